@@ -1,0 +1,1 @@
+"""How people reach the archive: HTTP, web pages and the command line."""

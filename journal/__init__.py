@@ -1,0 +1,29 @@
+"""What happened at the table. Only the names in `__all__` are public."""
+
+from journal.archive import Archive
+from journal.errors import (
+    Conflict,
+    Damaged,
+    NotFound,
+    Problem,
+    Refused,
+    TuonelaError,
+    Unavailable,
+)
+from journal.export import export
+from journal.importing import check
+from journal.replay import Replay
+
+__all__ = [
+    "Archive",
+    "Conflict",
+    "Damaged",
+    "NotFound",
+    "Problem",
+    "Refused",
+    "Replay",
+    "TuonelaError",
+    "Unavailable",
+    "check",
+    "export",
+]

@@ -1,0 +1,62 @@
+"""Everything that can go wrong, said so that a player understands it."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+
+class Problem(Struct, frozen=True):
+    """An error, a flag or a warning, and where it arose."""
+
+    line: int | None
+    rule: str
+    message: str
+    step: int | None = None
+
+    def __str__(self) -> str:
+        place = f"line {self.line}: " if self.line else ""
+        return f"{place}{self.rule} {self.message}"
+
+
+class TuonelaError(Exception):
+    """The base of every error that is not a bug. Its text is meant for the user."""
+
+
+class Refused(TuonelaError):
+    """A log or move was turned down, and nothing was stored."""
+
+    def __init__(self, problems: Iterable[Problem], hint: str = "") -> None:
+        self.problems = tuple(problems)
+        self.hint = hint
+        super().__init__("\n".join([*map(str, self.problems), hint]).strip())
+
+
+class TooLarge(Refused):
+    """The input is over one of the limits."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__([Problem(1, "LIMIT", message)])
+
+
+class NotFound(TuonelaError):
+    """There is no such session, step, character or memento."""
+
+
+class Conflict(TuonelaError):
+    """The request contradicts what is stored."""
+
+
+class Stale(Conflict):
+    """The session has moved on from the version that the caller expected."""
+
+
+class Unavailable(TuonelaError):
+    """The database cannot be used just now."""
+
+
+class Damaged(TuonelaError):
+    """Something stored cannot be read."""
+
+
+def refusal(message: str, line: int | None = 1, rule: str = "LOG") -> Refused:
+    return Refused([Problem(line, rule, message)])

@@ -1,0 +1,38 @@
+"""A replay as a log that can be imported again."""
+
+from journal.errors import Refused
+from journal.games.names import GM, SPECTATOR
+from journal.log.header import Edition, Stamp
+from journal.log.reader import read_log
+from journal.log.writer import write_log
+from journal.referee import Referee
+from journal.replay import Replay
+
+
+def export(replay: Replay) -> str:
+    """The log up to the replay's step, holding only what its viewer may see."""
+    steps = replay.steps[: replay.step]
+    if replay.viewer is None:
+        edition = Edition(replay.revision, replay.step)
+        stamp = Stamp(replay.session, edition, as_played=bool(replay.flags))
+        return write_log(replay.header, stamp, steps)
+
+    # A viewer's copy is not the session, so it has no id, and cannot be used to amend it.
+    seat = replay.viewer.seat
+    name = SPECTATOR if seat is None else GM if seat == GM else seat
+    shown = replay.game.in_hindsight(steps, replay.tables)
+    text = write_log(replay.header, Stamp(seen_by=name), shown)
+    if replay.flags or not _is_clean(text):
+        return write_log(replay.header, Stamp(as_played=True, seen_by=name), shown)
+    return text
+
+
+def _is_clean(text: str) -> bool:
+    """A breach that was secret when it was made can be plain to see once cards have turned."""
+    try:
+        log = read_log(text)
+        referee = Referee.of(log)
+        referee.take_all(log.entries)
+    except Refused:
+        return False
+    return not referee.breaches

@@ -1,0 +1,8 @@
+"""The games that the journal knows."""
+
+from typing import Any
+
+from journal.games.game import Game
+from journal.games.kalma import Kalma
+
+GAMES: dict[str, Game[Any]] = {game.name: game for game in (Kalma(),)}

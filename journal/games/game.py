@@ -1,0 +1,83 @@
+"""The seam between the journal and a game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from journal.games.chance import Chance
+from journal.games.grammar import Grammar, quoted
+from journal.games.outcomes import Breach, Event, Move, Outcomes, Rulebook
+from journal.games.step import Step
+from journal.games.table import notation, rules
+from journal.games.table.events import TableEvent
+from journal.games.table.moves import TableMove
+from journal.games.table.state import Roster, Table, evolve_table
+
+T = TypeVar("T", bound=Table)
+
+
+class Game(ABC, Generic[T]):
+    """Pure rules and notation: no I/O, no clock, and no randomness of its own."""
+
+    name: ClassVar[str]
+    house_rules: ClassVar[tuple[str, ...]] = ()
+    has_seats: ClassVar[bool] = True
+    events: ClassVar[tuple[type[Event], ...]]
+    grammar: Grammar[T]
+    rulebook: Rulebook[T]
+
+    @abstractmethod
+    def start(self, roster: Roster, house_rules: frozenset[str]) -> T:
+        """The empty table."""
+
+    @abstractmethod
+    def apply(self, table: T, event: Event) -> T:
+        """The table after an event. Never judges, and ignores events that it has no use for."""
+
+    @abstractmethod
+    def phrase(self, move: Move) -> str:
+        """One of this game's moves in its notation, from the verb to the colon."""
+
+    def objections(self, table: T, move: Move) -> Iterable[Breach]:
+        """Rules that bear on any move of this game, whatever its kind."""
+        return ()
+
+    def seating_problem(self, players: int, house_rules: frozenset[str]) -> Breach | None:
+        """Why the game cannot be played by so many."""
+        return None
+
+    def consequences(self, table: T) -> Iterable[Event]:
+        """What follows from the table as a move has left it."""
+        return ()
+
+    def roll(self, table: T, move: Move, chance: Chance) -> Sequence[Move]:
+        """The move with the dice or cards that it asked for; several, if it deals."""
+        return (move,)
+
+    def redact(self, step: Step, before: T, seat: str | None) -> Step:
+        """The step without what this seat (or a spectator) could not have known."""
+        return step
+
+    def in_hindsight(self, steps: Sequence[Step], tables: Sequence[T]) -> Sequence[Step]:
+        """Redacted steps, with lines completed from what the same steps go on to reveal."""
+        return steps
+
+    @property
+    def moves(self) -> tuple[type[Move], ...]:
+        return (*rules.rulebook.rules, *self.rulebook.rules)
+
+    def decide(self, table: T, move: Move) -> Outcomes:
+        if isinstance(move, TableMove):
+            yield from rules.rulebook.rules[type(move)](table, move)
+        else:
+            yield from self.objections(table, move)
+            yield from self.rulebook.rules[type(move)](table, move)
+
+    def evolve(self, table: T, event: Event) -> T:
+        if isinstance(event, TableEvent):
+            table = evolve_table(table, event)
+        return self.apply(table, event)
+
+    def write(self, move: Move) -> str:
+        phrase = notation.phrase(move) if isinstance(move, TableMove) else self.phrase(move)
+        return f"@{quoted(move.by)} {phrase}"

@@ -1,0 +1,52 @@
+"""Kalma, a story game by Joe Murphy (2007)."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from journal.games.chance import Chance
+from journal.games.game import Game
+from journal.games.kalma import events as kalma_events
+from journal.games.kalma import moves as m
+from journal.games.kalma import reading, rules, terms, writing
+from journal.games.kalma.rules.mementoes import near_goals
+from journal.games.kalma.state import KalmaTable, evolve
+from journal.games.outcomes import Breach, Move, events_in
+from journal.games.table.state import Roster
+
+
+class Kalma(Game[KalmaTable]):
+    name = "kalma"
+    house_rules = (terms.MANY_CHECKS, terms.CONTESTED_COUNT, terms.SHARED_SACRIFICE)
+    events = events_in(vars(kalma_events))
+    grammar = reading.grammar
+    rulebook = rules.rulebook
+    apply = staticmethod(evolve)
+    phrase = staticmethod(writing.phrase)
+    consequences = staticmethod(near_goals)
+
+    def start(self, roster: Roster, house_rules: frozenset[str]) -> KalmaTable:
+        return KalmaTable(roster=roster, house_rules=house_rules)
+
+    def seating_problem(self, players: int, house_rules: frozenset[str]) -> Breach | None:
+        return Breach("K1", "Kalma needs two or more players") if players < 2 else None
+
+    def objections(self, table: KalmaTable, move: Move) -> Iterable[Breach]:
+        if table.ended and not isinstance(move, m.Set | m.Give):
+            yield Breach("K16", "the table has ended this game", "end")
+
+    def roll(self, table: KalmaTable, move: Move, chance: Chance) -> Sequence[Move]:
+        if isinstance(move, m.Steal) and move.die == "roll":
+            move = replace(move, die=chance.randint(1, terms.DIE))
+        elif isinstance(move, m.Check):
+            own, *against = (_rolled(table, each, chance) for each in move.attempts)
+            move = replace(move, dice=own.dice, against=against[0] if against else None)
+        return (move,)
+
+
+def _rolled(table: KalmaTable, attempt: m.Attempt, chance: Chance) -> m.Attempt:
+    if attempt.dice != "roll":
+        return attempt
+    stances = table.scene.stances_of(table.character(attempt.by).name) if table.scene else []
+    count = 2 if attempt.trait and terms.STANCE_FOR[attempt.trait] in stances else 1
+    return replace(attempt, dice=tuple(chance.randint(1, terms.DIE) for _ in range(count)))

@@ -1,0 +1,165 @@
+"""Kalma's facts. They hold changes, not totals, so that an amendment alters few of them."""
+
+from typing import Literal
+
+from journal.games.kalma.terms import MementoStatus, SceneKind, Stance, Trait
+from journal.games.outcomes import Event, Worded
+
+
+class MementoBrought(Event, frozen=True):
+    topic = "kalma.memento_brought"
+    memento: str
+    seat: str | None
+
+
+class BowlChosen(Event, frozen=True):
+    topic = "kalma.bowl_chosen"
+    memento: str
+
+
+class CharacterCreated(Event, frozen=True):
+    topic = "kalma.character_created"
+    character: str
+    seat: str
+    traits: dict[Trait, int]
+    breath: int
+
+
+class FlawNamed(Worded, frozen=True):
+    topic = "kalma.flaw_named"
+    character: str
+
+
+class GoalNamed(Worded, frozen=True):
+    topic = "kalma.goal_named"
+    character: str
+
+
+class SceneFramed(Worded, frozen=True):
+    """The text is the scene's title."""
+
+    topic = "kalma.scene_framed"
+    framer: str
+    kind: SceneKind
+    memento: str | None = None
+    memento_forgotten: bool = False
+    past: bool = False
+    when: str | None = None
+
+
+class KalmaChosen(Event, frozen=True):
+    topic = "kalma.kalma_chosen"
+    player: str
+
+
+class PartVoiced(Event, frozen=True):
+    topic = "kalma.part_voiced"
+    player: str
+    part: str
+
+
+class IntentStated(Worded, frozen=True):
+    topic = "kalma.intent_stated"
+    character: str
+
+
+class BreathTaken(Event, frozen=True):
+    topic = "kalma.breath_taken"
+    character: str
+    reason: Literal["scene", "stance"]
+
+
+class BreathRegained(Event, frozen=True):
+    topic = "kalma.breath_regained"
+    character: str
+    amount: int
+    reason: Literal["theft", "sacrifice"]
+
+
+class BreathStolen(Worded, frozen=True):
+    """The text is what it did to the victim."""
+
+    topic = "kalma.breath_stolen"
+    character: str
+    victim: str | None
+
+
+class StanceBought(Event, frozen=True):
+    topic = "kalma.stance_bought"
+    character: str
+    stance: Stance
+
+
+class StanceLost(Event, frozen=True):
+    topic = "kalma.stance_lost"
+    character: str
+    stance: Stance
+
+
+class DiceRolled(Event, frozen=True):
+    """No faces means that nobody wrote them down."""
+
+    topic = "kalma.dice_rolled"
+    character: str
+    purpose: Literal["check", "theft"]
+    faces: tuple[int | None, ...]
+    total: int | None
+
+
+class CheckResolved(Event, frozen=True):
+    topic = "kalma.check_resolved"
+    character: str
+    trait: Trait | None
+    succeeded: bool | None
+    helping: bool = False
+
+
+class TraitWorsened(Event, frozen=True):
+    topic = "kalma.trait_worsened"
+    character: str
+    trait: Trait
+
+
+class MementoTransferred(Event, frozen=True):
+    topic = "kalma.memento_transferred"
+    memento: str
+    holders: tuple[str, ...]
+    status: MementoStatus
+    reason: Literal["won", "death", "ruling"]
+
+
+class MementoSacrificed(Event, frozen=True):
+    topic = "kalma.memento_sacrificed"
+    memento: str
+    character: str
+    kept_by: tuple[str, ...] = ()
+
+
+class AccountGiven(Worded, frozen=True):
+    topic = "kalma.account_given"
+    memento: str
+    character: str
+
+
+class GoalNeared(Event, frozen=True):
+    topic = "kalma.goal_neared"
+    character: str
+    reason: Literal["mementoes", "deaths"]
+
+
+class GoalDecided(Event, frozen=True):
+    topic = "kalma.goal_decided"
+    character: str
+    status: Literal["fulfilled", "failed"]
+
+
+class CharacterDied(Event, frozen=True):
+    topic = "kalma.character_died"
+    character: str
+
+
+class ValueSet(Event, frozen=True):
+    topic = "kalma.value_set"
+    character: str
+    what: Trait | Literal["breath"]
+    value: int

@@ -1,0 +1,110 @@
+from typing import Literal
+
+from msgspec import Struct
+
+from journal.games.kalma.terms import Stance, Trait
+from journal.games.outcomes import Move
+from journal.games.table.state import Pronoun
+
+
+class Bring(Move, frozen=True, tag="bring"):
+    mementoes: tuple[str, ...]
+
+
+class UseAsBowl(Move, frozen=True, tag="use_as_bowl"):
+    memento: str
+
+
+class Create(Move, frozen=True, tag="create"):
+    name: str
+    tired: int
+    frail: int
+    lonely: int
+    pronoun: Pronoun | None = None
+
+
+class NameFlaw(Move, frozen=True, tag="cannot"):
+    needs_words = True
+
+
+class NameGoal(Move, frozen=True, tag="hope"):
+    needs_words = True
+
+
+class Frame(Move, frozen=True, tag="frame"):
+    memento: str | None = None  # "?" if forgotten
+    kind: Literal["ordinary", "theft", "final"] = "ordinary"
+    time: Literal["past", "present"] | None = None
+    when: str | None = None
+    kalma: str | None = None
+
+
+class BeKalma(Move, frozen=True, tag="be_kalma"):
+    pass
+
+
+class Voice(Move, frozen=True, tag="voice"):
+    part: str
+
+
+class Want(Move, frozen=True, tag="want"):
+    needs_words = True
+
+
+class Buy(Move, frozen=True, tag="buy"):
+    stance: Stance
+
+
+class Attempt(Struct, frozen=True, forbid_unknown_fields=True):
+    """One side of a check. `None` is whatever nobody remembers."""
+
+    by: str
+    trait: Trait | None
+    dice: tuple[int | None, ...] | Literal["roll"] = ()
+    total: int | None = None
+    succeeds: bool | None = None
+
+
+class Check(Move, frozen=True, tag="check"):
+    trait: Trait | None
+    dice: tuple[int | None, ...] | Literal["roll"] = ()
+    total: int | None = None
+    succeeds: bool | None = None
+    against: Attempt | None = None
+    kalma: str | None = None
+    helping: bool = False
+
+    @property
+    def attempts(self) -> tuple[Attempt, ...]:
+        own = Attempt(self.by, self.trait, self.dice, self.total, self.succeeds)
+        return (own, self.against) if self.against else (own,)
+
+
+class Steal(Move, frozen=True, tag="steal"):
+    die: int | Literal["roll"] | None
+    victim: str | None = None
+
+
+class Say(Move, frozen=True, tag="say"):
+    needs_words = True
+    memento: str
+
+
+class Sacrifice(Move, frozen=True, tag="sacrifice"):
+    memento: str
+
+
+class Die(Move, frozen=True, tag="die"):
+    pass
+
+
+class Set(Move, frozen=True, tag="set"):
+    character: str
+    what: Trait | Literal["breath"]
+    value: int
+
+
+class Give(Move, frozen=True, tag="give"):
+    memento: str
+    to: tuple[str, ...]
+    contested: bool = False

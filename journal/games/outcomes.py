@@ -1,0 +1,79 @@
+"""Moves, and what the rules make of them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
+
+from msgspec import Struct
+
+
+class Move(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="type"):
+    """What someone did. Only its line and its outcome are stored, never the move itself."""
+
+    needs_words: ClassVar[bool] = False
+    by: str
+    words: str = ""
+
+
+class Event(Struct, frozen=True, forbid_unknown_fields=True):
+    """One stored fact. Its topic and fields are a file format: change them only by upcasting."""
+
+    topic: ClassVar[str]
+    schema: ClassVar[int] = 1
+
+
+class Worded(Event, frozen=True, kw_only=True):
+    """An event that carries its move's words, which are private when off the record."""
+
+    text: str = ""
+
+
+class Breach(Struct, frozen=True):
+    """A broken rule: refused by default, flagged when recorded as played.
+
+    `about` names the fact that the breach rests on. A fact in doubt is no ground for a breach,
+    and a kept breach puts its fact in doubt, so one slip gives one flag. An `excuse` is a doubt
+    that pardons the breach in the same way, but that the breach does not raise.
+    """
+
+    rule: str
+    message: str
+    about: str | None = None
+    excuse: str | None = None
+    secret: bool = False
+
+
+class Reminder(Struct, frozen=True):
+    """Something worth saying that breaks no rule."""
+
+    rule: str
+    message: str
+
+
+class Meaningless(Exception):
+    """A move that cannot be kept even as played, because nobody can tell what it means."""
+
+    def __init__(self, message: str, rule: str = "LOG") -> None:
+        super().__init__(message)
+        self.rule = rule
+
+
+Outcomes = Iterator[Event | Breach | Reminder]
+T = TypeVar("T")
+M = TypeVar("M", bound=Move)
+
+
+class Rulebook(Generic[T]):
+    """One function for each kind of move, found by the annotation of its `move` argument."""
+
+    def __init__(self) -> None:
+        self.rules: dict[type[Move], Callable[[T, Any], Outcomes]] = {}
+
+    def __call__(self, rule: Callable[[T, M], Outcomes]) -> Callable[[T, M], Outcomes]:
+        self.rules[get_type_hints(rule)["move"]] = rule
+        return rule
+
+
+def events_in(namespace: dict[str, Any]) -> tuple[type[Event], ...]:
+    """The event classes of a module, given its `vars()`."""
+    classes = (each for each in namespace.values() if isinstance(each, type))
+    return tuple(each for each in classes if issubclass(each, Event) and hasattr(each, "topic"))

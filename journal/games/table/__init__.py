@@ -1,0 +1,1 @@
+"""What every game shares: seats, names, evenings, doubts and the record."""

@@ -1,0 +1,80 @@
+from journal import limits
+from journal.games.names import RESERVED, check_room, fold
+from journal.games.outcomes import Meaningless, Outcomes, Reminder, Rulebook
+from journal.games.table import events as e
+from journal.games.table import moves as m
+from journal.games.table.state import Seat, Table
+
+rulebook = Rulebook[Table]()
+
+
+def claim_name(table: Table, name: str, seat: Seat | None) -> None:
+    """Make sure that a new name will address this seat and no other."""
+    if fold(name) in RESERVED:
+        raise Meaningless(f"“{name}” is a word that logs reserve; choose another name")
+    holder = table.roster.find(name)
+    if holder != seat and fold(name) in table.roster.actors:
+        whose = f"{holder.player}'s seat" if holder else "the GM"
+        raise Meaningless(f"“{name}” already means {whose}, and a name cannot fit two seats")
+    check_room(len(table.roster.people) + 1, "names of people")
+
+
+def check_free_seat(table: Table) -> None:
+    check_room(len(table.roster.seats) + 1, "seats", limits.SEATS)
+
+
+@rulebook
+def arrive(table: Table, move: m.Arrive) -> Outcomes:
+    seat = table.roster.find(move.by)
+    if seat is None:
+        claim_name(table, move.by, None)
+        check_free_seat(table)
+    yield e.PlayerArrived(seat.id if seat else move.by)
+
+
+@rulebook
+def leave(table: Table, move: m.Leave) -> Outcomes:
+    seat = table.roster.seat(move.by)
+    if seat.away:
+        yield Reminder("LOG", f"{seat.player} has already left")
+    yield e.PlayerLeft(seat.id)
+
+
+@rulebook
+def play_for(table: Table, move: m.PlayFor) -> Outcomes:
+    seat, own = table.roster.seat(move.player), table.roster.find(move.by)
+    if own is None:
+        claim_name(table, move.by, None)
+    yield e.SeatTakenOver(seat.id, own.player if own and own.character == move.by else move.by)
+
+
+@rulebook
+def alias(table: Table, move: m.Alias) -> Outcomes:
+    seat = table.roster.seat(move.by)
+    claim_name(table, move.alias, seat)
+    yield e.AliasGiven(seat.id, move.alias)
+
+
+@rulebook
+def meet(table: Table, move: m.Meet) -> Outcomes:
+    yield e.EveningBegan(move.date)
+
+
+@rulebook
+def end_scene(table: Table, move: m.EndScene) -> Outcomes:
+    yield e.SceneEnded()
+
+
+@rulebook
+def end_game(table: Table, move: m.EndGame) -> Outcomes:
+    yield e.GameEnded()
+
+
+@rulebook
+def make_house_rule(table: Table, move: m.MakeHouseRule) -> Outcomes:
+    yield e.HouseRuleMade(text=move.words)
+
+
+@rulebook
+def switch_record(table: Table, move: m.SwitchRecord) -> Outcomes:
+    yield e.RecordSwitched(move.off)

@@ -1,0 +1,13 @@
+"""Bounds on input. Below them, time and memory grow in proportion to a session's length."""
+
+LOG_BYTES = 20 * 1024 * 1024
+STEPS = 100_000
+HEADER_CHARACTERS = 64_000
+TITLE_CHARACTERS = 300
+NAME_CHARACTERS = 100
+MOVE_CHARACTERS = 2_000  # before the colon; the words after it are not counted
+SEATS = 50
+NAMES = 500  # of each sort: people, mementoes, items, cards, obstacles
+DICE = 100
+DIGITS = 6
+PROBLEMS = 1_000

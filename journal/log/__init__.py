@@ -1,0 +1,1 @@
+"""The text format: reading, writing and comparing logs."""

@@ -1,0 +1,143 @@
+"""Adding moves and prose to a session as it is played."""
+
+import random
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, reduce
+from hashlib import sha256
+from operator import or_
+from typing import Any
+
+import msgspec
+
+from journal.errors import Conflict, Problem, Stale, refusal
+from journal.games.game import Game
+from journal.games.names import tidy
+from journal.games.outcomes import Meaningless, Move
+from journal.games.step import Step
+from journal.log.encoding import check_size, clean
+from journal.log.entries import Entry, check_length, read_entries
+from journal.log.header import Edition
+from journal.referee import Referee
+from journal.replay import Replay
+from journal.script import extend_digest, facts_of
+from journal.session import Session
+from journal.sessions import Sessions
+from journal.store.codec import Request
+from journal.store.database import Fingerprint
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What makes a write safe to repeat, and safe beside other writers."""
+
+    key: str | None = None
+    expected: tuple[Edition, ...] | None = None
+
+    def answered(self, session: Session, asked: str) -> Request | None:
+        """The earlier write with this key, if there was one; otherwise, check that we may write."""
+        if self.key and (request := session.requests.get(self.key)):
+            if request.digest != _digest(asked):
+                raise refusal("this idempotency key was already used for another request", None)
+            return request
+        if session.withdrawn:
+            raise Conflict("This session is withdrawn; reinstate it first")
+        if self.expected is not None and (now := session.latest.edition) not in self.expected:
+            raise Stale(f"The session has moved on to revision {now.revision}, step {now.steps}")
+        return None
+
+    def request(self, asked: str, revision: int, first: int, last: int) -> Request | None:
+        return Request(self.key, _digest(asked), revision, first, last) if self.key else None
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """The steps that were added run from `first` to `step`. A deal is several."""
+
+    revision: int
+    first: int
+    step: int
+    warnings: list[Problem] = field(default_factory=list)
+    repeated: bool = False
+
+
+# Looks at the decided steps before they are stored, and raises if they must not be.
+Guard = Callable[[Referee], None]
+
+
+def record(
+    sessions: Sessions,
+    session_id: str,
+    move: str | Mapping[str, Any],
+    conditions: Conditions,
+    *,
+    as_played: bool,
+    guard: Guard | None = None,
+) -> Recorded:
+    def attempt(session: Session) -> Recorded:
+        text = move if isinstance(move, str) else _typed(session.latest.game, move)
+        with session.lock:
+            if done := conditions.answered(session, text):
+                return Recorded(done.revision, done.first_step, done.last_step, repeated=True)
+            version, latest, digest = session.version, session.latest, session.digest
+        referee = _decide(latest, _entries(text))
+        if guard:
+            guard(referee)
+        referee.verdict(as_played=as_played)
+        first, last = latest.step + 1, latest.step + len(referee.steps)
+        check_length(last)
+        fingerprint = Fingerprint(session.id, latest.revision, extend_digest(digest, referee.steps))
+        sessions.append(
+            session,
+            version,
+            facts_of(referee.steps),
+            None if session.opened.parent else fingerprint,
+            conditions.request(text, latest.revision, first, last),
+            referee.tables,
+        )
+        return Recorded(latest.revision, first, last, referee.warnings)
+
+    return sessions.write(session_id, attempt)
+
+
+def _decide(latest: Replay, entries: list[Entry]) -> Referee:
+    referee = Referee(latest.game, latest.table, random.SystemRandom(), after=latest.step)
+    referee.take_all(entries)
+    return referee
+
+
+def _entries(text: str) -> list[Entry]:
+    check_size(len(text))
+    if not (entries := read_entries(clean(text))):
+        raise refusal("there is nothing to record: send a move or a paragraph")
+    return entries
+
+
+def _typed(game: Game[Any], fields: Mapping[str, Any]) -> str:
+    """A typed move as its line, so that both forms take one path."""
+    try:
+        move: Move = msgspec.convert(fields, _any_move(game))
+        _check_names(msgspec.to_builtins(msgspec.structs.replace(move, words="")))
+        text = clean(Step("", game.write(move), clean(move.words)).text)
+    except (msgspec.ValidationError, Meaningless, UnicodeError) as error:
+        raise refusal(f"this is not a move of {game.name}: {error}") from None
+    if len(read_entries(text)) > 1:
+        raise refusal("a move's words cannot hold a blank line, or a line that starts with @")
+    return text
+
+
+def _check_names(value: object) -> None:
+    if isinstance(value, str) and value not in ("", "?"):
+        tidy(value)
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_names(each)
+
+
+@cache
+def _any_move(game: Game[Any]) -> Any:
+    return reduce(or_, game.moves)
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()

@@ -1,0 +1,122 @@
+"""One session's events, and the replays that are kept up to date from them."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from cachetools import LRUCache
+
+from journal import events as j
+from journal.errors import NotFound
+from journal.games.outcomes import Event
+from journal.games.table.state import Table
+from journal.replay import Replay
+from journal.script import Script, digest_of, extend_digest
+from journal.secrets import Viewer
+from journal.store.codec import Record, Request
+
+_VIEWS_KEPT = 12
+
+
+@dataclass(frozen=True)
+class Amendment:
+    revision: int
+    author: str
+    reason: str
+    at: str
+    version: int  # of its first event
+    step_ids: set[str] = field(default_factory=set)
+
+
+class Session:
+    """Shared between threads. It only ever grows, and only under its lock."""
+
+    def __init__(self, session_id: str, opened: j.SessionOpened) -> None:
+        self.id = session_id
+        self.opened = opened
+        self.records: list[Record[Event]] = []
+        self.amendments: list[Amendment] = []
+        self.requests: dict[str, Request] = {}
+        self.withdrawn = False
+        self.lock = threading.RLock()
+        self.writing = threading.Lock()
+        self.latest = Replay.empty(session_id, opened.header)
+        self._script = Script(opened.header)
+        self._views: LRUCache[tuple[int, Viewer | None], Replay] = LRUCache(_VIEWS_KEPT)
+        self._digest: str | None = None
+
+    @property
+    def version(self) -> int:
+        return len(self.records)
+
+    @property
+    def digest(self) -> str:
+        with self.lock:
+            self._digest = self._digest or digest_of(self.latest.header, self.latest.steps)
+            return self._digest
+
+    def absorb(
+        self, after: int, records: Sequence[Record[Event]], tables: Sequence[Table] | None = None
+    ) -> None:
+        """Take in the commits that follow version `after`, unless another thread just has.
+
+        `tables` saves folding again what a writer has already folded.
+        """
+        with self.lock:
+            if self.version > after:
+                records, tables = records[self.version - after :], None
+            if not records:
+                return
+            revision = len(self.amendments)
+            self._note(records)
+            written = self._script.fold(records)
+            if len(self.amendments) == revision:
+                self.latest = self.latest.extended(written, tables)
+                self._digest = self._digest and extend_digest(self._digest, written)
+            else:
+                self.latest = self._replay(self._script, len(self.amendments))
+                self._digest = None
+            self.records += records
+
+    def replay(self, revision: int | None = None, viewer: str | Viewer | None = None) -> Replay:
+        with self.lock:
+            whole = self._revision(self.latest.revision if revision is None else revision)
+            if viewer is None:
+                return whole
+            if isinstance(viewer, str):
+                viewer = Viewer.called(viewer, whole.table.roster)
+            seen = self._views.get((whole.revision, viewer))
+            if seen is None or len(seen.steps) < len(whole.steps):
+                seen = self._views[whole.revision, viewer] = whole.seen_by(viewer, seen)
+            return seen
+
+    def _note(self, records: Sequence[Record[Event]]) -> None:
+        amendment, amendment_end = None, 0
+        for version, record in enumerate(records, self.version + 1):
+            event = record.data
+            if record.request:
+                self.requests[record.request.key] = record.request
+            if isinstance(event, j.AmendmentMade):
+                revision = len(self.amendments) + 1
+                amendment = Amendment(revision, event.author, event.reason, record.at, version)
+                amendment_end = version + event.events
+                self.amendments.append(amendment)
+            elif isinstance(event, j.SessionWithdrawn | j.SessionReinstated):
+                self.withdrawn = isinstance(event, j.SessionWithdrawn)
+            elif amendment and version <= amendment_end and record.step:
+                amendment.step_ids.add(record.step)
+
+    def _revision(self, revision: int) -> Replay:
+        last = self.latest.revision
+        if revision == last:
+            return self.latest
+        if not 0 <= revision < last:
+            raise NotFound(f"There is no revision {revision}: the revisions run from 0 to {last}")
+        if (revision, None) not in self._views:
+            script = Script(self.opened.header)
+            script.fold(self.records[: self.amendments[revision].version - 1])
+            self._views[revision, None] = self._replay(script, revision)
+        return self._views[revision, None]
+
+    def _replay(self, script: Script, revision: int) -> Replay:
+        return Replay.empty(self.id, script.header, revision).extended(list(script))

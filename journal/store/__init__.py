@@ -1,0 +1,1 @@
+"""Events in PostgreSQL or SQLite. The only place that knows two SQL dialects."""

@@ -1,0 +1,101 @@
+"""What the rest of the journal may ask of a database, whichever it is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from importlib.resources import files
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from eventsourcing.persistence import ApplicationRecorder, IntegrityError, StoredEvent
+
+from journal.errors import Unavailable
+
+Row = Any  # indexed by column name
+
+
+class Sql(Protocol):
+    """A transaction. Statements take `?` for each parameter, in both dialects."""
+
+    def run(self, statement: str, *parameters: object) -> list[Row]: ...
+
+    def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None: ...
+
+
+class Fingerprint(NamedTuple):
+    """The content of a revision, by which the same log is known when it comes again."""
+
+    session: str
+    revision: int
+    digest: str
+    must_be_new: bool = False
+
+    def save(self, sql: Sql) -> None:
+        if self.must_be_new and sql.run("SELECT 1 FROM fingerprints WHERE digest = ?", self.digest):
+            raise Overtaken
+        sql.run(
+            "INSERT INTO fingerprints (session, revision, digest) VALUES (?, ?, ?)"
+            " ON CONFLICT (session, revision) DO UPDATE SET digest = excluded.digest",
+            *self[:3],
+        )
+
+
+class Overtaken(Exception):
+    """Another writer got there first, and nothing was written."""
+
+
+class Database(ABC):
+    dialect: ClassVar[str]
+    name: str  # for messages, so without a password
+    recorder: ApplicationRecorder
+
+    @abstractmethod
+    def transaction(self, *, patient: bool = False) -> AbstractContextManager[Sql]:
+        """A transaction that may write. A patient one may wait and work for minutes."""
+
+    @abstractmethod
+    def query(self, statement: str, *parameters: object) -> list[Row]:
+        """One statement that only reads."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def events(self, session: str, after: int = 0) -> Sequence[StoredEvent]:
+        with self.explaining():
+            return self.recorder.select_events(session, gt=after)
+
+    def sessions_since(self, position: int, limit: int) -> tuple[list[str], int]:
+        """The sessions named by the next stretch of the notification log, and where it ends."""
+        with self.explaining():
+            found = self.recorder.select_notifications(position + 1, limit)
+        sessions = dict.fromkeys(str(each.originator_id) for each in found)
+        return list(sessions), found[-1].id if found else position
+
+    def append(self, rows: Sequence[StoredEvent], fingerprint: Fingerprint | None) -> None:
+        """Commit all the rows or none."""
+        with self.explaining():
+            try:
+                self.recorder.insert_events(rows, fingerprint=fingerprint)
+            except IntegrityError:
+                raise Overtaken from None
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn the driver's failures into ours."""
+        try:
+            yield
+        except self.failures as error:
+            raise self.unavailable(error) from error
+
+    failures: ClassVar[tuple[type[Exception], ...]]
+
+    def unavailable(self, cause: object) -> Unavailable:
+        reason = str(cause).strip().split("\n")[0]
+        return Unavailable(f"The database {self.name} cannot be used: {reason}")
+
+    def pending_migrations(self, applied: int) -> list[tuple[int, str]]:
+        """The number and SQL of each migration after the last one applied."""
+        folder = files("journal.store") / "migrations" / self.dialect
+        scripts = sorted((int(each.name[:3]), each.read_text("utf-8")) for each in folder.iterdir())
+        if applied > len(scripts):
+            raise self.unavailable("it was made by a newer Tuonela; upgrade this one")
+        return scripts[applied:]

@@ -1,0 +1,31 @@
+"""Which database a setting names."""
+
+import os
+import re
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from journal.errors import Unavailable
+from journal.store.database import Database
+
+
+def open_database(location: str | os.PathLike[str] | None) -> Database:
+    name = os.fspath(location or os.environ.get("TUONELA_DATABASE") or default_path()).strip()
+    # Imported late, since the PostgreSQL driver is slow to load.
+    if name.startswith(("postgresql://", "postgres://")):
+        from journal.store.postgres import Postgres
+
+        return Postgres(name)
+    if scheme := re.match(r"([A-Za-z][\w+]+):/", name):
+        raise Unavailable(
+            f"“{scheme[1]}:” is not a database that Tuonela knows: "
+            "give a postgresql:// URL, or the path of an SQLite file"
+        )
+    from journal.store.sqlite import Sqlite
+
+    return Sqlite(Path(name).expanduser())
+
+
+def default_path() -> Path:
+    return user_data_path("tuonela", appauthor=False) / "archive.db"

@@ -1,0 +1,204 @@
+"""PostgreSQL, through the `eventsourcing` library's recorder and connections of our own."""
+
+import os
+import selectors
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import psycopg
+from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
+from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.errors import UniqueViolation
+from psycopg.rows import DictRow, dict_row
+
+from journal.errors import Unavailable
+from journal.store.database import Database, Row, Sql
+
+_ANSWER_SECONDS = 3.5  # so that an outage is a 503 within five
+_PATIENT_SECONDS = 600
+_BULK_ROWS = 500
+_IDLE_CONNECTIONS = 8
+_MIGRATING, _APPENDING = 0x7475_6F6E_01, 0x7475_6F6E_02  # advisory locks
+
+
+class _Connection(psycopg.Connection[DictRow]):
+    """Gives up on a server that has stopped answering, which no server setting can do."""
+
+    patience: float = _ANSWER_SECONDS
+
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        try:
+            return super().wait(gen, interval, timeout or self.patience)
+        except psycopg.errors._WaitTimeout:
+            self.pgconn.finish()
+            raise psycopg.OperationalError("the server did not answer in time") from None
+
+    @property
+    def hung_up(self) -> bool:
+        """An idle connection has something to read only when the server has ended it."""
+        with selectors.DefaultSelector() as selector:
+            selector.register(self.fileno(), selectors.EVENT_READ)
+            return bool(selector.select(0))
+
+
+class _Sql:
+    def __init__(self, connection: psycopg.Connection[DictRow]) -> None:
+        self._connection = connection
+
+    def run(self, statement: str, *parameters: object) -> list[Row]:
+        cursor = self._connection.execute(statement.replace("?", "%s"), parameters)
+        reads = statement.startswith(("SELECT", "WITH")) or "RETURNING" in statement
+        return cursor.fetchall() if reads else []
+
+    def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.cursor().executemany(statement.replace("?", "%s"), rows)
+
+
+class _Datastore(PostgresDatastore):
+    """Replaces the library's pool, which takes no URL, hides why it failed, and waits for minutes.
+
+    Failures leave here as `Unavailable`, which the library does not retry: a blind retry can
+    report a conflict for a write that did commit.
+    """
+
+    def __init__(self, url: str, database: Database) -> None:
+        super().__init__("", "", "", "", "", originator_id_type="text")
+        self._settings: dict[str, Any] = {"connect_timeout": 3, **conninfo_to_dict(url)}
+        self._unavailable = database.unavailable
+        self._idle: deque[_Connection] = deque()
+        self._process = os.getpid()
+
+    @contextmanager
+    def get_connection(self) -> Iterator[_Connection]:
+        connection = None
+        try:
+            connection = self._take()
+            yield connection
+        except UniqueViolation as error:
+            raise IntegrityError(str(error)) from error
+        except psycopg.Error as error:
+            raise self._unavailable(error) from error
+        finally:
+            if connection:
+                self._give_back(connection)
+
+    def register_type_adapters(self) -> None:
+        """Rows are sent as arrays, so the library's composite type is not needed."""
+
+    def close(self) -> None:
+        with suppress(IndexError, AttributeError):
+            while self._process == os.getpid():
+                self._idle.pop().close()
+
+    def _take(self) -> _Connection:
+        if self._process != os.getpid():
+            self._idle, self._process = deque(), os.getpid()
+        with suppress(IndexError):
+            while (connection := self._idle.pop()).hung_up:
+                connection.close()
+            return connection
+        connection = _Connection.connect(
+            autocommit=True, row_factory=dict_row, **{**self._settings, "client_encoding": "utf8"}
+        )
+        # A frozen client must not keep the append lock from everyone else.
+        connection.execute(
+            "SET idle_in_transaction_session_timeout = '2min';"
+            " SET default_transaction_isolation = 'read committed'"
+        )
+        return connection
+
+    def _give_back(self, connection: _Connection) -> None:
+        connection.patience = _ANSWER_SECONDS
+        idle = connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+        if idle and len(self._idle) < _IDLE_CONNECTIONS:
+            self._idle.append(connection)
+        else:
+            connection.close()
+
+
+class _Recorder(PostgresApplicationRecorder):
+    def _insert_events(
+        self, curs: psycopg.Cursor[DictRow], stored_events: Sequence[StoredEvent], **kwargs: Any
+    ) -> None:
+        if len(stored_events) > _BULK_ROWS and isinstance(curs.connection, _Connection):
+            curs.connection.patience = _PATIENT_SECONDS
+        # Writers take turns, so that notification ids commit in order. The library's table lock
+        # would do too, but needs the right to update or delete events.
+        curs.execute("SELECT pg_advisory_xact_lock(%s)", [_APPENDING])
+        if fingerprint := kwargs.get("fingerprint"):
+            fingerprint.save(_Sql(curs.connection))
+
+    def _insert_stored_events(
+        self, curs: psycopg.Cursor[DictRow], stored_events: Sequence[StoredEvent], **kwargs: Any
+    ) -> None:
+        curs.execute(
+            "INSERT INTO stored_events (originator_id, originator_version, topic, state)"
+            " SELECT %s, %s + n - 1, topic, state"
+            " FROM unnest(%b::text[], %b::bytea[]) WITH ORDINALITY AS new (topic, state, n)"
+            " RETURNING notification_id",
+            [
+                stored_events[0].originator_id,
+                stored_events[0].originator_version,
+                [each.topic for each in stored_events],
+                [each.state for each in stored_events],
+            ],
+        )
+
+
+class Postgres(Database):
+    dialect = "postgres"
+    failures = (PersistenceError,)
+
+    def __init__(self, url: str) -> None:
+        try:
+            parts = conninfo_to_dict(url)
+        except psycopg.Error:
+            # The driver's own message would repeat the password.
+            raise Unavailable(
+                "The database URL cannot be read; it should look like "
+                "postgresql://user:password@host:5432/name, with odd characters percent-encoded"
+            ) from None
+        self.name = f"“{parts.get('dbname', '')}” on {parts.get('host', 'this machine')}"
+        self._datastore = _Datastore(url, self)
+        self._datastore.schema = self._migrate()
+        self.recorder = _Recorder(self._datastore)
+
+    @contextmanager
+    def transaction(self, *, patient: bool = False) -> Iterator[Sql]:
+        with self._datastore.get_connection() as connection:
+            connection.patience = _PATIENT_SECONDS if patient else _ANSWER_SECONDS
+            with connection.transaction():
+                yield _Sql(connection)
+
+    def query(self, statement: str, *parameters: object) -> list[Row]:
+        with self._datastore.get_connection() as connection:
+            return _Sql(connection).run(statement, *parameters)
+
+    def close(self) -> None:
+        self._datastore.close()
+
+    def _migrate(self) -> str:
+        """Bring the tables up to date, and say which schema they are in."""
+        with self._datastore.get_connection() as connection:
+            sql = _Sql(connection)
+            [about] = sql.run("SELECT current_schema(), current_setting('server_encoding') AS code")
+            if about["code"] != "UTF8":
+                raise self.unavailable(f"its encoding is {about['code']}, and must be UTF8")
+            if self.pending_migrations(_applied(sql)):
+                connection.patience = _PATIENT_SECONDS
+                with connection.transaction():
+                    sql.run("SELECT pg_advisory_xact_lock(?)", _MIGRATING)
+                    for number, script in self.pending_migrations(_applied(sql)):
+                        connection.execute(script)
+                        sql.run("INSERT INTO migrations (number) VALUES (?)", number)
+            return str(about["current_schema"])
+
+
+def _applied(sql: Sql) -> int:
+    exists = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
+    if not sql.run(exists, "migrations"):
+        return 0
+    return int(sql.run("SELECT max(number) AS last FROM migrations")[0]["last"])

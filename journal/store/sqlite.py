@@ -1,0 +1,139 @@
+"""An SQLite file, through the `eventsourcing` library's recorder."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from eventsourcing.persistence import PersistenceError, StoredEvent
+from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteDatastore
+
+from journal.store.database import Database, Row, Sql
+
+_LOCK_SECONDS = 4
+_PATIENT_SECONDS = 600
+_APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
+
+
+class _Sql:
+    def __init__(self, cursor: SQLiteCursor) -> None:
+        self._cursor = cursor
+
+    def run(self, statement: str, *parameters: object) -> list[Row]:
+        self._cursor.execute(statement, parameters)
+        return list(self._cursor.fetchall())
+
+    def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        self._cursor.executemany(statement, rows)
+
+
+def _begin_writing(sql: Sql) -> None:
+    """The library's transactions are deferred, and one that reads first cannot wait its turn."""
+    sql.run("DELETE FROM migrations WHERE false")
+
+
+class _Recorder(SQLiteApplicationRecorder):
+    def __init__(self, datastore: SQLiteDatastore) -> None:
+        super().__init__(datastore)
+        self.insert_events_statement = (
+            "INSERT INTO stored_events (originator_id, originator_version, topic, state)"
+            " VALUES (?, ?, ?, ?)"
+        )
+
+    def _insert_events(
+        self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
+    ) -> Sequence[int] | None:
+        if fingerprint := kwargs.get("fingerprint"):
+            _begin_writing(_Sql(c))
+            fingerprint.save(_Sql(c))
+        return super()._insert_events(c, stored_events)
+
+
+class Sqlite(Database):
+    dialect = "sqlite"
+    failures = (PersistenceError, sqlite3.Error, OSError)
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        with self.explaining():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)  # it will hold private text
+            self._migrate(path)
+        self._datastore = SQLiteDatastore(
+            path.resolve().as_uri(),
+            lock_timeout=_LOCK_SECONDS,
+            max_overflow=100,
+            pool_timeout=_LOCK_SECONDS,
+            originator_id_type="text",
+        )
+        self.recorder = _Recorder(self._datastore)
+
+    @contextmanager
+    def transaction(self, *, patient: bool = False) -> Iterator[Sql]:
+        # Taken as a reader, since the pool makes readers queue behind a waiting writer.
+        with (
+            self.explaining(),
+            self._datastore.get_connection(commit=False) as connection,
+            connection.transaction(commit=True) as cursor,
+        ):
+            sql = _Sql(cursor)
+            if patient:
+                _until_unlocked(lambda: _begin_writing(sql))
+            else:
+                _begin_writing(sql)
+            yield sql
+
+    def query(self, statement: str, *parameters: object) -> list[Row]:
+        with self.explaining(), self._datastore.transaction(commit=False) as cursor:
+            return _Sql(cursor).run(statement, *parameters)
+
+    def close(self) -> None:
+        self._datastore.close()
+
+    def _migrate(self, path: Path) -> None:
+        with closing(sqlite3.connect(path, _PATIENT_SECONDS, isolation_level=None)) as connection:
+            if not self.pending_migrations(self._applied(connection)):
+                return
+            _until_unlocked(lambda: connection.execute("PRAGMA journal_mode = WAL"))
+            connection.execute("BEGIN IMMEDIATE")
+            for number, script in self.pending_migrations(self._applied(connection)):
+                for statement in _statements(script):
+                    connection.execute(statement)
+                connection.execute("INSERT INTO migrations (number) VALUES (?)", [number])
+            connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+            connection.execute("COMMIT")
+
+    def _applied(self, connection: sqlite3.Connection) -> int:
+        about = "SELECT application_id, (SELECT count(*) FROM sqlite_master)"
+        owner, tables = connection.execute(f"{about} FROM pragma_application_id").fetchone()
+        if not tables:
+            return 0
+        if owner != _APPLICATION_ID:
+            raise self.unavailable("it is not a Tuonela archive")
+        return int(connection.execute("SELECT max(number) FROM migrations").fetchone()[0])
+
+
+def _until_unlocked(action: Callable[[], object]) -> None:
+    deadline = time.monotonic() + _PATIENT_SECONDS
+    while True:
+        try:
+            action()
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+        else:
+            return
+
+
+def _statements(script: str) -> Iterator[str]:
+    """`executescript` would commit, and so give up the lock."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
