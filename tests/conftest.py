@@ -1,0 +1,116 @@
+"""Fixtures for every test: both stores, the example, and a wall around the user's own data."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from journal import Archive
+from tests.support.postgres import Cluster, find_binaries
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def _isolate(patch, home):
+    for name in list(os.environ):
+        if name.startswith(("TUONELA_", "PG")):
+            patch.delenv(name)
+    for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+        patch.setenv(name, str(home))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def real_environment(tmp_path_factory):
+    """Hides the user's settings and data folder. Its value is the environment from before."""
+    before = dict(os.environ)
+    with pytest.MonkeyPatch.context() as patch:
+        _isolate(patch, tmp_path_factory.mktemp("home"))
+        yield before
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        home = str(tmp_path_factory.mktemp("home"))
+        patch.setenv("HOME", home)
+        patch.setenv("XDG_DATA_HOME", home)
+        yield
+
+
+@pytest.fixture(scope="session")
+def postgres_binaries():
+    return find_binaries() or pytest.skip("PostgreSQL's server programs are not installed")
+
+
+@pytest.fixture(scope="session")
+def cluster(postgres_binaries):
+    """The server that tests share. A test that stops a server takes `own_cluster`."""
+    with Cluster(postgres_binaries) as shared:
+        yield shared
+
+
+@pytest.fixture
+def own_cluster(postgres_binaries):
+    with Cluster(postgres_binaries) as own:
+        yield own
+
+
+@pytest.fixture
+def postgres_url(cluster):
+    url = cluster.create_database()
+    yield url
+    cluster.drop_database(url)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, tmp_path_factory):
+    """The location of a new, empty database, on each store in turn."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres_url")
+    return str(tmp_path_factory.mktemp("sqlite") / "archive.db")
+
+
+@pytest.fixture
+def archive(database):
+    with Archive(database) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def tower_block():
+    return (EXAMPLES / "tower-block.md").read_text("utf-8")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _no_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _no_skips_in_ci((yield))
+
+
+def _no_skips_in_ci(report):
+    if IN_CI and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"In CI a skip is a failure. {report.longrepr[2]}"
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    if skipped := terminalreporter.stats.get("skipped"):
+        terminalreporter.section(f"{len(skipped)} TESTS DID NOT RUN", "!", red=True, bold=True)
+        for reason in sorted({report.longrepr[2] for report in skipped}):
+            terminalreporter.line(reason, red=True)
