@@ -59,14 +59,17 @@ class Sessions:
         return session_from(rows)
 
     def refresh(self, session: Session) -> bool:
-        """Take in new events. False if the database no longer holds what the session has."""
+        """Take in new events. False if the database no longer agrees with the session."""
         with session.lock:
             version, last = session.version, session.records[-1].hash
         rows = self.database.events(session.id, after=version - 1)
         if not rows or stored_hash(rows[0]) != last:
             return False
         if len(rows) > 1:
-            session.absorb(version, _records(rows[1:], version))
+            try:
+                session.absorb(version, _records(rows[1:], version))
+            except LookupError:
+                return False  # it is half changed, and loading it afresh will name the damage
             self._keep(session)
         return True
 

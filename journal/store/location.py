@@ -9,6 +9,9 @@ from platformdirs import user_data_path
 from journal.errors import Unavailable
 from journal.store.database import Database
 
+# A URL, or libpq's keywords. As a file's name, either might put a password on show.
+_OTHER_ADDRESS = re.compile(r"[A-Za-z][\w+:]+?:(?=/)|(host|port|dbname|user|password|service) ?=")
+
 
 def open_database(location: str | os.PathLike[str] | None) -> Database:
     name = os.fspath(location or os.environ.get("TUONELA_DATABASE") or default_path()).strip()
@@ -17,9 +20,9 @@ def open_database(location: str | os.PathLike[str] | None) -> Database:
         from journal.store.postgres import Postgres
 
         return Postgres(name)
-    if scheme := re.match(r"([A-Za-z][\w+]+):/", name):
+    if other := _OTHER_ADDRESS.match(name):
         raise Unavailable(
-            f"“{scheme[1]}:” is not a database that Tuonela knows: "
+            f"“{other[0]}…” is not a database that Tuonela knows: "
             "give a postgresql:// URL, or the path of an SQLite file"
         )
     from journal.store.sqlite import Sqlite

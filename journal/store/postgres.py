@@ -1,9 +1,10 @@
 """PostgreSQL, through the `eventsourcing` library's recorder and connections of our own."""
 
 import os
+import re
 import selectors
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -11,7 +12,7 @@ import psycopg
 from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
 from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.errors import UniqueViolation
+from psycopg.errors import DuplicateTable, UniqueViolation
 from psycopg.rows import DictRow, dict_row
 
 from journal.errors import Unavailable
@@ -22,6 +23,8 @@ _PATIENT_SECONDS = 600
 _BULK_ROWS = 500
 _IDLE_CONNECTIONS = 8
 _MIGRATING, _APPENDING = 0x7475_6F6E_01, 0x7475_6F6E_02  # advisory locks
+# After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
+_SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
 
 
 class _Connection(psycopg.Connection[DictRow]):
@@ -79,7 +82,7 @@ class _Datastore(PostgresDatastore):
             yield connection
         except UniqueViolation as error:
             raise IntegrityError(str(error)) from error
-        except psycopg.Error as error:
+        except (psycopg.Error, UnicodeError) as error:
             raise self._unavailable(error) from error
         finally:
             if connection:
@@ -153,14 +156,7 @@ class Postgres(Database):
     failures = (PersistenceError,)
 
     def __init__(self, url: str) -> None:
-        try:
-            parts = conninfo_to_dict(url)
-        except psycopg.Error:
-            # The driver's own message would repeat the password.
-            raise Unavailable(
-                "The database URL cannot be read; it should look like "
-                "postgresql://user:password@host:5432/name, with odd characters percent-encoded"
-            ) from None
+        parts = _read_url(url)
         self.name = f"“{parts.get('dbname', '')}” on {parts.get('host', 'this machine')}"
         self._datastore = _Datastore(url, self)
         self._datastore.schema = self._migrate()
@@ -192,13 +188,27 @@ class Postgres(Database):
                 with connection.transaction():
                     sql.run("SELECT pg_advisory_xact_lock(?)", _MIGRATING)
                     for number, script in self.pending_migrations(_applied(sql)):
-                        connection.execute(script)
+                        try:
+                            connection.execute(script)
+                        except DuplicateTable as error:
+                            raise self.unavailable(f"not a Tuonela archive: {error}") from None
                         sql.run("INSERT INTO migrations (number) VALUES (?)", number)
             return str(about["current_schema"])
 
 
+def _read_url(url: str) -> Mapping[str, object]:
+    # The driver's own message would repeat the password.
+    with suppress(psycopg.Error, UnicodeError):
+        if not _SPILT_PASSWORD.match(url):
+            return conninfo_to_dict(url)
+    raise Unavailable(
+        "The database URL cannot be read; it should look like "
+        "postgresql://user:password@host:5432/name, with odd characters percent-encoded"
+    )
+
+
 def _applied(sql: Sql) -> int:
-    exists = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
-    if not sql.run(exists, "migrations"):
+    ours = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename IN (?, ?)"
+    if len(sql.run(ours, "migrations", "stored_events")) < 2:
         return 0
-    return int(sql.run("SELECT max(number) AS last FROM migrations")[0]["last"])
+    return int(sql.run("SELECT max(number) AS last FROM migrations")[0]["last"] or 0)

@@ -58,12 +58,13 @@ class Sqlite(Database):
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         with self.explaining():
+            path = path.resolve()  # so that no name, not even ":memory:", is special to SQLite
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
                 path.touch(mode=0o600)  # it will hold private text
             self._migrate(path)
         self._datastore = SQLiteDatastore(
-            path.resolve().as_uri(),
+            path.as_uri(),
             lock_timeout=_LOCK_SECONDS,
             max_overflow=100,
             pool_timeout=_LOCK_SECONDS,
@@ -113,7 +114,7 @@ class Sqlite(Database):
             return 0
         if owner != _APPLICATION_ID:
             raise self.unavailable("it is not a Tuonela archive")
-        return int(connection.execute("SELECT max(number) FROM migrations").fetchone()[0])
+        return int(connection.execute("SELECT max(number) FROM migrations").fetchone()[0] or 0)
 
 
 def _until_unlocked(action: Callable[[], object]) -> None:

@@ -1,0 +1,89 @@
+"""Old events are brought up to date, and events that cannot be read are never passed over."""
+
+import json
+
+import pytest
+from eventsourcing.persistence import StoredEvent
+
+from journal import Archive, Damaged, NotFound
+from journal.events import ProseWritten
+from journal.store.codec import UPCASTERS
+
+PROSE = "journal.prose_written"
+
+
+@pytest.fixture
+def plant(archive, live):
+    """Appends a row as another version of Tuonela might, and gives its number."""
+
+    def append(topic, data, *, schema=1, gap=0, step="new"):
+        version = archive.sessions.get(live).version + 1 + gap
+        record = {"v": schema, "at": "2026-01-17T20:00:00Z", "data": data, "step": step}
+        state = json.dumps({**record, "hash": "0" * 64}, separators=(",", ":")).encode()
+        archive.database.append([StoredEvent(live, version, topic, state)], None)
+        return version
+
+    return append
+
+
+@pytest.fixture
+def assert_damaged(archive, database, live):
+    def check(message):
+        with Archive(database) as uncached:
+            for reader in (archive, archive, uncached):
+                with pytest.raises(Damaged, match=message):
+                    reader.replay(live)
+                with pytest.raises(Damaged, match=message):
+                    reader.record(live, "Nothing is built on it.")
+
+    return check
+
+
+@pytest.mark.parametrize(
+    ("topic", "data", "schema", "cause"),
+    [
+        ("kalma.swan_seen", {}, 1, "name is unknown.*newer Tuonela"),
+        (PROSE, {"text": "x"}, 2, "version 2 is unknown.*newer Tuonela"),
+        (PROSE, {"text": "x"}, 0, "version 0 is unknown"),
+        (PROSE, {"text": "x", "mood": "grim"}, 1, "mood"),
+        (PROSE, {"text": {"_type_": "uuid_hex", "_data_": "00"}}, 1, "text"),
+    ],
+)
+def test_an_unreadable_event_is_named(plant, assert_damaged, live, topic, data, schema, cause):
+    version = plant(topic, data, schema=schema)
+    assert_damaged(f"Event {version} of session {live} .*{cause}")
+
+
+def test_a_gap_is_named(plant, assert_damaged, live):
+    version = plant(PROSE, {"text": "x"}, gap=1)
+    assert_damaged(f"Event {version - 1} of session {live} is missing")
+
+
+def test_an_event_about_an_unknown_step_is_named(plant, assert_damaged, live):
+    plant("journal.step_removed", {}, step="nowhere")
+    assert_damaged(live)
+
+
+def test_damage_to_one_session_leaves_the_others_readable(archive, plant, session):
+    plant("kalma.swan_seen", {})
+    assert archive.sessions.load(session).latest.header.title == "The Tower Block"
+
+
+def test_upcasters_run_in_order_and_leave_the_row_alone(archive, live, plant, monkeypatch):
+    plant(PROSE, {"lines": ["Snow", "falls."]})
+    monkeypatch.setattr(ProseWritten, "schema", 3)
+    steps = {
+        1: lambda old: {"body": old.get("text") or " ".join(old["lines"])},
+        2: lambda old: {"text": old["body"]},
+    }
+    for version, upcaster in steps.items():
+        monkeypatch.setitem(UPCASTERS, (PROSE, version), upcaster)
+
+    assert archive.sessions.load(live).latest.steps[-1].text == "Snow falls."
+    assert b'"lines"' in archive.database.events(live)[-1].state
+
+
+@pytest.mark.parametrize("name", ["", "nobody", "\0", "\ud800", "' OR ''='"])
+def test_an_unknown_session_is_not_found(archive, name):
+    with pytest.raises(NotFound):
+        archive.replay(name)
