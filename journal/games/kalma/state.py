@@ -56,7 +56,8 @@ class Scene(Struct, frozen=True):
     memento: str | None
     memento_forgotten: bool
     kalma: str | None = None
-    stances: tuple[tuple[str, Stance], ...] = ()
+    stances: tuple[tuple[str, Stance], ...] = ()  # those still in force
+    buyers: tuple[str, ...] = ()  # of any stance, even one since lost
     checked: bool = False
     succeeded: bool | None = None
     stolen: bool = False
@@ -142,10 +143,10 @@ def evolve(table: KalmaTable, event: Event) -> KalmaTable:
             return _scene(table, stolen=True)
         case e.StanceBought(name, stance) if table.scene:
             if stance not in table.scene.stances_of(name):
-                return _scene(table, stances=(*table.scene.stances, (name, stance)))
+                stances = (*table.scene.stances, (name, stance))
+                return _scene(table, stances=stances, buyers=(*table.scene.buyers, name))
         case e.StanceLost(name, stance):
-            lost = {**table.characters[name].lost_stances, stance: table.scenes}
-            return _character(table, name, lost_stances=lost)
+            return _lose_stance(table, name, stance)
         case e.MementoSacrificed(name, _, kept_by):
             return _sacrifice(table, name, kept_by)
         case e.GoalNeared(name):
@@ -186,6 +187,14 @@ def _open_scene(table: KalmaTable, event: e.SceneFramed) -> KalmaTable:
         table = _character(table, framer.name, scenes_since_near=framer.scenes_since_near + 1)
     scene = Scene(event.framer, event.kind, event.memento, event.memento_forgotten)
     return replace(table.sure_of(SCENE), scene=scene, scenes=table.scenes + 1)
+
+
+def _lose_stance(table: KalmaTable, name: str, stance: Stance) -> KalmaTable:
+    if table.scene:
+        kept = tuple(each for each in table.scene.stances if each != (name, stance))
+        table = _scene(table, stances=kept)
+    lost = {**table.characters[name].lost_stances, stance: table.scenes}
+    return _character(table, name, lost_stances=lost)
 
 
 def _sacrifice(table: KalmaTable, name: str, kept_by: tuple[str, ...]) -> KalmaTable:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from journal.games.kalma import events as e
 from journal.games.kalma import moves as m
-from journal.games.kalma.rules.book import inactive, out_of_play, regain, rulebook
+from journal.games.kalma.rules.book import first, inactive, out_of_play, regain, rulebook
 from journal.games.kalma.state import Character, KalmaTable
 from journal.games.kalma.terms import (
     BREATH_FOR_OWNED,
@@ -25,13 +25,15 @@ from journal.games.table.state import doubt
 @rulebook
 def sacrifice(table: KalmaTable, move: m.Sacrifice) -> Outcomes:
     giver, scene = table.character(move.by), table.scene
+    objection = inactive(table, giver, "K11", "sacrifice anything")
     if move.memento == FORGOTTEN:
+        yield from first(objection)
         yield DoubtRaised(doubt("mementoes", giver.name))
         yield DoubtRaised(doubt("breath", giver.name))
         return
     memento = table.mementoes[move.memento]
     holds = giver.name in memento.holders
-    if objection := inactive(table, giver, "K11", "sacrifice anything"):
+    if objection:
         yield objection
     elif not memento.in_play:
         yield from out_of_play(memento, "K11")

@@ -87,8 +87,8 @@ def _no_stance_now(table: KalmaTable, buyer: Character, stance: Stance) -> Breac
     if stance in buyer.lost_stances:
         message = f"{buyer.name} lost the {stance} stance in scene {buyer.lost_stances[stance]}"
         return Breach("K6", message, doubt(stance, buyer.name))
-    if held := table.scene.stances_of(buyer.name):
-        return Breach("K6", f"{buyer.name} is already {held[0]}: one stance a scene")
+    if buyer.name in table.scene.buyers:
+        return Breach("K6", f"{buyer.name} has already bought a stance: one stance a scene")
     return None
 
 
