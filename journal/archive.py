@@ -67,7 +67,8 @@ class Archive:
         key: str | None = None,
     ) -> Recorded:
         """Add lines of a log, or one typed move. A repeated `key` adds nothing."""
-        return recording.record(self.sessions, session, move, Conditions(key), as_played=as_played)
+        stored = self.sessions.get(session)
+        return recording.record(self.sessions, stored, move, Conditions(key), as_played=as_played)
 
     def replay(
         self,

@@ -25,7 +25,10 @@ class TuonelaError(Exception):
 class Refused(TuonelaError):
     """A log or move was turned down, and nothing was stored."""
 
-    def __init__(self, problems: Iterable[Problem], hint: str = "") -> None:
+    def __init__(
+        self, problems: Iterable[Problem], hint: str = "", warnings: Iterable[Problem] = ()
+    ) -> None:
+        self.warnings = tuple(warnings)
         self.problems = tuple(problems)
         self.hint = hint
         super().__init__("\n".join([*map(str, self.problems), hint]).strip())
@@ -40,6 +43,10 @@ class TooLarge(Refused):
 
 class NotFound(TuonelaError):
     """There is no such session, step, character or memento."""
+
+
+class Forbidden(TuonelaError):
+    """The caller may not do this."""
 
 
 class Conflict(TuonelaError):

@@ -1,7 +1,7 @@
 """Adding moves and prose to a session as it is played."""
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, reduce
 from hashlib import sha256
@@ -10,17 +10,19 @@ from typing import Any
 
 import msgspec
 
-from journal.errors import Conflict, Problem, Stale, refusal
+from journal.errors import Conflict, Forbidden, Problem, Refused, Stale, refusal
 from journal.games.game import Game
 from journal.games.names import tidy
 from journal.games.outcomes import Meaningless, Move
 from journal.games.step import Step
+from journal.games.table.moves import PlayFor
 from journal.log.encoding import check_size, clean
 from journal.log.entries import Entry, check_length, read_entries
 from journal.log.header import Edition
 from journal.referee import Referee
 from journal.replay import Replay
 from journal.script import extend_digest, facts_of
+from journal.secrets import Viewer
 from journal.session import Session
 from journal.sessions import Sessions
 from journal.store.codec import Request
@@ -61,18 +63,14 @@ class Recorded:
     repeated: bool = False
 
 
-# Looks at the decided steps before they are stored, and raises if they must not be.
-Guard = Callable[[Referee], None]
-
-
 def record(
     sessions: Sessions,
-    session_id: str,
+    session: Session,
     move: str | Mapping[str, Any],
     conditions: Conditions,
     *,
     as_played: bool,
-    guard: Guard | None = None,
+    player: Viewer | None = None,
 ) -> Recorded:
     def attempt(session: Session) -> Recorded:
         text = move if isinstance(move, str) else _typed(session.latest.game, move)
@@ -80,10 +78,12 @@ def record(
             if done := conditions.answered(session, text):
                 return Recorded(done.revision, done.first_step, done.last_step, repeated=True)
             version, latest, digest = session.version, session.latest, session.digest
-        referee = _decide(latest, _entries(text))
-        if guard:
-            guard(referee)
-        referee.verdict(as_played=as_played)
+            seen = session.replay(None, player) if player else None
+        entries = _entries(text)
+        if seen:
+            _judge_as_player(seen, entries)
+        referee = _decide(latest, entries)
+        referee.verdict(as_played=as_played or bool(seen))
         first, last = latest.step + 1, latest.step + len(referee.steps)
         check_length(last)
         fingerprint = Fingerprint(session.id, latest.revision, extend_digest(digest, referee.steps))
@@ -97,13 +97,32 @@ def record(
         )
         return Recorded(latest.revision, first, last, referee.warnings)
 
-    return sessions.write(session_id, attempt)
+    return sessions.write(session.id, attempt)
 
 
 def _decide(latest: Replay, entries: list[Entry]) -> Referee:
     referee = Referee(latest.game, latest.table, random.SystemRandom(), after=latest.step)
     referee.take_all(entries)
     return referee
+
+
+def _judge_as_player(seen: Replay, entries: list[Entry]) -> None:
+    """Judge a player's move by what they can see, so that a refusal gives nothing away.
+
+    A breach that only the secrets show is kept, and flagged for the archivist.
+    """
+    referee = _decide(seen, entries)
+    seat = seen.viewer.seat if seen.viewer else None
+    for move in referee.moves:
+        mover = found.id if (found := referee.table.roster.find(move.by)) else move.by
+        if mover != seat or isinstance(move, PlayFor):
+            raise Forbidden("A player may record only their own seat's moves")
+    if seat is None:
+        raise Forbidden("This token has no seat in this session")
+    try:
+        referee.verdict(as_played=False)
+    except Refused as error:
+        raise Refused(error.problems, "An archivist can record it as played.") from None
 
 
 def _entries(text: str) -> list[Entry]:

@@ -25,7 +25,7 @@ AS_PLAYED = (
     "If the table really played it this way, record it as played (--as-played, or "
     "?as_played=true): a broken rule is then kept, and flagged."
 )
-_MUST_BE_READABLE = " A line that cannot be read must be mended either way."
+_MUST_BE_READABLE = " A line that cannot be read must be mended, and may cause later problems."
 _DECORATION = re.compile(r"^[\s>*_`#+•@-]*|[\s*_`]+$")
 _LONGEST_LOOKALIKE = 200  # a longer line is not a move that lost its at-sign
 
@@ -42,6 +42,7 @@ class Referee:
     ) -> None:
         self.game = game
         self.table = table
+        self.moves: list[Move] = []
         self.steps: list[Step] = []
         self.tables: list[Table] = []
         self.errors: list[Problem] = []
@@ -88,7 +89,7 @@ class Referee:
         if problems:
             hint = AS_PLAYED + _MUST_BE_READABLE * bool(self.errors)
             in_order = sorted(problems, key=lambda problem: problem.line or 0)
-            raise Refused(in_order, "" if as_played else hint)
+            raise Refused(in_order, "" if as_played else hint, self.warnings)
 
     def _read(self, entry: Entry, clause: str) -> Sequence[Move]:
         if len(clause) > limits.MOVE_CHARACTERS:
@@ -103,6 +104,7 @@ class Referee:
             move = replace(move, words=words)
         elif move.needs_words and not self.table.off_record:
             raise Meaningless(f"this move needs words after a colon: {self.game.write(move)}: …")
+        self.moves.append(move)
         return self.game.roll(self.table, move, self._chance)
 
     def _play(self, move: Move, entry: Entry, step_id: str | None) -> None:

@@ -50,10 +50,13 @@ class Replay(Struct, frozen=True):
 
     @property
     def flags(self) -> list[Problem]:
+        return self.flags_after(0)
+
+    def flags_after(self, step: int) -> list[Problem]:
         return [
             Problem(flag.line, flag.rule, flag.message, number)
-            for number, step in enumerate(self.steps[: self.step], 1)
-            for flag in step.flags
+            for number, each in enumerate(self.steps[step : self.step], step + 1)
+            for flag in each.flags
         ]
 
     def at(self, step: int | str | None) -> "Replay":

@@ -1,0 +1,103 @@
+"""What each role may see and do. Every route reaches the archive through here."""
+
+from collections.abc import Sequence
+
+from api.tokens import Grant
+from journal import Archive, NotFound, Replay
+from journal.errors import Forbidden
+from journal.games.names import fold
+from journal.secrets import Viewer
+from journal.session import Session
+from projections.catalogue import Catalogue, Shelf, shelf_of
+from projections.lens import Json
+
+
+class Access:
+    def __init__(self, archive: Archive, grant: Grant) -> None:
+        self.archive = archive
+        self.grant = grant
+
+    @property
+    def is_archivist(self) -> bool:
+        return self.grant.role in ("owner", "archivist")
+
+    def require_archivist(self) -> None:
+        if not self.is_archivist:
+            raise Forbidden("Only an archivist may do this")
+
+    def require_owner(self) -> None:
+        if self.grant.role != "owner":
+            raise Forbidden("Only the owner may do this")
+
+    def require_campaign(self, campaign: str | None) -> None:
+        """To put a session into a campaign is to act on the campaign."""
+        self.require_archivist()
+        if self.grant.role != "owner" and not self._covers_campaign(campaign):
+            raise Forbidden("This token does not cover that campaign")
+
+    def session(self, session_id: str) -> Session:
+        session = self.archive.sessions.get(session_id)
+        if not self._covers(session):
+            raise NotFound(f"There is no session “{session_id}”")
+        return session
+
+    def own_viewer(self, session: Session) -> Viewer | None:
+        """The most that this token may see. An archivist is no viewer, and sees everything."""
+        if self.is_archivist:
+            return None
+        try:
+            return Viewer.called(self.grant.seat or "spectator", session.latest.table.roster)
+        except NotFound:
+            return Viewer(None)
+
+    def replay(self, session: Session, revision: int | None, seen_as: str | None) -> Replay:
+        own = self.own_viewer(session)
+        if own is None:
+            return session.replay(revision, seen_as)
+        # An amendment may have taken words off the record.
+        if revision not in (None, session.latest.revision):
+            raise Forbidden("Only an archivist may see earlier revisions")
+        asked = Viewer.called(seen_as, session.latest.table.roster) if seen_as else own
+        if asked not in (own, Viewer(None)):
+            raise Forbidden("This token cannot see through those eyes")
+        return session.replay(None, asked)
+
+    def campaigns(self, asked: str | None) -> Sequence[str]:
+        """The campaigns that a listed session must be in: the one asked for, and the token's."""
+        return [each for each in (asked, self.grant.campaign) if each]
+
+    def catalogue(
+        self,
+        shelf: Shelf = "real",
+        campaign: str | None = None,
+        game: str | None = None,
+        after: str | None = None,
+        limit: int = 1000,
+    ) -> list[Json]:
+        if shelf != "real":
+            self.require_archivist()
+        return Catalogue(self.archive).page(
+            shelf=shelf,
+            campaigns=self.campaigns(campaign),
+            session=self.grant.session,
+            game=game,
+            after=after,
+            limit=limit,
+        )
+
+    def _covers(self, session: Session) -> bool:
+        grant = self.grant
+        if grant.role == "owner":
+            return True
+        in_campaign = self._covers_campaign(session.latest.header.campaign)
+        if grant.role == "archivist":
+            forked = grant.session is not None and grant.session == session.opened.parent
+            return in_campaign or forked or grant.session == session.id
+        if grant.session:
+            return grant.session == session.id and not session.withdrawn
+        return in_campaign and shelf_of(session) == "real"
+
+    def _covers_campaign(self, campaign: str | None) -> bool:
+        return bool(
+            campaign and self.grant.campaign and fold(campaign) == fold(self.grant.campaign)
+        )

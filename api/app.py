@@ -1,0 +1,61 @@
+"""The Flask application."""
+
+from typing import Any
+
+from flask import Flask, Response, request
+from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
+
+from api.http import openapi, problems
+from api.http.context import Services, authenticate
+from api.http.replies import reply
+from api.tokens import Tokens
+from journal import Archive, limits
+from journal.errors import TooLarge
+
+# JSON escapes make a log longer than its own limit, which is checked once it is decoded.
+_MOST_BYTES = 2 * limits.LOG_BYTES
+
+_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+}
+
+
+def create_app(archive: Archive, owner_token: str | None = None) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
+    app.extensions["tuonela"] = Services(archive, Tokens(archive, owner_token))
+    openapi.mount(app)
+
+    @app.get("/healthz")
+    def healthz() -> Response:
+        archive.database.query("SELECT 1")
+        return reply({"status": "ok"})
+
+    app.before_request(_guard_the_api)
+    app.after_request(_add_headers)
+    for kind in (Exception, HTTPException):
+        app.register_error_handler(kind, _explain)
+    return app
+
+
+def _guard_the_api() -> None:
+    """Runs before routing errors are raised, so a stranger learns nothing but 401."""
+    if (request.path + "/").startswith(openapi.PREFIX + "/") and request.path != openapi.DOCUMENT:
+        authenticate()
+
+
+def _add_headers(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+def _explain(error: Any) -> Response:
+    if isinstance(error, RequestEntityTooLarge):
+        error = TooLarge(f"a log can be at most {limits.LOG_BYTES // 2**20} MB")
+    elif isinstance(error, RecursionError) and request.is_json:
+        error = BadRequest("The JSON is nested too deeply.")
+    return problems.respond(error)

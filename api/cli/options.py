@@ -1,0 +1,105 @@
+"""What the commands share: the archive, and the options that choose a view of a session."""
+
+import os
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from journal import Archive, TuonelaError
+from projections.catalogue import Catalogue
+
+Command = Callable[..., None]
+
+
+def _remember_database(context: click.Context, _: click.Parameter, value: str | None) -> None:
+    if value:
+        context.meta["database"] = value
+
+
+database_option = click.option(
+    "--database",
+    metavar="URL|FILE",
+    expose_value=False,
+    callback=_remember_database,
+    help="A postgresql:// URL or an SQLite file. Default: $TUONELA_DATABASE, or your data folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+as_played_option = click.option(
+    "--as-played", is_flag=True, help="Keep broken rules, and flag them."
+)
+encoding_option = click.option("--encoding", help="The files' encoding, if it is not Unicode.")
+order_option = click.option(
+    "--order",
+    type=click.Choice(["table", "story"]),
+    default="table",
+    help="As played, or with the past first by date.",
+)
+output_option = click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="Write to this file."
+)
+revision_option = click.option("--revision", type=click.IntRange(0), help="Default: the latest.")
+step_option = click.option("--step", metavar="N", help="A step's number or id. Default: the last.")
+
+
+def open_archive() -> Archive:
+    context = click.get_current_context()
+    if "archive" not in context.meta:
+        archive = Archive(context.meta.get("database"))
+        context.meta["archive"] = context.find_root().with_resource(archive)
+    opened: Archive = context.meta["archive"]
+    return opened
+
+
+def with_session(command: Command) -> Command:
+    """Adds SESSION, and passes its id."""
+
+    @click.argument("session")
+    @wraps(command)
+    def wrapper(session: str, **others: Any) -> None:
+        command(Catalogue(open_archive()).find(session), **others)
+
+    return wrapper
+
+
+def with_replay(command: Command) -> Command:
+    """Adds SESSION, --step, --revision and --as, and passes the replay that they choose."""
+
+    @with_session
+    @step_option
+    @revision_option
+    @click.option("--as", "viewer", metavar="NAME", help="A character, GM or spectator.")
+    @wraps(command)
+    def wrapper(session: str, step: str, revision: int, viewer: str, **others: Any) -> None:
+        command(
+            open_archive().replay(session, step=step, revision=revision, viewer=viewer), **others
+        )
+
+    return wrapper
+
+
+def read_file(name: str, most: int) -> bytes:
+    """At most one byte more than the limit, so that a huge file is refused quickly."""
+    try:
+        with click.open_file(name, "rb") as file:
+            data: bytes = file.read(most + 1)
+    except OSError as error:
+        raise TuonelaError(f"cannot be read: {error.strerror}") from None
+    return data
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Whole or not at all, so that a failure leaves an earlier copy as it was."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(content)
+        return
+    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise TuonelaError(f"{path} cannot be written: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,54 @@
+"""Printing. Users' text must never be able to drive the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+from msgspec import to_builtins
+from rich.console import Console
+from rich.progress import Progress
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
+
+
+def show(text: str = "") -> None:
+    """A result, on standard output."""
+    click.echo(safe(text))
+
+
+def tell(text: str) -> None:
+    """A message, on standard error."""
+    click.echo(safe(text), err=True)
+
+
+def show_json(data: object) -> None:
+    text = json.dumps(to_builtins(data), ensure_ascii=False, indent=2)
+    click.echo(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def show_document(content: bytes) -> None:
+    """Byte for byte into a file or a pipe, and made safe on a terminal."""
+    if sys.stdout.isatty():
+        click.echo(safe(content.decode()), nl=False)
+    else:
+        click.echo(content, nl=False)
+
+
+def interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error if that is a terminal. Call the result with (done, total)."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

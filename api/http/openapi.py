@@ -1,0 +1,54 @@
+"""Mounting the routes, and the document that describes them."""
+
+from importlib.metadata import version
+from typing import Any
+
+from flask import Flask
+from flask_smorest import Api
+
+from api.http import requests, responses, sessions, views
+from api.http.replies import reply
+
+PREFIX = "/api/v1"
+DOCUMENT = f"{PREFIX}/openapi.json"
+
+_BLUEPRINTS = (sessions.blueprint, views.blueprint)
+_PROBLEM = {
+    "description": "A problem (RFC 9457)",
+    "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
+_ANY_FAILURE = ("401", "403", "404", "422", "503")
+_WRITE_FAILURE = ("400", "409", "412", "413", "415")
+
+
+class _Api(Api):  # type: ignore[misc]
+    DEFAULT_ERROR_RESPONSE_NAME = None
+
+
+def mount(app: Flask) -> None:
+    app.config.update(API_TITLE="Tuonela", API_VERSION=version("tuonela"), OPENAPI_VERSION="3.1.0")
+    api = _Api(app, spec_kwargs={"security": [{"token": []}]})
+    api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
+    api.spec.components.schema("Problem", schema=responses.Problem)
+    api.spec.components.schema("NewSession", schema=requests.NewSession)
+    for blueprint in _BLUEPRINTS:
+        api.register_blueprint(blueprint, url_prefix=PREFIX)
+    document = _completed(api.spec.to_dict())
+    app.add_url_rule(DOCUMENT, "openapi", lambda: reply(document))
+
+
+def _completed(document: dict[str, Any]) -> dict[str, Any]:
+    """With our problems in place of flask-smorest's errors, and the body that has two types."""
+    for path in document["paths"].values():
+        for method, operation in path.items():
+            if method != "parameters":
+                failures = _ANY_FAILURE + (_WRITE_FAILURE if method != "get" else ())
+                problem = {"$ref": "#/components/responses/Problem"}
+                operation["responses"].update(dict.fromkeys(failures, problem))
+    components = document["components"]
+    components["responses"] = {"Problem": _PROBLEM}
+    for unused in ("Error", "PaginationMetadata"):
+        components["schemas"].pop(unused, None)
+    body = document["paths"][f"{PREFIX}/sessions"]["post"]["requestBody"]["content"]
+    body["application/json"] = {"schema": {"$ref": "#/components/schemas/NewSession"}}
+    return document

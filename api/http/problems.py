@@ -1,0 +1,72 @@
+"""Every failure as an RFC 9457 problem."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from flask import Response
+from msgspec import json
+from werkzeug.exceptions import HTTPException
+from werkzeug.http import HTTP_STATUS_CODES
+
+from journal import errors
+from journal.errors import Problem
+
+log = logging.getLogger("tuonela")
+
+_STATUSES: list[tuple[type[Exception], int]] = [
+    (errors.TooLarge, 413),
+    (errors.Refused, 422),
+    (errors.NotFound, 404),
+    (errors.Forbidden, 403),
+    (errors.Stale, 412),
+    (errors.Conflict, 409),
+    (errors.Unavailable, 503),
+]
+
+
+def describe(error: Exception) -> dict[str, Any]:
+    status = next((code for kind, code in _STATUSES if isinstance(error, kind)), 500)
+    detail, problems = str(error), None
+    if isinstance(error, errors.Refused):
+        problems = list(error.problems)
+        summary = problems[0].message if len(problems) == 1 else f"{len(problems)} problems"
+        detail = f"Nothing was stored: {summary.rstrip('.')}. {error.hint}".strip()
+    elif isinstance(error, HTTPException):
+        status, detail = error.code or 500, error.description or ""
+        if problems := list(_invalid(getattr(error, "data", {}).get("messages"), ())) or None:
+            detail = "; ".join(each.message for each in problems)
+    elif isinstance(error, errors.Unavailable):
+        # Where the database lives is for the log, not for whoever is asking.
+        log.warning("%s", error)
+        detail = "The database cannot be reached just now. Try again shortly."
+    elif status == 500:
+        log.error("A request failed", exc_info=error)
+        detail = detail if isinstance(error, errors.Damaged) else "This is a fault in Tuonela."
+    title = HTTP_STATUS_CODES[status]
+    body = {"type": "about:blank", "title": title, "status": status, "detail": detail}
+    return body if problems is None else body | {"errors": problems}
+
+
+def respond(error: Exception) -> Response:
+    body = describe(error)
+    # A name from the request can come back in the detail, lone surrogates and all.
+    body["detail"] = body["detail"].encode(errors="replace").decode()
+    response = Response(json.encode(body), body["status"], mimetype="application/problem+json")
+    if isinstance(error, HTTPException):
+        response.headers.extend((k, v) for k, v in error.get_headers() if k != "Content-Type")
+    if body["status"] == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if body["status"] == 503:
+        response.headers["Retry-After"] = "2"
+    return response
+
+
+def _invalid(messages: object, path: tuple[str, ...]) -> Iterator[Problem]:
+    """marshmallow's tree of messages, as a list."""
+    if isinstance(messages, dict):
+        for key, inner in messages.items():
+            yield from _invalid(inner, (*path, str(key).encode(errors="replace").decode()))
+    elif isinstance(messages, list):
+        name = ".".join(part for part in path[1:] if part != "_schema") or "body"
+        yield from (Problem(None, "INPUT", f"{name}: {each}") for each in messages)

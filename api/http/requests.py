@@ -1,0 +1,138 @@
+"""What callers may send, as marshmallow schemas."""
+
+import re
+from typing import Any, get_args
+
+from flask import request
+from marshmallow import INCLUDE, Schema, ValidationError, fields, validate, validates_schema
+from werkzeug.exceptions import BadRequest
+
+from journal import limits
+from journal.games import GAMES
+from journal.log.header import Edition
+from journal.recording import Conditions
+from projections.catalogue import Shelf
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LONGEST_KEY = 255
+
+
+class Text(fields.String):
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
+        text = super()._deserialize(value, attr, data, **kwargs)
+        if _UNSTORABLE.search(text):
+            raise ValidationError("Holds a NUL or a lone surrogate, which is not text.")
+        return text
+
+
+def about(description: str) -> dict[str, str]:
+    return {"description": description}
+
+
+def count(least: int = 0, most: int = 2**31 - 1, **options: Any) -> fields.Integer:
+    return fields.Integer(validate=validate.Range(least, most), **options)
+
+
+def short(**options: Any) -> Text:
+    return Text(validate=validate.Length(max=limits.TITLE_CHARACTERS), **options)
+
+
+def one_of(*choices: str, **options: Any) -> fields.String:
+    return fields.String(validate=validate.OneOf(choices), **options)
+
+
+class AsPlayed(Schema):
+    as_played = fields.Boolean(load_default=False, metadata=about("Keep breaches, and flag them"))
+
+
+class Viewed(Schema):
+    viewer = short(data_key="as", metadata=about("A character, a player, GM or spectator"))
+
+
+class View(Viewed):
+    step = fields.String(
+        validate=validate.Regexp(
+            r"^([0-9]{1,9}|s[0-9a-f]{16})$", error="Not a step's number or id."
+        ),
+        metadata=about("A step's number or id; by default the last"),
+    )
+    revision = count(metadata=about("By default the latest"))
+
+
+class MoveQuery(AsPlayed, Viewed):
+    pass
+
+
+class Limited(Schema):
+    limit = count(1, 1000, load_default=1000)
+
+
+class PagedView(View, Limited):
+    after = count(load_default=0)
+
+
+class TimelineQuery(View):
+    order = one_of("table", "story", load_default="table")
+
+
+class NarrativeQuery(TimelineQuery):
+    format = one_of("md", load_default="md")
+    mechanics = fields.Boolean(
+        load_default=False,
+        truthy={*fields.Boolean.truthy, "margin", "dice"},
+        falsy={*fields.Boolean.falsy, "none"},
+    )
+    scenes = short(load_default=None, metadata=about("A range such as 3-7"))
+
+
+class CatalogueQuery(Limited):
+    shelf = one_of(*get_args(Shelf))
+    campaign = short()
+    game = one_of(*GAMES)
+    after = short(metadata=about("A session's id"))
+
+
+class NewSession(Schema):
+    title = short(required=True)
+    game = short(required=True, metadata=about(", ".join(GAMES)))
+    players = fields.List(short())
+    campaign = short(allow_none=True)
+    played = short(allow_none=True)
+    gm = short(allow_none=True)
+    house_rules = fields.List(short())
+
+
+class NewMove(Schema):
+    """Either `text`, or a typed move: `type`, `by`, and that type's own fields."""
+
+    class Meta:
+        unknown = INCLUDE
+
+    text = Text(metadata=about("One or more lines of a log"))
+    type = short()
+    by = short()
+
+    @validates_schema
+    def one_form(self, data: dict[str, Any], **_: Any) -> None:
+        if "type" not in data and set(data) != {"text"}:
+            raise ValidationError("Send “text” alone, or a typed move with “type” and “by”.")
+
+
+def conditions() -> Conditions:
+    """From the Idempotency-Key and If-Match headers."""
+    key = request.headers.get("Idempotency-Key")
+    if key is not None and not (0 < len(key) <= _LONGEST_KEY and "\0" not in key):
+        raise BadRequest(f"An Idempotency-Key has 1 to {_LONGEST_KEY} characters.")
+    if "If-Match" not in request.headers or request.if_match.star_tag:
+        return Conditions(key)
+    tags = (re.fullmatch(r"([0-9]{1,9})\.([0-9]{1,9})", t) for t in request.if_match.as_set(True))
+    return Conditions(key, tuple(Edition(int(tag[1]), int(tag[2])) for tag in tags if tag))
+
+
+CONDITIONAL = [
+    {"name": name, "in": "header", "schema": {"type": "string"}, "description": description}
+    for name, description in {
+        "Idempotency-Key": "Sending the same key again repeats the answer, and adds nothing",
+        "If-Match": "The ETag of any read of the session; 412 if it has moved on since",
+    }.items()
+]

@@ -1,0 +1,110 @@
+"""Making, listing and adding to sessions."""
+
+from typing import Any
+
+from flask import Response, g, request, url_for
+from flask_smorest import Blueprint
+from msgspec import to_builtins
+from werkzeug.exceptions import UnsupportedMediaType
+
+from api.http import requests, responses
+from api.http.context import access, open_replay, services
+from api.http.replies import page, reply
+from journal import Replay, importing, recording
+from journal.errors import Forbidden
+from journal.importing import Receipt
+from journal.log.reader import read_log
+from journal.session import Session
+from projections.catalogue import entry
+from projections.events import events_of_steps
+from projections.lens import Json
+
+blueprint = Blueprint("sessions", __name__, description="The catalogue, and recording")
+
+
+def describe(session: Session, replay: Replay) -> Json:
+    return entry(session, replay) | {"flags": to_builtins(replay.flags)}
+
+
+@blueprint.route("/sessions", methods=["GET"])
+@blueprint.arguments(requests.CatalogueQuery, location="query")
+@blueprint.response(200, responses.CatalogueEntry(many=True))
+def list_sessions(query: dict[str, Any]) -> Response:
+    """The catalogue, in the order in which the sessions were played"""
+    entries = access().catalogue(**query | {"limit": query["limit"] + 1})
+    return page(entries, query["limit"], "id")
+
+
+@blueprint.route("/sessions", methods=["POST"])
+@blueprint.doc(requestBody=responses.content("text/markdown"))
+@blueprint.arguments(requests.AsPlayed, location="query")
+@blueprint.alt_response(200, schema=responses.Imported, description="Already there", success=True)
+@blueprint.response(201, responses.Imported)
+def create_session(query: dict[str, Any]) -> Response:
+    """Import a log, or open an empty session from JSON"""
+    access().require_archivist()
+    archive = services().archive
+    if request.is_json:
+        fields = blueprint.ARGUMENTS_PARSER.parse(requests.NewSession(), location="json")
+        access().require_campaign(fields.get("campaign"))
+        return created(archive.start(**fields))
+    if request.mimetype == "multipart/form-data":
+        raise UnsupportedMediaType("Send the log itself as the body, as text/markdown.")
+    log = read_log(request.get_data(), request.mimetype_params.get("charset"))
+    access().require_campaign(log.header.campaign)
+    return created(importing.import_log(archive.sessions, log, as_played=query["as_played"]))
+
+
+def created(receipt: Receipt) -> Response:
+    about = describe(*open_replay(receipt.session, {}))
+    about |= {"created": receipt.created, "warnings": receipt.warnings}
+    response = reply(about, 201 if receipt.created else 200)
+    response.headers["Location"] = url_for("sessions.show_session", id=receipt.session)
+    return response
+
+
+@blueprint.route("/sessions/<id>", methods=["GET"])
+@blueprint.arguments(requests.View, location="query")
+@blueprint.response(200, responses.Session)
+def show_session(query: dict[str, Any], id: str) -> Response:
+    """One session, with its flags"""
+    return reply(describe(*open_replay(id, query)))
+
+
+@blueprint.route("/sessions/<id>/moves", methods=["POST"])
+@blueprint.doc(parameters=requests.CONDITIONAL)
+@blueprint.arguments(requests.MoveQuery, location="query")
+@blueprint.arguments(requests.NewMove)
+@blueprint.response(201, responses.Recorded)
+def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
+    """Record a move or a paragraph"""
+    caller = access()
+    session = caller.session(id)
+    if caller.grant.role == "reader":
+        raise Forbidden("A reader's token cannot record anything")
+    if query["as_played"]:
+        caller.require_archivist()
+    caller.replay(session, None, query.get("viewer"))  # a bad `as` must fail before the write
+    done = recording.record(
+        caller.archive.sessions,
+        session,
+        move if "type" in move else move["text"],
+        requests.conditions(),
+        as_played=query["as_played"],
+        player=caller.own_viewer(session),
+    )
+    replay = caller.replay(session, done.revision, query.get("viewer")).at(done.step)
+    g.etag = f"{done.revision}.{done.step}"
+    steps = replay.steps[done.first - 1 : done.step]
+    return reply(
+        {
+            "step": done.step,
+            "first_step": done.first,
+            "revision": done.revision,
+            "text": "\n".join(step.text for step in steps),
+            "events": events_of_steps(replay, done.first),
+            "flags": replay.flags_after(done.first - 1),
+            "warnings": done.warnings,
+        },
+        201,
+    )

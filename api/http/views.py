@@ -1,0 +1,91 @@
+"""Reading one session."""
+
+from typing import Any
+
+from flask import Response
+from flask_smorest import Blueprint
+
+import projections
+from api.http import requests, responses
+from api.http.context import open_replay
+from api.http.replies import file, page, reply
+from journal import export
+from projections.events import replayed_events, stored_events
+from projections.filenames import file_name
+
+blueprint = Blueprint(
+    "views", __name__, description="Any view of a session, at any moment, through anyone's eyes"
+)
+Query = dict[str, Any]
+
+
+@blueprint.route("/sessions/<id>/state")
+@blueprint.arguments(requests.View, location="query")
+@blueprint.response(200, responses.State)
+def state(query: Query, id: str) -> Response:
+    """What is on the table"""
+    return reply(projections.state(open_replay(id, query)[1]))
+
+
+@blueprint.route("/sessions/<id>/steps")
+@blueprint.arguments(requests.PagedView, location="query")
+@blueprint.response(200, responses.Step(many=True))
+def steps(query: Query, id: str) -> Response:
+    """The steps, with what each changed"""
+    _, replay = open_replay(id, query)
+    return page(projections.steps(replay, query["after"]), query["limit"], "step")
+
+
+@blueprint.route("/sessions/<id>/events")
+@blueprint.arguments(requests.PagedView, location="query")
+@blueprint.response(200, responses.Event(many=True))
+def events(query: Query, id: str) -> Response:
+    """The stored events; with `step`, `revision` or `as`, those of that view"""
+    session, replay = open_replay(id, query)
+    if replay.viewer or "step" in query or "revision" in query:
+        return page(replayed_events(replay, query["after"]), query["limit"], "position")
+    return page(stored_events(session, query["after"]), query["limit"], "position")
+
+
+@blueprint.route("/sessions/<id>/characters/<character>")
+@blueprint.arguments(requests.View, location="query")
+@blueprint.response(200, responses.Sheet)
+def sheet(query: Query, id: str, character: str) -> Response:
+    """A character's sheet, with what changed and why"""
+    return reply(projections.sheet(open_replay(id, query)[1], character))
+
+
+@blueprint.route("/sessions/<id>/mementoes/<memento>")
+@blueprint.arguments(requests.View, location="query")
+@blueprint.response(200, responses.History)
+def history(query: Query, id: str, memento: str) -> Response:
+    """A memento's or item's holders, transfers and accounts"""
+    return reply(projections.history(open_replay(id, query)[1], memento))
+
+
+@blueprint.route("/sessions/<id>/timeline")
+@blueprint.arguments(requests.TimelineQuery, location="query")
+@blueprint.response(200, responses.Scene(many=True))
+def timeline(query: Query, id: str) -> Response:
+    """The scenes as played, or as they happened in the fiction"""
+    return reply(projections.timeline(open_replay(id, query)[1], query["order"]))
+
+
+@blueprint.route("/sessions/<id>/characters/<character>/narrative")
+@blueprint.doc(responses={200: {"description": "The story", **responses.content("text/markdown")}})
+@blueprint.arguments(requests.NarrativeQuery, location="query")
+def narrative(query: Query, id: str, character: str) -> Response:
+    """A character's last days"""
+    _, replay = open_replay(id, query)
+    choices = {key: query[key] for key in ("order", "mechanics", "scenes")}
+    story = projections.narrative(replay, character, **choices)
+    return file(story, "text/markdown", file_name(character, "md"))
+
+
+@blueprint.route("/sessions/<id>/log")
+@blueprint.doc(responses={200: {"description": "The log", **responses.content("text/markdown")}})
+@blueprint.arguments(requests.View, location="query")
+def log(query: Query, id: str) -> Response:
+    """The log, which can be imported again"""
+    _, replay = open_replay(id, query)
+    return file(export(replay), "text/markdown", file_name(replay.header.title, "md"))

@@ -1,0 +1,49 @@
+"""Serving the application."""
+
+import logging
+import signal
+import sys
+from collections.abc import Callable
+
+from waitress.server import create_server
+
+from api.app import create_app
+from api.tokens import Tokens
+from journal import Archive, TuonelaError
+
+_THREADS = 8
+
+
+def serve(
+    archive: Archive, host: str, port: int, owner_token: str | None, say: Callable[[str], None]
+) -> None:
+    """Runs until it is interrupted."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    try:
+        server = create_server(
+            create_app(archive, owner_token),
+            host=host,
+            port=port,
+            threads=_THREADS,
+            connection_limit=500,
+            asyncore_use_poll=True,
+            ident="Tuonela",
+        )
+    except (OSError, ValueError) as error:
+        raise TuonelaError(f"Cannot listen on {host}:{port}: {error}") from None
+    bound = getattr(server, "effective_port", None) or server.effective_listen[0][1]  # type: ignore[union-attr]
+    shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = f"http://{shown}:{bound}"
+    say(f"Serving {archive.database.name} at {address}")
+    if not owner_token:
+        say(_welcome(Tokens(archive), address))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    server.run()
+
+
+def _welcome(tokens: Tokens, address: str) -> str:
+    if any(grant.role == "owner" for grant in tokens.grants()):
+        return "To sign in again, use your link, or make a new one: tuonela token issue owner"
+    _, token = tokens.issue("owner", label="made at first start")
+    return f"Sign in, and keep this link; it is shown only once:\n{address}/signin?token={token}"

@@ -1,0 +1,78 @@
+"""Who may come in. Tokens are random, so a plain hash is enough to keep them safe at rest."""
+
+import hmac
+import secrets
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Literal, get_args
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from journal import Archive, NotFound
+
+Role = Literal["owner", "archivist", "player", "reader"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+_COLUMNS = "id, role, session, campaign, seat, label, issued"
+
+
+class Grant(Struct, frozen=True):
+    """What a token allows."""
+
+    id: str
+    role: Role
+    session: str | None = None
+    campaign: str | None = None
+    seat: str | None = None
+    label: str = ""
+    issued: str = ""
+
+
+class Tokens:
+    def __init__(self, archive: Archive, owner_token: str | None = None) -> None:
+        self._archive = archive
+        self._owner = _digest(owner_token) if owner_token else None
+
+    def grant_for(self, token: str) -> Grant | None:
+        digest = _digest(token)
+        if self._owner and hmac.compare_digest(digest, self._owner):
+            return Grant("owner", "owner")
+        found = self._select("WHERE digest = ?", digest)
+        # A token given in the settings replaces any owner's token that was made before it.
+        return found[0] if found and not (self._owner and found[0].role == "owner") else None
+
+    def issue(
+        self,
+        role: Role,
+        *,
+        session: str | None = None,
+        campaign: str | None = None,
+        seat: str | None = None,
+        label: str = "",
+    ) -> tuple[Grant, str]:
+        """The new grant and its token, which cannot be shown again."""
+        issued = datetime.now(UTC).isoformat(timespec="seconds")
+        grant = Grant(secrets.token_hex(4), role, session, campaign, seat, label, issued)
+        token = "tuo_" + secrets.token_urlsafe(24)
+        with self._archive.database.transaction() as sql:
+            statement = f"INSERT INTO tokens ({_COLUMNS}, digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            sql.run(statement, *astuple(grant), _digest(token))
+        return grant, token
+
+    def grants(self) -> list[Grant]:
+        return self._select("ORDER BY issued, id")
+
+    def revoke(self, token_id: str) -> None:
+        with self._archive.database.transaction() as sql:
+            statement = "DELETE FROM tokens WHERE id = ? RETURNING id"
+            if not (token_id.isalnum() and sql.run(statement, token_id)):
+                raise NotFound(f"There is no token “{token_id}”")
+
+    def _select(self, clause: str, *parameters: object) -> list[Grant]:
+        rows = self._archive.database.query(f"SELECT {_COLUMNS} FROM tokens {clause}", *parameters)
+        return [Grant(**dict(row)) for row in rows]
+
+
+def _digest(token: str) -> str:
+    return sha256(token.encode(errors="replace")).hexdigest()

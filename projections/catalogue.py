@@ -1,0 +1,129 @@
+"""The list of sessions."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+from journal import Archive, Conflict, NotFound
+from journal.games.names import fold, suggestion
+from journal.replay import Replay
+from journal.session import Session
+from journal.store.database import Sql
+from projections.following import StoredProjection
+from projections.games import lens_of
+from projections.lens import Json
+
+Shelf = Literal["real", "what-if", "withdrawn"]
+
+
+def entry(session: Session, replay: Replay) -> Json:
+    """What the catalogue says of a session. It holds nothing secret."""
+    header, opened = replay.header, session.opened
+    state = lens_of(replay).state(replay.table)
+    return {
+        "id": session.id,
+        "title": header.title,
+        "game": header.game,
+        "campaign": header.campaign,
+        "played": header.played,
+        "players": list(dict.fromkeys(seat.player for seat in replay.table.roster.seats.values())),
+        "gm": header.gm,
+        "house_rules": list(header.house_rules),
+        "characters": [
+            {key: each.get(key) for key in ("id", "name", "player", "status")}
+            for each in state["characters"]
+        ],
+        "over": state["over"],
+        "steps": len(replay.steps),
+        "revision": replay.revision,
+        "recorded": session.records[0].at,
+        "parent": opened.parent,
+        "forked_at": opened.steps if opened.parent else None,
+        "withdrawn": session.withdrawn,
+    }
+
+
+def shelf_of(session: Session) -> Shelf:
+    return "withdrawn" if session.withdrawn else "what-if" if session.opened.parent else "real"
+
+
+class Catalogue(StoredProjection):
+    name = "catalogue"
+
+    def write(self, sql: Sql, session: Session) -> None:
+        with session.lock:
+            header, version, shelf = session.latest.header, session.version, shelf_of(session)
+            about = entry(session, session.latest)
+        self.erase(sql, session.id)
+        sql.run(
+            "INSERT INTO catalogue"
+            " (session, version, sort_key, title_key, campaign_key, game, shelf, entry)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            session.id,
+            version,
+            f"{header.played or about['recorded'][:10]} {about['recorded']} {session.id}",
+            fold(header.title),
+            header.campaign and fold(header.campaign),
+            header.game,
+            shelf,
+            msgspec.json.encode(about).decode(),
+        )
+
+    def erase(self, sql: Sql, session_id: str) -> None:
+        sql.run("DELETE FROM catalogue WHERE session = ?", session_id)
+
+    def sessions(self) -> set[str]:
+        return {
+            row["session"] for row in self.archive.database.query("SELECT session FROM catalogue")
+        }
+
+    def page(
+        self,
+        *,
+        shelf: Shelf = "real",
+        campaigns: Sequence[str] = (),
+        game: str | None = None,
+        session: str | None = None,
+        after: str | None = None,
+        limit: int = 2**31 - 1,
+    ) -> list[Json]:
+        """Sessions in the order in which they were played. `after` is a session's id."""
+        conditions = [
+            ("shelf = ?", shelf),
+            *(("campaign_key = ?", fold(each)) for each in campaigns),
+            ("game = ?", game),
+            ("session = ?", session),
+            ("sort_key > (SELECT sort_key FROM catalogue WHERE session = ?)", after),
+        ]
+        given = [(clause, value) for clause, value in conditions if value is not None]
+        where = " AND ".join(clause for clause, _ in given)
+        return self._select(f"{where} ORDER BY sort_key LIMIT ?", *(v for _, v in given), limit)
+
+    def find(self, wanted: str) -> str:
+        """The id of the session that an id, the start of one, or a title means."""
+        key = fold(wanted)
+        if not key or not wanted.isprintable():
+            raise NotFound("Name a session by its id, the start of its id, or its title")
+        titled = self._select("title_key = ? ORDER BY sort_key", key)
+        real = [each for each in titled if not (each["parent"] or each["withdrawn"])]
+        found = real or titled or self._select("session >= ? AND session < ?", key, key + "~")
+        if len(found) == 1:
+            return str(found[0]["id"])
+        if found:
+            lines = (f"  {e['id']}  {e['title']}, {e['steps']} steps" for e in found[:20])
+            raise Conflict("\n".join([f"“{wanted}” fits several sessions; give an id:", *lines]))
+        titles = (each["title"] for each in self.page(limit=1000))
+        raise NotFound(f"There is no session “{wanted}”{suggestion(wanted, titles)}")
+
+    def _select(self, where: str, *parameters: object) -> list[Json]:
+        self.catch_up()
+        rows = self.archive.database.query(
+            f"SELECT entry FROM catalogue WHERE {where}", *parameters
+        )
+        return [msgspec.json.decode(row["entry"]) for row in rows]
+
+
+def catalogue(archive: Archive, campaign: str | None = None) -> list[Json]:
+    """The archive's sessions in the order in which they were played, without what-ifs."""
+    return Catalogue(archive).page(campaigns=[campaign] if campaign else [])

@@ -1,0 +1,111 @@
+"""Stored projections: tables that follow the notification log, and can be remade from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from journal import Archive, NotFound
+from journal.session import Session
+from journal.store.database import Sql
+
+_STRIDE = 2_000
+
+
+class StoredProjection(ABC):
+    """Rows that are a function of one session's events, kept for every session."""
+
+    name: ClassVar[str]
+
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
+
+    @abstractmethod
+    def write(self, sql: Sql, session: Session) -> None:
+        """Bring the session's rows up to date."""
+
+    @abstractmethod
+    def erase(self, sql: Sql, session_id: str) -> None: ...
+
+    @abstractmethod
+    def sessions(self) -> set[str]:
+        """The sessions that have rows."""
+
+    def catch_up(self) -> None:
+        """Follow the log to its end. Every query does this first, so readers see their writes."""
+        database = self.archive.database
+        while True:
+            position = self._position()
+            ids, end = database.sessions_since(position, _STRIDE)
+            if not ids:
+                return
+            sessions = {each: _if_there(each, self.archive.sessions.get) for each in ids}
+            with database.transaction(patient=True) as sql:
+                # If another follower has moved on meanwhile, its rows may be newer than ours.
+                if self._take_turn(sql) == position:
+                    for session_id, session in sessions.items():
+                        if session:
+                            self.write(sql, session)
+                        else:
+                            self.erase(sql, session_id)
+                    sql.run(
+                        "UPDATE positions SET position = ? WHERE projection = ?", end, self.name
+                    )
+
+    def remake(self, session_id: str, session: Session | None) -> None:
+        """Replace a session's rows in one transaction, so readers get the old ones or the new."""
+        with self.archive.database.transaction(patient=True) as sql:
+            self._take_turn(sql)
+            self.erase(sql, session_id)
+            if session and not self.archive.sessions.refresh(session):
+                session = _if_there(session_id, self.archive.sessions.load)
+            if session:
+                self.write(sql, session)
+
+    def resume_from(self, position: int) -> None:
+        with self.archive.database.transaction(patient=True) as sql:
+            self._take_turn(sql)
+            sql.run("UPDATE positions SET position = ? WHERE projection = ?", position, self.name)
+
+    def _position(self) -> int:
+        statement = "SELECT position FROM positions WHERE projection = ?"
+        rows = self.archive.database.query(statement, self.name)
+        return int(rows[0]["position"]) if rows else 0
+
+    def _take_turn(self, sql: Sql) -> int:
+        """Lock this projection until the transaction ends, and say where it stands."""
+        [row] = sql.run(
+            "INSERT INTO positions (projection, position) VALUES (?, 0) ON CONFLICT (projection)"
+            " DO UPDATE SET position = positions.position RETURNING position",
+            self.name,
+        )
+        return int(row["position"])
+
+
+def _if_there(session_id: str, load: Callable[[str], Session]) -> Session | None:
+    try:
+        return load(session_id)
+    except NotFound:
+        return None
+
+
+def rebuild(
+    archive: Archive,
+    projections: Sequence[StoredProjection],
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> int:
+    """Remake the projections from the events alone. Returns the number of sessions."""
+    start = archive.database.query("SELECT coalesce(max(position), 0) AS last FROM events")
+    first_events = "SELECT originator_id FROM stored_events WHERE originator_version = 1"
+    stored = {row["originator_id"] for row in archive.database.query(first_events)}
+    ids = stored.union(*(each.sessions() for each in projections))
+    count = 0
+    for done, session_id in enumerate(sorted(ids), 1):
+        session = _if_there(session_id, archive.sessions.load)
+        for projection in projections:
+            projection.remake(session_id, session)
+        count += session is not None
+        progress(done, len(ids))
+    for projection in projections:
+        projection.resume_from(start[0]["last"])
+        projection.catch_up()
+    return count

@@ -1,0 +1,13 @@
+"""The lens for each game."""
+
+from typing import Any
+
+from journal.replay import Replay
+from projections.games.kalma import KalmaLens
+from projections.lens import Lens
+
+LENSES: dict[str, Lens[Any]] = {"kalma": KalmaLens()}
+
+
+def lens_of(replay: Replay) -> Lens[Any]:
+    return LENSES[replay.header.game]

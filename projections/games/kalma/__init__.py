@@ -1,0 +1,25 @@
+from collections.abc import Iterable
+
+from journal.games.kalma.state import KalmaTable
+from journal.games.names import listed, the
+from projections.games.kalma import changes, histories, scenes, sheets, story
+from projections.lens import Lens
+
+
+class KalmaLens(Lens[KalmaTable]):
+    thing = "memento"
+    credit = "Kalma is a story game by Joe Murphy (2007)."
+    state = staticmethod(sheets.state)
+    summary = staticmethod(sheets.summary)
+    change = staticmethod(changes.change)
+    scenes = staticmethod(scenes.scenes)
+    histories = staticmethod(histories.histories)
+    story = staticmethod(story.tell)
+
+    def differences(self, before: KalmaTable, after: KalmaTable) -> Iterable[str]:
+        for name, now in after.mementoes.items():
+            was = before.mementoes.get(name)
+            if was and (was.holders, was.status) != (now.holders, now.status):
+                then = f"with {listed(was.holders)}, {was.status}" if was.holders else was.status
+                ends = f"with {listed(now.holders)}, {now.status}" if now.holders else now.status
+                yield f"{the(name)} ends {ends} (before: {then})"

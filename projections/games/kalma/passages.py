@@ -1,0 +1,152 @@
+"""One stretch of a Kalma game, as paragraphs."""
+
+from collections.abc import Sequence
+
+from journal.games.kalma import events as e
+from journal.games.kalma.state import KalmaTable
+from journal.games.outcomes import Event
+from journal.games.table.events import BreachFlagged, DoubtRaised, HouseRuleMade, TableEvent
+from journal.replay import Moment
+from projections.story.document import Passage
+from projections.story.english import Shape, in_first_person, run_on, shape
+from projections.story.paragraphs import Paragraphs
+from projections.story.text import capitalised, closed, in_quotes, literal, story_text
+from projections.story.voice import Voice, people, thing
+
+_NOT_STORY = (TableEvent, HouseRuleMade, e.ValueSet, e.FlawNamed, e.GoalNamed, e.CharacterCreated)
+_IN_PASSING = (BreachFlagged, DoubtRaised)
+_LOOKAHEAD = 4  # steps of table talk that may part a roll from its telling
+
+
+class Scribe:
+    """Writes the players' words in their order, and ours only where theirs leave a gap."""
+
+    def __init__(self, voice: Voice, moments: Sequence[Moment]) -> None:
+        self._voice = voice
+        self._moments = moments
+        self._out = Paragraphs(voice)
+        # Winning a memento is told after the prose that shows how, and with its new history.
+        self._won: tuple[e.MementoTransferred, Moment] | None = None
+
+    def write(self) -> list[Passage]:
+        for index in range(len(self._moments)):
+            self._write_step(index)
+        self._tell_win()
+        return self._out.passages
+
+    def _write_step(self, index: int) -> None:
+        moment = self._moments[index]
+        words = moment.step.words
+        for event in moment.step.events:
+            if isinstance(event, _NOT_STORY) and not isinstance(event, _IN_PASSING):
+                return
+            if (rest := self._tell(event, moment, index)) is not None:
+                words = rest
+        self._out.prose(words, moment.number)
+
+    def _tell(self, event: Event, moment: Moment, index: int) -> str | None:
+        """Returns what is left of the step's words, if this used any."""
+        say, step = self._out.say, moment.number
+        match event:
+            case e.SceneFramed(name, kind, memento, past=past, text=title):
+                if not self._is_set():
+                    manner: str = kind if kind != "ordinary" else "past" if past else "present"
+                    manner = "bare" if kind == "ordinary" and not memento else manner
+                    say(step, f"opens {manner}", name, thing=thing(memento) if memento else "")
+                return title.partition("\n")[2]
+            case e.IntentStated(name, text=text) if text := story_text(text):
+                self._tell_intent(name, text, step)
+                return ""
+            case e.CheckResolved():
+                self._tell_check(event, moment, index)
+            case e.StanceLost(name, stance) if not self._narrated(index):
+                say(step, "loses stance", name, stance=stance)
+            case e.MementoTransferred(reason="won" | "ruling"):
+                self._tell_win()
+                self._won = event, moment
+            case e.AccountGiven(text=text) if text := story_text(text):
+                self._tell_account(event, text, moment)
+                return ""
+            case e.BreathStolen(name, victim):
+                say(step, "steals", name, victim=f" from {literal(victim)}" if victim else "")
+            case e.MementoSacrificed(memento, name):
+                self._tell_win()
+                say(step, "sacrifices", name, thing=thing(memento))
+        return None
+
+    def _tell_intent(self, name: str, text: str, step: int) -> None:
+        say, form = self._out.say, shape(text, name)
+        if in_first_person(text):
+            say(step, "wishes", name, wish=in_quotes(text))
+        elif form is Shape.SENTENCE:
+            self._out.add(step, capitalised(closed(text)))
+        elif form in (Shape.INFINITIVE, Shape.VERB):
+            say(step, "wants to", name, wish="to " * (form is Shape.VERB) + closed(run_on(text)))
+        elif form is Shape.NOUN:
+            say(step, "wants", name, wish=closed(run_on(text)))
+        else:
+            say(step, "wishes", name, wish=closed(text))
+
+    def _tell_check(self, check: e.CheckResolved, moment: Moment, index: int) -> None:
+        say, step = self._out.say, moment.number
+        sides = [each for each in moment.step.events if isinstance(each, e.CheckResolved)]
+        if check is sides[0]:
+            self._tell_win()
+        if self._narrated(index):
+            return
+        if check.helping:
+            say(step, "helps", check.character)
+        elif check is sides[0] and len(sides) > 1:
+            say(step, "opposed", check.character, other=literal(sides[1].character))
+        outcome = "succeeds" if check.succeeded else "fails"
+        key = "unknown" if check.succeeded is None else f"{check.trait or ''} {outcome}".strip()
+        say(step, key, check.character)
+
+    def _tell_win(self) -> None:
+        if self._won is None:
+            return
+        (won, moment), self._won = self._won, None
+        before: KalmaTable = moment.before
+        losers = [name for name in before.mementoes[won.memento].holders if name not in won.holders]
+        if won.reason == "ruling":
+            key = "is given" if won.holders else "is released"
+        else:
+            key = "share" if len(won.holders) > 1 else "takes" if losers else "wins"
+        fields = {"thing": thing(won.memento), "both": people(won.holders), "other": people(losers)}
+        self._out.say(
+            moment.number, key, won.holders[0] if key in ("wins", "takes") else None, **fields
+        )
+
+    def _tell_account(self, account: e.AccountGiven, text: str, moment: Moment) -> None:
+        name, memento = account.character, account.memento
+        won = self._won[0] if self._won else None
+        winners = won.holders if won and won.memento == memento else ()
+        self._tell_win()
+        earlier = moment.before.mementoes[memento].accounts
+        rival = bool(earlier) and account.text not in earlier.values()
+        if name not in winners:
+            self._out.close()
+        if winners == (name,) and not rival:
+            self._out.add(moment.number, in_quotes(text), name)
+        else:
+            key = ("retells" if rival else "tells") + " too" * (name in winners)
+            self._out.say(moment.number, key, name, thing=thing(memento), account=in_quotes(text))
+        self._out.close()
+
+    def _narrated(self, index: int) -> bool:
+        """Whether the players themselves go on to say how this check went."""
+        for offset, moment in enumerate(self._moments[index : index + _LOOKAHEAD]):
+            if offset and moment.step.line:
+                return False
+            if story_text(moment.step.words):
+                return True
+        return False
+
+    def _is_set(self) -> bool:
+        """Whether the players say anything beyond a title before the scene's first roll."""
+        for index, moment in enumerate(self._moments):
+            if any(isinstance(each, e.DiceRolled) for each in moment.step.events):
+                return False
+            if story_text(moment.step.words if index else moment.step.words.partition("\n")[2]):
+                return True
+        return False

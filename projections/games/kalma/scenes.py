@@ -1,0 +1,40 @@
+"""Kalma's timeline."""
+
+from journal.games.kalma import events as e
+from journal.games.names import the
+from journal.replay import Replay
+from projections.scenes import Scene, Stretch, stretches
+from projections.story.text import capitalised
+
+_UNTITLED = {
+    "ordinary": "{framer}'s scene",
+    "theft": "A theft of breath",
+    "final": "{framer}'s last act",
+    "death": "The death of {framer}",
+}
+
+
+def scenes(replay: Replay) -> list[Scene]:
+    return [scene_of(each) for each in stretches(replay, e.SceneFramed) if each.number]
+
+
+def scene_of(stretch: Stretch) -> Scene:
+    [framed] = stretch.events(e.SceneFramed)
+    scene = stretch.scene(framed.text.partition("\n")[0] or _untitled(framed), framed.kind)
+    checks = stretch.events(e.CheckResolved)
+    own = [each for each in checks if each.character == framed.framer and not each.helping]
+    scene.framer, scene.memento = framed.framer, framed.memento
+    scene.past, scene.when = framed.past, framed.when
+    scene.kalma = next((each.player for each in reversed(stretch.events(e.KalmaChosen))), None)
+    scene.characters = list(dict.fromkeys([framed.framer, *(each.character for each in checks)]))
+    if framed.kind == "death":
+        scene.outcome = "death"
+    elif own:
+        scene.outcome = {True: "success", False: "failure", None: "unknown"}[own[-1].succeeded]
+    return scene
+
+
+def _untitled(framed: e.SceneFramed) -> str:
+    if framed.kind == "ordinary" and framed.memento:
+        return capitalised(the(framed.memento))
+    return _UNTITLED[framed.kind].format(framer=framed.framer)

@@ -1,0 +1,151 @@
+"""A character's last days: which scenes belong to them, and in what order."""
+
+from collections.abc import Iterator
+
+from journal.games.kalma import events as e
+from journal.games.kalma.state import KalmaTable, evolve
+from journal.games.table.state import Seat
+from journal.replay import Moment, Replay
+from projections.games.kalma import framing
+from projections.games.kalma.changes import change
+from projections.games.kalma.histories import histories
+from projections.games.kalma.passages import Scribe
+from projections.games.kalma.scenes import scene_of
+from projections.games.kalma.wordings import WORDINGS
+from projections.scenes import Scene, Stretch, in_order, stretches
+from projections.story.chapters import Tense, with_margins, with_pictures
+from projections.story.document import Chapter, Passage, Story, Telling
+from projections.story.inline import plain
+from projections.story.text import capitalised, literal
+from projections.story.voice import Voice
+
+Part = tuple[Scene | None, list[Moment]]
+
+
+def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
+    table: KalmaTable = replay.table
+    name = seat.name if seat else None
+    cast = [each for each in table.characters.values() if name in (None, each.name)]
+    voice, tense = Voice(WORDINGS, table.roster), Tense(replay)
+    for stretch in stretches(replay, e.SceneFramed):
+        for voiced in stretch.events(e.PartVoiced):
+            voice.cast(voiced.part)
+
+    story = Story(
+        title=f"The Last Days of {name}" if name else replay.header.title,
+        session=replay.session,
+        portrait=name,
+    )
+    for character in cast:
+        opening = list(framing.opening(replay, character, voice))
+        story.opening += opening if name else _introduced(character.name, opening)
+
+    parts = list(_parts(replay, name))
+    chosen = [(scene, moments) for number, scene, moments in parts if telling.includes(number)]
+    pictured: set[str] = set()
+    for scene, moments in in_order(chosen, telling.order, lambda part: part[0]):
+        voice.past = tense.is_past(moments)
+        if not (passages := Scribe(voice, moments).write()) and not scene:
+            continue
+        passages = with_pictures(passages, _mementoes(moments), pictured)
+        if telling.mechanics:
+            passages = with_margins(passages, ((m.number, _mechanics(m)) for m in moments))
+        story.chapters.append(_chapter(scene, passages, moments[0].number))
+    if name:
+        story.breath = _breath(name, chosen)
+
+    if not parts or telling.includes(parts[-1][0]):
+        voice.past = tense.is_past(chosen[-1][1] if chosen else [])
+        for character in cast:
+            ending = list(framing.ending(replay, character, voice))
+            story.ending += ending if name else ending[:1]
+        ended = table.over or all(each.fate != "active" for each in cast)
+        whose = name or "they"
+        story.afterword_title = f"What {whose} left behind" if ended else "The mementoes so far"
+        story.afterword = [
+            framing.afterword(history, table)
+            for history in histories(replay)
+            if (involved := history.ever_held_by | {each.by for each in history.accounts})
+            and name in (None, *involved)
+        ]
+    return story
+
+
+def _introduced(name: str, opening: list[Passage]) -> list[Passage]:
+    return [Passage("link", f"**{literal(name)}**"), *opening] if opening else []
+
+
+def _parts(replay: Replay, name: str | None) -> Iterator[tuple[int, Scene | None, list[Moment]]]:
+    """The scenes that touched the character, and what they did in passing during the others."""
+    held: set[str] = set()
+    number = 1
+    for stretch in stretches(replay, e.SceneFramed):
+        number = stretch.number or number
+        if stretch.number and (name is None or _touches(stretch, name, held)):
+            yield number, scene_of(stretch), stretch.moments
+        elif passing := [each for each in stretch.moments if name is None or _does(each, name)]:
+            yield number, None, passing
+        transfers = stretch.events(e.MementoTransferred)
+        held.update(each.memento for each in transfers if name in each.holders)
+
+
+def _touches(stretch: Stretch, name: str, held: set[str]) -> bool:
+    for moment in stretch.moments:
+        for event in moment.step.events:
+            match event:
+                case e.SceneFramed(who) | e.CheckResolved(who) if who == name:
+                    return True
+                case e.MementoTransferred(memento, reason="won"):
+                    if name in moment.before.mementoes[memento].holders:
+                        return True
+                case e.AccountGiven(memento, who) if who != name and memento in held:
+                    return True
+    return False
+
+
+def _does(moment: Moment, name: str) -> bool:
+    for event in moment.step.events:
+        match event:
+            case e.AccountGiven(_, who) | e.MementoSacrificed(_, who) | e.BreathStolen(who):
+                return who == name
+            case e.MementoTransferred(memento, holders, reason="ruling"):
+                return name in (*holders, *moment.before.mementoes[memento].holders)
+    return False
+
+
+def _chapter(scene: Scene | None, passages: list[Passage], step: int) -> Chapter:
+    if scene is None:
+        return Chapter(None, passages, step=step)
+    dateline = capitalised(scene.when) if scene.when else "In the past" if scene.past else None
+    if dateline and dateline.endswith(")") and " (" in dateline:
+        words, _, year = dateline[:-1].rpartition(" (")
+        dateline = words if year.isdecimal() else dateline
+    return Chapter(plain(scene.title), passages, dateline, step)
+
+
+def _mementoes(moments: list[Moment]) -> Iterator[str]:
+    for moment in moments:
+        for event in moment.step.events:
+            mentioned = isinstance(event, e.SceneFramed | e.AccountGiven | e.MementoSacrificed)
+            if mentioned and (memento := getattr(event, "memento", None)):
+                yield memento
+
+
+def _mechanics(moment: Moment) -> list[str]:
+    notes, before = [], moment.before
+    for event in moment.step.events:
+        after = evolve(before, event)
+        told = change(event, before, after)
+        if told and told.field not in (None, "truth", "mementoes", "status"):
+            notes.append(told.text)
+        before = after
+    return notes
+
+
+def _breath(name: str, parts: list[Part]) -> list[int]:
+    """At the start, and after each scene as played."""
+    scenes = [moments for scene, moments in parts if scene and name in moments[0].before.characters]
+    tables = [moments[0].before for moments in scenes[:1]] + [
+        moments[-1].after for moments in scenes
+    ]
+    return [table.characters[name].breath for table in tables]

@@ -1,0 +1,52 @@
+"""An object's contested history: who held it, what each said of it, and which was true when."""
+
+from msgspec import Struct
+
+from journal.replay import Moment
+
+
+class Transfer(Struct, rename={"givers": "from", "holders": "to"}):
+    step: int
+    step_id: str
+    givers: list[str]
+    holders: list[str]
+    status: str
+    reason: str
+
+
+class Period(Struct, rename={"start": "from", "end": "until"}):
+    """From one step until, but not at, another. One that still lasts has no end."""
+
+    start: int
+    end: int | None = None
+
+
+class Account(Struct):
+    step: int
+    step_id: str
+    by: str
+    text: str
+    true: bool = False
+    true_during: list[Period] = []
+
+
+class History(Struct):
+    id: str
+    name: str
+    status: str
+    step: int  # where it first appears
+    brought_by: str | None = None
+    holders: list[str] = []
+    truth: list[dict[str, str]] = []
+    transfers: list[Transfer] = []
+    accounts: list[Account] = []
+
+    def pass_to(self, moment: Moment, holders: list[str], status: str, reason: str) -> None:
+        self.transfers.append(
+            Transfer(moment.number, moment.step.id, self.holders, holders, status, reason)
+        )
+        self.holders, self.status = holders, status
+
+    @property
+    def ever_held_by(self) -> set[str]:
+        return {name for transfer in self.transfers for name in transfer.holders}

@@ -1,0 +1,1 @@
+"""Stories: the document model, the craft that games share, and the renderers."""

@@ -1,0 +1,48 @@
+"""Chapter-making that every game's story shares."""
+
+from collections.abc import Iterable
+
+from journal.replay import Moment, Replay
+from projections.story.document import Passage
+from projections.story.text import leaning_to_past, literal, story_text
+
+_CLEAR_LEAD = 3
+
+
+class Tense:
+    """The players' tense: the session's, unless a scene is clearly told in the other."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._session = _leaning(replay.moments())
+
+    def is_past(self, moments: Iterable[Moment]) -> bool:
+        leaning = _leaning(moments)
+        return (leaning if abs(leaning) >= _CLEAR_LEAD else self._session) > 0
+
+
+def _leaning(moments: Iterable[Moment]) -> int:
+    paragraphs = (story_text(each.step.words) for each in moments if not each.step.line)
+    return leaning_to_past(text for text in paragraphs if ": " not in text[:30])
+
+
+def with_margins(passages: list[Passage], notes: Iterable[tuple[int, list[str]]]) -> list[Passage]:
+    """Each step's notes, before the first passage of a later step."""
+    waiting = [(step, texts) for step, texts in notes if texts][::-1]
+    merged = []
+    for passage in [*passages, None]:
+        due = []
+        while waiting and (passage is None or waiting[-1][0] < (passage.step or 0)):
+            due.append(waiting.pop())
+        if due:
+            text = " · ".join(literal(note) for _, texts in due for note in texts)
+            merged.append(Passage("margin", text, due[0][0]))
+        if passage:
+            merged.append(passage)
+    return merged
+
+
+def with_pictures(passages: list[Passage], names: Iterable[str], shown: set[str]) -> list[Passage]:
+    """A place for the photograph of each thing that has not had one yet."""
+    new = [name for name in dict.fromkeys(names) if name not in shown]
+    shown.update(new)
+    return [*passages[:1], *(Passage("picture", name) for name in new), *passages[1:]]

@@ -1,0 +1,62 @@
+"""The one model that every format of a story is rendered from."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from projections.scenes import Order
+
+
+class Telling(Struct, frozen=True):
+    """The reader's choices. Scenes are numbered as in the timeline."""
+
+    order: Order = "table"
+    mechanics: bool = False
+    first_scene: int = 1
+    last_scene: int | None = None
+
+    def includes(self, scene: int) -> bool:
+        return self.first_scene <= scene <= (self.last_scene or scene)
+
+
+class Passage(Struct, frozen=True):
+    """A paragraph in inline Markdown.
+
+    `prose` is the players' alone, and `link` is ours or holds words of ours. An `account` is a
+    history that someone gave, an `echo` is the character's own voice, and a `margin` is mechanics.
+    A `picture` is where a photograph of the thing named would stand.
+    """
+
+    kind: Literal["prose", "link", "account", "echo", "margin", "picture"]
+    text: str
+    step: int | None = None
+
+
+class Chapter(Struct):
+    """Titles and datelines are plain text. With no title, it is a break in the story."""
+
+    title: str | None
+    passages: list[Passage]
+    dateline: str | None = None
+    step: int | None = None
+
+
+class Story(Struct, kw_only=True):
+    title: str
+    session: str
+    portrait: str | None = None  # the name of the character whose story it is
+    opening: list[Passage] = []
+    chapters: list[Chapter] = []
+    ending: list[Passage] = []
+    afterword_title: str = ""
+    afterword: list[Chapter] = []
+    breath: list[int] = []  # before the first chapter, and after each
+
+
+class Book(Struct, kw_only=True):
+    title: str
+    subtitle: str
+    stories: list[Story]
+    players: list[str]
+    played: str | None
+    credits: list[str]

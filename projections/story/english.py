@@ -1,0 +1,79 @@
+"""Just enough grammar to join a player's fragment to a sentence of ours."""
+
+import re
+from enum import Enum, auto
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_DETERMINERS = _words(
+    "a an the one two three some any no another more every each all both this that these those"
+    " my his her their our your its someone somebody something anyone anything everyone nothing"
+    " him them it us for"
+)
+_VERBS = _words(
+    "apologise apologize ask bake be bear beat become believe break breathe bring build burn bury"
+    " buy call carry catch climb close come confess convince cook cross cry dance die dig do draw"
+    " dream dress drink drive eat end escape face feed feel fight find finish fix fly follow forget"
+    " forgive get give go grow have hear help hide hold keep kill kiss kneel know laugh learn leave"
+    " let lie lift listen live look love make manage marry meet mend move open outlive paint pass"
+    " pay persuade plant play pray prove publish put reach read recall recognise recognize remember"
+    " return ride ring run sail save say scatter see sell send set sew show sing sit sleep smell"
+    " speak stand stay steal stop swim take talk taste teach tell thank think throw touch travel"
+    " trust turn understand visit wake walk watch wear win work write"
+)
+_ADJECTIVES = _words(
+    "afraid alone bad bedridden bent bitter blind broke broken deaf frail half housebound ill lame"
+    " lonely lost mute numb old poor senile short sick slow stiff too unable unsteady very weak"
+)
+_AFTER_ADJECTIVE = _words("and as at by for from in of on since to with")
+_PARTICIPLE = re.compile(r"\w{2,}(?:[^e]ed|less|ful|ous)$")
+_NOUN = re.compile(r"(?:[^s]s|ia|ness|tion|sion|ity|ment|ing|ence|ance|ism|ght)$")
+_SUBJECTS = _words("i i'm i've i'll i'd he she they we")
+
+
+class Shape(Enum):
+    INFINITIVE = auto()  # to see the sea
+    VERB = auto()  # see the sea
+    NOUN = auto()  # one last dance
+    ADJECTIVE = auto()  # blind in one eye
+    SENTENCE = auto()  # I want to go home
+    UNKNOWN = auto()
+
+
+def shape(fragment: str, name: str = "") -> Shape:
+    words = re.findall(r"[\w'’-]+", fragment[:200].replace("’", "'").casefold())
+    if not words or not fragment[0].isalpha():
+        return Shape.UNKNOWN
+    first, second = words[0], words[1] if len(words) > 1 else None
+    if first == "to" or (first in ("not", "never", "only", "just") and second == "to"):
+        return Shape.INFINITIVE
+    if first in _SUBJECTS or (name and fragment.startswith(f"{name} ")):
+        return Shape.SENTENCE
+    if first in _DETERMINERS:
+        return Shape.NOUN
+    if first in _VERBS or (first in ("finally", "ever") and second in _VERBS):
+        return Shape.VERB
+    if first in _ADJECTIVES or _PARTICIPLE.match(first):
+        predicate = second is None or second in _AFTER_ADJECTIVE or first in ("too", "very", "half")
+        return Shape.ADJECTIVE if predicate else Shape.UNKNOWN
+    takes_object = second in _DETERMINERS and second not in ("for", "that")
+    return Shape.VERB if takes_object and not _NOUN.search(first) else Shape.UNKNOWN
+
+
+def could_be_verb(fragment: str) -> bool:
+    """For an unknown word where the notation itself asks for a verb."""
+    first = fragment.split()[0].rstrip(".,")
+    odd = first in _ADJECTIVES or _PARTICIPLE.match(first) or _NOUN.search(first)
+    return first.isascii() and first.isalpha() and first.islower() and not odd
+
+
+def run_on(fragment: str) -> str:
+    """A fragment whose capital is only that of a line's start."""
+    return fragment[0].lower() + fragment[1:] if not fragment[1:2].isupper() else fragment
+
+
+def in_first_person(fragment: str) -> bool:
+    return bool(re.search(r"\b(?:I|[Mm]y|me|myself)\b", fragment))

@@ -1,0 +1,35 @@
+"""Inline Markdown as runs of styled text. Emphasis is all that players' markup can do."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+_PARSER = MarkdownIt("zero").enable(["emphasis", "strikethrough", "backticks", "escape", "newline"])
+_STYLES = {"em": "italic", "strong": "bold", "s": "struck"}
+
+
+class Run(NamedTuple):
+    """Text in one style. A line break is a run of its own."""
+
+    text: str
+    styles: tuple[str, ...] = ()
+
+
+def runs(markdown: str) -> Iterator[Run]:
+    styles: list[str] = []
+    for block in _PARSER.parseInline(markdown):
+        for token in block.children or ():
+            if token.nesting > 0:
+                styles.append(_STYLES[token.tag])
+            elif token.nesting < 0:
+                styles.pop()
+            elif token.type.endswith("break"):
+                yield Run("\n" if token.type == "hardbreak" else " ")
+            elif token.content:
+                code = ("code",) if token.type == "code_inline" else ()
+                yield Run(token.content, (*dict.fromkeys(styles), *code))
+
+
+def plain(markdown: str) -> str:
+    return "".join(run.text for run in runs(markdown))

@@ -1,0 +1,94 @@
+"""The views of one session. Each is a pure function of a replay, and is plain JSON."""
+
+from collections.abc import Iterator
+
+from msgspec import to_builtins
+
+from journal.errors import NotFound, Problem
+from journal.games.table.state import Seat
+from journal.replay import Moment, Replay
+from projections.games import lens_of
+from projections.ids import find, find_seat, id_of
+from projections.lens import Change, Json
+from projections.scenes import Order, in_order
+from projections.table_changes import table_change
+
+
+def state(replay: Replay) -> Json:
+    """What is on the table."""
+    place = {"game": replay.header.game, "step": replay.step, "steps": len(replay.steps)}
+    return place | lens_of(replay).state(replay.table)
+
+
+def steps(replay: Replay, after: int = 0) -> Iterator[Json]:
+    """Each step up to the replay's own, with what it changed."""
+    for moment in replay.moments(after):
+        step = moment.step
+        yield {
+            "step": moment.number,
+            "id": step.id,
+            "kind": "move" if step.line else "prose",
+            "text": step.text,
+            "move": step.line or None,
+            "words": step.words,
+            "events": [event.topic for event in step.events],
+            "changes": [_change(each, moment) for each in changes(replay, moment)],
+            "flags": [
+                to_builtins(Problem(flag.line, flag.rule, flag.message, moment.number))
+                for flag in step.flags
+            ],
+        }
+
+
+def sheet(replay: Replay, character: str) -> Json:
+    """A character as they stand, with every change to them and the move that caused it."""
+    seat, current = find_character(replay, character)
+    history = [
+        {"step": moment.number, "why": moment.step.text, **_change(change, moment)}
+        for moment in replay.moments()
+        for change in changes(replay, moment)
+        if seat.id in change.seats
+    ]
+    return {**current, "step": replay.step, "changes": history}
+
+
+def history(replay: Replay, memento: str) -> Json:
+    """Every holder, transfer and account of a memento or item, and which was true when."""
+    lens = lens_of(replay)
+    found: Json = to_builtins(find(memento, lens.histories(replay), lambda h: h.name, lens.thing))
+    return found
+
+
+def timeline(replay: Replay, order: Order = "table") -> list[Json]:
+    """The scenes as they were played, or as they happened in the fiction."""
+    scenes = lens_of(replay).scenes(replay)
+    return [to_builtins(scene) for scene in in_order(scenes, order, lambda scene: scene)]
+
+
+def find_character(replay: Replay, wanted: str) -> tuple[Seat, Json]:
+    seat = find_seat(wanted, replay.table.roster)
+    for character in lens_of(replay).state(replay.table)["characters"]:
+        if character["name"] == seat.name:
+            return seat, character
+    raise NotFound(f"{seat.player} has no character at step {replay.step}")
+
+
+def changes(replay: Replay, moment: Moment) -> Iterator[Change]:
+    lens, game, before = lens_of(replay), replay.game, moment.before
+    for event in moment.step.events:
+        after = game.evolve(before, event)
+        if change := lens.change(event, before, after) or table_change(event, before, after):
+            yield change
+        before = after
+
+
+def _change(change: Change, moment: Moment) -> Json:
+    seats = moment.after.roster.seats
+    return {
+        "text": change.text,
+        "characters": [id_of(seats[seat].name) for seat in change.seats],
+        "memento": change.thing and id_of(change.thing),
+        "field": change.field,
+        "before": change.before,
+        "after": change.after,
+    }
