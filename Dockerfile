@@ -1,0 +1,19 @@
+FROM python:3.11-slim-bookworm AS build
+WORKDIR /source
+COPY . .
+RUN python -m venv /opt/tuonela && /opt/tuonela/bin/pip install --no-cache-dir .
+
+FROM python:3.11-slim-bookworm
+RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data tuonela \
+    && install -d -o tuonela -g tuonela -m 700 /data
+COPY --from=build /opt/tuonela /opt/tuonela
+ENV PATH=/opt/tuonela/bin:$PATH XDG_DATA_HOME=/data PYTHONUNBUFFERED=1
+USER 10001:10001
+WORKDIR /data
+VOLUME /data
+EXPOSE 8000
+# No proxy handler, since Docker may pass the host's proxy settings in.
+HEALTHCHECK --interval=15s --timeout=10s --start-period=20s \
+    CMD ["python", "-c", "from urllib.request import ProxyHandler, build_opener; build_opener(ProxyHandler({})).open('http://127.0.0.1:8000/healthz', timeout=8)"]
+ENTRYPOINT ["tuonela"]
+CMD ["serve", "--host", "0.0.0.0", "--port", "8000"]
