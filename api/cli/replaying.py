@@ -2,27 +2,26 @@
 
 from collections.abc import Iterator
 
-import click
 from rich.console import Console, Group
 from rich.layout import Layout
 from rich.panel import Panel
 from rich.text import Text
 
 import projections
-from api.cli.terminal import safe, show
+from api.cli.terminal import keyboard, safe, show
 from journal import Replay
 from projections.games import lens_of
 from projections.lens import Json
 
 _HELP = "← → step   ↑ ↓ scene   g G start, end   q quit"
 _KEYS = {
-    **dict.fromkeys(("\x1b[C", "\x1bOC", "àM", " ", "\r", "l", "n"), "next"),
+    **dict.fromkeys(("\x1b[C", "\x1bOC", "àM", " ", "\r", "\n", "l", "n"), "next"),
     **dict.fromkeys(("\x1b[D", "\x1bOD", "àK", "\x7f", "h", "p", "b"), "back"),
     **dict.fromkeys(("\x1b[B", "\x1bOB", "àP", "\x1b[6~", "j"), "next scene"),
     **dict.fromkeys(("\x1b[A", "\x1bOA", "àH", "\x1b[5~", "k"), "last scene"),
     **dict.fromkeys(("\x1b[H", "\x1b[1~", "g"), "start"),
     **dict.fromkeys(("\x1b[F", "\x1b[4~", "G"), "end"),
-    **dict.fromkeys(("q", "Q", "\x1b"), "quit"),
+    **dict.fromkeys(("q", "Q", "\x04", "\x1b"), "quit"),
 }
 _EARLIER_STEPS = 30
 
@@ -42,10 +41,10 @@ def step_through(replay: Replay, step: int) -> None:
     last = len(replay.steps)
     starts = [scene["step"] for scene in projections.timeline(replay.at(last))]
     console = Console(highlight=False)
-    with console.screen() as screen:
+    with console.screen() as screen, keyboard() as read_keys:
         while True:
             screen.update(_screen(replay.at(step), console))
-            for action in _actions():
+            for action in _actions(read_keys()):
                 if action == "quit":
                     return
                 step = {
@@ -58,12 +57,8 @@ def step_through(replay: Replay, step: int) -> None:
                 }[action]
 
 
-def _actions() -> Iterator[str]:
+def _actions(typed: str) -> Iterator[str]:
     """A key that is held down can arrive several times in one read."""
-    try:
-        typed = click.getchar()
-    except (KeyboardInterrupt, EOFError):
-        typed = "q"
     while typed:
         known = [key for key in _KEYS if typed.startswith(key) and (key != "\x1b" or key == typed)]
         if not known:

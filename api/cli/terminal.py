@@ -1,6 +1,7 @@
 """Printing. Users' text must never be able to drive the terminal."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -43,6 +44,23 @@ def show_document(content: bytes) -> None:
 
 def interactive() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+@contextmanager
+def keyboard() -> Iterator[Callable[[], str]]:
+    """Reads keys as they are pressed. `click.getchar` loses those typed between two calls."""
+    if sys.platform == "win32":
+        yield click.getchar
+        return
+    import termios
+    import tty
+
+    before = termios.tcgetattr(sys.stdin)
+    tty.setcbreak(sys.stdin)
+    try:
+        yield lambda: os.read(sys.stdin.fileno(), 1024).decode(errors="replace") or "\x04"
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSADRAIN, before)
 
 
 @contextmanager

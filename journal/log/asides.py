@@ -8,7 +8,8 @@ Span = tuple[int, int]
 _COMMENT_OPENER = re.compile(r"\\.|%%|<!--")
 _CLOSERS = {"%%": "%%", "<!--": "-->"}
 # Talk may run over paragraphs, but never over a move.
-_TALK = re.compile(r"\\.|(\(\(+(?:[^()\n]++|\((?!\()|\)(?!\))|\n(?![^\w\n]*+[\d.)]*+ *@))*+\)\)+)")
+_WITHIN_TALK = r"[^()\n]+|\((?!\()|\)(?!\))|\n(?!(?>[^\w\n@]*[\d.)]* *)@)"
+_TALK = re.compile(rf"\\.|(\(\((?>\(*(?:{_WITHIN_TALK})*)\)\)+)")
 
 
 class UnclosedComment(Exception):

@@ -13,8 +13,9 @@ from journal.log import asides
 _ASIDE = "\0"  # cannot occur in cleaned text
 _GAP = r"[^\S\n]|[\0\u200b\u200e\u200f\u2060]"
 _BULLET = r"[-*+•‣◦▪●○·–—\uf0b7]|\d{1,6}[.)]|\[[ xX]\]"
-_MOVE = re.compile(rf"(?:{_GAP}|{_BULLET})*+[@＠]")
-_CLAUSE = re.compile(rf"(?:{QUOTED}|[^:：])*+")
+# Atomic groups, since possessive ones misbehave before Python 3.11.5.
+_MOVE = re.compile(rf"(?>(?:{_GAP}|{_BULLET})*)[@＠]")
+_CLAUSE = re.compile(rf"(?:{QUOTED}|[^:：])*")
 _ASIDES = re.compile(f"{_ASIDE}+")
 _LINE = re.compile(r"^[^\S\n]*+[^\s\u200b].*", re.MULTILINE)
 

@@ -1,0 +1,92 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.examples import EXAMPLES, KALMA, NAMES, assert_final_state
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_example_replays_to_its_state(run, name):
+    session = run("import", EXAMPLES / f"{name}.md").stdout.strip()
+    assert_final_state(json.loads(run("replay", session[:6], "--json").stdout), name)
+
+
+def test_the_main_job(run, imported, tower_block):
+    session = imported(tower_block)
+    assert run("list").stdout.startswith(f"{session}  2026-01-17  kalma")
+    assert "Harold wins the brass key" in run("replay", "the tower block", "--step", 17).stdout
+    assert "true from step 40 until 75" in run("history", session, "the brass key").stdout
+    assert "Thin ice" in run("timeline", session, "--order", "story").stdout.split("\n")[0]
+    assert run("narrative", session, "harold").stdout.startswith("# The Last Days of Harold")
+    run("export", session, "-o", "copy.md")
+    again = run("import", "copy.md")
+    assert (again.stdout.strip(), "already there" in again.stderr) == (session, True)
+    assert json.loads(run("rebuild", "--json").stdout) == {"sessions": 1}
+
+
+def test_one_bad_file_does_not_stop_the_rest(run):
+    Path("good.md").write_text(KALMA)
+    Path("bad.md").write_text(KALMA + "@Harold dies\n")
+    result = run("import", "bad.md", "missing.md", ".", "good.md", status=1)
+    assert len(result.stdout.split()) == 1
+    assert "bad.md:10: K14 Harold still has 5 breath" in result.stderr
+    assert "missing.md: cannot be read" in result.stderr
+    checked = run("check", "bad.md", status=1)
+    assert checked.stdout == "bad.md:10: K14 Harold still has 5 breath, so is not near death\n"
+    assert len(json.loads(run("list", "--json").stdout)) == 1
+
+
+def test_a_session_that_cannot_be_told_is_explained(run, imported):
+    ids = [imported(KALMA), imported(KALMA + "\nMore.")]
+    assert all(each in run("export", "two chairs", status=1).stderr for each in ids)
+    assert "did you mean “Two Chairs”" in run("export", "Two Chiars", status=1).stderr
+    run("export", status=2)
+
+
+def test_a_database_that_cannot_be_used_is_a_message(run):
+    Path("notes.txt").write_text("Not a database, and long enough to be read as one." * 9)
+    assert "cannot be used" in run("--database", "notes.txt", "list", status=1).stderr
+    assert "postgresql://" in run("list", "--database", "mysql://x/y", status=1).stderr
+
+
+def test_players_text_cannot_drive_the_terminal(run, imported):
+    session = imported(KALMA + "@Harold frames with brass key: \x1b[2J\n\n[red]\x9b\x07 Rain.")
+    for command in (["replay"], ["timeline"], ["timeline", "--json"], ["narrative", "Harold"]):
+        output = run(command[0], session, *command[1:]).stdout
+        assert not {"\x1b", "\x9b", "\x07"} & set(output)
+    assert "[red]" in run("replay", session).stdout
+    assert "\x1b[2J" in run("export", session).stdout
+
+
+def test_replay_steps_by_key_in_a_terminal(imported, tower_block):
+    session = imported(tower_block)
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-c", "from api.cli import main; main()", "replay", session]
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "100", "LINES": "30"}
+
+    def wait_for(text):
+        screen = b""
+        while text.encode() not in screen or b"quit" not in screen.rpartition(text.encode())[2]:
+            screen += os.read(ours, 65536)
+        return screen.decode(errors="replace")
+
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, env=environment) as process:
+        os.close(theirs)
+        wait_for("step 0 of")
+        for key, step in (("\x1b[B", 14), ("\x1b[C", 15), ("\x1b[D", 14), ("G", 118)):
+            os.write(ours, key.encode())
+            screen = wait_for(f"step {step} of")
+        assert "fulfilled" in screen
+        os.write(ours, b"q")
+        assert process.wait(30) == 0
+    os.close(ours)
+
+
+def test_the_demo_uses_a_scratch_archive(run):
+    assert "# The Last Days of Harold" in run("demo").stdout
+    assert run("list").stdout == ""

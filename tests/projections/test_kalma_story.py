@@ -1,0 +1,92 @@
+import re
+
+import pytest
+
+from journal import check
+from projections import narrative
+from tests.support.examples import KALMA
+
+SCENE = "@Harold frames with brass key, kalma Cal: The shed\n"
+
+
+def story(lines, who="Harold", **choices):
+    return narrative(check(KALMA + lines).replay, who, **choices)
+
+
+def titles(text):
+    return re.findall(r"^## (.*)", text, re.MULTILINE)
+
+
+def test_harolds_story_has_his_scenes_and_those_that_touched_him(tower_block):
+    replay = check(tower_block).replay
+    own = ["The night nurse", "The last night of the Palais", "Lost property", "Cribbage"]
+    first = ["The shed", "The ninth floor", "Return to sender"]
+    last = ["Five hours behind", "What Harold left behind"]
+    assert titles(narrative(replay, "Harold")) == first + own + last
+    assert titles(narrative(replay, "Harold", order="story"))[:2] == ["The shed", own[1]]
+    assert titles(narrative(replay, "Harold", scenes="4-7")) == [*first[1:], own[0]]
+    assert "rolls 4" in narrative(replay, "Harold", mechanics=True)
+    assert not re.search(r"\brolls\b|@|kalma", narrative(replay, "Harold"))
+    assert "dice" not in narrative(replay, "Väinö")
+
+
+@pytest.mark.parametrize(
+    ("line", "sentence"),
+    [
+        ("cannot: walk far", "I am old and cannot walk far."),
+        ("cannot: Crippled", "I am old, and crippled."),
+        ("cannot: yodel.", "I am old and cannot yodel."),
+        ("cannot: Bad knees", "I am old. Bad knees."),
+        ("cannot: I can't sleep", "I am old and can't sleep."),
+        ("cannot: arthritis", "I am old, and this is my trouble: arthritis."),
+        ("hopes: See the sea!", "My last act will be to see the sea!"),
+        ("hopes: To go home", "My last act will be to go home."),
+        ("hopes: peace", "My last wish: peace."),
+    ],
+)
+def test_flaws_and_goals_survive_however_they_were_typed(line, sentence):
+    assert f"*{sentence}*" in story(f"@Harold {line}")
+
+
+@pytest.mark.parametrize(
+    ("name", "phrase"),
+    [("Mum's ring", "with Mum's ring."), ("the last photograph", "with the last photograph.")],
+)
+def test_a_memento_gets_an_article_only_if_it_needs_one(name, phrase):
+    assert phrase in story(
+        f"@Bea brings {name}\n@Harold frames with {name}\n@Harold checks tired 4"
+    )
+
+
+def test_our_sentences_take_the_players_tense():
+    rest = "\n\n@Harold wants: to get in\n@Harold checks frail 4"
+    assert "Harold wanted to get in. His body did not" in story(f"{SCENE}\nIt was late.{rest}")
+    assert "Harold wants to get in. His body does not" in story(f"{SCENE}\nIt is late.{rest}")
+
+
+def test_no_pronoun_is_used_unless_the_log_gave_one():
+    text = story("@Edith frames with brass key\n@Edith checks frail 6\n" * 3, "Edith")
+    assert not re.search(r"\b(he|she|they|his|her|their|him|them)\b", text, re.IGNORECASE)
+
+
+def test_talk_headings_and_comments_stay_out_and_html_stays_text():
+    text = story(f"{SCENE}\n## Break\n\nRain ((tea?)), *hard* %% hush %% <b>rain</b>.\n\n((Ha.))")
+    assert "Rain, *hard* \\<b\\>rain\\</b\\>." in text
+    assert not re.search("Break|tea|hush|Ha\\.", text)
+
+
+def test_only_characters_and_voiced_parts_speak():
+    text = story(f"{SCENE}@Bea voices the clerk\n\nClerk: Name?\nHarold: Harold\n\nNote: it rains.")
+    assert "The clerk asks, “Name?”\n\nHarold says, “Harold.”\n\nNote: it rains." in text
+
+
+@pytest.mark.parametrize(
+    ("lines", "ending"),
+    [
+        ("", "still being played. Harold has five breaths left."),
+        ("@table ends", "The game ended here"),
+        ("@table sets Harold breath 0\n@Harold dies", "is dead, and the last wish stays"),
+    ],
+)
+def test_the_ending_fits(lines, ending):
+    assert ending in story(lines)
