@@ -97,7 +97,7 @@ def record(
         )
         return Recorded(latest.revision, first, last, referee.warnings)
 
-    return sessions.write(session.id, attempt)
+    return sessions.write(session, attempt)
 
 
 def _decide(latest: Replay, entries: list[Entry]) -> Referee:

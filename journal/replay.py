@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from journal.errors import NotFound, Problem
 from journal.games.game import Game
+from journal.games.outcomes import Event
 from journal.games.step import Step
 from journal.games.table.state import Table
 from journal.log.header import Edition, Header
@@ -75,6 +76,14 @@ class Replay(Struct, frozen=True):
     def moments(self, after: int = 0) -> Iterator[Moment]:
         for index in range(after, self.step):
             yield Moment(index + 1, self.steps[index], self.tables[index], self.tables[index + 1])
+
+    def event_by_event(self, moment: Moment) -> Iterator[tuple[Event, Any, Any]]:
+        """Each event of a step, with the tables before and after it."""
+        before = moment.before
+        for event in moment.step.events:
+            after = self.game.evolve(before, event)
+            yield event, before, after
+            before = after
 
     def extended(self, steps: Sequence[Step], tables: Iterable[Table] | None = None) -> "Replay":
         """With more steps at the end, and the tables after them if those are known already."""

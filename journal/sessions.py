@@ -89,11 +89,10 @@ class Sessions:
         self.append(session, 0, facts, fingerprint, tables=tables)
         return session
 
-    def write(self, session_id: str, attempt: Callable[[Session], T]) -> T:
-        """Run `attempt` on the latest state, and again whenever another writer overtakes it."""
+    def write(self, session: Session, attempt: Callable[[Session], T]) -> T:
+        """Run `attempt` on a session just got, and again whenever another writer overtakes it."""
         deadline = time.monotonic() + _TURN_SECONDS
         while time.monotonic() < deadline:
-            session = self.get(session_id)
             # Threads of one process take turns; processes are parted by the version's uniqueness.
             if session.writing.acquire(timeout=0.5):
                 try:
@@ -102,6 +101,7 @@ class Sessions:
                 finally:
                     session.writing.release()
                 time.sleep(random.uniform(0, _LONGEST_BACKOFF))
+            session = self.get(session.id)
         raise Unavailable("This session is too busy just now; try again")
 
     def append(

@@ -36,6 +36,7 @@ class History(Struct):
     status: str
     step: int  # where it first appears
     brought_by: str | None = None
+    also_called: str | None = None
     holders: list[str] = []
     truth: list[dict[str, str]] = []
     transfers: list[Transfer] = []

@@ -55,7 +55,10 @@ def sheet(replay: Replay, character: str) -> Json:
 def history(replay: Replay, memento: str) -> Json:
     """Every holder, transfer and account of a memento or item, and which was true when."""
     lens = lens_of(replay)
-    found: Json = to_builtins(find(memento, lens.histories(replay), lambda h: h.name, lens.thing))
+    histories = lens.histories(replay)
+    names = {each.also_called: each for each in histories if each.also_called}
+    names |= {each.name: each for each in histories}
+    found: Json = to_builtins(names[find(memento, names, str, lens.thing)])
     return found
 
 
@@ -74,12 +77,9 @@ def find_character(replay: Replay, wanted: str) -> tuple[Seat, Json]:
 
 
 def changes(replay: Replay, moment: Moment) -> Iterator[Change]:
-    lens, game, before = lens_of(replay), replay.game, moment.before
-    for event in moment.step.events:
-        after = game.evolve(before, event)
-        if change := lens.change(event, before, after) or table_change(event, before, after):
+    for each in replay.event_by_event(moment):
+        if change := lens_of(replay).change(*each) or table_change(*each):
             yield change
-        before = after
 
 
 def _change(change: Change, moment: Moment) -> Json:

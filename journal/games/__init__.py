@@ -4,5 +4,6 @@ from typing import Any
 
 from journal.games.game import Game
 from journal.games.kalma import Kalma
+from journal.games.prelude import Prelude
 
-GAMES: dict[str, Game[Any]] = {game.name: game for game in (Kalma(),)}
+GAMES: dict[str, Game[Any]] = {game.name: game for game in (Kalma(), Prelude())}

@@ -39,7 +39,7 @@ class Game(ABC, Generic[T]):
         """One of this game's moves in its notation, from the verb to the colon."""
 
     def objections(self, table: T, move: Move) -> Iterable[Breach]:
-        """Rules that bear on any move of this game, whatever its kind."""
+        """Rules that bear on any move, whatever its kind."""
         return ()
 
     def seating_problem(self, players: int, house_rules: frozenset[str]) -> Breach | None:
@@ -67,11 +67,9 @@ class Game(ABC, Generic[T]):
         return (*rules.rulebook.rules, *self.rulebook.rules)
 
     def decide(self, table: T, move: Move) -> Outcomes:
-        if isinstance(move, TableMove):
-            yield from rules.rulebook.rules[type(move)](table, move)
-        else:
-            yield from self.objections(table, move)
-            yield from self.rulebook.rules[type(move)](table, move)
+        yield from self.objections(table, move)
+        book = rules.rulebook if isinstance(move, TableMove) else self.rulebook
+        yield from book.rules[type(move)](table, move)
 
     def evolve(self, table: T, event: Event) -> T:
         if isinstance(event, TableEvent):

@@ -68,6 +68,10 @@ class Line:
     def peek(self) -> str | None:
         return None if self.done else self._keys[self.at]
 
+    def words_ahead(self, count: int) -> str:
+        ahead = [] if self.done else self._keys[self.at : self.at + count]
+        return " ".join(ahead) if len(ahead) == count else ""
+
     def rest(self) -> str:
         """Everything that is left, as typed."""
         if self.done:
@@ -97,7 +101,7 @@ class Line:
     def choice(self, spellings: Mapping[str, T], what: str) -> T:
         """One of a few fixed words, with a suggestion if it is misspelt."""
         self.take(*ARTICLES)
-        if word := self.take(*spellings):
+        if word := self.take(*sorted(spellings, key=len, reverse=True)):
             return spellings[word]
         typed = self.peek()
         if not typed or not (guess := closest(typed, spellings)):

@@ -73,6 +73,14 @@ class Rulebook(Generic[T]):
         return rule
 
 
+def first(*breaches: Breach | None) -> Outcomes:
+    """The first breach only: the others would tell of the same slip."""
+    for breach in breaches:
+        if breach:
+            yield breach
+            return
+
+
 def events_in(namespace: dict[str, Any]) -> tuple[type[Event], ...]:
     """The event classes of a module, given its `vars()`."""
     classes = (each for each in namespace.values() if isinstance(each, type))

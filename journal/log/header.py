@@ -12,8 +12,9 @@ from journal.errors import Problem, Refused
 from journal.games import GAMES
 from journal.games.dates import read_date
 from journal.games.game import Game
-from journal.games.names import RESERVED, check_room, closest, fold, suggestion, tidy
+from journal.games.names import check_room, closest, fold, suggestion, tidy
 from journal.games.outcomes import Meaningless
+from journal.games.table.rules import check_unreserved
 from journal.games.table.state import Roster, Table
 from journal.log.frontmatter import Field, write_names, write_text
 
@@ -147,8 +148,7 @@ def _players(field: Field) -> tuple[str, ...]:
     check_room(len(players), "seats", limits.SEATS)
     keys = [fold(player) for player in players]
     for player, key in zip(players, keys, strict=True):
-        if key in RESERVED:
-            raise Meaningless(f"“{player}” is a word that logs reserve; choose another name")
+        check_unreserved(player)
         if keys.count(key) > 1:
             raise Meaningless(f"two players are called “{player}”; a name cannot fit two seats")
     return players

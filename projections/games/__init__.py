@@ -4,9 +4,10 @@ from typing import Any
 
 from journal.replay import Replay
 from projections.games.kalma import KalmaLens
+from projections.games.prelude import PreludeLens
 from projections.lens import Lens
 
-LENSES: dict[str, Lens[Any]] = {"kalma": KalmaLens()}
+LENSES: dict[str, Lens[Any]] = {"kalma": KalmaLens(), "prelude": PreludeLens()}
 
 
 def lens_of(replay: Replay) -> Lens[Any]:

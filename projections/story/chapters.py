@@ -1,8 +1,11 @@
 """Chapter-making that every game's story shares."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any
 
+from journal.games.outcomes import Event
 from journal.replay import Moment, Replay
+from projections.lens import Change
 from projections.story.document import Passage
 from projections.story.text import leaning_to_past, literal, story_text
 
@@ -23,6 +26,18 @@ class Tense:
 def _leaning(moments: Iterable[Moment]) -> int:
     paragraphs = (story_text(each.step.words) for each in moments if not each.step.line)
     return leaning_to_past(text for text in paragraphs if ": " not in text[:30])
+
+
+def margin_notes(
+    replay: Replay,
+    moments: Iterable[Moment],
+    change: Callable[[Event, Any, Any], Change | None],
+    fields: Collection[str],
+) -> Iterator[tuple[int, list[str]]]:
+    """For each step, what it did to these fields."""
+    for moment in moments:
+        told = (change(*each) for each in replay.event_by_event(moment))
+        yield moment.number, [each.text for each in told if each and each.field in fields]
 
 
 def with_margins(passages: list[Passage], notes: Iterable[tuple[int, list[str]]]) -> list[Passage]:

@@ -1,7 +1,7 @@
 """Setting our sentences beside the players' paragraphs, without saying a name over and over."""
 
 from projections.story.document import Passage
-from projections.story.text import capitalised, literal
+from projections.story.text import capitalised, closed, literal
 from projections.story.voice import Voice
 
 _FULL = 3  # sentences
@@ -13,17 +13,25 @@ class Paragraphs:
         self._voice = voice
         self._sentences: list[str] = []  # of the paragraph that is still open
         self._subject: str | None = None
+        self._step = 0
 
     def prose(self, words: str, step: int) -> None:
-        if passages := self._voice.prose(words, step):
-            self.close()
-            self.passages += passages
+        """The players' words. Those of a move that we have just told run on from our sentence."""
+        if not (passages := self._voice.prose(words, step)):
+            return
+        if self._sentences and self._step == step:
+            ours, theirs = self.passages.pop(), closed(passages.pop(0).text)
+            lead = ours.text.removesuffix(".") + ":" if theirs[0].islower() else ours.text
+            self.passages.append(Passage("link", f"{lead} {theirs}", ours.step))
+        self.close()
+        self.passages += passages
 
     def say(self, step: int, key: str, who: str | None = None, **fields: str) -> None:
         self.add(step, self._voice.say(key, who, **fields), who)
 
     def add(self, step: int, sentence: str, who: str | None = None) -> None:
         """Continue our paragraph, or start one."""
+        self._step = step
         if len(self._sentences) >= _FULL and who != self._subject:
             self.close()
         if self._sentences:

@@ -84,18 +84,21 @@ def test_processes_lose_and_double_nothing(archive, at_once):
 
 
 @pytest.fixture
-def overtaken(archive, database, live):
+def overtaken(archive, database, live, monkeypatch):
     """Records a move, while another archive commits between its decision and its commit."""
 
     def run(mine, theirs, conditions):
-        pending = [theirs]
+        append = archive.database.append
 
-        def interrupt(_):
-            if pending:
-                with Archive(database) as other:
-                    other.record(live, pending.pop(), key=conditions.key)
+        def interrupted(*arguments):
+            monkeypatch.setattr(archive.database, "append", append)
+            with Archive(database) as other:
+                other.record(live, theirs, key=conditions.key)
+            append(*arguments)
 
-        return record(archive.sessions, live, mine, conditions, as_played=False, guard=interrupt)
+        monkeypatch.setattr(archive.database, "append", interrupted)
+        session = archive.sessions.get(live)
+        return record(archive.sessions, session, mine, conditions, as_played=False)
 
     return run
 

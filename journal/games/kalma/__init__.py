@@ -12,6 +12,7 @@ from journal.games.kalma import reading, rules, terms, writing
 from journal.games.kalma.rules.mementoes import near_goals
 from journal.games.kalma.state import KalmaTable, evolve
 from journal.games.outcomes import Breach, Move, events_in
+from journal.games.table.moves import TableMove
 from journal.games.table.state import Roster
 
 
@@ -32,7 +33,7 @@ class Kalma(Game[KalmaTable]):
         return Breach("K1", "Kalma needs two or more players") if players < 2 else None
 
     def objections(self, table: KalmaTable, move: Move) -> Iterable[Breach]:
-        if table.ended and not isinstance(move, m.Set | m.Give):
+        if table.ended and not isinstance(move, TableMove | m.Set | m.Give):
             yield Breach("K16", "the table has ended this game", "end")
 
     def roll(self, table: KalmaTable, move: Move, chance: Chance) -> Sequence[Move]:

@@ -8,10 +8,14 @@ from journal.games.table.state import Seat, Table
 rulebook = Rulebook[Table]()
 
 
-def claim_name(table: Table, name: str, seat: Seat | None) -> None:
-    """Make sure that a new name will address this seat and no other."""
+def check_unreserved(name: str) -> None:
     if fold(name) in RESERVED:
         raise Meaningless(f"“{name}” is a word that logs reserve; choose another name")
+
+
+def claim_name(table: Table, name: str, seat: Seat | None) -> None:
+    """Make sure that a new name will address this seat and no other."""
+    check_unreserved(name)
     holder = table.roster.find(name)
     if holder != seat and fold(name) in table.roster.actors:
         whose = f"{holder.player}'s seat" if holder else "the GM"

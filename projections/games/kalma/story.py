@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from journal.games.kalma import events as e
-from journal.games.kalma.state import KalmaTable, evolve
+from journal.games.kalma.state import KalmaTable
+from journal.games.kalma.terms import TRAITS
 from journal.games.table.state import Seat
 from journal.replay import Moment, Replay
 from projections.games.kalma import framing
@@ -13,11 +14,13 @@ from projections.games.kalma.passages import Scribe
 from projections.games.kalma.scenes import scene_of
 from projections.games.kalma.wordings import WORDINGS
 from projections.scenes import Scene, Stretch, in_order, stretches
-from projections.story.chapters import Tense, with_margins, with_pictures
+from projections.story.chapters import Tense, margin_notes, with_margins, with_pictures
 from projections.story.document import Chapter, Passage, Story, Telling
 from projections.story.inline import plain
 from projections.story.text import capitalised, literal
 from projections.story.voice import Voice
+
+_IN_THE_MARGIN = ("breath", "dice", "check", "stances", "lost_stances", "near_goal", *TRAITS)
 
 Part = tuple[Scene | None, list[Moment]]
 
@@ -49,7 +52,7 @@ def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
             continue
         passages = with_pictures(passages, _mementoes(moments), pictured)
         if telling.mechanics:
-            passages = with_margins(passages, ((m.number, _mechanics(m)) for m in moments))
+            passages = with_margins(passages, margin_notes(replay, moments, change, _IN_THE_MARGIN))
         story.chapters.append(_chapter(scene, passages, moments[0].number))
     if name:
         story.breath = _breath(name, chosen)
@@ -129,17 +132,6 @@ def _mementoes(moments: list[Moment]) -> Iterator[str]:
             mentioned = isinstance(event, e.SceneFramed | e.AccountGiven | e.MementoSacrificed)
             if mentioned and (memento := getattr(event, "memento", None)):
                 yield memento
-
-
-def _mechanics(moment: Moment) -> list[str]:
-    notes, before = [], moment.before
-    for event in moment.step.events:
-        after = evolve(before, event)
-        told = change(event, before, after)
-        if told and told.field not in (None, "truth", "mementoes", "status"):
-            notes.append(told.text)
-        before = after
-    return notes
 
 
 def _breath(name: str, parts: list[Part]) -> list[int]:

@@ -38,14 +38,6 @@ def breathless(character: Character, rule: str, message: str) -> Breach | None:
     return None if character.breath else Breach(rule, message, doubt("breath", character.name))
 
 
-def first(*breaches: Breach | None) -> Outcomes:
-    """The first breach only: the others would tell of the same slip."""
-    for breach in breaches:
-        if breach:
-            yield breach
-            return
-
-
 def take_breath(character: Character, reason: Literal["scene", "stance"]) -> Outcomes:
     """K3: never fewer than none."""
     if character.breath:

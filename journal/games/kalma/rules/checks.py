@@ -2,10 +2,10 @@
 
 from journal.games.kalma import events as e
 from journal.games.kalma import moves as m
-from journal.games.kalma.rules.book import choose_kalma, first, inactive, rulebook
+from journal.games.kalma.rules.book import choose_kalma, inactive, rulebook
 from journal.games.kalma.state import Character, KalmaTable, Scene
 from journal.games.kalma.terms import DIE, MAX_TRAIT, STANCE_FOR, TRAITS, Stance
-from journal.games.outcomes import Breach, Meaningless, Outcomes
+from journal.games.outcomes import Breach, Meaningless, Outcomes, first
 from journal.games.table.events import DoubtRaised
 from journal.games.table.state import SCENE, doubt
 

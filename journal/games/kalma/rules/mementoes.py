@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from journal.games.kalma import events as e
 from journal.games.kalma import moves as m
-from journal.games.kalma.rules.book import first, inactive, out_of_play, regain, rulebook
+from journal.games.kalma.rules.book import inactive, out_of_play, regain, rulebook
 from journal.games.kalma.state import Character, KalmaTable
 from journal.games.kalma.terms import (
     BREATH_FOR_OWNED,
@@ -17,7 +17,7 @@ from journal.games.kalma.terms import (
     MementoStatus,
 )
 from journal.games.names import the
-from journal.games.outcomes import Breach, Event, Outcomes
+from journal.games.outcomes import Breach, Event, Outcomes, first
 from journal.games.table.events import DoubtRaised
 from journal.games.table.state import doubt
 

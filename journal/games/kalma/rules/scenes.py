@@ -5,7 +5,6 @@ from journal.games.kalma import moves as m
 from journal.games.kalma.rules.book import (
     breathless,
     choose_kalma,
-    first,
     inactive,
     out_of_play,
     regain,
@@ -14,7 +13,7 @@ from journal.games.kalma.rules.book import (
 )
 from journal.games.kalma.state import Character, KalmaTable
 from journal.games.kalma.terms import DIE, FORGOTTEN, SCENES_TO_FINAL, Stance
-from journal.games.outcomes import Breach, Outcomes, Reminder
+from journal.games.outcomes import Breach, Outcomes, Reminder, first
 from journal.games.table.events import DoubtRaised
 from journal.games.table.state import SCENE, doubt
 

@@ -12,10 +12,10 @@ from journal.games.kalma.terms import (
     TRAIT_POINTS,
     Trait,
 )
-from journal.games.names import RESERVED, TABLE, check_room, fold, fold_thing, the
+from journal.games.names import TABLE, check_room, fold, fold_thing, the
 from journal.games.outcomes import Breach, Meaningless, Outcomes
 from journal.games.table.events import CharacterNamed
-from journal.games.table.rules import check_free_seat, claim_name
+from journal.games.table.rules import check_free_seat, check_unreserved, claim_name
 
 
 @rulebook
@@ -23,8 +23,7 @@ def bring(table: KalmaTable, move: m.Bring) -> Outcomes:
     seat = None if move.by == TABLE else table.roster.seat(move.by)
     new: dict[str, str] = {}
     for name in move.mementoes:
-        if fold(name) in RESERVED:
-            raise Meaningless(f"“{name}” is a word that logs reserve; choose another name")
+        check_unreserved(name)
         if fold_thing(name) in table.memento_names or fold_thing(name) in new:
             yield Breach("K1", f"{the(name)} is already on the table, and names must differ")
         else:

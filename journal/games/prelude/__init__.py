@@ -1,0 +1,47 @@
+"""The card prelude to a Rolemaster campaign, from the "PA-Characters" house rules."""
+
+from collections.abc import Iterable
+
+from journal.games.game import Game
+from journal.games.names import GM
+from journal.games.outcomes import Breach, Move, events_in
+from journal.games.prelude import dealing, reading, rules, secrets, terms, writing
+from journal.games.prelude import events as prelude_events
+from journal.games.prelude import moves as m
+from journal.games.prelude.state import Character, PreludeTable, evolve
+from journal.games.table.moves import Arrive, TableMove
+from journal.games.table.state import Roster, doubt
+
+_AFTERWARDS = (m.SpendReroll, m.Give, m.Lose)
+
+
+class Prelude(Game[PreludeTable]):
+    name = "prelude"
+    house_rules = (terms.MANY_CARDS, terms.ONE_DECK, terms.FREE_BONDS, terms.UNCAPPED_POOL)
+    events = events_in(vars(prelude_events))
+    grammar = reading.grammar
+    rulebook = rules.rulebook
+    apply = staticmethod(evolve)
+    phrase = staticmethod(writing.phrase)
+    roll = staticmethod(dealing.roll)
+    redact = staticmethod(secrets.redact)
+    in_hindsight = staticmethod(secrets.in_hindsight)
+
+    def start(self, roster: Roster, house_rules: frozenset[str]) -> PreludeTable:
+        characters = {seat: Character(seat) for seat in roster.seats}
+        return PreludeTable(characters, roster=roster, house_rules=house_rules)
+
+    def seating_problem(self, players: int, house_rules: frozenset[str]) -> Breach | None:
+        most = terms.MOST_PLAYERS_ONE_DECK if terms.ONE_DECK in house_rules else terms.MOST_PLAYERS
+        return Breach("P1", f"the deck serves {most} players at most") if players > most else None
+
+    def objections(self, table: PreludeTable, move: Move) -> Iterable[Breach]:
+        if isinstance(move, Arrive) and not table.roster.find(move.by):
+            if crowded := self.seating_problem(len(table.characters) + 1, table.house_rules):
+                yield crowded
+        elif isinstance(move, (TableMove, *_AFTERWARDS)):
+            return
+        elif table.over:
+            yield Breach("P16", "the prelude is over", "end")
+        elif move.by != GM and (seat := table.roster.seat(move.by)).away:
+            yield Breach("P1", f"{seat.player} has left the table", doubt("presence", seat.id))

@@ -1,0 +1,81 @@
+"""P2 and P3: cards, written `9H`, `10C`, `AS`. `None` is a card that is hidden or forgotten."""
+
+import re
+import unicodedata
+
+from journal.games.line import Line
+from journal.games.prelude.terms import Colour
+
+Card = str
+
+_VALUES = {"2": 1, "3": 1, "4": 1, "5": 1, "6": 2, "7": 2, "8": 2, "9": 3, "10": 3}
+_VALUES |= {"J": 4, "Q": 4, "K": 4, "A": 5}
+DECK: tuple[Card, ...] = tuple(rank + suit for rank in _VALUES for suit in "CDHS")  # lowest first
+
+_RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace".split()  # noqa: SIM905
+_RANKS = {rank.lower(): rank for rank in _VALUES} | dict(zip(_RANK_WORDS, _VALUES, strict=True))
+_RANKS |= {"t": "10", "knave": "J", "deuce": "2"}
+_SUITS = {
+    spelling: word[0].upper()
+    for word, signs in (("club", "♣♧"), ("diamond", "♦♢"), ("heart", "♥♡❤"), ("spade", "♠♤"))
+    for spelling in (word, word + "s", word[0], *signs)
+}
+_RANK, _SUIT = (f"({'|'.join(spellings)})" for spellings in (_RANKS, _SUITS))
+_RANK_FIRST = re.compile(rf"{_RANK}[ -]?(?:of[ -])?{_SUIT}")
+_SUIT_FIRST = re.compile(rf"{_SUIT}[ -]?{_RANK}")
+_LONGEST_SPELLING = 3  # words
+
+
+def value(card: Card) -> int:
+    return _VALUES[card[:-1]]
+
+
+def order(card: Card | None) -> int:
+    """Higher for the higher card. An unknown one comes last."""
+    return -1 if card is None else DECK.index(card)
+
+
+def colour(card: Card) -> Colour:
+    return "red" if card[-1] in "HD" else "black"
+
+
+def written(card: Card | None) -> str:
+    return "?" if card is None else card[:-1] + card[-1].lower()
+
+
+def card_follows(line: Line) -> bool:
+    start = line.at
+    found = bool(line.take("?") or _take_card(line))
+    line.at = start
+    return found
+
+
+def read_card(line: Line) -> Card | None:
+    if line.take("?"):
+        return None
+    if card := _take_card(line):
+        return card
+    raise line.missing("a card, such as 9h, Q♠ or ace of spades")
+
+
+def _take_card(line: Line) -> Card | None:
+    start = line.at
+    for article in (False, True):
+        if article and not line.take("the", "a", "an"):
+            break
+        for count in range(1, _LONGEST_SPELLING + 1):
+            if card := _parse(line.words_ahead(count)):
+                line.at += count
+                return card
+    line.at = start
+    return None
+
+
+def _parse(text: str) -> Card | None:
+    if len(text) == 1:
+        text = unicodedata.name(text, "").casefold().removeprefix("playing card ")
+    if found := _RANK_FIRST.fullmatch(text):
+        return _RANKS[found[1]] + _SUITS[found[2]]
+    if found := _SUIT_FIRST.fullmatch(text):
+        return _RANKS[found[2]] + _SUITS[found[1]]
+    return None

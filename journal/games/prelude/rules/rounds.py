@@ -1,0 +1,155 @@
+"""P5 to P7 and P13: cards face down, and their turning over."""
+
+from collections import Counter
+
+from journal.games.names import GM, check_room
+from journal.games.outcomes import Breach, Meaningless, Outcomes, Reminder, first
+from journal.games.prelude import events as e
+from journal.games.prelude import moves as m
+from journal.games.prelude.cards import colour, order, value
+from journal.games.prelude.rules.book import dealt_twice, from_hand, rulebook
+from journal.games.prelude.state import Obstacle, Played, PreludeTable
+from journal.games.prelude.terms import MANY_CARDS, OBSTACLES, ONE_DECK, Role, RoundKind
+from journal.games.table.state import SCENE
+
+_RULES: dict[RoundKind | None, str] = {"opening": "P5", "obstacle": "P6", "last": "P13", None: "P6"}
+_COUNT = "obstacles"  # the doubt that a missing or extra obstacle raises
+
+
+def unfinished_round(table: PreludeTable) -> Breach | None:
+    """P7: no round starts while a card is face down or an effect unresolved."""
+    if not table.round.revealed and (table.round.plays or table.round.kind == "obstacle"):
+        return Breach("P7", "the cards on the table have not been revealed", SCENE)
+    if table.due:
+        return Breach("P7", f"{table.name(table.due[0].seat)} has a card to resolve first", SCENE)
+    return None
+
+
+def _before_a_round(table: PreludeTable, objection: Breach | None) -> Outcomes:
+    # A loose end of the last round must not excuse anything in the new one.
+    if loose := unfinished_round(table):
+        yield Breach(loose.rule, loose.message, excuse=SCENE)
+    yield from first(objection)
+
+
+@rulebook
+def set_scene(table: PreludeTable, move: m.SetScene) -> Outcomes:
+    late = Breach("P5", "the opening comes first, and only once") if table.round.kind else None
+    yield from first(late)
+    yield e.RoundBegan("opening", text=move.words)
+
+
+@rulebook
+def pose(table: PreludeTable, move: m.Pose) -> Outcomes:
+    check_room(len(table.obstacles) + 1, "obstacles")
+    objection = None
+    if len(table.obstacles) >= OBSTACLES:
+        objection = Breach("P6", "there are only four obstacles")
+    elif table.last_cards:
+        objection = Breach("P13", "last cards have been called", _COUNT)
+    yield from _before_a_round(table, objection)
+    posed_before = move.card and any(each.card == move.card for each in table.obstacles)
+    if move.card and ONE_DECK in table.house_rules and (posed_before or move.card in table.seen):
+        yield dealt_twice(move.card)
+    elif posed_before:
+        yield Reminder("P1", "the GM has posed this card before")
+    yield e.RoundBegan("obstacle", text=move.words)
+    yield e.ObstaclePosed(move.card, move.manner, text=move.words)
+
+
+@rulebook
+def call_last_cards(table: PreludeTable, move: m.CallLastCards) -> Outcomes:
+    objection = None
+    if table.last_cards:
+        objection = Breach("P13", "last cards have already been called")
+    elif (count := len(table.obstacles)) < OBSTACLES:
+        objection = Breach(
+            "P13", f"last cards follow the fourth obstacle, and there have been {count}", _COUNT
+        )
+    yield from _before_a_round(table, objection)
+    yield e.RoundBegan("last", text=move.words)
+
+
+@rulebook
+def play(table: PreludeTable, move: m.Play) -> Outcomes:
+    player = table.character(move.by)
+    check_room(len(table.round.plays) + len(move.cards), "cards in a round")
+    objection = _no_play_now(table, move, player.seat)
+    yield from first(objection)
+    for outcome in from_hand(table, player, move.cards, _RULES[table.round.kind]):
+        if not (objection and isinstance(outcome, Breach)):
+            yield outcome
+    for card in move.cards:
+        yield e.CardPlayed(player.seat, card, move.significator)
+
+
+def _no_play_now(table: PreludeTable, move: m.Play, seat: str) -> Breach | None:
+    kind, rule = table.round.kind, _RULES[table.round.kind]
+    if table.round.revealed:
+        return Breach(rule, "cards are played before the reveal, and no round is open", SCENE)
+    if kind != "last" and any(each.seat == seat for each in table.round.plays):
+        return Breach(rule, f"{table.name(seat)} has already played in this round", excuse=SCENE)
+    several = kind == "last" or (kind == "obstacle" and MANY_CARDS in table.house_rules)
+    if len(move.cards) > 1 and not several:
+        return Breach(rule, "each player plays one card, no more")
+    if kind == "obstacle" and not move.significator:
+        return Breach(
+            rule, "a card at an obstacle needs a significator: red or black", excuse=SCENE
+        )
+    if kind != "obstacle" and move.significator:
+        return Breach(rule, "only a card at an obstacle takes a significator", excuse=SCENE)
+    return None
+
+
+@rulebook
+def reveal(table: PreludeTable, move: m.Reveal) -> Outcomes:
+    if table.round.revealed:
+        yield Breach("P7", "no round is waiting to be revealed", SCENE)
+    facing = table.round.kind == "obstacle" and not table.round.revealed
+    if facing:
+        yield e.CardRevealed(GM, table.obstacles[-1].card, "obstacle")
+    for each in table.round.plays:
+        if each.role is None:
+            yield e.CardRevealed(each.seat, each.card, role_of(table, each))
+    yield e.RoundRevealed()
+    if facing and table.obstacles[-1].basis is None:
+        yield _outcome(table, table.obstacles[-1])
+
+
+def role_of(table: PreludeTable, played: Played) -> Role:
+    """P6: a card opposes if its colour is the significator's."""
+    if table.round.kind != "obstacle":
+        return "effect"
+    if played.card is None or played.significator is None:
+        return "unknown"
+    return "opposes" if colour(played.card) == played.significator else "effect"
+
+
+def _outcome(table: PreludeTable, obstacle: Obstacle) -> e.ObstacleResolved:
+    roles = [(each, each.role or role_of(table, each)) for each in obstacle.plays]
+    opposing = [each for each, role in roles if role == "opposes"]
+    worth: Counter[str] = Counter()
+    for each in opposing:
+        worth[each.seat] += value(each.card) if each.card else 0
+    if obstacle.card is None:
+        overcome_by: tuple[str, ...] = ()
+    elif obstacle.manner == "jointly":
+        overcome_by = tuple(worth) if worth.total() >= value(obstacle.card) else ()
+    else:
+        overcome_by = tuple(seat for seat in worth if worth[seat] >= value(obstacle.card))
+    highest = max(opposing, key=lambda each: order(each.card), default=None)
+    unknown = any(role == "unknown" for _, role in roles) or (opposing and obstacle.card is None)
+    return e.ObstacleResolved(
+        overcome_by, highest.seat if highest else None, "uncertain" if unknown else "cards"
+    )
+
+
+@rulebook
+def rule_outcome(table: PreludeTable, move: m.RuleOutcome) -> Outcomes:
+    if not table.obstacles:
+        raise Meaningless("no obstacle has been posed, so there is none to rule on", "P7")
+    obstacle = table.obstacles[-1]
+    seats = tuple(dict.fromkeys(table.roster.seat(name).id for name in move.overcome_by))
+    if obstacle.basis == "cards" and set(seats) != set(obstacle.overcome_by):
+        yield Reminder("P7", "the cards give another outcome; the ruling stands")
+    yield e.ObstacleResolved(seats, obstacle.prime_mover, "ruling")

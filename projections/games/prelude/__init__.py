@@ -1,0 +1,25 @@
+from collections.abc import Iterable
+
+from journal.games.names import listed
+from journal.games.prelude.state import PreludeTable
+from projections.games.prelude import changes, histories, rounds, sheets, story
+from projections.lens import Lens
+
+
+class PreludeLens(Lens[PreludeTable]):
+    thing = "unique item"
+    credit = "The card prelude comes from the “PA-Characters” house rules for Rolemaster."
+    state = staticmethod(sheets.state)
+    summary = staticmethod(sheets.summary)
+    change = staticmethod(changes.change)
+    scenes = staticmethod(rounds.scenes)
+    histories = staticmethod(histories.histories)
+    story = staticmethod(story.tell)
+
+    def differences(self, before: PreludeTable, after: PreludeTable) -> Iterable[str]:
+        for number, (was, now) in enumerate(
+            zip(before.obstacles, after.obstacles, strict=False), 1
+        ):
+            if set(was.overcome_by) != set(now.overcome_by):
+                winners = listed([after.name(seat) for seat in now.overcome_by]) or "nobody"
+                yield f"obstacle {number} is now overcome by {winners}"
