@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from journal import limits
 from journal.games.grammar import Actor, Grammar
-from journal.games.line import Line
+from journal.games.line import Line, Unknown
 from journal.games.names import NOBODY, check_room, without_article
 from journal.games.outcomes import Meaningless, Move
 from journal.games.prelude import moves as m
@@ -27,6 +27,7 @@ _COUNTS: dict[str, Count] = {
     **dict.fromkeys(("rerolls", "reroll", "re-rolls", "re-roll"), "rerolls"),
     **dict.fromkeys(("skill points", "skill point"), "skill_points"),
 }
+_POSSESSIVES = ("his", "her", "their")
 _AFTER_AN_ITEM = ("and", "&", "using", "quality", "for", "to")
 
 
@@ -66,6 +67,17 @@ def _kind(line: Line, known: Mapping[str, str]) -> str:
     quoted = line.peek() == ""
     name = line.fresh("item", ("and", "&", "using", "quality"))
     return name if quoted else without_article(name)
+
+
+def _item(line: Line, known: Mapping[str, str], *until: str) -> str:
+    """An item at the table; or one whose taking was never noted, for the rules to object to."""
+    if not any(line.matches(known)):
+        line.take(*_POSSESSIVES)
+    quoted = line.peek() == ""
+    try:
+        return line.known(known, "item", until)
+    except Unknown as unknown:
+        return unknown.name if quoted else without_article(unknown.name)
 
 
 def _pick(line: Line, known: Mapping[str, str]) -> m.Pick:
@@ -139,6 +151,7 @@ def plays(line: Line, by: str, table: PreludeTable) -> Move:
     cards = _cards(line)
     if not colour and not line.done:
         line.take("with", "on", "and")
+        line.take("the", "a", *_POSSESSIVES)
         bracket = line.take("(")
         colour = line.choice(_COLOURS, "a card or a colour")
         line.take("significator")
@@ -177,7 +190,7 @@ def takes(line: Line, by: str, table: PreludeTable) -> Move:
 
 @grammar.verb("trades", "@Amir trades old rifle for flare gun")
 def trades(line: Line, by: str, table: PreludeTable) -> Move:
-    kind = line.known(table.kinds, "kind in the cache", ("for",))
+    kind = _item(line, table.kinds, "for")
     line.expect("for")
     return m.Trade(kind, _pick(line, table.kinds), by=by, using=_using(line))
 
@@ -229,12 +242,12 @@ def grants(line: Line, by: str, table: PreludeTable) -> Move:
 
 @grammar.verb("loses", "@Dave loses rations")
 def loses(line: Line, by: str, table: PreludeTable) -> Move:
-    return m.Lose(line.known(table.item_names, "item"), by=by)
+    return m.Lose(_item(line, table.item_names), by=by)
 
 
 @grammar.verb("gives", "@Dave gives rope to Rumi")
 def gives(line: Line, by: str, table: PreludeTable) -> Move:
-    item = line.known(table.item_names, "item", ("to",))
+    item = _item(line, table.item_names, "to")
     line.expect("to")
     return m.Give(item, read_person(line, table), by=by)
 
@@ -273,7 +286,7 @@ def receives(line: Line, by: str, table: PreludeTable) -> Move:
 
 @grammar.verb("rates", "@Amir rates sabre 7, quality good")
 def rates(line: Line, by: str, table: PreludeTable) -> Move:
-    item = line.known(table.item_names, "item", ("quality", *map(str, range(101))))
+    item = _item(line, table.item_names, "quality", "condition", *map(str, range(101)))
     quality = line.fresh("quality") if line.take("quality") else None
     line.take("condition", "at", "as")
     condition = line.expect_number("the condition")

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from journal.games.names import GM, fold_thing
 from journal.games.outcomes import Event
 from journal.games.prelude import events as e
-from journal.games.prelude.cards import Card, order
+from journal.games.prelude.cards import Card, order, value
 from journal.games.prelude.terms import (
+    ACE,
     FIRST_OPTIONS,
     HAND,
     Colour,
@@ -122,6 +123,18 @@ class PreludeTable(Table, frozen=True):
             each for each in self.pending if each.standing == "due" and not seats[each.seat].away
         ]
 
+    def overdue(self, seat: str | None = None) -> int:
+        """The worth of the effects, a seat's or anyone's, that play has moved on without.
+
+        That slip has its flag already, and may be why the record shows too little of something.
+        """
+        left = (each for each in self.pending if each.standing == "lapsed")
+        return sum(
+            value(each.card) if each.card else ACE
+            for each in (*left, *(self.due if SCENE in self.doubts else ()))
+            if seat in (None, each.seat) and not self.roster.seats[each.seat].away
+        )
+
     @property
     def over(self) -> bool:
         return self.closed or self.ended
@@ -150,7 +163,7 @@ def evolve(table: PreludeTable, event: Event) -> PreludeTable:
                 pending=tuple(
                     replace(each, standing="lapsed")
                     for each in table.pending
-                    if each.standing == "due"
+                    if each.standing != "maybe"
                 ),
                 tie_open=False,
             )
@@ -172,8 +185,8 @@ def evolve(table: PreludeTable, event: Event) -> PreludeTable:
         case e.EffectResolved(place=place):
             pending = table.pending if place is None else _without(table.pending, place)
             return replace(table, pending=pending, tie_open=False)
-        case e.TieFormed(kind, seats, value, text=text):
-            tie = Tie(kind, seats, value).told(seats[0], text)
+        case e.TieFormed(kind, seats, worth, text=text):
+            tie = Tie(kind, seats, worth).told(seats[0], text)
             return replace(table, ties=(*table.ties, tie), tie_open=True)
         case e.TieJoined(seat, text=text):
             tie = replace(table.ties[-1], seats=(*table.ties[-1].seats, seat)).told(seat, text)
@@ -229,7 +242,10 @@ def _turn_over(table: PreludeTable, event: e.CardRevealed) -> PreludeTable:
     place = next(i for i, each in enumerate(plays) if each.seat == event.seat and not each.role)
     plays[place] = replace(plays[place], card=event.card, role=event.role)
     table = _with_plays(_seeing(table, event.card), tuple(plays))
-    if event.role == "opposes":
+    noted_twice = event.card and any(
+        (each.seat, each.card) == (event.seat, event.card) for each in table.pending
+    )
+    if event.role == "opposes" or noted_twice:
         return table
     waiting = Pending(event.seat, event.card, "due" if event.role == "effect" else "maybe")
     queue = sorted((*table.pending, waiting), key=lambda each: -order(each.card))

@@ -14,6 +14,7 @@ Role = Literal["obstacle", "opposes", "effect", "unknown"]
 MOST_PLAYERS = 10
 MOST_PLAYERS_ONE_DECK = 9
 HAND = 5
+ACE = 5  # the most that a card is worth
 OBSTACLES = 4
 FIRST_OPTIONS = 4
 POOL_DICE = 10

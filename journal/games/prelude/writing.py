@@ -1,5 +1,6 @@
 """The prelude's notation, from a move to a line."""
 
+import re
 from collections.abc import Iterable
 
 from journal.games.grammar import quoted
@@ -8,6 +9,7 @@ from journal.games.outcomes import Meaningless, Move
 from journal.games.prelude import moves as m
 from journal.games.prelude.cards import Card, written
 
+_MISLEADING = re.compile(r"^(his|her|their) |\b(\d+|condition)\b", re.IGNORECASE)
 _BARE: dict[type[Move], str] = {
     m.Deal: "deals",
     m.SetScene: "sets the scene",
@@ -43,7 +45,7 @@ def _phrase(move: Move) -> str:
         case m.Take(items):
             return f"takes {_picks(items)}"
         case m.Trade(kind, result):
-            return f"trades {quoted(kind)} for {_picks([result])}"
+            return f"trades {_item(kind)} for {_picks([result])}"
         case m.Tie(kind, other):
             return f"{'clashes' if kind == 'conflict' else 'bonds'} with {quoted(other)}"
         case m.Join(cards, agreed):
@@ -53,9 +55,9 @@ def _phrase(move: Move) -> str:
         case m.Grant(character, amount, what):
             return f"grants {quoted(character)} {amount} {what.replace('_', ' ')}"
         case m.Lose(item):
-            return f"loses {quoted(item)}"
+            return f"loses {_item(item)}"
         case m.Give(item, to):
-            return f"gives {quoted(item)} to {quoted(to)}"
+            return f"gives {_item(item)} to {quoted(to)}"
         case m.Roll(faces, total):
             return f"rolls {_faces(faces) if total is None else f'total {total}'}".rstrip()
         case m.Reroll(old, new):
@@ -65,7 +67,7 @@ def _phrase(move: Move) -> str:
         case m.Receive(items):
             return f"receives {_picks(items)}"
         case m.Rate(item, condition, quality):
-            rated = f"rates {quoted(item)} {condition}"
+            rated = f"rates {_item(item)} {condition}"
             return f"{rated}, quality {quoted(quality)}" if quality else rated
     return _BARE[type(move)]
 
@@ -79,6 +81,12 @@ def _cards(cards: Iterable[Card | None]) -> str:
 
 def _faces(faces: Iterable[int | None] | str) -> str:
     return "" if faces == "roll" else " ".join("?" if face is None else str(face) for face in faces)
+
+
+def _item(name: str) -> str:
+    """An item that the table may not know, so that only its spelling shows where it ends."""
+    text = quoted(name, new=True)
+    return f'"{text}"' if text == name and _MISLEADING.search(name) else text
 
 
 def _picks(picks: Iterable[m.Pick]) -> str:

@@ -1,10 +1,10 @@
 """The rulebook, and the clauses that several rules share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from journal.games.names import check_room, fold_thing, suggestion, the
-from journal.games.outcomes import Breach, Outcomes, Rulebook
+from journal.games.outcomes import Breach, Outcomes, Rulebook, first
 from journal.games.prelude import events as e
 from journal.games.prelude.cards import Card
 from journal.games.prelude.moves import Pick
@@ -62,15 +62,24 @@ def from_cache(
     how: Literal["card", "option", "share"],
 ) -> Outcomes:
     """P4."""
+    yield from first(*_not_in_cache(table, picks))
+    yield from take(table, taker, picks, how)
+
+
+def _not_in_cache(table: PreludeTable, picks: Sequence[Pick]) -> Iterator[Breach]:
     left = set(table.unique_left)
     for pick in picks:
         if fold_thing(pick.kind) not in table.kinds:
             hint = suggestion(pick.kind, table.kinds.values())
-            yield Breach("P4", f"the cache has no {pick.kind}{hint}", doubt("offer", pick.kind))
+            yield Breach("P4", f"the cache has no {pick.kind}{hint}", unlisted(table, pick.kind))
         elif pick.kind not in left and pick.kind not in table.general:
             yield Breach("P4", f"{the(pick.kind)} is unique, and has already left the cache")
         left.discard(pick.kind)
-    yield from take(table, taker, picks, how)
+
+
+def unlisted(table: PreludeTable, kind: str) -> str:
+    """The doubt that an unlisted kind raises: a whole list's, if one of the two was never noted."""
+    return doubt("offer", kind) if 0 < len(table.general) < len(table.kinds) else "cache"
 
 
 def take(

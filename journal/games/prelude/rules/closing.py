@@ -53,8 +53,9 @@ def _pool(table: PreludeTable, who: Character, total: int | None) -> Outcomes:
 
 
 def _spend_reroll(table: PreludeTable, who: Character, rule: str) -> Breach | None:
-    message = f"{table.name(who.seat)} has no rerolls left"
-    return None if who.rerolls else Breach(rule, message, doubt("rerolls", who.seat))
+    if who.rerolls or table.overdue(who.seat):
+        return None
+    return Breach(rule, f"{table.name(who.seat)} has no rerolls left", doubt("rerolls", who.seat))
 
 
 @rulebook
@@ -62,9 +63,10 @@ def roll(table: PreludeTable, move: m.Roll) -> Outcomes:
     who, name = table.character(move.by), table.roster.seat(move.by).name
     faces, count = () if move.faces == "roll" else move.faces, POOL_DICE + who.dice
     dice, miscount = f"{name} rolls ten dice and {who.dice} from vincula", None
-    if faces not in ((), (None,)) and len(faces) != count:
+    most = count + table.overdue()
+    if faces not in ((), (None,)) and not count <= len(faces) <= most:
         miscount = f"{dice}, which is {count}, not {len(faces)}"
-    elif move.total is not None and not count <= move.total <= count * DIE:
+    elif move.total is not None and not count <= move.total <= most * DIE:
         miscount = f"{dice}, which cannot total {move.total}"
     yield from first(
         Breach("P14", f"{name} has already rolled") if who.rolled else _too_soon(table, "P14"),
@@ -109,11 +111,15 @@ def _still_buying(table: PreludeTable) -> list[Character]:
 @rulebook
 def buy(table: PreludeTable, move: m.Buy) -> Outcomes:
     who, name = table.character(move.by), table.roster.seat(move.by).name
-    poorer = [each for each in _still_buying(table) if len(each.equipment) < len(who.equipment)]
+    poorer = [
+        each
+        for each in _still_buying(table)
+        if len(each.equipment) + table.overdue(each.seat) < len(who.equipment)
+    ]
     objection = None
     if who.passed:
         objection = Breach("P15", f"{name} has passed, and passing is final")
-    elif not who.options:
+    elif not (who.options or table.overdue()):
         objection = Breach("P15", f"{name} has no options left", doubt("options", who.seat))
     elif poorer:
         message = f"{table.name(poorer[0].seat)} has fewer items, so buys or passes first"
@@ -149,7 +155,7 @@ def rate(table: PreludeTable, move: m.Rate) -> Outcomes:
     who = table.character(move.by)
     places = places_of(who, move.item)
     if not places:
-        yield not_held(table, who, move.item, "P16")
+        yield from not_held(table, who, move.item, "P16")
         return
     place = min(places, key=lambda each: who.equipment[each].condition is not None)
     yield e.ItemRated(who.seat, who.equipment[place].name, place, move.condition, move.quality)

@@ -1,14 +1,15 @@
 """P1 and P4: the characters, the deal and the cache."""
 
 from journal.games.names import check_room, fold, fold_thing
-from journal.games.outcomes import Breach, Meaningless, Outcomes
+from journal.games.outcomes import Breach, Meaningless, Outcomes, first
 from journal.games.prelude import events as e
 from journal.games.prelude import moves as m
 from journal.games.prelude.rules.book import accounted_for, dealt_twice, rulebook
 from journal.games.prelude.state import PreludeTable
 from journal.games.prelude.terms import HAND
-from journal.games.table.events import CharacterNamed
+from journal.games.table.events import CharacterNamed, DoubtRaised
 from journal.games.table.rules import check_unreserved, claim_name
+from journal.games.table.state import doubt
 
 
 @rulebook
@@ -23,16 +24,16 @@ def create(table: PreludeTable, move: m.Create) -> Outcomes:
 @rulebook
 def offer(table: PreludeTable, move: m.Offer) -> Outcomes:
     check_room(len(table.item_names) + len(move.kinds), "items")
-    if table.round.kind:
-        yield Breach("P4", "the cache is listed before play begins")
-    listed = set(table.kinds)
+    late = Breach("P4", "the cache is listed before play begins") if table.round.kind else None
+    listed, repeats = set(table.kinds), []
     for kind in move.kinds:
         check_unreserved(kind)
         if fold_thing(kind) in listed:
-            yield Breach("P4", f"the cache already lists {kind}")
+            repeats.append(Breach("P4", f"the cache already lists {kind}"))
         else:
             listed.add(fold_thing(kind))
             yield e.KindOffered(kind, move.unique)
+    yield from first(late, *repeats)
 
 
 @rulebook
@@ -52,6 +53,9 @@ def hold(table: PreludeTable, move: m.Hold) -> Outcomes:
         yield Breach("P1", f"each player is dealt five cards, and {name} has {len(move.cards)}")
     elif twice := [card for card in known if card in gone or known.count(card) > 1]:
         yield dealt_twice(twice[0])
+    if len(move.cards) < HAND:
+        # The missing cards may only have been left out of the notes.
+        yield from (DoubtRaised(doubt(aspect, holder.seat)) for aspect in ("hand", "cards"))
     yield e.HandDealt(holder.seat)
     for card in move.cards:
         yield e.CardDealt(holder.seat, card)

@@ -8,7 +8,7 @@ from journal.games.outcomes import Breach, Event, Meaningless, Outcomes, Reminde
 from journal.games.prelude import events as e
 from journal.games.prelude import moves as m
 from journal.games.prelude.cards import value
-from journal.games.prelude.rules.book import from_cache, from_hand, rulebook, take
+from journal.games.prelude.rules.book import from_cache, from_hand, rulebook, take, unlisted
 from journal.games.prelude.rules.rounds import role_of
 from journal.games.prelude.state import Character, Pending, PreludeTable, evolve
 from journal.games.prelude.terms import FREE_BONDS, Count, EffectKind, TieKind
@@ -82,7 +82,8 @@ def trade(table: PreludeTable, move: m.Trade) -> Outcomes:
     if move.kind in table.unique_left:
         yield e.ItemStruck(trader.seat, move.kind)
     else:
-        yield Breach("P8", f"{the(move.kind)} is not a unique item still in the cache")
+        about = None if fold_thing(move.kind) in table.kinds else unlisted(table, move.kind)
+        yield Breach("P8", f"{the(move.kind)} is not a unique item still in the cache", about)
     yield e.EquipmentRolled(trader.seat, move.result.kind)
     yield from take(table, trader, [move.result], "trade")
 
@@ -108,6 +109,12 @@ def join(table: PreludeTable, move: m.Join) -> Outcomes:
     cards = () if free else move.cards
     objection = _no_joining(table, move, joiner, free=free)
     yield from first(objection)
+    if not table.tie_open and table.due:
+        # What is being joined may be a waiting card's effect, which was never noted.
+        yield DoubtRaised(SCENE)
+        yield from (DoubtRaised(doubt(what, joiner.seat)) for what in _GAINS.values())
+    elif last and joiner.seat in last.seats and cards:
+        yield DoubtRaised(doubt("cards", joiner.seat))  # one joining may have been noted twice
     if free and move.cards:
         yield Reminder("P10", "under free-bonds joining costs no card, so it stays in the hand")
     for outcome in from_hand(table, joiner, cards, rule):
@@ -148,10 +155,12 @@ def convert(table: PreludeTable, move: m.Convert) -> Outcomes:
         raise Meaningless("convert one die or more", "P10")
     if who.rolled:
         yield Breach("P10", f"dice are converted before rolling, and {name} has rolled")
-    elif move.dice > who.dice:
+    elif move.dice > who.dice + table.overdue():
         yield Breach(
             "P10", f"{name}'s vinculum dice number only {who.dice}", doubt("dice", who.seat)
         )
+        if table.due:
+            yield DoubtRaised(SCENE)  # the dice may be from a waiting card's effect, never noted
     yield e.CountChanged(who.seat, "dice", -min(move.dice, who.dice), "conversion")
     yield e.CountChanged(who.seat, "skill_points", move.dice, "conversion")
 
@@ -191,7 +200,9 @@ def _part_with(table: PreludeTable, holder: Character, item: str, to: str | None
     if places := places_of(holder, item):
         yield e.ItemGiven(holder.seat, holder.equipment[places[0]].name, places[0], to)
     else:
-        yield not_held(table, holder, item, "P12")
+        yield from not_held(table, holder, item, "P12")
+        if to is not None:
+            yield from take(table, table.characters[to], [m.Pick(item)], "share")
 
 
 def places_of(holder: Character, item: str) -> list[int]:
@@ -201,6 +212,7 @@ def places_of(holder: Character, item: str) -> list[int]:
     return named or [place for place, each in held if fold_thing(each.kind) == key]
 
 
-def not_held(table: PreludeTable, holder: Character, item: str, rule: str) -> Breach:
-    message = f"{table.name(holder.seat)} does not hold {the(item)}"
-    return Breach(rule, message, doubt("equipment", holder.seat))
+def not_held(table: PreludeTable, holder: Character, item: str, rule: str) -> Outcomes:
+    if not table.overdue(holder.seat):
+        message = f"{table.name(holder.seat)} does not hold {the(item)}"
+        yield Breach(rule, message, doubt("equipment", holder.seat))

@@ -10,7 +10,8 @@ from journal.games.prelude.cards import colour, order, value
 from journal.games.prelude.rules.book import dealt_twice, from_hand, rulebook
 from journal.games.prelude.state import Obstacle, Played, PreludeTable
 from journal.games.prelude.terms import MANY_CARDS, OBSTACLES, ONE_DECK, Role, RoundKind
-from journal.games.table.state import SCENE
+from journal.games.table.events import DoubtRaised
+from journal.games.table.state import SCENE, doubt
 
 _RULES: dict[RoundKind | None, str] = {"opening": "P5", "obstacle": "P6", "last": "P13", None: "P6"}
 _COUNT = "obstacles"  # the doubt that a missing or extra obstacle raises
@@ -43,8 +44,10 @@ def set_scene(table: PreludeTable, move: m.SetScene) -> Outcomes:
 def pose(table: PreludeTable, move: m.Pose) -> Outcomes:
     check_room(len(table.obstacles) + 1, "obstacles")
     objection = None
-    if len(table.obstacles) >= OBSTACLES:
-        objection = Breach("P6", "there are only four obstacles")
+    if table.round.kind == "obstacle" and not (table.round.revealed or table.round.plays):
+        yield DoubtRaised(_COUNT)  # one obstacle may have been noted twice
+    elif len(table.obstacles) >= OBSTACLES:
+        objection = Breach("P6", "there are only four obstacles", excuse=_COUNT)
     elif table.last_cards:
         objection = Breach("P13", "last cards have been called", _COUNT)
     yield from _before_a_round(table, objection)
@@ -79,15 +82,21 @@ def play(table: PreludeTable, move: m.Play) -> Outcomes:
     for outcome in from_hand(table, player, move.cards, _RULES[table.round.kind]):
         if not (objection and isinstance(outcome, Breach)):
             yield outcome
+    if objection and not table.round.revealed and _has_played(table, player.seat):
+        yield DoubtRaised(doubt("cards", player.seat))  # one play may have been noted twice
     for card in move.cards:
         yield e.CardPlayed(player.seat, card, move.significator)
+
+
+def _has_played(table: PreludeTable, seat: str) -> bool:
+    return any(each.seat == seat for each in table.round.plays)
 
 
 def _no_play_now(table: PreludeTable, move: m.Play, seat: str) -> Breach | None:
     kind, rule = table.round.kind, _RULES[table.round.kind]
     if table.round.revealed:
         return Breach(rule, "cards are played before the reveal, and no round is open", SCENE)
-    if kind != "last" and any(each.seat == seat for each in table.round.plays):
+    if kind != "last" and _has_played(table, seat):
         return Breach(rule, f"{table.name(seat)} has already played in this round", excuse=SCENE)
     several = kind == "last" or (kind == "obstacle" and MANY_CARDS in table.house_rules)
     if len(move.cards) > 1 and not several:
@@ -105,6 +114,8 @@ def _no_play_now(table: PreludeTable, move: m.Play, seat: str) -> Breach | None:
 def reveal(table: PreludeTable, move: m.Reveal) -> Outcomes:
     if table.round.revealed:
         yield Breach("P7", "no round is waiting to be revealed", SCENE)
+        if any(each.significator and not each.role for each in table.round.plays):
+            yield DoubtRaised(_COUNT)  # these cards answered an obstacle that was never noted
     facing = table.round.kind == "obstacle" and not table.round.revealed
     if facing:
         yield e.CardRevealed(GM, table.obstacles[-1].card, "obstacle")
