@@ -35,6 +35,11 @@ class Access:
         if self.grant.role != "owner" and not self._covers_campaign(campaign):
             raise Forbidden("This token does not cover that campaign")
 
+    def require_forkable(self, session: Session) -> None:
+        """A token for one session covers its what-ifs, but would not cover theirs."""
+        if self.grant.session not in (None, session.id):
+            raise Forbidden("This token can fork only its own session")
+
     def session(self, session_id: str) -> Session:
         session = self.archive.sessions.get(session_id)
         if not self._covers(session):

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-from journal import importing, recording
+from journal import amending, importing, proposals, recording, shelving
+from journal.amending import Amended, Signature
 from journal.importing import Receipt
 from journal.log.reader import read_log
 from journal.recording import Conditions, Recorded
@@ -69,6 +70,54 @@ class Archive:
         """Add lines of a log, or one typed move. A repeated `key` adds nothing."""
         stored = self.sessions.get(session)
         return recording.record(self.sessions, stored, move, Conditions(key), as_played=as_played)
+
+    def amend(
+        self,
+        session: str,
+        log: bytes | str,
+        *,
+        reason: str,
+        author: str = "owner",
+        as_played: bool = False,
+        dry_run: bool = False,
+        force: bool = False,
+        encoding: str | None = None,
+    ) -> Amended:
+        """Correct a session from an edited log. `force` takes even a stale copy as it is."""
+        edited = read_log(log, encoding)
+        return amending.amend(
+            self.sessions,
+            self.sessions.get(session),
+            lambda now: proposals.from_log(now, edited, force=force),
+            Signature(author, reason),
+            Conditions(),
+            as_played=as_played,
+            dry_run=dry_run,
+        )
+
+    def undo(self, session: str, *, reason: str = "Undo", author: str = "owner") -> Amended:
+        """Take back the last step, by an amendment."""
+        stored, signature = self.sessions.get(session), Signature(author, reason)
+        return amending.amend(self.sessions, stored, proposals.undoing, signature, Conditions())
+
+    def fork(
+        self,
+        session: str,
+        step: int | str | None = None,
+        *,
+        revision: int | None = None,
+        title: str | None = None,
+    ) -> str:
+        """Start a what-if from a step, and return its id."""
+        replay = self.replay(session, step=step, revision=revision)
+        return shelving.fork(self.sessions, replay, title).id
+
+    def withdraw(self, session: str, reason: str = "") -> None:
+        """Hide a session from the catalogue, from search and from everyone but archivists."""
+        shelving.set_withdrawn(self.sessions, self.sessions.get(session), True, reason)
+
+    def reinstate(self, session: str) -> None:
+        shelving.set_withdrawn(self.sessions, self.sessions.get(session), False)
 
     def replay(
         self,

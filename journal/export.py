@@ -13,9 +13,7 @@ def export(replay: Replay) -> str:
     """The log up to the replay's step, holding only what its viewer may see."""
     steps = replay.steps[: replay.step]
     if replay.viewer is None:
-        edition = Edition(replay.revision, replay.step)
-        stamp = Stamp(replay.session, edition, as_played=bool(replay.flags))
-        return write_log(replay.header, stamp, steps)
+        return write_log(replay.header, stamp_of(replay), steps)
 
     # A viewer's copy is not the session, so it has no id, and cannot be used to amend it.
     seat = replay.viewer.seat
@@ -25,6 +23,10 @@ def export(replay: Replay) -> str:
     if replay.flags or not _is_clean(text):
         return write_log(replay.header, Stamp(as_played=True, seen_by=name), shown)
     return text
+
+
+def stamp_of(replay: Replay) -> Stamp:
+    return Stamp(replay.session, Edition(replay.revision, replay.step), bool(replay.flags))
 
 
 def _is_clean(text: str) -> bool:

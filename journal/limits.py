@@ -10,4 +10,5 @@ SEATS = 50
 NAMES = 500  # of each sort: people, mementoes, items, cards, obstacles
 DICE = 100
 DIGITS = 6
+ACCENTS = 200  # in a row; putting them in order takes quadratic time
 PROBLEMS = 1_000

@@ -91,7 +91,7 @@ def record(
             session,
             version,
             facts_of(referee.steps),
-            None if session.opened.parent else fingerprint,
+            fingerprint,
             conditions.request(text, latest.revision, first, last),
             referee.tables,
         )

@@ -37,6 +37,7 @@ class Session:
         self.records: list[Record[Event]] = []
         self.amendments: list[Amendment] = []
         self.requests: dict[str, Request] = {}
+        self.live: set[str] = set()  # the steps that were recorded one by one
         self.withdrawn = False
         self.lock = threading.RLock()
         self.writing = threading.Lock()
@@ -74,7 +75,7 @@ class Session:
                 self.latest = self.latest.extended(written, tables)
                 self._digest = self._digest and extend_digest(self._digest, written)
             else:
-                self.latest = self._replay(self._script, len(self.amendments))
+                self.latest = self._replay(self._script, len(self.amendments), tables)
                 self._digest = None
             self.records += records
 
@@ -91,20 +92,28 @@ class Session:
             return seen
 
     def _note(self, records: Sequence[Record[Event]]) -> None:
-        amendment, amendment_end = None, 0
+        imported = self.opened.steps if not self.records else 0
+        amendment_end = 0
         for version, record in enumerate(records, self.version + 1):
             event = record.data
+            if not isinstance(event, j.JournalEvent):
+                continue
             if record.request:
                 self.requests[record.request.key] = record.request
-            if isinstance(event, j.AmendmentMade):
-                revision = len(self.amendments) + 1
-                amendment = Amendment(revision, event.author, event.reason, record.at, version)
-                amendment_end = version + event.events
-                self.amendments.append(amendment)
-            elif isinstance(event, j.SessionWithdrawn | j.SessionReinstated):
-                self.withdrawn = isinstance(event, j.SessionWithdrawn)
-            elif amendment and version <= amendment_end and record.step:
-                amendment.step_ids.add(record.step)
+            if record.step is None:
+                if isinstance(event, j.AmendmentMade):
+                    number, amendment_end = len(self.amendments) + 1, version + event.events
+                    self.amendments.append(
+                        Amendment(number, event.author, event.reason, record.at, version)
+                    )
+                elif isinstance(event, j.SessionWithdrawn | j.SessionReinstated):
+                    self.withdrawn = isinstance(event, j.SessionWithdrawn)
+            elif version <= amendment_end:
+                self.amendments[-1].step_ids.add(record.step)
+            elif imported:
+                imported -= 1
+            else:
+                self.live.add(record.step)
 
     def _revision(self, revision: int) -> Replay:
         last = self.latest.revision
@@ -118,5 +127,7 @@ class Session:
             self._views[revision, None] = self._replay(script, revision)
         return self._views[revision, None]
 
-    def _replay(self, script: Script, revision: int) -> Replay:
-        return Replay.empty(self.id, script.header, revision).extended(list(script))
+    def _replay(
+        self, script: Script, revision: int, tables: Sequence[Table] | None = None
+    ) -> Replay:
+        return Replay.empty(self.id, script.header, revision).extended(list(script), tables)

@@ -116,7 +116,8 @@ class Sessions:
         """Commit facts that were decided at `version`, or raise `Overtaken`."""
         previous = session.records[version - 1].hash if version else ""
         rows, records = seal(session.id, version, previous, facts, request)
-        self.database.append(rows, fingerprint)
+        # A log is never "already there" as a what-if.
+        self.database.append(rows, None if session.opened.parent else fingerprint)
         session.absorb(version, records, tables)
         self._keep(session)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from api.cli import importing, reading, serving, upkeep
+from api.cli import correcting, importing, reading, serving, upkeep
 from api.cli.options import database_option
 from api.cli.terminal import tell
 from journal import TuonelaError
@@ -39,7 +39,7 @@ def tuonela() -> None:
     """
 
 
-for _module in (importing, reading, serving, upkeep):
+for _module in (correcting, importing, reading, serving, upkeep):
     for _each in vars(_module).values():
         if isinstance(_each, click.Command):
             tuonela.add_command(_each)

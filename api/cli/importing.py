@@ -74,7 +74,7 @@ def check(file: str, as_played: bool, encoding: str | None, as_json: bool) -> No
 
 def refuse(name: str, error: TuonelaError, out: Callable[[str], None]) -> list[Problem]:
     if not isinstance(error, Refused):
-        tell(f"{name}: {error}")
+        tell(f"{name}: {str(error).removeprefix(f'{name}: ')}")
         return [Problem(None, "LOG", str(error))]
     list_problems(name, error.problems, out)
     list_problems(name, error.warnings, tell, "warning: ")

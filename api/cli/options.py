@@ -86,7 +86,7 @@ def read_file(name: str, most: int) -> bytes:
         with click.open_file(name, "rb") as file:
             data: bytes = file.read(most + 1)
     except OSError as error:
-        raise TuonelaError(f"cannot be read: {error.strerror}") from None
+        raise TuonelaError(f"{name}: cannot be read: {error.strerror}") from None
     return data
 
 

@@ -46,7 +46,6 @@ def authenticate() -> None:
 def open_replay(session_id: str, query: Mapping[str, Any]) -> tuple[Session, Replay]:
     """The session at the step and revision asked for, through the eyes that are allowed."""
     session = access().session(session_id)
-    edition = session.latest.edition
-    g.etag = f"{edition.revision}.{edition.steps}"
+    g.etag = session.latest.edition
     replay = access().replay(session, query.get("revision"), query.get("viewer"))
     return session, replay.at(query.get("step"))

@@ -39,5 +39,5 @@ def file(content: str | bytes, mimetype: str, name: str, *, save: bool = False) 
 
 def _tagged(response: Response) -> Response:
     if etag := g.get("etag"):
-        response.headers["ETag"] = f'"{etag}"'
+        response.headers["ETag"] = f'"{etag.revision}.{etag.steps}"'
     return response

@@ -14,6 +14,7 @@ from journal.recording import Conditions
 from projections.catalogue import Shelf
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_STEP = re.compile(r"^([0-9]{1,9}|s[0-9a-f]{16})$")
 _LONGEST_KEY = 255
 
 
@@ -51,9 +52,7 @@ class Viewed(Schema):
 
 class View(Viewed):
     step = fields.String(
-        validate=validate.Regexp(
-            r"^([0-9]{1,9}|s[0-9a-f]{16})$", error="Not a step's number or id."
-        ),
+        validate=validate.Regexp(_STEP, error="Not a step's number or id."),
         metadata=about("A step's number or id; by default the last"),
     )
     revision = count(metadata=about("By default the latest"))
@@ -116,6 +115,54 @@ class NewMove(Schema):
     def one_form(self, data: dict[str, Any], **_: Any) -> None:
         if "type" not in data and set(data) != {"text"}:
             raise ValidationError("Send “text” alone, or a typed move with “type” and “by”.")
+
+
+class StepField(fields.Field[int | str]):
+    """A step's number or id."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(
+            metadata={"type": ["integer", "string"], **about(self.__doc__ or "")}, **options
+        )
+
+    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> int | str:
+        if type(value) not in (int, str) or not _STEP.fullmatch(str(value)):
+            raise ValidationError("Not a step's number or id.")
+        return str(value)
+
+
+class AmendQuery(AsPlayed):
+    dry_run = fields.Boolean(load_default=False, metadata=about("Preview, and store nothing"))
+    force = fields.Boolean(load_default=False, metadata=about("Take a stale copy as it is"))
+
+
+class Reason(Schema):
+    reason = Text(validate=validate.Length(1, limits.MOVE_CHARACTERS))
+    author = short()
+
+
+class StepEdit(Schema):
+    step = StepField()
+    after = StepField()
+    text = Text()
+    remove = fields.Boolean()
+
+
+class NewAmendment(Reason):
+    reason = Text(required=True, validate=validate.Length(1, limits.MOVE_CHARACTERS))
+    log = Text()
+    edits = fields.List(fields.Nested(StepEdit), validate=validate.Length(max=1000))
+
+    @validates_schema
+    def one_form(self, data: dict[str, Any], **_: Any) -> None:
+        if ("log" in data) == ("edits" in data):
+            raise ValidationError("Send either “log” or “edits”.")
+
+
+class NewFork(Schema):
+    step = StepField(required=True)
+    revision = count()
+    title = short()
 
 
 def conditions() -> Conditions:

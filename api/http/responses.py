@@ -142,6 +142,25 @@ class Scene(Open):
     outcome = _text(null=True)
 
 
+class Amendment(Open):
+    revision = _number()
+    author = _text()
+    reason = _text()
+    at = _text()
+    step_ids = _texts()
+
+
+class Preview(Open):
+    stored = fields.Boolean(required=True)
+    revision = _number()
+    steps = _number()
+    changes = fields.List(fields.Dict(), required=True)
+    effects = _texts()
+    new_flags = _many(Flag)
+    flags = _many(Flag)
+    warnings = _many(Flag)
+
+
 def content(*mimetypes: str) -> dict[str, object]:
     """For a response or a request body that is not JSON."""
     return {"content": {each: {"schema": {"type": "string"}} for each in mimetypes}}

@@ -13,6 +13,7 @@ from api.http.replies import page, reply
 from journal import Replay, importing, recording
 from journal.errors import Forbidden
 from journal.importing import Receipt
+from journal.log.header import Edition
 from journal.log.reader import read_log
 from journal.session import Session
 from projections.catalogue import entry
@@ -94,7 +95,7 @@ def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Respons
         player=caller.own_viewer(session),
     )
     replay = caller.replay(session, done.revision, query.get("viewer")).at(done.step)
-    g.etag = f"{done.revision}.{done.step}"
+    g.etag = Edition(done.revision, done.step)
     steps = replay.steps[done.first - 1 : done.step]
     return reply(
         {

@@ -1,0 +1,107 @@
+"""Amendments, what-ifs and withdrawals. All are for archivists."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flask import Response, g, request
+from flask_smorest import Blueprint
+
+from api.http import requests, responses
+from api.http.context import access, open_replay
+from api.http.replies import reply
+from api.http.sessions import created, describe
+from journal import amending, proposals, shelving
+from journal.importing import Receipt
+from journal.log.reader import read_log
+from journal.proposals import Edit, Proposal
+from journal.session import Session
+from projections.amendments import amendments, preview
+
+blueprint = Blueprint("corrections", __name__, description="Amendments, what-ifs and withdrawals")
+Body = dict[str, Any]
+
+
+def _session(session_id: str) -> Session:
+    session = access().session(session_id)
+    access().require_archivist()
+    return session
+
+
+@blueprint.route("/sessions/<id>/amendments", methods=["GET"])
+@blueprint.response(200, responses.Amendment(many=True))
+def list_amendments(id: str) -> Response:
+    """Who amended the session, when and why"""
+    return reply(amendments(_session(id)))
+
+
+@blueprint.route("/sessions/<id>/amendments", methods=["POST"])
+@blueprint.doc(parameters=requests.CONDITIONAL)
+@blueprint.arguments(requests.AmendQuery, location="query")
+@blueprint.arguments(requests.NewAmendment)
+@blueprint.alt_response(200, schema=responses.Preview, description="Not stored", success=True)
+@blueprint.response(201, responses.Preview)
+def amend(query: Body, body: Body, id: str) -> Response:
+    """Correct a session from an edited log, or by edits to single steps"""
+    session, force = _session(id), query.pop("force")
+    if "edits" in body:
+        edits = [Edit(**each) for each in body["edits"]]
+        return _amend(session, lambda now: proposals.from_edits(now.latest, edits), body, query)
+    log = read_log(body["log"])
+    if log.header.campaign != session.latest.header.campaign:
+        access().require_campaign(log.header.campaign)
+    return _amend(session, lambda now: proposals.from_log(now, log, force=force), body, query)
+
+
+@blueprint.route("/sessions/<id>/undo", methods=["POST"])
+@blueprint.doc(parameters=requests.CONDITIONAL)
+@blueprint.arguments(requests.Reason, required=False)
+@blueprint.response(201, responses.Preview)
+def undo(body: Body, id: str) -> Response:
+    """Take back the last step, by an amendment"""
+    return _amend(_session(id), proposals.undoing, {"reason": "Undo", **body}, {})
+
+
+def _amend(
+    session: Session, propose: Callable[[Session], Proposal], body: Body, options: Body
+) -> Response:
+    grant = access().grant
+    amended = amending.amend(
+        access().archive.sessions,
+        session,
+        propose,
+        amending.Signature(body.get("author") or grant.label or grant.role, body["reason"]),
+        requests.conditions(),
+        asked=request.path + request.get_data(as_text=True),
+        **options,
+    )
+    g.etag = (amended.after if amended.stored else amended.before).edition
+    return reply(preview(amended), 201 if amended.stored else 200)
+
+
+@blueprint.route("/sessions/<id>/forks", methods=["POST"])
+@blueprint.arguments(requests.NewFork)
+@blueprint.response(201, responses.Imported)
+def fork(body: Body, id: str) -> Response:
+    """Start a what-if from a step"""
+    session = _session(id)
+    access().require_forkable(session)
+    replay = session.replay(body.get("revision")).at(body["step"])
+    forked = shelving.fork(access().archive.sessions, replay, body.get("title"))
+    return created(Receipt.of(forked, created=True, warnings=[]))
+
+
+@blueprint.route("/sessions/<id>/withdrawal", methods=["PUT"])
+@blueprint.arguments(requests.Reason, required=False)
+@blueprint.response(200, responses.Session)
+def withdraw(body: Body, id: str) -> Response:
+    """Hide a session that was imported by mistake"""
+    shelving.set_withdrawn(access().archive.sessions, _session(id), True, body.get("reason", ""))
+    return reply(describe(*open_replay(id, {})))
+
+
+@blueprint.route("/sessions/<id>/withdrawal", methods=["DELETE"])
+@blueprint.response(200, responses.Session)
+def reinstate(id: str) -> Response:
+    """Bring a withdrawn session back"""
+    shelving.set_withdrawn(access().archive.sessions, _session(id), False)
+    return reply(describe(*open_replay(id, {})))

@@ -1,0 +1,192 @@
+"""What an archivist wants a session to say: from an edited log, or from edits to single steps."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from journal.errors import Conflict, Problem, refusal
+from journal.export import stamp_of
+from journal.games.step import Step
+from journal.log.compare import align, is_rewording
+from journal.log.encoding import check_size, clean
+from journal.log.entries import Entry, read_entries
+from journal.log.header import Edition, Header
+from journal.log.reader import Log
+from journal.log.writer import line_numbers
+from journal.replay import Replay
+from journal.session import Session
+
+_AGAIN = "Export the session again and edit that copy, or pass --force (?force=true) to go ahead."
+
+
+class Wanted(NamedTuple):
+    entry: Entry
+    origin: int | None  # the index of the step that it is now
+    moved: bool = False
+
+
+@dataclass(frozen=True)
+class Proposal:
+    header: Header
+    steps: list[Wanted]
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    as_played: bool = False
+
+
+@dataclass(frozen=True)
+class Edit:
+    """New `text` for a `step`, or to go `after` one; or, with `remove`, a step to take out."""
+
+    step: int | str | None = None
+    after: int | str | None = None
+    text: str = ""
+    remove: bool = False
+
+
+def from_edits(latest: Replay, edits: Sequence[Edit]) -> Proposal:
+    """Steps are named as they are numbered before any of the edits."""
+    check_size(sum(len(edit.text) for edit in edits))
+    replaced: dict[int, list[Entry]] = {}
+    inserted: dict[int, list[Entry]] = defaultdict(list)
+    for edit in edits:
+        entries = read_entries(clean(edit.text))
+        if (edit.step is None) == (edit.after is None) or edit.remove == bool(entries):
+            raise refusal("an edit is “step” with “text” or “remove”, or “after” with “text”", None)
+        if edit.step is None:
+            inserted[latest.at(edit.after).step] += entries
+        elif (number := latest.at(edit.step).step) == 0 or number in replaced:
+            raise refusal(f"step {number} cannot be edited" + " twice" * bool(number), None)
+        else:
+            replaced[number] = entries
+    wanted = [Wanted(entry, None) for entry in inserted[0]]
+    for number, step in enumerate(latest.steps, 1):
+        entries = replaced.get(number, [_entry_of(step, 0)])
+        wanted += (Wanted(each, None if n else number - 1) for n, each in enumerate(entries))
+        wanted += (Wanted(each, None) for each in inserted.get(number, ()))
+    lines = line_numbers(latest.header, stamp_of(latest), (each.entry for each in wanted))
+    return Proposal(
+        latest.header,
+        [w._replace(entry=w.entry._replace(line=n)) for w, n in zip(wanted, lines, strict=True)],
+    )
+
+
+def undoing(session: Session) -> Proposal:
+    if not session.latest.steps:
+        raise Conflict("There is no step to undo")
+    return from_edits(session.latest, [Edit(step=session.latest.step, remove=True)])
+
+
+def from_log(session: Session, log: Log, *, force: bool) -> Proposal:
+    latest = session.latest
+    _check_it_is_this_session(session, log, force=force)
+    origins, moved = align([s.text for s in latest.steps], [e.text for e in log.entries])
+    wanted = [
+        Wanted(e, o, i in moved) for i, (e, o) in enumerate(zip(log.entries, origins, strict=True))
+    ]
+    warnings = list(log.warnings)
+    if not force and (copy := log.stamp.exported_at) and log.stamp.id == session.id:
+        _check_no_amendment_is_undone(session, copy, log.header, wanted)
+        wanted, kept = _keeping_later_moves(session, copy, wanted)
+        if kept:
+            message = f"kept what was recorded since this copy was exported: {_named(latest, kept)}"
+            warnings.append(Problem(None, "LOG", message))
+    elif not force:
+        _check_no_later_move_is_dropped(session, wanted)
+    # A flagged session's export says "as played" of its old flags, which is no leave for new ones.
+    return Proposal(
+        log.header, wanted, log.errors, warnings, log.stamp.as_played and not latest.flags
+    )
+
+
+def _check_it_is_this_session(session: Session, log: Log, *, force: bool) -> None:
+    if log.stamp.seen_by:
+        raise refusal(f"this copy holds only what {log.stamp.seen_by} saw; export the whole log")
+    if log.header.game != session.latest.header.game:
+        raise refusal(f"this session is a game of {session.latest.header.game}, and must stay one")
+    if log.stamp.id not in (None, session.id) and not force:
+        raise Conflict(f"This log is a copy of another session, {log.stamp.id}. {_AGAIN}")
+
+
+def _check_no_amendment_is_undone(
+    session: Session, copy: Edition, header: Header, wanted: list[Wanted]
+) -> None:
+    latest = session.latest
+    if copy.revision == latest.revision:
+        return
+    base = session.replay(copy.revision)
+    amended = set().union(*(each.step_ids for each in session.amendments[copy.revision :]))
+    was = {step.id: step.text for step in base.steps}
+    now = {step.id for step in latest.steps}
+    saying = {each.origin: None if each.moved else each.entry.text for each in wanted}
+    undone = [
+        index
+        for index, step in enumerate(latest.steps)
+        if step.id in amended
+        and saying.get(index) != step.text
+        # A step that was only decided again has no words of the amender's to lose.
+        and (step.text != was.get(step.id) or saying.get(index, "") is None)
+    ]
+    removed = {text for step_id, text in was.items() if step_id not in now}
+    revived = any(
+        entry.text in removed and (origin is None or entry.text != latest.steps[origin].text)
+        for entry, origin, _ in wanted
+    )
+    if undone or revived or header != latest.header != base.header:
+        what = _named(latest, undone) if undone else "a removed step" if revived else "the header"
+        raise Conflict(f"This copy is stale, and would undo a later amendment to {what}. {_AGAIN}")
+
+
+def _keeping_later_moves(
+    session: Session, copy: Edition, wanted: list[Wanted]
+) -> tuple[list[Wanted], list[int]]:
+    """With the steps recorded since the copy was made, unless it has them already."""
+    latest = session.latest
+    known = {step.id for step in session.replay(copy.revision).steps[: copy.steps]}
+    later = {index for index, step in enumerate(latest.steps) if step.id not in known}
+    merged = [
+        Wanted(each.entry, None)
+        if each.origin in later and each.entry.text != latest.steps[each.origin].text
+        else each
+        for each in wanted
+    ]
+    kept = sorted(later - {each.origin for each in merged})
+    waiting, result = kept[::-1], []
+    for each in merged:
+        while waiting and each.origin is not None and not each.moved and waiting[-1] < each.origin:
+            index = waiting.pop()
+            result.append(Wanted(_entry_of(latest.steps[index], each.entry.line), index))
+        result.append(each)
+    line = result[-1].entry.line if result else 1
+    return result + [Wanted(_entry_of(latest.steps[i], line), i) for i in reversed(waiting)], kept
+
+
+def _check_no_later_move_is_dropped(session: Session, wanted: list[Wanted]) -> None:
+    """A log that was never exported cannot show whether it knew of the moves recorded live."""
+    latest = session.latest
+    reached = max(
+        (
+            each.origin
+            for each in wanted
+            if each.origin is not None
+            and is_rewording(each.entry.text, latest.steps[each.origin].text)
+        ),
+        default=-1,
+    )
+    dropped = [
+        i for i in range(reached + 1, len(latest.steps)) if latest.steps[i].id in session.live
+    ]
+    if dropped:
+        raise Conflict(
+            f"This log would drop what was recorded last: {_named(latest, dropped)}. {_AGAIN}"
+        )
+
+
+def _entry_of(step: Step, line: int) -> Entry:
+    return Entry(line, step.line.removeprefix("@") if step.line else None, step.words)
+
+
+def _named(replay: Replay, indexes: list[int]) -> str:
+    first = f"step {indexes[0] + 1} (“{replay.steps[indexes[0]].text[:60]}”)"
+    return first + f" and {len(indexes) - 1} more" * (len(indexes) > 1)

@@ -1,0 +1,119 @@
+import pytest
+
+from tests.support.examples import KALMA
+
+SCENE = "@Harold frames with brass key\n@Harold checks frail 4\n@Harold sacrifices brass key\n"
+SLIP = {"reason": "It was a 1", "edits": [{"step": 5, "text": "@Harold checks frail 1"}]}
+
+
+@pytest.fixture
+def session(api):
+    return api.imported(KALMA + SCENE)
+
+
+def texts(api, session, **query):
+    return [step["text"] for step in api.get(f"{session}/steps", **query).json]
+
+
+def amend(api, session, log, **query):
+    return api.post(f"{session}/amendments", {"reason": "Notes", "log": log}, **query)
+
+
+def test_a_breach_is_kept_as_played_and_survives_export(api):
+    log = KALMA + "@Edith sacrifices brass key\n"
+    assert "as_played=true" in api.post_log(log).json["detail"]
+    session = api.imported(log, as_played=True)
+    [flag] = api.get(session).json["flags"]
+    assert (flag["line"], flag["step"], flag["rule"]) == (10, 4, "K11")
+    assert api.get(f"{session}/steps").json[3]["flags"] == [flag]
+    copy = api.get(f"{session}/log").text.replace("\nid:", "\nwas:").replace("Two", "Three")
+    assert [each["rule"] for each in api.post_log(copy).json["flags"]] == ["K11"]
+    more = amend(api, session, api.get(f"{session}/log").text + "@Harold dies\n")
+    assert [each["rule"] for each in more.json["errors"]] == ["K14"]
+
+
+def test_the_preview_says_what_would_change_and_new_breaches_need_as_played(api, session):
+    preview = api.post(f"{session}/amendments", SLIP, dry_run=True)
+    assert (preview.status_code, preview.json["revision"]) == (200, 0)
+    kinds = [(each["step"], each["kind"]) for each in preview.json["changes"]]
+    assert kinds == [(5, "changed"), (6, "decided again")]
+    assert preview.json["effects"] == [
+        "Harold ends with frail 3 (before: 2)",
+        "step 6 now breaks K11: Harold does not hold the brass key",
+    ]
+    [error] = api.post(f"{session}/amendments", SLIP).json["errors"]
+    lines = api.get(f"{session}/log").text.split("\n")
+    assert lines[error["line"] - 1] == "@Harold sacrifices brass key"
+    assert api.post(f"{session}/amendments", SLIP, as_played=True).status_code == 201
+    [made] = api.get(f"{session}/amendments").json
+    assert (made["revision"], made["author"], made["reason"]) == (1, "owner", "It was a 1")
+
+
+def test_ids_survive_and_every_projection_follows(api, session):
+    step_id = api.get(f"{session}/steps").json[4]["id"]
+    log = api.get(f"{session}/log").text.replace("Two Chairs", "Renamed")
+    assert "amend" in api.post_log(log).json["detail"]
+    log = log.replace("@Harold checks frail 4", "\nRain.\n\n@Harold checks frail 5")
+    assert amend(api, session, log).status_code == 201
+    assert api.get(f"{session}/state", step=step_id).json["step"] == 6
+    assert [each["title"] for each in api.get("/sessions").json] == ["Renamed"]
+    assert api.get(session, revision=0).json["title"] == "Two Chairs"
+    assert "Rain." in api.get(f"{session}/characters/Harold/narrative").text
+    assert amend(api, session, log).json["stored"] is False
+
+
+def test_a_stale_copy_keeps_the_moves_recorded_since(api, session):
+    copy = api.get(f"{session}/log").text
+    api.post(f"{session}/moves", {"text": "Recorded since."})
+    amended = amend(api, session, copy.replace("frail 4", "frail 6") + "\nTyped at home.")
+    assert "Recorded since." in amended.json["warnings"][0]["message"]
+    assert texts(api, session)[-2:] == ["Typed at home.", "Recorded since."]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"step": 5, "text": "@Harold checks frail 6"},
+        {"step": 6, "remove": True},
+        {"after": 1, "text": "X."},
+    ],
+)
+def test_a_stale_copy_does_not_undo_an_amendment_unless_forced(api, session, edit):
+    copy, original = api.get(f"{session}/log").text, texts(api, session)
+    api.post(f"{session}/amendments", {"reason": "First", "edits": [edit]})
+    assert amend(api, session, copy).status_code == 409
+    assert amend(api, session, copy, force=True).status_code == 201
+    assert texts(api, session) == original
+
+
+def test_the_original_file_does_not_drop_live_moves_and_a_viewers_copy_cannot_amend(api, session):
+    api.post(f"{session}/moves", {"text": "Recorded since."})
+    assert "Recorded since." in amend(api, session, KALMA + SCENE + "\nOther.").json["detail"]
+    seen = api.get(f"{session}/log", **{"as": "spectator"}).text
+    assert "only what spectator saw" in amend(api, session, seen, force=True).json["detail"]
+
+
+def test_undo_is_an_amendment_and_is_safe_to_retry(api, session):
+    for _ in range(2):
+        assert api.post(f"{session}/undo", headers={"Idempotency-Key": "u"}).json["steps"] == 5
+    api.post(f"{session}/moves", {"text": "Instead."})
+    assert texts(api, session)[-2:] == ["@Harold checks frail 4", "Instead."]
+    assert texts(api, session, revision=0)[-1] == "@Harold sacrifices brass key"
+
+
+def test_a_what_if_names_its_parent_and_stays_out_of_the_catalogue(api, session):
+    forked = api.post(f"{session}/forks", {"step": 4}).json
+    assert (forked["parent"], forked["steps"]) == (session.rpartition("/")[2], 4)
+    moved = api.post(f"/sessions/{forked['id']}/moves", {"text": "@Harold checks frail 1"})
+    assert (moved.status_code, api.get(session).json["steps"]) == (201, 6)
+    assert [each["id"] for each in api.get("/sessions").json] == [forked["parent"]]
+    assert [each["id"] for each in api.get("/sessions", shelf="what-if").json] == [forked["id"]]
+
+
+def test_withdrawing_hides_a_session_until_it_is_undone(api, session):
+    assert api.request("PUT", f"{session}/withdrawal").json["withdrawn"] is True
+    assert api.get("/sessions").json == []
+    assert api.post(f"{session}/moves", {"text": "Rain."}).status_code == 409
+    assert "reinstate" in api.post_log(KALMA + SCENE).json["warnings"][0]["message"]
+    api.request("DELETE", f"{session}/withdrawal")
+    assert len(api.get("/sessions").json) == 1
