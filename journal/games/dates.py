@@ -2,37 +2,69 @@
 
 import re
 import warnings
-from datetime import datetime
+from datetime import date, datetime
 
 from dateutil import parser
 
+from journal.games.names import listed
 from journal.games.outcomes import Meaningless
 
-_YEAR_FIRST = re.compile(r"\d{4}")
+_LONGEST = 60
+_YEAR_FIRST = re.compile(r"\d{4}(?!\d\d$)")
+_SHORT_ISO = re.compile(r"\d\d(-?)\d\d\1\d\d")  # 26-01-17 may start or end with its year
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})(?:s|rs?|[a-z]{{0,3}}day)?\b\.?", re.IGNORECASE)
 # A part that the text leaves out comes from the default, and so differs between these two.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 
+class _English(parser.parserinfo):
+    JUMP = [*parser.parserinfo.JUMP, "the", "(", ")"]
+
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """By a fixed rule, since a log must read the same in fifty years."""
+        return year if year >= 100 else year + (1900 if year >= 70 else 2000)
+
+
+_PARSER = parser.parser(_English())
+
+
 def read_date(text: str) -> str:
     """The date in ISO form."""
-    text = re.sub(r"[‐‑–—]", "-", text).strip(" .[]")
-    # A year that comes first is followed by the month everywhere.
-    orders = [False] if _YEAR_FIRST.match(text) else [False, True]
+    text = text.strip(" .[]")
     try:
-        readings = [{_parse(text[:60], order, each) for each in _DEFAULTS} for order in orders]
+        readings = _readings(text)
     except (ValueError, ArithmeticError):
-        raise Meaningless(f"“{text[:60]}” is not a date; write it like 2026-01-17") from None
-    if len(readings[0]) > 1:
+        raise Meaningless(f"“{text[:_LONGEST]}” is not a date; write it like 2026-01-17") from None
+    if any(len(reading) > 1 for reading in readings):
         raise Meaningless(f"the date “{text}” needs a day, month and year, like 2026-01-17")
     dates = sorted(set().union(*readings))
+    if weekday := _WEEKDAY.search(text):
+        dates = [each for each in dates if _WEEKDAYS[each.weekday()] == weekday[1].casefold()]
+    if not dates:
+        raise Meaningless(f"the weekday in “{text}” does not fit its date; mend one of them")
     if len(dates) > 1:
-        raise Meaningless(
-            f"the date “{text}” is ambiguous: write {dates[0]} or {dates[1]}, whichever it was"
-        )
-    return dates[0]
+        choices = listed([each.isoformat() for each in dates], "or")
+        raise Meaningless(f"the date “{text}” is ambiguous: write {choices}, whichever it was")
+    return dates[0].isoformat()
 
 
-def _parse(text: str, day_first: bool, default: datetime) -> str:
+def _readings(text: str) -> list[set[date]]:
+    """For each order that the parts could be in, the date under each default."""
+    if len(text) > _LONGEST:
+        raise ValueError(text)
+    text = re.sub(r"[‐‑–—]|[年月년월] ?", "-", _WEEKDAY.sub("", text))
+    text = re.sub("[日일]", " ", text).strip(" ,")
+    # Each order is (day first, year first). A leading year is followed by the month everywhere.
+    orders = [(False, True)] if _YEAR_FIRST.match(text) else [(False, False), (True, False)]
+    if _SHORT_ISO.fullmatch(text):
+        orders.append((False, True))
+    return [{_parse(text, *order, default) for default in _DEFAULTS} for order in orders]
+
+
+def _parse(text: str, day_first: bool, year_first: bool, default: datetime) -> date:
     with warnings.catch_warnings(action="ignore"):
-        moment = parser.parse(text, default=default, dayfirst=day_first, ignoretz=True)
-    return moment.date().isoformat()
+        moment = _PARSER.parse(
+            text, default, ignoretz=True, dayfirst=day_first, yearfirst=year_first
+        )
+    return moment.date()

@@ -7,12 +7,15 @@ from typing import TypeVar
 from journal import limits
 from journal.games.names import (
     ARTICLES,
+    DIRECTION_MARKS,
+    SEPARATORS,
     closest,
     fold,
     fold_word,
     listed,
     suggestion,
     tidy,
+    unmarked,
     without_article,
 )
 from journal.games.outcomes import Meaningless
@@ -20,10 +23,15 @@ from journal.games.outcomes import Meaningless
 T = TypeVar("T")
 
 QUOTES = '"“”„«»'
-QUOTED = rf"(?<![^\s@,;(])[{QUOTES}](?:\\.|[^\\{QUOTES}\n])*[{QUOTES}]"
-_TOKEN = re.compile(rf"({QUOTED})|[,;()+，、]|[^\s,;()+，、\u200b\ufeff]+")
+_UNESCAPED = rf"[^\\{QUOTES}\n]*"
+_QUOTATION = rf"{_UNESCAPED}(?:\\.{_UNESCAPED}){{0,{limits.MOVE_CHARACTERS}}}"
+QUOTED = rf"(?<![^\s@＠{SEPARATORS}])[{QUOTES}]{_QUOTATION}[{QUOTES}]"
+_TOKEN = re.compile(rf"({QUOTED})|[{SEPARATORS}]|[^\s{SEPARATORS}\u200b\ufeff]+")
+_DIRECTION_MARK = re.compile(f"[{DIRECTION_MARKS}]")
+_SECOND_MOVE = re.compile(r"\s@\w")
+_SINGLE_QUOTE_CLOSED = re.compile(r"\w['’](?!\w)")
 _PAUSES = frozenset({",", ";", "-", "--", ".", "...", "!", "/", "。", "、", "*", "**"})
-_NUMBER = re.compile(r"-?[0-9]+")
+_NUMBER = re.compile(r"-?\d+")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _ABBREVIATION = re.compile(r"(\b[JS]r|\.\w)\.$")
 _LONGEST_NAME = limits.NAME_CHARACTERS // 2 + 1  # in tokens
@@ -41,8 +49,8 @@ class Line:
     """A cursor over the part of a move that comes before its colon."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
-        self._tokens = list(_TOKEN.finditer(text))
+        self._text = _DIRECTION_MARK.sub("", text)
+        self._tokens = list(_TOKEN.finditer(self._text))
         # A quoted token has no key, so that it is never taken for a word of the notation.
         self._keys = ["" if token[1] else fold_word(token[0]) for token in self._tokens]
         self.at = 0
@@ -175,7 +183,14 @@ class Line:
         name = self._text[self._tokens[start].start() : self._tokens[self.at - 1].end()]
         if name[0] in QUOTES:
             raise Meaningless(f"the quotation mark before {name[1:]} is never closed")
-        return tidy(name if _ABBREVIATION.search(name) else name.rstrip(" .!。-–—"))
+        if second := _SECOND_MOVE.search(name):
+            move = name[second.start() + 1 :][:60]
+            raise Meaningless(f"“{move}” looks like another move; give it a line of its own")
+        name = unmarked(name if _ABBREVIATION.search(name) else name.rstrip(" .!。-–—"))
+        after = self._tokens[self.at - 1].end()
+        if name.startswith(("'", "‘")) and _SINGLE_QUOTE_CLOSED.search(self._text, after):
+            raise Meaningless(f"single quotes do not hold {name} together; use double ones")
+        return tidy(name)
 
     def fresh_things(self, what: str) -> tuple[str, ...]:
         """A list of new things. "And" parts only the last two, so "salt and pepper, key" is two."""

@@ -16,21 +16,27 @@ SPECTATOR = "spectator"
 NOBODY = "nobody"
 RESERVED = frozenset({TABLE, "gm", SPECTATOR, NOBODY, "fate"})
 ARTICLES = ("the", "a", "an")
+SEPARATORS = ",;()+=，；（）、،؛"
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff"))
+DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufe0f\ufeff" + DIRECTION_MARKS))
 _LOOKALIKES = {
     **_INVISIBLE,
     **dict.fromkeys(map(ord, "‘’‚ʼ´`′"), "'"),
     **dict.fromkeys(map(ord, "‐‑‒–—−"), "-"),
     **dict.fromkeys(map(ord, "“”„«»"), '"'),
+    ord("،"): ",",
+    ord("؛"): ";",
 }
-_PIECES = re.compile(r"[,;()+]|[^\s,;()+]+")
+_PIECES = re.compile(rf"[{SEPARATORS}]|[^\s{SEPARATORS}]+")
+_MARKED_UP = re.compile(r"@(\w.*)|\[\[(.+)\]\]|\*(.+)\*|_(.+)_|`(.+)`|['‘](.+)['’]|“([^“”]+)”")
 
 
 @lru_cache(maxsize=8192)
 def fold_word(word: str) -> str:
     plain = unicodedata.normalize("NFKC", word.translate(_LOOKALIKES)).casefold()
-    return plain.strip(".!?*_'\"[]。") or ("?" if "?" in plain else plain)
+    plain = plain.replace("i\u0307", "i").replace("ı", "i")  # Turkish pairs İ with i, and I with ı
+    return plain.lstrip("@").strip(".!?*_`'\"[]。") or ("?" if "?" in plain else plain)
 
 
 @lru_cache(maxsize=8192)
@@ -41,12 +47,19 @@ def fold(name: str) -> str:
 
 def without_article(name: str) -> str:
     first, _, rest = name.partition(" ")
-    return rest if rest and first.casefold() in ARTICLES else name
+    return rest if rest not in ("", "?") and first.casefold() in ARTICLES else name
 
 
 def fold_thing(name: str) -> str:
     """As `fold`, and "the brass key" is the brass key."""
     return without_article(fold(name))
+
+
+def unmarked(name: str) -> str:
+    """A name without the emphasis, link brackets, single quotes or at-sign around it."""
+    while found := _MARKED_UP.fullmatch(name):
+        name = found[found.lastindex or 0].strip()
+    return name
 
 
 def tidy(name: str) -> str:
@@ -105,6 +118,7 @@ def the(thing: str) -> str:
 _DETERMINERS = frozenset({*ARTICLES, "my", "his", "her", "their", "our", "your", "some", "that"})
 
 
+@lru_cache(maxsize=8192)
 def _bare(name: str) -> str:
     letters = unicodedata.normalize("NFD", fold_thing(name))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -2,55 +2,69 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from io import StringIO
+
+from journal.log.bullets import MOVE_START
 
 Span = tuple[int, int]
 
-_COMMENT_OPENER = re.compile(r"\\.|%%|<!--")
-_CLOSERS = {"%%": "%%", "<!--": "-->"}
-# Talk may run over paragraphs, but never over a move.
-_WITHIN_TALK = r"[^()\n]+|\((?!\()|\)(?!\))|\n(?!(?>[^\w\n@]*[\d.)]* *)@)"
-_TALK = re.compile(rf"\\.|(\(\((?>\(*(?:{_WITHIN_TALK})*)\)\)+)")
+# Phones and Word turn two hyphens into a dash, which must not make a comment public.
+_COMMENT_OPENER = re.compile(r"\\[\\%<]|(%%|<!--|<![—–])")
+_CLOSERS = {"%%": re.compile("%%"), "<!--": re.compile("-->")}
+_DASHED_CLOSER = re.compile("-->|[—–]>")
+_TALK_SIGN = re.compile(rf"\\[\\(]|(?P<open>\(\(+)|(?P<close>\)\)+)|(?P<move>\n(?={MOVE_START}))")
 
 
 class UnclosedComment(Exception):
     def __init__(self, opener: str, at: int) -> None:
-        super().__init__(f"this {opener} opens a comment that no {_CLOSERS[opener]} closes")
+        closer = "%%" if opener == "%%" else "-->"
+        super().__init__(f"this {opener} opens a comment that no {closer} closes")
         self.at = at
 
 
 def comments(text: str) -> Iterator[Span]:
+    if "%%" not in text and "<!" not in text:
+        return
     at = 0
     while found := _COMMENT_OPENER.search(text, at):
         at = found.end()
-        if closer := _CLOSERS.get(found[0]):
-            end = text.find(closer, at)
-            if end < 0:
-                raise UnclosedComment(found[0], found.start())
-            at = end + len(closer)
+        if opener := found[1]:
+            closer = _CLOSERS.get(opener, _DASHED_CLOSER).search(text, at)
+            if not closer:
+                raise UnclosedComment(opener, found.start())
+            at = closer.end()
             yield found.start(), at
 
 
 def talk(text: str) -> Iterator[Span]:
-    return (found.span() for found in _TALK.finditer(text) if found[1])
+    """Talk may run over paragraphs, but never over a move."""
+    if "((" not in text:
+        return
+    start = None
+    for sign in _TALK_SIGN.finditer(text):
+        if sign.lastgroup == "close" and start is not None:
+            yield start, sign.end()
+        if sign.lastgroup:
+            start = sign.start() if sign.lastgroup == "open" else None
 
 
 def mask(text: str, spans: Iterable[Span], filler: str) -> str:
     """The text with each span overwritten, so that positions in it still hold."""
-    pieces, at = [], 0
+    masked, at = StringIO(), 0
     for start, end in spans:
-        pieces += [text[at:start], filler * (end - start)]
+        masked.write(text[at:start] + filler * (end - start))
         at = end
-    return "".join(pieces) + text[at:]
+    return masked.getvalue() + text[at:]
 
 
 def without_comments(text: str) -> str:
-    return _cut(text, comments(text)) if "%%" in text or "<!--" in text else text
+    return _cut(text, comments(text))
 
 
 def without_asides(text: str) -> str:
     """Only what belongs to the story."""
     text = without_comments(text)
-    return _cut(text, talk(text)) if "((" in text else text
+    return _cut(text, talk(text))
 
 
 def _cut(text: str, spans: Iterable[Span]) -> str:

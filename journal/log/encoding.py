@@ -24,8 +24,9 @@ _NOT_TEXT = {
     b"\xff\xd8\xff": "a picture",
     b"SQLite format": "a database",
 }
-_LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028]")
+_LINE_END = re.compile("\r{1,3}\n|[\r\x0b\x0c\x85\u2028]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SIGNS_IN_A_ROW = re.compile(rf"[^\x00-\u02ff\w\s]{{{limits.ACCENTS + 1},}}")
 _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|\xe2\x80[\x80-\xbf]")
 # What Polish, Cyrillic, Greek, Mac and DOS files look like when misread as Windows-1252.
 _NOT_WESTERN = re.compile(
@@ -66,6 +67,10 @@ def clean(text: str) -> str:
     if found := _UNSTORABLE.search(text):
         line = text.count("\n", 0, found.start()) + 1
         raise refusal(f"this line holds U+{ord(found[0]):04X}, which is not text", line)
+    for found in _SIGNS_IN_A_ROW.finditer(text):
+        if sum(unicodedata.category(sign) == "Mn" for sign in found[0]) > limits.ACCENTS:
+            line = text.count("\n", 0, found.start()) + 1
+            raise refusal(f"a letter can have at most {limits.ACCENTS} accents", line, "LIMIT")
     return unicodedata.normalize("NFC", text.removesuffix("\x1a"))
 
 

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 from journal import limits
 from journal.errors import TooLarge, refusal
-from journal.games.line import QUOTED
+from journal.games.line import QUOTED, QUOTES
 from journal.games.step import Step
 from journal.log import asides
+from journal.log.bullets import ASIDE, MOVE_START
 
-_ASIDE = "\0"  # cannot occur in cleaned text
-_GAP = r"[^\S\n]|[\0\u200b\u200e\u200f\u2060]"
-_BULLET = r"[-*+•‣◦▪●○·–—\uf0b7]|\d{1,6}[.)]|\[[ xX]\]"
-# Atomic groups, since possessive ones misbehave before Python 3.11.5.
-_MOVE = re.compile(rf"(?>(?:{_GAP}|{_BULLET})*)[@＠]")
-_CLAUSE = re.compile(rf"(?:{QUOTED}|[^:：])*")
-_ASIDES = re.compile(f"{_ASIDE}+")
+_MOVE = re.compile(MOVE_START)
+# A clause with more pieces than this is over the limit, wherever its colon is.
+_PIECES = 2 * limits.MOVE_CHARACTERS + 2
+_CLAUSE = re.compile(rf"(?:[^:：{QUOTES}]+|{QUOTED}|[{QUOTES}]){{0,{_PIECES}}}")
+_ASIDES = re.compile(f"{ASIDE}+")
 _LINE = re.compile(r"^[^\S\n]*+[^\s\u200b].*", re.MULTILINE)
 
 
@@ -34,11 +33,11 @@ class Entry(NamedTuple):
 
 def read_entries(body: str, first_line: int = 1) -> list[Entry]:
     try:
-        masked = asides.mask(body, asides.comments(body), _ASIDE)
+        masked = asides.mask(body, asides.comments(body), ASIDE)
     except asides.UnclosedComment as error:
         line = first_line + body.count("\n", 0, error.at)
         raise refusal(f"{error}; to keep it as text, put a backslash before it", line) from None
-    masked = asides.mask(masked, asides.talk(masked), _ASIDE)
+    masked = asides.mask(masked, asides.talk(masked), ASIDE)
     entries: list[Entry] = []
     line, counted = first_line, 0
     for start, end in _blocks(masked):
@@ -74,8 +73,19 @@ def _blocks(masked: str) -> Iterator[asides.Span]:
 
 
 def _colon(masked: str, start: int) -> int:
-    clause = _CLAUSE.match(masked, start, start + limits.MOVE_CHARACTERS * 10)
+    clause = _CLAUSE.match(masked, start)
     return clause.end() if clause else start
+
+
+def _plain(clause: str, words: str, closer: str) -> tuple[str, str]:
+    """A move in bold or italics, which may end before its colon, after it, or with the line."""
+    if closer in clause:
+        return clause.replace(closer, " ", 1), words
+    if words.count(closer) % 2 == 0:
+        return clause, words
+    if words.startswith(f"{closer} "):
+        return clause, words.removeprefix(closer)
+    return clause, words.removesuffix(closer)
 
 
 def _entry(line: int, text: str, masked: str) -> Entry:
@@ -84,7 +94,10 @@ def _entry(line: int, text: str, masked: str) -> Entry:
         return Entry(line, None, text.strip())
     colon = _colon(masked, move.end())
     clause, words = masked[move.end() : colon], text[colon + 1 :]
-    if _ASIDE in masked[:colon]:
+    opening = masked[: move.end() - 1]
+    if emphasis := opening[len(opening.rstrip("*_")) :][::-1]:
+        clause, words = _plain(clause.strip(), words.strip(), emphasis)
+    if ASIDE in masked[:colon]:
         # An aside within the move itself is kept among its words.
         found = (text[slice(*each.span())] for each in _ASIDES.finditer(masked, 0, colon))
         clause, words = _ASIDES.sub(" ", clause), " ".join([words.strip(), *found])

@@ -6,6 +6,7 @@ so a value goes to the YAML parser only if it is quoted, bracketed or laid out o
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import yaml
@@ -13,7 +14,9 @@ import yaml
 from journal import limits
 from journal.errors import TooLarge, refusal
 from journal.games.line import Line
+from journal.games.names import unmarked
 from journal.games.outcomes import Meaningless
+from journal.log.bullets import BULLET
 
 _RULE = r"[^\S\n]*+(?:-{3,}+|[—–][-—–]*+)[^\S\n]*+$"
 _OPENING = re.compile(rf"\s*+{_RULE}\n?", re.MULTILINE)
@@ -21,6 +24,10 @@ _CLOSING = re.compile(rf"^(?:{_RULE}|\.\.\.$)\n?", re.MULTILINE)
 _KEY = re.compile(r"(\s*+)([^\s#:：-][^:：]*+)[:：]")
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 _PLAIN = re.compile(r"\w[\w '’,.!?()/-]*(?<! )")
+_BULLET = re.compile(f"^{BULLET}", re.MULTILINE)
+_CURLY_QUOTED = re.compile(r"\s*(?:“([^“”]*)”|‘([^‘’]*)’)\s*")
+_REMARK = re.compile(r"(?<=\s)#\s.*")
+_COMMENT = re.compile(r"%%.*%%|<![-—–].*[-—–]>")
 _NOTHING = ("", "null", "~")
 _LONGEST_VALUE = 8_000
 
@@ -45,20 +52,32 @@ class Field:
         return " ".join((value if isinstance(value, str) else self._bare()).split())
 
     def names(self) -> tuple[str, ...]:
+        return tuple(unmarked(_unlinked(name).strip()) for name in self._items() if name)
+
+    def link(self) -> str:
+        return " ".join(_unlinked(self.text()).split())
+
+    def _items(self) -> list[str]:
         value = self._parsed()
         if isinstance(value, list) and (len(value) != 1 or self.value.lstrip().startswith("[")):
-            return tuple(_WIKILINK.sub(r"\1", each) for each in value if each)
-        line = Line(_WIKILINK.sub(r"\1", self.text()))
+            return value
+        if self.value.lstrip(" \t").startswith("\n") and not isinstance(value, list):
+            text = _BULLET.sub("", _REMARK.sub("", self._bare())).replace("\n", ",")
+        else:
+            text = self.text() if value else _REMARK.sub("", self.text())
+        text = _unlinked(text).strip()
+        line = Line(text[1:-1] if text.startswith("[") and text.endswith("]") else text)
         names: list[str] = []
         while not line.done:
             line.take("and", "&")
             names.append(line.fresh("name", ("and", "&"), brackets=True))
-        return tuple(names)
-
-    def link(self) -> str:
-        return _WIKILINK.sub(r"\1", self.text())
+        return names
 
     def _bare(self) -> str:
+        if _COMMENT.search(self.value):
+            raise Meaningless(f"a comment in “{self.key}” would not be private; move it below")
+        if quoted := _CURLY_QUOTED.fullmatch(self.value):
+            return quoted[1] or quoted[2] or ""
         return "" if self.value.strip() in _NOTHING else self.value
 
     def _parsed(self) -> str | list[str] | None:
@@ -79,6 +98,12 @@ class Field:
         if any(re.search("[\0\ud800-\udfff]", item) for item in items):
             raise Meaningless(f"“{self.key}” holds an escape that is not text")
         return items if isinstance(parsed, list) else items[0]
+
+
+def _unlinked(text: str) -> str:
+    while _WIKILINK.search(text):
+        text = _WIKILINK.sub(r"\1", text)
+    return text
 
 
 def has_frontmatter(text: str) -> bool:
@@ -104,6 +129,7 @@ def split(text: str) -> tuple[list[Field], str, int]:
 def _fields(lines: list[str], first: int) -> list[Field]:
     fields: list[Field] = []
     margin = None
+    last: Field | None = None  # the field that an indented line would go on, past any remark
     for number, line in enumerate(lines, first):
         if line.lstrip().startswith("@"):
             raise refusal("a move stands in the header: close it with a line of --- first", number)
@@ -111,13 +137,13 @@ def _fields(lines: list[str], first: int) -> list[Field]:
         if key and margin is None:
             margin = len(key[1])
         # A lone stray space before a key is a slip, not nesting.
-        if key and len(key[1]) <= (margin or 0) + (bool(fields) and bool(fields[-1].value.strip())):
-            fields.append(Field(number, key[2], line[key.end() :], line.strip()))
-        elif line.startswith("#"):
-            fields.append(Field(number, "#", "", line.rstrip()))
-        elif fields and line[:1] in " \t-" and line.strip():
-            fields[-1].value += "\n" + line
-            fields[-1].source += "\n" + line.rstrip()
+        if key and len(key[1]) <= (margin or 0) + bool(last and last.value.strip()):
+            fields.append(last := Field(number, key[2], line[key.end() :], line.strip()))
+        elif line.startswith("#") or (not last and line.lstrip().startswith("#")):
+            fields.append(Field(number, "#", "", line.strip()))
+        elif last and line.strip() and (line[0] in " \t-" or _BULLET.match(line)):
+            last.value += "\n" + line
+            last.source += "\n" + line.rstrip()
         elif line.strip():
             raise refusal("a header line must read “key: value”", number)
     return fields
@@ -130,6 +156,7 @@ def write_text(value: str) -> str:
 
 def write_names(names: tuple[str, ...]) -> str:
     joined = ", ".join(names)
-    if write_text(joined) == joined and Field(0, "", joined, "").names() == names:
-        return joined
+    with suppress(Meaningless):
+        if write_text(joined) == joined and Field(0, "", joined, "").names() == names:
+            return joined
     return json.dumps(names, ensure_ascii=False)

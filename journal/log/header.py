@@ -12,7 +12,7 @@ from journal.errors import Problem, Refused
 from journal.games import GAMES
 from journal.games.dates import read_date
 from journal.games.game import Game
-from journal.games.names import check_room, closest, fold, suggestion, tidy
+from journal.games.names import GM, check_room, closest, fold, suggestion, tidy, unmarked
 from journal.games.outcomes import Meaningless
 from journal.games.table.rules import check_unreserved
 from journal.games.table.state import Roster, Table
@@ -155,7 +155,9 @@ def _players(field: Field) -> tuple[str, ...]:
 
 
 def _gm(field: Field) -> str | None:
-    name = field.link()
+    name = unmarked(field.link())
+    if fold(name) != fold(GM):
+        check_unreserved(name)
     return tidy(name) if name else None
 
 

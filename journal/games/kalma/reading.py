@@ -1,5 +1,6 @@
 """Kalma's notation, from a line to a move."""
 
+import re
 from typing import Literal
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from journal.games.kalma import moves as m
 from journal.games.kalma.state import KalmaTable
 from journal.games.kalma.terms import FORGOTTEN, STANCE_FOR, TRAITS, Stance, Trait
 from journal.games.line import Line
-from journal.games.names import NOBODY, listed
+from journal.games.names import NOBODY, listed, tidy
 from journal.games.outcomes import Meaningless, Move
 from journal.games.table import notation
 from journal.games.table.notation import read_person, read_pronoun
@@ -23,6 +24,7 @@ _OUTCOMES = {
     **dict.fromkeys(("succeeds", "succeeded", "success"), True),
     **dict.fromkeys(("fails", "failed", "failure"), False),
 }
+_BRACKETED = re.compile(r"\(?([^()]+)\)")
 _FRAME_PARTS = ("with", "past", "present", "kalma")
 
 
@@ -56,9 +58,12 @@ def creates(line: Line, by: str, table: KalmaTable) -> Move:
         if found := read_pronoun(line):
             pronoun = found
         elif not line.take("and", "with", "&"):
+            number = line.number()
             trait = line.choice(_TRAITS, "a trait")
             line.once(trait)
-            traits[trait] = line.expect_number(f"a number for {trait}")
+            if number is None:
+                number = line.expect_number(f"a number for {trait}")
+            traits[trait] = number
     if lacking := [trait for trait in TRAITS if trait not in traits]:
         raise Meaningless(f"{name} needs a number for {listed(lacking)}", "K2")
     return m.Create(name, traits["tired"], traits["frail"], traits["lonely"], pronoun, by=by)
@@ -102,10 +107,14 @@ def _when(line: Line) -> str | None:
         return None
     # "With" may be part of the date ("the summer with Eino") once the memento is known.
     until = ("kalma",) if "with" in line.given else ("kalma", "with")
+    if line.peek() == "":
+        return line.fresh("date")
     when = line.fresh("date", until, brackets=True)
     while line.at_pause and line.number_follows:
         when += ", " + line.fresh("date", until, brackets=True)
-    return when
+    # The brackets of "past (1962)" and "(past 1962)" are no part of the date.
+    bracketed = _BRACKETED.fullmatch(when)
+    return tidy(bracketed[1]) if bracketed else when
 
 
 @grammar.verb("is the kalma|is kalma", "@Cal is the kalma")

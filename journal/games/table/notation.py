@@ -73,6 +73,8 @@ def rules(line: Line, by: str, table: Table) -> Move:
 @grammar.verb("goes", "@table goes off the record", Actor.TABLE)
 def goes(line: Line, by: str, table: Table) -> Move:
     line.take("back")
+    if hyphenated := line.take("off-the-record", "on-the-record"):
+        return m.SwitchRecord(hyphenated.startswith("off"), by=by)
     off = line.expect("off", "on") == "off"
     line.expect("the record", "record")
     return m.SwitchRecord(off, by=by)

@@ -1,5 +1,5 @@
 from journal import limits
-from journal.games.names import RESERVED, check_room, fold
+from journal.games.names import RESERVED, check_room, closest, fold, fold_thing
 from journal.games.outcomes import Meaningless, Outcomes, Reminder, Rulebook
 from journal.games.table import events as e
 from journal.games.table import moves as m
@@ -33,6 +33,9 @@ def arrive(table: Table, move: m.Arrive) -> Outcomes:
     if seat is None:
         claim_name(table, move.by, None)
         check_free_seat(table)
+        away = [each for each in table.roster.seats.values() if each.away]
+        if guess := closest(move.by, [name for each in away for name in (each.player, each.name)]):
+            yield Reminder("LOG", f"{move.by} takes a new seat; did you mean “{guess}”?")
     yield e.PlayerArrived(seat.id if seat else move.by)
 
 
@@ -71,6 +74,8 @@ def end_scene(table: Table, move: m.EndScene) -> Outcomes:
 
 @rulebook
 def end_game(table: Table, move: m.EndGame) -> Outcomes:
+    if fold_thing(move.words[: limits.NAME_CHARACTERS]) == "scene":
+        yield Reminder("LOG", "this ends the game; to end only the scene, leave out the colon")
     yield e.GameEnded()
 
 

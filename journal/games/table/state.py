@@ -125,6 +125,6 @@ def _evolve_roster(roster: Roster, event: e.TableEvent) -> Roster:
                 roster = roster.calling(player, seat)
             away = seat in seats and seats[seat].away
             return roster.seating(Seat(seat, player, name, pronoun, away)).calling(name, seat)
-        case e.AliasGiven(seat, alias):
+        case e.AliasGiven(seat, alias) if roster.seat_ids.get(fold(alias)) != seat:
             return roster.calling(alias, seat)
     return roster
