@@ -1,7 +1,7 @@
 """A game's verbs: who may use each, and how its line is read and written."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
@@ -97,7 +97,7 @@ class Grammar(Generic[T]):
         actors = table.roster.actors
         line.at = 0
         known = next(iter(line.matches(actors)), None)
-        typed = line.fresh("name of whoever moves", self._by_first_word, brackets=True)
+        typed = line.fresh("name of whoever moves", self._name_enders(line), brackets=True)
         if fold(typed) not in actors and line.peek() in self._by_first_word:
             verb_at = line.at
             if (verb := self._verb_here(line, typed)) and Actor.NEWCOMER in verb.actors:
@@ -116,6 +116,13 @@ class Grammar(Generic[T]):
             )
         by, line.at = known
         return by, self._misspelt_verb(line, by)
+
+    def _name_enders(self, line: Line) -> Collection[str]:
+        """Any verb; but a newcomer's own if there is one, since "Mary Leaves" can arrive."""
+        for verb in self:
+            if Actor.NEWCOMER in verb.actors and line.holds(verb.phrase):
+                return verb.phrase.split()[:1]
+        return self._by_first_word
 
     def _misspelt_verb(self, line: Line, by: str) -> Verb[T]:
         typed = line.peek() or ""
@@ -148,7 +155,7 @@ _PLAIN = re.compile(r"[^\W_]+(?:(?:\.? |['’.-])[^\W_]+)*")
 # Words that end a name, or change a move's meaning, somewhere in some game's notation.
 _KEYWORDS = frozenset(
     "against also and agreed arrives as bowl contested fate for frail from helping is kalma"  # noqa: SIM905
-    " lonely past plays present quality tired to unique using with".split()
+    " lonely no nobody owned past plays present quality tired to unique using with".split()
 )
 
 

@@ -80,6 +80,10 @@ class Line:
         ahead = [] if self.done else self._keys[self.at : self.at + count]
         return " ".join(ahead) if len(ahead) == count else ""
 
+    def holds(self, phrase: str) -> bool:
+        """Whether these words stand anywhere ahead."""
+        return f" {phrase} " in f" {' '.join(self._keys[self.at :])} "
+
     def rest(self) -> str:
         """Everything that is left, as typed."""
         if self.done:

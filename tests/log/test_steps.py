@@ -25,6 +25,7 @@ SCENE = "@Harold frames with brass key, past 1962, kalma Bea\n\n"
         ("((One\n- [x] @Ann leaves\ntwo))", ["((One", "@Ann leaves", "two))"]),
         ("%% One\n@Ann leaves\n%%", ["%% One\n@Ann leaves\n%%"]),
         ("100\\%% sure", ["100\\%% sure"]),
+        ('@"Mary Leaves" arrives', ["@Mary Leaves arrives"]),
         ("@Bea brings cup, a ?", ['@Bea brings cup, "a ?"']),
     ],
 )
@@ -60,3 +61,8 @@ def test_other_prose_earns_none(line):
 
 def test_unclosed_talk_earns_a_warning():
     assert warnings("((tea?") == [(1, "this (( is never closed, so what follows is not table talk")]
+
+
+def test_a_name_that_could_mean_nobody_is_exported_in_quotes():
+    lines = ['@Ann is also "No One"', '@table gives brass key to "No One"']
+    assert read("\n".join(lines)) == lines
