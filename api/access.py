@@ -21,6 +21,10 @@ class Access:
     def is_archivist(self) -> bool:
         return self.grant.role in ("owner", "archivist")
 
+    @property
+    def may_import(self) -> bool:
+        return self.is_archivist and not self.grant.session
+
     def require_archivist(self) -> None:
         if not self.is_archivist:
             raise Forbidden("Only an archivist may do this")

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Flask, Response, request
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
+from api import web
 from api.http import openapi, problems
 from api.http.context import Services, authenticate
 from api.http.replies import reply
@@ -19,7 +20,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": web.POLICY,
 }
 
 
@@ -28,6 +29,7 @@ def create_app(archive: Archive, owner_token: str | None = None) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
     app.extensions["tuonela"] = Services(archive, Tokens(archive, owner_token))
     openapi.mount(app)
+    web.mount(app)
 
     @app.get("/healthz")
     def healthz() -> Response:
@@ -41,9 +43,13 @@ def create_app(archive: Archive, owner_token: str | None = None) -> Flask:
     return app
 
 
+def _is_api() -> bool:
+    return (request.path + "/").startswith(openapi.PREFIX + "/")
+
+
 def _guard_the_api() -> None:
     """Runs before routing errors are raised, so a stranger learns nothing but 401."""
-    if (request.path + "/").startswith(openapi.PREFIX + "/") and request.path != openapi.DOCUMENT:
+    if _is_api() and request.path != openapi.DOCUMENT:
         authenticate()
 
 
@@ -58,4 +64,8 @@ def _explain(error: Any) -> Response:
         error = TooLarge(f"a log can be at most {limits.LOG_BYTES // 2**20} MB")
     elif isinstance(error, RecursionError) and request.is_json:
         error = BadRequest("The JSON is nested too deeply.")
-    return problems.respond(error)
+    return (
+        problems.respond(error)
+        if _is_api() or request.path == "/healthz"
+        else web.error_page(error)
+    )

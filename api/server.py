@@ -12,10 +12,17 @@ from api.tokens import Tokens
 from journal import Archive, TuonelaError
 
 _THREADS = 8
+_FORWARDED = {"x-forwarded-proto", "x-forwarded-host"}
 
 
 def serve(
-    archive: Archive, host: str, port: int, owner_token: str | None, say: Callable[[str], None]
+    archive: Archive,
+    host: str,
+    port: int,
+    owner_token: str | None,
+    say: Callable[[str], None],
+    *,
+    proxy: str | None = None,
 ) -> None:
     """Runs until it is interrupted."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
@@ -29,6 +36,8 @@ def serve(
             connection_limit=500,
             asyncore_use_poll=True,
             ident="Tuonela",
+            trusted_proxy=proxy,
+            trusted_proxy_headers=_FORWARDED if proxy else set(),
         )
     except (OSError, ValueError) as error:
         raise TuonelaError(f"Cannot listen on {host}:{port}: {error}") from None

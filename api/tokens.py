@@ -10,6 +10,9 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from journal import Archive, NotFound
+from journal.errors import refusal
+from journal.games.names import SPECTATOR
+from journal.secrets import Viewer
 
 Role = Literal["owner", "archivist", "player", "reader"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -52,8 +55,23 @@ class Tokens:
         label: str = "",
     ) -> tuple[Grant, str]:
         """The new grant and its token, which cannot be shown again."""
+        if bool(session) + bool(campaign) != (role != "owner"):
+            scope = "everything" if role == "owner" else "either one session or one campaign"
+            raise refusal(f"this token covers {scope}", None, "INPUT")
+        if bool(seat) != (role == "player"):
+            raise refusal("a player's token needs a seat, and no other has one", None, "INPUT")
+        if session:
+            Viewer.called(seat or SPECTATOR, self._archive.replay(session).table.roster)
         issued = datetime.now(UTC).isoformat(timespec="seconds")
-        grant = Grant(secrets.token_hex(4), role, session, campaign, seat, label, issued)
+        grant = Grant(
+            secrets.token_hex(4),
+            role,
+            session or None,
+            campaign or None,
+            seat or None,
+            label,
+            issued,
+        )
         token = "tuo_" + secrets.token_urlsafe(24)
         with self._archive.database.transaction() as sql:
             statement = f"INSERT INTO tokens ({_COLUMNS}, digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"

@@ -80,8 +80,8 @@ def record(
             version, latest, digest = session.version, session.latest, session.digest
             seen = session.replay(None, player) if player else None
         entries = _entries(text)
-        if seen:
-            _judge_as_player(seen, entries)
+        if seen and player:
+            _judge_as_player(seen, player, entries)
         referee = _decide(latest, entries)
         referee.verdict(as_played=as_played or bool(seen))
         first, last = latest.step + 1, latest.step + len(referee.steps)
@@ -106,19 +106,17 @@ def _decide(latest: Replay, entries: list[Entry]) -> Referee:
     return referee
 
 
-def _judge_as_player(seen: Replay, entries: list[Entry]) -> None:
+def _judge_as_player(seen: Replay, player: Viewer, entries: list[Entry]) -> None:
     """Judge a player's move by what they can see, so that a refusal gives nothing away.
 
     A breach that only the secrets show is kept, and flagged for the archivist.
     """
     referee = _decide(seen, entries)
-    seat = seen.viewer.seat if seen.viewer else None
-    for move in referee.moves:
-        mover = found.id if (found := referee.table.roster.find(move.by)) else move.by
-        if mover != seat or isinstance(move, PlayFor):
-            raise Forbidden("A player may record only their own seat's moves")
-    if seat is None:
+    if player.seat is None:
         raise Forbidden("This token has no seat in this session")
+    for move in referee.moves:
+        if not player.is_called(move.by, referee.table.roster) or isinstance(move, PlayFor):
+            raise Forbidden("A player may record only their own seat's moves")
     try:
         referee.verdict(as_played=False)
     except Refused as error:

@@ -143,6 +143,8 @@ class Referee:
     def _warn_about_prose(self, entry: Entry) -> None:
         story = without_asides(entry.words)
         for number, text in enumerate(story.split("\n"), entry.line):
+            if len(self.warnings) >= limits.PROBLEMS:
+                return
             if "((" in text.replace("\\((", ""):
                 message = "this (( is never closed, so what follows is not table talk"
                 self.warnings.append(Problem(number, "LOG", message))

@@ -29,6 +29,11 @@ class Viewer(Struct, frozen=True):
         hint = suggestion(name, [*roster.people.values(), SPECTATOR])
         raise NotFound(f"Nobody in this session is called “{name}”{hint}")
 
+    def is_called(self, name: str, roster: Roster) -> bool:
+        """Whether a move by this name is this viewer's own."""
+        seat = roster.find(name)
+        return self.seat == (seat.id if seat else name)
+
 
 def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
     """The step as the viewer saw it. It depends on nothing later, so it holds at every step."""

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 
 import click
 
-import journal
 from api.cli.options import as_played_option, encoding_option, json_option, open_archive, read_file
 from api.cli.terminal import show, show_json, tell
 from journal import Problem, Refused, TuonelaError, Unavailable, limits
+from projections.checks import check_report
 from projections.lens import Json
 from projections.story.text import plural
 
@@ -52,24 +52,17 @@ def import_(files: tuple[str, ...], as_played: bool, encoding: str | None, as_js
 @json_option
 def check(file: str, as_played: bool, encoding: str | None, as_json: bool) -> None:
     """List every problem as FILE:LINE: RULE message, storing nothing."""
-    out = (lambda _: None) if as_json else show
-    try:
-        data = read_file(file, limits.LOG_BYTES)
-        checked = journal.check(data, as_played=as_played, encoding=encoding)
-    except TuonelaError as error:
-        errors = refuse(file, error, out)
-        if as_json:
-            show_json({"file": file, "ok": False, "errors": errors})
-        sys.exit(1)
-    steps, flags, warnings = checked.replay.step, checked.replay.flags, checked.warnings
-    list_problems(file, flags, out)
-    list_problems(file, warnings, tell, "warning: ")
-    tell(
-        f"{file}: {plural(steps, 'step')}, {plural(len(flags), 'flag') if flags else 'no problems'}"
-    )
+    report = check_report(read_file(file, limits.LOG_BYTES), as_played=as_played, encoding=encoding)
     if as_json:
-        report = {"steps": steps, "errors": [], "flags": flags, "warnings": warnings}
-        show_json({"file": file, "ok": True, **report})
+        show_json({"file": file, **report})
+    else:
+        list_problems(file, [*report["errors"], *report["flags"]], show)
+    list_problems(file, report["warnings"], tell, "warning: ")
+    if not report["ok"]:
+        tell(f"{file}: {plural(len(report['errors']), 'problem')}. {report['hint']}".strip())
+        sys.exit(1)
+    flags = plural(len(report["flags"]), "flag") if report["flags"] else "no problems"
+    tell(f"{file}: {plural(report['steps'], 'step')}, {flags}")
 
 
 def refuse(name: str, error: TuonelaError, out: Callable[[str], None]) -> list[Problem]:

@@ -11,7 +11,7 @@ import click
 import projections
 from api.cli import replaying
 from api.cli.options import open_archive
-from api.cli.terminal import show, tell
+from api.cli.terminal import interactive, show, tell
 from journal import Archive
 
 _STEPS_SHOWN = 8
@@ -20,11 +20,19 @@ _STEPS_SHOWN = 8
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-def serve(host: str, port: int) -> None:
+@click.option("--proxy", metavar="ADDRESS", help="Believe X-Forwarded-Proto and -Host from here.")
+def serve(host: str, port: int, proxy: str | None) -> None:
     """Serve the API and the web pages."""
+    token = os.environ.get("TUONELA_TOKEN", "").strip()
+    _serve(open_archive(), host, port, token, proxy)
+
+
+def _serve(
+    archive: Archive, host: str, port: int, token: str = "", proxy: str | None = None
+) -> None:
     from api import server  # Flask is slow to load, and most commands do without it
 
-    server.serve(open_archive(), host, port, os.environ.get("TUONELA_TOKEN", "").strip(), tell)
+    server.serve(archive, host, port, token, tell, proxy=proxy)
 
 
 @click.command()
@@ -40,6 +48,11 @@ def demo() -> None:
             replaying.print_steps(replay.at(step), step - _STEPS_SHOWN)
             show("\n═══ A story ═══\n")
             show(projections.narrative(replay, entry["characters"][0]["name"]))
+        if interactive():
+            tell(
+                "Open the link below to replay the examples in your browser. Ctrl-C stops the demo."
+            )
+            _serve(archive, "127.0.0.1", 0)
 
 
 def _examples() -> list[Traversable]:

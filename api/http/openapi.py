@@ -6,13 +6,13 @@ from typing import Any
 from flask import Flask
 from flask_smorest import Api
 
-from api.http import corrections, requests, responses, sessions, views
+from api.http import corrections, requests, responses, sessions, tokens, views
 from api.http.replies import reply
 
 PREFIX = "/api/v1"
 DOCUMENT = f"{PREFIX}/openapi.json"
 
-_BLUEPRINTS = (sessions.blueprint, views.blueprint, corrections.blueprint)
+_BLUEPRINTS = (sessions.blueprint, views.blueprint, corrections.blueprint, tokens.blueprint)
 _PROBLEM = {
     "description": "A problem (RFC 9457)",
     "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},

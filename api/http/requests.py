@@ -7,6 +7,7 @@ from flask import request
 from marshmallow import INCLUDE, Schema, ValidationError, fields, validate, validates_schema
 from werkzeug.exceptions import BadRequest
 
+from api.tokens import ROLES
 from journal import limits
 from journal.games import GAMES
 from journal.log.header import Edition
@@ -163,6 +164,14 @@ class NewFork(Schema):
     step = StepField(required=True)
     revision = count()
     title = short()
+
+
+class NewToken(Schema):
+    role = one_of(*ROLES, required=True)
+    session = short(metadata=about("A session's id"))
+    campaign = short()
+    seat = short(metadata=about("For a player: a player's or character's name, or GM"))
+    label = short()
 
 
 def conditions() -> Conditions:

@@ -161,6 +161,34 @@ class Preview(Open):
     warnings = _many(Flag)
 
 
+class Check(Open):
+    ok = fields.Boolean(required=True)
+    steps = _number(null=True)
+    errors = _many(Flag)
+    flags = _many(Flag)
+    warnings = _many(Flag)
+
+
+class Grant(Open):
+    id = _text()
+    role = _text()
+    session = _text(null=True)
+    campaign = _text(null=True)
+    seat = _text(null=True)
+    label = _text()
+
+
+class Token(Grant):
+    token = _text()
+    link = _text()
+
+
+LINES = {
+    "description": "Lines of a log",
+    "content": {"application/json": {"schema": {"type": "array", "items": {"type": "string"}}}},
+}
+
+
 def content(*mimetypes: str) -> dict[str, object]:
     """For a response or a request body that is not JSON."""
     return {"content": {each: {"schema": {"type": "string"}} for each in mimetypes}}

@@ -16,7 +16,9 @@ from journal.importing import Receipt
 from journal.log.header import Edition
 from journal.log.reader import read_log
 from journal.session import Session
+from journal.suggesting import suggestions
 from projections.catalogue import entry
+from projections.checks import check_report
 from projections.events import events_of_steps
 from projections.lens import Json
 
@@ -49,11 +51,26 @@ def create_session(query: dict[str, Any]) -> Response:
         fields = blueprint.ARGUMENTS_PARSER.parse(requests.NewSession(), location="json")
         access().require_campaign(fields.get("campaign"))
         return created(archive.start(**fields))
-    if request.mimetype == "multipart/form-data":
-        raise UnsupportedMediaType("Send the log itself as the body, as text/markdown.")
-    log = read_log(request.get_data(), request.mimetype_params.get("charset"))
+    log = read_log(*_uploaded())
     access().require_campaign(log.header.campaign)
     return created(importing.import_log(archive.sessions, log, as_played=query["as_played"]))
+
+
+@blueprint.route("/checks", methods=["POST"])
+@blueprint.doc(requestBody=responses.content("text/markdown"))
+@blueprint.arguments(requests.AsPlayed, location="query")
+@blueprint.response(200, responses.Check)
+def check(query: dict[str, Any]) -> Response:
+    """List a log's problems, storing nothing"""
+    access().require_archivist()
+    data, encoding = _uploaded()
+    return reply(check_report(data, encoding=encoding, **query))
+
+
+def _uploaded() -> tuple[bytes, str | None]:
+    if request.mimetype == "multipart/form-data":
+        raise UnsupportedMediaType("Send the file itself as the body, as text/markdown.")
+    return request.get_data(), request.mimetype_params.get("charset")
 
 
 def created(receipt: Receipt) -> Response:
@@ -109,3 +126,12 @@ def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Respons
         },
         201,
     )
+
+
+@blueprint.route("/sessions/<id>/suggestions")
+@blueprint.doc(responses={200: responses.LINES})
+@blueprint.arguments(requests.Viewed, location="query")
+def suggest_moves(query: dict[str, Any], id: str) -> Response:
+    """The moves that could come next"""
+    session, replay = open_replay(id, query)
+    return reply(suggestions(replay, access().own_viewer(session)))

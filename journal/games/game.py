@@ -6,7 +6,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from journal.games.chance import Chance
 from journal.games.grammar import Grammar, quoted
-from journal.games.outcomes import Breach, Event, Move, Outcomes, Rulebook
+from journal.games.outcomes import Breach, Event, Move, Opener, Outcomes, Rulebook
 from journal.games.step import Step
 from journal.games.table import notation, rules
 from journal.games.table.events import TableEvent
@@ -22,6 +22,7 @@ class Game(ABC, Generic[T]):
     name: ClassVar[str]
     house_rules: ClassVar[tuple[str, ...]] = ()
     has_seats: ClassVar[bool] = True
+    has_gm: ClassVar[bool] = False
     events: ClassVar[tuple[type[Event], ...]]
     grammar: Grammar[T]
     rulebook: Rulebook[T]
@@ -48,6 +49,10 @@ class Game(ABC, Generic[T]):
 
     def consequences(self, table: T) -> Iterable[Event]:
         """What follows from the table as a move has left it."""
+        return ()
+
+    def candidates(self, table: T) -> Iterable[Move | Opener]:
+        """Moves worth suggesting, likeliest first. They need not be legal."""
         return ()
 
     def roll(self, table: T, move: Move, chance: Chance) -> Sequence[Move]:

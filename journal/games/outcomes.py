@@ -14,6 +14,13 @@ class Move(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_fi
     words: str = ""
 
 
+class Opener(Struct, frozen=True):
+    """The start of a move that its player must finish."""
+
+    by: str
+    start: str
+
+
 class Event(Struct, frozen=True, forbid_unknown_fields=True):
     """One stored fact. Its topic and fields are a file format: change them only by upcasting."""
 

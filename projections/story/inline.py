@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
 
 _PARSER = MarkdownIt("zero").enable(["emphasis", "strikethrough", "backticks", "escape", "newline"])
 _STYLES = {"em": "italic", "strong": "bold", "s": "struck"}
+_TAGS = {"code": "code"} | {style: tag for tag, style in _STYLES.items()}
 
 
 class Run(NamedTuple):
@@ -33,3 +35,13 @@ def runs(markdown: str) -> Iterator[Run]:
 
 def plain(markdown: str) -> str:
     return "".join(run.text for run in runs(markdown))
+
+
+def as_html(markdown: str) -> Markup:
+    pieces = []
+    for run in runs(markdown):
+        piece = Markup("<br/>") if run.text == "\n" else escape(run.text)
+        for style in run.styles:
+            piece = Markup("<{0}>{1}</{0}>").format(_TAGS[style], piece)
+        pieces.append(piece)
+    return Markup().join(pieces)

@@ -9,6 +9,7 @@ from journal.games.game import Game
 from journal.games.kalma import events as kalma_events
 from journal.games.kalma import moves as m
 from journal.games.kalma import reading, rules, terms, writing
+from journal.games.kalma.candidates import candidates
 from journal.games.kalma.rules.mementoes import near_goals
 from journal.games.kalma.state import KalmaTable, evolve
 from journal.games.outcomes import Breach, Move, events_in
@@ -23,6 +24,7 @@ class Kalma(Game[KalmaTable]):
     grammar = reading.grammar
     rulebook = rules.rulebook
     apply = staticmethod(evolve)
+    candidates = staticmethod(candidates)
     phrase = staticmethod(writing.phrase)
     consequences = staticmethod(near_goals)
 

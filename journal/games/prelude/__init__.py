@@ -8,6 +8,7 @@ from journal.games.outcomes import Breach, Move, events_in
 from journal.games.prelude import dealing, reading, rules, secrets, terms, writing
 from journal.games.prelude import events as prelude_events
 from journal.games.prelude import moves as m
+from journal.games.prelude.candidates import candidates
 from journal.games.prelude.state import Character, PreludeTable, evolve
 from journal.games.table.moves import Arrive, TableMove
 from journal.games.table.state import Roster, doubt
@@ -18,10 +19,12 @@ _AFTERWARDS = (m.SpendReroll, m.Give, m.Lose)
 class Prelude(Game[PreludeTable]):
     name = "prelude"
     house_rules = (terms.MANY_CARDS, terms.ONE_DECK, terms.FREE_BONDS, terms.UNCAPPED_POOL)
+    has_gm = True
     events = events_in(vars(prelude_events))
     grammar = reading.grammar
     rulebook = rules.rulebook
     apply = staticmethod(evolve)
+    candidates = staticmethod(candidates)
     phrase = staticmethod(writing.phrase)
     roll = staticmethod(dealing.roll)
     redact = staticmethod(secrets.redact)

@@ -1,0 +1,42 @@
+"""Issuing and revoking tokens. Only the owner may."""
+
+from typing import Any
+
+from flask import Response, url_for
+from flask_smorest import Blueprint
+from msgspec import to_builtins
+
+from api.http import requests, responses
+from api.http.context import access, services
+from api.http.replies import reply
+
+blueprint = Blueprint("tokens", __name__, description="Who may come in")
+
+
+@blueprint.before_request
+def _owner_only() -> None:
+    access().require_owner()
+
+
+@blueprint.route("/tokens", methods=["GET"])
+@blueprint.response(200, responses.Grant(many=True))
+def list_tokens() -> Response:
+    """What each token allows"""
+    return reply(services().tokens.grants())
+
+
+@blueprint.route("/tokens", methods=["POST"])
+@blueprint.arguments(requests.NewToken)
+@blueprint.response(201, responses.Token)
+def issue_token(body: dict[str, Any]) -> Response:
+    """Issue a token. It is shown only this once"""
+    grant, token = services().tokens.issue(**body)
+    link = url_for("entrance.sign_in", token=token, _external=True)
+    return reply(to_builtins(grant) | {"token": token, "link": link}, 201)
+
+
+@blueprint.route("/tokens/<token_id>", methods=["DELETE"])
+@blueprint.response(204)
+def revoke_token(token_id: str) -> None:
+    """Revoke a token, at once and on every server"""
+    services().tokens.revoke(token_id)

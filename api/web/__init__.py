@@ -1,0 +1,23 @@
+"""The web pages: Jinja, and a little plain JavaScript that writes through the JSON API."""
+
+from flask import Flask, Response, make_response, render_template
+
+from api.http.problems import describe
+from api.web import entrance, pages, player, templating
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+    " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def mount(app: Flask) -> None:
+    templating.configure(app.jinja_env)
+    for blueprint in (entrance.blueprint, pages.blueprint, player.blueprint):
+        app.register_blueprint(blueprint)
+
+
+def error_page(error: Exception) -> Response:
+    problem = describe(error)
+    template = "signin.html" if problem["status"] == 401 else "error.html"
+    return make_response(render_template(template, problem=problem), problem["status"])

@@ -1,0 +1,46 @@
+"""A replay as one HTML file that needs no server."""
+
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+
+from flask import render_template
+
+from api.web import frames
+from journal import Replay
+from journal.session import Session
+
+
+def offline_page(session: Session, replay: Replay) -> str:
+    """It ends at the replay's step, and holds only what the replay's viewer may see."""
+    # Successive tables share most of their lines, so each line is stored once.
+    lines: dict[str, int] = {}
+    tables: list[list[int] | None] = []
+    for step in range(replay.step + 1):
+        quiet = step > 1 and not any(each.events for each in replay.steps[step - 2 : step])
+        drawn = () if quiet else frames.table(replay.at(step), links=False).split("\n")
+        tables.append([lines.setdefault(line, len(lines)) for line in drawn] or None)
+    titles = {at: title for at, title in frames.scene_starts(replay).items() if at <= replay.step}
+    data = {"lines": list(lines), "tables": tables, "steps": frames.story(session, replay, 0)}
+    style = "".join(_static(name) for name in ("site.css", "replay.css"))
+    script = _static("replay.js")
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}"
+    )
+    return render_template(
+        "offline.html",
+        replay=replay,
+        titles=titles,
+        data=data,
+        style=style,
+        script=script,
+        policy=policy,
+    )
+
+
+def _static(name: str) -> str:
+    return (files("api.web") / "static" / name).read_text("utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

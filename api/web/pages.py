@@ -1,0 +1,89 @@
+"""The catalogue, the pages about a session, and the forms."""
+
+from flask import Blueprint, render_template, request
+
+import projections
+from api.http.context import access, authenticate, services
+from api.http.requests import CatalogueQuery, TimelineQuery
+from api.web.charts import tracks
+from api.web.viewing import query, viewed
+from journal import export
+from journal.games import GAMES
+from projections.amendments import amendments
+
+blueprint = Blueprint("pages", __name__)
+blueprint.before_request(authenticate)
+
+_PAGE = 60
+
+
+@blueprint.get("/")
+def catalogue() -> str:
+    wanted = query(CatalogueQuery)
+    wanted["limit"] = _PAGE + 1
+    entries = access().catalogue(**wanted)
+    shelf = wanted.get("shelf", "real")
+    return render_template(
+        "catalogue.html", entries=entries[:_PAGE], more=len(entries) > _PAGE, shelf=shelf
+    )
+
+
+@blueprint.get("/sessions/<id>/characters/<character>")
+def character(id: str, character: str) -> str:
+    _, replay = viewed(id)
+    sheet = projections.sheet(replay, character)
+    return render_template("character.html", replay=replay, sheet=sheet, tracks=tracks(sheet))
+
+
+@blueprint.get("/sessions/<id>/mementoes/<memento>")
+def memento(id: str, memento: str) -> str:
+    _, replay = viewed(id)
+    return render_template(
+        "memento.html", replay=replay, history=projections.history(replay, memento)
+    )
+
+
+@blueprint.get("/sessions/<id>/timeline")
+def timeline(id: str) -> str:
+    _, replay = viewed(id)
+    order = query(TimelineQuery)["order"]
+    scenes = projections.timeline(replay, order)
+    return render_template("timeline.html", replay=replay, scenes=scenes, order=order)
+
+
+@blueprint.get("/sessions/<id>/amend")
+def amend(id: str) -> str:
+    """The whole log, or with `step` just that one."""
+    session, replay = viewed(id)
+    access().require_archivist()
+    latest = session.latest
+    step = latest.at(request.args["step"]) if request.args.get("step") else None
+    edited = step.steps[step.step - 1] if step and step.step else None
+    return render_template(
+        "amend.html",
+        replay=replay,
+        latest=latest,
+        edited=edited,
+        text=edited.text if edited else export(latest),
+        amendments=amendments(session),
+    )
+
+
+@blueprint.get("/import")
+def import_log() -> str:
+    access().require_archivist()
+    return render_template("import.html")
+
+
+@blueprint.get("/new")
+def new_session() -> str:
+    access().require_archivist()
+    return render_template("new.html", games=GAMES)
+
+
+@blueprint.get("/tokens")
+def tokens() -> str:
+    access().require_owner()
+    return render_template(
+        "tokens.html", grants=services().tokens.grants(), entries=access().catalogue()
+    )

@@ -1,0 +1,40 @@
+import { call, keepDraft, make, newKey, onSubmit, problemList, report, reportFailure, root } from "./api.js";
+
+const form = document.getElementById("amend");
+const { session, step } = form.dataset;
+const { text, reason, as_played } = form.elements;
+const forgetDraft = keepDraft(text, `amend ${session} ${step}`);
+let key = newKey();
+form.addEventListener("input", () => (key = newKey()));
+
+function changeItem({ step, kind, before, after }) {
+  const told = (side) => (kind === "decided again" ? side.outcome.join(" · ") : side.text);
+  const sides = [before && make("del", {}, told(before)), after && make("ins", {}, told(after))];
+  return make("li", {}, make("b", {}, `Step ${step}, ${kind}`), ...sides.filter(Boolean));
+}
+
+function showPreview({ changes, effects, warnings, new_flags }) {
+  const verdict = !changes.length && !effects.length ? "Nothing would change."
+    : new_flags.length ? "Saving this needs “Keep new breaches as played”." : "Nothing is saved yet.";
+  report(
+    make("ul", {}, ...changes.slice(0, 300).map(changeItem)),
+    ...effects.map((effect) => make("p", {}, `⇒ ${effect}`)),
+    problemList(warnings, "warning", step ? null : text),
+    make("p", {}, verdict),
+  );
+}
+
+onSubmit(form, async (action) => {
+  const saving = action === "save";
+  const edit = text.value.trim() ? { step, text: text.value } : { step, remove: true };
+  const { ok, data } = await call("POST", `/sessions/${session}/amendments`, {
+    body: { reason: reason.value || "Preview", ...(step ? { edits: [edit] } : { log: text.value }) },
+    query: { dry_run: !saving, as_played: as_played.checked },
+    headers: saving ? { "Idempotency-Key": key } : {},
+  });
+  if (!ok) return reportFailure(data, step ? null : text);
+  if (!data.stored) return showPreview(data);
+  forgetDraft();
+  const first = data.changes.find((change) => change.after);
+  location = `${root}/sessions/${session}${first ? `?step=${first.step}` : ""}`;
+});

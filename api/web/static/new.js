@@ -1,0 +1,22 @@
+import { call, onSubmit, reportFailure, root } from "./api.js";
+
+const form = document.getElementById("new");
+const now = new Date();
+form.elements.played.valueAsNumber = Date.UTC(now.getFullYear(), now.getMonth(), now.getDate());
+
+function showHouseRules() {
+  for (const rules of form.querySelectorAll("fieldset")) {
+    rules.hidden = rules.disabled = rules.dataset.game !== form.elements.game.value;
+  }
+}
+form.elements.game.addEventListener("change", showHouseRules);
+showHouseRules();
+
+onSubmit(form, async () => {
+  const fields = new FormData(form);
+  const players = fields.get("players").split(",").map((name) => name.trim()).filter(Boolean);
+  const body = { ...Object.fromEntries(fields), players, house_rules: fields.getAll("house_rules") };
+  const { ok, data } = await call("POST", "/sessions", { body });
+  if (ok) location = `${root}/sessions/${data.id}`;
+  else reportFailure(data);
+});

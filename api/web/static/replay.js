@@ -1,0 +1,241 @@
+// The replay board. It is a classic script, because the offline file carries it inline.
+(() => {
+  "use strict";
+  const element = (id) => document.getElementById(id);
+  const [board, list, table, scrubber, scenes] = ["board", "steps", "table", "scrubber", "scenes"].map(element);
+  const story = list.parentElement;
+  const playButton = board.querySelector("[data-action=play]");
+  const recording = element("recording") && JSON.parse(element("recording").textContent);
+  const WINDOW = 120;
+  const POLL_MS = 800;
+
+  let shown = recording ? null : Number(board.dataset.step);
+  let wanted = shown;
+  let drawing = false;
+  let stale = false;
+  let timer = null;
+
+  const last = () => Number(scrubber.max);
+  const starts = () => [...scenes.options].map((option) => Number(option.value));
+  const numberOf = (item) => Number(item?.dataset.step ?? 0);
+
+  async function ask(path, parameters) {
+    const query = new URLSearchParams(location.search);
+    query.delete("step");
+    for (const [key, value] of Object.entries(parameters)) query.set(key, value);
+    const response = await fetch(`${location.pathname}/${path}?${query}`, { signal: AbortSignal.timeout(10000) });
+    if (!response.ok) throw new Error(response.status < 500 ? "This session is no longer open to you." : "");
+    return response.json();
+  }
+
+  function frame(step, after) {
+    if (!recording) return ask("frame", { step, after });
+    const lines = recording.tables.findLast((each, index) => each && index <= step);
+    return {
+      table: lines.map((line) => recording.lines[line]).join("\n"),
+      steps: recording.steps.slice(Math.max(after, step - WINDOW, 0), step),
+    };
+  }
+
+  function show(step, fetched, keep) {
+    const fresh = document.createElement("template");
+    fresh.innerHTML = fetched.steps.join("");
+    const first = numberOf(fresh.content.firstElementChild) || step + 1;
+    while (list.lastElementChild && numberOf(list.lastElementChild) >= first) list.lastElementChild.remove();
+    if (!keep || numberOf(list.lastElementChild) !== first - 1) list.replaceChildren();
+    list.append(fresh.content);
+    while (list.childElementCount > 4 * WINDOW) list.firstElementChild.remove();
+    table.innerHTML = fetched.table;
+    shown = step;
+    settle();
+  }
+
+  function settle() {
+    board.dataset.step = shown;
+    element("position").value = `${shown} / ${last()}`;
+    element("earlier").hidden = numberOf(list.firstElementChild) <= 1;
+    scenes.value = starts().findLast((start) => start <= shown);
+    story.scrollTop = story.scrollHeight;
+    table.querySelector(".felt:has(.turning), .changed, .roll")?.scrollIntoView({ block: "nearest" });
+  }
+
+  // Keys can outrun the network, so only the latest wish is fetched.
+  async function draw() {
+    if (drawing) return;
+    drawing = true;
+    try {
+      while (wanted !== shown || stale) {
+        const step = wanted;
+        // Near the top of what is loaded, start afresh, so that some story stays above the step.
+        const first = numberOf(list.firstElementChild);
+        const keep = !stale && step > (first > 1 ? first + 20 : first);
+        const after = keep ? Math.min(step, numberOf(list.lastElementChild)) : 0;
+        const fetched = await frame(step, after);
+        stale = false;
+        show(step, fetched, keep);
+      }
+    } catch {
+      stale = true; // the next pulse tries again
+    } finally {
+      drawing = false;
+    }
+  }
+
+  function go(step, remember = "pushState") {
+    step = Math.max(0, Math.min(step, last()));
+    if (remember && step !== wanted) {
+      const address = new URL(location);
+      if (recording) address.hash = `step=${step}`;
+      else address.searchParams.set("step", step);
+      try {
+        history[remember]({ step }, "", address);
+      } catch {
+        // Safari limits how often the address may change.
+      }
+    }
+    wanted = scrubber.value = step;
+    draw();
+  }
+
+  function play(on) {
+    clearTimeout(timer);
+    timer = null;
+    playButton.setAttribute("aria-pressed", on && wanted < last());
+    if (!on || wanted >= last()) return;
+    const reading = list.lastElementChild?.querySelector(".words")?.textContent.length ?? 0;
+    timer = setTimeout(() => {
+      go(wanted + 1, "replaceState");
+      timer = setTimeout(() => play(true), 300);
+    }, Math.min(600 + 35 * reading, 9000));
+  }
+
+  const targets = {
+    start: () => 0,
+    "last-scene": () => starts().findLast((start) => start < wanted) ?? 0,
+    back: () => wanted - 1,
+    next: () => wanted + 1,
+    "next-scene": () => starts().find((start) => start > wanted) ?? last(),
+    end: last,
+  };
+
+  function act(action) {
+    if (action !== "play") {
+      play(false);
+      go(targets[action]());
+    } else if (timer) {
+      play(false);
+    } else {
+      go(wanted < last() ? wanted + 1 : 0);
+      play(true);
+    }
+  }
+
+  const keys = {
+    ArrowLeft: "back", ArrowRight: "next", ArrowUp: "last-scene", ArrowDown: "next-scene",
+    Home: "start", End: "end", " ": "play",
+  };
+  document.addEventListener("keydown", (event) => {
+    const typing = event.target.closest("input, select, textarea, .recorder");
+    const pressing = event.key === " " && event.target.closest("button, summary");
+    if (!keys[event.key] || typing || pressing || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    act(keys[event.key]);
+  });
+
+  board.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-action]");
+    const step = event.target.closest(".step");
+    if (button) act(button.dataset.action);
+    if (step && !event.ctrlKey && !event.metaKey && getSelection().isCollapsed) {
+      event.preventDefault();
+      go(numberOf(step));
+    }
+  });
+
+  let touched = null;
+  for (const half of [story, table]) {
+    half.addEventListener("touchstart", (event) => (touched = event.changedTouches[0]), { passive: true });
+    half.addEventListener("touchend", ({ changedTouches: [touch] }) => {
+      const across = touch.clientX - touched.clientX;
+      if (Math.abs(across) > 50 + Math.abs(touch.clientY - touched.clientY)) act(across < 0 ? "next" : "back");
+    });
+  }
+
+  let scrubbing = false;
+  scrubber.addEventListener("input", () => {
+    go(Number(scrubber.value), scrubbing ? "replaceState" : "pushState");
+    scrubbing = true;
+  });
+  scrubber.addEventListener("change", () => (scrubbing = false));
+  scenes.addEventListener("change", () => go(Number(scenes.value)));
+
+  element("earlier").addEventListener("click", async () => {
+    const first = list.firstElementChild;
+    const earlier = await frame(numberOf(first) - 1, 0);
+    if (first !== list.firstElementChild) return;
+    list.insertAdjacentHTML("afterbegin", earlier.steps.join(""));
+    element("earlier").hidden = numberOf(list.firstElementChild) <= 1;
+    first.scrollIntoView();
+  });
+
+  const inHash = () => Number(new URLSearchParams(location.hash.slice(1)).get("step")) || 0;
+  addEventListener("popstate", (event) => go(event.state?.step ?? inHash(), null));
+  playButton.setAttribute("aria-pressed", false);
+
+  if (recording) {
+    go(inHash(), null);
+    return;
+  }
+
+  // An address with no step means the latest, and should stay so.
+  const follow = (step) => go(step, step !== wanted && location.search.includes("step=") && "replaceState");
+
+  async function pulse() {
+    const known = `${board.dataset.revision}.${last()}`;
+    const now = await ask("pulse", { known });
+    if (now.scenes && known === `${board.dataset.revision}.${last()}`) {
+      const following = wanted >= last();
+      stale ||= now.revision !== Number(board.dataset.revision);
+      board.dataset.revision = now.revision;
+      scrubber.max = now.steps;
+      scenes.replaceChildren(scenes.options[0], ...now.scenes.map(([step, title]) => new Option(title, step)));
+      element("position").value = `${shown} / ${last()}`;
+      follow(following ? now.steps : wanted);
+      board.dispatchEvent(new Event("moved-on"));
+    }
+    draw();
+  }
+
+  let lost = false;
+  async function watch() {
+    try {
+      await pulse();
+      if (lost) element("notice").textContent = "";
+      lost = false;
+    } catch (error) {
+      lost = true;
+      element("notice").textContent = (error.name === "Error" && error.message) || "Reconnecting…";
+    }
+    setTimeout(watch, POLL_MS);
+  }
+
+  board.addEventListener("recorded", () => pulse().then(() => follow(last()), () => {}));
+  for (const select of document.querySelectorAll("[data-parameter]")) {
+    select.addEventListener("change", () => {
+      const address = new URL(location);
+      if (select.value) address.searchParams.set(select.dataset.parameter, select.value);
+      else address.searchParams.delete(select.dataset.parameter);
+      if (select.dataset.parameter === "revision") {
+        address.searchParams.delete("step");
+        address.searchParams.set("near", shown);
+      }
+      location = address;
+    });
+  }
+  const arrival = new URL(location);
+  if (arrival.searchParams.has("near")) arrival.searchParams.set("step", shown);
+  arrival.searchParams.delete("near");
+  history.replaceState({ step: shown }, "", arrival);
+  settle();
+  setTimeout(watch, POLL_MS);
+})();

@@ -1,0 +1,61 @@
+"""What templates can call."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from flask import g, request, url_for
+from jinja2 import Environment
+from markupsafe import Markup
+
+from journal.games.names import listed
+from journal.log import asides
+from projections.ids import id_of
+from projections.story.inline import as_html
+from projections.story.text import plural
+
+
+def configure(environment: Environment) -> None:
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.filters.update(
+        words=words, listed=listed, plural=plural, id_of=id_of, prose=as_html
+    )
+    environment.globals.update(here=here, around=around)
+
+
+def here(endpoint: str, **values: Any) -> str:
+    """An address in the same session, through the same eyes and in the same revision."""
+    kept: dict[str, Any] = {
+        key: request.args[key] for key in ("as", "revision") if key in request.args
+    }
+    return url_for(endpoint, id=g.session_id, **kept, **values)
+
+
+def words(text: str) -> Markup:
+    """Words as they were typed, with comments and table talk marked as such."""
+    pieces = (
+        Markup('<span class="{}">{}</span>').format(kind, as_html(piece))
+        if kind
+        else as_html(piece)
+        for kind, piece in _pieces(text)
+    )
+    return Markup(" ").join(pieces)
+
+
+def _pieces(text: str) -> Iterator[tuple[str | None, str]]:
+    comments = list(asides.comments(text))
+    talk = asides.talk(asides.mask(text, comments, " "))
+    at = 0
+    for start, end, kind in sorted(
+        [*((*s, "private") for s in comments), *((*s, "talk") for s in talk)]
+    ):
+        if start >= at:
+            yield from ((None, text[at:start]), (kind, text[start:end]))
+            at = end
+    yield None, text[at:]
+
+
+def around(index: int, count: int) -> tuple[float, float]:
+    """A point on the unit circle, for seating people round a drawing."""
+    angle = 2 * math.pi * (index + 0.5) / count - math.pi / 2
+    return math.cos(angle), math.sin(angle)

@@ -1,0 +1,47 @@
+"""Moves worth suggesting. The rules then say which of them are legal."""
+
+from collections.abc import Iterator
+
+from journal.games.grammar import quoted
+from journal.games.names import GM
+from journal.games.outcomes import Move, Opener
+from journal.games.prelude import moves as m
+from journal.games.prelude.state import Character, PreludeTable
+
+
+def candidates(table: PreludeTable) -> Iterator[Move | Opener]:
+    if table.round.kind is None:
+        yield from (Opener(GM, "offers "), Opener(GM, "offers unique "), m.Deal(by=GM))
+    yield from (m.Reveal(by=GM), m.SetScene(by=GM), m.CallLastCards(by=GM), m.Close(by=GM))
+    yield from (m.Pose("jointly", by=GM), m.Pose("each", by=GM))
+    for character in table.present:
+        yield from _with_cards(table, character, table.name(character.seat))
+        yield from _afterwards(table, character, table.name(character.seat))
+
+
+def _with_cards(table: PreludeTable, character: Character, by: str) -> Iterator[Move | Opener]:
+    for card in filter(None, character.hand):
+        yield from (m.Play((card,), colour, by=by) for colour in (None, "red", "black"))
+        agreed = bool(table.ties) and table.ties[-1].kind == "vinculum"
+        yield m.Join((card,), agreed, by=by)
+    if None in character.hand and not table.round.revealed:
+        yield Opener(by, "plays ")
+    if any(each.seat == character.seat for each in table.pending):
+        yield from (m.TakeFate(by=by), m.Improvise(by=by))
+        for other in table.present:
+            yield m.Tie("vinculum", table.name(other.seat), by=by)
+            yield m.Tie("conflict", table.name(other.seat), by=by)
+        yield from (m.Take((m.Pick(kind),), by=by) for kind in table.kinds.values())
+    yield m.Convert(1, by=by)
+
+
+def _afterwards(table: PreludeTable, character: Character, by: str) -> Iterator[Move | Opener]:
+    yield from (m.Roll(by=by), m.Pass(by=by))
+    yield from (m.Buy(m.Pick(kind), by=by) for kind in table.kinds.values())
+    yield from (m.Receive((m.Pick(kind),), by=by) for kind in table.unique_left)
+    if table.closed:
+        yield m.SpendReroll(by=by)
+    elif character.rolled:
+        yield from [Opener(by, "rerolls ")] * bool(character.rerolls)
+        unrated = (item for item in character.equipment if item.condition is None)
+        yield from (Opener(by, f"rates {quoted(item.name)} ") for item in unrated)

@@ -1,0 +1,183 @@
+import re
+import urllib.request
+
+import pytest
+
+from tests.support.server import Server
+from tests.support.web import OWNER, Caller
+
+LOG = """\
+---
+title: {title}
+game: prelude
+campaign: {title}
+players: Amir, Rumi
+---
+@GM offers unique old rifle
+@Amir holds 9h 3c Kd As 5s
+@Rumi holds Jh 6c 10d 2s Qc
+
+Dust. %% hushword %%
+
+@GM poses 7d, each
+@Rumi plays Jh red
+"""
+SECRETS = re.compile(
+    r"hushword|\b(7d|jh|qc)\b|(7 of diamonds|J of hearts|Q of clubs)|\"hash\"", re.I
+)
+RANKS = ["stranger", "outsider", "reader", "player", "archivist", "owner"]
+
+# The least that each route takes. A new route fails the walk until it is listed.
+PUBLIC = {"healthz", "openapi", "entrance.sign_in", "entrance.static"}
+LEAST = {
+    "outsider": {"sessions.list_sessions", "pages.catalogue", "entrance.sign_out"},
+    "reader": {
+        *("views.state", "views.steps", "views.events", "views.sheet", "views.history"),
+        *("views.timeline", "views.narrative", "views.log"),
+        *("sessions.show_session", "sessions.suggest_moves"),
+        *("player.replay", "player.frame", "player.pulse", "player.offline"),
+        *("pages.character", "pages.memento", "pages.timeline"),
+    },
+    "player": {"sessions.record_move"},
+    "archivist": {
+        *("corrections.list_amendments", "corrections.amend", "corrections.undo"),
+        *("corrections.fork", "corrections.withdraw", "corrections.reinstate"),
+        *("sessions.create_session", "sessions.check"),
+        *("pages.amend", "pages.import_log", "pages.new_session"),
+    },
+    "owner": {"tokens.list_tokens", "tokens.issue_token", "tokens.revoke_token", "pages.tokens"},
+}
+BODIES = {
+    "sessions.create_session": {
+        "title": "T",
+        "game": "kalma",
+        "players": ["A", "B"],
+        "campaign": "Ours",
+    },
+    "sessions.record_move": {"text": "Wind."},
+    "corrections.amend": {"reason": "R", "edits": [{"after": 0, "text": "Rain."}]},
+    "corrections.fork": {"step": 1},
+    "tokens.issue_token": {"role": "reader", "campaign": "Ours"},
+}
+
+
+def token(api, role, **scope):
+    return api.post("/tokens", {"role": role, **scope}).json["token"]
+
+
+@pytest.fixture
+def session(api):
+    return api.imported(LOG.format(title="Ours"))
+
+
+@pytest.fixture
+def amir(api, session):
+    return Caller(api.app, token(api, "player", campaign="ours", seat="Amir"))
+
+
+@pytest.mark.parametrize("rank", RANKS)
+def test_every_route_with_every_role(api, session, rank):
+    api.imported(LOG.format(title="Theirs"))
+    secret = {
+        "stranger": "wrong",
+        "outsider": token(api, "reader", campaign="Theirs"),
+        "reader": token(api, "reader", session=session.rpartition("/")[2]),
+        "player": token(api, "player", campaign="Ours", seat="Amir"),
+        "archivist": token(api, "archivist", campaign="Ours"),
+        "owner": OWNER,
+    }[rank]
+    values = {"id": session.rpartition("/")[2], "character": "rumi", "memento": "old-rifle"}
+    values |= {"token_id": api.post("/tokens", BODIES["tokens.issue_token"]).json["id"]}
+    values |= {"filename": "site.css"}
+    least = {endpoint: RANKS.index(role) for role, each in LEAST.items() for endpoint in each}
+    for rule in api.app.url_map.iter_rules():
+        [method] = rule.methods - {"HEAD", "OPTIONS"}
+        path = re.sub(r"<(?:\w+:)?(\w+)>", lambda found: values[found[1]], rule.rule)
+        body = None if method == "GET" else BODIES.get(rule.endpoint, {})
+        headers = {"Authorization": f"Bearer {secret}"}
+        response = api.client.open(path, method=method, json=body, headers=headers)
+        if rule.endpoint in PUBLIC or RANKS.index(rank) >= least[rule.endpoint]:
+            assert response.status_code < 300, (rule, response.text)
+        else:
+            assert response.status_code in ((401,) if rank == "stranger" else (403, 404)), rule
+        if RANKS.index(rank) < RANKS.index("archivist") and rule.endpoint not in PUBLIC:
+            assert not SECRETS.search(response.text), rule
+        if rank not in ("outsider", "owner"):
+            assert "Theirs" not in response.text, rule
+        if rank == "outsider":
+            assert "Ours" not in response.text, rule
+        response.close()
+
+
+def test_as_never_widens_and_old_revisions_are_closed(api, session, amir):
+    hands = [each["hand"][0] for each in amir.get(f"{session}/state").json["characters"]]
+    assert hands == ["9H", None]
+    assert (
+        amir.get(f"{session}/state", **{"as": "spectator"}).json["characters"][0]["hand"][0] is None
+    )
+    assert amir.get(f"{session}/state", **{"as": "Rumi"}).status_code == 403
+    api.post(f"{session}/undo")
+    assert amir.get(f"{session}/state", revision=0).status_code == 403
+    forked = api.post(f"{session}/forks", {"step": 5}).json["id"]
+    api.request("PUT", f"{session}/withdrawal")
+    assert [amir.get(path).status_code for path in (session, f"/sessions/{forked}")] == [404, 404]
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("@Amir plays 9h red", 201),
+        ("@Amir plays Qc red", 422),
+        ("@Rumi plays Qc red", 403),
+        ("@Rumi plays 4d red", 403),
+        ("Fine.\n\n@GM reveals", 403),
+        ("@Amir plays for Rumi", 403),
+        ("@table goes on the record", 403),
+    ],
+)
+def test_a_player_makes_only_their_own_moves(session, amir, text, status):
+    assert amir.post(f"{session}/moves", {"text": text}).status_code == status
+
+
+def test_a_refusal_is_no_way_to_learn_a_card(api):
+    session = api.imported(LOG.format(title="Ours").replace("9h 3c Kd As 5s", "? ? ? ? ?"))
+    amir = Caller(api.app, token(api, "player", campaign="Ours", seat="Amir"))
+    assert amir.post(f"{session}/moves", {"text": "@Amir plays Qc red"}).json["flags"] == []
+    assert [flag["rule"] for flag in api.get(session).json["flags"]] == ["P1"]
+
+
+def test_an_archivist_stays_within_their_campaign(api, session):
+    archivist = Caller(api.app, token(api, "archivist", campaign="Ours"))
+    assert archivist.post_log(LOG.format(title="Theirs")).status_code == 403
+    moved = {"reason": "R", "log": LOG.format(title="Theirs")}
+    assert archivist.post(f"{session}/amendments", moved).status_code == 403
+
+
+def test_a_link_becomes_a_cookie_that_other_sites_cannot_write_with(api, archive, session):
+    made = api.post("/tokens", {"role": "archivist", "campaign": "Ours"}).json
+    assert made["token"] not in str(
+        [dict(row) for row in archive.database.query("SELECT * FROM tokens")]
+    )
+    browser = api.app.test_client()
+    assert "HttpOnly; Path=/; SameSite=Lax" in browser.get(made["link"]).headers["Set-Cookie"]
+    assert "script-src 'self';" in browser.get(session).headers["Content-Security-Policy"]
+    move = {"path": f"/api/v1{session}/moves", "json": {"text": "Rain."}}
+    assert browser.post(**move).status_code == 403
+    assert browser.post(**move, headers={"X-Tuonela": "1"}).status_code == 201
+    api.request("DELETE", f"/tokens/{made['id']}")
+    assert browser.get(session).status_code == 401
+
+
+def test_the_first_start_prints_a_link_once_and_a_proxy_makes_links_secure(database):
+    with Server(database, token="") as server:
+        first = server.wait_for(r"signin\?token=(\S+)")[1]
+    with Server(database, "--proxy", "127.0.0.1", token="") as server:
+        server.wait_for("token issue owner")
+        headers = {"Authorization": f"Bearer {first}", "Content-Type": "application/json"}
+        headers |= {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "tuonela.example.org"}
+        body = b'{"role": "reader", "campaign": "C"}'
+        with urllib.request.urlopen(
+            urllib.request.Request(f"{server.url}/api/v1/tokens", body, headers)
+        ) as made:
+            assert b'"https://tuonela.example.org/signin?token=' in made.read()
+        assert "tuo_" not in server.output()

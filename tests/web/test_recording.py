@@ -1,0 +1,111 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.examples import KALMA
+
+REFUSED = "422"
+DROPPED = "ERR_"
+
+
+def record(page, text):
+    page.locator("#entry").fill(text)
+    page.keyboard.press("Enter")
+    expect(page.locator("#entry")).to_have_value("")
+
+
+def test_a_game_is_recorded_from_two_windows(window, audit):
+    ann = window("/new", expected=[REFUSED])
+    ann.get_by_label("Title").fill("Live")
+    ann.get_by_label("Players").fill("Ann, Bea")
+    ann.get_by_role("button", name="Start").click()
+    record(ann, "@Ann brings brass key")
+    session = ann.url
+    ann.goto("/tokens")
+    ann.get_by_label("Role").select_option("player")
+    ann.get_by_label("Covering").select_option(label="Live")
+    ann.get_by_label("Seat:").fill("Bea")
+    ann.get_by_role("button", name="Make a link").click()
+    expect(ann.locator("[name=link]")).to_have_value(re.compile("token="))
+    bea = window(session, token=ann.locator("[name=link]").input_value().partition("token=")[2])
+    ann.goto(session)
+
+    record(bea, "@Bea creates Edith, tired 2, frail 2, lonely 2")
+    expect(ann.locator(".sheet h2")).to_contain_text("Edith")
+    bea.locator("#entry").fill("@edi fra key")
+    bea.get_by_role("button", name="@Edith frames with brass key").wait_for()
+    audit(bea)
+    for key in ("ArrowDown", "Enter", "Enter"):
+        bea.keyboard.press(key)
+    expect(ann.locator(".banner")).to_contain_text("Scene 1")
+
+    ann.locator("#entry").fill("@Edith dies")
+    ann.keyboard.press("Enter")
+    expect(ann.locator("#problems")).to_contain_text("K14")
+    ann.get_by_role("button", name="Keep it as played").click()
+    expect(bea.locator(".flag")).to_contain_text("K14")
+    expect(ann.locator(".flag")).to_contain_text("K14")
+    ann.get_by_role("button", name="Undo").click()
+    expect(bea.locator(".step")).to_have_count(3)
+    expect(bea.locator(".status")).to_have_text("active")
+
+
+def test_a_dropped_connection_loses_no_text_and_doubles_no_move(window, site):
+    session = site.archive.start("Dropped", "kalma", ["Ann", "Bea"]).session
+    page = window(f"/sessions/{session}", expected=[DROPPED])
+    page.locator("#entry").fill("Half a tho")
+    page.reload()
+    expect(page.locator("#entry")).to_have_value("Half a tho")
+
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/moves*", lose_the_reply)
+    page.locator("#entry").press("Enter")
+    expect(page.locator("#problems")).to_contain_text("No connection")
+    page.reload()
+    expect(page.locator("#problems")).to_contain_text("No connection")
+    page.unroute_all(behavior="wait")
+    expect(page.locator("#entry")).to_have_value("")
+    assert [step.text for step in site.archive.replay(session).steps] == ["Half a tho"]
+
+
+def test_a_log_is_checked_imported_amended_and_forked(window, audit):
+    page = window("/import")
+    log = (
+        KALMA.replace("Two Chairs", "Väinö")
+        + "@Harold frames with brass key\n@Harold checks frail 4\n"
+    )
+    broken = {
+        "name": "a.md",
+        "mimeType": "text/plain",
+        "buffer": log.replace("checks", "chekcs").encode("utf-16"),
+    }
+    page.get_by_label("Or choose a file").set_input_files(broken)
+    expect(page.locator("#problems li")).to_have_text(re.compile("Line 11 LOG .* “checks”"))
+    page.locator("textarea").fill(log)
+    page.get_by_role("button", name="Import").click()
+
+    page.locator("summary").click()
+    page.get_by_role("link", name="Amend this step").click()
+    page.locator("textarea").fill("@Harold checks frail 1")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator("#problems")).to_contain_text("the brass key ends unowned")
+    audit(page)
+    page.get_by_label("Reason").fill("It was a 1")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".amended")).to_contain_text("It was a 1")
+
+    page.locator("summary").click()
+    page.get_by_role("link", name="Edit the whole log").click()
+    page.locator("textarea").fill(page.locator("textarea").input_value() + "\nRain.")
+    page.get_by_label("Reason").fill("Weather")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".step").last).to_contain_text("Rain.")
+
+    page.get_by_label("Revision").select_option("0")
+    expect(page.locator(".step").last).to_contain_text("frail 4")
+    page.locator("summary").click()
+    page.get_by_role("button", name="Fork from here").click()
+    expect(page.locator("h1")).to_have_text("Väinö (what if, from step 5)")

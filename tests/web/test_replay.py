@@ -1,0 +1,122 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.examples import KALMA, example
+
+PHONE = {"viewport": {"width": 375, "height": 750}, "has_touch": True, "color_scheme": "dark"}
+
+
+@pytest.fixture
+def tower(site):
+    return "/sessions/" + site.archive.import_log(example("tower-block")).session
+
+
+@pytest.fixture
+def salt(site):
+    return "/sessions/" + site.archive.import_log(example("salt-road")).session
+
+
+def at(page, step):
+    expect(page.locator("#position")).to_have_text(re.compile(rf"^{step} /"))
+    if step:
+        expect(page.locator(".step").last).to_have_attribute("data-step", str(step))
+
+
+def test_kalma_replays_by_key_and_the_address_follows(window, tower):
+    page = window(f"{tower}?step=0")
+    for key in ("ArrowDown", "ArrowRight", "ArrowRight", "ArrowRight"):
+        page.keyboard.press(key)
+    at(page, 17)
+    assert page.url.endswith("step=17")
+    expect(page.get_by_role("img", name="A die showing 4")).to_be_visible()
+    expect(page.locator(".mementoes .changed")).to_have_text(
+        re.compile(r"brass key\s+Harold, owned")
+    )
+    page.go_back()
+    at(page, 16)
+    page.keyboard.press("End")
+    at(page, 118)
+    expect(page.locator(".stances s")).to_have_text(["vigorous", "energised"])
+    expect(page.locator(".status")).to_have_text(["fulfilled", "dead", "dead"])
+    page.locator("#scrubber").fill("5")
+    at(page, 5)
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".step[data-step='7']")).to_be_visible()
+
+
+def test_the_prelude_turns_its_cards_over_together_and_keeps_its_secrets(window, salt):
+    page = window(f"{salt}?step=16", **PHONE)
+    page.get_by_label("Seen by").select_option("Amir")
+    expect(page.locator(".felt .back")).to_have_count(3)
+    assert "4S" not in page.content()
+    expect(page.get_by_role("img", name="9 of hearts, face down")).to_have_count(1)
+    touch = {"identifier": 1, "clientY": 100}
+    for event, x in (("touchstart", 300), ("touchend", 100)):
+        page.dispatch_event("#table", event, {"changedTouches": [touch | {"clientX": x}]})
+    at(page, 17)
+    expect(page.locator(".felt .turning")).to_have_count(4)
+    page.get_by_role("button", name="End").tap()
+    expect(page.get_by_role("img", name="A vinculum between Dave and Rumi")).to_have_count(1)
+
+
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["desktop", "phone"])
+def test_every_page_is_accessible(window, audit, tower, salt, screen):
+    page = window(**screen)
+    of_a_session = ("?step=64", "/timeline", "/characters/harold", "/mementoes/brass-key", "/amend")
+    others = (
+        "/",
+        "/import",
+        "/new",
+        "/tokens",
+        "/signin",
+        f"{salt}?step=43",
+        f"{salt}/characters/amir",
+    )
+    for path in (*(tower + each for each in of_a_session), *others):
+        assert page.goto(path).status == 200
+        audit(page)
+
+
+def test_clicking_on_a_page_goes_to_its_step(window, tower):
+    page = window(f"{tower}/mementoes/brass-key")
+    page.get_by_role("link", name="step 40").first.click()
+    at(page, 40)
+    page.locator(".sheet").get_by_role("link", name="Harold").click()
+    page.get_by_role("link", name=re.compile("grows more lonely")).click()
+    at(page, 44)
+
+
+def test_the_offline_file_works_alone_and_holds_only_what_its_viewer_saw(
+    window, audit, site, tmp_path
+):
+    log = example("salt-road").partition("@GM reveals")[0] + "\nDust. %% hushword %% </script><b>"
+    page = window(f"/sessions/{site.archive.import_log(log).session}?as=Amir")
+    page.locator("summary").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the replay").click()
+    download.value.save_as(tmp_path / "replay.html")
+    assert not re.search(r"hushword|\b6[cC]\b|6 of clubs", (tmp_path / "replay.html").read_text())
+    page.goto((tmp_path / "replay.html").as_uri())
+    page.context.set_offline(True)
+    page.keyboard.press("End")
+    at(page, 10)
+    expect(page.locator(".step").last).to_contain_text("</script><b>")
+    expect(page.get_by_role("img", name="3 of clubs, face down")).to_be_visible()
+    audit(page)
+    page.go_back()
+    at(page, 0)
+
+
+def test_players_markup_is_only_text(window, site):
+    trap = "<img src=x onerror=alert(1)>"
+    log = (
+        KALMA.replace("Two Chairs", trap)
+        + f'@Cal brings "{trap}"\n@Harold says of "{trap}": *{trap}*'
+    )
+    page = window(f"/sessions/{site.archive.import_log(log).session}")
+    expect(page.locator(".step em")).to_have_text(trap)
+    page.locator(".mementoes").get_by_role("link", name=trap).click()
+    expect(page.locator("blockquote")).to_have_text(trap)
+    assert page.locator("img").count() == 0
