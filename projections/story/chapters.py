@@ -1,11 +1,8 @@
 """Chapter-making that every game's story shares."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable
 
-from journal.games.outcomes import Event
 from journal.replay import Moment, Replay
-from projections.lens import Change
 from projections.story.document import Passage
 from projections.story.text import leaning_to_past, literal, story_text
 
@@ -28,21 +25,11 @@ def _leaning(moments: Iterable[Moment]) -> int:
     return leaning_to_past(text for text in paragraphs if ": " not in text[:30])
 
 
-def margin_notes(
-    replay: Replay,
-    moments: Iterable[Moment],
-    change: Callable[[Event, Any, Any], Change | None],
-    fields: Collection[str],
-) -> Iterator[tuple[int, list[str]]]:
-    """For each step, what it did to these fields."""
-    for moment in moments:
-        told = (change(*each) for each in replay.event_by_event(moment))
-        yield moment.number, [each.text for each in told if each and each.field in fields]
-
-
-def with_margins(passages: list[Passage], notes: Iterable[tuple[int, list[str]]]) -> list[Passage]:
+def with_margins(
+    passages: list[Passage], moments: Iterable[Moment], notes: Callable[[Moment], Iterable[str]]
+) -> list[Passage]:
     """Each step's notes, before the first passage of a later step."""
-    waiting = [(step, texts) for step, texts in notes if texts][::-1]
+    waiting = [(each.number, texts) for each in moments if (texts := list(notes(each)))][::-1]
     merged = []
     for passage in [*passages, None]:
         due = []

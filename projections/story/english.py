@@ -3,6 +3,8 @@
 import re
 from enum import Enum, auto
 
+from journal.games.names import the
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -31,6 +33,15 @@ _ADJECTIVES = _words(
 _AFTER_ADJECTIVE = _words("and as at by for from in of on since to with")
 _PARTICIPLE = re.compile(r"\w{2,}(?:[^e]ed|less|ful|ous)$")
 _NOUN = re.compile(r"(?:[^s]s|ia|ness|tion|sion|ity|ment|ing|ence|ance|ism|ght)$")
+_UNCOUNTED = _words(
+    "ammo ammunition armor armour bread cash clothing coffee cord equipment food fuel gear gold"
+    " jewellery jewelry mail meat medicine money oil petrol rope salt silver soap string tea"
+    " tobacco twine water whisky wine wire"
+)
+_AMOUNT = re.compile(r"(?:\d+|one|two|three|four|five|six|ten|twelve|several|half) ", re.IGNORECASE)
+_VOWEL_SOUND = re.compile(
+    r"(?!uni|us[ea]|uti|eu|one\b)[aeiou]|hour|heir|hon[eo][su]", re.IGNORECASE
+)
 _SUBJECTS = _words("i i'm i've i'll i'd he she they we")
 
 
@@ -68,6 +79,24 @@ def could_be_verb(fragment: str) -> bool:
     first = fragment.split()[0].rstrip(".,")
     odd = first in _ADJECTIVES or _PARTICIPLE.match(first) or _NOUN.search(first)
     return first.isascii() and first.isalpha() and first.islower() and not odd
+
+
+def is_plural(name: str) -> bool:
+    return bool(re.search(r"(?:[^sui]s|teeth|dice)$", _head(name))) or " and " in name
+
+
+def indefinite(name: str) -> str:
+    """A thing at its first mention: "a sabre", but "rations", "rope" and "Excalibur"."""
+    proper = name.istitle() and " " not in name
+    bare = is_plural(name) or _head(name) in _UNCOUNTED or _AMOUNT.match(name)
+    if proper or bare or the(name) == name:
+        return name
+    return f"{'an' if _VOWEL_SOUND.match(name) else 'a'} {name}"
+
+
+def _head(name: str) -> str:
+    """The noun that decides the grammar: "box", in "tin box of matches"."""
+    return re.split(r" (?:of|with|for|from|in) ", name.casefold())[0].rpartition(" ")[2]
 
 
 def run_on(fragment: str) -> str:

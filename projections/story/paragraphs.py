@@ -1,25 +1,36 @@
 """Setting our sentences beside the players' paragraphs, without saying a name over and over."""
 
+import re
+
+from msgspec import Struct
+
 from projections.story.document import Passage
 from projections.story.text import capitalised, closed, literal
-from projections.story.voice import Voice
+from projections.story.voice import PRONOUNS, Voice
 
 _FULL = 3  # sentences
+_COMPOUND = re.compile(r", (?:and|but) |[:;]")
+
+
+class _Sentence(Struct):
+    text: str
+    topic: str | None  # whom a pronoun in the next sentence would mean
+    subject: str | None  # whom a second verb would belong to
+    extensible: bool
 
 
 class Paragraphs:
     def __init__(self, voice: Voice) -> None:
         self.passages: list[Passage] = []
         self._voice = voice
-        self._sentences: list[str] = []  # of the paragraph that is still open
-        self._subject: str | None = None
+        self._open: list[_Sentence] = []
         self._step = 0
 
     def prose(self, words: str, step: int) -> None:
         """The players' words. Those of a move that we have just told run on from our sentence."""
         if not (passages := self._voice.prose(words, step)):
             return
-        if self._sentences and self._step == step:
+        if self._open and self._step == step:
             ours, theirs = self.passages.pop(), closed(passages.pop(0).text)
             lead = ours.text.removesuffix(".") + ":" if theirs[0].islower() else ours.text
             self.passages.append(Passage("link", f"{lead} {theirs}", ours.step))
@@ -27,43 +38,70 @@ class Paragraphs:
         self.passages += passages
 
     def say(self, step: int, key: str, who: str | None = None, **fields: str) -> None:
-        self.add(step, self._voice.say(key, who, **fields), who)
+        text = self._voice.say(key, who, **fields)
+        ends_in_their_words = text.endswith(tuple(filter(None, fields.values())))
+        self.add(step, text, who, extensible=not ends_in_their_words)
 
-    def add(self, step: int, sentence: str, who: str | None = None) -> None:
+    def then(self, step: int, key: str, who: str | None = None, **fields: str) -> None:
+        """Say what follows from our last sentence, as its second half if it can take one."""
+        last = self._open[-1] if self._open else None
+        if not (who and last and last.extensible and last.topic == who):
+            self.say(step, key, who, **fields)
+            return
+        text = self._voice.say(key, who, **fields)
+        predicate = text.removeprefix(f"{capitalised(literal(who))} ")
+        if predicate == text or ", and " in predicate.partition("“")[0]:
+            self.add(step, text, who)
+            return
+        subject = "" if last.subject == who else f"{self._singular(who) or literal(who)} "
+        last.text, last.extensible = f"{last.text[:-1]}, and {subject}{predicate}", False
+        self._write(step, self.passages.pop().step)
+
+    def add(
+        self, step: int, text: str, who: str | None = None, *, extensible: bool = False
+    ) -> None:
         """Continue our paragraph, or start one."""
-        self._step = step
-        if len(self._sentences) >= _FULL and who != self._subject:
+        self.make_room(1)
+        began = self.passages.pop().step if self._open else step
+        subject = who if who and text.startswith(f"{capitalised(literal(who))} ") else None
+        alone = who is not None and not self._names_another(text, who)
+        if who and self._open and self._open[-1].topic == who:
+            text = self._with_pronoun(text, who, alone)
+        extensible = extensible and not _COMPOUND.search(text)
+        self._open.append(_Sentence(text, who if alone else subject, subject, extensible))
+        self._write(step, began)
+
+    def make_room(self, sentences: int) -> None:
+        if len(self._open) + sentences > _FULL:
             self.close()
-        if self._sentences:
-            step = self.passages.pop().step or step
-        alone = who is not None and not self._names_another(sentence, who)
-        leads = who is not None and sentence.startswith(f"{literal(who)} ")
-        if who and who == self._subject:
-            sentence = self._carried_on(sentence, who, alone)
-        self._sentences.append(sentence)
-        self._subject = who if alone or leads else None
-        self.passages.append(Passage("link", " ".join(self._sentences), step))
 
     def close(self) -> None:
-        self._sentences, self._subject = [], None
+        self._open = []
 
-    def _carried_on(self, sentence: str, who: str, alone: bool) -> str:
-        name, pronoun = literal(who), self._voice.roster.seat(who).pronoun
-        if pronoun and sentence.startswith(f"{name}'s "):
-            possessive = {"he": "His", "she": "Her", "they": "Their"}[pronoun]
-            return possessive + sentence.removeprefix(f"{name}'s")
-        if not sentence.startswith(f"{name} "):
-            if pronoun in ("he", "she") and alone and sentence.endswith(f" {name}."):
-                return sentence.removesuffix(f"{name}.") + ("him." if pronoun == "he" else "her.")
-            return sentence
-        predicate, last = sentence.removeprefix(name), self._sentences[-1]
-        if pronoun in ("he", "she"):
-            return capitalised(pronoun) + predicate
-        simple = ", and " not in last + predicate and ":" not in last + predicate
-        if simple and last.startswith(f"{name} ") and last.endswith("."):
-            return f"{self._sentences.pop()[:-1]}, and{predicate}"
-        return sentence
+    def began_with(self, step: int) -> bool:
+        """Whether the paragraph that we started at this step can take another sentence."""
+        return 0 < len(self._open) < _FULL and self.passages[-1].step == step
 
-    def _names_another(self, sentence: str, who: str) -> bool:
+    def _write(self, step: int, began: int | None) -> None:
+        self._step = step
+        self.passages.append(Passage("link", " ".join(each.text for each in self._open), began))
+
+    def _with_pronoun(self, text: str, who: str, alone: bool) -> str:
+        name, singular = capitalised(literal(who)), self._singular(who)
+        forms = PRONOUNS.get(self._voice.roster.seat(who).pronoun or "")
+        if forms and text.startswith(f"{name}'s "):
+            return capitalised(forms["his"]) + text.removeprefix(f"{name}'s")
+        if singular and text.startswith(f"{name} "):
+            return capitalised(singular) + text.removeprefix(name)
+        if forms and alone and text.endswith(f" {name}.") and text.count(name) == 1:
+            return f"{text.removesuffix(f'{name}.')}{forms['him']}."
+        return text
+
+    def _singular(self, who: str) -> str | None:
+        """Our verbs are singular, so "they" is never their subject."""
+        pronoun = self._voice.roster.seat(who).pronoun
+        return pronoun if pronoun in ("he", "she") else None
+
+    def _names_another(self, text: str, who: str) -> bool:
         seats = self._voice.roster.seats.values()
-        return any(seat.name != who and literal(seat.name) in sentence for seat in seats)
+        return any(seat.name != who and literal(seat.name) in text for seat in seats)

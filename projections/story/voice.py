@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from journal.games.names import fold_thing, listed, the
 from journal.games.table.state import Roster
 from projections.story.document import Passage
+from projections.story.english import indefinite
 from projections.story.text import capitalised, in_quotes, literal, story_text
 
-_PRONOUNS = {
+PRONOUNS = {
     "he": {"him": "him", "his": "his"},
     "she": {"him": "her", "his": "her"},
     "they": {"him": "them", "his": "their"},
@@ -40,7 +41,7 @@ class Voice:
     def say(self, key: str, who: str | None = None, **fields: str) -> str:
         """`fields` are Markdown."""
         seat = self.roster.find(who) if who else None
-        pronouns = _PRONOUNS.get(seat.pronoun or "", {}) if seat else {}
+        pronouns = PRONOUNS.get(seat.pronoun or "", {}) if seat else {}
         usable = [each for each in self._wordings[key] if pronouns or "{hi" not in each]
         wording = usable[self._uses[key] % len(usable)]
         self._uses[key] += 1
@@ -83,7 +84,8 @@ def thing(name: str) -> str:
 
 
 def things(names: Sequence[str]) -> str:
-    return listed([thing(name) for name in names])
+    """Things that are new to the story."""
+    return listed([literal(indefinite(name)) for name in names])
 
 
 def people(names: Sequence[str]) -> str:

@@ -25,8 +25,8 @@ def test_harolds_story_has_his_scenes_and_those_that_touched_him(tower_block):
     assert titles(narrative(replay, "Harold")) == first + own + last
     assert titles(narrative(replay, "Harold", order="story"))[:2] == ["The shed", own[1]]
     assert titles(narrative(replay, "Harold", scenes="4-7")) == [*first[1:], own[0]]
-    assert "rolls 4" in narrative(replay, "Harold", mechanics=True)
-    assert not re.search(r"\brolls\b|@|kalma", narrative(replay, "Harold"))
+    assert "Harold: frail 2, rolled 4" in narrative(replay, "Harold", mechanics=True)
+    assert not re.search(r"\brolled\b|@|kalma", narrative(replay, "Harold"))
     assert "dice" not in narrative(replay, "Väinö")
 
 
@@ -50,7 +50,7 @@ def test_flaws_and_goals_survive_however_they_were_typed(line, sentence):
 
 @pytest.mark.parametrize(
     ("name", "phrase"),
-    [("Mum's ring", "with Mum's ring."), ("the last photograph", "with the last photograph.")],
+    [("Mum's ring", "to Mum's ring."), ("the last photograph", "to the last photograph.")],
 )
 def test_a_memento_gets_an_article_only_if_it_needs_one(name, phrase):
     assert phrase in story(
@@ -83,10 +83,81 @@ def test_only_characters_and_voiced_parts_speak():
 @pytest.mark.parametrize(
     ("lines", "ending"),
     [
-        ("", "still being played. Harold has five breaths left."),
+        ("", "Harold's story is still being played, with five breaths left."),
         ("@table ends", "The game ended here"),
-        ("@table sets Harold breath 0\n@Harold dies", "is dead, and the last wish stays"),
+        ("@table sets Harold breath 0\n@Harold dies", "Harold is dead."),
+        (
+            "@Harold hopes: to sing\n@table sets Harold breath 0\n@Harold dies",
+            "his last wish unful",
+        ),
     ],
 )
 def test_the_ending_fits(lines, ending):
     assert ending in story(lines)
+
+
+WON_BY_EDITH = "@Edith frames with brass key\n@Edith checks tired 6\n"
+WON_BY_HAROLD = "@Harold frames with brass key\n@Harold checks tired 6\n"
+HERS, HIS = "@Edith says of brass key: Mine.\n", "@Harold says of brass key: No, mine.\n"
+
+
+@pytest.mark.parametrize(
+    ("lines", "sentences"),
+    [
+        (WON_BY_HAROLD, "the brass key. His wits do not fail him, and he comes away with it."),
+        (
+            "@Bea brings spectacles\n@Harold frames with spectacles\n@Harold checks tired 6",
+            "and he comes away with the spectacles.",
+        ),
+        (
+            f"{WON_BY_EDITH}{HERS}{SCENE}@Harold wants: to win\n@Harold checks tired 6\n{HIS}",
+            "\n\nHarold takes the brass key from Edith, and tells the story differently: “No,",
+        ),
+        (
+            f"{WON_BY_HAROLD}@Edith frames with brass key\n"
+            "@Edith checks tired 6 against Harold frail 1",
+            "Edith gets the better of Harold, and takes it from him.",
+        ),
+        (
+            f"{SCENE}@Harold checks tired 6 against Edith frail 6",
+            "Harold and Edith contend, and neither gives way. The two now hold it between them.",
+        ),
+        (f"{SCENE}@Harold checks tired 1 against Edith frail 1", "contend, and both fail."),
+        (
+            f"{SCENE}@Harold wants: to get in\n@Harold checks frail 1",
+            "Harold wants to get in. His body fails him.\n",
+        ),
+    ],
+)
+def test_a_check_and_what_it_won_read_as_one_movement(lines, sentences):
+    assert sentences in story(lines)
+
+
+def test_a_second_check_does_not_contradict_the_first():
+    log = KALMA.replace("game: kalma", "game: kalma\nhouse rules: many-checks")
+    log += f"{SCENE}@Harold checks lonely 1\n@Harold checks lonely 6"
+    assert "Loneliness defeats him. He makes a further effort, and succeeds." in narrative(
+        check(log).replay, "Harold"
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "afterword"),
+    [
+        (WON_BY_HAROLD + HIS, "Held by Harold.\n\n> “No, mine.” — Harold\n"),
+        (HIS, "Not yet held by anyone.\n\n> “No, mine.” — Harold\n\nThat account never stood.\n"),
+        (WON_BY_HAROLD + HIS + WON_BY_EDITH, "— Harold\n\nThat account no longer stands.\n"),
+        (WON_BY_HAROLD + HIS + WON_BY_EDITH + HERS, "Edith's account is the one that stands.\n"),
+        (WON_BY_HAROLD + WON_BY_EDITH + WON_BY_HAROLD, "then by Edith, then by Harold again.\n"),
+    ],
+)
+def test_the_afterword_says_which_account_stands(lines, afterword):
+    assert story(lines).endswith(afterword)
+
+
+def test_margin_notes_are_terse():
+    text = story(f"{SCENE}\nRain.\n\n@Harold checks frail 1", mechanics=True)
+    assert re.findall(r"^> \*(.*)\*", text, re.MULTILINE) == [
+        "breath 5 → 4",
+        "Harold: frail 2, rolled 1, failed · frail 2 → 3",
+    ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from journal.games.kalma import events as e
 from journal.games.kalma.state import Character, KalmaTable
-from journal.games.names import the
+from journal.games.names import listed, the
 from journal.replay import Replay
 from projections.histories import Account, History
 from projections.story.document import Chapter, Passage
@@ -19,7 +19,7 @@ from projections.story.text import (
     one_line,
     story_text,
 )
-from projections.story.voice import Voice, people, thing
+from projections.story.voice import Voice, people
 
 _CANNOT = re.compile(r"(?:I )?(?:cannot|can't|can’t|can not|can no longer) ", re.IGNORECASE)
 
@@ -67,19 +67,18 @@ def ending(replay: Replay, character: Character, voice: Voice) -> Iterator[Passa
         for event in moment.step.events
         if isinstance(event, e.GoalDecided) and event.character == character.name
     ]
-    status = table.status(character)
+    status, goal = table.status(character), one_line(story_text(character.goal))
     if status == "dead":
         after = {"failed": "failed and died", "fulfilled": "died after all"}
-        key = after[decided[-1]] if decided else "died"
+        key = after[decided[-1]] if decided else "died" if goal else "died without a wish"
     elif status in ("active", "away"):
         key = "stopped" if table.ended else "away" if status == "away" else "goes on"
     else:
         key = status
     breath = f"{counted(character.breath, 'breath')} left".replace("no breaths", "no breath")
     if "breath" in table.uncertain(character.name):
-        breath = "an unknown store of breath"
+        breath = "no record of how much breath is left"
     yield Passage("link", voice.say(key, character.name, breath=breath))
-    goal = one_line(story_text(character.goal))
     if shape(goal) in (Shape.INFINITIVE, Shape.VERB) and status not in ("active", "away"):
         fulfilled = key in ("fulfilled", "died after all")
         yield Passage("echo", _goal(goal, "was" if fulfilled else "would have been"))
@@ -90,21 +89,23 @@ def afterword(history: History, table: KalmaTable) -> Chapter:
     heard = [account for account in history.accounts if story_text(account.text)]
     for account in heard:
         text = f"{in_quotes(story_text(account.text))} — {literal(account.by)}"
-        passages.append(Passage("account", text + _standing(account, len(heard)), account.step))
-    if len(heard) > 1 and not history.truth:
-        passages.append(Passage("link", "None of these stands."))
+        passages.append(Passage("account", text, account.step))
+    if verdict := _verdict(heard):
+        passages.append(Passage("link", verdict))
     return Chapter(capitalised(the(history.name)), passages)
 
 
 def _whereabouts(history: History, table: KalmaTable) -> str:
-    hands = [people(each.holders) for each in history.transfers if each.holders]
-    hands = [name for index, name in enumerate(hands) if hands[index - 1 : index] != [name]]
+    hands = [each.holders for each in history.transfers if each.holders]
+    hands = [names for index, names in enumerate(hands) if hands[index - 1 : index] != [names]]
     if not hands:
-        return f"Nobody ever held {thing(history.name)}."
+        return "Never held by anyone." if table.over else "Not yet held by anyone."
     if len(hands) > 5:
-        held = f"Changed hands {counted(len(hands) - 1, 'time')}, from {hands[0]} to {hands[-1]}"
+        times = counted(len(hands) - 1, "time")
+        held = f"Changed hands {times}; held first by {people(hands[0])}"
+        held += f", last by {people(hands[-1])}"
     else:
-        held = "Held by " + ", then by ".join(hands)
+        held = "Held by " + ", then by ".join(_hand(hands[: n + 1]) for n in range(len(hands)))
     if history.holders:
         return held + (" to the end." if table.over and len(hands) == 1 else ".")
     last = history.transfers[-1]
@@ -112,7 +113,33 @@ def _whereabouts(history: History, table: KalmaTable) -> str:
     return f"{held}, and {fate.get(last.reason, 'now by nobody')}."
 
 
-def _standing(account: Account, rivals: int) -> str:
-    if account.true:
-        return ", whose account stands" if rivals > 1 else ""
-    return "; true for a time" if account.true_during else "; never the true account"
+def _hand(hands: list[list[str]]) -> str:
+    """The last of these holders, as seen from those before."""
+    *earlier, names = hands
+    if len(names) > 1:
+        return f"{people(names)} together"
+    if earlier and names[0] in earlier[-1]:
+        return f"{people(names)} alone"
+    return people(names) + " again" * (names in earlier)
+
+
+def _verdict(heard: list[Account]) -> str | None:
+    """Which account stands. An only account that does so needs no remark."""
+    standing = [account for account in heard if account.true]
+    if len(standing) == len(heard):
+        return {0: None, 1: None, 2: "Both accounts stand."}.get(len(heard), "They all stand.")
+    if standing:
+        whose = listed([_whose(account, heard) for account in standing])
+        several = len(standing) > 1
+        return f"{whose} {'are the ones that stand' if several else 'is the one that stands'}."
+    stood = any(account.true_during for account in heard)
+    if len(heard) == 1:
+        return "That account no longer stands." if stood else "That account never stood."
+    none = "Neither account" if len(heard) == 2 else "None of these accounts"
+    return f"{none} {'stands now' if stood else 'ever stood'}."
+
+
+def _whose(account: Account, heard: list[Account]) -> str:
+    theirs = [each for each in heard if each.by == account.by]
+    which = "" if len(theirs) == 1 else "last " if account is theirs[-1] else "earlier "
+    return f"{literal(account.by)}'s {which}account"

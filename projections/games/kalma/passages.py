@@ -8,10 +8,10 @@ from journal.games.outcomes import Event
 from journal.games.table.events import BreachFlagged, DoubtRaised, HouseRuleMade, TableEvent
 from journal.replay import Moment
 from projections.story.document import Passage
-from projections.story.english import Shape, in_first_person, run_on, shape
+from projections.story.english import Shape, in_first_person, is_plural, run_on, shape
 from projections.story.paragraphs import Paragraphs
 from projections.story.text import capitalised, closed, in_quotes, literal, story_text
-from projections.story.voice import Voice, people, thing
+from projections.story.voice import PRONOUNS, Voice, people, thing
 
 _NOT_STORY = (TableEvent, HouseRuleMade, e.ValueSet, e.FlawNamed, e.GoalNamed, e.CharacterCreated)
 _IN_PASSING = (BreachFlagged, DoubtRaised)
@@ -27,6 +27,9 @@ class Scribe:
         self._out = Paragraphs(voice)
         # Winning a memento is told after the prose that shows how, and with its new history.
         self._won: tuple[e.MementoTransferred, Moment] | None = None
+        self._checked: set[str] = set()
+        self._contest: tuple[int, str] | None = None  # the step, and whom we named second
+        self._at_stake: tuple[str, int] | None = None  # if we named it, and at which step
 
     def write(self) -> list[Passage]:
         for index in range(len(self._moments)):
@@ -53,14 +56,16 @@ class Scribe:
                     manner: str = kind if kind != "ordinary" else "past" if past else "present"
                     manner = "bare" if kind == "ordinary" and not memento else manner
                     say(step, f"opens {manner}", name, thing=thing(memento) if memento else "")
+                    self._at_stake = (memento, step) if memento and kind == "ordinary" else None
                 return title.partition("\n")[2]
             case e.IntentStated(name, text=text) if text := story_text(text):
                 self._tell_intent(name, text, step)
                 return ""
             case e.CheckResolved():
                 self._tell_check(event, moment, index)
+                self._checked.add(event.character)
             case e.StanceLost(name, stance) if not self._narrated(index):
-                say(step, "loses stance", name, stance=stance)
+                self._out.then(step, "loses stance", name, stance=stance)
             case e.MementoTransferred(reason="won" | "ruling"):
                 self._tell_win()
                 self._won = event, moment
@@ -68,7 +73,8 @@ class Scribe:
                 self._tell_account(event, text, moment)
                 return ""
             case e.BreathStolen(name, victim):
-                say(step, "steals", name, victim=f" from {literal(victim)}" if victim else "")
+                source = f" from {literal(victim)}" if victim else ""
+                self._out.then(step, "steals", name, victim=source)
             case e.MementoSacrificed(memento, name):
                 self._tell_win()
                 say(step, "sacrifices", name, thing=thing(memento))
@@ -94,13 +100,31 @@ class Scribe:
             self._tell_win()
         if self._narrated(index):
             return
+        if len(sides) == 2 and all(s.succeeded is not None and not s.helping for s in sides):
+            if check is sides[0]:
+                self._tell_contest(*sides, step=step)
+            return
         if check.helping:
             say(step, "helps", check.character)
-        elif check is sides[0] and len(sides) > 1:
+        elif check is sides[0] and len(sides) > 1 and not sides[1].helping:
             say(step, "opposed", check.character, other=literal(sides[1].character))
         outcome = "succeeds" if check.succeeded else "fails"
-        key = "unknown" if check.succeeded is None else f"{check.trait or ''} {outcome}".strip()
+        if check.succeeded is None:
+            key = "unknown"
+        elif check.character in self._checked:
+            key = f"{outcome} next"
+        else:
+            key = f"{check.trait} {outcome}" if check.trait else outcome
         say(step, key, check.character)
+
+    def _tell_contest(self, *sides: e.CheckResolved, step: int) -> None:
+        first, second = sorted(sides, key=lambda side: not side.succeeded)
+        other, self._contest = literal(second.character), (step, second.character)
+        if first.succeeded != second.succeeded:
+            self._out.say(step, "prevails", first.character, other=other)
+        else:
+            key = "both succeed" if first.succeeded else "both fail"
+            self._out.say(step, key, one=literal(first.character), other=other)
 
     def _tell_win(self) -> None:
         if self._won is None:
@@ -112,15 +136,27 @@ class Scribe:
             key = "is given" if won.holders else "is released"
         else:
             key = "share" if len(won.holders) > 1 else "takes" if losers else "wins"
-        fields = {"thing": thing(won.memento), "both": people(won.holders), "other": people(losers)}
-        self._out.say(
-            moment.number, key, won.holders[0] if key in ("wins", "takes") else None, **fields
-        )
+        name = won.holders[0] if key in ("wins", "takes") else None
+        fields = {"both": people(won.holders), "other": people(losers)}
+        if self._contest and self._contest[0] == moment.number:
+            fields["both"] = "the two"
+            forms = PRONOUNS.get(self._voice.roster.seat(self._contest[1]).pronoun or "")
+            if forms and losers == [self._contest[1]]:
+                fields["other"] = forms["him"]
+        self._out.then(moment.number, key, name, thing=self._again(won.memento), **fields)
+
+    def _again(self, memento: str) -> str:
+        """A paragraph that began by naming the memento need not name it twice."""
+        named, step = self._at_stake or (None, 0)
+        fresh = named == memento and self._out.began_with(step)
+        return "it" if fresh and not is_plural(memento) else thing(memento)
 
     def _tell_account(self, account: e.AccountGiven, text: str, moment: Moment) -> None:
         name, memento = account.character, account.memento
         won = self._won[0] if self._won else None
         winners = won.holders if won and won.memento == memento else ()
+        if winners:
+            self._out.make_room(2)
         self._tell_win()
         earlier = moment.before.mementoes[memento].accounts
         rival = bool(earlier) and account.text not in earlier.values()
@@ -130,7 +166,7 @@ class Scribe:
             self._out.add(moment.number, in_quotes(text), name)
         else:
             key = ("retells" if rival else "tells") + " too" * (name in winners)
-            self._out.say(moment.number, key, name, thing=thing(memento), account=in_quotes(text))
+            self._out.then(moment.number, key, name, thing=thing(memento), account=in_quotes(text))
         self._out.close()
 
     def _narrated(self, index: int) -> bool:
@@ -147,6 +183,8 @@ class Scribe:
         for index, moment in enumerate(self._moments):
             if any(isinstance(each, e.DiceRolled) for each in moment.step.events):
                 return False
+            if any(isinstance(each, e.AccountGiven) for each in moment.step.events):
+                continue
             if story_text(moment.step.words if index else moment.step.words.partition("\n")[2]):
                 return True
         return False

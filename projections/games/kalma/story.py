@@ -4,23 +4,19 @@ from collections.abc import Iterator
 
 from journal.games.kalma import events as e
 from journal.games.kalma.state import KalmaTable
-from journal.games.kalma.terms import TRAITS
 from journal.games.table.state import Seat
 from journal.replay import Moment, Replay
-from projections.games.kalma import framing
-from projections.games.kalma.changes import change
+from projections.games.kalma import framing, margins
 from projections.games.kalma.histories import histories
 from projections.games.kalma.passages import Scribe
 from projections.games.kalma.scenes import scene_of
 from projections.games.kalma.wordings import WORDINGS
 from projections.scenes import Scene, Stretch, in_order, stretches
-from projections.story.chapters import Tense, margin_notes, with_margins, with_pictures
+from projections.story.chapters import Tense, with_margins, with_pictures
 from projections.story.document import Chapter, Passage, Story, Telling
 from projections.story.inline import plain
 from projections.story.text import capitalised, literal
 from projections.story.voice import Voice
-
-_IN_THE_MARGIN = ("breath", "dice", "check", "stances", "lost_stances", "near_goal", *TRAITS)
 
 Part = tuple[Scene | None, list[Moment]]
 
@@ -52,8 +48,13 @@ def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
             continue
         passages = with_pictures(passages, _mementoes(moments), pictured)
         if telling.mechanics:
-            passages = with_margins(passages, margin_notes(replay, moments, change, _IN_THE_MARGIN))
-        story.chapters.append(_chapter(scene, passages, moments[0].number))
+            passages = with_margins(
+                passages, moments, lambda each: margins.notes(replay, each, name)
+            )
+        if not scene and story.chapters and story.chapters[-1].title is None:
+            story.chapters[-1].passages += passages
+        else:
+            story.chapters.append(_chapter(scene, passages, moments[0].number))
     if name:
         story.breath = _breath(name, chosen)
 

@@ -1,23 +1,22 @@
 """Every sentence that we add to a Kalma story. Each says only what an event says."""
 
 WORDINGS: dict[str, tuple[str, ...]] = {
-    # A scene that the players left without a word.
     "opens present": (
         "{name} [turns|turned] to {thing}.",
-        "For {name}, the next thing at stake [is|was] {thing}.",
+        "What [is|was] at stake for {name} [is|was] {thing}.",
         "{name} [spends|spent] a breath on {thing}.",
-        "Now it [is|was] a matter of {thing}, for {name}.",
+        "{name}'s next concern [is|was] {thing}.",
     ),
     "opens past": (
-        "{name} [goes|went] back into the past, by way of {thing}.",
+        "This part of {name}'s past [concerns|concerned] {thing}.",
+        "Here {name}'s story [turns|turned] on {thing}.",
         "There [is|was] a piece of {name}'s past in {thing}.",
-        "Through {thing}, {name} [returns|returned] to an earlier time.",
     ),
     "opens bare": ("{name} [spends|spent] a breath.", "Another breath of {name}'s [goes|went]."),
     "opens theft": (
         "{name} [sets|set] out to steal breath.",
         "{name} [goes|went] after someone else's breath.",
-        "Once more, {name} [turns|turned] thief.",
+        "{name} [turns|turned] to theft.",
     ),
     "opens final": ("The time [has|had] come for {name}'s last act.",),
     "opens death": ("{name} [breathes|breathed] out for the last time.",),
@@ -25,7 +24,6 @@ WORDINGS: dict[str, tuple[str, ...]] = {
         "{name} [wants|wanted] {wish}",
         "{name} [means|meant] {wish}",
         "{name} [hopes|hoped] {wish}",
-        "{name} [sets|set] out {wish}",
     ),
     "wants": ("{name} [wants|wanted] {wish}", "{name} [is|was] after {wish}"),
     "wishes": (
@@ -34,57 +32,77 @@ WORDINGS: dict[str, tuple[str, ...]] = {
     ),
     "frail succeeds": (
         "{name}'s body [does|did] not fail {him}.",
-        "{name} [has|had] the strength, and [succeeds|succeeded].",
+        "{name} [finds|found] the strength.",
         "Frailty [does|did] not stop {name}.",
     ),
     "tired succeeds": (
         "{name}'s wits [do|did] not fail {him}.",
-        "{name} [is|was] not too tired, and [succeeds|succeeded].",
-        "Tiredness [does|did] not stop {name}.",
+        "{name} [keeps|kept] a clear head.",
+        "Tiredness [does|did] not get the better of {name}.",
     ),
     "lonely succeeds": (
-        "{name}'s ties to others [hold|held].",
-        "Loneliness [does|did] not get the better of {name}.",
-        "{name} [is|was] not too lonely to succeed.",
+        "Loneliness [does|did] not stop {name}.",
+        "{name} [gets|got] the better of {his} loneliness.",
+        "{name} [succeeds|succeeded] in spite of loneliness.",
     ),
     "succeeds": ("{name} [succeeds|succeeded].", "It [goes|went] {name}'s way."),
     "frail fails": (
         "{name}'s body [fails|failed] {him}.",
-        "{name} [is|was] too frail.",
-        "{name} [has|had] not the strength.",
+        "{name} [proves|proved] too frail.",
+        "{name} [does|did] not have the strength.",
     ),
     "tired fails": (
-        "{name} [is|was] too tired.",
+        "{name} [is|was] too tired to manage it.",
         "{name}'s wits [fail|failed] {him}.",
         "Tiredness [gets|got] the better of {name}.",
     ),
     "lonely fails": (
-        "{name} [is|was] too much alone.",
         "Loneliness [defeats|defeated] {name}.",
-        "{name}'s ties to others [do|did] not hold.",
+        "{name} [is|was] too much alone to manage it.",
+        "{name}'s loneliness [proves|proved] too much for {him}.",
     ),
     "fails": ("{name} [fails|failed].", "It [goes|went] against {name}."),
+    "succeeds next": (
+        "{name} [makes|made] a further effort, and [succeeds|succeeded].",
+        "The next attempt [goes|went] {name}'s way.",
+    ),
+    "fails next": (
+        "{name} [makes|made] a further effort, but [fails|failed].",
+        "The next attempt [goes|went] against {name}.",
+    ),
     "unknown": ("Nobody recorded how it went for {name}.", "How {name} fared is not recorded."),
     "opposed": (
         "{other} [stands|stood] in the way.",
         "{other} [opposes|opposed] {name}.",
         "{name} [has|had] {other} to reckon with.",
     ),
+    "prevails": (
+        "{name} [gets|got] the better of {other}.",
+        "{name} [prevails|prevailed] over {other}.",
+        "{name} [proves|proved] too much for {other}.",
+    ),
+    "both succeed": (
+        "{one} and {other} [contend|contended], and neither [gives|gave] way.",
+        "{one} and {other} [prove|proved] a match for each other.",
+    ),
+    "both fail": (
+        "{one} and {other} [contend|contended], and both [fail|failed].",
+        "Neither {one} nor {other} [can|could] prevail.",
+    ),
     "helps": ("{name} [tries|tried] to help.", "{name} [lends|lent] a hand."),
     "loses stance": (
-        "{name} [will|would] not be {stance} again.",
-        "That [is|was] the end of being {stance}, for {name}.",
+        "{name} [will|would] never be {stance} again.",
+        "{name} [can|could] be {stance} no more.",
     ),
     "wins": (
         "{name} [comes|came] away with {thing}.",
-        "{name} now [holds|held] {thing}.",
-        "{name} [is|was] left holding {thing}.",
+        "{name} [makes|made] {thing} {his} own.",
         "{name} [wins|won] {thing}.",
+        "{name} [secures|secured] {thing}.",
     ),
     "takes": (
         "{name} [takes|took] {thing} from {other}.",
         "{name} [wins|won] {thing} from {other}.",
-        "{name} [parts|parted] {other} from {thing}.",
     ),
     "share": (
         "{both} now [hold|held] {thing} between them.",
@@ -104,7 +122,7 @@ WORDINGS: dict[str, tuple[str, ...]] = {
     "retells too": (
         "{name} [tells|told] the story differently: {account}",
         "{name} [has|had] another history to give: {account}",
-        "The story [changes|changed] in {name}'s hands: {account}",
+        "{name} [gives|gave] a new account: {account}",
     ),
     "steals": (
         "{name} [steals|stole] breath{victim}.",
@@ -116,12 +134,19 @@ WORDINGS: dict[str, tuple[str, ...]] = {
         "For the sake of more breath, {name} [parts|parted] with {thing}.",
         "{name} [lets|let] go of {thing}, and [breathes|breathed].",
     ),
-    "fulfilled": ("So {name}'s last wish [is|was] fulfilled.",),
-    "failed": ("{name} [has|had] come within reach of that last wish, and failed.",),
-    "failed and died": ("{name} [has|had] failed in that last act, and now [is|was] dead.",),
-    "died": ("{name} [is|was] dead, and the last wish [stays|stayed] unfulfilled.",),
+    "fulfilled": ("So {name}'s last wish [is|was] fulfilled.", "{name}'s last act [is|was] done."),
+    "failed": (
+        "{name} [has|had] come as far as the last act, and failed.",
+        "The last act [has|had] proved beyond {name}.",
+    ),
+    "failed and died": ("{name} [has|had] failed in the last act, and [is|was] dead.",),
+    "died": (
+        "{name} [has|had] died with {his} last wish unfulfilled.",
+        "{name}'s last wish [is|was] still unfulfilled when death [comes|came].",
+    ),
+    "died without a wish": ("{name} [is|was] dead.",),
     "died after all": ("{name} [is|was] dead, with the last wish fulfilled.",),
-    "goes on": ("The story is still being played. {name} [has|had] {breath}.",),
+    "goes on": ("{name}'s story is still being played, with {breath}.",),
     "away": ("{name}'s story breaks off here, unfinished, with {breath}.",),
     "stopped": ("The game ended here, and {name}'s story with it, unfinished.",),
 }

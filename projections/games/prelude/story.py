@@ -8,12 +8,13 @@ from journal.games.prelude.state import Character, Item, Obstacle, PreludeTable
 from journal.games.table.events import CharacterNamed
 from journal.games.table.state import Seat
 from journal.replay import Moment, Replay
-from projections.games.prelude.changes import change
+from projections.games.prelude import margins
 from projections.games.prelude.rounds import untitled
 from projections.games.prelude.wordings import WORDINGS
 from projections.scenes import Stretch, stretches
-from projections.story.chapters import Tense, margin_notes, with_margins
+from projections.story.chapters import Tense, with_margins
 from projections.story.document import Chapter, Passage, Story, Telling
+from projections.story.english import indefinite
 from projections.story.inline import plain
 from projections.story.paragraphs import Paragraphs
 from projections.story.text import capitalised, closed, literal, story_text
@@ -21,75 +22,137 @@ from projections.story.voice import Voice, people, thing, things
 
 _LONGEST_TITLE = 60
 _TAKINGS = {"card": "takes", "option": "buys", "share": "receives"}
-_IN_THE_MARGIN = ("reveal", "options", "dice", "skill_points", "rerolls", "faces", "pool")
+_MAKING_READY = "Making ready"
 
 
 def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
     table: PreludeTable = replay.table
     voice, tense = Voice(WORDINGS, table.roster), Tense(replay)
     voice.past = tense.is_past([])
+    hero, name = (seat.id, seat.name) if seat else (None, None)
+    rounds = list(stretches(replay, e.RoundBegan))
     story = Story(
-        title=f"The Origins of {seat.name}" if seat else replay.header.title,
+        title=f"The Origins of {name}" if seat else replay.header.title,
         session=replay.session,
-        portrait=seat.name if seat else None,
+        opening=[_setting_out(voice, seat, rounds)] if seat else [],
+        portrait=name,
     )
-    if seat:
-        others = [each.name for each in table.roster.seats.values() if each.id != seat.id]
-        key = "sets out" if others else "sets out alone"
-        story.opening = [Passage("link", voice.say(key, seat.name, others=people(others)))]
+
+    def chapter(stretch: Stretch, moments: list[Moment]) -> Chapter:
+        told = _Round(voice, table, stretch, hero).chapter(moments)
+        if telling.mechanics:
+            told.passages = with_margins(
+                told.passages, moments, lambda each: margins.notes(replay, each, hero)
+            )
+        return told
+
+    ready_at, closed_at = _turning_points(rounds)
+    making_ready, afterwards = Chapter(_MAKING_READY, [], step=ready_at), []
     number = 1
-    for stretch in stretches(replay, e.RoundBegan):
+    for stretch in rounds:
         number = stretch.number or number
-        if telling.includes(number):
-            voice.past = tense.is_past(stretch.moments)
-            chapter = _Round(voice, table, stretch, seat.id if seat else None).chapter()
-            if telling.mechanics:
-                notes = margin_notes(replay, stretch.moments, change, _IN_THE_MARGIN)
-                chapter.passages = with_margins(chapter.passages, notes)
+        if not (telling.includes(number) and (moments := _since_arrival(stretch, hero))):
+            continue
+        voice.past = tense.is_past(stretch.moments)
+        if played := [each for each in moments if each.number < ready_at]:
+            told = chapter(stretch, played)
             if not stretch.number and not story.chapters:
-                story.opening += chapter.passages
-            elif chapter.passages or chapter.title:
-                story.chapters.append(chapter)
+                story.opening += told.passages
+            elif told.passages or (told.title and story_text(played[0].step.words)):
+                story.chapters.append(told)
+        if ready := [each for each in moments if ready_at <= each.number <= closed_at]:
+            making_ready.passages += chapter(stretch, ready).passages
+        if later := [each for each in moments if each.number > closed_at]:
+            afterwards += chapter(stretch, later).passages
+    if making_ready.passages:
+        story.chapters.append(making_ready)
     if telling.includes(number):
         done = "ready" if seat else "party ready"
         key = done if table.closed else "stopped" if table.ended else "goes on"
-        story.ending = [Passage("link", voice.say(key, seat.name if seat else None))]
+        story.ending = [Passage("link", voice.say(key, name)), *afterwards]
         story.afterword_title = "Into Rolemaster" if table.closed else "So far"
-        for each in table.characters.values():
-            if seat is None or each.seat == seat.id:
-                story.afterword.append(Chapter(table.name(each.seat), list(_numbers(table, each))))
+        story.afterword = [
+            Chapter(None if seat else table.name(each.seat), list(_numbers(table, each)))
+            for each in table.characters.values()
+            if hero in (None, each.seat)
+        ]
     return story
+
+
+def _setting_out(voice: Voice, seat: Seat, rounds: list[Stretch]) -> Passage:
+    """The party is those who were there when the first round began."""
+    starts = [each.moments[0].after for each in rounds if each.number]
+    seats = voice.roster.seats
+    party = starts[0].roster.seats if starts else seats
+    others = [seats[each].name for each in party if each != seat.id]
+    key = "sets out alone" if not others else "sets out" if seat.id in party else "comes late"
+    return Passage("link", voice.say(key, seat.name, others=people(others)))
+
+
+def _since_arrival(stretch: Stretch, hero: str | None) -> list[Moment]:
+    """A latecomer has the whole of a round only if they came before its cards were turned."""
+    there = [each for each in stretch.moments if hero is None or hero in each.after.characters]
+    in_time = there and stretch.number and not there[0].after.round.revealed
+    return stretch.moments if in_time else there
+
+
+def _turning_points(rounds: list[Stretch]) -> tuple[int, int]:
+    """The step at which the last round gives way to dice and purchases, and that of the close."""
+    moments = [moment for each in rounds for moment in each.moments]
+    never = moments[-1].number + 1 if moments else 1
+    last_played = max((each.number for each in moments if _is_play(each)), default=0)
+    later = [each for each in moments if each.number > last_played]
+    closed_at = next((each.number for each in later if _has(each, e.Closed)), never)
+    ready_at = next((each.number for each in later if _makes_ready(each)), never)
+    return min(ready_at, closed_at), closed_at
+
+
+def _is_play(moment: Moment) -> bool:
+    return _has(moment, e.RoundBegan, e.RoundRevealed, e.ObstacleResolved, e.EffectResolved)
+
+
+def _makes_ready(moment: Moment) -> bool:
+    taken = (each for each in moment.step.events if isinstance(each, e.ItemTaken))
+    bought = any(each.how in ("option", "share") for each in taken)
+    return bought or _has(moment, e.DiceRolled, e.PoolSet, e.Passed)
 
 
 class _Round:
     def __init__(
         self, voice: Voice, table: PreludeTable, stretch: Stretch, seat: str | None
     ) -> None:
+        self._voice = voice
         self._out = Paragraphs(voice)
         self._name = table.name
         self._stretch = stretch
         self._seat = seat
         self._last: PreludeTable = stretch.moments[-1].after
 
-    def chapter(self) -> Chapter:
-        moments, title = self._stretch.moments, None
-        if self._stretch.number:
-            title = self._title(moments[0])
+    def chapter(self, moments: list[Moment]) -> Chapter:
+        title = self._title(moments[0]) if _has(moments[0], e.RoundBegan) else None
         resolved = [each for each in moments if _has(each, e.ObstacleResolved)]
+        # The players tell how an obstacle went before we sum it up.
+        untold: int | None = None
         for moment in moments[bool(title) :]:
+            if untold and moment.step.line:
+                self._tell_outcome(self._last.obstacles[-1], untold)
+                untold = None
             if resolved and moment is resolved[-1]:
-                self._tell_outcome(self._last.obstacles[-1], moment.number)
+                untold = moment.number
             if self._belongs(moment):
                 self._tell(moment)
                 self._out.prose(moment.step.words, moment.number)
+        if untold:
+            self._tell_outcome(self._last.obstacles[-1], untold)
         return Chapter(title, self._out.passages, step=moments[0].number)
 
     def _title(self, moment: Moment) -> str:
         """The GM's words are a title if they are short, and the round's first prose if not."""
         [began] = self._stretch.events(e.RoundBegan)
-        first, _, rest = began.text.partition("\n")
-        fits = bool(first) and len(first) <= _LONGEST_TITLE and not first.endswith(".")
-        self._out.prose(rest if fits else began.text, moment.number)
+        words = story_text(began.text)
+        first, _, rest = words.partition("\n")
+        fits = bool(plain(first)) and len(first) <= _LONGEST_TITLE and not first.endswith(".")
+        self._out.prose(rest if fits else words, moment.number)
         return plain(first) if fits else untitled(began, self._last)
 
     def _belongs(self, moment: Moment) -> bool:
@@ -113,13 +176,13 @@ class _Round:
 
     def _tell(self, moment: Moment) -> None:
         say, name, step = self._out.say, self._name, moment.number
-        worded = bool(story_text(moment.step.words))
         taken = [each for each in moment.step.events if isinstance(each, e.ItemTaken)]
         if taken:
             items, taker = things([each.name for each in taken]), name(taken[0].seat)
             struck = [each.kind for each in moment.step.events if isinstance(each, e.ItemStruck)]
             key = "trades" if struck else _TAKINGS.get(taken[0].how, "takes")
-            say(step, key, taker, items=items, thing=things(struck))
+            passed_over = listed([thing(each) for each in struck])
+            self._out.then(step, key, taker, items=items, thing=passed_over)
         for event in moment.step.events:
             match event:
                 case e.TieFormed(kind, (first, second)):
@@ -128,29 +191,24 @@ class _Round:
                     say(step, f"joins {moment.after.ties[-1].kind}", name(seat))
                 case e.EffectResolved(seat, "fate"):
                     say(step, "fate", name(seat))
-                case e.EffectResolved(seat, "improvised") if not worded:
+                case e.EffectResolved(seat, "improvised"):
                     say(step, "improvises", name(seat))
                 case e.ItemGiven(seat, item, _, to):
                     other = literal(name(to)) if to else ""
-                    say(
-                        step, "gives" if to else "loses", name(seat), thing=thing(item), other=other
-                    )
+                    key = "gives" if to else "loses"
+                    self._out.then(step, key, name(seat), thing=thing(item), other=other)
                 case e.RerollSpent(seat):
                     self._out.close()
                     say(step, "spends", name(seat))
 
     def _tell_outcome(self, obstacle: Obstacle, step: int) -> None:
+        self._out.close()
         say, mover = self._out.say, obstacle.prime_mover and self._name(obstacle.prime_mover)
         winners = [self._name(seat) for seat in obstacle.overcome_by]
         if obstacle.basis == "uncertain" and self._seat not in obstacle.overcome_by:
             say(step, "unknown")
         elif obstacle.manner == "each":
-            say(step, "each for themselves")
-            seats = [self._seat] if self._seat else [each.seat for each in self._last.present]
-            for seat in seats:
-                if seat in self._last.characters and not self._last.roster.seats[seat].away:
-                    overcame = seat in obstacle.overcome_by
-                    say(step, "comes through" if overcame else "suffers", self._name(seat))
+            say(step, "each for themselves", outcome=self._each_alone(obstacle))
         elif len(winners) == 1:
             say(step, "overcome by one", winners[0])
         elif winners and mover in winners:
@@ -169,9 +227,25 @@ class _Round:
             say(step, key, mover)
         self._out.close()
 
+    def _each_alone(self, obstacle: Obstacle) -> str:
+        """Those who came through, then those who did not."""
+        [*_, reveal] = (each for each in self._stretch.moments if _has(each, e.ObstacleResolved))
+        there = [each.seat for each in reveal.after.present]
+        seats = [each for each in there if each == self._seat] or there
+        clauses = []
+        for overcame, one, several in (
+            (True, "comes through", "come through"),
+            (False, "suffers", "suffer"),
+        ):
+            names = [self._name(s) for s in seats if (s in obstacle.overcome_by) == overcame]
+            if names:
+                key = one if len(names) == 1 else several
+                clauses.append(self._voice.say(key, names[0], both=people(names)))
+        return ", while ".join(clauses)
 
-def _has(moment: Moment, kind: type) -> bool:
-    return any(isinstance(event, kind) for event in moment.step.events)
+
+def _has(moment: Moment, *kinds: type) -> bool:
+    return any(isinstance(event, kinds) for event in moment.step.events)
 
 
 def _numbers(table: PreludeTable, character: Character) -> Iterator[Passage]:
@@ -199,7 +273,7 @@ def _equipment(items: Sequence[Item]) -> str:
     described = []
     for item in items:
         condition = item.condition is not None and f"condition {item.condition}"
-        details = [item.name != item.kind and item.kind, item.quality and f"quality {item.quality}"]
+        details = [item.name != item.kind and item.kind, item.quality and f"{item.quality} quality"]
         notes = literal(", ".join(each for each in (*details, condition) if each))
-        described.append(thing(item.name) + f" ({notes})" * bool(notes))
+        described.append(literal(indefinite(item.name)) + f" ({notes})" * bool(notes))
     return listed(described)

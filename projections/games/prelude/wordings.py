@@ -3,36 +3,44 @@
 WORDINGS: dict[str, tuple[str, ...]] = {
     "sets out": ("{name} [sets|set] out with {others}.",),
     "sets out alone": ("{name} [sets|set] out alone.",),
+    "comes late": ("{name} [joins|joined] {others} along the way.",),
     "overcome": (
-        "{both} [overcome|overcame] it, with {name} in the lead.",
-        "{both} [get|got] the party through, and {name} [does|did] the most.",
-        "{name} [sees|saw] it off, with help from {rest}.",
+        "{both} [get|got] the party through, with {name} in the lead.",
+        "It [is|was] {name} who [sees|saw] the party through, with help from {rest}.",
+        "{both} [carry|carried] the day, and {name} [does|did] the most.",
     ),
-    "overcome by ruling": ("It [is|was] overcome by {both}.", "It [gives|gave] way to {both}."),
+    "overcome by ruling": (
+        "{both} [get|got] the party through.",
+        "The party [comes|came] through, thanks to {both}.",
+    ),
     "overcome by one": (
-        "{name} [overcomes|overcame] it for them all.",
-        "{name} alone [is|was] enough to get the party through.",
+        "{name} [gets|got] the party through single-handed.",
+        "The party [comes|came] through, thanks to {name} alone.",
     ),
     "defeated": (
-        "{name} [leads|led] the attempt against it, which [is|was] not enough.",
-        "{name} [does|did] the most to resist, and still it [beats|beat] them.",
+        "{name} [leads|led] the effort, but it [is|was] not enough.",
+        "For all {name}'s efforts, the party [is|was] beaten.",
     ),
-    "unopposed": ("Nobody [stands|stood] against it.", "It [goes|went] unopposed."),
-    "not overcome": ("Nobody [overcomes|overcame] it.",),
+    "unopposed": ("Nobody [makes|made] a stand.", "The party [puts|put] up no resistance."),
+    "not overcome": ("The party [is|was] beaten.", "Nobody [prevails|prevailed]."),
     "each for themselves": (
-        "Each [faces|faced] it alone.",
-        "This one [has|had] to be met singly.",
+        "It [is|was] everyone for themselves: {outcome}.",
+        "Each [has|had] to manage alone: {outcome}.",
     ),
-    "comes through": ("{name} [comes|came] through.", "{name} [is|was] equal to it."),
-    "suffers": ("{name} [suffers|suffered] it.", "It [gets|got] the better of {name}."),
+    "comes through": ("{name} [comes|came] through", "{name} [holds|held] out"),
+    "come through": ("{both} [come|came] through",),
+    "suffers": ("{name} [comes|came] off badly", "{name} [gets|got] the worst of it"),
+    "suffer": ("{both} [come|came] off badly",),
     "unknown": ("How it ended is not recorded.", "The record does not say how it went."),
     "takes": (
         "{name} [takes|took] {items}.",
         "{name} [comes|came] by {items}.",
         "{name} [finds|found] room for {items}.",
     ),
-    "trades": ("{name} [passes|passed] over {thing}, and chance [brings|brought] {items}.",),
-    "buys": ("{name} [adds|added] {items} to the load.", "{name} [picks|picked] out {items}."),
+    "trades": (
+        "{name} [passes|passed] over {thing}, and chance [brings|brought] {items} instead.",
+    ),
+    "buys": ("{name} [picks|picked] out {items}.", "{name} [adds|added] {items} to the load."),
     "receives": ("In the sharing out, {name} [gets|got] {items}.",),
     "loses": ("{name} [loses|lost] {thing}.",),
     "gives": (
@@ -42,7 +50,7 @@ WORDINGS: dict[str, tuple[str, ...]] = {
     "vinculum": (
         "{name} [forms|formed] a bond with {other}.",
         "A bond [grows|grew] between {name} and {other}.",
-        "{name} and {other} [are|were] bound together from now on.",
+        "{name} and {other} [are|were] bound together from [now|then] on.",
     ),
     "conflict": (
         "{name} [falls|fell] out with {other}.",
@@ -58,7 +66,10 @@ WORDINGS: dict[str, tuple[str, ...]] = {
         "The rivalry [spreads|spread] to {name}.",
     ),
     "fate": ("{name} [puts|put] some luck by.", "{name} [trusts|trusted] to fate."),
-    "improvises": ("{name} [finds|found] another way to turn events.",),
+    "improvises": (
+        "{name} [adds|added] a twist to the tale.",
+        "{name} [takes|took] a hand in events.",
+    ),
     "spends": (
         "{name} [calls|called] on a saved stroke of luck.",
         "{name} [needs|needed] a second chance.",

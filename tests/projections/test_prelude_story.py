@@ -1,0 +1,66 @@
+import re
+
+import pytest
+
+from journal import check
+from projections import narrative
+from projections.story import markdown
+from projections.story.document import Telling
+from projections.story.english import indefinite
+from projections.story.narrative import bind
+from tests.support.examples import example
+
+
+@pytest.fixture(scope="module")
+def salt_road():
+    return check(example("salt-road")).replay
+
+
+def test_purchases_and_later_rerolls_do_not_fall_under_the_last_cards(salt_road):
+    assert narrative(salt_road, "Amir").partition("## Last cards\n\n")[2].split("\n\n")[:8] == [
+        "Amir puts some luck by.",
+        "## Making ready",
+        "Amir picks out a bolt-action.",
+        "* * *",
+        "So Amir comes to the start of the campaign.",
+        "Amir calls on a saved stroke of luck. Three weeks later, on the fall from the aqueduct.",
+        "## Into Rolemaster",
+        "Bound to Rumi and Dave.",
+    ]
+
+
+def test_an_obstacle_is_summed_up_after_the_players_have_told_it(salt_road):
+    text = markdown.render(bind(salt_road, None, Telling()))
+    assert "who get up.\n\nAmir and Dieter get the party through, with Amir in the lead." in text
+    assert "Rumi comes through, while Amir, Dieter and Dave come off badly." in text
+    assert "Rumi adds a twist to the tale. She has been down this road" in text
+    assert "### Dieter\n" in text
+
+
+def test_the_margin_has_everyones_cards_but_only_the_heros_counts(salt_road):
+    notes = re.findall(r"^> \*(.*)\*", narrative(salt_road, "Amir", mechanics=True), re.MULTILINE)
+    assert "obstacle: 10C · Amir: 9H against · Dieter: 4S against · Dave: 6S for effect" in notes
+    assert [each for each in notes if "options" in each] == ["options 4 → 6", "options 6 → 5"]
+
+
+def test_a_latecomer_did_not_set_out_with_the_others():
+    log = example("salt-road").partition("@GM poses 8d")[0]
+    replay = check(log + "@Eve arrives\n@GM poses 8d, each: The well\n@GM reveals\n").replay
+    assert "Amir sets out with Dieter, Rumi and Dave." in narrative(replay, "Amir")
+    late = narrative(replay, "Eve")
+    assert "Eve joins Amir, Dieter, Rumi and Dave along the way." in late
+    assert "pumping station" not in late
+    assert "Nomads" not in late
+
+
+@pytest.mark.parametrize(
+    ("article", "name"),
+    [
+        *[("a ", name) for name in ("sabre", "compass", "box of nails", "uniform", "Geiger tube")],
+        *[("an ", name) for name in ("old rifle", "hourglass")],
+        *[("", name) for name in ("rations", "rope", "Excalibur", "Mum's ring", "two mules")],
+        ("", "the last map"),
+    ],
+)
+def test_a_new_thing_gets_the_article_that_it_needs(article, name):
+    assert indefinite(name) == article + name
