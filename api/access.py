@@ -1,6 +1,7 @@
 """What each role may see and do. Every route reaches the archive through here."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from api.tokens import Grant
 from journal import Archive, NotFound, Replay
@@ -10,6 +11,9 @@ from journal.secrets import Viewer
 from journal.session import Session
 from projections.catalogue import Catalogue, Shelf, shelf_of
 from projections.lens import Json
+from projections.search import Search
+
+_ALL = 2**31 - 1
 
 
 class Access:
@@ -71,7 +75,7 @@ class Access:
             raise Forbidden("This token cannot see through those eyes")
         return session.replay(None, asked)
 
-    def campaigns(self, asked: str | None) -> Sequence[str]:
+    def _campaigns(self, asked: str | None) -> Sequence[str]:
         """The campaigns that a listed session must be in: the one asked for, and the token's."""
         return [each for each in (asked, self.grant.campaign) if each]
 
@@ -87,12 +91,21 @@ class Access:
             self.require_archivist()
         return Catalogue(self.archive).page(
             shelf=shelf,
-            campaigns=self.campaigns(campaign),
+            campaigns=self._campaigns(campaign),
             session=self.grant.session,
             game=game,
             after=after,
             limit=limit,
         )
+
+    def campaign(self, name: str) -> list[Json]:
+        if not name.isprintable() or not (entries := self.catalogue(campaign=name, limit=_ALL)):
+            raise NotFound(f"There is no campaign “{name}”")
+        return entries
+
+    def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Json]:
+        campaigns, session = self._campaigns(campaign), self.grant.session
+        return Search(self.archive).find(q, campaigns=campaigns, session=session, **filters)
 
     def _covers(self, session: Session) -> bool:
         grant = self.grant

@@ -57,6 +57,15 @@ class StepRemoved(JournalEvent, frozen=True):
     topic = "journal.step_removed"
 
 
+class PhotographSet(JournalEvent, frozen=True):
+    """`digest` is the picture's SHA-256, or `None` when it is taken off."""
+
+    topic = "journal.photograph_set"
+    subject: str
+    name: str
+    digest: str | None
+
+
 class SessionWithdrawn(JournalEvent, frozen=True):
     topic = "journal.session_withdrawn"
     reason: str

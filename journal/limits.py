@@ -12,3 +12,5 @@ DICE = 100
 DIGITS = 6
 ACCENTS = 200  # in a row; putting them in order takes quadratic time
 PROBLEMS = 1_000
+PICTURE_BYTES = 25 * 1024 * 1024
+PICTURE_PIXELS = 60_000_000

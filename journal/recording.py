@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from journal.errors import Conflict, Forbidden, Problem, Refused, Stale, refusal
+from journal.errors import Forbidden, Problem, Refused, Stale, refusal
 from journal.games.game import Game
 from journal.games.names import tidy
 from journal.games.outcomes import Meaningless, Move
@@ -42,8 +42,7 @@ class Conditions:
             if request.digest != _digest(asked):
                 raise refusal("this idempotency key was already used for another request", None)
             return request
-        if session.withdrawn:
-            raise Conflict("This session is withdrawn; reinstate it first")
+        session.require_open()
         if self.expected is not None and (now := session.latest.edition) not in self.expected:
             raise Stale(f"The session has moved on to revision {now.revision}, step {now.steps}")
         return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from cachetools import LRUCache
 
 from journal import events as j
-from journal.errors import NotFound
+from journal.errors import Conflict, NotFound
 from journal.games.outcomes import Event
 from journal.games.table.state import Table
 from journal.replay import Replay
@@ -38,6 +38,7 @@ class Session:
         self.amendments: list[Amendment] = []
         self.requests: dict[str, Request] = {}
         self.live: set[str] = set()  # the steps that were recorded one by one
+        self.photographs: dict[tuple[str, str], str] = {}  # hashes, by subject and name
         self.withdrawn = False
         self.lock = threading.RLock()
         self.writing = threading.Lock()
@@ -55,6 +56,10 @@ class Session:
         with self.lock:
             self._digest = self._digest or digest_of(self.latest.header, self.latest.steps)
             return self._digest
+
+    def require_open(self) -> None:
+        if self.withdrawn:
+            raise Conflict("This session is withdrawn; reinstate it first")
 
     def absorb(
         self, after: int, records: Sequence[Record[Event]], tables: Sequence[Table] | None = None
@@ -108,6 +113,10 @@ class Session:
                     )
                 elif isinstance(event, j.SessionWithdrawn | j.SessionReinstated):
                     self.withdrawn = isinstance(event, j.SessionWithdrawn)
+                elif isinstance(event, j.PhotographSet) and event.digest:
+                    self.photographs[event.subject, event.name] = event.digest
+                elif isinstance(event, j.PhotographSet):
+                    self.photographs.pop((event.subject, event.name), None)
             elif version <= amendment_end:
                 self.amendments[-1].step_ids.add(record.step)
             elif imported:

@@ -48,6 +48,15 @@ def shelf_of(session: Session) -> Shelf:
     return "withdrawn" if session.withdrawn else "what-if" if session.opened.parent else "real"
 
 
+def conditions(
+    shelf: Shelf, campaigns: Sequence[str], game: str | None, session: str | None
+) -> list[tuple[str, object]]:
+    """SQL conditions on the catalogue, each with its parameter."""
+    wanted = [("shelf = ?", shelf), ("game = ?", game), ("session = ?", session)]
+    wanted += (("campaign_key = ?", fold(each)) for each in campaigns)
+    return [(clause, value) for clause, value in wanted if value is not None]
+
+
 class Catalogue(StoredProjection):
     name = "catalogue"
 
@@ -89,14 +98,9 @@ class Catalogue(StoredProjection):
         limit: int = 2**31 - 1,
     ) -> list[Json]:
         """Sessions in the order in which they were played. `after` is a session's id."""
-        conditions = [
-            ("shelf = ?", shelf),
-            *(("campaign_key = ?", fold(each)) for each in campaigns),
-            ("game = ?", game),
-            ("session = ?", session),
-            ("sort_key > (SELECT sort_key FROM catalogue WHERE session = ?)", after),
-        ]
-        given = [(clause, value) for clause, value in conditions if value is not None]
+        given = conditions(shelf, campaigns, game, session)
+        if after:
+            given.append(("sort_key > (SELECT sort_key FROM catalogue WHERE session = ?)", after))
         where = " AND ".join(clause for clause, _ in given)
         return self._select(f"{where} ORDER BY sort_key LIMIT ?", *(v for _, v in given), limit)
 

@@ -55,6 +55,10 @@ class Lens(ABC, Generic[T]):
     def story(self, replay: Replay, seat: Seat | None, telling: Telling) -> Story:
         """A character's story, or with no seat the whole table's."""
 
+    def dice(self, event: Event) -> Iterable[tuple[int, int | None]]:
+        """The sides and the face of each die that an event rolled."""
+        return ()
+
     def differences(self, before: T, after: T) -> Iterable[str]:
         """How objects end up differently after an amendment, in sentences."""
         return ()

@@ -3,7 +3,8 @@
 from journal import Archive
 from projections.catalogue import Catalogue
 from projections.following import StoredProjection
+from projections.search import Search
 
 
 def stored_projections(archive: Archive) -> list[StoredProjection]:
-    return [Catalogue(archive)]
+    return [Catalogue(archive), Search(archive)]

@@ -68,6 +68,12 @@ def timeline(replay: Replay, order: Order = "table") -> list[Json]:
     return [to_builtins(scene) for scene in in_order(scenes, order, lambda scene: scene)]
 
 
+def name_of(replay: Replay, subject: str, wanted: str) -> str:
+    """A character's or a memento's own name, from any that it is known by."""
+    found = find_character(replay, wanted)[1] if subject == "character" else history(replay, wanted)
+    return str(found["name"])
+
+
 def find_character(replay: Replay, wanted: str) -> tuple[Seat, Json]:
     seat = find_seat(wanted, replay.table.roster)
     for character in lens_of(replay).state(replay.table)["characters"]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from api.cli import correcting, importing, reading, serving, tokens, upkeep
+from api.cli import binding, correcting, importing, reading, searching, serving, tokens, upkeep
 from api.cli.options import database_option
 from api.cli.terminal import tell
 from journal import TuonelaError
@@ -39,7 +39,7 @@ def tuonela() -> None:
     """
 
 
-for _module in (correcting, importing, reading, serving, tokens, upkeep):
+for _module in (binding, correcting, importing, reading, searching, serving, tokens, upkeep):
     for _name, _each in vars(_module).items():
         if isinstance(_each, click.Command) and not _name.startswith("_"):
             tuonela.add_command(_each)

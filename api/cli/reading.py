@@ -108,44 +108,15 @@ def timeline(replay: Replay, order: Order, as_json: bool) -> None:
 
 @click.command()
 @with_replay
-@click.argument("character")
-@click.option("--format", "form", type=click.Choice(["md"]), default="md")
-@order_option
-@click.option("--mechanics", is_flag=True, help="Put dice and breath in the margin.")
-@click.option("--scenes", metavar="3-7", help="Only these scenes, numbered as in the timeline.")
-@output_option
-@json_option
-def narrative(
-    replay: Replay,
-    character: str,
-    form: str,
-    order: Order,
-    mechanics: bool,
-    scenes: str | None,
-    output: Path | None,
-    as_json: bool,
-) -> None:
-    """A character's last days."""
-    story = projections.narrative(
-        replay, character, order=order, mechanics=mechanics, scenes=scenes
-    )
-    _deliver(story, "narrative", output, as_json)
-
-
-@click.command()
-@with_replay
 @output_option
 @json_option
 def export(replay: Replay, output: Path | None, as_json: bool) -> None:
     """The log, which can be edited, imported or kept."""
-    _deliver(journal.export(replay), "log", output, as_json)
-
-
-def _deliver(text: str, name: str, output: Path | None, as_json: bool) -> None:
+    log = journal.export(replay)
     if output:
-        write_file(output, text.encode())
+        write_file(output, log.encode())
         tell(f"Wrote {output}")
     elif as_json:
-        show_json({name: text})
+        show_json({"log": log})
     else:
-        show_document(text.encode())
+        show_document(log.encode())

@@ -6,13 +6,23 @@ from typing import Any
 from flask import Flask
 from flask_smorest import Api
 
-from api.http import corrections, requests, responses, sessions, tokens, views
+from api.http import (
+    archive,
+    books,
+    corrections,
+    photographs,
+    requests,
+    responses,
+    sessions,
+    tokens,
+    views,
+)
 from api.http.replies import reply
 
 PREFIX = "/api/v1"
 DOCUMENT = f"{PREFIX}/openapi.json"
 
-_BLUEPRINTS = (sessions.blueprint, views.blueprint, corrections.blueprint, tokens.blueprint)
+_ROUTES = (sessions, views, corrections, books, photographs, archive, tokens)
 _PROBLEM = {
     "description": "A problem (RFC 9457)",
     "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
@@ -31,8 +41,8 @@ def mount(app: Flask) -> None:
     api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
     api.spec.components.schema("Problem", schema=responses.Problem)
     api.spec.components.schema("NewSession", schema=requests.NewSession)
-    for blueprint in _BLUEPRINTS:
-        api.register_blueprint(blueprint, url_prefix=PREFIX)
+    for routes in _ROUTES:
+        api.register_blueprint(routes.blueprint, url_prefix=PREFIX)
     document = _completed(api.spec.to_dict())
     app.add_url_rule(DOCUMENT, "openapi", lambda: reply(document))
 

@@ -12,6 +12,7 @@ from journal import limits
 from journal.games import GAMES
 from journal.log.header import Edition
 from journal.recording import Conditions
+from projections.book.binding import MEDIA_TYPES, PAPERS
 from projections.catalogue import Shelf
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -75,14 +76,28 @@ class TimelineQuery(View):
     order = one_of("table", "story", load_default="table")
 
 
-class NarrativeQuery(TimelineQuery):
-    format = one_of("md", load_default="md")
+class BookQuery(Schema):
+    format = one_of(*MEDIA_TYPES, load_default="md")
+    order = one_of("table", "story", load_default="table")
+    paper = one_of(*PAPERS, load_default="a5")
     mechanics = fields.Boolean(
         load_default=False,
         truthy={*fields.Boolean.truthy, "margin", "dice"},
         falsy={*fields.Boolean.falsy, "none"},
     )
     scenes = short(load_default=None, metadata=about("A range such as 3-7"))
+
+
+class NarrativeQuery(View, BookQuery):
+    pass
+
+
+class SearchQuery(Limited):
+    q = short(required=True, metadata=about("Words, and phrases in double quotes"))
+    campaign = short()
+    game = one_of(*GAMES)
+    character = short()
+    after = count(load_default=0)
 
 
 class CatalogueQuery(Limited):

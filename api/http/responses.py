@@ -183,6 +183,26 @@ class Token(Grant):
     link = _text()
 
 
+class Photograph(Open):
+    hash = _text()
+
+
+class Hit(Open):
+    session = _text()
+    step = _number()
+    step_id = _text(null=True)
+    title = _text()
+    text = _text()
+
+
+class Campaign(Open):
+    name = _text()
+    sessions = _many(CatalogueEntry)
+    characters = _many(Character)
+    mementoes = fields.List(fields.Dict(), required=True)
+    dice = fields.List(fields.Dict(), required=True)
+
+
 LINES = {
     "description": "Lines of a log",
     "content": {"application/json": {"schema": {"type": "array", "items": {"type": "string"}}}},

@@ -71,17 +71,6 @@ def timeline(query: Query, id: str) -> Response:
     return reply(projections.timeline(open_replay(id, query)[1], query["order"]))
 
 
-@blueprint.route("/sessions/<id>/characters/<character>/narrative")
-@blueprint.doc(responses={200: {"description": "The story", **responses.content("text/markdown")}})
-@blueprint.arguments(requests.NarrativeQuery, location="query")
-def narrative(query: Query, id: str, character: str) -> Response:
-    """A character's last days"""
-    _, replay = open_replay(id, query)
-    choices = {key: query[key] for key in ("order", "mechanics", "scenes")}
-    story = projections.narrative(replay, character, **choices)
-    return file(story, "text/markdown", file_name(character, "md"))
-
-
 @blueprint.route("/sessions/<id>/log")
 @blueprint.doc(responses={200: {"description": "The log", **responses.content("text/markdown")}})
 @blueprint.arguments(requests.View, location="query")

@@ -1,14 +1,17 @@
 """The catalogue, the pages about a session, and the forms."""
 
+from typing import Any
+
 from flask import Blueprint, render_template, request
 
 import projections
 from api.http.context import access, authenticate, services
-from api.http.requests import CatalogueQuery, TimelineQuery
+from api.http.requests import CatalogueQuery, SearchQuery, TimelineQuery
 from api.web.charts import tracks
 from api.web.viewing import query, viewed
 from journal import export
 from journal.games import GAMES
+from projections import campaigns
 from projections.amendments import amendments
 
 blueprint = Blueprint("pages", __name__)
@@ -28,19 +31,36 @@ def catalogue() -> str:
     )
 
 
+@blueprint.get("/search")
+def search() -> str:
+    wanted: dict[str, Any] = query(SearchQuery) if request.args.get("q") else {"q": ""}
+    wanted["limit"] = _PAGE + 1
+    hits = access().search(**wanted)
+    return render_template("search.html", hits=hits[:_PAGE], more=len(hits) > _PAGE, games=GAMES)
+
+
+@blueprint.get("/campaigns/<path:campaign>")
+def campaign(campaign: str) -> str:
+    found = campaigns.campaign(access().archive, access().campaign(campaign))
+    return render_template("campaign.html", campaign=found)
+
+
 @blueprint.get("/sessions/<id>/characters/<character>")
 def character(id: str, character: str) -> str:
-    _, replay = viewed(id)
+    session, replay = viewed(id)
     sheet = projections.sheet(replay, character)
-    return render_template("character.html", replay=replay, sheet=sheet, tracks=tracks(sheet))
+    pictured = ("character", sheet["name"]) in session.photographs
+    return render_template(
+        "character.html", replay=replay, sheet=sheet, tracks=tracks(sheet), pictured=pictured
+    )
 
 
 @blueprint.get("/sessions/<id>/mementoes/<memento>")
 def memento(id: str, memento: str) -> str:
-    _, replay = viewed(id)
-    return render_template(
-        "memento.html", replay=replay, history=projections.history(replay, memento)
-    )
+    session, replay = viewed(id)
+    history = projections.history(replay, memento)
+    pictured = ("memento", history["name"]) in session.photographs
+    return render_template("memento.html", replay=replay, history=history, pictured=pictured)
 
 
 @blueprint.get("/sessions/<id>/timeline")

@@ -83,4 +83,5 @@ class Game(ABC, Generic[T]):
 
     def write(self, move: Move) -> str:
         phrase = notation.phrase(move) if isinstance(move, TableMove) else self.phrase(move)
-        return f"@{quoted(move.by)} {phrase}"
+        # Unquoted, a newcomer called "Ann Leaves" would be Ann, leaving.
+        return f"@{quoted(move.by, always=self.grammar.mentions_verb(move.by))} {phrase}"

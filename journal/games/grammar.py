@@ -142,6 +142,11 @@ class Grammar(Generic[T]):
         return own[guess]
 
 
+def actor_of(written: str, table: Table) -> str | None:
+    """Who makes a stored move."""
+    return next((by for by, _ in Line(written[1:]).matches(table.roster.actors)), None)
+
+
 def _misspelt_actor(line: Line, typed: str, table: Table) -> str:
     names = table.roster.actors.values()
     message = f"nobody at this table is called “{typed}”{suggestion(typed, names)}"
@@ -160,11 +165,12 @@ _KEYWORDS = frozenset(
 
 
 @lru_cache(maxsize=4096)
-def quoted(name: str, *, new: bool = False) -> str:
+def quoted(name: str, *, new: bool = False, always: bool = False) -> str:
     """A name as a log writes it: in quotes if it could be read two ways."""
     words = fold(name).split()
     if (
-        _PLAIN.fullmatch(name)
+        not always
+        and _PLAIN.fullmatch(name)
         and _KEYWORDS.isdisjoint(words)
         and not (new and words[0] in ARTICLES)
     ):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from rapidfuzz.distance import OSA
 
@@ -109,8 +110,9 @@ def listed(names: Sequence[str], last: str = "and") -> str:
 
 def the(thing: str) -> str:
     """A thing's name as it stands in a sentence: "the brass key", but "Mum's ring"."""
-    first = thing.split(" ", 1)[0].translate(_LOOKALIKES)
-    if first.casefold() in _DETERMINERS or (first[0].isupper() and first.endswith(("'s", "s'"))):
+    words = thing.translate(_LOOKALIKES).split()
+    owned = any(word.endswith(("'s", "s'")) for word in takewhile(lambda w: w[0].isupper(), words))
+    if owned or words[0].casefold() in _DETERMINERS:
         return thing
     return f"the {thing}"
 

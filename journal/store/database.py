@@ -39,6 +39,17 @@ class Fingerprint(NamedTuple):
         )
 
 
+class Passage(NamedTuple):
+    """A row of the search index. Its words are letters and digits only."""
+
+    session: str
+    step: int
+    step_id: str | None
+    characters: str
+    text: str
+    words: list[str]
+
+
 class Overtaken(Exception):
     """Another writer got there first, and nothing was written."""
 
@@ -55,6 +66,13 @@ class Database(ABC):
     @abstractmethod
     def query(self, statement: str, *parameters: object) -> list[Row]:
         """One statement that only reads."""
+
+    @abstractmethod
+    def add_passages(self, sql: Sql, passages: Iterable[Passage]) -> None: ...
+
+    @abstractmethod
+    def matching(self, phrases: list[list[str]]) -> tuple[str, object]:
+        """A condition on `passages`, with its parameter, that it holds all of these."""
 
     @abstractmethod
     def close(self) -> None: ...

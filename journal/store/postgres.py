@@ -6,6 +6,7 @@ import selectors
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 import psycopg
@@ -16,11 +17,12 @@ from psycopg.errors import DuplicateTable, UniqueViolation
 from psycopg.rows import DictRow, dict_row
 
 from journal.errors import Unavailable
-from journal.store.database import Database, Row, Sql
+from journal.store.database import Database, Passage, Row, Sql
 
 _ANSWER_SECONDS = 3.5  # so that an outage is a 503 within five
 _PATIENT_SECONDS = 600
 _BULK_ROWS = 500
+_PASSAGES_AT_ONCE = 5_000
 _IDLE_CONNECTIONS = 8
 _MIGRATING, _APPENDING = 0x7475_6F6E_01, 0x7475_6F6E_02  # advisory locks
 # After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
@@ -172,6 +174,24 @@ class Postgres(Database):
     def query(self, statement: str, *parameters: object) -> list[Row]:
         with self._datastore.get_connection() as connection:
             return _Sql(connection).run(statement, *parameters)
+
+    def add_passages(self, sql: Sql, passages: Iterable[Passage]) -> None:
+        # Vectors are written out, since PostgreSQL's own parser would differ by locale.
+        rows = (
+            (*each[:-1], " ".join(f"'{w}':{n}" for n, w in enumerate(each.words, 1)))
+            for each in passages
+        )
+        while batch := list(islice(rows, _PASSAGES_AT_ONCE)):
+            sql.run(
+                "INSERT INTO passages (session, step, step_id, characters, text, words)"
+                " SELECT * FROM unnest(?::text[], ?::int[], ?::text[], ?::text[], ?::text[],"
+                " ?::text[]::tsvector[])",
+                *map(list, zip(*batch, strict=True)),
+            )
+
+    def matching(self, phrases: list[list[str]]) -> tuple[str, object]:
+        query = " & ".join(" <-> ".join(f"'{word}'" for word in phrase) for phrase in phrases)
+        return "words @@ ?::tsquery", query
 
     def close(self) -> None:
         self._datastore.close()

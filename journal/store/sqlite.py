@@ -10,7 +10,7 @@ from typing import Any
 from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteDatastore
 
-from journal.store.database import Database, Row, Sql
+from journal.store.database import Database, Passage, Row, Sql
 
 _LOCK_SECONDS = 4
 _PATIENT_SECONDS = 600
@@ -90,6 +90,17 @@ class Sqlite(Database):
     def query(self, statement: str, *parameters: object) -> list[Row]:
         with self.explaining(), self._datastore.transaction(commit=False) as cursor:
             return _Sql(cursor).run(statement, *parameters)
+
+    def add_passages(self, sql: Sql, passages: Iterable[Passage]) -> None:
+        sql.run_many(
+            "INSERT INTO passages (session, step, step_id, characters, text, words)"
+            " VALUES (?, ?, ?, ?, ?, ?)",
+            ((*each[:-1], " ".join(each.words)) for each in passages),
+        )
+
+    def matching(self, phrases: list[list[str]]) -> tuple[str, object]:
+        query = " AND ".join(f'"{" ".join(phrase)}"' for phrase in phrases)
+        return "passages.id IN (SELECT rowid FROM passage_words WHERE passage_words MATCH ?)", query
 
     def close(self) -> None:
         self._datastore.close()

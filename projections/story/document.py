@@ -45,6 +45,7 @@ class Story(Struct, kw_only=True):
     title: str
     session: str
     portrait: str | None = None  # the name of the character whose story it is
+    step_ids: list[str] = []
     opening: list[Passage] = []
     chapters: list[Chapter] = []
     ending: list[Passage] = []

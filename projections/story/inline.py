@@ -1,12 +1,14 @@
 """Inline Markdown as runs of styled text. Emphasis is all that players' markup can do."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 _PARSER = MarkdownIt("zero").enable(["emphasis", "strikethrough", "backticks", "escape", "newline"])
+_MARKUP = re.compile(r"[*_~`\\\n]")
 _STYLES = {"em": "italic", "strong": "bold", "s": "struck"}
 _TAGS = {"code": "code"} | {style: tag for tag, style in _STYLES.items()}
 
@@ -19,6 +21,9 @@ class Run(NamedTuple):
 
 
 def runs(markdown: str) -> Iterator[Run]:
+    if markdown and not _MARKUP.search(markdown):
+        yield Run(markdown)
+        return
     styles: list[str] = []
     for block in _PARSER.parseInline(markdown):
         for token in block.children or ():
@@ -38,8 +43,12 @@ def plain(markdown: str) -> str:
 
 
 def as_html(markdown: str) -> Markup:
+    return runs_as_html(runs(markdown))
+
+
+def runs_as_html(styled: Iterable[Run]) -> Markup:
     pieces = []
-    for run in runs(markdown):
+    for run in styled:
         piece = Markup("<br/>") if run.text == "\n" else escape(run.text)
         for style in run.styles:
             piece = Markup("<{0}>{1}</{0}>").format(_TAGS[style], piece)

@@ -43,6 +43,7 @@ def bind(replay: Replay, character: str | None, choices: Telling) -> Book:
     lens, header = lens_of(replay), replay.header
     seat = find_character(replay, character)[0] if character is not None else None
     story = lens.story(replay, seat, choices)
+    story.step_ids = [step.id for step in replay.steps]
     return Book(
         title=story.title,
         subtitle=header.title if seat else header.campaign or "",

@@ -3,6 +3,7 @@ import urllib.request
 
 import pytest
 
+from tests.support.pictures import picture
 from tests.support.server import Server
 from tests.support.web import OWNER, Caller
 
@@ -25,15 +26,24 @@ Dust. %% hushword %%
 SECRETS = re.compile(
     r"hushword|\b(7d|jh|qc)\b|(7 of diamonds|J of hearts|Q of clubs)|\"hash\"", re.I
 )
+SUBJECTS = {"character": "characters/rumi", "memento": "mementoes/old-rifle"}
 RANKS = ["stranger", "outsider", "reader", "player", "archivist", "owner"]
 
 # The least that each route takes. A new route fails the walk until it is listed.
 PUBLIC = {"healthz", "openapi", "entrance.sign_in", "entrance.static"}
 LEAST = {
-    "outsider": {"sessions.list_sessions", "pages.catalogue", "entrance.sign_out"},
+    "outsider": {
+        "sessions.list_sessions",
+        "pages.catalogue",
+        "entrance.sign_out",
+        "archive.search",
+        "pages.search",
+    },
     "reader": {
         *("views.state", "views.steps", "views.events", "views.sheet", "views.history"),
-        *("views.timeline", "views.narrative", "views.log"),
+        *("views.timeline", "views.log", "books.narrative", "books.session_book"),
+        *("books.campaign_book", "archive.campaign", "pages.campaign"),
+        *("photographs.show_character", "photographs.show_memento"),
         *("sessions.show_session", "sessions.suggest_moves"),
         *("player.replay", "player.frame", "player.pulse", "player.offline"),
         *("pages.character", "pages.memento", "pages.timeline"),
@@ -42,6 +52,7 @@ LEAST = {
     "archivist": {
         *("corrections.list_amendments", "corrections.amend", "corrections.undo"),
         *("corrections.fork", "corrections.withdraw", "corrections.reinstate"),
+        *(f"photographs.{verb}_{of}" for verb in ("attach", "detach") for of in SUBJECTS),
         *("sessions.create_session", "sessions.check"),
         *("pages.amend", "pages.import_log", "pages.new_session"),
     },
@@ -88,24 +99,29 @@ def test_every_route_with_every_role(api, session, rank):
     }[rank]
     values = {"id": session.rpartition("/")[2], "character": "rumi", "memento": "old-rifle"}
     values |= {"token_id": api.post("/tokens", BODIES["tokens.issue_token"]).json["id"]}
-    values |= {"filename": "site.css"}
+    values |= {"filename": "site.css", "campaign": "Ours"}
+    for subject in SUBJECTS.values():
+        api.request("PUT", f"{session}/{subject}/photograph", data=picture())
     least = {endpoint: RANKS.index(role) for role, each in LEAST.items() for endpoint in each}
     for rule in api.app.url_map.iter_rules():
         [method] = rule.methods - {"HEAD", "OPTIONS"}
         path = re.sub(r"<(?:\w+:)?(\w+)>", lambda found: values[found[1]], rule.rule)
-        body = None if method == "GET" else BODIES.get(rule.endpoint, {})
+        body = {"json": None if method == "GET" else BODIES.get(rule.endpoint, {})}
+        body = {"data": picture()} if ".attach" in rule.endpoint else body
+        path += "?q=dust" * rule.endpoint.endswith("search")
         headers = {"Authorization": f"Bearer {secret}"}
-        response = api.client.open(path, method=method, json=body, headers=headers)
+        response = api.client.open(path, method=method, headers=headers, **body)
+        shown = response.data.decode(errors="replace")
         if rule.endpoint in PUBLIC or RANKS.index(rank) >= least[rule.endpoint]:
-            assert response.status_code < 300, (rule, response.text)
+            assert response.status_code < 300, (rule, shown)
         else:
             assert response.status_code in ((401,) if rank == "stranger" else (403, 404)), rule
         if RANKS.index(rank) < RANKS.index("archivist") and rule.endpoint not in PUBLIC:
-            assert not SECRETS.search(response.text), rule
+            assert not SECRETS.search(shown), rule
         if rank not in ("outsider", "owner"):
-            assert "Theirs" not in response.text, rule
-        if rank == "outsider":
-            assert "Ours" not in response.text, rule
+            assert "Theirs" not in shown, rule
+        if rank == "outsider" and "campaign" not in rule.arguments:
+            assert "Ours" not in shown, rule
         response.close()
 
 

@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.examples import KALMA
+from tests.support.pictures import picture
 
 REFUSED = "422"
 DROPPED = "ERR_"
@@ -109,3 +110,16 @@ def test_a_log_is_checked_imported_amended_and_forked(window, audit):
     page.locator("summary").click()
     page.get_by_role("button", name="Fork from here").click()
     expect(page.locator("h1")).to_have_text("Väinö (what if, from step 5)")
+
+
+def test_a_photograph_is_attached_and_the_book_is_a_button_away(window, site):
+    session = site.archive.import_log(KALMA.replace("Two Chairs", "Pictured")).session
+    page = window(f"/sessions/{session}/characters/harold")
+    file = {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": picture()}
+    page.get_by_label("Attach a photograph").set_input_files(file)
+    expect(page.get_by_role("img", name="Harold")).to_have_js_property("naturalWidth", 60)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="EPUB").click()
+    assert download.value.suggested_filename == "The Last Days of Harold.epub"
+    page.get_by_role("button", name="Read the story").click()
+    expect(page.get_by_role("img", name="Harold")).to_have_js_property("naturalWidth", 60)

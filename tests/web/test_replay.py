@@ -71,6 +71,9 @@ def test_every_page_is_accessible(window, audit, tower, salt, screen):
         "/new",
         "/tokens",
         "/signin",
+        "/search?q=key",
+        "/campaigns/Winter Table",
+        f"/api/v1{tower}/characters/harold/narrative?format=html&mechanics=true",
         f"{salt}?step=43",
         f"{salt}/characters/amir",
     )

@@ -1,7 +1,10 @@
 from collections.abc import Iterable
 
+from journal.games.kalma.events import DiceRolled
 from journal.games.kalma.state import KalmaTable
+from journal.games.kalma.terms import DIE
 from journal.games.names import listed, the
+from journal.games.outcomes import Event
 from projections.games.kalma import changes, histories, scenes, sheets, story
 from projections.lens import Lens
 
@@ -15,6 +18,9 @@ class KalmaLens(Lens[KalmaTable]):
     scenes = staticmethod(scenes.scenes)
     histories = staticmethod(histories.histories)
     story = staticmethod(story.tell)
+
+    def dice(self, event: Event) -> Iterable[tuple[int, int | None]]:
+        return [(DIE, face) for face in event.faces] if isinstance(event, DiceRolled) else ()
 
     def differences(self, before: KalmaTable, after: KalmaTable) -> Iterable[str]:
         for name, now in after.mementoes.items():

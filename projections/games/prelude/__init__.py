@@ -1,7 +1,10 @@
 from collections.abc import Iterable
 
 from journal.games.names import listed
+from journal.games.outcomes import Event
+from journal.games.prelude.events import DiceRolled
 from journal.games.prelude.state import PreludeTable
+from journal.games.prelude.terms import DIE
 from projections.games.prelude import changes, histories, rounds, sheets, story
 from projections.lens import Lens
 
@@ -15,6 +18,9 @@ class PreludeLens(Lens[PreludeTable]):
     scenes = staticmethod(rounds.scenes)
     histories = staticmethod(histories.histories)
     story = staticmethod(story.tell)
+
+    def dice(self, event: Event) -> Iterable[tuple[int, int | None]]:
+        return [(DIE, face) for face in event.faces] if isinstance(event, DiceRolled) else ()
 
     def differences(self, before: PreludeTable, after: PreludeTable) -> Iterable[str]:
         for number, (was, now) in enumerate(

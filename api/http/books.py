@@ -1,0 +1,57 @@
+"""Stories, as books in any format."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flask import Response, request
+from flask_smorest import Blueprint
+
+from api.http import requests, responses
+from api.http.context import access, open_replay
+from api.http.replies import file
+from journal import Replay
+from projections.book import html
+from projections.book.binding import MEDIA_TYPES, book
+
+blueprint = Blueprint("books", __name__, description="Stories as Markdown, HTML, EPUB or PDF")
+Query = dict[str, Any]
+
+_BOOK = {200: {"description": "The book", **responses.content(*MEDIA_TYPES.values())}}
+_MOST_NAMED = 50
+
+
+@blueprint.route("/sessions/<id>/characters/<character>/narrative")
+@blueprint.doc(responses=_BOOK)
+@blueprint.arguments(requests.NarrativeQuery, location="query")
+def narrative(query: Query, id: str, character: str) -> Response:
+    """A character's last days"""
+    return _bound(open_replay(id, query)[1], character, query)
+
+
+@blueprint.route("/sessions/<id>/book")
+@blueprint.doc(responses=_BOOK)
+@blueprint.arguments(requests.NarrativeQuery, location="query")
+def session_book(query: Query, id: str) -> Response:
+    """The whole table's story"""
+    return _bound(open_replay(id, query)[1], None, query)
+
+
+@blueprint.route("/campaigns/<path:campaign>/book")
+@blueprint.doc(responses=_BOOK)
+@blueprint.arguments(requests.BookQuery, location="query")
+def campaign_book(query: Query, campaign: str) -> Response:
+    """Every session of a campaign, in one volume"""
+    entries = access().campaign(campaign)
+    return _bound([access().session(each["id"]).latest for each in entries], None, query)
+
+
+def _bound(replays: Replay | Sequence[Replay], character: str | None, query: Query) -> Response:
+    options = {key: query[key] for key in ("format", "order", "mechanics", "scenes", "paper")}
+    bound = book(access().archive, replays, character, server=request.root_url, **options)
+    response = file(bound.content, bound.media_type, bound.name, save=query["format"] == "epub")
+    if query["format"] == "html":
+        response.headers["Content-Security-Policy"] = f"{html.POLICY}; frame-ancestors 'none'"
+    if bound.missing:
+        codes = (f"U+{ord(each):04X}" for each in bound.missing[:_MOST_NAMED])
+        response.headers["Tuonela-Missing-Characters"] = ", ".join(codes)
+    return response

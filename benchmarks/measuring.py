@@ -1,0 +1,60 @@
+"""Timing, and reporting a miss as a miss."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+TUONELA = [sys.executable, "-c", "from api.cli import main; main()"]
+
+
+class Row(NamedTuple):
+    work: str
+    measured: str
+    baseline: str
+    target: str
+    met: bool
+
+    def __str__(self) -> str:
+        return f"| {' | '.join(self[:-1])} | {'met' if self.met else '**missed**'} |"
+
+
+def medians(runs: int, *actions: Callable[[], object]) -> list[float]:
+    """Seconds for each action. They take turns, so that noise falls on all alike."""
+    times: list[list[float]] = [[] for _ in actions]
+    for _ in range(runs):
+        for action, taken in zip(actions, times, strict=True):
+            start = time.perf_counter()
+            action()
+            taken.append(time.perf_counter() - start)
+    return [statistics.median(taken) for taken in times]
+
+
+def time_ratio(work: str, ours: float, baseline: float, most: float) -> Row:
+    measured = f"{ours * 1000:.2f} ms ({ours / baseline:.2f}×)"
+    return Row(work, measured, f"{baseline * 1000:.2f} ms", f"≤ {most}×", ours / baseline <= most)
+
+
+def rate_ratio(work: str, ours: float, baseline: float, least: float) -> Row:
+    measured = f"{ours:,.0f}/s ({ours / baseline:.2f}×)"
+    return Row(work, measured, f"{baseline:,.0f}/s", f"≥ {least}×", ours / baseline >= least)
+
+
+def command(*arguments: object) -> tuple[float, float]:
+    """The seconds and peak megabytes of a whole `tuonela` command."""
+    # A child starts with its parent's peak, so a small process stands between us and it.
+    meter = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    start = time.perf_counter()
+    line = [sys.executable, "-c", meter, *TUONELA, *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    unit = 2**20 if os.uname().sysname == "Darwin" else 2**10
+    return time.perf_counter() - start, int(done.stdout) / unit

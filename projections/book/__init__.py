@@ -1,0 +1,1 @@
+"""Binding stories into a book, in each format."""

@@ -1,0 +1,32 @@
+"""A book as one HTML file."""
+
+from base64 import b64encode
+from hashlib import sha256
+from mimetypes import guess_type
+
+from projections.book.layout import lay_out
+from projections.book.markup import STYLE, fill
+from projections.book.plates import Plates
+from projections.story.document import Book
+
+POLICY = (
+    "default-src 'none'; img-src data:;"
+    f" style-src 'sha256-{b64encode(sha256(STYLE.encode()).digest()).decode()}'"
+)
+
+
+def render(book: Book, plates: Plates, server: str) -> str:
+    """Each passage links to its step in the replay on `server`."""
+    layout = lay_out(book, plates)
+    sources = {
+        name: f"data:{guess_type(name)[0]};base64,{b64encode(content).decode()}"
+        for name, content in plates.files.items()
+    }
+    return fill(
+        "book.html",
+        book=layout,
+        sources=sources,
+        server=server.rstrip("/"),
+        style=STYLE,
+        policy=POLICY,
+    )

@@ -1,0 +1,94 @@
+"""A book laid out as a flat run of sections. HTML, EPUB and PDF all set this."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from journal.games.names import listed, the
+from projections.book.plates import Plates
+from projections.story.document import Book, Chapter, Passage, Story
+from projections.story.inline import Run, runs
+from projections.story.text import capitalised
+
+_NAMED = 12  # players on the title page
+_COLOPHON = ("The words are the players’ own.", "Joined and bound by Tuonela.")
+
+
+class Block(Struct):
+    """A paragraph, or with a `file`, a picture and its caption."""
+
+    kind: str
+    runs: list[Run]
+    link: str | None = None  # the path of its step in the replay
+    file: str | None = None
+
+
+class Section(Struct):
+    """A `story` opens one, a `part` starts a new page in it, and a `break` has no title."""
+
+    kind: Literal["story", "part", "chapter", "break", "ending", "note"]
+    title: str | None
+    blocks: list[Block]
+    dateline: str | None = None
+
+
+class Layout(Struct):
+    title: str
+    subtitle: str
+    byline: str
+    colophon: list[str]
+    sections: list[Section]
+
+
+def lay_out(book: Book, plates: Plates) -> Layout:
+    played = date.fromisoformat(book.played) if book.played else None
+    when = f"First played on {played.day} {played:%B} {played.year}." if played else None
+    players = listed([*book.players[:_NAMED], *["others"] * (len(book.players) > _NAMED)])
+    return Layout(
+        book.title,
+        book.subtitle,
+        players and f"as played by {players}",
+        [*filter(None, [when]), *book.credits, *_COLOPHON],
+        [section for story in book.stories for section in _sections(story, plates)],
+    )
+
+
+def _sections(story: Story, plates: Plates) -> list[Section]:
+    def blocks(passages: list[Passage]) -> list[Block]:
+        return [block for each in passages if (block := _block(story, plates, each))]
+
+    def chapter(each: Chapter, kind: Literal["chapter", "note"]) -> Section:
+        untitled: Literal["break", "note"] = "break" if kind == "chapter" else kind
+        return Section(
+            kind if each.title else untitled, each.title, blocks(each.passages), each.dateline
+        )
+
+    opening = blocks(story.opening)
+    if portrait := plates.photograph(story, "character", story.portrait):
+        opening.insert(0, Block("portrait", [Run(story.portrait or "")], file=portrait))
+    ending = blocks(story.ending)
+    if breath := plates.breath(story):
+        ending.append(
+            Block("drawing", [Run(f"{story.portrait}’s breath, scene by scene")], file=breath)
+        )
+    return [
+        Section("story", story.title, opening),
+        *(chapter(each, "chapter") for each in story.chapters),
+        *([Section("ending", None, ending)] if ending else []),
+        *([Section("part", story.afterword_title, [])] if story.afterword else []),
+        *(chapter(each, "note") for each in story.afterword),
+    ]
+
+
+def _block(story: Story, plates: Plates, passage: Passage) -> Block | None:
+    if passage.kind == "picture":
+        file = plates.photograph(story, "memento", passage.text)
+        return Block("picture", [Run(capitalised(the(passage.text)))], file=file) if file else None
+    link = (
+        f"/sessions/{story.session}?step={story.step_ids[passage.step - 1]}"
+        if passage.step
+        else None
+    )
+    text = passage.text.replace(" · ", "\\\n") if passage.kind == "margin" else passage.text
+    return Block(passage.kind, list(runs(text)), link)
