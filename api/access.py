@@ -70,7 +70,7 @@ class Access:
         # An amendment may have taken words off the record.
         if revision not in (None, session.latest.revision):
             raise Forbidden("Only an archivist may see earlier revisions")
-        asked = Viewer.called(seen_as, session.latest.table.roster) if seen_as else own
+        asked = Viewer.called(seen_as, session.replay(None, own).table.roster) if seen_as else own
         if asked not in (own, Viewer(None)):
             raise Forbidden("This token cannot see through those eyes")
         return session.replay(None, asked)

@@ -16,6 +16,9 @@ from journal.errors import TooLarge
 # JSON escapes make a log longer than its own limit, which is checked once it is decoded.
 _MOST_BYTES = 2 * limits.LOG_BYTES
 
+_SIZES = "a log can be at most {} MB, a picture {} MB and a chat export {} MB".format(
+    *(size // 2**20 for size in (limits.LOG_BYTES, limits.PICTURE_BYTES, limits.EXPORT_BYTES))
+)
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -61,7 +64,7 @@ def _add_headers(response: Response) -> Response:
 
 def _explain(error: Any) -> Response:
     if isinstance(error, RequestEntityTooLarge):
-        error = TooLarge(f"a log can be at most {limits.LOG_BYTES // 2**20} MB")
+        error = TooLarge(_SIZES)
     elif isinstance(error, RecursionError) and request.is_json:
         error = BadRequest("The JSON is nested too deeply.")
     return (

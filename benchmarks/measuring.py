@@ -1,14 +1,17 @@
 """Timing, and reporting a miss as a miss."""
 
+import json
 import os
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from http.client import HTTPConnection
 from typing import NamedTuple
 
-TUONELA = [sys.executable, "-c", "from api.cli import main; main()"]
+from tests.support.server import TUONELA
+from tests.support.web import OWNER
 
 
 class Row(NamedTuple):
@@ -20,6 +23,28 @@ class Row(NamedTuple):
 
     def __str__(self) -> str:
         return f"| {' | '.join(self[:-1])} | {'met' if self.met else '**missed**'} |"
+
+
+class Client:
+    """One kept-alive connection to a server on this machine."""
+
+    def __init__(self, port: int) -> None:
+        self._connection = HTTPConnection("127.0.0.1", port)
+
+    def get(self, path: str) -> bytes:
+        return self._ask("GET", path, None)
+
+    def post(self, path: str, body: object) -> bytes:
+        return self._ask("POST", path, json.dumps(body).encode())
+
+    def _ask(self, method: str, path: str, body: bytes | None) -> bytes:
+        headers = {"Authorization": f"Bearer {OWNER}", "Content-Type": "application/json"}
+        self._connection.request(method, path, body, headers)
+        response = self._connection.getresponse()
+        answer = response.read()
+        if response.status >= 300:
+            raise SystemExit(f"{method} {path} gave {response.status}: {answer.decode()}")
+        return answer
 
 
 def medians(runs: int, *actions: Callable[[], object]) -> list[float]:

@@ -1,6 +1,7 @@
 """What happened at the table. Only the names in `__all__` are public."""
 
 from journal.archive import Archive
+from journal.chats.options import ChatOptions
 from journal.errors import (
     Conflict,
     Damaged,
@@ -16,6 +17,7 @@ from journal.replay import Replay
 
 __all__ = [
     "Archive",
+    "ChatOptions",
     "Conflict",
     "Damaged",
     "NotFound",

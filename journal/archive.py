@@ -1,16 +1,21 @@
 """The journal's front door."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
-from journal import amending, importing, proposals, recording, shelving
+from journal import amending, files, importing, proposals, recording, shelving
 from journal.amending import Amended, Signature
+from journal.chats.options import ChatOptions
+from journal.chats.planning import Progress
+from journal.files import Imported
 from journal.importing import Receipt
 from journal.log.reader import read_log
+from journal.proposals import Proposal
 from journal.recording import Conditions, Recorded
 from journal.replay import Replay
 from journal.script import digest_of
+from journal.session import Session
 from journal.sessions import Sessions
 from journal.store.location import open_database
 
@@ -40,6 +45,22 @@ class Archive:
     ) -> Receipt:
         """Store a log as a new session, unless it is already there."""
         return importing.import_log(self.sessions, read_log(log, encoding), as_played=as_played)
+
+    def import_file(
+        self,
+        data: bytes,
+        options: ChatOptions | None = None,
+        *,
+        as_played: bool = False,
+        encoding: str | None = None,
+        progress: Progress = files.quietly,
+    ) -> Imported:
+        """Store a log or a chat export, whichever its content shows it to be."""
+        options = options or ChatOptions()
+        file = files.read_file(data, options, encoding)
+        return files.import_file(
+            self.sessions, file, options, as_played=as_played, progress=progress
+        )
 
     def start(
         self,
@@ -97,8 +118,13 @@ class Archive:
 
     def undo(self, session: str, *, reason: str = "Undo", author: str = "owner") -> Amended:
         """Take back the last step, by an amendment."""
-        stored, signature = self.sessions.get(session), Signature(author, reason)
-        return amending.amend(self.sessions, stored, proposals.undoing, signature, Conditions())
+        return self.propose(session, proposals.undoing, Signature(author, reason))
+
+    def propose(
+        self, session: str, propose: Callable[[Session], Proposal], signature: Signature
+    ) -> Amended:
+        stored = self.sessions.get(session)
+        return amending.amend(self.sessions, stored, propose, signature, Conditions())
 
     def fork(
         self,

@@ -25,11 +25,14 @@ class Receipt:
     steps: int
     flags: list[Problem]
     warnings: list[Problem]
+    added: int
 
     @classmethod
     def of(cls, session: Session, *, created: bool, warnings: list[Problem]) -> "Receipt":
         latest = session.latest
-        return cls(session.id, created, len(latest.steps), latest.flags, warnings)
+        return cls(
+            session.id, created, len(latest.steps), latest.flags, warnings, latest.step * created
+        )
 
 
 @dataclass(frozen=True)
@@ -96,10 +99,7 @@ def header_from(values: Mapping[str, str | tuple[str, ...] | None]) -> Header:
 
 
 def _twin(sessions: Sessions, digest: str) -> Session | None:
-    rows = sessions.database.query(
-        "SELECT session FROM fingerprints WHERE digest = ? ORDER BY revision, session", digest
-    )
-    return sessions.get(rows[0]["session"]) if rows else None
+    return next(map(sessions.get, sessions.with_digest(digest)), None)
 
 
 def _original(sessions: Sessions, log: Log) -> Session | None:

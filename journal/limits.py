@@ -14,3 +14,4 @@ ACCENTS = 200  # in a row; putting them in order takes quadratic time
 PROBLEMS = 1_000
 PICTURE_BYTES = 25 * 1024 * 1024
 PICTURE_PIXELS = 60_000_000
+EXPORT_BYTES = 200 * 1024 * 1024

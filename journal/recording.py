@@ -26,7 +26,7 @@ from journal.secrets import Viewer
 from journal.session import Session
 from journal.sessions import Sessions
 from journal.store.codec import Request
-from journal.store.database import Fingerprint
+from journal.store.database import Fingerprint, Overtaken
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def record(
         with session.lock:
             if done := conditions.answered(session, text):
                 return Recorded(done.revision, done.first_step, done.last_step, repeated=True)
-            version, latest, digest = session.version, session.latest, session.digest
+            latest = session.latest
             seen = session.replay(None, player) if player else None
         entries = _entries(text)
         if seen and player:
@@ -84,19 +84,31 @@ def record(
         referee = _decide(latest, entries)
         referee.verdict(as_played=as_played or bool(seen))
         first, last = latest.step + 1, latest.step + len(referee.steps)
-        check_length(last)
-        fingerprint = Fingerprint(session.id, latest.revision, extend_digest(digest, referee.steps))
-        sessions.append(
-            session,
-            version,
-            facts_of(referee.steps),
-            fingerprint,
-            conditions.request(text, latest.revision, first, last),
-            referee.tables,
-        )
+        request = conditions.request(text, latest.revision, first, last)
+        append_steps(sessions, session, latest.edition, referee, request)
         return Recorded(latest.revision, first, last, referee.warnings)
 
     return sessions.write(session, attempt)
+
+
+def append_steps(
+    sessions: Sessions,
+    session: Session,
+    after: Edition,
+    referee: Referee,
+    request: Request | None = None,
+) -> None:
+    """Store steps that were decided at this edition, or raise `Overtaken`."""
+    with session.lock:
+        if session.latest.edition != after or session.withdrawn:
+            raise Overtaken
+        version, digest = session.version, session.digest
+    check_length(after.steps + len(referee.steps))
+    fingerprint = Fingerprint(session.id, after.revision, extend_digest(digest, referee.steps))
+    if referee.steps:
+        sessions.append(
+            session, version, facts_of(referee.steps), fingerprint, request, referee.tables
+        )
 
 
 def _decide(latest: Replay, entries: list[Entry]) -> Referee:

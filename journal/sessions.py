@@ -3,7 +3,7 @@
 import random
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TypeVar
 from uuid import uuid4
@@ -57,6 +57,16 @@ class Sessions:
         if not rows:
             raise NotFound(f"There is no session “{session_id}”")
         return session_from(rows)
+
+    def openings(self) -> Iterator[tuple[str, j.SessionOpened]]:
+        """Every session's first event."""
+        for row in self.database.first_events():
+            if isinstance(opened := decode(row).data, j.SessionOpened):
+                yield str(row.originator_id), opened
+
+    def with_digest(self, digest: str) -> list[str]:
+        statement = "SELECT session FROM fingerprints WHERE digest = ? ORDER BY revision, session"
+        return [row["session"] for row in self.database.query(statement, digest)]
 
     def refresh(self, session: Session) -> bool:
         """Take in new events. False if the database no longer agrees with the session."""

@@ -8,6 +8,7 @@ import msgspec
 from journal import Archive, Conflict, NotFound
 from journal.games.names import fold, suggestion
 from journal.replay import Replay
+from journal.secrets import Viewer
 from journal.session import Session
 from journal.store.database import Sql
 from projections.following import StoredProjection
@@ -18,7 +19,7 @@ Shelf = Literal["real", "what-if", "withdrawn"]
 
 
 def entry(session: Session, replay: Replay) -> Json:
-    """What the catalogue says of a session. It holds nothing secret."""
+    """What the catalogue says of a session."""
     header, opened = replay.header, session.opened
     state = lens_of(replay).state(replay.table)
     return {
@@ -63,7 +64,7 @@ class Catalogue(StoredProjection):
     def write(self, sql: Sql, session: Session) -> None:
         with session.lock:
             header, version, shelf = session.latest.header, session.version, shelf_of(session)
-            about = entry(session, session.latest)
+            about = entry(session, session.replay(None, Viewer(None)))
         self.erase(sql, session.id)
         sql.run(
             "INSERT INTO catalogue"

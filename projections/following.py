@@ -95,8 +95,7 @@ def rebuild(
 ) -> int:
     """Remake the projections from the events alone. Returns the number of sessions."""
     start = archive.database.query("SELECT coalesce(max(position), 0) AS last FROM events")
-    first_events = "SELECT originator_id FROM stored_events WHERE originator_version = 1"
-    stored = {row["originator_id"] for row in archive.database.query(first_events)}
+    stored = {str(row.originator_id) for row in archive.database.first_events()}
     ids = stored.union(*(each.sessions() for each in projections))
     count = 0
     for done, session_id in enumerate(sorted(ids), 1):

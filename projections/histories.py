@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from journal.replay import Moment
+from projections.story.text import story_text
 
 
 class Transfer(Struct, rename={"givers": "from", "holders": "to"}):
@@ -47,6 +48,12 @@ class History(Struct):
             Transfer(moment.number, moment.step.id, self.holders, holders, status, reason)
         )
         self.holders, self.status = holders, status
+
+    def tell(self, moment: Moment, by: str) -> None:
+        """In a game with no rival accounts, a move's words are one, and it stays true."""
+        if words := story_text(moment.step.words):
+            told = Account(moment.number, moment.step.id, by, words, True, [Period(moment.number)])
+            self.accounts.append(told)
 
     @property
     def ever_held_by(self) -> set[str]:

@@ -30,6 +30,7 @@ class Change(Struct, frozen=True, omit_defaults=True):
 class Lens(ABC, Generic[T]):
     thing: ClassVar[str]  # what the game calls an object with a history
     credit: ClassVar[str]
+    scenes_are_shared: ClassVar[bool] = True  # whether all of a scene concerns all who are in it
 
     @abstractmethod
     def state(self, table: T) -> Json:

@@ -54,7 +54,7 @@ class Stretch(Struct):
         )
 
 
-def stretches(replay: Replay, opener: type[Event]) -> Iterator[Stretch]:
+def stretches(replay: Replay, opener: type[Event] | tuple[type[Event], ...]) -> Iterator[Stretch]:
     """Every step, cut wherever a scene opens or the table ends one."""
     evening, count = replay.header.played, 0
     stretch = Stretch(None, evening, [])
@@ -62,7 +62,7 @@ def stretches(replay: Replay, opener: type[Event]) -> Iterator[Stretch]:
         for event in moment.step.events:
             if isinstance(event, EveningBegan):
                 evening = event.date
-            elif isinstance(event, (opener, SceneEnded, GameEnded)):
+            if isinstance(event, (opener, SceneEnded, GameEnded)):
                 if stretch.moments:
                     yield stretch
                 opens = isinstance(event, opener)

@@ -95,7 +95,8 @@ def _passages(replay: Replay, after: int | None) -> Iterator[Passage]:
     if after is None:
         text = " · ".join(filter(None, [header.title, header.campaign, *header.players, header.gm]))
         yield Passage(replay.session, 0, None, "", text, words_of(text))
-    scenes = lens_of(replay).scenes(replay)[::-1]
+    lens = lens_of(replay)
+    scenes = lens.scenes(replay)[::-1] if lens.scenes_are_shared else []
     for moment in replay.moments(after or 0):
         while scenes and scenes[-1].last_step < moment.number:
             scenes.pop()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import to_builtins
 
+from journal.chats.sources import split_source
 from journal.errors import NotFound, Problem
 from journal.games.table.state import Seat
 from journal.replay import Moment, Replay
@@ -24,13 +25,15 @@ def steps(replay: Replay, after: int = 0) -> Iterator[Json]:
     """Each step up to the replay's own, with what it changed."""
     for moment in replay.moments(after):
         step = moment.step
+        words, source = split_source(step.words)
         yield {
             "step": moment.number,
             "id": step.id,
             "kind": "move" if step.line else "prose",
             "text": step.text,
             "move": step.line or None,
-            "words": step.words,
+            "words": words,
+            "source": source and source._asdict(),
             "events": [event.topic for event in step.events],
             "changes": [_change(each, moment) for each in changes(replay, moment)],
             "flags": [
@@ -44,7 +47,11 @@ def sheet(replay: Replay, character: str) -> Json:
     """A character as they stand, with every change to them and the move that caused it."""
     seat, current = find_character(replay, character)
     history = [
-        {"step": moment.number, "why": moment.step.text, **_change(change, moment)}
+        {
+            "step": moment.number,
+            "why": split_source(moment.step.text)[0].removesuffix(":"),
+            **_change(change, moment),
+        }
         for moment in replay.moments()
         for change in changes(replay, moment)
         if seat.id in change.seats

@@ -2,6 +2,7 @@
 
 import getpass
 import sys
+from functools import partial
 
 import click
 
@@ -18,7 +19,8 @@ from api.cli.options import (
 )
 from api.cli.terminal import show, show_json, tell
 from journal import Refused, limits
-from journal.amending import Amended
+from journal.amending import Amended, Signature
+from journal.chats import tidying
 from projections.amendments import amendments, preview
 from projections.story.text import one_line
 
@@ -83,6 +85,27 @@ def amend(
 def undo(session: str, reason: str, author: str, as_json: bool) -> None:
     """Take back the last step, by an amendment."""
     _report(open_archive().undo(session, reason=reason, author=author), as_json)
+
+
+@click.command()
+@with_session
+@click.argument("old")
+@click.argument("new")
+@author_option
+def rename(session: str, old: str, new: str, author: str) -> None:
+    """Rename a speaker of a freeform session, or merge them with another."""
+    signature = Signature(author, f"Renamed {old} to {new}")
+    amended = open_archive().propose(session, partial(tidying.renaming, old, new), signature)
+    tell(f"Stored as revision {amended.revision}" if amended.stored else "Nothing changed.")
+
+
+@click.command()
+@with_session
+@author_option
+def review(session: str, author: str) -> None:
+    """Show readers a Foundry text export, once you have marked its secrets."""
+    amended = open_archive().propose(session, tidying.reviewing, Signature(author, "Reviewed"))
+    tell(f"Stored as revision {amended.revision}. What is not marked private can now be read.")
 
 
 def _report(amended: Amended, as_json: bool) -> None:

@@ -94,11 +94,15 @@ def _screen(replay: Replay, console: Console) -> Layout:
 
 def _step_lines(step: Json) -> Iterator[tuple[str, str]]:
     margin = " " * 7
-    yield f"{step['step']:5}  " + (step["text"] or "(private)").replace("\n", "\n" + margin), "bold"
+    yield f"{step['step']:5}  " + (_shown(step) or "(private)").replace("\n", "\n" + margin), "bold"
     for change in step["changes"]:
         yield f"{margin}· {change['text']}", "cyan"
     for flag in step["flags"]:
         yield f"{margin}⚑ {flag['rule']} {flag['message']}", "red"
+
+
+def _shown(step: Json) -> str:
+    return ": ".join(filter(None, [step["move"], step["words"]]))
 
 
 def _sheets(replay: Replay) -> Iterator[tuple[str, str]]:

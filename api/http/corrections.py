@@ -1,6 +1,7 @@
 """Amendments, what-ifs and withdrawals. All are for archivists."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from flask import Response, g, request
@@ -11,6 +12,7 @@ from api.http.context import access, open_replay
 from api.http.replies import reply
 from api.http.sessions import created, describe
 from journal import amending, proposals, shelving
+from journal.chats import tidying
 from journal.importing import Receipt
 from journal.log.reader import read_log
 from journal.proposals import Edit, Proposal
@@ -59,6 +61,23 @@ def amend(query: Body, body: Body, id: str) -> Response:
 def undo(body: Body, id: str) -> Response:
     """Take back the last step, by an amendment"""
     return _amend(_session(id), proposals.undoing, {"reason": "Undo", **body}, {})
+
+
+@blueprint.route("/sessions/<id>/renamings", methods=["POST"])
+@blueprint.arguments(requests.Renaming)
+@blueprint.alt_response(200, schema=responses.Preview, description="Not stored", success=True)
+@blueprint.response(201, responses.Preview)
+def rename(body: Body, id: str) -> Response:
+    """Rename a speaker of a freeform session, or merge them with another"""
+    propose = partial(tidying.renaming, body["old"], body["new"])
+    return _amend(_session(id), propose, {"reason": f"Renamed {body['old']} to {body['new']}"}, {})
+
+
+@blueprint.route("/sessions/<id>/review", methods=["POST"])
+@blueprint.response(201, responses.Preview)
+def review(id: str) -> Response:
+    """Show readers a Foundry text export, once its secrets are marked"""
+    return _amend(_session(id), tidying.reviewing, {"reason": "Reviewed"}, {})
 
 
 def _amend(

@@ -4,11 +4,20 @@ import re
 from typing import Any, get_args
 
 from flask import request
-from marshmallow import INCLUDE, Schema, ValidationError, fields, validate, validates_schema
+from marshmallow import (
+    INCLUDE,
+    Schema,
+    ValidationError,
+    fields,
+    post_load,
+    validate,
+    validates_schema,
+)
 from werkzeug.exceptions import BadRequest
 
 from api.tokens import ROLES
 from journal import limits
+from journal.chats.options import ChatOptions, renamings
 from journal.games import GAMES
 from journal.log.header import Edition
 from journal.recording import Conditions
@@ -46,6 +55,30 @@ def one_of(*choices: str, **options: Any) -> fields.String:
 
 class AsPlayed(Schema):
     as_played = fields.Boolean(load_default=False, metadata=about("Keep breaches, and flag them"))
+
+
+class ImportQuery(AsPlayed):
+    """All but `as_played` are for chat exports."""
+
+    game = one_of(*GAMES)
+    title = short()
+    campaign = short()
+    players = fields.List(short())
+    house_rules = fields.List(short())
+    zone = short(metadata=about("Where it was exported, such as Europe/Helsinki"))
+    dates = one_of("dmy", "mdy")
+    rename = fields.List(short(), load_default=list, metadata=about("OLD=NEW"))
+    table_talk = fields.Boolean()
+
+    @post_load
+    def gather(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
+        as_played, rename = data.pop("as_played"), renamings(data.pop("rename"))
+        return {"as_played": as_played, "options": ChatOptions(**data, rename=rename)}
+
+
+class Renaming(Schema):
+    old = short(required=True)
+    new = short(required=True)
 
 
 class Viewed(Schema):

@@ -1,5 +1,6 @@
 """Making, listing and adding to sessions."""
 
+from dataclasses import replace
 from typing import Any
 
 from flask import Response, g, request, url_for
@@ -10,15 +11,15 @@ from werkzeug.exceptions import UnsupportedMediaType
 from api.http import requests, responses
 from api.http.context import access, open_replay, services
 from api.http.replies import page, reply
-from journal import Replay, importing, recording
+from journal import Replay, files, limits, recording
+from journal.chats.formats import is_chat
 from journal.errors import Forbidden
 from journal.importing import Receipt
 from journal.log.header import Edition
-from journal.log.reader import read_log
+from journal.log.reader import Log
 from journal.session import Session
 from journal.suggesting import suggestions
 from projections.catalogue import entry
-from projections.checks import check_report
 from projections.events import events_of_steps
 from projections.lens import Json
 
@@ -39,43 +40,58 @@ def list_sessions(query: dict[str, Any]) -> Response:
 
 
 @blueprint.route("/sessions", methods=["POST"])
-@blueprint.doc(requestBody=responses.content("text/markdown"))
-@blueprint.arguments(requests.AsPlayed, location="query")
+@blueprint.doc(requestBody=responses.content("text/markdown", "application/octet-stream"))
+@blueprint.arguments(requests.ImportQuery, location="query")
 @blueprint.alt_response(200, schema=responses.Imported, description="Already there", success=True)
 @blueprint.response(201, responses.Imported)
 def create_session(query: dict[str, Any]) -> Response:
-    """Import a log, or open an empty session from JSON"""
+    """Import a log or a chat export, or open an empty session from JSON"""
     access().require_archivist()
-    archive = services().archive
-    if request.is_json:
+    archive, (data, encoding) = services().archive, _uploaded()
+    if request.is_json and not is_chat(data):
         fields = blueprint.ARGUMENTS_PARSER.parse(requests.NewSession(), location="json")
         access().require_campaign(fields.get("campaign"))
         return created(archive.start(**fields))
-    log = read_log(*_uploaded())
-    access().require_campaign(log.header.campaign)
-    return created(importing.import_log(archive.sessions, log, as_played=query["as_played"]))
+    options = query["options"]
+    options = replace(
+        options,
+        campaign=options.campaign or access().grant.campaign,
+        within=access().grant.campaign,
+    )
+    file = files.read_file(data, options, encoding)
+    access().require_campaign(file.header.campaign if isinstance(file, Log) else options.campaign)
+    imported = files.import_file(archive.sessions, file, options, as_played=query["as_played"])
+    first = next((each for each in imported.receipts if each.added), imported.receipts[-1])
+    sessions = [each.session for each in imported.receipts]
+    return created(replace(first, warnings=imported.warnings), sessions=sessions, **imported.report)
 
 
 @blueprint.route("/checks", methods=["POST"])
-@blueprint.doc(requestBody=responses.content("text/markdown"))
-@blueprint.arguments(requests.AsPlayed, location="query")
+@blueprint.doc(requestBody=responses.content("text/markdown", "application/octet-stream"))
+@blueprint.arguments(requests.ImportQuery, location="query")
 @blueprint.response(200, responses.Check)
 def check(query: dict[str, Any]) -> Response:
-    """List a log's problems, storing nothing"""
+    """List a file's problems, storing nothing"""
     access().require_archivist()
     data, encoding = _uploaded()
-    return reply(check_report(data, encoding=encoding, **query))
+    return reply(files.check_file(data, encoding=encoding, **query))
 
 
 def _uploaded() -> tuple[bytes, str | None]:
     if request.mimetype == "multipart/form-data":
         raise UnsupportedMediaType("Send the file itself as the body, as text/markdown.")
+    request.max_content_length = limits.EXPORT_BYTES + 1
     return request.get_data(), request.mimetype_params.get("charset")
 
 
-def created(receipt: Receipt) -> Response:
+def created(receipt: Receipt, **more: Any) -> Response:
     about = describe(*open_replay(receipt.session, {}))
-    about |= {"created": receipt.created, "warnings": receipt.warnings}
+    about |= {
+        "created": receipt.created,
+        "added": receipt.added,
+        "warnings": receipt.warnings,
+        **more,
+    }
     response = reply(about, 201 if receipt.created else 200)
     response.headers["Location"] = url_for("sessions.show_session", id=receipt.session)
     return response

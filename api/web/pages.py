@@ -92,7 +92,7 @@ def amend(id: str) -> str:
 @blueprint.get("/import")
 def import_log() -> str:
     access().require_archivist()
-    return render_template("import.html")
+    return render_template("import.html", games=GAMES)
 
 
 @blueprint.get("/new")

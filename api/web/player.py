@@ -7,6 +7,7 @@ from api.http.replies import file, reply
 from api.web import frames
 from api.web.offline import offline_page
 from api.web.viewing import viewed
+from journal.chats.planning import UNREVIEWED
 from journal.games.names import GM, SPECTATOR
 from projections.filenames import file_name
 
@@ -34,6 +35,7 @@ def replay(id: str) -> str:
         table=frames.table(replay),
         story=frames.story(session, replay, max(replay.step - _WINDOW, 0)),
         eyes=[*eyes, SPECTATOR] if eyes or own is None else [],
+        unreviewed=any(step.words == UNREVIEWED for step in replay.steps),
         can_record=(own is None or own.seat)
         and replay.revision == session.latest.revision
         and not session.withdrawn,

@@ -1,6 +1,7 @@
 """What templates can call."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,6 +34,7 @@ def here(endpoint: str, **values: Any) -> str:
 
 def words(text: str) -> Markup:
     """Words as they were typed, with comments and table talk marked as such."""
+    text = re.sub(r"\\?\n", "\\\\\n", text)  # every line break shows
     pieces = (
         Markup('<span class="{}">{}</span>').format(kind, as_html(piece))
         if kind

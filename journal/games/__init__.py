@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from journal.games.freeform import Freeform
 from journal.games.game import Game
 from journal.games.kalma import Kalma
 from journal.games.prelude import Prelude
 
-GAMES: dict[str, Game[Any]] = {game.name: game for game in (Kalma(), Prelude())}
+GAMES: dict[str, Game[Any]] = {game.name: game for game in (Kalma(), Prelude(), Freeform())}

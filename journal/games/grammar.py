@@ -119,10 +119,8 @@ class Grammar(Generic[T]):
 
     def _name_enders(self, line: Line) -> Collection[str]:
         """Any verb; but a newcomer's own if there is one, since "Mary Leaves" can arrive."""
-        for verb in self:
-            if Actor.NEWCOMER in verb.actors and line.holds(verb.phrase):
-                return verb.phrase.split()[:1]
-        return self._by_first_word
+        own = (v.phrase for v in self if Actor.NEWCOMER in v.actors and line.holds(v.phrase))
+        return {phrase.split()[0] for phrase in own} or self._by_first_word
 
     def _misspelt_verb(self, line: Line, by: str) -> Verb[T]:
         typed = line.peek() or ""

@@ -81,6 +81,15 @@ class Database(ABC):
         with self.explaining():
             return self.recorder.select_events(session, gt=after)
 
+    def first_events(self) -> list[StoredEvent]:
+        rows = self.query(
+            "SELECT originator_id, topic, state FROM stored_events WHERE originator_version = 1"
+            " ORDER BY originator_id"
+        )
+        return [
+            StoredEvent(row["originator_id"], 1, row["topic"], bytes(row["state"])) for row in rows
+        ]
+
     def sessions_since(self, position: int, limit: int) -> tuple[list[str], int]:
         """The sessions named by the next stretch of the notification log, and where it ends."""
         with self.explaining():

@@ -53,6 +53,7 @@ LEAST = {
         *("corrections.list_amendments", "corrections.amend", "corrections.undo"),
         *("corrections.fork", "corrections.withdraw", "corrections.reinstate"),
         *(f"photographs.{verb}_{of}" for verb in ("attach", "detach") for of in SUBJECTS),
+        *("corrections.rename", "corrections.review"),
         *("sessions.create_session", "sessions.check"),
         *("pages.amend", "pages.import_log", "pages.new_session"),
     },
@@ -67,6 +68,7 @@ BODIES = {
     },
     "sessions.record_move": {"text": "Wind."},
     "corrections.amend": {"reason": "R", "edits": [{"after": 0, "text": "Rain."}]},
+    "corrections.rename": {"old": "Amir", "new": "Ida"},
     "corrections.fork": {"step": 1},
     "tokens.issue_token": {"role": "reader", "campaign": "Ours"},
 }
@@ -113,7 +115,9 @@ def test_every_route_with_every_role(api, session, rank):
         response = api.client.open(path, method=method, headers=headers, **body)
         shown = response.data.decode(errors="replace")
         if rule.endpoint in PUBLIC or RANKS.index(rank) >= least[rule.endpoint]:
-            assert response.status_code < 300, (rule, shown)
+            # A prelude has no speakers to rename, and nothing to review.
+            inapt = rule.endpoint in ("corrections.rename", "corrections.review")
+            assert response.status_code in ((409,) if inapt else (200, 201, 204)), (rule, shown)
         else:
             assert response.status_code in ((401,) if rank == "stranger" else (403, 404)), rule
         if RANKS.index(rank) < RANKS.index("archivist") and rule.endpoint not in PUBLIC:

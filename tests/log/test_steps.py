@@ -25,7 +25,7 @@ SCENE = "@Harold frames with brass key, past 1962, kalma Bea\n\n"
         ("((One\n- [x] @Ann leaves\ntwo))", ["((One", "@Ann leaves", "two))"]),
         ("%% One\n@Ann leaves\n%%", ["%% One\n@Ann leaves\n%%"]),
         ("100\\%% sure", ["100\\%% sure"]),
-        ('@"Mary Leaves" arrives', ["@Mary Leaves arrives"]),
+        ('@"Mary Leaves" arrives', ['@"Mary Leaves" arrives']),
         ("@Bea brings cup, a ?", ['@Bea brings cup, "a ?"']),
     ],
 )

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.chats import SAMPLES
 from tests.support.examples import KALMA
 from tests.support.pictures import picture
 
@@ -85,12 +86,12 @@ def test_a_log_is_checked_imported_amended_and_forked(window, audit):
     }
     page.get_by_label("Or choose a file").set_input_files(broken)
     expect(page.locator("#problems li")).to_have_text(re.compile("Line 11 LOG .* “checks”"))
-    page.locator("textarea").fill(log)
+    page.locator("[name=text]").fill(log)
     page.get_by_role("button", name="Import").click()
 
     page.locator("summary").click()
     page.get_by_role("link", name="Amend this step").click()
-    page.locator("textarea").fill("@Harold checks frail 1")
+    page.locator("[name=text]").fill("@Harold checks frail 1")
     page.get_by_role("button", name="Preview").click()
     expect(page.locator("#problems")).to_contain_text("the brass key ends unowned")
     audit(page)
@@ -100,7 +101,7 @@ def test_a_log_is_checked_imported_amended_and_forked(window, audit):
 
     page.locator("summary").click()
     page.get_by_role("link", name="Edit the whole log").click()
-    page.locator("textarea").fill(page.locator("textarea").input_value() + "\nRain.")
+    page.locator("[name=text]").fill(page.locator("textarea").input_value() + "\nRain.")
     page.get_by_label("Reason").fill("Weather")
     page.get_by_role("button", name="Save").click()
     expect(page.locator(".step").last).to_contain_text("Rain.")
@@ -123,3 +124,21 @@ def test_a_photograph_is_attached_and_the_book_is_a_button_away(window, site):
     assert download.value.suggested_filename == "The Last Days of Harold.epub"
     page.get_by_role("button", name="Read the story").click()
     expect(page.get_by_role("img", name="Harold")).to_have_js_property("naturalWidth", 60)
+
+
+def test_a_chat_export_is_imported_reviewed_and_replayed(window, audit):
+    page = window("/import")
+    page.get_by_label("Or choose a file").set_input_files(SAMPLES / "foundry-export.txt")
+    expect(page.locator("#problems")).to_contain_text("23 messages")
+    page.get_by_text("Options for a chat export").click()
+    page.get_by_label("Rename or merge").fill("Tidekeeper=Noor")
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("link", name="Foundry chat").click()
+    expect(page.locator("h1")).to_contain_text("private until reviewed")
+    page.locator("summary").click()
+    page.get_by_role("button", name="Mark as reviewed").click()
+    expect(page.locator("h1")).not_to_contain_text("private")
+    page.locator("#scrubber").fill("3")
+    expect(page.get_by_role("img", name="A die showing 14")).to_be_visible()
+    expect(page.locator(".sheet h2").first).to_contain_text("Noor")
+    audit(page)

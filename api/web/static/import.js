@@ -24,13 +24,27 @@ async function choose(picked) {
   await submit("check");
 }
 
+function options() {
+  const fields = new FormData(form);
+  const chosen = ["title", "campaign", "game", "zone", "dates", "table_talk"].map((name) => [name, fields.get(name)]);
+  const renamed = fields.get("rename").split("\n").map((line) => ["rename", line.trim()]);
+  return [["as_played", String(as_played.checked)], ...chosen, ...renamed].filter(([, value]) => value);
+}
+
+function chatSummary({ speakers, messages, rolls, unreadable, left_out, ...counts }) {
+  if (!speakers) return "";
+  const leftOut = Object.entries(left_out).map(([what, count]) => `${what} (${count})`).join(", ") || "nothing";
+  const kept = `${messages} messages (${counts.private} private), ${rolls} rolls, ${unreadable} unreadable.`;
+  return make("p", {}, `${kept} Left out: ${leftOut}. Speakers: ${speakers.join(", ")}.`);
+}
+
 async function submit(action) {
   const body = chosen ?? new Blob([text.value]);
   report(make("progress", { ariaLabel: "Reading" }));
   const path = action === "import" ? "/sessions" : "/checks";
-  const { ok, data } = await call("POST", path, { body, query: { as_played: as_played.checked } });
+  const { ok, data } = await call("POST", path, { body, query: options() });
   if (!ok) return reportFailure(data, text);
-  const notes = [problemList(data.flags, "error", text), problemList(data.warnings, "warning", text)];
+  const notes = [chatSummary(data), problemList(data.flags, "error", text), problemList(data.warnings, "warning", text)];
   if (action !== "import") {
     const problems = problemList(data.errors, "error", text);
     const verdict = data.ok ? `${data.steps} steps, ready to import.` : "This cannot be imported yet.";
@@ -38,8 +52,8 @@ async function submit(action) {
   }
   forgetDraft();
   const href = `${root}/sessions/${data.id}`;
-  if (data.created && !data.warnings.length) return location.assign(href);
-  report(...notes, make("p", {}, data.created ? "Imported: " : "This was already there: ", make("a", { href }, data.title)));
+  if (data.created && !data.warnings.length && !data.speakers) return location.assign(href);
+  report(...notes, make("p", {}, data.created ? "Imported: " : data.added ? `Added ${data.added} steps to ` : "This was already there: ", make("a", { href }, data.title)));
 }
 
 onSubmit(form, submit);

@@ -106,6 +106,7 @@ onClick(
   () => call("POST", `${session}/forks`, { body: { step: Number(board.dataset.step), revision: Number(board.dataset.revision) } }),
   (forked) => (location = `${root}/sessions/${forked.id}`),
 );
+onClick("review", () => call("POST", `${session}/review`), () => (location.search = ""));
 onClick("withdrawal", (button) => call(button.dataset.method, `${session}/withdrawal`, { body: {} }), () => location.reload());
 element("amend-step")?.addEventListener("click", (event) => {
   event.target.search = `step=${element("steps").lastElementChild?.dataset.id ?? ""}`;

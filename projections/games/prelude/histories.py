@@ -3,9 +3,8 @@
 from journal.games.prelude import events as e
 from journal.games.prelude.state import PreludeTable
 from journal.replay import Replay
-from projections.histories import Account, History, Period
+from projections.histories import History
 from projections.ids import id_of
-from projections.story.text import story_text
 
 
 def histories(replay: Replay) -> list[History]:
@@ -30,8 +29,5 @@ def histories(replay: Replay) -> list[History]:
                     found[kind].pass_to(moment, holders, status, "gift" if to else "loss")
                 case _:
                     continue
-            if words := story_text(moment.step.words):
-                period = [Period(moment.number)]
-                told = Account(moment.number, moment.step.id, name(seat), words, True, period)
-                found[kind].accounts.append(told)
+            found[kind].tell(moment, name(seat))
     return list(found.values())

@@ -12,6 +12,7 @@ CREATE TABLE stored_events (
     notification_id bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
     PRIMARY KEY (originator_id, originator_version)
 );
+CREATE INDEX first_events ON stored_events (originator_id) WHERE originator_version = 1;
 
 CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

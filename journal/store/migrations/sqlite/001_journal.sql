@@ -13,6 +13,7 @@ CREATE TABLE stored_events (
     state BLOB NOT NULL,
     UNIQUE (originator_id, originator_version)
 );
+CREATE INDEX first_events ON stored_events (originator_id) WHERE originator_version = 1;
 
 CREATE TRIGGER refuse_update BEFORE UPDATE ON stored_events
 BEGIN

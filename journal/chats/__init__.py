@@ -1,0 +1,1 @@
+"""Chat exports from Discord, Foundry VTT and Roll20, as moves."""

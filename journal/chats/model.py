@@ -1,0 +1,77 @@
+"""What every export is read into, whatever its format."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from hashlib import sha256
+from typing import Literal
+
+from msgspec import Struct
+
+from journal import limits
+from journal.errors import Problem, Refused, refusal
+from journal.games.freeform.moves import Manner
+
+Family = Literal["discord", "discord-csv", "discord-txt", "foundry", "foundry-txt", "roll20"]
+
+
+class Roll(Struct):
+    """`faces` is `None` where the format holds only sums. `by` is the roller, if a bot speaks."""
+
+    formula: str
+    faces: list[int] | None
+    dropped: list[int] | None
+    total: int | None
+    label: str = ""
+    by: str | None = None
+
+
+class Message(Struct):
+    """`text` is Markdown. `account` tells apart two speakers who have one name."""
+
+    id: str
+    time: datetime | None
+    speaker: str | None
+    text: str
+    rolls: list[Roll] = []
+    manner: Manner = "says"
+    private: bool = False
+    account: str = ""
+
+
+@dataclass
+class Chat:
+    """Message ids are comparable between exports of one `family`."""
+
+    format: str
+    family: Family
+    title: str | None = None
+    channel: str | None = None
+    messages: list[Message] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    unreadable: int = 0
+    warnings: list[Problem] = field(default_factory=list)
+    marks_secrets: bool = True
+    _seen: Counter[str] = field(default_factory=Counter)
+
+    def warn(self, message: str, line: int | None = None) -> None:
+        if len(self.warnings) < limits.PROBLEMS:
+            self.warnings.append(Problem(line, "CHAT", message))
+
+    def could_not_read(self, what: str, where: str) -> None:
+        self.unreadable += 1
+        self.warn(f"{what} in {where} could not be read, and is kept as text")
+
+    def made_up_id(self, *parts: str) -> str:
+        """For a format with no ids: the same in every export that holds the message."""
+        digest = sha256("\n".join(parts).encode()).hexdigest()[:16]
+        self._seen[digest] += 1
+        return f"{digest}.{self._seen[digest]}"
+
+
+def cut_off(how: str, line: int | None = None) -> Refused:
+    return refusal(f"this export is cut off or incomplete: {how}. Export it again", line, "CHAT")
+
+
+def malformed(what: str, line: int | None = None) -> Refused:
+    return refusal(what, line, "CHAT")

@@ -1,0 +1,102 @@
+"""A game that was played in the chat: lines in our notation are moves, and the rest is prose."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from journal import limits
+from journal.chats.model import Message
+from journal.chats.transcribing import Transcriber, described
+from journal.chats.wording import as_words
+from journal.errors import Refused
+from journal.games.chance import NoChance
+from journal.games.grammar import actor_of
+from journal.games.line import Line, Unknown
+from journal.games.names import closest
+from journal.games.outcomes import Meaningless
+from journal.games.table.events import PlayerArrived
+from journal.log.encoding import clean
+from journal.log.entries import Entry, read_entries
+from journal.log.header import Header
+from journal.referee import Referee
+
+_BLOCK = re.compile(r"@.*(?:\n[ \t]+[^@\s].*)*|(?:(?!@).*\S.*\n?)+")
+_CODE = re.compile(r"^`+(?=@|$)|(?<=.)`+$", re.MULTILINE)
+
+
+class PlayedTranscriber(Transcriber):
+    def entries(self, message: Message, number: int, referee: Referee) -> Iterator[Entry]:
+        """Each is read against the referee's table as the one before has left it."""
+        note = self.source(message).note()
+        blocks = _blocks(message) or ([] if message.rolls else [""])
+        for block in [*blocks, *map(described, message.rolls)]:
+            typed = _typed(block)
+            if typed and not (problem := _problem(referee, typed)):
+                yield Entry(number, typed.clause, f"{_shown(typed.words, message)} {note}".lstrip())
+                continue
+            aside = message.manner == "chats" or block not in blocks
+            # A mention starts with an at-sign too, so only a seated name makes this a slip.
+            if typed and actor_of(f"@{typed.clause}", referee.table):
+                self.chat.could_not_read(f"“{typed.text[:60]}” ({problem})", f"message {number}")
+                aside = True
+            words = as_words(
+                re.sub(r"\(+|\)+", lambda found: found[0][0], block) if aside else block
+            )
+            words = f"(( {words} ))" if aside and words else words
+            yield Entry(number, None, f"{_shown(words, message)} {note}".lstrip())
+
+
+def players_in(messages: Sequence[Message], header: Header) -> tuple[str, ...]:
+    """Whoever makes a move that reads, without having been brought in by an earlier one."""
+    referee = Referee(header.rules, header.empty_table())
+    players: list[str] = []
+    for typed in filter(None, (_typed(block) for each in messages for block in _blocks(each))):
+        if isinstance(problem := _problem(referee, typed), Unknown) and len(players) < limits.SEATS:
+            before, name = referee.table, problem.name
+            if (typed.clause or "").lstrip('"“').startswith(name) and not closest(
+                name, before.roster.people.values()
+            ):
+                referee.table = referee.game.evolve(before, PlayerArrived(name))
+                if problem := _problem(referee, typed):
+                    referee.table = before
+                else:
+                    players.append(name)
+        if not problem:
+            referee.take(typed)
+            referee.errors.clear()
+    return tuple(players)
+
+
+def _blocks(message: Message) -> list[str]:
+    """Its paragraphs, and each line that starts with an at-sign with the indented ones below."""
+    found = _BLOCK.findall(_CODE.sub("", message.text.replace("\r", "")))
+    return [each.strip() for each in found]
+
+
+def _typed(block: str) -> Entry | None:
+    try:
+        entries = read_entries(clean(block)) if block.startswith("@") else []
+    except Refused:
+        return None
+    return (
+        entries[0]
+        if len(entries) == 1 and len(entries[0].clause or "") < limits.MOVE_CHARACTERS
+        else None
+    )
+
+
+def _problem(referee: Referee, typed: Entry) -> Meaningless | None:
+    """Why this cannot be a move just now, if it cannot."""
+    line = Line(typed.clause or "")
+    try:
+        move = referee.game.grammar.read(line, referee.table)
+        if line.slips or (move.needs_words and not typed.words):
+            return Meaningless(line.slips[0] if line.slips else "it needs words after a colon")
+        for each in referee.game.roll(referee.table, move, NoChance()):
+            list(referee.game.decide(referee.table, each))
+    except Meaningless as error:
+        return error
+    return None
+
+
+def _shown(words: str, message: Message) -> str:
+    return f"%% {words.replace('%', '％')} %%" if message.private and words else words

@@ -1,0 +1,96 @@
+"""Any file that an archivist brings: a log or a chat export, known by its content."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from journal import importing
+from journal.chats.formats import read_chat, reader_for
+from journal.chats.importing import check_chat, import_chat
+from journal.chats.model import Chat
+from journal.chats.options import ChatOptions
+from journal.chats.planning import Progress
+from journal.chats.report import report
+from journal.errors import Problem, Refused
+from journal.importing import Receipt
+from journal.log.reader import Log, read_log
+from journal.replay import Replay
+from journal.secrets import Viewer
+from journal.sessions import Sessions
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A receipt for each session that holds the file. `report` is empty for a log."""
+
+    receipts: list[Receipt]
+    warnings: list[Problem]
+    report: dict[str, Any] = field(default_factory=dict)
+
+
+def quietly(done: int, total: int) -> None:
+    pass
+
+
+def read_file(data: bytes, options: ChatOptions, encoding: str | None) -> Log | Chat:
+    reader = reader_for(data)
+    return read_chat(reader, data, encoding, options.dates) if reader else read_log(data, encoding)
+
+
+def import_file(
+    sessions: Sessions,
+    file: Log | Chat,
+    options: ChatOptions,
+    *,
+    as_played: bool,
+    progress: Progress = quietly,
+) -> Imported:
+    if isinstance(file, Log):
+        receipt = importing.import_log(sessions, file, as_played=as_played)
+        return Imported([receipt], receipt.warnings)
+    receipts = import_chat(sessions, file, options, as_played=as_played, progress=progress)
+    summary = {key: value for key, value in report(file).items() if key != "roll_results"}
+    return Imported(
+        receipts, file.warnings + [w for each in receipts for w in each.warnings], summary
+    )
+
+
+def check_file(
+    data: bytes,
+    options: ChatOptions,
+    *,
+    as_played: bool,
+    encoding: str | None,
+    progress: Progress = quietly,
+) -> dict[str, Any]:
+    """What importing would find, as JSON."""
+    try:
+        file = read_file(data, options, encoding)
+        if isinstance(file, Log):
+            parts = [importing.play(file, as_played=as_played)]
+            found, warnings = _counts(parts[0].replay), []
+        else:
+            parts = check_chat(file, options, as_played=as_played, progress=progress)
+            found, warnings = report(file), file.warnings
+    except Refused as error:
+        refused = {"errors": error.problems, "warnings": error.warnings, "hint": error.hint}
+        return {"ok": False, "steps": None, "flags": [], **refused}
+    return {
+        "ok": True,
+        "steps": sum(each.replay.step for each in parts),
+        "errors": [],
+        "flags": [flag for each in parts for flag in each.replay.flags],
+        "warnings": warnings + [warning for each in parts for warning in each.warnings],
+        **found,
+    }
+
+
+def _counts(replay: Replay) -> dict[str, Any]:
+    """A log counted as a chat is: each step is a message."""
+    seen = replay.seen_by(Viewer(None)).steps
+    events = (event for step in replay.steps for event in step.events)
+    return {
+        "format": "log",
+        "messages": replay.step,
+        "rolls": sum(event.topic.endswith(".dice_rolled") for event in events),
+        "private": sum(a.text != b.text for a, b in zip(replay.steps, seen, strict=True)),
+    }

@@ -1,0 +1,52 @@
+"""Any game at all: what was said, rolled and handed over, with no rules to break."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from journal.games.chance import Chance
+from journal.games.freeform import dice, reading, rules, writing
+from journal.games.freeform import events as freeform_events
+from journal.games.freeform import moves as m
+from journal.games.freeform.events import Done
+from journal.games.freeform.state import FreeformTable, evolve
+from journal.games.game import Game
+from journal.games.names import TABLE
+from journal.games.outcomes import Move, Opener, events_in
+from journal.games.step import Step
+from journal.games.table import events as t
+from journal.games.table.state import Roster
+
+_STARTS = ("says: ", "rolls ", "acts: ", "takes ", "gives ", "gains ", "spends ", "plays ")
+_SEATS_SUGGESTED = 50
+
+
+class Freeform(Game[FreeformTable]):
+    name = "freeform"
+    has_seats = False
+    events = events_in(vars(freeform_events))
+    grammar = reading.grammar
+    rulebook = rules.rulebook
+    apply = staticmethod(evolve)
+    phrase = staticmethod(writing.phrase)
+
+    def start(self, roster: Roster, house_rules: frozenset[str]) -> FreeformTable:
+        return FreeformTable(roster=roster, house_rules=house_rules)
+
+    def candidates(self, table: FreeformTable) -> Iterable[Move | Opener]:
+        yield from (Opener(TABLE, "frames: "), Opener(TABLE, "narrates: "))
+        for seat in islice(table.roster.present, _SEATS_SUGGESTED):
+            yield from (Opener(seat.name, start) for start in _STARTS)
+
+    def roll(self, table: FreeformTable, move: Move, chance: Chance) -> Sequence[Move]:
+        if isinstance(move, m.Roll) and move.total == "roll":
+            move = dice.rolled(move, chance)
+        return (move,)
+
+    def redact(self, step: Step, before: FreeformTable, seat: str | None) -> Step:
+        for event in step.events:
+            if isinstance(event, Done) and (event.private or before.off_record):
+                return Step(step.id, "", "")
+            # The viewer may not have met this seat, if all that it did was private.
+            if isinstance(event, t.PlayerLeft | t.SeatTakenOver | t.AliasGiven):
+                return Step(step.id, step.line, step.words, (t.PlayerArrived(event.seat), event))
+        return step

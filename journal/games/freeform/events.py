@@ -1,0 +1,52 @@
+"""Freeform's facts. A `seat` of `None` is the table's or the GM's. A new seat joins the roster."""
+
+from journal.games.freeform.moves import Manner
+from journal.games.outcomes import Event, Worded
+
+
+class Done(Event, frozen=True):
+    seat: str | None
+    private: bool
+
+
+class Spoken(Done, frozen=True):
+    """What was said is the step's words."""
+
+    topic = "freeform.spoken"
+    manner: Manner
+
+
+class DiceRolled(Done, frozen=True):
+    topic = "freeform.dice_rolled"
+    formula: str
+    faces: tuple[int, ...]
+    dropped: tuple[int, ...]
+    total: int | None
+
+
+class CardPlayed(Done, frozen=True):
+    topic = "freeform.card_played"
+    card: str
+
+
+class SceneFramed(Worded, frozen=True):
+    topic = "freeform.scene_framed"
+
+
+class ItemTransferred(Event, frozen=True):
+    topic = "freeform.item_transferred"
+    item: str
+    giver: str | None
+    holder: str | None
+
+
+class CounterChanged(Event, frozen=True):
+    topic = "freeform.counter_changed"
+    seat: str
+    counter: str
+    amount: int
+
+
+class CharacterDied(Event, frozen=True):
+    topic = "freeform.character_died"
+    seat: str

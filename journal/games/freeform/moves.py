@@ -1,0 +1,57 @@
+from typing import Literal
+
+from journal.games.outcomes import Move
+from journal.games.table.state import Pronoun
+
+Manner = Literal["says", "acts", "narrates", "chats"]
+
+
+class Deed(Move, frozen=True, kw_only=True):
+    """Changes nothing on the table, and so can be hidden whole."""
+
+    private: bool = False
+
+
+class Speak(Deed, frozen=True, tag="speak"):
+    manner: Manner = "says"
+
+
+class Roll(Deed, frozen=True, tag="roll"):
+    """Its words are its label. `dropped` holds places in `faces`."""
+
+    formula: str
+    faces: tuple[int, ...] = ()
+    dropped: tuple[int, ...] = ()
+    total: int | Literal["roll"] | None = "roll"
+
+
+class Play(Deed, frozen=True, tag="play"):
+    card: str
+
+
+class Create(Move, frozen=True, tag="create"):
+    name: str
+    pronoun: Pronoun | None = None
+
+
+class Frame(Move, frozen=True, tag="frame"):
+    pass
+
+
+class Take(Move, frozen=True, tag="take"):
+    item: str
+
+
+class Give(Move, frozen=True, tag="give"):
+    item: str
+    to: str | None  # nobody, if it is lost
+
+
+class Count(Move, frozen=True, tag="count"):
+    counter: str
+    amount: int
+    how: Literal["gains", "spends", "sets"] = "gains"
+
+
+class Die(Move, frozen=True, tag="die"):
+    pass

@@ -1,0 +1,85 @@
+"""There are no rules to break: each move simply becomes its fact."""
+
+from journal.games.freeform import events as e
+from journal.games.freeform import moves as m
+from journal.games.freeform.state import FreeformTable
+from journal.games.names import GM, TABLE, check_room, fold_thing
+from journal.games.outcomes import Meaningless, Outcomes, Rulebook
+from journal.games.table.events import CharacterNamed
+from journal.games.table.rules import claim_name
+
+rulebook = Rulebook[FreeformTable]()
+
+
+def _seat(table: FreeformTable, name: str) -> str:
+    if seat := table.roster.find(name):
+        return seat.id
+    claim_name(table, name, None)
+    return name
+
+
+def _doer(table: FreeformTable, move: m.Deed) -> tuple[str | None, bool]:
+    return None if move.by in (TABLE, GM) else _seat(table, move.by), move.private
+
+
+def _thing(table: FreeformTable, name: str) -> str:
+    if fold_thing(name) not in table.names:
+        check_room(len(table.names) + 1, "items and counters")
+    return table.names.get(fold_thing(name), name)
+
+
+@rulebook
+def speak(table: FreeformTable, move: m.Speak) -> Outcomes:
+    yield e.Spoken(*_doer(table, move), move.manner)
+
+
+@rulebook
+def roll(table: FreeformTable, move: m.Roll) -> Outcomes:
+    total = move.total if isinstance(move.total, int) else None
+    yield e.DiceRolled(*_doer(table, move), move.formula, move.faces, move.dropped, total)
+
+
+@rulebook
+def play(table: FreeformTable, move: m.Play) -> Outcomes:
+    yield e.CardPlayed(*_doer(table, move), move.card)
+
+
+@rulebook
+def create(table: FreeformTable, move: m.Create) -> Outcomes:
+    seat = table.roster.find(move.by)
+    if seat and seat.character:
+        raise Meaningless(f"{seat.player} plays {seat.character}; let {move.name} simply speak")
+    claim_name(table, move.name, seat)
+    yield CharacterNamed(
+        _seat(table, move.by), seat.player if seat else move.by, move.name, move.pronoun
+    )
+
+
+@rulebook
+def frame(table: FreeformTable, move: m.Frame) -> Outcomes:
+    yield e.SceneFramed(text=move.words)
+
+
+@rulebook
+def take(table: FreeformTable, move: m.Take) -> Outcomes:
+    item = _thing(table, move.item)
+    yield e.ItemTransferred(item, table.holders.get(item), _seat(table, move.by))
+
+
+@rulebook
+def give(table: FreeformTable, move: m.Give) -> Outcomes:
+    holder = _seat(table, move.to) if move.to else None
+    yield e.ItemTransferred(_thing(table, move.item), _seat(table, move.by), holder)
+
+
+@rulebook
+def count(table: FreeformTable, move: m.Count) -> Outcomes:
+    seat, counter = _seat(table, move.by), _thing(table, move.counter)
+    now = table.counters.get(seat, {}).get(counter, 0)
+    amounts = {"gains": move.amount, "spends": -move.amount, "sets": move.amount - now}
+    yield e.CounterChanged(seat, counter, amounts[move.how])
+
+
+@rulebook
+def die(table: FreeformTable, move: m.Die) -> Outcomes:
+    yield e.CharacterDied(_seat(table, move.by))

@@ -1,0 +1,25 @@
+from collections.abc import Iterable
+
+from journal.games.freeform.dice import sides_of
+from journal.games.freeform.events import DiceRolled
+from journal.games.freeform.state import FreeformTable
+from journal.games.outcomes import Event
+from projections.games.freeform import changes, histories, scenes, sheets, story
+from projections.lens import Lens
+
+
+class FreeformLens(Lens[FreeformTable]):
+    thing = "item"
+    credit = ""
+    scenes_are_shared = False
+    state = staticmethod(sheets.state)
+    summary = staticmethod(sheets.summary)
+    change = staticmethod(changes.change)
+    scenes = staticmethod(scenes.scenes)
+    histories = staticmethod(histories.histories)
+    story = staticmethod(story.tell)
+
+    def dice(self, event: Event) -> Iterable[tuple[int, int | None]]:
+        if not isinstance(event, DiceRolled):
+            return ()
+        return zip(sides_of(event.formula, len(event.faces)), event.faces, strict=False)

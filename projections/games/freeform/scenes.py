@@ -1,0 +1,39 @@
+"""Freeform's timeline: its framed scenes, and each evening where none is framed."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from journal.games.freeform import events as e
+from journal.games.step import Step
+from journal.games.table.events import EveningBegan
+from journal.replay import Replay
+from projections.scenes import Scene, Stretch, stretches
+
+
+def scenes(replay: Replay) -> list[Scene]:
+    return [scene for scene, _ in with_stretches(replay)]
+
+
+def with_stretches(replay: Replay) -> Iterator[tuple[Scene, Stretch]]:
+    seats, number = replay.table.roster.seats, 0
+    for stretch in stretches(replay, (e.SceneFramed, EveningBegan)):
+        framed = [
+            each for each in stretch.moments[0].step.events if isinstance(each, e.SceneFramed)
+        ]
+        if not (framed or any(_is_play(moment.step) for moment in stretch.moments)):
+            continue
+        stretch.number = number = number + 1
+        title = framed[0].text.partition("\n")[0] if framed else ""
+        scene = stretch.scene(title or _evening(stretch.evening), "scene" if framed else "evening")
+        doers = dict.fromkeys(each.seat for each in stretch.events(e.Done))
+        scene.characters = [seats[seat].name for seat in doers if seat]
+        yield scene, stretch
+
+
+def _is_play(step: Step) -> bool:
+    return not step.line or any(each.topic.startswith("freeform.") for each in step.events)
+
+
+def _evening(played: str | None) -> str:
+    day = date.fromisoformat(played) if played else None
+    return f"{day.day} {day:%B} {day.year}" if day else "At the table"

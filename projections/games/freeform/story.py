@@ -1,0 +1,137 @@
+"""A freeform story, set like a play: chat mixes speech with narration, so neither is quoted."""
+
+import re
+from collections.abc import Iterator
+
+from journal.games.freeform import events as e
+from journal.games.freeform.state import FreeformTable
+from journal.games.table.state import Seat
+from journal.replay import Moment, Replay
+from projections.games.freeform.changes import change
+from projections.games.freeform.scenes import with_stretches
+from projections.scenes import Stretch
+from projections.story.chapters import Tense, with_margins, with_pictures
+from projections.story.document import Chapter, Passage, Story, Telling
+from projections.story.inline import plain
+from projections.story.text import closed, literal, story_text
+from projections.story.voice import Voice, people, thing, things
+
+_WORDINGS = {
+    "takes": ("{name} [takes|took] {thing}.", "{name} [comes|came] by {thing}."),
+    "gets": ("{name} [gets|got] {thing} from {other}.",),
+    "loses": ("{name} [loses|lost] {thing}.",),
+    "plays": ("{name} [plays|played] {thing}.",),
+    "dies": ("{name} [dies|died].",),
+    "dead": ("So [ends|ended] the story of {name}.",),
+    "ended": ("The game ended here.",),
+    "goes on": ("Here the record ends, for now.",),
+}
+_BLANK_LINE = re.compile(r"^\\$\n?", re.MULTILINE)
+
+
+def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
+    table: FreeformTable = replay.table
+    voice, dead = Voice(_WORDINGS, table.roster), bool(seat and seat.id in table.dead)
+    voice.past = Tense(replay).is_past([])
+    title = (
+        f"The {'Last Days' if dead else 'Story'} of {seat.name}" if seat else replay.header.title
+    )
+    story = Story(title=title, session=replay.session, portrait=seat.name if seat else None)
+    pictured: set[str] = set()
+    reaches_the_end = True
+    for scene, stretch in with_stretches(replay):
+        if seat is None or _is_in(stretch, seat.id):
+            reaches_the_end = telling.includes(scene.number)
+            passages = list(_passages(stretch, voice, table)) if reaches_the_end else []
+            items = (each.item for each in stretch.events(e.ItemTransferred))
+            passages = with_pictures(passages, items, pictured) if passages else []
+            if telling.mechanics and reaches_the_end:
+                passages = with_margins(passages, stretch.moments, _notes)
+            if passages:
+                story.chapters.append(Chapter(plain(scene.title), passages, step=scene.step))
+    if reaches_the_end:
+        key = "dead" if dead else "ended" if table.ended else "goes on"
+        story.ending = [Passage("link", voice.say(key, seat.name if seat else None))]
+        story.afterword_title = "What was left" if dead or table.ended else "So far"
+        story.afterword = [
+            Chapter(None if seat else each.name, belongings)
+            for each in ([seat] if seat else table.roster.seats.values())
+            if (belongings := list(_belongings(table, each)))
+        ]
+    return story
+
+
+def _is_in(stretch: Stretch, seat: str) -> bool:
+    named = (
+        getattr(event, key, None)
+        for m in stretch.moments
+        for event in m.step.events
+        for key in ("seat", "giver", "holder")
+    )
+    return seat in named
+
+
+def _passages(stretch: Stretch, voice: Voice, table: FreeformTable) -> Iterator[Passage]:
+    speaking = None
+    for moment in stretch.moments:
+        step, number = moment.step, moment.number
+        match step.events[0] if step.events else None:
+            case e.Spoken(seat, _, manner) if manner != "chats":
+                name = literal(table.roster.seats[seat].name) if seat else ""
+                for index, text in enumerate(_paragraphs(step.words)):
+                    if manner == "acts" and not index:
+                        text = closed(f"{name} {text}".strip())
+                    elif manner == "says" and name and speaking != seat:
+                        text = f"**{name}:** {text}"
+                    speaking = seat if manner == "says" else None
+                    yield Passage("prose", text, number)
+            case None | e.SceneFramed():
+                speaking = speaking if not step.words else None
+                yield from voice.prose(
+                    step.words.partition("\n")[2] if step.line else step.words, number
+                )
+            case event if sentence := _sentence(event, voice, table):
+                speaking = None
+                yield Passage(
+                    "link", " ".join([sentence, *map(closed, _paragraphs(step.words))]), number
+                )
+
+
+def _paragraphs(words: str) -> list[str]:
+    """With every line break kept, as a chat shows them."""
+    paragraphs = (each.strip() for each in _BLANK_LINE.split(story_text(words)))
+    return [each.replace("\n", "  \n") for each in paragraphs if each]
+
+
+def _sentence(event: object, voice: Voice, table: FreeformTable) -> str | None:
+    seats = table.roster.seats
+    match event:
+        case e.ItemTransferred(item, giver, str(holder)):
+            other = people([seats[giver].name] if giver else [])
+            key = "gets" if giver and giver != holder else "takes"
+            return voice.say(key, seats[holder].name, thing=thing(item), other=other)
+        case e.ItemTransferred(item, str(giver)):
+            return voice.say("loses", seats[giver].name, thing=thing(item))
+        case e.CardPlayed(str(seat), _, card):
+            return voice.say("plays", seats[seat].name, thing=thing(card))
+        case e.CharacterDied(seat):
+            return voice.say("dies", seats[seat].name)
+    return None
+
+
+def _notes(moment: Moment) -> Iterator[str]:
+    for event in moment.step.events:
+        if isinstance(event, e.DiceRolled | e.CounterChanged) and (
+            told := change(event, moment.before, moment.after)
+        ):
+            label = plain(story_text(moment.step.words))
+            yield told.text + f" ({label})" * bool(label)
+
+
+def _belongings(table: FreeformTable, seat: Seat) -> Iterator[Passage]:
+    if items := [item for item, holder in table.holders.items() if holder == seat.id]:
+        yield Passage("link", f"Holding {things(items)}.")
+    if counters := table.counters.get(seat.id):
+        yield Passage(
+            "link", literal("; ".join(f"{name} {n}" for name, n in counters.items())) + "."
+        )
