@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Callable
+from unicodedata import normalize
 
 from journal import limits
-from journal.chats import discord, foundry, roll20
+from journal.chats.discord import csv_export, json_export, text_export
 from journal.chats.files import as_utf8
+from journal.chats.foundry import records
+from journal.chats.foundry import text_export as foundry_text
 from journal.chats.model import Chat, malformed
+from journal.chats.roll20 import archive
 from journal.chats.times import DateOrder
 from journal.errors import Refused, TooLarge
 
@@ -14,9 +18,24 @@ Reader = Callable[[bytes, DateOrder | None], Chat]
 
 _HEAD = 64_000
 _LEVELDB_TABLE_END = bytes.fromhex("57fb808b247547db")
-_DISCORD_CSV = re.compile(r'"?(?:AuthorID"?[,;\t]"?)?Author"?[,;\t]"?Date"?[,;\t]"?Content\b')
 _DISCORD_JSON = re.compile(r'\{\s*"(?:guild|channel|dateRange|exportedAt|messageCount)"\s*:')
 _FOUNDRY_ARCHIVE = re.compile(r'\[\s*(?:\{|$)|\{\s*"(?:data|messages)"\s*:\s*[\[{]')
+_FOUNDRY_NEDB = re.compile(r'\{ ?"(?!.*"messages" ?: ?\[\s*(?:\{|$))|\{"_id"', re.MULTILINE)
+_PAGE = re.compile(r"<(?:!doctype|!--|\?xml|html|head|body|div|meta|script)", re.IGNORECASE)
+_DISCORD_WINDOW = re.compile(r"(?:.{1,100}\n){0,3}.{0,100}— .{0,30}\d[:.]\d\d(?:\s?[AP]M)?\r?\n")
+_FRONT_MATTER = re.compile(r"^(?:---|—)\s*\n\w+:", re.MULTILINE)
+
+# The first whose start fits is the format.
+_READERS: tuple[tuple[re.Pattern[str], Reader], ...] = (
+    (re.compile("=" * 62), text_export.read),
+    (csv_export.HEADER, csv_export.read),
+    (_DISCORD_JSON, json_export.read),
+    (foundry_text.HEADING, foundry_text.read),
+    (_FOUNDRY_ARCHIVE, records.read_json),
+    (_FOUNDRY_NEDB, records.read_nedb),
+    (re.compile(r"\{"), records.read_json),
+    (_PAGE, archive.read),
+)
 
 
 def reader_for(data: bytes) -> Reader | None:
@@ -36,30 +55,22 @@ def reader_for(data: bytes) -> Reader | None:
         or head.startswith("MANIFEST-")
     ):
         raise leveldb()
-    if head.startswith("=" * 62):
-        return discord.read_text
-    if _DISCORD_CSV.match(head):
-        return discord.read_csv
-    if _DISCORD_JSON.match(head):
-        return discord.read_json
-    if foundry.HEADING.match(head):
-        return foundry.read_text
-    if _FOUNDRY_ARCHIVE.match(head):
-        return foundry.read_json
-    if head.startswith("{"):
-        return foundry.read_nedb if re.match(r'\{"', head) else foundry.read_json
-    return (
-        roll20.read
-        if re.match(r"<(?:!doctype|!--|html|head|body|div|meta|script)", head, re.I)
-        else None
-    )
+    if head.startswith("{") and b'"chat_archive":' in data:
+        return archive.read_campaign
+    reader = next((reader for start, reader in _READERS if start.match(head)), None)
+    if not reader and _DISCORD_WINDOW.match(head) and not _FRONT_MATTER.search(head):
+        raise malformed(
+            "this looks like text copied from Discord's window, where dropped dice cannot be told "
+            "from kept ones. Export the channel with DiscordChatExporter instead, as JSON"
+        )
+    return reader
 
 
 def is_chat(json: bytes) -> bool:
     """Whether JSON is an export, and not a request of our own API."""
     head = json[:_HEAD]
     return (
-        bool(re.search(rb'(?<!\\)"(?:guild|messages|_id|timestamp)"\s*:', head))
+        bool(re.search(rb'(?<!\\)"(?:guild|messages|_id|timestamp|chat_archive)"\s*:', head))
         and reader_for(json) is not None
     )
 
@@ -70,6 +81,8 @@ def read_chat(reader: Reader, data: bytes, encoding: str | None, order: DateOrde
     data, guesses = as_utf8(data, encoding)
     chat = reader(data, order)
     chat.warnings += guesses
+    for message in chat.messages:
+        message.speaker = normalize("NFC", message.speaker or "").strip() or None
     if not chat.messages:
         raise malformed("this export holds no messages")
     return chat

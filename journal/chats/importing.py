@@ -10,7 +10,8 @@ from journal.chats.options import ChatOptions
 from journal.chats.overlap import Overlap, message_key, timeline
 from journal.chats.planning import NO_TALK, Numbered, Part, Progress, header_for, plan
 from journal.chats.played import PlayedTranscriber
-from journal.chats.transcribing import Transcriber, instant
+from journal.chats.times import instant
+from journal.chats.transcribing import Transcriber
 from journal.chats.updating import update_stored
 from journal.errors import Problem, Stale
 from journal.games import GAMES

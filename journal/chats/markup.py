@@ -5,20 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-_VOID = {
-    "br",
-    "hr",
-    "img",
-    "input",
-    "meta",
-    "link",
-    "wbr",
-    "col",
-    "area",
-    "source",
-    "base",
-    "embed",
-}
+_VOID = {"br", "hr", "img", "input", "meta", "link", "wbr", "col", "area", "source", "base"}
+_VOID |= {"embed", "track"}
 _BLOCKS = {"p", "div", "li", "tr", "caption", "section", "header", "footer", "blockquote", "hr"}
 _BLOCKS |= {f"h{level}" for level in range(1, 7)}
 _UNSEEN = {"script", "style", "template", "button", "title"}
@@ -51,6 +39,11 @@ class Element:
     def text(self) -> str:
         return "".join(each if isinstance(each, str) else each.text for each in self.children)
 
+    @property
+    def plain(self) -> str:
+        """Its text on one line, with ordinary spaces."""
+        return " ".join(self.text.split())
+
 
 class TreeBuilder(HTMLParser):
     """Nesting beyond a depth is flattened, so that walking the tree cannot overflow the stack."""
@@ -65,17 +58,22 @@ class TreeBuilder(HTMLParser):
         """Called as each element ends."""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        element = Element(tag, {name: value or "" for name, value in attrs})
+        element = Element(tag, {name: value or "" for name, value in reversed(attrs)})
         # What is too deep to keep its own element must not lose a mark of secrecy.
         if len(self.open) >= _DEEPEST and tag not in _VOID:
             self._too_deep += 1
-            self.open[-1].attributes["class"] = "secret" * element.has("secret") or self.open[
-                -1
-            ].attributes.get("class", "")
+            if element.has("secret"):
+                self.open[-1].attributes["class"] = "secret"
             return
         self.open[-1].children.append(element)
         if tag not in _VOID:
             self.open.append(element)
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        """As in a browser, `<section/>` stays open, and so hides what follows if it is secret."""
+        self.handle_starttag(tag, attrs)
+        if tag != "section":
+            self.handle_endtag(tag)
 
     def handle_endtag(self, tag: str) -> None:
         if self._too_deep and tag not in _VOID:

@@ -1,10 +1,12 @@
 """What every export is read into, whatever its format."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -13,6 +15,15 @@ from journal.errors import Problem, Refused, refusal
 from journal.games.freeform.moves import Manner
 
 Family = Literal["discord", "discord-csv", "discord-txt", "foundry", "foundry-txt", "roll20"]
+
+
+# What reading a roll's JSON raises when some game system has given it another shape.
+ODD_SHAPE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+
+class Die(NamedTuple):
+    face: int
+    dropped: bool
 
 
 class Roll(Struct):
@@ -24,6 +35,24 @@ class Roll(Struct):
     total: int | None
     label: str = ""
     by: str | None = None
+    account: str = ""
+
+    @classmethod
+    def of(cls, formula: str, dice: Sequence[Die], total: float, label: str = "") -> "Roll":
+        """A total with a fraction, which no move can hold, goes into the label."""
+        whole = int(total) if int(total) == total else None
+        return cls(
+            without_annotations(formula),
+            [die.face for die in dice],
+            [index for index, die in enumerate(dice) if die.dropped],
+            whole,
+            f"{label} (total {total})".lstrip() if whole is None else label,
+        )
+
+
+def without_annotations(formula: str) -> str:
+    """`1d8[fire] + 2` is `1d8 + 2`."""
+    return " ".join(re.sub(r"\[[^\[\]]*\]", "", formula).split())
 
 
 class Message(Struct):

@@ -22,27 +22,38 @@ from journal.referee import Referee
 _BLOCK = re.compile(r"@.*(?:\n[ \t]+[^@\s].*)*|(?:(?!@).*\S.*\n?)+")
 _CODE = re.compile(r"^`+(?=@|$)|(?<=.)`+$", re.MULTILINE)
 
+_GAMES_WITH_HANDS = {"prelude"}
+_CARD = r"(?:10|[2-9ajqk]) ?(?:[shdc]\b|[♠♥♦♣])|\w+ of (?:spades|hearts|diamonds|clubs)"
+# A line that was meant as a move, though it is bold, in a list or spoiler, or lacks its at-sign.
+_MAY_SHOW_CARDS = re.compile(
+    rf"^[\W\d_]{{0,12}}[@＠]"
+    rf"|\b(?:holds?|plays?|poses?)\W+(?:the )?(?!as [a-z]{{3}}|as a )(?:{_CARD})",
+    re.IGNORECASE | re.MULTILINE,
+)
+
 
 class PlayedTranscriber(Transcriber):
     def entries(self, message: Message, number: int, referee: Referee) -> Iterator[Entry]:
         """Each is read against the referee's table as the one before has left it."""
         note = self.source(message).note()
         blocks = _blocks(message) or ([] if message.rolls else [""])
+        private, has_hands = message.private, referee.game.name in _GAMES_WITH_HANDS
         for block in [*blocks, *map(described, message.rolls)]:
             typed = _typed(block)
             if typed and not (problem := _problem(referee, typed)):
-                yield Entry(number, typed.clause, f"{_shown(typed.words, message)} {note}".lstrip())
+                yield Entry(number, typed.clause, _worded(typed.words, note, private=private))
                 continue
             aside = message.manner == "chats" or block not in blocks
             # A mention starts with an at-sign too, so only a seated name makes this a slip.
             if typed and actor_of(f"@{typed.clause}", referee.table):
                 self.chat.could_not_read(f"“{typed.text[:60]}” ({problem})", f"message {number}")
                 aside = True
-            words = as_words(
-                re.sub(r"\(+|\)+", lambda found: found[0][0], block) if aside else block
-            )
-            words = f"(( {words} ))" if aside and words else words
-            yield Entry(number, None, f"{_shown(words, message)} {note}".lstrip())
+            # The cards may have run on to the next line, so the rest of the message is hidden too.
+            if not private and has_hands and _MAY_SHOW_CARDS.search(block):
+                private = True
+                self.chat.warn(f"message {number} may show cards, so its text is kept private")
+            words = _as_table_talk(block) if aside else as_words(block)
+            yield Entry(number, None, _worded(words, note, private=private))
 
 
 def players_in(messages: Sequence[Message], header: Header) -> tuple[str, ...]:
@@ -98,5 +109,12 @@ def _problem(referee: Referee, typed: Entry) -> Meaningless | None:
     return None
 
 
-def _shown(words: str, message: Message) -> str:
-    return f"%% {words.replace('%', '％')} %%" if message.private and words else words
+def _as_table_talk(text: str) -> str:
+    words = as_words(re.sub(r"\(+|\)+", lambda found: found[0][0], text))
+    return words and f"(( {words} ))"
+
+
+def _worded(words: str, note: str, *, private: bool) -> str:
+    if private and words:
+        words = f"%% {words.replace('%', '％')} %%"
+    return f"{words} {note}".lstrip()

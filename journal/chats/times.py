@@ -20,12 +20,14 @@ _LAST_SECOND = 2**32
 
 
 def from_milliseconds(value: object) -> datetime | None:
-    sane = isinstance(value, int | float) and 0 < value / 1000 < _LAST_SECOND
-    return (
-        datetime.fromtimestamp(value / 1000, UTC)
-        if sane and isinstance(value, int | float)
-        else None
-    )
+    if isinstance(value, int | float) and 0 < value < _LAST_SECOND * 1000:
+        return datetime.fromtimestamp(value / 1000, UTC)
+    return None
+
+
+def instant(time: datetime) -> datetime:
+    """For comparing only: a time with no zone is taken as UTC."""
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def read_times(texts: Sequence[str], chat: Chat, order: DateOrder | None) -> list[datetime | None]:
@@ -42,8 +44,10 @@ def read_times(texts: Sequence[str], chat: Chat, order: DateOrder | None) -> lis
 def _order(dates: list[re.Match[str]], chat: Chat) -> DateOrder:
     if any(int(each[1]) > 12 for each in dates):
         return "dmy"
-    if any(int(each[2]) > 12 for each in dates) or chat.family == "foundry-txt":
+    if any(int(each[2]) > 12 for each in dates):
         return "mdy"
+    if chat.family == "foundry-txt" and all(each[7] for each in dates):
+        return "mdy"  # Foundry's own style; only a module writes another
     doubtful = next((each for each in dates if int(each[1]) != int(each[2])), None)
     order: DateOrder = "mdy" if doubtful is None or doubtful[7] else "dmy"
     if doubtful:

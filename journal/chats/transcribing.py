@@ -1,12 +1,13 @@
 """Messages as the entries of a log."""
 
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from journal import limits
 from journal.chats.model import Chat, Message, Roll
 from journal.chats.options import ChatOptions
 from journal.chats.sources import Source
+from journal.chats.times import instant
 from journal.chats.wording import as_name, as_words
 from journal.games import GAMES
 from journal.games.freeform import moves as m
@@ -66,7 +67,7 @@ class Transcriber:
             )
             moves.append((m.Speak(manner, by=speaker, private=message.private), text))
         for roll in rolls:
-            by = self.name(roll.by) if roll.by else speaker
+            by = self.name(roll.by, roll.account) if roll.by else speaker
             faces, dropped = tuple(roll.faces or ()), tuple(roll.dropped or ())
             move = m.Roll(
                 as_name(roll.formula), faces, dropped, roll.total, by=by, private=message.private
@@ -101,11 +102,6 @@ def new_evening(last: datetime | None, time: datetime | None) -> bool:
     if last is None or time is None:
         return False
     return instant(time) - instant(last) >= _PAUSE
-
-
-def instant(time: datetime) -> datetime:
-    """For comparing only: a time with no zone is taken as UTC."""
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _fits(roll: Roll) -> bool:

@@ -10,7 +10,8 @@ from journal import amending, proposals
 from journal.chats.model import Message
 from journal.chats.overlap import Overlap, message_key, timeline
 from journal.chats.planning import UNREVIEWED, Numbered
-from journal.chats.transcribing import Transcriber, instant
+from journal.chats.times import instant
+from journal.chats.transcribing import Transcriber
 from journal.games.step import Step
 from journal.proposals import Edit, Proposal
 from journal.recording import Conditions

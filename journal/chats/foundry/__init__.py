@@ -1,0 +1,1 @@
+"""Foundry VTT's message records, as NeDB or JSON, and its text export."""
