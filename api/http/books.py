@@ -16,7 +16,13 @@ from projections.book.binding import MEDIA_TYPES, book
 blueprint = Blueprint("books", __name__, description="Stories as Markdown, HTML, EPUB or PDF")
 Query = dict[str, Any]
 
-_BOOK = {200: {"description": "The book", **responses.content(*MEDIA_TYPES.values())}}
+_BOOK = {
+    200: {
+        "description": "The book",
+        "headers": responses.FILE_NAME,
+        **responses.content(*MEDIA_TYPES.values()),
+    }
+}
 _MOST_NAMED = 50
 
 

@@ -41,7 +41,7 @@ def list_amendments(id: str) -> Response:
 @blueprint.arguments(requests.AmendQuery, location="query")
 @blueprint.arguments(requests.NewAmendment)
 @blueprint.alt_response(200, schema=responses.Preview, description="Not stored", success=True)
-@blueprint.response(201, responses.Preview)
+@blueprint.response(201, responses.Preview, headers=responses.ETAG)
 def amend(query: Body, body: Body, id: str) -> Response:
     """Correct a session from an edited log, or by edits to single steps"""
     session, force = _session(id), query.pop("force")
@@ -57,7 +57,7 @@ def amend(query: Body, body: Body, id: str) -> Response:
 @blueprint.route("/sessions/<id>/undo", methods=["POST"])
 @blueprint.doc(parameters=requests.CONDITIONAL)
 @blueprint.arguments(requests.Reason, required=False)
-@blueprint.response(201, responses.Preview)
+@blueprint.response(201, responses.Preview, headers=responses.ETAG)
 def undo(body: Body, id: str) -> Response:
     """Take back the last step, by an amendment"""
     return _amend(_session(id), proposals.undoing, {"reason": "Undo", **body}, {})
@@ -66,7 +66,7 @@ def undo(body: Body, id: str) -> Response:
 @blueprint.route("/sessions/<id>/renamings", methods=["POST"])
 @blueprint.arguments(requests.Renaming)
 @blueprint.alt_response(200, schema=responses.Preview, description="Not stored", success=True)
-@blueprint.response(201, responses.Preview)
+@blueprint.response(201, responses.Preview, headers=responses.ETAG)
 def rename(body: Body, id: str) -> Response:
     """Rename a speaker of a freeform session, or merge them with another"""
     propose = partial(tidying.renaming, body["old"], body["new"])
@@ -74,7 +74,7 @@ def rename(body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/review", methods=["POST"])
-@blueprint.response(201, responses.Preview)
+@blueprint.response(201, responses.Preview, headers=responses.ETAG)
 def review(id: str) -> Response:
     """Show readers a Foundry text export, once its secrets are marked"""
     return _amend(_session(id), tidying.reviewing, {"reason": "Reviewed"}, {})
@@ -99,7 +99,7 @@ def _amend(
 
 @blueprint.route("/sessions/<id>/forks", methods=["POST"])
 @blueprint.arguments(requests.NewFork)
-@blueprint.response(201, responses.Imported)
+@blueprint.response(201, responses.Imported, headers=responses.LOCATION)
 def fork(body: Body, id: str) -> Response:
     """Start a what-if from a step"""
     session = _session(id)

@@ -27,6 +27,12 @@ _PROBLEM = {
     "description": "A problem (RFC 9457)",
     "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
 }
+_PROBLEMS = {
+    "Problem": _PROBLEM,
+    "Unauthorized": _PROBLEM | {"headers": responses.header("WWW-Authenticate", "Bearer")},
+    "Unavailable": _PROBLEM | {"headers": responses.header("Retry-After", "Seconds to wait")},
+}
+_WITH_HEADERS = {"401": "Unauthorized", "503": "Unavailable"}
 _ANY_FAILURE = ("401", "403", "404", "422", "503")
 _WRITE_FAILURE = ("400", "409", "412", "413", "415")
 
@@ -53,10 +59,11 @@ def _completed(document: dict[str, Any]) -> dict[str, Any]:
         for method, operation in path.items():
             if method != "parameters":
                 failures = _ANY_FAILURE + (_WRITE_FAILURE if method != "get" else ())
-                problem = {"$ref": "#/components/responses/Problem"}
-                operation["responses"].update(dict.fromkeys(failures, problem))
+                for status in failures:
+                    name = _WITH_HEADERS.get(status, "Problem")
+                    operation["responses"][status] = {"$ref": f"#/components/responses/{name}"}
     components = document["components"]
-    components["responses"] = {"Problem": _PROBLEM}
+    components["responses"] = _PROBLEMS
     for unused in ("Error", "PaginationMetadata"):
         components["schemas"].pop(unused, None)
     body = document["paths"][f"{PREFIX}/sessions"]["post"]["requestBody"]["content"]

@@ -26,6 +26,7 @@ from projections.catalogue import Shelf
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _STEP = re.compile(r"^([0-9]{1,9}|s[0-9a-f]{16})$")
+_ETAG = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")
 _LONGEST_KEY = 255
 
 
@@ -229,7 +230,8 @@ def conditions() -> Conditions:
         raise BadRequest(f"An Idempotency-Key has 1 to {_LONGEST_KEY} characters.")
     if "If-Match" not in request.headers or request.if_match.star_tag:
         return Conditions(key)
-    tags = (re.fullmatch(r"([0-9]{1,9})\.([0-9]{1,9})", t) for t in request.if_match.as_set(True))
+    # Werkzeug reads an empty tag as None.
+    tags = (_ETAG.fullmatch(each or "") for each in request.if_match.as_set(include_weak=True))
     return Conditions(key, tuple(Edition(int(tag[1]), int(tag[2])) for tag in tags if tag))
 
 

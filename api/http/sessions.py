@@ -32,7 +32,7 @@ def describe(session: Session, replay: Replay) -> Json:
 
 @blueprint.route("/sessions", methods=["GET"])
 @blueprint.arguments(requests.CatalogueQuery, location="query")
-@blueprint.response(200, responses.CatalogueEntry(many=True))
+@blueprint.response(200, responses.CatalogueEntry(many=True), headers=responses.LINK)
 def list_sessions(query: dict[str, Any]) -> Response:
     """The catalogue, in the order in which the sessions were played"""
     entries = access().catalogue(**query | {"limit": query["limit"] + 1})
@@ -43,7 +43,7 @@ def list_sessions(query: dict[str, Any]) -> Response:
 @blueprint.doc(requestBody=responses.content("text/markdown", "application/octet-stream"))
 @blueprint.arguments(requests.ImportQuery, location="query")
 @blueprint.alt_response(200, schema=responses.Imported, description="Already there", success=True)
-@blueprint.response(201, responses.Imported)
+@blueprint.response(201, responses.Imported, headers=responses.LOCATION)
 def create_session(query: dict[str, Any]) -> Response:
     """Import a log or a chat export, or open an empty session from JSON"""
     access().require_archivist()
@@ -99,7 +99,7 @@ def created(receipt: Receipt, **more: Any) -> Response:
 
 @blueprint.route("/sessions/<id>", methods=["GET"])
 @blueprint.arguments(requests.View, location="query")
-@blueprint.response(200, responses.Session)
+@blueprint.response(200, responses.Session, headers=responses.ETAG)
 def show_session(query: dict[str, Any], id: str) -> Response:
     """One session, with its flags"""
     return reply(describe(*open_replay(id, query)))
@@ -109,7 +109,7 @@ def show_session(query: dict[str, Any], id: str) -> Response:
 @blueprint.doc(parameters=requests.CONDITIONAL)
 @blueprint.arguments(requests.MoveQuery, location="query")
 @blueprint.arguments(requests.NewMove)
-@blueprint.response(201, responses.Recorded)
+@blueprint.response(201, responses.Recorded, headers=responses.ETAG)
 def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
     """Record a move or a paragraph"""
     caller = access()
