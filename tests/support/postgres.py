@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from glob import glob
 from pathlib import Path
 
@@ -38,7 +38,7 @@ def find_binaries():
 class Cluster:
     """A server on a free loopback port. `with` starts it, and leaves nothing behind.
 
-    It keeps its port and its data through `stop`, `kill` and `start`.
+    It keeps its port and its data through `stop`, `kill`, `crash` and `start`.
     """
 
     def __init__(self, binaries=None):
@@ -116,6 +116,31 @@ class Cluster:
         """End every process at once with no checkpoint, so that `start` has to recover."""
         self._end(signal.SIGQUIT)
 
+    def crash(self):
+        """As `kill`, but with no chance to say goodbye to clients or to tidy up."""
+        for child in self._freeze():
+            _signal(child, signal.SIGKILL)
+        self._end(signal.SIGKILL)
+
+    @contextmanager
+    def frozen(self):
+        """Connections stay open, and nothing answers."""
+        children = self._freeze()
+        try:
+            yield
+        finally:
+            for pid in (*children, self._server.pid):
+                _signal(pid, signal.SIGCONT)
+
+    def _freeze(self):
+        """Stop the server, so that it starts no more children, and then those. Gives their ids."""
+        self._server.send_signal(signal.SIGSTOP)
+        os.waitpid(self._server.pid, os.WUNTRACED)
+        children = _children(self._server.pid)
+        for child in children:
+            _signal(child, signal.SIGSTOP)
+        return children
+
     def _end(self, how):
         if self._server:
             self._server.send_signal(how)
@@ -153,6 +178,19 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def _children(parent):
+    """Each of PostgreSQL's processes leads a group of its own, so they are found by parent."""
+    listing = Path(f"/proc/{parent}/task/{parent}/children")
+    if listing.exists():
+        return [int(pid) for pid in listing.read_text().split()]
+    return [int(pid) for pid in subprocess.check_output(["pgrep", "-P", str(parent)]).split()]
+
+
+def _signal(pid, how):
+    with suppress(ProcessLookupError):
+        os.kill(pid, how)
 
 
 def _root():

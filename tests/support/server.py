@@ -7,6 +7,8 @@ import sys
 from tempfile import TemporaryFile
 from time import sleep
 
+import requests
+
 from tests.support.web import OWNER
 
 TUONELA = [sys.executable, "-c", "from api.cli import main; main()"]
@@ -16,6 +18,7 @@ class Server:
     def __init__(self, database, *options, port=0, token=OWNER):
         self._command = [*TUONELA, "serve", "--database", database, *options]
         self._environment = os.environ | {"TUONELA_TOKEN": token}
+        self._token = token
         self.port = port
 
     def __enter__(self):
@@ -36,6 +39,13 @@ class Server:
         self.process.kill()
         self.process.wait()
         self._log.close()
+
+    def request(self, method, path, headers=None, timeout=30, **options):
+        headers = {"Authorization": f"Bearer {self._token}", **(headers or {})}
+        with requests.Session() as client:
+            client.trust_env = False  # no proxy stands between a test and its own server
+            url = f"{self.url}/api/v1{path}"
+            return client.request(method, url, headers=headers, timeout=timeout, **options)
 
     def output(self):
         return os.pread(self._log.fileno(), 2**20, 0).decode()

@@ -1,0 +1,160 @@
+"""Generated requests find no 500, and no answer that the OpenAPI document does not allow.
+
+For a longer search, set FUZZ_EXAMPLES to the number of requests for each operation.
+"""
+
+import os
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from api.http.openapi import DOCUMENT
+from journal import Archive
+from tests.support.examples import KALMA, NAMES, example
+from tests.support.pictures import picture
+from tests.support.web import Caller
+
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "12"))
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+    checks.response_headers_conformance,
+]
+FREEFORM = """\
+---
+title: The Ferry
+game: freeform
+campaign: River
+players: Aino
+---
+
+Aino: Who rows?
+
+Nobody answers.
+"""
+# What chance would hardly hit on, by the last part of the path.
+BODIES = {
+    "sessions": [{"title": "New", "game": "freeform"}, KALMA],
+    "checks": [KALMA, KALMA + "\n@Harold dances\n"],
+    "moves": [{"text": "The river is dark."}],
+    "amendments": [{"reason": "A slip", "edits": [{"after": 1, "text": "The river is wide."}]}],
+    "renamings": [{"old": "Aino", "new": "Aila"}],
+    "forks": [{"step": 1}],
+    "photograph": [picture(), picture("PNG")],
+    "tokens": [{"role": "archivist", "campaign": "River"}],
+}
+
+
+@pytest.fixture(scope="module")
+def api(cluster):
+    url = cluster.create_database()
+    with Archive(url) as archive:
+        yield Caller.owning(archive)
+    cluster.drop_database(url)
+
+
+@pytest.fixture(scope="module")
+def schema(api):
+    return schemathesis.openapi.from_wsgi(DOCUMENT, api.app)
+
+
+@pytest.fixture(scope="module")
+def places(api):
+    """Path parameters that lead somewhere, one set for each game."""
+    found = []
+    for log in (*map(example, NAMES), FREEFORM):
+        path = api.imported(log)
+        about, state = api.get(path).json, api.get(f"{path}/state").json
+        character = next((each["id"] for each in state["characters"]), "nobody")
+        memento = next((each["id"] for each in state.get("mementoes", [])), "nothing")
+        for subject in (f"characters/{character}", f"mementoes/{memento}"):
+            api.request("PUT", f"{path}/{subject}/photograph", data=picture())
+        api.post(f"{path}/amendments", BODIES["amendments"][0])
+        found.append(
+            {
+                "id": about["id"],
+                "character": character,
+                "memento": memento,
+                "campaign": about["campaign"] or "River",
+                "token_id": api.post("/tokens", BODIES["tokens"][0]).json["id"],
+            }
+        )
+    return found
+
+
+def test_the_document_is_valid(schema):
+    schema.validate()
+
+
+def test_every_operation_keeps_to_the_document(api, schema, places, subtests):
+    operations = [each.ok() for each in schema.get_all_operations()]
+    never_succeeded = set()
+    for operation in sorted(operations, key=_removals_last):
+        with subtests.test(operation.label):
+            statuses = _plainly(api, operation, places) | _at_random(api, operation, places)
+            if min(statuses) >= 300:
+                never_succeeded.add(operation.label)
+    assert never_succeeded <= {"POST /api/v1/sessions/{id}/review"}  # it needs a Foundry export
+
+
+@pytest.mark.parametrize("tag", ['""', 'W/""', '"", "x"'])
+def test_an_empty_tag_matches_nothing(api, tag):
+    session = api.post("/sessions", BODIES["sessions"][0]).json["id"]
+    response = api.post(f"/sessions/{session}/moves", BODIES["moves"][0], {"If-Match": tag})
+    assert response.status_code == 412
+
+
+def test_a_stranger_is_refused_as_documented(schema):
+    case = schema["/api/v1/sessions"]["GET"].Case()
+    assert case.call_and_validate(checks=CHECKS).status_code == 401
+
+
+def _removals_last(operation):
+    """So that each operation has something to work on."""
+    method = ["get", "put", "post", "delete"].index(operation.method.lower())
+    return operation.path.endswith("/withdrawal"), operation.path.endswith("/undo"), method
+
+
+def _plainly(api, operation, places):
+    """Sensible requests, so that the answers to success are checked too."""
+    statuses = set()
+    query = {"q": "the"} if operation.path.endswith("/search") else {}
+    bodies = BODIES.get(operation.path.rpartition("/")[2]) if operation.body else None
+    for place in places:
+        for body in bodies or [None]:
+            types = {dict: "application/json", str: "text/markdown", bytes: "image/png"}
+            sent = {"body": body, "media_type": types[type(body)]} if body else {}
+            case = operation.Case(path_parameters=_own(operation, place), query=query, **sent)
+            statuses.add(_checked(api, case))
+    return statuses
+
+
+def _at_random(api, operation, places):
+    statuses = set()
+    cases = st.one_of([operation.as_strategy(generation_mode=mode) for mode in GenerationMode])
+
+    @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=HealthCheck)
+    @given(cases, st.sampled_from([*places, {"id": places[0]["id"]}, {}]))
+    def run(case, place):
+        case.path_parameters = {**(case.path_parameters or {}), **_own(operation, place)}
+        statuses.add(_checked(api, case))
+
+    run()
+    return statuses
+
+
+def _own(operation, place):
+    return {name: value for name, value in place.items() if f"{{{name}}}" in operation.path}
+
+
+def _checked(api, case):
+    response = case.call(headers=api.headers)
+    case.validate_response(response, checks=CHECKS)
+    return response.status_code
