@@ -4,6 +4,8 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
+from journal.chats.wording import storable
+
 _NOTE = re.compile(r" ?<!-- from (\S+) (\S+)(?: at (\S+))?(?: by ([^>]*))? -->\Z")
 _UNSAFE = re.compile(r"[>\s]+")
 _LONGEST_NOTE = 400
@@ -20,9 +22,9 @@ class Source(NamedTuple):
         at = time.isoformat(timespec="seconds") if time else None
         return cls(
             format,
-            _UNSAFE.sub("_", message[:80]) or "_",
+            _UNSAFE.sub("_", storable(message[:80])) or "_",
             at,
-            by and _UNSAFE.sub(" ", by[:100]).strip(),
+            by and _UNSAFE.sub(" ", storable(by[:100])).strip(),
         )
 
     def note(self) -> str:

@@ -19,9 +19,13 @@ _BRACKETS = re.compile(r"(\\[\\(])|\((?=\()|(?<=\()\(")
 _MOVE = re.compile(MOVE_START)
 
 
+def storable(text: str) -> str:
+    """As it will be when its log has been exported and read again."""
+    return clean(_PILED_UP.sub(r"\1", _NOT_TEXT.sub("\ufffd", text)))
+
+
 def as_words(text: str) -> str:
-    text = clean(_PILED_UP.sub(r"\1", _NOT_TEXT.sub("\ufffd", text)))
-    lines = [line.strip() for line in text.strip().split("\n")]
+    lines = [line.strip() for line in storable(text).strip().split("\n")]
     return (
         "\n".join(_escaped(line) if line.strip("\u200b") else BLANK_LINE for line in lines)
         if any(lines)

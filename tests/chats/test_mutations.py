@@ -1,5 +1,6 @@
 """Any bytes give a result or our own error, and whatever imports survives export."""
 
+import json
 import random
 import re
 from base64 import b64decode, b64encode
@@ -61,3 +62,9 @@ def try_one(data):
 def test_a_damaged_sample_is_refused_or_survives_export(name):
     chance = random.Random(name)
     assert sum(try_one(mutated(sample(name), chance)) for _ in range(15)) > 0
+
+
+@pytest.mark.parametrize("odd", ["\0", "c\u0301", "\ufeff", "\u0301" * 200])
+def test_an_odd_id_or_author_survives_export_in_its_note(odd):
+    record = {"_id": f"a{odd}", "timestamp": 1, "user": f"b{odd}", "content": "Hi"}
+    assert try_one(json.dumps([record]).encode()) == 1
