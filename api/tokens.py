@@ -11,8 +11,9 @@ from msgspec.structs import astuple
 
 from journal import Archive, NotFound
 from journal.errors import refusal
-from journal.games.names import SPECTATOR
+from journal.games.names import SPECTATOR, closest, fold
 from journal.secrets import Viewer
+from projections.catalogue import Catalogue
 
 Role = Literal["owner", "archivist", "player", "reader"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -62,6 +63,11 @@ class Tokens:
             raise refusal("a player's token needs a seat, and no other has one", None, "INPUT")
         if session:
             Viewer.called(seat or SPECTATOR, self._archive.replay(session).table.roster)
+        # A campaign may have no sessions yet, but one that is nearly another's name is a slip.
+        if campaign and role != "archivist":
+            names = {each["campaign"] or "" for each in Catalogue(self._archive).page()}
+            if fold(campaign) not in map(fold, names) and (guess := closest(campaign, names)):
+                raise NotFound(f"There is no campaign “{campaign}”; did you mean “{guess}”?")
         issued = datetime.now(UTC).isoformat(timespec="seconds")
         grant = Grant(
             secrets.token_hex(4),

@@ -7,10 +7,10 @@ from typing import Any, Self
 from journal import amending, files, importing, proposals, recording, shelving
 from journal.amending import Amended, Signature
 from journal.chats.options import ChatOptions
-from journal.chats.planning import Progress
 from journal.files import Imported
 from journal.importing import Receipt
 from journal.log.reader import read_log
+from journal.progress import Progress, quietly
 from journal.proposals import Proposal
 from journal.recording import Conditions, Recorded
 from journal.replay import Replay
@@ -53,7 +53,7 @@ class Archive:
         *,
         as_played: bool = False,
         encoding: str | None = None,
-        progress: Progress = files.quietly,
+        progress: Progress = quietly,
     ) -> Imported:
         """Store a log or a chat export, whichever its content shows it to be."""
         options = options or ChatOptions()

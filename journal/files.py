@@ -8,11 +8,11 @@ from journal.chats.formats import read_chat, reader_for
 from journal.chats.importing import check_chat, import_chat
 from journal.chats.model import Chat
 from journal.chats.options import ChatOptions
-from journal.chats.planning import Progress
 from journal.chats.report import report
 from journal.errors import Problem, Refused
 from journal.importing import Receipt
 from journal.log.reader import Log, read_log
+from journal.progress import Progress, quietly
 from journal.replay import Replay
 from journal.secrets import Viewer
 from journal.sessions import Sessions
@@ -25,10 +25,6 @@ class Imported:
     receipts: list[Receipt]
     warnings: list[Problem]
     report: dict[str, Any] = field(default_factory=dict)
-
-
-def quietly(done: int, total: int) -> None:
-    pass
 
 
 def read_file(data: bytes, options: ChatOptions, encoding: str | None) -> Log | Chat:

@@ -53,6 +53,10 @@ def play(log: Log, *, as_played: bool) -> Checked:
     referee.take_all(log.entries)
     referee.verdict(as_played=as_played or log.stamp.as_played)
     replay = Replay.empty("", log.header).extended(referee.steps, referee.tables)
+    if replay.table.off_record:
+        left = max(number for number, table in enumerate(replay.tables) if not table.off_record)
+        message = "the table never goes back on the record, so all that follows is private"
+        referee.warnings.append(Problem(log.entries[left].line, "LOG", message))
     return Checked(replay, referee.warnings)
 
 

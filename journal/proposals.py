@@ -106,7 +106,7 @@ def _check_it_is_this_session(session: Session, log: Log, *, force: bool) -> Non
     if log.header.game != session.latest.header.game:
         raise refusal(f"this session is a game of {session.latest.header.game}, and must stay one")
     if log.stamp.id not in (None, session.id) and not force:
-        raise Conflict(f"This log is a copy of another session, {log.stamp.id}. {_AGAIN}")
+        raise Conflict(f"This log is a copy of another session, {log.stamp.id}; amend that one")
 
 
 def _check_no_amendment_is_undone(

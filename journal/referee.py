@@ -25,6 +25,9 @@ AS_PLAYED = (
     "If the table really played it this way, record it as played (--as-played, or "
     "?as_played=true): a broken rule is then kept, and flagged."
 )
+_NOT_EVEN_AS_PLAYED = (
+    "--as-played keeps broken rules, but a line that cannot be read must be mended."
+)
 _MUST_BE_READABLE = " A line that cannot be read must be mended, and may cause later problems."
 _DECORATION = re.compile(r"^[\s>*_`#+•@-]*|[\s*_`]+$")
 _LONGEST_LOOKALIKE = 200  # a longer line is not a move that lost its at-sign
@@ -88,6 +91,7 @@ class Referee:
         problems = self.errors + ([] if as_played else self.breaches)
         if problems:
             hint = AS_PLAYED + _MUST_BE_READABLE * bool(self.errors)
+            hint = hint if self.breaches else _NOT_EVEN_AS_PLAYED
             in_order = sorted(problems, key=lambda problem: problem.line or 0)
             raise Refused(in_order, "" if as_played else hint, self.warnings)
 

@@ -139,6 +139,8 @@ class Sessions:
 def session_from(rows: Sequence[StoredEvent]) -> Session:
     session_id, records = str(rows[0].originator_id), _records(rows, 0)
     opened = records[0].data
+    if isinstance(opened, j.SessionPurged):
+        raise NotFound(f"Session {session_id} was purged on {records[0].at[:10]}")
     if not isinstance(opened, j.SessionOpened):
         raise Damaged(f"Session {session_id} does not begin with its opening event")
     try:

@@ -29,7 +29,8 @@ def preview(amended: Amended) -> Json:
     new_flags, cleared = _flags_only_in(after, before), _flags_only_in(before, after)
     steps = list(_steps(before, after))
     effects = [
-        *(["the header changes"] if before.header != after.header else []),
+        *_header(before, after),
+        *_made_public(before, after),
         *lens_of(after).differences(before.table, after.table),
         *_characters(before, after),
         *(f"step {each.step} now breaks {each.rule}: {each.message}" for each in new_flags),
@@ -46,6 +47,22 @@ def preview(amended: Amended) -> Json:
         "flags": after.flags,
         "warnings": amended.warnings,
     }
+
+
+def _header(before: Replay, after: Replay) -> Iterator[str]:
+    was, now = before.header.lines(), after.header.lines()
+    yield from (f"the header loses “{line}”" for line in was if line not in now)
+    yield from (f"the header gains “{line}”" for line in now if line not in was)
+
+
+def _made_public(before: Replay, after: Replay) -> Iterator[str]:
+    """Deleting one line can put a whole passage back on the record."""
+    hidden = {
+        each.step.id for each in before.moments() if each.before.off_record and each.step.words
+    }
+    shown = [m.number for m in after.moments() if m.step.id in hidden and not m.before.off_record]
+    if shown:
+        yield f"what was off the record becomes public, from step {shown[0]} to step {shown[-1]}"
 
 
 def _steps(before: Replay, after: Replay) -> Iterator[Json]:
@@ -66,7 +83,7 @@ def _steps(before: Replay, after: Replay) -> Iterator[Json]:
         was = before.steps[origin]
         kind = "changed" if step.text != was.text else "decided again" if step != was else None
         kind = kind or ("moved" if places[step_id] < last else None)
-        last = places[step_id]
+        last = max(last, places[step_id])
         if kind:
             yield _step(kind, index, step_id, _told(before, origin), _told(after, index))
 
@@ -77,7 +94,11 @@ def _step(kind: str, index: int, step_id: str, before: Json | None, after: Json 
 
 def _told(replay: Replay, index: int) -> Json:
     moment = next(replay.moments(index))
-    return {"text": moment.step.text, "outcome": [each.text for each in changes(replay, moment)]}
+    return {
+        "step": moment.number,
+        "text": moment.step.text,
+        "outcome": [each.text for each in changes(replay, moment)],
+    }
 
 
 def _characters(before: Replay, after: Replay) -> Iterator[str]:

@@ -58,27 +58,44 @@ def conditions(
     return [(clause, value) for clause, value in wanted if value is not None]
 
 
+def _row(session: Session) -> Json:
+    with session.lock:
+        version, shelf = session.version, shelf_of(session)
+        about = entry(session, session.replay(None, Viewer(None)))
+    played = about["played"] or about["recorded"][:10]
+    return {
+        "session": session.id,
+        "version": version,
+        "sort_key": f"{played} {about['recorded']} {session.id}",
+        "title_key": fold(about["title"]),
+        "campaign_key": about["campaign"] and fold(about["campaign"]),
+        "game": about["game"],
+        "shelf": shelf,
+        "entry": msgspec.json.encode(about).decode(),
+    }
+
+
 class Catalogue(StoredProjection):
     name = "catalogue"
 
     def write(self, sql: Sql, session: Session) -> None:
-        with session.lock:
-            header, version, shelf = session.latest.header, session.version, shelf_of(session)
-            about = entry(session, session.replay(None, Viewer(None)))
+        row = _row(session)
         self.erase(sql, session.id)
         sql.run(
-            "INSERT INTO catalogue"
-            " (session, version, sort_key, title_key, campaign_key, game, shelf, entry)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            session.id,
-            version,
-            f"{header.played or about['recorded'][:10]} {about['recorded']} {session.id}",
-            fold(header.title),
-            header.campaign and fold(header.campaign),
-            header.game,
-            shelf,
-            msgspec.json.encode(about).decode(),
+            f"INSERT INTO catalogue ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
+            *row.values(),
         )
+
+    def matches(self, sql: Sql, session: Session) -> bool:
+        stored = sql.run("SELECT * FROM catalogue WHERE session = ?", session.id)
+        return [dict(each) for each in stored] == [_row(session)]
+
+    def last_seen(self, session_id: str) -> int:
+        """The number of the session's last event when its row was written."""
+        rows = self.archive.database.query(
+            "SELECT version FROM catalogue WHERE session = ?", session_id
+        )
+        return int(rows[0]["version"]) if rows else 0
 
     def erase(self, sql: Sql, session_id: str) -> None:
         sql.run("DELETE FROM catalogue WHERE session = ?", session_id)
@@ -110,6 +127,11 @@ class Catalogue(StoredProjection):
         key = fold(wanted)
         if not key or not wanted.isprintable():
             raise NotFound("Name a session by its id, the start of its id, or its title")
+        # A whole id needs no catalogue, which one damaged session could be holding up.
+        if self.archive.database.query(
+            "SELECT 1 FROM stored_events WHERE originator_id = ? LIMIT 1", key
+        ):
+            return key
         titled = self._select("title_key = ? ORDER BY sort_key", key)
         real = [each for each in titled if not (each["parent"] or each["withdrawn"])]
         found = real or titled or self._select("session >= ? AND session < ?", key, key + "~")

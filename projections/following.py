@@ -1,7 +1,7 @@
 """Stored projections: tables that follow the notification log, and can be remade from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import ClassVar
 
 from journal import Archive, NotFound
@@ -30,6 +30,20 @@ class StoredProjection(ABC):
     def sessions(self) -> set[str]:
         """The sessions that have rows."""
 
+    @abstractmethod
+    def matches(self, sql: Sql, session: Session) -> bool:
+        """Whether the session's rows are what `write` would make from nothing."""
+
+    def agrees(self, session: Session) -> bool:
+        """As `matches`, allowing for events that this projection has yet to follow."""
+        sessions = self.archive.sessions
+        with self.archive.database.transaction(patient=True) as sql:
+            position = self._take_turn(sql)
+            if not sessions.refresh(session) or self.matches(sql, session):
+                return True
+            waiting = "SELECT 1 FROM events WHERE session = ? AND position > ? LIMIT 1"
+            return bool(sql.run(waiting, session.id, position))
+
     def catch_up(self) -> None:
         """Follow the log to its end. Every query does this first, so readers see their writes."""
         database = self.archive.database
@@ -38,7 +52,7 @@ class StoredProjection(ABC):
             ids, end = database.sessions_since(position, _STRIDE)
             if not ids:
                 return
-            sessions = {each: _if_there(each, self.archive.sessions.get) for each in ids}
+            sessions = {each: if_there(each, self.archive.sessions.get) for each in ids}
             with database.transaction(patient=True) as sql:
                 # If another follower has moved on meanwhile, its rows may be newer than ours.
                 if self._take_turn(sql) == position:
@@ -57,7 +71,7 @@ class StoredProjection(ABC):
             self._take_turn(sql)
             self.erase(sql, session_id)
             if session and not self.archive.sessions.refresh(session):
-                session = _if_there(session_id, self.archive.sessions.load)
+                session = if_there(session_id, self.archive.sessions.load)
             if session:
                 self.write(sql, session)
 
@@ -81,30 +95,8 @@ class StoredProjection(ABC):
         return int(row["position"])
 
 
-def _if_there(session_id: str, load: Callable[[str], Session]) -> Session | None:
+def if_there(session_id: str, load: Callable[[str], Session]) -> Session | None:
     try:
         return load(session_id)
     except NotFound:
         return None
-
-
-def rebuild(
-    archive: Archive,
-    projections: Sequence[StoredProjection],
-    progress: Callable[[int, int], None] = lambda done, total: None,
-) -> int:
-    """Remake the projections from the events alone. Returns the number of sessions."""
-    start = archive.database.query("SELECT coalesce(max(position), 0) AS last FROM events")
-    stored = {str(row.originator_id) for row in archive.database.first_events()}
-    ids = stored.union(*(each.sessions() for each in projections))
-    count = 0
-    for done, session_id in enumerate(sorted(ids), 1):
-        session = _if_there(session_id, archive.sessions.load)
-        for projection in projections:
-            projection.remake(session_id, session)
-        count += session is not None
-        progress(done, len(ids))
-    for projection in projections:
-        projection.resume_from(start[0]["last"])
-        projection.catch_up()
-    return count

@@ -1,6 +1,7 @@
 """Full-text search. Only what a spectator saw is indexed, so no query can find a secret."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -16,6 +17,7 @@ from projections.following import StoredProjection
 from projections.games import lens_of
 from projections.ids import id_of
 from projections.lens import Json
+from projections.scenes import Scene
 from projections.words import excerpt, phrases_of, words_of
 
 # PostgreSQL bounds the words and positions of one row, so a very long step takes several.
@@ -31,16 +33,28 @@ class Search(StoredProjection):
             return
         replay = session.replay(None, Viewer(None))
         done = sql.run("SELECT revision, steps FROM searchable WHERE session = ?", session.id)
-        after = done[0]["steps"] if done and done[0]["revision"] == replay.revision else None
-        if after is not None and after >= replay.step:
+        known = done[0]["steps"] if done and done[0]["revision"] == replay.revision else None
+        if known is not None and known >= replay.step:
             return
-        if done and after is None:
-            self.erase(sql, session.id)
-        self.archive.database.add_passages(sql, _passages(replay, after))
+        scenes = _shared_scenes(replay)
+        first = _first_to_change(replay, scenes, known)
+        if done:
+            sql.run("DELETE FROM passages WHERE session = ? AND step >= ?", session.id, first)
+        self.archive.database.add_passages(sql, _passages(replay, scenes, first))
         sql.run(
             "INSERT INTO searchable (session, revision, steps) VALUES (?, ?, ?)"
-            " ON CONFLICT (session) DO UPDATE SET steps = excluded.steps",
+            " ON CONFLICT (session) DO UPDATE"
+            " SET revision = excluded.revision, steps = excluded.steps",
             *(session.id, replay.revision, replay.step),
+        )
+
+    def matches(self, sql: Sql, session: Session) -> bool:
+        replay = session.replay(None, Viewer(None))
+        wanted = () if session.opened.parent else _passages(replay, _shared_scenes(replay), 0)
+        columns = Passage._fields[:-1]
+        stored = sql.run(f"SELECT {', '.join(columns)} FROM passages WHERE session = ?", session.id)
+        return Counter(tuple(row[name] for name in columns) for row in stored) == Counter(
+            each[:-1] for each in wanted
         )
 
     def erase(self, sql: Sql, session_id: str) -> None:
@@ -90,29 +104,42 @@ class Search(StoredProjection):
         return hits
 
 
-def _passages(replay: Replay, after: int | None) -> Iterator[Passage]:
+def _shared_scenes(replay: Replay) -> list[Scene]:
+    lens = lens_of(replay)
+    return lens.scenes(replay) if lens.scenes_are_shared else []
+
+
+def _first_to_change(replay: Replay, scenes: list[Scene], known: int | None) -> int:
+    """New steps can add to the cast of the scene that they are in, or rename one of any cast."""
+    if known is None or (
+        scenes and replay.tables[known].roster.people != replay.table.roster.people
+    ):
+        return 0
+    return min([known + 1, *(scene.step for scene in scenes if scene.last_step > known)])
+
+
+def _passages(replay: Replay, scenes: list[Scene], first: int) -> Iterator[Passage]:
     header = replay.header
-    if after is None:
+    if first == 0:
         text = " · ".join(filter(None, [header.title, header.campaign, *header.players, header.gm]))
         yield Passage(replay.session, 0, None, "", text, words_of(text))
-    lens = lens_of(replay)
-    scenes = lens.scenes(replay)[::-1] if lens.scenes_are_shared else []
-    for moment in replay.moments(after or 0):
+    scenes = scenes[::-1]
+    for moment in replay.moments(max(first - 1, 0)):
         while scenes and scenes[-1].last_step < moment.number:
             scenes.pop()
         present = scenes[-1].characters if scenes and scenes[-1].step <= moment.number else []
-        cast = " ".join(dict.fromkeys(map(id_of, (*present, *_named_first(replay, moment)))))
+        cast = " ".join(dict.fromkeys(map(id_of, (*present, *_named_first(moment)))))
         for piece in _PIECE.findall(moment.step.text):
             yield Passage(
                 replay.session, moment.number, moment.step.id, f" {cast} ", piece, words_of(piece)
             )
 
 
-def _named_first(replay: Replay, moment: Moment) -> list[str]:
+def _named_first(moment: Moment) -> list[str]:
     """Whoever makes the move, or speaks the paragraph."""
     step = moment.step
     name = actor_of(step.line, moment.after) if step.line else step.words[:100].partition(":")[0]
-    seat = replay.table.roster.find(name or "")
+    seat = moment.after.roster.find(name or "")
     return [seat.name] if seat else []
 
 

@@ -1,10 +1,71 @@
-"""Every stored projection."""
+"""All of the stored projections together: catching up, rebuilding and verifying."""
 
-from journal import Archive
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from journal import Archive, Damaged, verifying
+from journal.progress import Progress, quietly
+from journal.session import Session
+from journal.verifying import Verdict
 from projections.catalogue import Catalogue
-from projections.following import StoredProjection
+from projections.following import StoredProjection, if_there
 from projections.search import Search
 
 
-def stored_projections(archive: Archive) -> list[StoredProjection]:
+def _projections(archive: Archive) -> list[StoredProjection]:
     return [Catalogue(archive), Search(archive)]
+
+
+def catch_up(archive: Archive) -> None:
+    for projection in _projections(archive):
+        projection.catch_up()
+
+
+def rebuild(archive: Archive, progress: Progress = quietly) -> int:
+    """Remake them from the events alone, a session at a time. Returns the number of sessions."""
+    projections, start = _projections(archive), archive.database.last_position()
+    ids = _opened(archive).union(*(each.sessions() for each in projections))
+    count = 0
+    for done, session_id in enumerate(sorted(ids), 1):
+        session = if_there(session_id, archive.sessions.load)
+        for projection in projections:
+            projection.remake(session_id, session)
+        count += session is not None
+        progress(done, len(ids))
+    for projection in projections:
+        projection.resume_from(start)
+    catch_up(archive)
+    return count
+
+
+def verify(archive: Archive, digest: str | None = None, progress: Progress = quietly) -> Verdict:
+    """Check the events, and the projections against them."""
+    projections = _projections(archive)
+    # A damaged session stops a follower, and is reported below.
+    with suppress(Damaged):
+        catch_up(archive)
+
+    def out_of_step(session: Session) -> Iterator[str]:
+        seen = Catalogue(archive).last_seen(session.id)
+        if seen > session.version and not archive.database.events(session.id, seen - 1):
+            # Rebuilding would only lose the evidence.
+            yield f"its last events are missing: it had {seen}, and has {session.version}"
+            return
+        for each in projections:
+            if not each.agrees(session):
+                yield f"the {each.name} does not match its events; run “tuonela rebuild”"
+
+    listed = [(each.name, each.sessions()) for each in projections]
+    verdict = verifying.verify(archive.sessions, digest, out_of_step, progress)
+    opened = _opened(archive)
+    strays = [
+        f"Session {stray}: it is in the {name}, but has no opening event"
+        for name, sessions in listed
+        for stray in sorted(sessions - opened)
+    ]
+    return replace(verdict, faults=verdict.faults + strays)
+
+
+def _opened(archive: Archive) -> set[str]:
+    return {str(row.originator_id) for row in archive.database.first_events()}

@@ -82,6 +82,8 @@ def name_of(replay: Replay, subject: str, wanted: str) -> str:
 
 
 def find_character(replay: Replay, wanted: str) -> tuple[Seat, Json]:
+    if not replay.table.roster.find(wanted) and replay.tables[-1].roster.find(wanted):
+        raise NotFound(f"{wanted} has not come into the game by step {replay.step}")
     seat = find_seat(wanted, replay.table.roster)
     for character in lens_of(replay).state(replay.table)["characters"]:
         if character["name"] == seat.name:

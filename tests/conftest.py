@@ -1,11 +1,16 @@
 """Fixtures for every test: both stores, the example, and a wall around the user's own data."""
 
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from api.cli import tuonela
 from journal import Archive
 from tests.support.postgres import Cluster, find_binaries
 
@@ -85,6 +90,44 @@ def database(request, tmp_path_factory):
 def archive(database):
     with Archive(database) as opened:
         yield opened
+
+
+@pytest.fixture
+def run(database, tmp_path, monkeypatch):
+    """Runs a command in an empty folder, and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TUONELA_DATABASE", database)
+
+    def run(*arguments, status=0, input=None):
+        result = CliRunner().invoke(tuonela, [*map(str, arguments)], input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def imported(run):
+    return lambda log, *options: run("import", "-", *options, input=log).stdout.strip()
+
+
+@pytest.fixture
+def tamper(database):
+    """Runs statements as an administrator who has first taken the triggers off."""
+
+    def run(*statements):
+        if database.startswith("postgresql:"):
+            connection = psycopg.connect(database, autocommit=True)
+            connection.execute("ALTER TABLE stored_events DISABLE TRIGGER USER")
+        else:
+            connection = sqlite3.connect(database, isolation_level=None)
+            for trigger in ("update", "delete"):
+                connection.execute(f"DROP TRIGGER IF EXISTS refuse_{trigger}")
+        with closing(connection):
+            for statement in statements:
+                connection.execute(statement)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -114,6 +114,9 @@ def _report(amended: Amended, as_json: bool) -> None:
         show_json(found)
         return
     for change in found["changes"]:
+        if change["kind"] == "moved":
+            show(f"step {change['step']} moved, from {change['before']['step']}")
+            continue
         show(f"step {change['step']} {change['kind']}")
         for sign, side in (("-", change["before"]), ("+", change["after"])):
             if side:

@@ -22,8 +22,8 @@ from journal.chats.formats import leveldb
 from journal.chats.options import ChatOptions, renamings
 from journal.files import Imported, check_file
 from journal.games import GAMES
+from projections import stored
 from projections.lens import Json
-from projections.stored import stored_projections
 from projections.story.text import plural
 
 
@@ -89,8 +89,7 @@ def import_(files: tuple[str, ...], as_json: bool, **choices: Any) -> None:
     if any("id" in report for report in reports):
         # So that the next search does not have to wait for it.
         with progress("Indexing"):
-            for projection in stored_projections(open_archive()):
-                projection.catch_up()
+            stored.catch_up(open_archive())
     if any("errors" in report for report in reports):
         sys.exit(1)
 

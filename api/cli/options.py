@@ -1,10 +1,11 @@
 """What the commands share: the archive, and the options that choose a view of a session."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 
@@ -91,13 +92,23 @@ def read_file(name: str, most: int) -> bytes:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    """Whole or not at all, so that a failure leaves an earlier copy as it was."""
     if path.exists() and not path.is_file():
-        path.write_bytes(content)
+        path.write_bytes(content)  # a pipe or a device
         return
-    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}")
+    with drafted(path) as out:
+        out.write(content)
+
+
+@contextmanager
+def drafted(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
+    """A file that appears whole or not at all, so that a failure spares an earlier one."""
+    draft = path.with_name(f".{path.name[:50]}.{os.getpid()}")
     try:
-        draft.write_bytes(content)
+        draft.touch(mode)
+        with draft.open("wb") as out:
+            yield out
+            out.flush()
+            os.fsync(out.fileno())
         draft.replace(path)
     except OSError as error:
         raise TuonelaError(f"{path} cannot be written: {error.strerror}") from None

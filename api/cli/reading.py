@@ -80,8 +80,9 @@ def history(replay: Replay, memento: str, as_json: bool) -> None:
             f"from step {each['from']}" + (f" until {each['until']}" if each["until"] else " on")
             for each in account["true_during"]
         ]
+        said = f"“{one_line(account['text'])}”" if account["text"] else "off the record"
         truth = f"true {listed(periods)}" if periods else "never true"
-        lines.append((account["step"], f"{account['by']}: “{one_line(account['text'])}” ({truth})"))
+        lines.append((account["step"], f"{account['by']}: {said} ({truth})"))
     for step, line in sorted(lines, key=lambda each: each[0]):
         show(f"{step:5}  {line}")
 

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 from flask import Response, g, request
 from msgspec import json
 
-from projections.filenames import ascii_name
+from journal.filenames import ascii_name
 from projections.lens import Json
 
 

@@ -10,18 +10,20 @@ from api.http import requests, responses
 from api.http.context import open_replay
 from api.http.replies import file, page, reply
 from journal import export
+from journal.filenames import file_name
 from projections.events import replayed_events, stored_events
-from projections.filenames import file_name
 
 blueprint = Blueprint(
     "views", __name__, description="Any view of a session, at any moment, through anyone's eyes"
 )
 Query = dict[str, Any]
 
+_LOG = {"description": "The log", "headers": responses.ETAG | responses.FILE_NAME}
+
 
 @blueprint.route("/sessions/<id>/state")
 @blueprint.arguments(requests.View, location="query")
-@blueprint.response(200, responses.State)
+@blueprint.response(200, responses.State, headers=responses.ETAG)
 def state(query: Query, id: str) -> Response:
     """What is on the table"""
     return reply(projections.state(open_replay(id, query)[1]))
@@ -29,7 +31,7 @@ def state(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/steps")
 @blueprint.arguments(requests.PagedView, location="query")
-@blueprint.response(200, responses.Step(many=True))
+@blueprint.response(200, responses.Step(many=True), headers=responses.ETAG | responses.LINK)
 def steps(query: Query, id: str) -> Response:
     """The steps, with what each changed"""
     _, replay = open_replay(id, query)
@@ -38,7 +40,7 @@ def steps(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/events")
 @blueprint.arguments(requests.PagedView, location="query")
-@blueprint.response(200, responses.Event(many=True))
+@blueprint.response(200, responses.Event(many=True), headers=responses.ETAG | responses.LINK)
 def events(query: Query, id: str) -> Response:
     """The stored events; with `step`, `revision` or `as`, those of that view"""
     session, replay = open_replay(id, query)
@@ -49,7 +51,7 @@ def events(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/characters/<character>")
 @blueprint.arguments(requests.View, location="query")
-@blueprint.response(200, responses.Sheet)
+@blueprint.response(200, responses.Sheet, headers=responses.ETAG)
 def sheet(query: Query, id: str, character: str) -> Response:
     """A character's sheet, with what changed and why"""
     return reply(projections.sheet(open_replay(id, query)[1], character))
@@ -57,7 +59,7 @@ def sheet(query: Query, id: str, character: str) -> Response:
 
 @blueprint.route("/sessions/<id>/mementoes/<memento>")
 @blueprint.arguments(requests.View, location="query")
-@blueprint.response(200, responses.History)
+@blueprint.response(200, responses.History, headers=responses.ETAG)
 def history(query: Query, id: str, memento: str) -> Response:
     """A memento's or item's holders, transfers and accounts"""
     return reply(projections.history(open_replay(id, query)[1], memento))
@@ -65,14 +67,14 @@ def history(query: Query, id: str, memento: str) -> Response:
 
 @blueprint.route("/sessions/<id>/timeline")
 @blueprint.arguments(requests.TimelineQuery, location="query")
-@blueprint.response(200, responses.Scene(many=True))
+@blueprint.response(200, responses.Scene(many=True), headers=responses.ETAG)
 def timeline(query: Query, id: str) -> Response:
     """The scenes as played, or as they happened in the fiction"""
     return reply(projections.timeline(open_replay(id, query)[1], query["order"]))
 
 
 @blueprint.route("/sessions/<id>/log")
-@blueprint.doc(responses={200: {"description": "The log", **responses.content("text/markdown")}})
+@blueprint.doc(responses={200: _LOG | responses.content("text/markdown")})
 @blueprint.arguments(requests.View, location="query")
 def log(query: Query, id: str) -> Response:
     """The log, which can be imported again"""

@@ -8,8 +8,8 @@ from api.web import frames
 from api.web.offline import offline_page
 from api.web.viewing import viewed
 from journal.chats.planning import UNREVIEWED
+from journal.filenames import file_name
 from journal.games.names import GM, SPECTATOR
-from projections.filenames import file_name
 
 blueprint = Blueprint("player", __name__)
 blueprint.before_request(authenticate)

@@ -6,9 +6,11 @@ from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from eventsourcing.persistence import ApplicationRecorder, IntegrityError, StoredEvent
+from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notification, StoredEvent
 
 from journal.errors import Unavailable
+
+_LOG_STRIDE = 5_000
 
 Row = Any  # indexed by column name
 
@@ -68,6 +70,22 @@ class Database(ABC):
         """One statement that only reads."""
 
     @abstractmethod
+    def take_turn(self, sql: Sql) -> None:
+        """Keep every other writer of events waiting until this transaction ends."""
+
+    @abstractmethod
+    def add_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
+        """Rows of any sessions, in this order, within a transaction that has its turn."""
+
+    @abstractmethod
+    def replace_events(self, sql: Sql, tombstone: StoredEvent) -> None:
+        """Delete a session's events, and leave this in their place."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Get deleted rows out of the database's own files, as far as can be done."""
+
+    @abstractmethod
     def add_passages(self, sql: Sql, passages: Iterable[Passage]) -> None: ...
 
     @abstractmethod
@@ -89,6 +107,19 @@ class Database(ABC):
         return [
             StoredEvent(row["originator_id"], 1, row["topic"], bytes(row["state"])) for row in rows
         ]
+
+    def last_position(self) -> int:
+        with self.explaining():
+            return self.recorder.max_notification_id() or 0
+
+    def log(self, last: int) -> Iterator[Notification]:
+        """Every event up to a position, in the order in which they were committed."""
+        position = 0
+        while position < last:
+            with self.explaining():
+                found = self.recorder.select_notifications(position + 1, _LOG_STRIDE, stop=last)
+            yield from found
+            position = found[-1].id if found else last
 
     def sessions_since(self, position: int, limit: int) -> tuple[list[str], int]:
         """The sessions named by the next stretch of the notification log, and where it ends."""

@@ -3,6 +3,7 @@
 import os
 import re
 import selectors
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +14,7 @@ import psycopg
 from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
 from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.errors import DuplicateTable, UniqueViolation
+from psycopg.errors import ConnectionTimeout, DuplicateTable, UniqueViolation
 from psycopg.rows import DictRow, dict_row
 
 from journal.errors import Unavailable
@@ -27,6 +28,15 @@ _IDLE_CONNECTIONS = 8
 _MIGRATING, _APPENDING = 0x7475_6F6E_01, 0x7475_6F6E_02  # advisory locks
 # After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
 _SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
+_COLUMNS = ("originator_id", "originator_version", "topic", "state")
+_INSERT = (
+    f"INSERT INTO stored_events ({', '.join(_COLUMNS)})"
+    " SELECT * FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[])"
+)
+
+
+class _Silence(psycopg.OperationalError):
+    pass
 
 
 class _Connection(psycopg.Connection[DictRow]):
@@ -39,7 +49,7 @@ class _Connection(psycopg.Connection[DictRow]):
             return super().wait(gen, interval, timeout or self.patience)
         except psycopg.errors._WaitTimeout:
             self.pgconn.finish()
-            raise psycopg.OperationalError("the server did not answer in time") from None
+            raise _Silence("the server did not answer in time") from None
 
     @property
     def hung_up(self) -> bool:
@@ -75,16 +85,20 @@ class _Datastore(PostgresDatastore):
         self._unavailable = database.unavailable
         self._idle: deque[_Connection] = deque()
         self._process = os.getpid()
+        self._outage: psycopg.Error | None = None
+        self._probing = threading.Lock()
 
     @contextmanager
     def get_connection(self) -> Iterator[_Connection]:
         connection = None
         try:
-            connection = self._take()
+            connection = self._probe() if self._outage else self._take()
             yield connection
         except UniqueViolation as error:
             raise IntegrityError(str(error)) from error
         except (psycopg.Error, UnicodeError) as error:
+            if isinstance(error, _Silence | ConnectionTimeout):
+                self._outage = error
             raise self._unavailable(error) from error
         finally:
             if connection:
@@ -97,6 +111,22 @@ class _Datastore(PostgresDatastore):
         with suppress(IndexError, AttributeError):
             while self._process == os.getpid():
                 self._idle.pop().close()
+
+    def _probe(self) -> _Connection:
+        """While the server is silent, one thread waits for it and the rest fail at once.
+
+        Otherwise every thread would be waiting, and requests would queue for minutes.
+        """
+        if not self._probing.acquire(blocking=False):
+            raise self._unavailable(self._outage)
+        try:
+            self.close()
+            connection = self._take()
+            connection.execute("SELECT 1")
+            self._outage = None
+            return connection
+        finally:
+            self._probing.release()
 
     def _take(self) -> _Connection:
         if self._process != os.getpid():
@@ -139,18 +169,11 @@ class _Recorder(PostgresApplicationRecorder):
     def _insert_stored_events(
         self, curs: psycopg.Cursor[DictRow], stored_events: Sequence[StoredEvent], **kwargs: Any
     ) -> None:
-        curs.execute(
-            "INSERT INTO stored_events (originator_id, originator_version, topic, state)"
-            " SELECT %s, %s + n - 1, topic, state"
-            " FROM unnest(%b::text[], %b::bytea[]) WITH ORDINALITY AS new (topic, state, n)"
-            " RETURNING notification_id",
-            [
-                stored_events[0].originator_id,
-                stored_events[0].originator_version,
-                [each.topic for each in stored_events],
-                [each.state for each in stored_events],
-            ],
-        )
+        curs.execute(f"{_INSERT} RETURNING notification_id", _columns(stored_events))
+
+
+def _columns(rows: Sequence[StoredEvent]) -> list[list[Any]]:
+    return [[getattr(row, name) for row in rows] for name in _COLUMNS]
 
 
 class Postgres(Database):
@@ -174,6 +197,20 @@ class Postgres(Database):
     def query(self, statement: str, *parameters: object) -> list[Row]:
         with self._datastore.get_connection() as connection:
             return _Sql(connection).run(statement, *parameters)
+
+    def take_turn(self, sql: Sql) -> None:
+        sql.run("SELECT pg_advisory_xact_lock(?)", _APPENDING)
+
+    def add_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
+        sql.run(_INSERT, *_columns(rows))
+
+    def replace_events(self, sql: Sql, tombstone: StoredEvent) -> None:
+        sql.run("SELECT purge_session(?, ?)", tombstone.originator_id, tombstone.state)
+
+    def scrub(self) -> None:
+        with self._datastore.get_connection() as connection:
+            connection.patience = _PATIENT_SECONDS
+            connection.execute("VACUUM stored_events, photographs, passages, catalogue")
 
     def add_passages(self, sql: Sql, passages: Iterable[Passage]) -> None:
         # Vectors are written out, since PostgreSQL's own parser would differ by locale.

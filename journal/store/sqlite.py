@@ -15,6 +15,10 @@ from journal.store.database import Database, Passage, Row, Sql
 _LOCK_SECONDS = 4
 _PATIENT_SECONDS = 600
 _APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
+_INSERT = (
+    "INSERT INTO stored_events (originator_id, originator_version, topic, state)"
+    " VALUES (?, ?, ?, ?)"
+)
 
 
 class _Sql:
@@ -37,10 +41,7 @@ def _begin_writing(sql: Sql) -> None:
 class _Recorder(SQLiteApplicationRecorder):
     def __init__(self, datastore: SQLiteDatastore) -> None:
         super().__init__(datastore)
-        self.insert_events_statement = (
-            "INSERT INTO stored_events (originator_id, originator_version, topic, state)"
-            " VALUES (?, ?, ?, ?)"
-        )
+        self.insert_events_statement = _INSERT
 
     def _insert_events(
         self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
@@ -63,8 +64,9 @@ class Sqlite(Database):
             if not path.exists():
                 path.touch(mode=0o600)  # it will hold private text
             self._migrate(path)
+        self._uri = path.as_uri()
         self._datastore = SQLiteDatastore(
-            path.as_uri(),
+            self._uri,
             lock_timeout=_LOCK_SECONDS,
             max_overflow=100,
             pool_timeout=_LOCK_SECONDS,
@@ -90,6 +92,32 @@ class Sqlite(Database):
     def query(self, statement: str, *parameters: object) -> list[Row]:
         with self.explaining(), self._datastore.transaction(commit=False) as cursor:
             return _Sql(cursor).run(statement, *parameters)
+
+    def take_turn(self, sql: Sql) -> None:
+        """Every transaction that may write has the whole file to itself."""
+
+    def add_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
+        sql.run_many(
+            _INSERT, ((r.originator_id, r.originator_version, r.topic, r.state) for r in rows)
+        )
+
+    def replace_events(self, sql: Sql, tombstone: StoredEvent) -> None:
+        [trigger] = sql.run("SELECT sql FROM sqlite_master WHERE name = 'refuse_delete'")
+        sql.run("DROP TRIGGER refuse_delete")
+        sql.run("DELETE FROM stored_events WHERE originator_id = ?", tombstone.originator_id)
+        sql.run(trigger["sql"])
+        self.add_events(sql, [tombstone])
+
+    def scrub(self) -> None:
+        with (
+            self.explaining(),
+            closing(
+                sqlite3.connect(self._uri, _PATIENT_SECONDS, isolation_level=None, uri=True)
+            ) as connection,
+        ):
+            connection.execute("INSERT INTO passage_words (passage_words) VALUES ('rebuild')")
+            connection.execute("VACUUM")
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def add_passages(self, sql: Sql, passages: Iterable[Passage]) -> None:
         sql.run_many(

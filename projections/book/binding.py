@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from PIL import Image
 
 from journal import Archive, Replay, photographs
+from journal.filenames import file_name
 from projections.book import epub, html, pdf
 from projections.book.pdf import Paper
 from projections.book.plates import Plates
-from projections.filenames import file_name
 from projections.scenes import Order
 from projections.story import markdown
 from projections.story.document import Book, Telling

@@ -31,7 +31,9 @@ def telling(order: Order, mechanics: bool, scenes: str | None) -> Telling:
         return Telling(order, mechanics)
     found = _RANGE.fullmatch(scenes.replace(" ", "").replace("–", "-").replace("..", "-"))
     if not found or (found[3] and int(found[3]) < int(found[1] or 1)):
-        raise refusal(f"“{scenes}” is not a range of scenes; write it like 3-7, 3- or 5", None)
+        raise refusal(
+            f"“{scenes}” is not a range of scenes; write it like 3-7, 3- or 5", None, "INPUT"
+        )
     last = found[3] if found[2] else found[1]
     return Telling(order, mechanics, int(found[1] or 1), int(last) if last else None)
 
@@ -42,6 +44,10 @@ def bind(replay: Replay, character: str | None, choices: Telling) -> Book:
         replay = replay.seen_by(Viewer(None))
     lens, header = lens_of(replay), replay.header
     seat = find_character(replay, character)[0] if character is not None else None
+    if choices.first_scene > 1 and choices.first_scene > (count := len(lens.scenes(replay))):
+        raise refusal(
+            f"there is no scene {choices.first_scene}: “{header.title}” has {count}", None, "INPUT"
+        )
     story = lens.story(replay, seat, choices)
     story.step_ids = [step.id for step in replay.steps]
     return Book(

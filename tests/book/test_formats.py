@@ -9,8 +9,8 @@ import pytest
 from pypdf import PdfReader
 
 from journal import Archive, photographs
+from journal.filenames import file_name
 from projections import book
-from projections.filenames import file_name
 from tests.support.examples import KALMA, example
 from tests.support.pictures import picture
 

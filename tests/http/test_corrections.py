@@ -117,3 +117,17 @@ def test_withdrawing_hides_a_session_until_it_is_undone(api, session):
     assert "reinstate" in api.post_log(KALMA + SCENE).json["warnings"][0]["message"]
     api.request("DELETE", f"{session}/withdrawal")
     assert len(api.get("/sessions").json) == 1
+
+
+def test_losing_the_line_that_kept_a_passage_private_does_not_go_unsaid(api):
+    theft = "@Harold frames a theft\n@Harold checks frail 6\n@Harold steals 2 from the nurse"
+    log = f"{KALMA}@table goes off the record\n{theft}\n\nHush.\n"
+    made = api.post_log(log).json
+    assert "never goes back on the record" in made["warnings"][0]["message"]
+    session = f"/sessions/{made['id']}"
+    assert texts(api, session, **{"as": "spectator"})[-2:] == ["@Harold steals 2", ""]
+    assert "nurse" not in api.get(f"{session}/book").text
+    edited = log.replace("@table goes off the record\n", "") + "\n@table goes on the record"
+    preview = amend(api, session, edited, dry_run=True).json
+    assert "already on the record" in preview["warnings"][0]["message"]
+    assert preview["effects"] == ["what was off the record becomes public, from step 7 to step 7"]

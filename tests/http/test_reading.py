@@ -1,7 +1,6 @@
 import pytest
 
-from projections import following
-from projections.stored import stored_projections
+from projections import stored
 from tests.support.examples import KALMA, NAMES, assert_final_state, example
 
 
@@ -49,7 +48,7 @@ def test_the_catalogue_is_paged_in_played_order_and_rebuilt_from_events(api, arc
     with archive.database.transaction() as sql:
         sql.run("DELETE FROM catalogue WHERE session = ?", rest[0]["id"])
         sql.run("UPDATE catalogue SET entry = '{}'")
-    assert following.rebuild(archive, stored_projections(archive)) == 3
+    assert stored.rebuild(archive) == 3
     assert api.get("/sessions").json == first.json + rest
 
 
@@ -66,6 +65,8 @@ def test_the_catalogue_is_paged_in_played_order_and_rebuilt_from_events(api, arc
         ("/mementoes/bras key", 404, "“brass key”"),
         ("/timeline?order=up", 422, "table, story"),
         ("/characters/Harold/narrative?scenes=9-2", 422, "range"),
+        ("/book?scenes=90", 422, "no scene 90"),
+        ("/characters/Harold?step=1", 404, "by step 1"),
         ("%00/state", 404, "no session"),
         ("/nothing", 404, "not found"),
     ],

@@ -8,6 +8,7 @@ from eventsourcing.persistence import StoredEvent
 from journal import Archive, Damaged, NotFound
 from journal.events import ProseWritten
 from journal.store.codec import UPCASTERS
+from journal.store.database import Overtaken
 
 PROSE = "journal.prose_written"
 
@@ -54,9 +55,12 @@ def test_an_unreadable_event_is_named(plant, assert_damaged, live, topic, data, 
     assert_damaged(f"Event {version} of session {live} .*{cause}")
 
 
-def test_a_gap_is_named(plant, assert_damaged, live):
-    version = plant(PROSE, {"text": "x"}, gap=1)
-    assert_damaged(f"Event {version - 1} of session {live} is missing")
+def test_a_gap_is_refused_and_one_made_by_force_is_named(archive, database, live, plant, tamper):
+    with pytest.raises(Overtaken):
+        plant(PROSE, {"text": "x"}, gap=1)
+    tamper("DELETE FROM stored_events WHERE originator_version = 5")
+    with Archive(database) as cold, pytest.raises(Damaged, match=r"Event 5 of .* is missing"):
+        cold.replay(live)
 
 
 def test_an_event_about_an_unknown_step_is_named(plant, assert_damaged, live):

@@ -10,9 +10,12 @@ from journal.games.kalma import events as kalma_events
 from journal.games.kalma import moves as m
 from journal.games.kalma import reading, rules, terms, writing
 from journal.games.kalma.candidates import candidates
+from journal.games.kalma.events import BreathStolen
 from journal.games.kalma.rules.mementoes import near_goals
 from journal.games.kalma.state import KalmaTable, evolve
+from journal.games.line import Line
 from journal.games.outcomes import Breach, Move, events_in
+from journal.games.step import Step
 from journal.games.table.moves import TableMove
 from journal.games.table.state import Roster
 
@@ -37,6 +40,18 @@ class Kalma(Game[KalmaTable]):
     def objections(self, table: KalmaTable, move: Move) -> Iterable[Breach]:
         if table.ended and not isinstance(move, TableMove | m.Set | m.Give):
             yield Breach("K16", "the table has ended this game", "end")
+
+    def redact(self, step: Step, before: KalmaTable, seat: str | None) -> Step:
+        """A theft off the record still counts, but whom it robbed is part of the telling."""
+        if not before.off_record:
+            return step
+        events = tuple(
+            replace(e, victim=None) if isinstance(e, BreathStolen) else e for e in step.events
+        )
+        if events == step.events:
+            return step
+        theft = self.grammar.read(Line(step.line[1:]), before)
+        return replace(step, line=self.write(replace(theft, victim=None)), events=events)
 
     def roll(self, table: KalmaTable, move: Move, chance: Chance) -> Sequence[Move]:
         if isinstance(move, m.Steal) and move.die == "roll":

@@ -86,4 +86,9 @@ def make_house_rule(table: Table, move: m.MakeHouseRule) -> Outcomes:
 
 @rulebook
 def switch_record(table: Table, move: m.SwitchRecord) -> Outcomes:
+    if move.off == table.off_record:
+        side, before = ("off", "private") if move.off else ("on", "public")
+        yield Reminder(
+            "LOG", f"the table is already {side} the record, so what precedes is {before}"
+        )
     yield e.RecordSwitched(move.off)

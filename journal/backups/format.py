@@ -1,0 +1,30 @@
+"""What is in a backup."""
+
+from msgspec import Raw, Struct
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+EVENTS = "events.jsonl"
+FINGERPRINTS = "fingerprints.jsonl"
+PHOTOGRAPHS = "photographs/"
+LOGS = "logs/"
+
+
+class Manifest(Struct):
+    """`files` has the SHA-256 of every other member."""
+
+    format: int
+    made: str
+    sessions: int
+    events: int
+    digest: str
+    files: dict[str, str]
+
+
+class Line(Struct):
+    """`record` is the stored JSON, byte for byte, so that its hash still holds."""
+
+    session: str
+    version: int
+    name: str
+    record: Raw

@@ -1,0 +1,81 @@
+"""Stored projections, beside concurrent writers and rebuilds."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+from journal import Archive, Refused, check
+from projections import catalogue, search, stored
+from projections.search import Search
+from tests.support.archives import furnish
+from tests.support.examples import KALMA, example
+from tests.support.kalma_games import random_game
+
+
+def rows(archive):
+    stored.catch_up(archive)
+    tables = (
+        "* FROM catalogue",
+        "* FROM searchable",
+        "session, step, characters, text, words FROM passages",
+    )
+    return [
+        sorted(tuple(dict(row).values()) for row in archive.database.query(f"SELECT {each}"))
+        for each in tables
+    ]
+
+
+def test_they_equal_a_rebuild_after_concurrent_writes_and_rollbacks(archive, database):
+    def play(log):
+        header, steps = log[: log.index("\n---\n") + 5], check(log).replay.steps[:45]
+        with Archive(database) as own:
+            session = own.import_log(header).session
+            for number, step in enumerate(steps):
+                own.record(session, step.text)
+                if number % 7 == 0:
+                    own.undo(session)
+                    own.record(session, step.text)
+                    # A transaction that takes a place in the log, and gives it up.
+                    with suppress(ZeroDivisionError), own.database.transaction() as sql:
+                        own.database.take_turn(sql)
+                        [first] = own.database.events(session)[:1]
+                        own.database.add_events(
+                            sql, [type(first)("gone", 1, first.topic, first.state)]
+                        )
+                        raise ZeroDivisionError
+                with suppress(Refused):
+                    own.record(session, "Never.\n\n@Nobody dies")
+                assert session in [each["id"] for each in catalogue(own)]
+                search(own, "the")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(play, [example("salt-road"), random_game(1), random_game(2)]))
+    followed = rows(archive)
+    assert stored.verify(archive).faults == []
+    assert stored.rebuild(archive) == 3
+    assert rows(archive) == followed
+
+
+def test_readers_get_whole_answers_during_a_rebuild_and_after_an_interrupted_one(
+    archive, database, monkeypatch
+):
+    furnish(archive)
+    answers, write, calls = (catalogue(archive), search(archive, "the")), Search.write, []
+
+    def read_meanwhile(self, sql, session):
+        """Runs after the session's old rows are erased, and before its new ones commit."""
+        with Archive(database) as reader:
+            assert (catalogue(reader), search(reader, "the")) == answers
+        calls.append(session.id)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        write(self, sql, session)
+
+    monkeypatch.setattr(Search, "write", read_meanwhile)
+    with pytest.raises(KeyboardInterrupt):
+        stored.rebuild(archive)
+    monkeypatch.undo()
+    assert (catalogue(archive), search(archive, "the")) == answers
+    archive.import_log(KALMA)
+    assert stored.verify(archive).faults == []
