@@ -5,14 +5,15 @@ from pathlib import Path
 
 from pypdf import PdfReader
 
-from benchmarks.measuring import Row, command
+from benchmarks.measuring import NewDatabase, Row, command
 from journal import Archive
 from tests.support.kalma_games import random_game
 
 _STEPS = 5_600
 
 
-def book(url: str, folder: Path) -> Iterator[Row]:
+def book(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
+    url = new_database()
     with Archive(url) as archive:
         session = archive.import_log(random_game(1, at_least=_STEPS)).session
     seconds, megabytes = command("book", session, "--database", url, "-o", folder / "book.pdf")

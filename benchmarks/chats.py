@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measuring import Client, Row, command, medians
+from benchmarks.measuring import Client, NewDatabase, Row, command, medians
 from journal import Archive
 from projections import catalogue
 from tests.support.chats import discord_export
@@ -14,7 +14,8 @@ _MESSAGES = 50_000
 _WORDS = "the bell under lake mud rope crab hat door lantern slowly rings opens falls 🔔".split()  # noqa: SIM905
 
 
-def chat(url: str, folder: Path) -> Iterator[Row]:
+def chat(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
+    url = new_database()
     dice = random.Random(1)
 
     def post() -> tuple[str, str]:

@@ -13,6 +13,8 @@ from typing import NamedTuple
 from tests.support.server import TUONELA
 from tests.support.web import OWNER
 
+NewDatabase = Callable[[], str]
+
 
 class Row(NamedTuple):
     work: str

@@ -14,7 +14,7 @@ blueprint = Blueprint("archive", __name__, description="Search and campaigns")
 
 
 @blueprint.route("/search")
-@blueprint.arguments(requests.SearchQuery, location="query")
+@blueprint.arguments(requests.SearchQuery(), location="query")
 @blueprint.response(200, responses.Hit(many=True), headers=responses.LINK)
 def search(query: dict[str, Any]) -> Response:
     """Steps that hold every word and quoted phrase"""

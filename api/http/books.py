@@ -28,7 +28,7 @@ _MOST_NAMED = 50
 
 @blueprint.route("/sessions/<id>/characters/<character>/narrative")
 @blueprint.doc(responses=_BOOK)
-@blueprint.arguments(requests.NarrativeQuery, location="query")
+@blueprint.arguments(requests.NarrativeQuery(), location="query")
 def narrative(query: Query, id: str, character: str) -> Response:
     """A character's last days"""
     return _bound(open_replay(id, query)[1], character, query)
@@ -36,7 +36,7 @@ def narrative(query: Query, id: str, character: str) -> Response:
 
 @blueprint.route("/sessions/<id>/book")
 @blueprint.doc(responses=_BOOK)
-@blueprint.arguments(requests.NarrativeQuery, location="query")
+@blueprint.arguments(requests.NarrativeQuery(), location="query")
 def session_book(query: Query, id: str) -> Response:
     """The whole table's story"""
     return _bound(open_replay(id, query)[1], None, query)
@@ -44,7 +44,7 @@ def session_book(query: Query, id: str) -> Response:
 
 @blueprint.route("/campaigns/<path:campaign>/book")
 @blueprint.doc(responses=_BOOK)
-@blueprint.arguments(requests.BookQuery, location="query")
+@blueprint.arguments(requests.BookQuery(), location="query")
 def campaign_book(query: Query, campaign: str) -> Response:
     """Every session of a campaign, in one volume"""
     entries = access().campaign(campaign)

@@ -38,8 +38,8 @@ def list_amendments(id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/amendments", methods=["POST"])
 @blueprint.doc(parameters=requests.CONDITIONAL)
-@blueprint.arguments(requests.AmendQuery, location="query")
-@blueprint.arguments(requests.NewAmendment)
+@blueprint.arguments(requests.AmendQuery(), location="query")
+@blueprint.arguments(requests.NewAmendment())
 @blueprint.alt_response(200, schema=responses.Preview, description="Not stored", success=True)
 @blueprint.response(201, responses.Preview, headers=responses.ETAG)
 def amend(query: Body, body: Body, id: str) -> Response:
@@ -56,7 +56,7 @@ def amend(query: Body, body: Body, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/undo", methods=["POST"])
 @blueprint.doc(parameters=requests.CONDITIONAL)
-@blueprint.arguments(requests.Reason, required=False)
+@blueprint.arguments(requests.Reason(), required=False)
 @blueprint.response(201, responses.Preview, headers=responses.ETAG)
 def undo(body: Body, id: str) -> Response:
     """Take back the last step, by an amendment"""
@@ -64,7 +64,7 @@ def undo(body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/renamings", methods=["POST"])
-@blueprint.arguments(requests.Renaming)
+@blueprint.arguments(requests.Renaming())
 @blueprint.alt_response(200, schema=responses.Preview, description="Not stored", success=True)
 @blueprint.response(201, responses.Preview, headers=responses.ETAG)
 def rename(body: Body, id: str) -> Response:
@@ -98,7 +98,7 @@ def _amend(
 
 
 @blueprint.route("/sessions/<id>/forks", methods=["POST"])
-@blueprint.arguments(requests.NewFork)
+@blueprint.arguments(requests.NewFork())
 @blueprint.response(201, responses.Imported, headers=responses.LOCATION)
 def fork(body: Body, id: str) -> Response:
     """Start a what-if from a step"""
@@ -110,7 +110,7 @@ def fork(body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/withdrawal", methods=["PUT"])
-@blueprint.arguments(requests.Reason, required=False)
+@blueprint.arguments(requests.Reason(), required=False)
 @blueprint.response(200, responses.Session)
 def withdraw(body: Body, id: str) -> Response:
     """Hide a session that was imported by mistake"""

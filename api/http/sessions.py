@@ -31,7 +31,7 @@ def describe(session: Session, replay: Replay) -> Json:
 
 
 @blueprint.route("/sessions", methods=["GET"])
-@blueprint.arguments(requests.CatalogueQuery, location="query")
+@blueprint.arguments(requests.CatalogueQuery(), location="query")
 @blueprint.response(200, responses.CatalogueEntry(many=True), headers=responses.LINK)
 def list_sessions(query: dict[str, Any]) -> Response:
     """The catalogue, in the order in which the sessions were played"""
@@ -41,7 +41,7 @@ def list_sessions(query: dict[str, Any]) -> Response:
 
 @blueprint.route("/sessions", methods=["POST"])
 @blueprint.doc(requestBody=responses.content("text/markdown", "application/octet-stream"))
-@blueprint.arguments(requests.ImportQuery, location="query")
+@blueprint.arguments(requests.ImportQuery(), location="query")
 @blueprint.alt_response(200, schema=responses.Imported, description="Already there", success=True)
 @blueprint.response(201, responses.Imported, headers=responses.LOCATION)
 def create_session(query: dict[str, Any]) -> Response:
@@ -68,7 +68,7 @@ def create_session(query: dict[str, Any]) -> Response:
 
 @blueprint.route("/checks", methods=["POST"])
 @blueprint.doc(requestBody=responses.content("text/markdown", "application/octet-stream"))
-@blueprint.arguments(requests.ImportQuery, location="query")
+@blueprint.arguments(requests.ImportQuery(), location="query")
 @blueprint.response(200, responses.Check)
 def check(query: dict[str, Any]) -> Response:
     """List a file's problems, storing nothing"""
@@ -98,7 +98,7 @@ def created(receipt: Receipt, **more: Any) -> Response:
 
 
 @blueprint.route("/sessions/<id>", methods=["GET"])
-@blueprint.arguments(requests.View, location="query")
+@blueprint.arguments(requests.View(), location="query")
 @blueprint.response(200, responses.Session, headers=responses.ETAG)
 def show_session(query: dict[str, Any], id: str) -> Response:
     """One session, with its flags"""
@@ -107,8 +107,8 @@ def show_session(query: dict[str, Any], id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/moves", methods=["POST"])
 @blueprint.doc(parameters=requests.CONDITIONAL)
-@blueprint.arguments(requests.MoveQuery, location="query")
-@blueprint.arguments(requests.NewMove)
+@blueprint.arguments(requests.MoveQuery(), location="query")
+@blueprint.arguments(requests.NewMove())
 @blueprint.response(201, responses.Recorded, headers=responses.ETAG)
 def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
     """Record a move or a paragraph"""
@@ -146,7 +146,7 @@ def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Respons
 
 @blueprint.route("/sessions/<id>/suggestions")
 @blueprint.doc(responses={200: responses.LINES})
-@blueprint.arguments(requests.Viewed, location="query")
+@blueprint.arguments(requests.Viewed(), location="query")
 def suggest_moves(query: dict[str, Any], id: str) -> Response:
     """The moves that could come next"""
     session, replay = open_replay(id, query)

@@ -26,7 +26,7 @@ def list_tokens() -> Response:
 
 
 @blueprint.route("/tokens", methods=["POST"])
-@blueprint.arguments(requests.NewToken)
+@blueprint.arguments(requests.NewToken())
 @blueprint.response(201, responses.Token)
 def issue_token(body: dict[str, Any]) -> Response:
     """Issue a token. It is shown only this once"""

@@ -22,7 +22,7 @@ _LOG = {"description": "The log", "headers": responses.ETAG | responses.FILE_NAM
 
 
 @blueprint.route("/sessions/<id>/state")
-@blueprint.arguments(requests.View, location="query")
+@blueprint.arguments(requests.View(), location="query")
 @blueprint.response(200, responses.State, headers=responses.ETAG)
 def state(query: Query, id: str) -> Response:
     """What is on the table"""
@@ -30,7 +30,7 @@ def state(query: Query, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/steps")
-@blueprint.arguments(requests.PagedView, location="query")
+@blueprint.arguments(requests.PagedView(), location="query")
 @blueprint.response(200, responses.Step(many=True), headers=responses.ETAG | responses.LINK)
 def steps(query: Query, id: str) -> Response:
     """The steps, with what each changed"""
@@ -39,7 +39,7 @@ def steps(query: Query, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/events")
-@blueprint.arguments(requests.PagedView, location="query")
+@blueprint.arguments(requests.PagedView(), location="query")
 @blueprint.response(200, responses.Event(many=True), headers=responses.ETAG | responses.LINK)
 def events(query: Query, id: str) -> Response:
     """The stored events; with `step`, `revision` or `as`, those of that view"""
@@ -50,7 +50,7 @@ def events(query: Query, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/characters/<character>")
-@blueprint.arguments(requests.View, location="query")
+@blueprint.arguments(requests.View(), location="query")
 @blueprint.response(200, responses.Sheet, headers=responses.ETAG)
 def sheet(query: Query, id: str, character: str) -> Response:
     """A character's sheet, with what changed and why"""
@@ -58,7 +58,7 @@ def sheet(query: Query, id: str, character: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/mementoes/<memento>")
-@blueprint.arguments(requests.View, location="query")
+@blueprint.arguments(requests.View(), location="query")
 @blueprint.response(200, responses.History, headers=responses.ETAG)
 def history(query: Query, id: str, memento: str) -> Response:
     """A memento's or item's holders, transfers and accounts"""
@@ -66,7 +66,7 @@ def history(query: Query, id: str, memento: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/timeline")
-@blueprint.arguments(requests.TimelineQuery, location="query")
+@blueprint.arguments(requests.TimelineQuery(), location="query")
 @blueprint.response(200, responses.Scene(many=True), headers=responses.ETAG)
 def timeline(query: Query, id: str) -> Response:
     """The scenes as played, or as they happened in the fiction"""
@@ -75,7 +75,7 @@ def timeline(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/log")
 @blueprint.doc(responses={200: _LOG | responses.content("text/markdown")})
-@blueprint.arguments(requests.View, location="query")
+@blueprint.arguments(requests.View(), location="query")
 def log(query: Query, id: str) -> Response:
     """The log, which can be imported again"""
     _, replay = open_replay(id, query)

@@ -24,21 +24,26 @@ class Sql(Protocol):
 
 
 class Fingerprint(NamedTuple):
-    """The content of a revision, by which the same log is known when it comes again."""
+    """The content of a revision, by which the same log is known when it comes again.
+
+    Two that `must_be_new` cannot have one digest, so of two imports at once, one is overtaken.
+    """
 
     session: str
     revision: int
     digest: str
     must_be_new: bool = False
 
-    def save(self, sql: Sql) -> None:
-        if self.must_be_new and sql.run("SELECT 1 FROM fingerprints WHERE digest = ?", self.digest):
-            raise Overtaken
-        sql.run(
-            "INSERT INTO fingerprints (session, revision, digest) VALUES (?, ?, ?)"
-            " ON CONFLICT (session, revision) DO UPDATE SET digest = excluded.digest",
-            *self[:3],
+    @staticmethod
+    def upsert(values: str = "VALUES (?, ?, ?, ?)") -> str:
+        return (
+            f"INSERT INTO fingerprints (session, revision, digest, imported) {values}"
+            " ON CONFLICT (session, revision) DO UPDATE"
+            " SET digest = excluded.digest, imported = false"
         )
+
+    def save(self, sql: Sql) -> None:
+        sql.run(self.upsert(), *self)
 
 
 class Passage(NamedTuple):

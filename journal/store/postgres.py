@@ -4,6 +4,7 @@ import os
 import re
 import selectors
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,15 +13,20 @@ from typing import Any
 
 import psycopg
 from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
-from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore
+from eventsourcing.postgres import (
+    PostgresAggregateRecorder,
+    PostgresApplicationRecorder,
+    PostgresDatastore,
+)
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import ConnectionTimeout, DuplicateTable, UniqueViolation
 from psycopg.rows import DictRow, dict_row
 
 from journal.errors import Unavailable
-from journal.store.database import Database, Passage, Row, Sql
+from journal.store.database import Database, Fingerprint, Passage, Row, Sql
 
 _ANSWER_SECONDS = 3.5  # so that an outage is a 503 within five
+_PROBE_SECONDS = 1.5  # long enough to turn away the requests that queued meanwhile
 _PATIENT_SECONDS = 600
 _BULK_ROWS = 500
 _PASSAGES_AT_ONCE = 5_000
@@ -30,9 +36,17 @@ _MIGRATING, _APPENDING = 0x7475_6F6E_01, 0x7475_6F6E_02  # advisory locks
 _SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
 _COLUMNS = ("originator_id", "originator_version", "topic", "state")
 _INSERT = (
-    f"INSERT INTO stored_events ({', '.join(_COLUMNS)})"
-    " SELECT * FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[])"
+    f"INSERT INTO stored_events ({', '.join(_COLUMNS)}) SELECT new.*"
+    " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[]) AS new"
 )
+# Writers take turns, so that notification ids commit in order. The library's table lock would do
+# too, but needs the right to update or delete events. No row can be made before `turn` has run.
+_APPEND = f"""
+    WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock({_APPENDING})),
+    given AS (SELECT %s::text AS session, %s::int, %s::text, %s::boolean FROM turn),
+    fingerprint AS ({Fingerprint.upsert("SELECT * FROM given WHERE session IS NOT NULL")})
+    {_INSERT}, turn
+"""
 
 
 class _Silence(psycopg.OperationalError):
@@ -86,6 +100,7 @@ class _Datastore(PostgresDatastore):
         self._idle: deque[_Connection] = deque()
         self._process = os.getpid()
         self._outage: psycopg.Error | None = None
+        self._next_probe = 0.0
         self._probing = threading.Lock()
 
     @contextmanager
@@ -98,7 +113,7 @@ class _Datastore(PostgresDatastore):
             raise IntegrityError(str(error)) from error
         except (psycopg.Error, UnicodeError) as error:
             if isinstance(error, _Silence | ConnectionTimeout):
-                self._outage = error
+                self._outage, self._next_probe = error, time.monotonic() + _PROBE_SECONDS
             raise self._unavailable(error) from error
         finally:
             if connection:
@@ -117,7 +132,7 @@ class _Datastore(PostgresDatastore):
 
         Otherwise every thread would be waiting, and requests would queue for minutes.
         """
-        if not self._probing.acquire(blocking=False):
+        if time.monotonic() < self._next_probe or not self._probing.acquire(blocking=False):
             raise self._unavailable(self._outage)
         try:
             self.close()
@@ -155,21 +170,16 @@ class _Datastore(PostgresDatastore):
 
 
 class _Recorder(PostgresApplicationRecorder):
-    def _insert_events(
-        self, curs: psycopg.Cursor[DictRow], stored_events: Sequence[StoredEvent], **kwargs: Any
-    ) -> None:
-        if len(stored_events) > _BULK_ROWS and isinstance(curs.connection, _Connection):
-            curs.connection.patience = _PATIENT_SECONDS
-        # Writers take turns, so that notification ids commit in order. The library's table lock
-        # would do too, but needs the right to update or delete events.
-        curs.execute("SELECT pg_advisory_xact_lock(%s)", [_APPENDING])
-        if fingerprint := kwargs.get("fingerprint"):
-            fingerprint.save(_Sql(curs.connection))
+    # The library's plain path, which is one statement and so one round trip.
+    insert_events = PostgresAggregateRecorder.insert_events
 
     def _insert_stored_events(
         self, curs: psycopg.Cursor[DictRow], stored_events: Sequence[StoredEvent], **kwargs: Any
     ) -> None:
-        curs.execute(f"{_INSERT} RETURNING notification_id", _columns(stored_events))
+        if len(stored_events) > _BULK_ROWS and isinstance(curs.connection, _Connection):
+            curs.connection.patience = _PATIENT_SECONDS
+        fingerprint = kwargs.get("fingerprint") or (None,) * len(Fingerprint._fields)
+        curs.execute(_APPEND, [*fingerprint, *_columns(stored_events)], prepare=True)
 
 
 def _columns(rows: Sequence[StoredEvent]) -> list[list[Any]]:

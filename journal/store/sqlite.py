@@ -47,7 +47,6 @@ class _Recorder(SQLiteApplicationRecorder):
         self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
     ) -> Sequence[int] | None:
         if fingerprint := kwargs.get("fingerprint"):
-            _begin_writing(_Sql(c))
             fingerprint.save(_Sql(c))
         return super()._insert_events(c, stored_events)
 

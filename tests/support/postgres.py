@@ -41,7 +41,8 @@ class Cluster:
     It keeps its port and its data through `stop`, `kill`, `crash` and `start`.
     """
 
-    def __init__(self, binaries=None):
+    def __init__(self, binaries=None, settings=None):
+        self._settings = settings or {}
         self.binaries = binaries or find_binaries()
         self.password = secrets.token_hex(12)
         self.port = free_port()
@@ -91,6 +92,7 @@ class Cluster:
             "unix_socket_directories": "",
             "shared_buffers": "32MB",
             "fsync": "off",  # commits still outlive a killed server, though not a power cut
+            **self._settings,
         }
         log = self.folder / "log"
         with log.open("ab") as output:

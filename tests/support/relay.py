@@ -6,7 +6,8 @@ from select import select
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from threading import Thread
 
-_COMMITTED = b"C\0\0\0\x0bCOMMIT\0"  # the protocol's CommandComplete message
+# An append is one statement, whose CommandComplete message is sent once it has committed.
+_COMMITTED = b"INSERT 0 "
 
 
 class Relay(ThreadingTCPServer):

@@ -40,9 +40,11 @@ CREATE TABLE fingerprints (
     session text COLLATE "C" NOT NULL,
     revision integer NOT NULL,
     digest text COLLATE "C" NOT NULL,
+    imported boolean NOT NULL,
     PRIMARY KEY (session, revision)
 );
 CREATE INDEX fingerprints_by_digest ON fingerprints (digest);
+CREATE UNIQUE INDEX imported_once ON fingerprints (digest) WHERE imported;
 
 -- How far along the notification log each stored projection has read.
 CREATE TABLE positions (

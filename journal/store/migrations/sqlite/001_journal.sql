@@ -61,9 +61,11 @@ CREATE TABLE fingerprints (
     session TEXT NOT NULL,
     revision INTEGER NOT NULL,
     digest TEXT NOT NULL,
+    imported INTEGER NOT NULL,
     PRIMARY KEY (session, revision)
 );
 CREATE INDEX fingerprints_by_digest ON fingerprints (digest);
+CREATE UNIQUE INDEX imported_once ON fingerprints (digest) WHERE imported;
 
 -- How far along the notification log each stored projection has read.
 CREATE TABLE positions (
