@@ -16,6 +16,7 @@ E = TypeVar("E", bound=Event)
 T = TypeVar("T")
 
 _YEAR = re.compile(r"\((\d{1,4})\)|(?<!\d)(\d{4})(?:-(\d\d))?(?:-(\d\d))?(?!\d)|^(\d{3})$")
+_SHORT_YEAR = re.compile(r"(?<!\w)['‘’](\d\d)(?!\d)")  # '38, which is taken to mean 1938
 _MONTHS = {name.casefold(): number for number, name in enumerate(calendar.month_name) if name}
 _MONTHS |= {"spring": 4, "summer": 7, "autumn": 10, "christmas": 12}
 
@@ -83,10 +84,11 @@ def in_order(items: Iterable[T], order: Order, scene_of: Callable[[T], Scene | N
 def _story_key(scene: Scene | None) -> tuple[int, ...]:
     if scene is None or not scene.past:
         return (2,)
-    dates = list(_YEAR.finditer(scene.when or ""))
+    when = scene.when or ""
+    dates = list(_YEAR.finditer(when)) or list(_YEAR.finditer(_SHORT_YEAR.sub(r"19\1", when)))
     if not dates:
         return (1,)
     bracketed, year, month, day, ancient = max(dates, key=lambda date: bool(date[1])).groups()
-    named = (_MONTHS.get(word) for word in re.findall(r"\w+", (scene.when or "").casefold()))
+    named = (_MONTHS.get(word) for word in re.findall(r"\w+", when.casefold()))
     month = month or next(filter(None, named), 0)
     return (0, int(bracketed or year or ancient), int(month), int(day or 0))

@@ -2,27 +2,41 @@
 
 from collections.abc import Callable, Iterable
 
+from journal.games.outcomes import Event
+from journal.games.table.events import HouseRuleMade, TableEvent
 from journal.replay import Moment, Replay
 from projections.story.document import Passage
-from projections.story.text import leaning_to_past, literal, story_text
+from projections.story.tense import leaning_to_past
+from projections.story.text import literal, story_text
 
 _CLEAR_LEAD = 3
 
 
 class Tense:
-    """The players' tense: the session's, unless a scene is clearly told in the other."""
+    """The players' tense: the session's, unless a scene is clearly told in the other.
 
-    def __init__(self, replay: Replay) -> None:
-        self._session = _leaning(replay.moments())
+    The words of moves count as narration, except with the `spoken` events: a character may
+    remember in the past tense while the story goes on in the present.
+    """
+
+    def __init__(self, replay: Replay, spoken: tuple[type[Event], ...] = ()) -> None:
+        self._spoken: tuple[type[Event], ...] = (HouseRuleMade, *spoken)
+        self._session = self._leaning(replay.moments())
 
     def is_past(self, moments: Iterable[Moment]) -> bool:
-        leaning = _leaning(moments)
+        leaning = self._leaning(moments)
         return (leaning if abs(leaning) >= _CLEAR_LEAD else self._session) > 0
 
+    def _leaning(self, moments: Iterable[Moment]) -> int:
+        paragraphs = (story_text(each.step.words) for each in moments if self._narrates(each))
+        return leaning_to_past(text for text in paragraphs if ": " not in text[:30])
 
-def _leaning(moments: Iterable[Moment]) -> int:
-    paragraphs = (story_text(each.step.words) for each in moments if not each.step.line)
-    return leaning_to_past(text for text in paragraphs if ": " not in text[:30])
+    def _narrates(self, moment: Moment) -> bool:
+        if not moment.step.line:
+            return True
+        events = moment.step.events
+        of_the_table = all(isinstance(each, TableEvent) for each in events)
+        return not (of_the_table or any(isinstance(each, self._spoken) for each in events))
 
 
 def with_margins(

@@ -43,6 +43,9 @@ _VOWEL_SOUND = re.compile(
     r"(?!uni|us[ea]|uti|eu|one\b)[aeiou]|hour|heir|hon[eo][su]", re.IGNORECASE
 )
 _SUBJECTS = _words("i i'm i've i'll i'd he she they we")
+_PLURAL_VERBS = {
+    "is": "are", "was": "were", "has": "have", "does": "do", "goes": "go", "tries": "try",
+}  # fmt: skip
 
 
 class Shape(Enum):
@@ -51,6 +54,7 @@ class Shape(Enum):
     NOUN = auto()  # one last dance
     ADJECTIVE = auto()  # blind in one eye
     SENTENCE = auto()  # I want to go home
+    CLAUSE = auto()  # that my son forgives me
     UNKNOWN = auto()
 
 
@@ -63,6 +67,8 @@ def shape(fragment: str, name: str = "") -> Shape:
         return Shape.INFINITIVE
     if first in _SUBJECTS or (name and fragment.startswith(f"{name} ")):
         return Shape.SENTENCE
+    if first == "that" and len(words) > 2 and second not in (*_ADJECTIVES, "last", "one"):
+        return Shape.CLAUSE
     if first in _DETERMINERS:
         return Shape.NOUN
     if first in _VERBS or (first in ("finally", "ever") and second in _VERBS):
@@ -97,6 +103,13 @@ def indefinite(name: str) -> str:
 def _head(name: str) -> str:
     """The noun that decides the grammar: "box", in "tin box of matches"."""
     return re.split(r" (?:of|with|for|from|in) ", name.casefold())[0].rpartition(" ")[2]
+
+
+def after_they(predicate: str) -> str:
+    """One of our own predicates, made to agree: "comes away" is "come away"."""
+    verb, space, rest = predicate.partition(" ")
+    plural = _PLURAL_VERBS.get(verb) or re.sub(r"(?<=ss|sh|ch)es$|s$", "", verb)
+    return plural + space + rest
 
 
 def run_on(fragment: str) -> str:

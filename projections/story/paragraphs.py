@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 
 from projections.story.document import Passage
+from projections.story.english import after_they
 from projections.story.text import capitalised, closed, literal
 from projections.story.voice import PRONOUNS, Voice
 
@@ -43,6 +44,14 @@ class Paragraphs:
         self.add(step, text, who, extensible=not ends_in_their_words)
 
     def then(self, step: int, key: str, who: str | None = None, **fields: str) -> None:
+        self._join("and", step, key, who, fields)
+
+    def but(self, step: int, key: str, who: str, **fields: str) -> None:
+        self._join("but", step, key, who, fields)
+
+    def _join(
+        self, conjunction: str, step: int, key: str, who: str | None, fields: dict[str, str]
+    ) -> None:
         """Say what follows from our last sentence, as its second half if it can take one."""
         last = self._open[-1] if self._open else None
         if not (who and last and last.extensible and last.topic == who):
@@ -50,12 +59,26 @@ class Paragraphs:
             return
         text = self._voice.say(key, who, **fields)
         predicate = text.removeprefix(f"{capitalised(literal(who))} ")
-        if predicate == text or ", and " in predicate.partition("“")[0]:
+        simple = predicate != text and ", and " not in predicate.partition("“")[0]
+        if not (simple and (half := self._second_half(last, conjunction, who, predicate))):
             self.add(step, text, who)
             return
-        subject = "" if last.subject == who else f"{self._singular(who) or literal(who)} "
-        last.text, last.extensible = f"{last.text[:-1]}, and {subject}{predicate}", False
+        last.text, last.extensible = f"{last.text[:-1]}, {half}", False
         self._write(step, self.passages.pop().step)
+
+    def _second_half(
+        self, first: _Sentence, conjunction: str, who: str, predicate: str
+    ) -> str | None:
+        """None if it would take the name a second time."""
+        if first.subject == who:
+            return f"{conjunction} {predicate}"
+        if pronoun := self._singular(who):
+            return f"{conjunction} {pronoun} {predicate}"
+        if first.text.endswith(f" {literal(who)}."):
+            return f"who {predicate}"
+        if self._voice.roster.seat(who).pronoun == "they":
+            return f"{conjunction} they {after_they(predicate)}"
+        return None
 
     def add(
         self, step: int, text: str, who: str | None = None, *, extensible: bool = False
@@ -98,7 +121,7 @@ class Paragraphs:
         return text
 
     def _singular(self, who: str) -> str | None:
-        """Our verbs are singular, so "they" is never their subject."""
+        """A pronoun that our verbs agree with as they are written."""
         pronoun = self._voice.roster.seat(who).pronoun
         return pronoun if pronoun in ("he", "she") else None
 

@@ -1,7 +1,6 @@
 """The players' words, made ready for a story without being changed."""
 
 import re
-from collections.abc import Iterable
 
 from journal.games.line import QUOTES
 from journal.log.asides import without_asides
@@ -55,22 +54,3 @@ def plural(number: int, one: str) -> str:
 def counted(number: int, one: str, many: str | None = None) -> str:
     word = _NUMBERS[number] if 0 <= number < len(_NUMBERS) else str(number)
     return f"{word} {one if number == 1 else many or one + 's'}"
-
-
-_SPOKEN = re.compile(r'"[^"\n]*"|“[^“”\n]*”')
-_PAST = re.compile(
-    r"\b(?:was|were|had|did|said|went|came|took|saw|stood|sat|knew|thought|ran|fell|gave|got|felt)\b"
-    r"|\b(?:he|she|they|I|we) \w{3,}ed\b",
-    re.IGNORECASE,
-)
-_PRESENT = re.compile(
-    r"\b(?:is|are|am|has|have|does|says|goes|comes|takes|sees|stands|sits|knows|thinks|cannot)\b"
-    r"|\b(?:he|she|it) \w{2,}[^\Wsua]s\b",
-    re.IGNORECASE,
-)
-
-
-def leaning_to_past(paragraphs: Iterable[str]) -> int:
-    """Above zero if the narration is mostly in the past tense."""
-    narration = _SPOKEN.sub("", "\n".join(paragraphs))
-    return len(_PAST.findall(narration)) - len(_PRESENT.findall(narration))

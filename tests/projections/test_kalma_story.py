@@ -4,6 +4,9 @@ import pytest
 
 from journal import check
 from projections import narrative
+from projections.story import markdown
+from projections.story.document import Telling
+from projections.story.narrative import bind
 from tests.support.examples import KALMA
 
 SCENE = "@Harold frames with brass key, kalma Cal: The shed\n"
@@ -41,6 +44,8 @@ def test_harolds_story_has_his_scenes_and_those_that_touched_him(tower_block):
         ("cannot: arthritis", "I am old, and this is my trouble: arthritis."),
         ("hopes: See the sea!", "My last act will be to see the sea!"),
         ("hopes: To go home", "My last act will be to go home."),
+        ("hopes: That my son forgives me", "My last wish is that my son forgives me."),
+        ("hopes: that old car", "My last wish: that old car."),
         ("hopes: peace", "My last wish: peace."),
     ],
 )
@@ -111,7 +116,7 @@ HERS, HIS = "@Edith says of brass key: Mine.\n", "@Harold says of brass key: No,
         ),
         (
             f"{WON_BY_EDITH}{HERS}{SCENE}@Harold wants: to win\n@Harold checks tired 6\n{HIS}",
-            "\n\nHarold takes the brass key from Edith, and tells the story differently: “No,",
+            "\n\nHarold takes the brass key from Edith. “No, mine.”",
         ),
         (
             f"{WON_BY_HAROLD}@Edith frames with brass key\n"
@@ -161,3 +166,96 @@ def test_margin_notes_are_terse():
         "breath 5 → 4",
         "Harold: frail 2, rolled 1, failed · frail 2 → 3",
     ]
+
+
+def as_played(lines, who="Harold", **choices):
+    replay = check(KALMA + lines, as_played=True).replay
+    return markdown.render(bind(replay, who, Telling(**choices)))
+
+
+def test_a_theft_after_a_failed_check_happens_all_the_same():
+    theft = "@Edith frames a theft\n@Edith checks frail {}\n@Edith steals 2 from the boy"
+    failed = as_played(theft.format(1), "Edith")
+    assert "Edith proves too frail, but steals breath from the boy all the same." in failed
+    assert "all the same" not in as_played(theft.format(6), "Edith")
+
+
+def test_a_helper_is_named_unless_the_players_name_them():
+    scene = "@Edith frames with ?\n@Edith checks ?, fails\n@Harold checks tired 2, helping\n\n"
+    assert "Edith spends a breath, but has nothing to show for it. Harold tries to help." in (
+        as_played(f"{scene}There is only dust.")
+    )
+    assert "to help" not in as_played(f"{scene}Harold holds the ladder.")
+
+
+def test_an_opponent_whom_the_prose_leaves_out_is_named():
+    text = story(
+        "@Edith frames with brass key\n@Edith checks tired 6 against Harold frail 1\n\nOh."
+    )
+    assert "Harold stands in the way." in text
+
+
+def test_an_account_differs_only_from_one_that_has_been_read():
+    earlier = "@Edith frames with brass key, past 1950\n@Edith checks tired 6\n"
+    log = WON_BY_HAROLD + HIS + earlier + HERS
+    assert re.findall("differently: (.*)", story(log)) == ["“Mine.”"]
+    assert re.findall("differently: (.*)", story(log, order="story")) == ["“No, mine.”"]
+
+
+def test_a_death_in_the_past_tense_is_in_the_simple_past():
+    log = "@Harold hopes: to sing\n@table sets Harold breath 0\n@Harold dies\n\nHe did not get up."
+    assert "Harold died with his last wish unfulfilled." in story(log)
+
+
+def test_a_ruling_belongs_to_those_whose_memento_it_is():
+    log = f"{WON_BY_HAROLD}@table gives tin soldier to Edith\n"
+    assert "soldier" not in story(log)
+    assert "the tin soldier will go to Edith" in story(log, "Edith")
+    assert "will go to Edith" in story(f"{WON_BY_HAROLD}@table gives brass key to Edith")
+
+
+@pytest.mark.parametrize(
+    ("pronoun", "trait", "sentence"),
+    [
+        ("", "lonely", "Loneliness does not stop Kim, who comes away with it."),
+        (" (they)", "tired", "Their wits do not fail them, and they come away with it."),
+    ],
+)
+def test_no_sentence_has_a_name_twice(pronoun, trait, sentence):
+    log = f"@Cal creates Kim{pronoun}, tired 1, frail 2, lonely 3\n@Kim frames with brass key\n"
+    text = story(f"{log}@Kim checks {trait} 6", "Kim")
+    assert sentence in text
+
+
+def test_the_game_ends_once_for_the_whole_table():
+    assert re.findall("The game ended.*", as_played("@table ends", None)) == [
+        "The game ended here, leaving the stories of Harold and Edith unfinished."
+    ]
+
+
+def test_a_year_may_drop_its_century():
+    scene = "@Harold frames with brass key, past {0}: In {0}\n@Harold checks tired 1\n"
+    text = as_played("".join(map(scene.format, ("1940", "'38", "1937"))), order="story")
+    assert titles(text) == ["In 1937", "In '38", "In 1940"]
+
+
+@pytest.mark.parametrize(
+    ("prose", "verb"),
+    [
+        ("They kept the fire going all night.", "wanted"),
+        ("The bus broke down.", "wanted"),
+        ("The door opened. Edith waited in the hall.", "wanted"),
+        ("Wolves circled the camp.", "wanted"),
+        ("The old rusted padlock gives way.", "wants"),
+        ("The fire is kept alight. Edith waits, tired and lost.", "wants"),
+        ("@Harold says of brass key: It was mine, and I kept it.", "wants"),
+    ],
+)
+def test_the_tense_is_that_of_the_narration(prose, verb):
+    assert f"Harold {verb} to" in story(f"{SCENE}\n{prose}\n\n@Harold wants: to get in")
+
+
+def test_margin_notes_can_be_copied_and_searched(tower_block):
+    text = narrative(check(tower_block).replay, "Harold", mechanics=True)
+    assert "breath 5 → 4" in text
+    assert "\N{WORD JOINER}" not in text

@@ -64,3 +64,31 @@ def test_a_latecomer_did_not_set_out_with_the_others():
 )
 def test_a_new_thing_gets_the_article_that_it_needs(article, name):
     assert indefinite(name) == article + name
+
+
+def origins(lines):
+    header = "---\ntitle: Ash\ngame: prelude\ngm: Noor\nplayers: Ivy, Jon\n---\n"
+    return narrative(check(header + lines, as_played=True).replay, "Ivy")
+
+
+def test_the_words_of_moves_set_the_tense():
+    assert "Ivy set out with Jon." in origins("@GM sets the scene: The bus broke down.")
+    assert "Ivy sets out with Jon." in origins("@GM sets the scene: The bus breaks down.")
+
+
+@pytest.mark.parametrize(
+    ("lines", "chapter"),
+    [
+        ("", "## The pass\n\nWhat comes of this is still to be seen.\n"),
+        ("@table ends", "## The pass\n\nHow it ended is not recorded.\n"),
+        ("@GM reveals", "## The opening\n\nThe pass.\n"),
+    ],
+)
+def test_no_heading_stands_bare(lines, chapter):
+    assert chapter in origins(f"@GM sets the scene: The pass\n{lines}")
+
+
+def test_a_thing_taken_is_no_means_of_travel():
+    takings = "@Ivy takes boots\n@Ivy takes rope"
+    text = origins(f"@GM offers rope, boots\n@GM sets the scene\n@GM reveals\n{takings}")
+    assert "acquires rope." in text

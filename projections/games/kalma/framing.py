@@ -21,6 +21,7 @@ from projections.story.text import (
 )
 from projections.story.voice import Voice, people
 
+_UNFINISHED = ("active", "away")
 _CANNOT = re.compile(r"(?:I )?(?:cannot|can't|can’t|can not|can no longer) ", re.IGNORECASE)
 
 
@@ -54,9 +55,23 @@ def _goal(goal: str, verb: str) -> str:
     form = shape(goal)
     if form in (Shape.INFINITIVE, Shape.VERB):
         return f"My last act {verb} {'to ' * (form is Shape.VERB)}{closed(run_on(goal))}"
+    if form is Shape.CLAUSE:
+        return f"My last wish is {closed(run_on(goal))}"
     if form is Shape.SENTENCE or goal.casefold().startswith("my last "):
         return capitalised(closed(goal))
     return f"My last wish: {closed(goal)}"
+
+
+def endings(replay: Replay, cast: list[Character], voice: Voice) -> Iterator[Passage]:
+    """A line for each character, but only one for all whom the game's end cut short."""
+    table: KalmaTable = replay.table
+    stopped = [each.name for each in cast if table.ended and table.status(each) in _UNFINISHED]
+    for character in cast:
+        if character.name not in stopped:
+            yield next(ending(replay, character, voice))
+    if stopped:
+        key = "all stopped" if len(stopped) > 1 else "stopped"
+        yield Passage("link", voice.say(key, stopped[0], both=people(stopped)))
 
 
 def ending(replay: Replay, character: Character, voice: Voice) -> Iterator[Passage]:
@@ -71,7 +86,7 @@ def ending(replay: Replay, character: Character, voice: Voice) -> Iterator[Passa
     if status == "dead":
         after = {"failed": "failed and died", "fulfilled": "died after all"}
         key = after[decided[-1]] if decided else "died" if goal else "died without a wish"
-    elif status in ("active", "away"):
+    elif status in _UNFINISHED:
         key = "stopped" if table.ended else "away" if status == "away" else "goes on"
     else:
         key = status
@@ -79,7 +94,7 @@ def ending(replay: Replay, character: Character, voice: Voice) -> Iterator[Passa
     if "breath" in table.uncertain(character.name):
         breath = "no record of how much breath is left"
     yield Passage("link", voice.say(key, character.name, breath=breath))
-    if shape(goal) in (Shape.INFINITIVE, Shape.VERB) and status not in ("active", "away"):
+    if shape(goal) in (Shape.INFINITIVE, Shape.VERB) and status not in _UNFINISHED:
         fulfilled = key in ("fulfilled", "died after all")
         yield Passage("echo", _goal(goal, "was" if fulfilled else "would have been"))
 

@@ -1,5 +1,6 @@
 """One stretch of a Kalma game, as paragraphs."""
 
+import re
 from collections.abc import Sequence
 
 from journal.games.kalma import events as e
@@ -21,13 +22,18 @@ _LOOKAHEAD = 4  # steps of table talk that may part a roll from its telling
 class Scribe:
     """Writes the players' words in their order, and ours only where theirs leave a gap."""
 
-    def __init__(self, voice: Voice, moments: Sequence[Moment]) -> None:
+    def __init__(
+        self, voice: Voice, moments: Sequence[Moment], accounts_read: dict[str, set[str]]
+    ) -> None:
+        """`accounts_read` is what the reader has been told of each memento. We add to it."""
+        self._accounts_read = accounts_read
         self._voice = voice
         self._moments = moments
         self._out = Paragraphs(voice)
         # Winning a memento is told after the prose that shows how, and with its new history.
         self._won: tuple[e.MementoTransferred, Moment] | None = None
-        self._checked: set[str] = set()
+        self._checked: dict[str, bool | None] = {}  # how each one's last check went
+        self._bare_opening: int | None = None  # the step, if all we could say was "a breath"
         self._contest: tuple[int, str] | None = None  # the step, and whom we named second
         self._at_stake: tuple[str, int] | None = None  # if we named it, and at which step
 
@@ -56,14 +62,16 @@ class Scribe:
                     manner: str = kind if kind != "ordinary" else "past" if past else "present"
                     manner = "bare" if kind == "ordinary" and not memento else manner
                     say(step, f"opens {manner}", name, thing=thing(memento) if memento else "")
+                    self._bare_opening = step if manner == "bare" else None
                     self._at_stake = (memento, step) if memento and kind == "ordinary" else None
                 return title.partition("\n")[2]
             case e.IntentStated(name, text=text) if text := story_text(text):
+                self._bare_opening = None
                 self._tell_intent(name, text, step)
                 return ""
             case e.CheckResolved():
                 self._tell_check(event, moment, index)
-                self._checked.add(event.character)
+                self._checked[event.character] = event.succeeded
             case e.StanceLost(name, stance) if not self._narrated(index):
                 self._out.then(step, "loses stance", name, stance=stance)
             case e.MementoTransferred(reason="won" | "ruling"):
@@ -74,7 +82,10 @@ class Scribe:
                 return ""
             case e.BreathStolen(name, victim):
                 source = f" from {literal(victim)}" if victim else ""
-                self._out.then(step, "steals", name, victim=source)
+                if self._checked.get(name) is False:
+                    self._out.but(step, "steals anyway", name, victim=source)
+                else:
+                    self._out.then(step, "steals", name, victim=source)
             case e.MementoSacrificed(memento, name):
                 self._tell_win()
                 say(step, "sacrifices", name, thing=thing(memento))
@@ -99,6 +110,7 @@ class Scribe:
         if check is sides[0]:
             self._tell_win()
         if self._narrated(index):
+            self._tell_part(check, sides[0], step)
             return
         if len(sides) == 2 and all(s.succeeded is not None and not s.helping for s in sides):
             if check is sides[0]:
@@ -115,7 +127,25 @@ class Scribe:
             key = f"{outcome} next"
         else:
             key = f"{check.trait} {outcome}" if check.trait else outcome
-        say(step, key, check.character)
+        opening, self._bare_opening = self._bare_opening, None
+        follows = opening and self._out.began_with(opening) and len(sides) == 1
+        if follows and check.succeeded is not None and not check.helping:
+            join = self._out.then if check.succeeded else self._out.but
+            spent = "spent well" if check.succeeded else "spent in vain"
+            join(step, key if check.trait else spent, check.character)
+        else:
+            say(step, key, check.character)
+
+    def _tell_part(self, check: e.CheckResolved, first: e.CheckResolved, step: int) -> None:
+        """Who helped or stood in the way, if the players' telling leaves them out."""
+        words = " ".join(story_text(each.step.words) for each in self._moments)
+        names = (each for each in check.character.split() if not each.endswith("."))
+        if any(re.search(rf"\b{re.escape(each)}\b", words) for each in names):
+            return
+        if check.helping:
+            self._out.say(step, "helps", check.character)
+        elif check is not first:
+            self._out.say(step, "opposed", first.character, other=literal(check.character))
 
     def _tell_contest(self, *sides: e.CheckResolved, step: int) -> None:
         first, second = sorted(sides, key=lambda side: not side.succeeded)
@@ -158,8 +188,9 @@ class Scribe:
         if winners:
             self._out.make_room(2)
         self._tell_win()
-        earlier = moment.before.mementoes[memento].accounts
-        rival = bool(earlier) and account.text not in earlier.values()
+        earlier = self._accounts_read.setdefault(memento, set())
+        rival = bool(earlier) and text not in earlier
+        earlier.add(text)
         if name not in winners:
             self._out.close()
         if winners == (name,) and not rival:

@@ -19,13 +19,14 @@ from projections.story.text import capitalised, literal
 from projections.story.voice import Voice
 
 Part = tuple[Scene | None, list[Moment]]
+_SPOKEN = (e.AccountGiven, e.IntentStated, e.FlawNamed, e.GoalNamed)
 
 
 def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
     table: KalmaTable = replay.table
     name = seat.name if seat else None
     cast = [each for each in table.characters.values() if name in (None, each.name)]
-    voice, tense = Voice(WORDINGS, table.roster), Tense(replay)
+    voice, tense = Voice(WORDINGS, table.roster), Tense(replay, _SPOKEN)
     for stretch in stretches(replay, e.SceneFramed):
         for voiced in stretch.events(e.PartVoiced):
             voice.cast(voiced.part)
@@ -42,9 +43,10 @@ def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
     parts = list(_parts(replay, name))
     chosen = [(scene, moments) for number, scene, moments in parts if telling.includes(number)]
     pictured: set[str] = set()
+    accounts_read: dict[str, set[str]] = {}
     for scene, moments in in_order(chosen, telling.order, lambda part: part[0]):
         voice.past = tense.is_past(moments)
-        if not (passages := Scribe(voice, moments).write()) and not scene:
+        if not (passages := Scribe(voice, moments, accounts_read).write()) and not scene:
             continue
         passages = with_pictures(passages, _mementoes(moments), pictured)
         if telling.mechanics:
@@ -60,9 +62,10 @@ def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
 
     if not parts or telling.includes(parts[-1][0]):
         voice.past = tense.is_past(chosen[-1][1] if chosen else [])
-        for character in cast:
-            ending = list(framing.ending(replay, character, voice))
-            story.ending += ending if name else ending[:1]
+        if name and cast:
+            story.ending += framing.ending(replay, cast[0], voice)
+        else:
+            story.ending += framing.endings(replay, cast, voice)
         ended = table.over or all(each.fate != "active" for each in cast)
         whose = name or "they"
         story.afterword_title = f"What {whose} left behind" if ended else "The mementoes so far"
@@ -86,7 +89,10 @@ def _parts(replay: Replay, name: str | None) -> Iterator[tuple[int, Scene | None
     for stretch in stretches(replay, e.SceneFramed):
         number = stretch.number or number
         if stretch.number and (name is None or _touches(stretch, name, held)):
-            yield number, scene_of(stretch), stretch.moments
+            scene = scene_of(stretch)
+            known = {*held, scene.memento}
+            kept = [each for each in stretch.moments if not (name and _stray(each, name, known))]
+            yield number, scene, kept
         elif passing := [each for each in stretch.moments if name is None or _does(each, name)]:
             yield number, None, passing
         transfers = stretch.events(e.MementoTransferred)
@@ -105,6 +111,16 @@ def _touches(stretch: Stretch, name: str, held: set[str]) -> bool:
                 case e.AccountGiven(memento, who) if who != name and memento in held:
                     return True
     return False
+
+
+def _stray(moment: Moment, name: str, known: set[str | None]) -> bool:
+    """A ruling on a memento that is nothing to this character, made while their scene was open."""
+    return not _does(moment, name) and any(
+        isinstance(each, e.MementoTransferred)
+        and each.reason == "ruling"
+        and each.memento not in known
+        for each in moment.step.events
+    )
 
 
 def _does(moment: Moment, name: str) -> bool:

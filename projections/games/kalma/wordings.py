@@ -62,6 +62,8 @@ WORDINGS: dict[str, tuple[str, ...]] = {
         "{name}'s loneliness [proves|proved] too much for {him}.",
     ),
     "fails": ("{name} [fails|failed].", "It [goes|went] against {name}."),
+    "spent well": ("{name} [makes|made] it count.",),
+    "spent in vain": ("{name} [has|had] nothing to show for it.",),
     "succeeds next": (
         "{name} [makes|made] a further effort, and [succeeds|succeeded].",
         "The next attempt [goes|went] {name}'s way.",
@@ -129,6 +131,10 @@ WORDINGS: dict[str, tuple[str, ...]] = {
         "{name} [takes|took] breath{victim}.",
         "{name} [draws|drew] stolen breath{victim}.",
     ),
+    "steals anyway": (
+        "{name} [steals|stole] breath{victim} all the same.",
+        "{name} [takes|took] breath{victim} all the same.",
+    ),
     "sacrifices": (
         "{name} [gives|gave] up {thing} for breath.",
         "For the sake of more breath, {name} [parts|parted] with {thing}.",
@@ -136,12 +142,12 @@ WORDINGS: dict[str, tuple[str, ...]] = {
     ),
     "fulfilled": ("So {name}'s last wish [is|was] fulfilled.", "{name}'s last act [is|was] done."),
     "failed": (
-        "{name} [has|had] come as far as the last act, and failed.",
-        "The last act [has|had] proved beyond {name}.",
+        "{name} [has come|came] as far as the last act, and failed.",
+        "The last act [has proved|proved] beyond {name}.",
     ),
-    "failed and died": ("{name} [has|had] failed in the last act, and [is|was] dead.",),
+    "failed and died": ("{name} [has failed|failed] in the last act, and [is|was] dead.",),
     "died": (
-        "{name} [has|had] died with {his} last wish unfulfilled.",
+        "{name} [has died|died] with {his} last wish unfulfilled.",
         "{name}'s last wish [is|was] still unfulfilled when death [comes|came].",
     ),
     "died without a wish": ("{name} [is|was] dead.",),
@@ -149,4 +155,5 @@ WORDINGS: dict[str, tuple[str, ...]] = {
     "goes on": ("{name}'s story is still being played, with {breath}.",),
     "away": ("{name}'s story breaks off here, unfinished, with {breath}.",),
     "stopped": ("The game ended here, and {name}'s story with it, unfinished.",),
+    "all stopped": ("The game ended here, leaving the stories of {both} unfinished.",),
 }

@@ -58,7 +58,7 @@ def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
             told = chapter(stretch, played)
             if not stretch.number and not story.chapters:
                 story.opening += told.passages
-            elif told.passages or (told.title and story_text(played[0].step.words)):
+            elif told.passages:
                 story.chapters.append(told)
         if ready := [each for each in moments if ready_at <= each.number <= closed_at]:
             making_ready.passages += chapter(stretch, ready).passages
@@ -127,6 +127,7 @@ class _Round:
         self._stretch = stretch
         self._seat = seat
         self._last: PreludeTable = stretch.moments[-1].after
+        self._in_play = not table.ended and self._last.round == table.round
 
     def chapter(self, moments: list[Moment]) -> Chapter:
         title = self._title(moments[0]) if _has(moments[0], e.RoundBegan) else None
@@ -144,7 +145,18 @@ class _Round:
                 self._out.prose(moment.step.words, moment.number)
         if untold:
             self._tell_outcome(self._last.obstacles[-1], untold)
+        if title and not self._out.passages and story_text(moments[0].step.words):
+            title = self._fill(title, moments[0])
         return Chapter(title, self._out.passages, step=moments[0].number)
+
+    def _fill(self, title: str, moment: Moment) -> str:
+        """Puts something under a heading that would stand bare, and returns the heading."""
+        if not self._stretch.events(e.RoundRevealed):
+            self._out.say(moment.number, "undecided" if self._in_play else "unknown")
+            return title
+        [began] = self._stretch.events(e.RoundBegan)
+        self._out.prose(closed(story_text(began.text)), moment.number)
+        return untitled(began, self._last)
 
     def _title(self, moment: Moment) -> str:
         """The GM's words are a title if they are short, and the round's first prose if not."""

@@ -32,9 +32,10 @@ WORDINGS: dict[str, tuple[str, ...]] = {
     "suffers": ("{name} [comes|came] off badly", "{name} [gets|got] the worst of it"),
     "suffer": ("{both} [come|came] off badly",),
     "unknown": ("How it ended is not recorded.", "The record does not say how it went."),
+    "undecided": ("What comes of this is still to be seen.",),
     "takes": (
         "{name} [takes|took] {items}.",
-        "{name} [comes|came] by {items}.",
+        "{name} [acquires|acquired] {items}.",
         "{name} [finds|found] room for {items}.",
     ),
     "trades": (
