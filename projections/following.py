@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar
 
-from journal import Archive, NotFound
+from journal import Archive, Damaged, NotFound
 from journal.session import Session
 from journal.store.database import Sql
 
@@ -52,7 +52,10 @@ class StoredProjection(ABC):
             ids, end = database.sessions_since(position, _STRIDE)
             if not ids:
                 return
-            sessions = {each: if_there(each, self.archive.sessions.get) for each in ids}
+            try:
+                sessions = {each: if_there(each, self.archive.sessions.get) for each in ids}
+            except Damaged as error:
+                raise Damaged(f"{error}. To go on without it, run “tuonela rebuild”") from None
             with database.transaction(patient=True) as sql:
                 # If another follower has moved on meanwhile, its rows may be newer than ours.
                 if self._take_turn(sql) == position:

@@ -23,12 +23,19 @@ def catch_up(archive: Archive) -> None:
 
 
 def rebuild(archive: Archive, progress: Progress = quietly) -> int:
-    """Remake them from the events alone, a session at a time. Returns the number of sessions."""
+    """Remake them from the events alone, a session at a time. Returns the number of sessions.
+
+    A damaged session keeps the rows that it had, and is reported once all the rest are done.
+    """
     projections, start = _projections(archive), archive.database.last_position()
     ids = _opened(archive).union(*(each.sessions() for each in projections))
-    count = 0
+    count, damage = 0, []
     for done, session_id in enumerate(sorted(ids), 1):
-        session = if_there(session_id, archive.sessions.load)
+        try:
+            session = if_there(session_id, archive.sessions.load)
+        except Damaged as error:
+            damage.append(str(error))
+            continue
         for projection in projections:
             projection.remake(session_id, session)
         count += session is not None
@@ -36,6 +43,8 @@ def rebuild(archive: Archive, progress: Progress = quietly) -> int:
     for projection in projections:
         projection.resume_from(start)
     catch_up(archive)
+    if damage:
+        raise Damaged("\n".join([*damage, "Every other session was rebuilt."]))
     return count
 
 

@@ -54,6 +54,11 @@ def backup(file: Path, force: bool, as_json: bool) -> None:
         raise Conflict(f"{file} exists; choose another name, or pass --force")
     if file.resolve() == Path(archive.database.name).resolve():
         raise Conflict(f"{file} is the archive itself")
+    # A scheduled job that has lost its TUONELA_DATABASE opens a new archive.
+    if not archive.database.last_position():
+        if file.exists():
+            raise Conflict(f"The archive {archive.database.name} is empty, so {file} was kept")
+        tell(f"warning: the archive {archive.database.name} is empty")
     with progress("Backing up") as advance, drafted(file, mode=0o600) as out:
         manifest = writing.back_up(archive.database, out, advance)
     _report("Backed up", manifest, as_json)

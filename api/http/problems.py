@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from flask import Response
+from flask import Response, request
 from msgspec import json
 from werkzeug.exceptions import HTTPException
 from werkzeug.http import HTTP_STATUS_CODES
@@ -31,7 +31,8 @@ def describe(error: Exception) -> dict[str, Any]:
     if isinstance(error, errors.Refused):
         problems = list(error.problems)
         summary = problems[0].message if len(problems) == 1 else f"{len(problems)} problems"
-        detail = f"Nothing was stored: {summary.rstrip('.')}. {error.hint}".strip()
+        verdict = "Refused" if request.method in ("GET", "HEAD") else "Nothing was stored"
+        detail = f"{verdict}: {summary.rstrip('.')}. {error.hint}".strip()
     elif isinstance(error, HTTPException):
         status, detail = error.code or 500, error.description or ""
         if problems := list(_invalid(getattr(error, "data", {}).get("messages"), ())) or None:

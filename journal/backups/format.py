@@ -10,10 +10,15 @@ PHOTOGRAPHS = "photographs/"
 LOGS = "logs/"
 
 
-class Manifest(Struct):
-    """`files` has the SHA-256 of every other member."""
+class Versioned(Struct):
+    """What the manifest of every format has."""
 
     format: int
+
+
+class Manifest(Versioned):
+    """`files` has the SHA-256 of every other member."""
+
     made: str
     sessions: int
     events: int

@@ -56,7 +56,7 @@ def _require_empty(rows: list[object]) -> None:
 
 def _checked(backup: ZipFile, progress: Progress) -> f.Manifest:
     text = backup.read(f.MANIFEST)
-    if json.decode(text, type=dict[str, object]).get("format") != f.FORMAT:
+    if json.decode(text, type=f.Versioned).format > f.FORMAT:
         raise Conflict("This backup is in a format that needs a newer Tuonela")
     manifest = json.decode(text, type=f.Manifest)
     for name, expected in manifest.files.items():

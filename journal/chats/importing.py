@@ -8,7 +8,7 @@ from datetime import datetime
 from journal.chats.model import Chat
 from journal.chats.options import ChatOptions
 from journal.chats.overlap import Overlap, message_key, timeline
-from journal.chats.planning import NO_TALK, Numbered, Part, Progress, header_for, plan
+from journal.chats.planning import NO_TALK, Numbered, Part, header_for, plan
 from journal.chats.played import PlayedTranscriber
 from journal.chats.times import instant
 from journal.chats.transcribing import Transcriber
@@ -17,6 +17,7 @@ from journal.errors import Problem, Stale
 from journal.games import GAMES
 from journal.importing import Checked, Receipt
 from journal.log.entries import check_length
+from journal.progress import Progress
 from journal.recording import append_steps
 from journal.referee import Referee
 from journal.replay import Replay

@@ -1,6 +1,6 @@
 """Playing a chat's messages into sessions, each of which stays within the limits."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -17,10 +17,10 @@ from journal.importing import header_from
 from journal.log.entries import Entry
 from journal.log.frontmatter import write_text
 from journal.log.header import Header
+from journal.progress import Progress
 from journal.referee import Referee
 from journal.replay import Replay
 
-Progress = Callable[[int, int], None]
 Numbered = tuple[int, Message]
 
 UNREVIEWED = "%% Not reviewed yet: this export cannot mark whispers. %%"

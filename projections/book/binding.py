@@ -16,7 +16,7 @@ from projections.book.plates import Plates
 from projections.scenes import Order
 from projections.story import markdown
 from projections.story.document import Book, Telling
-from projections.story.narrative import bind, telling
+from projections.story.narrative import bind, reaches, telling
 
 Format = Literal["md", "html", "epub", "pdf"]
 
@@ -73,7 +73,9 @@ def book(
 
 
 def _collected(replays: Sequence[Replay], choices: Telling) -> Book:
-    books = [bind(replay, None, choices) for replay in replays]
+    """A range of scenes applies to each session, and leaves out those that are too short for it."""
+    long_enough = [each for each in replays if reaches(each, choices)]
+    books = [bind(replay, None, choices) for replay in long_enough or replays]
     return replace(
         books[0],
         title=replays[0].header.campaign or books[0].title,

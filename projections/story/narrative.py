@@ -38,16 +38,20 @@ def telling(order: Order, mechanics: bool, scenes: str | None) -> Telling:
     return Telling(order, mechanics, int(found[1] or 1), int(last) if last else None)
 
 
+def reaches(replay: Replay, choices: Telling) -> bool:
+    """Whether the session has the first of the scenes that were chosen."""
+    return choices.first_scene == 1 or choices.first_scene <= len(lens_of(replay).scenes(replay))
+
+
 def bind(replay: Replay, character: str | None, choices: Telling) -> Book:
     """One character's story, or the whole table's. A book holds only what a spectator saw."""
     if replay.viewer != Viewer(None):
         replay = replay.seen_by(Viewer(None))
     lens, header = lens_of(replay), replay.header
     seat = find_character(replay, character)[0] if character is not None else None
-    if choices.first_scene > 1 and choices.first_scene > (count := len(lens.scenes(replay))):
-        raise refusal(
-            f"there is no scene {choices.first_scene}: “{header.title}” has {count}", None, "INPUT"
-        )
+    if not reaches(replay, choices):
+        has = f"“{header.title}” has {len(lens.scenes(replay))}"
+        raise refusal(f"there is no scene {choices.first_scene}: {has}", None, "INPUT")
     story = lens.story(replay, seat, choices)
     story.step_ids = [step.id for step in replay.steps]
     return Book(

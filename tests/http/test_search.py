@@ -82,3 +82,8 @@ def test_a_campaign_follows_a_memento_and_counts_its_dice(api, tower_block, name
     [die] = campaign["dice"]
     assert (die["counts"], die["expected"]) == ([3, 5, 6, 3, 4, 4], 25 / 6)
     assert "## Two Chairs" in api.get(f"/campaigns/{name}/book").text
+    late = api.get(f"/campaigns/{name}/book", scenes="3-").text
+    assert "Harold" in late
+    assert "Two Chairs" not in late
+    refused = api.get(f"/campaigns/{name}/book", scenes="99").json["detail"]
+    assert refused.startswith("Refused: there is no scene 99")

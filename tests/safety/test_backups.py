@@ -80,3 +80,22 @@ def test_a_purge_during_a_backup_is_noticed(archive, tmp_path):
     session = archive.import_log(KALMA).session
     with (tmp_path / "all.zip").open("wb") as out, pytest.raises(Conflict, match="purged"):
         writing.back_up(archive.database, out, lambda *_: purging.purge(archive.sessions, session))
+
+
+def test_an_empty_archive_does_not_replace_a_backup(run, imported):
+    imported(KALMA)
+    run("backup", "all.zip")
+    good = Path("all.zip").read_bytes()
+    assert "is empty" in run("backup", "all.zip", "--force", "--database", "x.db", status=1).stderr
+    assert Path("all.zip").read_bytes() == good
+    assert "is empty" in run("backup", "none.zip", "--database", "x.db").stderr
+    run("restore", "none.zip", "--database", "y.db")
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"), [('{"format": 2}', "newer Tuonela"), ('{"name": "x"}', "no backup")]
+)
+def test_another_kind_of_manifest_is_named(run, manifest, message):
+    with ZipFile("other.zip", "w") as other:
+        other.writestr("manifest.json", manifest)
+    assert message in run("restore", "other.zip", status=1).stderr
