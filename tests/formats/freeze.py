@@ -1,0 +1,91 @@
+"""Freezes what this version stores, for every later one to open: `python -m tests.formats.freeze`.
+
+Run it once for each new format, after putting logs of its new notation in `FORMAT/typed/`.
+A frozen folder is never edited.
+"""
+
+import gzip
+import json
+import re
+import subprocess
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from api.tokens import Tokens
+from journal import Archive, export, purging
+from journal.backups import format, restoring, writing
+from projections import stored
+from tests.support.archives import furnish
+from tests.support.examples import KALMA
+from tests.support.postgres import Cluster
+from tests.support.web import Caller
+
+HERE = Path(__file__).parent
+_VIEWS = ("events", "amendments", "state", "state?revision=0", "state?as=spectator")
+
+
+def meaning(archive):
+    """What the archive says. Wording that a later version may improve is left out."""
+    api, sessions = Caller.owning(archive), {}
+    for shelf in ("real", "what-if", "withdrawn"):
+        for entry in api.get("/sessions", shelf=shelf).json:
+            path = f"/sessions/{entry['id']}"
+            picture = api.get(f"{path}/mementoes/brass-key/photograph")
+            sessions[entry["id"]] = {
+                "title": entry["title"],
+                "shelf": shelf,
+                "steps": [[step.id, step.text] for step in archive.replay(entry["id"]).steps],
+                "photograph": picture.status_code == 200 and sha256(picture.data).hexdigest(),
+                **{view: api.get(f"{path}/{view}").json for view in _VIEWS},
+            }
+    return sessions
+
+
+def _fill(archive, typed):
+    tower = furnish(archive)
+    for log in typed:
+        archive.import_log(log.read_bytes())
+    archive.withdraw(tower, "By mistake")
+    archive.reinstate(tower)
+    retitled = export(archive.replay(tower)).replace("The Tower Block", "The Tower", 1)
+    archive.amend(tower, retitled, reason="Shorter", author="Ann")
+    purging.purge(archive.sessions, archive.import_log(KALMA).session, "Asked")
+    return tower
+
+
+def _share(archive, session):
+    stored.rebuild(archive)
+    return Tokens(archive).issue("reader", session=session)[1]
+
+
+def _dump(cluster, url):
+    command = [cluster.binaries / "pg_dump", "--inserts", "--no-owner", url]
+    # Lines for psql alone are left out, so that any client can load the rest.
+    return re.sub(rb"(?m)^\\(un)?restrict \w+\n", b"", subprocess.check_output(command))
+
+
+def freeze(folder):
+    (folder / "logs").mkdir(parents=True)
+    with TemporaryDirectory() as scratch, Cluster() as cluster:
+        file, url = Path(scratch, "archive.db"), cluster.create_database()
+        with Archive(file) as sqlite, Archive(url) as postgres:
+            tower = _fill(sqlite, sorted(folder.glob("typed/*.md")))
+            with (folder / "backup.zip").open("wb") as out:
+                digest = writing.back_up(sqlite.database, out).digest
+            restoring.restore(postgres.database, folder / "backup.zip")
+            tokens = {"sqlite": _share(sqlite, tower), "postgres": _share(postgres, tower)}
+            sessions = meaning(sqlite)
+            for session in sessions:
+                (folder / f"logs/{session}.md").write_bytes(export(sqlite.replay(session)).encode())
+        expected = {"digest": digest, "shared": tower, "tokens": tokens, "sessions": sessions}
+        for name, content in {
+            "sqlite.db": file.read_bytes(),
+            "postgres.sql": _dump(cluster, url),
+            "expected.json": json.dumps(expected, indent=1).encode(),
+        }.items():
+            (folder / f"{name}.gz").write_bytes(gzip.compress(content, mtime=0))
+
+
+if __name__ == "__main__":
+    freeze(HERE / str(format.FORMAT))

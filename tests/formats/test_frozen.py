@@ -1,0 +1,105 @@
+"""What an earlier version stored opens whole. If this fails, add a migration or an upcaster."""
+
+import gzip
+import json
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from api.app import create_app
+from journal import Archive
+from journal.backups import format, restoring
+from projections import stored
+from tests.formats.freeze import HERE, meaning
+from tests.support.web import OWNER, Caller
+
+
+@pytest.fixture(params=range(1, format.FORMAT + 1))
+def frozen(request):
+    return HERE / str(request.param)
+
+
+@pytest.fixture
+def expected(frozen):
+    return json.loads(unzipped(frozen / "expected.json.gz"))
+
+
+@pytest.fixture
+def old_archive(frozen, database):
+    if database.startswith("postgresql:"):
+        with psycopg.connect(database) as connection:
+            connection.execute(unzipped(frozen / "postgres.sql.gz"))
+    else:
+        Path(database).write_bytes(unzipped(frozen / "sqlite.db.gz"))
+    with Archive(database) as opened:
+        yield opened
+
+
+def unzipped(path):
+    return gzip.decompress(path.read_bytes())
+
+
+def known(now, then):
+    """`now` without the fields that were added since `then`."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: known(now[key], then[key]) for key in now.keys() & then.keys()}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(known, now, then))
+    return now
+
+
+def assert_whole(archive, expected):
+    verdict = stored.verify(archive, expected["digest"])
+    assert (verdict.faults, verdict.digest) == ([], expected["digest"])
+    assert known(meaning(archive), expected["sessions"]) == expected["sessions"]
+    hits = Caller.owning(archive).get("/search", q="rooibos").json
+    assert [hit["session"] for hit in hits] == [expected["shared"]]
+
+    for session, then in expected["sessions"].items():
+        if then["shelf"] == "withdrawn":
+            archive.reinstate(session)
+        assert archive.record(session, "Years later.").step == len(then["steps"]) + 1
+    assert stored.verify(archive, expected["digest"]).faults == []
+
+
+def test_a_database_opens(old_archive, expected):
+    assert_whole(old_archive, expected)
+
+
+def test_a_backup_restores(archive, frozen, expected):
+    restoring.restore(archive.database, frozen / "backup.zip")
+    assert_whole(archive, expected)
+
+
+def test_a_share_link_still_works(old_archive, expected):
+    token = expected["tokens"][old_archive.database.dialect]
+    reader = Caller(create_app(old_archive, OWNER), token)
+    assert [each["id"] for each in reader.get("/sessions").json] == [expected["shared"]]
+
+
+def test_a_log_is_known_to_be_there_already(old_archive, frozen, expected):
+    logs = [*frozen.glob("typed/*.md"), frozen / f"logs/{expected['shared']}.md"]
+    assert len(logs) > 1
+    assert not any(old_archive.import_log(log.read_bytes()).created for log in logs)
+
+
+def test_an_old_export_amends_its_session(old_archive, frozen, expected):
+    session = expected["shared"]
+    edited = (frozen / f"logs/{session}.md").read_bytes().replace(b"rooibos", b"rust")
+    old_archive.amend(session, edited, reason="Plainer")
+    [changed] = [
+        step.text
+        for step, then in zip(
+            old_archive.replay(session).steps, expected["sessions"][session]["steps"], strict=True
+        )
+        if [step.id, step.text] != then
+    ]
+    assert "colour of rust" in changed
+
+
+def test_each_log_gives_the_state_that_it_gave(archive, frozen, expected):
+    for session, then in expected["sessions"].items():
+        imported = archive.import_log((frozen / f"logs/{session}.md").read_bytes()).session
+        now = Caller.owning(archive).get(f"/sessions/{imported}/state").json
+        assert known(now, then["state"]) == then["state"], then["title"]
