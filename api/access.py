@@ -1,4 +1,4 @@
-"""What each role may see and do. Every route reaches the archive through here."""
+"""What each role may see and do. Every route asks here first."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,11 +9,9 @@ from journal.errors import Forbidden
 from journal.games.names import fold
 from journal.secrets import Viewer
 from journal.session import Session
-from projections.catalogue import Catalogue, Shelf, shelf_of
+from projections.catalogue import ALL, Catalogue, Shelf, shelf_of
 from projections.lens import Json
 from projections.search import Search
-
-_ALL = 2**31 - 1
 
 
 class Access:
@@ -32,6 +30,12 @@ class Access:
     def require_archivist(self) -> None:
         if not self.is_archivist:
             raise Forbidden("Only an archivist may do this")
+
+    def require_recorder(self, *, as_played: bool) -> None:
+        if self.grant.role == "reader":
+            raise Forbidden("A reader's token cannot record anything")
+        if as_played:
+            self.require_archivist()
 
     def require_owner(self) -> None:
         if self.grant.role != "owner":
@@ -89,6 +93,12 @@ class Access:
     ) -> list[Json]:
         if shelf != "real":
             self.require_archivist()
+        if shelf != "real" and (own := self.grant.session):
+            # The token covers its session's what-ifs too.
+            entries = Catalogue(self.archive).page(
+                shelf=shelf, campaigns=self._campaigns(campaign), game=game, after=after
+            )
+            return [each for each in entries if own in (each["id"], each["parent"])][:limit]
         return Catalogue(self.archive).page(
             shelf=shelf,
             campaigns=self._campaigns(campaign),
@@ -99,7 +109,7 @@ class Access:
         )
 
     def campaign(self, name: str) -> list[Json]:
-        if not name.isprintable() or not (entries := self.catalogue(campaign=name, limit=_ALL)):
+        if not name.isprintable() or not (entries := self.catalogue(campaign=name, limit=ALL)):
             raise NotFound(f"There is no campaign “{name}”")
         return entries
 

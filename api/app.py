@@ -31,6 +31,7 @@ def create_app(archive: Archive, owner_token: str | None = None) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
     app.extensions["tuonela"] = Services(archive, Tokens(archive, owner_token))
+    app.before_request(_guard_the_api)
     openapi.mount(app)
     web.mount(app)
 
@@ -39,7 +40,6 @@ def create_app(archive: Archive, owner_token: str | None = None) -> Flask:
         archive.database.query("SELECT 1")
         return reply({"status": "ok"})
 
-    app.before_request(_guard_the_api)
     app.after_request(_add_headers)
     for kind in (Exception, HTTPException):
         app.register_error_handler(kind, _explain)

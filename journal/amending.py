@@ -117,6 +117,9 @@ def _decide_again(before: Replay, proposal: Proposal) -> Referee:
                 referee.keep(old, before.tables[origin + 1])
             elif _outcome(referee.steps[-1]) == _outcome(old):
                 referee.steps[-1] = old
+    # Whoever sent edits has no lines to look at.
+    numbers = {each.entry.line: number for number, each in enumerate(proposal.steps, 1)}
+    referee.errors = [replace(each, step=numbers.get(each.line or 0)) for each in referee.errors]
     return referee
 
 

@@ -14,7 +14,6 @@ from journal.progress import Progress, quietly
 from journal.proposals import Proposal
 from journal.recording import Conditions, Recorded
 from journal.replay import Replay
-from journal.script import digest_of
 from journal.session import Session
 from journal.sessions import Sessions
 from journal.store.location import open_database
@@ -75,10 +74,8 @@ class Archive:
     ) -> Receipt:
         """Open an empty session."""
         texts = {"title": title, "game": game, "campaign": campaign, "played": played, "gm": gm}
-        lists = {"players": tuple(players), "house rules": tuple(house_rules)}
-        header = importing.header_from({**texts, **lists})
-        session = self.sessions.open(header, (), (), digest=digest_of(header, ()))
-        return Receipt.of(session, created=True, warnings=[])
+        lists = {"players": players, "house_rules": house_rules}
+        return importing.start(self.sessions, importing.header_from({**texts, **lists}))
 
     def record(
         self,

@@ -1,6 +1,6 @@
 """Everything that can go wrong, said so that a player understands it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
@@ -14,6 +14,8 @@ class Problem(Struct, frozen=True):
     step: int | None = None
 
     def __str__(self) -> str:
+        if not self.line and self.rule in ("LOG", "INPUT"):
+            return self.message
         place = f"line {self.line}: " if self.line else ""
         return f"{place}{self.rule} {self.message}"
 
@@ -67,3 +69,8 @@ class Damaged(TuonelaError):
 
 def refusal(message: str, line: int | None = 1, rule: str = "LOG") -> Refused:
     return Refused([Problem(line, rule, message)])
+
+
+def check_choice(what: str, given: str, choices: Collection[str]) -> None:
+    if given not in choices:
+        raise refusal(f"“{given}” is no {what}; choose from {', '.join(choices)}", None, "INPUT")

@@ -10,6 +10,7 @@ from journal.chats.model import Chat
 from journal.chats.options import ChatOptions
 from journal.chats.report import report
 from journal.errors import Problem, Refused
+from journal.games.names import fold
 from journal.importing import Receipt
 from journal.log.reader import Log, read_log
 from journal.progress import Progress, quietly
@@ -41,13 +42,22 @@ def import_file(
     progress: Progress = quietly,
 ) -> Imported:
     if isinstance(file, Log):
-        receipt = importing.import_log(sessions, file, as_played=as_played)
-        return Imported([receipt], receipt.warnings)
+        receipt = importing.import_log(sessions, file, as_played=as_played, within=options.within)
+        return Imported([receipt], [*_overruled(file, options), *receipt.warnings])
     receipts = import_chat(sessions, file, options, as_played=as_played, progress=progress)
     summary = {key: value for key, value in report(file).items() if key != "roll_results"}
     return Imported(
         receipts, file.warnings + [w for each in receipts for w in each.warnings], summary
     )
+
+
+def _overruled(log: Log, options: ChatOptions) -> list[Problem]:
+    asked = {"title": options.title, "campaign": options.campaign}
+    return [
+        Problem(None, "LOG", f"a log's {key} comes from its header, so “{value}” was not used")
+        for key, value in asked.items()
+        if value and fold(value) != fold(getattr(log.header, key) or "")
+    ]
 
 
 def check_file(

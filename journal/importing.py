@@ -1,6 +1,6 @@
 """Checking a log, and making a session of it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from journal.errors import NotFound, Problem, Refused, refusal
@@ -60,8 +60,13 @@ def play(log: Log, *, as_played: bool) -> Checked:
     return Checked(replay, referee.warnings)
 
 
-def import_log(sessions: Sessions, log: Log, *, as_played: bool) -> Receipt:
+def import_log(
+    sessions: Sessions, log: Log, *, as_played: bool, within: str | None = None
+) -> Receipt:
+    """`within` is the one campaign that the caller may know of."""
     original = _original(sessions, log)
+    if original and within and not original.latest.header.is_in(within):
+        original = None
     try:
         checked = play(log, as_played=as_played)
     except Refused as error:
@@ -88,10 +93,17 @@ def import_log(sessions: Sessions, log: Log, *, as_played: bool) -> Receipt:
     return Receipt.of(twin, created=False, warnings=warnings)
 
 
-def header_from(values: Mapping[str, str | tuple[str, ...] | None]) -> Header:
+def start(sessions: Sessions, header: Header, new_id: str | None = None) -> Receipt:
+    session = sessions.open(header, (), (), digest=digest_of(header, ()), new_id=new_id)
+    return Receipt.of(session, created=True, warnings=[])
+
+
+def header_from(values: Mapping[str, str | Iterable[str] | None]) -> Header:
     """A header from separate values, checked just as a log's is."""
     texts = {
-        key: write_text(value) if isinstance(value, str) else write_names(value)
+        key.replace("_", " "): write_text(value)
+        if isinstance(value, str)
+        else write_names(tuple(value))
         for key, value in values.items()
         if value
     }

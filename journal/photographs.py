@@ -34,6 +34,7 @@ def attach(
                 " ON CONFLICT DO NOTHING",
                 *(session.id, digest, picture),
             )
+            sessions.get(session.id)  # if it was purged meanwhile, the picture must not stay
 
     def attempt(session: Session) -> None:
         with session.lock:

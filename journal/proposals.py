@@ -81,23 +81,46 @@ def undoing(session: Session) -> Proposal:
 def from_log(session: Session, log: Log, *, force: bool) -> Proposal:
     latest = session.latest
     _check_it_is_this_session(session, log, force=force)
-    origins, moved = align([s.text for s in latest.steps], [e.text for e in log.entries])
-    wanted = [
-        Wanted(e, o, i in moved) for i, (e, o) in enumerate(zip(log.entries, origins, strict=True))
-    ]
     warnings = list(log.warnings)
     if not force and (copy := log.stamp.exported_at) and log.stamp.id == session.id:
+        wanted = _aligned_as_a_copy(session, copy, log.entries)
         _check_no_amendment_is_undone(session, copy, log.header, wanted)
         wanted, kept = _keeping_later_moves(session, copy, wanted)
         if kept:
             message = f"kept what was recorded since this copy was exported: {_named(latest, kept)}"
             warnings.append(Problem(None, "LOG", message))
-    elif not force:
-        _check_no_later_move_is_dropped(session, wanted)
+    else:
+        wanted = _aligned(latest, log.entries, range(len(latest.steps)))
+        if not force:
+            _check_no_later_move_is_dropped(session, wanted)
     # A flagged session's export says "as played" of its old flags, which is no leave for new ones.
     return Proposal(
         log.header, wanted, log.errors, warnings, log.stamp.as_played and not latest.flags
     )
+
+
+def _aligned(latest: Replay, entries: Sequence[Entry], among: Sequence[int]) -> list[Wanted]:
+    origins, moved = align([latest.steps[i].text for i in among], [e.text for e in entries])
+    return [
+        Wanted(entry, None if origin is None else among[origin], index in moved)
+        for index, (entry, origin) in enumerate(zip(entries, origins, strict=True))
+    ]
+
+
+def _aligned_as_a_copy(session: Session, copy: Edition, entries: list[Entry]) -> list[Wanted]:
+    """Only what was typed at the copy's end can be a step recorded since, however alike."""
+    latest, known = session.latest, _known_to(session, copy)
+    since = (session.live | {step.id for step in session.replay(copy.revision).steps}) - known
+    wanted = _aligned(latest, entries, [i for i, s in enumerate(latest.steps) if s.id not in since])
+    while wanted and ((last := wanted[-1].origin) is None or latest.steps[last].id not in known):
+        wanted.pop()
+    reached = max((each.origin for each in wanted if each.origin is not None), default=-1)
+    later = [i for i, step in enumerate(latest.steps) if i > reached and step.id not in known]
+    return wanted + _aligned(latest, entries[len(wanted) :], later)
+
+
+def _known_to(session: Session, copy: Edition) -> set[str]:
+    return {step.id for step in session.replay(copy.revision).steps[: copy.steps]}
 
 
 def _check_it_is_this_session(session: Session, log: Log, *, force: bool) -> None:
@@ -120,11 +143,13 @@ def _check_no_amendment_is_undone(
     was = {step.id: step.text for step in base.steps}
     now = {step.id for step in latest.steps}
     saying = {each.origin: None if each.moved else each.entry.text for each in wanted}
+    # Of a step and its inserted twin, the copy may have been matched with either.
+    dropped = {s.text for i, s in enumerate(latest.steps) if i not in saying and s.id in was}
     undone = [
         index
         for index, step in enumerate(latest.steps)
         if step.id in amended
-        and saying.get(index) != step.text
+        and (saying.get(index) != step.text or step.text in dropped)
         # A step that was only decided again has no words of the amender's to lose.
         and (step.text != was.get(step.id) or saying.get(index, "") is None)
     ]
@@ -143,7 +168,7 @@ def _keeping_later_moves(
 ) -> tuple[list[Wanted], list[int]]:
     """With the steps recorded since the copy was made, unless it has them already."""
     latest = session.latest
-    known = {step.id for step in session.replay(copy.revision).steps[: copy.steps]}
+    known = _known_to(session, copy)
     later = {index for index, step in enumerate(latest.steps) if step.id not in known}
     merged = [
         Wanted(each.entry, None)
@@ -165,15 +190,12 @@ def _keeping_later_moves(
 def _check_no_later_move_is_dropped(session: Session, wanted: list[Wanted]) -> None:
     """A log that was never exported cannot show whether it knew of the moves recorded live."""
     latest = session.latest
-    reached = max(
-        (
-            each.origin
-            for each in wanted
-            if each.origin is not None
-            and is_rewording(each.entry.text, latest.steps[each.origin].text)
-        ),
-        default=-1,
-    )
+    reached = -1
+    for entry, origin, _ in wanted:
+        if origin is not None and is_rewording(entry.text, latest.steps[origin].text):
+            # A line that comes twice shows only that the log got as far as the first.
+            twins = (i for i in range(reached + 1, origin) if latest.steps[i].text == entry.text)
+            reached = max(reached, next(twins, origin))
     dropped = [
         i for i in range(reached + 1, len(latest.steps)) if latest.steps[i].id in session.live
     ]

@@ -20,7 +20,7 @@ from journal.log.header import Header
 from journal.script import facts_of
 from journal.session import Session
 from journal.store.codec import Fact, Record, Request, decode, seal, stored_hash
-from journal.store.database import Database, Fingerprint, Overtaken
+from journal.store.database import AS_IT_CAME, Database, Fingerprint, Overtaken
 
 T = TypeVar("T")
 
@@ -92,11 +92,18 @@ class Sessions:
         digest: str | None,
         must_be_new: bool = False,
         parent: str | None = None,
+        new_id: str | None = None,
     ) -> Session:
-        session = Session(str(uuid4()), j.SessionOpened(header, len(steps), parent))
+        """If a session has `new_id` already, this is a retry, and that session is the answer."""
+        session = Session(new_id or str(uuid4()), j.SessionOpened(header, len(steps), parent))
         facts = [(None, session.opened), *facts_of(steps)]
-        fingerprint = Fingerprint(session.id, 0, digest, must_be_new) if digest else None
-        self.append(session, 0, facts, fingerprint, tables=tables)
+        fingerprint = Fingerprint(session.id, AS_IT_CAME, digest, must_be_new) if digest else None
+        try:
+            self.append(session, 0, facts, fingerprint, tables=tables)
+        except Overtaken:
+            if new_id:
+                return self.get(new_id)
+            raise
         return session
 
     def write(self, session: Session, attempt: Callable[[Session], T]) -> T:

@@ -11,7 +11,9 @@ from journal.session import Session
 from journal.sessions import Sessions
 
 
-def fork(sessions: Sessions, replay: Replay, title: str | None = None) -> Session:
+def fork(
+    sessions: Sessions, replay: Replay, title: str | None = None, new_id: str | None = None
+) -> Session:
     """A what-if from the replay's step. It copies its events, so it outlives its parent."""
     suffix = f" (what if, from step {replay.step})"
     title = title or replay.header.title[: limits.TITLE_CHARACTERS - len(suffix)] + suffix
@@ -19,7 +21,7 @@ def fork(sessions: Sessions, replay: Replay, title: str | None = None) -> Sessio
     checked = header_from({"title": title, "game": header.game, "players": header.players})
     steps, tables = replay.steps[: replay.step], replay.tables[1 : replay.step + 1]
     header = replace(header, title=checked.title)
-    return sessions.open(header, steps, tables, digest=None, parent=replay.session)
+    return sessions.open(header, steps, tables, digest=None, parent=replay.session, new_id=new_id)
 
 
 def set_withdrawn(sessions: Sessions, session: Session, withdrawn: bool, reason: str = "") -> bool:

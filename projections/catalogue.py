@@ -16,6 +16,7 @@ from projections.games import lens_of
 from projections.lens import Json
 
 Shelf = Literal["real", "what-if", "withdrawn"]
+ALL = 2**31 - 1
 
 
 def entry(session: Session, replay: Replay) -> Json:
@@ -113,11 +114,13 @@ class Catalogue(StoredProjection):
         game: str | None = None,
         session: str | None = None,
         after: str | None = None,
-        limit: int = 2**31 - 1,
+        limit: int = ALL,
     ) -> list[Json]:
         """Sessions in the order in which they were played. `after` is a session's id."""
         given = conditions(shelf, campaigns, game, session)
         if after:
+            if not self._select("session = ?", after):
+                raise NotFound(f"There is no session “{after}” to go on from")
             given.append(("sort_key > (SELECT sort_key FROM catalogue WHERE session = ?)", after))
         where = " AND ".join(clause for clause, _ in given)
         return self._select(f"{where} ORDER BY sort_key LIMIT ?", *(v for _, v in given), limit)

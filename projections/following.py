@@ -52,13 +52,14 @@ class StoredProjection(ABC):
             ids, end = database.sessions_since(position, _STRIDE)
             if not ids:
                 return
+            last = database.last_position()
             try:
                 sessions = {each: if_there(each, self.archive.sessions.get) for each in ids}
             except Damaged as error:
                 raise Damaged(f"{error}. To go on without it, run “tuonela rebuild”") from None
             with database.transaction(patient=True) as sql:
-                # If another follower has moved on meanwhile, its rows may be newer than ours.
-                if self._take_turn(sql) == position:
+                # What we loaded may be older than another follower's rows, or than a purge.
+                if self._take_turn(sql) == position and not database.purged_since(last):
                     for session_id, session in sessions.items():
                         if session:
                             self.write(sql, session)

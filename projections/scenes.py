@@ -3,10 +3,11 @@
 import calendar
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 from msgspec import Struct
 
+from journal.errors import check_choice
 from journal.games.outcomes import Event
 from journal.games.table.events import EveningBegan, GameEnded, SceneEnded
 from journal.replay import Moment, Replay
@@ -76,6 +77,7 @@ def stretches(replay: Replay, opener: type[Event] | tuple[type[Event], ...]) -> 
 
 def in_order(items: Iterable[T], order: Order, scene_of: Callable[[T], Scene | None]) -> list[T]:
     """Story order is the dated past, the undated past, then the present; ties stay as played."""
+    check_choice("order", order, get_args(Order))
     if order == "table":
         return list(items)
     return sorted(items, key=lambda item: _story_key(scene_of(item)))

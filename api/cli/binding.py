@@ -121,6 +121,8 @@ def attach(session: str, name: str, file: str | None, remove: bool, character: b
         if not stored.latest.table.roster.find(name):
             raise
         subject, name = "character", name_of(stored.latest, "character", name)
+    if remove and (subject, name) not in stored.photographs:
+        raise NotFound(f"There is no photograph of {name}")
     data = read_file(file, limits.PICTURE_BYTES) if file else None
     photographs.attach(archive.sessions, stored, subject, name, data)
     tell(f"{'Attached to' if file else 'Removed from'} {name}.")

@@ -9,10 +9,12 @@ from typing import IO, Any
 
 import click
 
-from journal import Archive, TuonelaError
+from journal import Archive, Conflict, TuonelaError
 from projections.catalogue import Catalogue
 
 Command = Callable[..., None]
+
+_SQLITE = b"SQLite format 3\0"
 
 
 def _remember_database(context: click.Context, _: click.Parameter, value: str | None) -> None:
@@ -95,6 +97,8 @@ def write_file(path: Path, content: bytes) -> None:
     if path.exists() and not path.is_file():
         path.write_bytes(content)  # a pipe or a device
         return
+    if path.exists() and read_file(str(path.absolute()), len(_SQLITE)).startswith(_SQLITE):
+        raise Conflict(f"{path} is a database, and was kept; choose another name")
     with drafted(path) as out:
         out.write(content)
 

@@ -40,6 +40,9 @@ def verify(digest: str | None, as_json: bool) -> None:
         show("\n".join(verdict.faults) or verdict.digest)
     if verdict.faults:
         sys.exit(1)
+    if not verdict.events:
+        tell(f"warning: the archive {open_archive().database.name} is empty")
+        return
     tell(f"{plural(verdict.events, 'event')} in {plural(verdict.sessions, 'session')}: all is well")
 
 

@@ -29,6 +29,15 @@ def _session(session_id: str) -> Session:
     return session
 
 
+def _amending(view: Any) -> Any:
+    """What every route that makes an amendment honours, and answers."""
+    view = blueprint.response(201, responses.Preview, headers=responses.ETAG)(view)
+    unstored = {"schema": responses.Preview, "description": "Not stored", "success": True}
+    return blueprint.doc(headers=requests.CONDITIONAL)(
+        blueprint.alt_response(200, **unstored)(view)
+    )
+
+
 @blueprint.route("/sessions/<id>/amendments", methods=["GET"])
 @blueprint.response(200, responses.Amendment(many=True))
 def list_amendments(id: str) -> Response:
@@ -37,11 +46,9 @@ def list_amendments(id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/amendments", methods=["POST"])
-@blueprint.doc(parameters=requests.CONDITIONAL)
 @blueprint.arguments(requests.AmendQuery(), location="query")
 @blueprint.arguments(requests.NewAmendment())
-@blueprint.alt_response(200, schema=responses.Preview, description="Not stored", success=True)
-@blueprint.response(201, responses.Preview, headers=responses.ETAG)
+@_amending
 def amend(query: Body, body: Body, id: str) -> Response:
     """Correct a session from an edited log, or by edits to single steps"""
     session, force = _session(id), query.pop("force")
@@ -55,29 +62,32 @@ def amend(query: Body, body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/undo", methods=["POST"])
-@blueprint.doc(parameters=requests.CONDITIONAL)
+@blueprint.arguments(requests.PreviewQuery(), location="query")
 @blueprint.arguments(requests.Reason(), required=False)
-@blueprint.response(201, responses.Preview, headers=responses.ETAG)
-def undo(body: Body, id: str) -> Response:
+@_amending
+def undo(query: Body, body: Body, id: str) -> Response:
     """Take back the last step, by an amendment"""
-    return _amend(_session(id), proposals.undoing, {"reason": "Undo", **body}, {})
+    return _amend(_session(id), proposals.undoing, {"reason": "Undo", **body}, query)
 
 
 @blueprint.route("/sessions/<id>/renamings", methods=["POST"])
+@blueprint.arguments(requests.PreviewQuery(), location="query")
 @blueprint.arguments(requests.Renaming())
-@blueprint.alt_response(200, schema=responses.Preview, description="Not stored", success=True)
-@blueprint.response(201, responses.Preview, headers=responses.ETAG)
-def rename(body: Body, id: str) -> Response:
+@_amending
+def rename(query: Body, body: Body, id: str) -> Response:
     """Rename a speaker of a freeform session, or merge them with another"""
     propose = partial(tidying.renaming, body["old"], body["new"])
-    return _amend(_session(id), propose, {"reason": f"Renamed {body['old']} to {body['new']}"}, {})
+    return _amend(
+        _session(id), propose, {"reason": f"Renamed {body['old']} to {body['new']}"}, query
+    )
 
 
 @blueprint.route("/sessions/<id>/review", methods=["POST"])
-@blueprint.response(201, responses.Preview, headers=responses.ETAG)
-def review(id: str) -> Response:
+@blueprint.arguments(requests.PreviewQuery(), location="query")
+@_amending
+def review(query: Body, id: str) -> Response:
     """Show readers a Foundry text export, once its secrets are marked"""
-    return _amend(_session(id), tidying.reviewing, {"reason": "Reviewed"}, {})
+    return _amend(_session(id), tidying.reviewing, {"reason": "Reviewed"}, query)
 
 
 def _amend(
@@ -98,6 +108,7 @@ def _amend(
 
 
 @blueprint.route("/sessions/<id>/forks", methods=["POST"])
+@blueprint.doc(headers=requests.REPEATABLE)
 @blueprint.arguments(requests.NewFork())
 @blueprint.response(201, responses.Imported, headers=responses.LOCATION)
 def fork(body: Body, id: str) -> Response:
@@ -105,7 +116,8 @@ def fork(body: Body, id: str) -> Response:
     session = _session(id)
     access().require_forkable(session)
     replay = session.replay(body.get("revision")).at(body["step"])
-    forked = shelving.fork(access().archive.sessions, replay, body.get("title"))
+    new_id = requests.new_id(access().grant.id)
+    forked = shelving.fork(access().archive.sessions, replay, body.get("title"), new_id)
     return created(Receipt.of(forked, created=True, warnings=[]))
 
 

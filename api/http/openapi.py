@@ -1,9 +1,10 @@
 """Mounting the routes, and the document that describes them."""
 
+import re
 from importlib.metadata import version
 from typing import Any
 
-from flask import Flask
+from flask import Flask, request
 from flask_smorest import Api
 
 from api.http import (
@@ -18,11 +19,14 @@ from api.http import (
     views,
 )
 from api.http.replies import reply
+from journal.errors import refusal
+from journal.games.names import suggestion
 
 PREFIX = "/api/v1"
 DOCUMENT = f"{PREFIX}/openapi.json"
 
 _ROUTES = (sessions, views, corrections, books, photographs, archive, tokens)
+_VARIABLE = re.compile(r"<(?:\w+:)?(\w+)>")
 _PROBLEM = {
     "description": "A problem (RFC 9457)",
     "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
@@ -51,6 +55,19 @@ def mount(app: Flask) -> None:
         api.register_blueprint(routes.blueprint, url_prefix=PREFIX)
     document = _completed(api.spec.to_dict())
     app.add_url_rule(DOCUMENT, "openapi", lambda: reply(document))
+    app.before_request(lambda: _refuse_unknown_options(document))
+
+
+def _refuse_unknown_options(document: dict[str, Any]) -> None:
+    """A write must not go ahead as if a misspelt `dry_run` had never been sent."""
+    if request.method in ("GET", "HEAD") or not (request.args and request.url_rule):
+        return
+    path = _VARIABLE.sub(r"{\1}", request.url_rule.rule)
+    if operation := document["paths"].get(path, {}).get(request.method.lower()):
+        known = [each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"]
+        for name in (each for each in request.args if each not in known):
+            message = f"this route takes no “{name}”{suggestion(name, known)}"
+            raise refusal(message, None, "INPUT")
 
 
 def _completed(document: dict[str, Any]) -> dict[str, Any]:
@@ -58,6 +75,9 @@ def _completed(document: dict[str, Any]) -> dict[str, Any]:
     for path in document["paths"].values():
         for method, operation in path.items():
             if method != "parameters":
+                # Given as parameters, flask-smorest would let them replace the query's.
+                if headers := operation.pop("headers", None):
+                    operation["parameters"] = [*operation.get("parameters", ()), *headers]
                 failures = _ANY_FAILURE + (_WRITE_FAILURE if method != "get" else ())
                 for status in failures:
                     name = _WITH_HEADERS.get(status, "Problem")

@@ -40,7 +40,7 @@ def describe(error: Exception) -> dict[str, Any]:
     elif isinstance(error, errors.Unavailable):
         # Where the database lives is for the log, not for whoever is asking.
         log.warning("%s", error)
-        detail = "The database cannot be reached just now. Try again shortly."
+        detail = "The database is out of reach or busy just now. Try again shortly."
     elif status == 500:
         log.error("A request failed", exc_info=error)
         detail = detail if isinstance(error, errors.Damaged) else "This is a fault in Tuonela."

@@ -1,7 +1,9 @@
 """What callers may send, as marshmallow schemas."""
 
 import re
+from hashlib import sha256
 from typing import Any, get_args
+from uuid import UUID
 
 from flask import request
 from marshmallow import (
@@ -181,8 +183,11 @@ class StepField(fields.Field[int | str]):
         return str(value)
 
 
-class AmendQuery(AsPlayed):
+class PreviewQuery(AsPlayed):
     dry_run = fields.Boolean(load_default=False, metadata=about("Preview, and store nothing"))
+
+
+class AmendQuery(PreviewQuery):
     force = fields.Boolean(load_default=False, metadata=about("Take a stale copy as it is"))
 
 
@@ -235,6 +240,14 @@ def conditions() -> Conditions:
     return Conditions(key, tuple(Edition(int(tag[1]), int(tag[2])) for tag in tags if tag))
 
 
+def new_id(caller: str) -> str | None:
+    """With an Idempotency-Key, the same request for a new session always names the same one."""
+    if key := conditions().key:
+        asked = repr((caller, key, request.path, request.get_data()))
+        return str(UUID(bytes=sha256(asked.encode()).digest()[:16], version=4))
+    return None
+
+
 CONDITIONAL = [
     {"name": name, "in": "header", "schema": {"type": "string"}, "description": description}
     for name, description in {
@@ -242,3 +255,4 @@ CONDITIONAL = [
         "If-Match": "The ETag of any read of the session; 412 if it has moved on since",
     }.items()
 ]
+REPEATABLE = CONDITIONAL[:1]

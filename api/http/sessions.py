@@ -11,9 +11,8 @@ from werkzeug.exceptions import UnsupportedMediaType
 from api.http import requests, responses
 from api.http.context import access, open_replay, services
 from api.http.replies import page, reply
-from journal import Replay, files, limits, recording
+from journal import Replay, files, importing, limits, recording
 from journal.chats.formats import is_chat
-from journal.errors import Forbidden
 from journal.importing import Receipt
 from journal.log.header import Edition
 from journal.log.reader import Log
@@ -40,6 +39,7 @@ def list_sessions(query: dict[str, Any]) -> Response:
 
 
 @blueprint.route("/sessions", methods=["POST"])
+@blueprint.doc(headers=requests.REPEATABLE)
 @blueprint.doc(requestBody=responses.content("text/markdown", "application/octet-stream"))
 @blueprint.arguments(requests.ImportQuery(), location="query")
 @blueprint.alt_response(200, schema=responses.Imported, description="Already there", success=True)
@@ -51,7 +51,8 @@ def create_session(query: dict[str, Any]) -> Response:
     if request.is_json and not is_chat(data):
         fields = blueprint.ARGUMENTS_PARSER.parse(requests.NewSession(), location="json")
         access().require_campaign(fields.get("campaign"))
-        return created(archive.start(**fields))
+        header, new_id = importing.header_from(fields), requests.new_id(access().grant.id)
+        return created(importing.start(archive.sessions, header, new_id))
     options = query["options"]
     options = replace(
         options,
@@ -106,7 +107,7 @@ def show_session(query: dict[str, Any], id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/moves", methods=["POST"])
-@blueprint.doc(parameters=requests.CONDITIONAL)
+@blueprint.doc(headers=requests.CONDITIONAL)
 @blueprint.arguments(requests.MoveQuery(), location="query")
 @blueprint.arguments(requests.NewMove())
 @blueprint.response(201, responses.Recorded, headers=responses.ETAG)
@@ -114,11 +115,8 @@ def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Respons
     """Record a move or a paragraph"""
     caller = access()
     session = caller.session(id)
-    if caller.grant.role == "reader":
-        raise Forbidden("A reader's token cannot record anything")
-    if query["as_played"]:
-        caller.require_archivist()
-    caller.replay(session, None, query.get("viewer"))  # a bad `as` must fail before the write
+    caller.require_recorder(as_played=query["as_played"])
+    viewer = caller.replay(session, None, query.get("viewer")).viewer
     done = recording.record(
         caller.archive.sessions,
         session,
@@ -127,7 +125,8 @@ def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Respons
         as_played=query["as_played"],
         player=caller.own_viewer(session),
     )
-    replay = caller.replay(session, done.revision, query.get("viewer")).at(done.step)
+    # A retry is answered from its own revision, though the caller may not browse that.
+    replay = session.replay(done.revision, viewer).at(done.step)
     g.etag = Edition(done.revision, done.step)
     steps = replay.steps[done.first - 1 : done.step]
     return reply(

@@ -106,7 +106,5 @@ def _fingerprints(database: Database, session: Session) -> Iterator[bytes]:
 
 
 def _check_no_purge(database: Database, last: int) -> None:
-    """A purge is the one write that reaches back before a position."""
-    statement = "SELECT 1 FROM events WHERE position > ? AND name = ?"
-    if database.query(statement, last, j.SessionPurged.topic):
+    if database.purged_since(last):
         raise Conflict("A session was purged while the backup was being made; make it again")

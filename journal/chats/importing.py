@@ -59,6 +59,9 @@ def _import(
     last = overlap.sessions[-1] if overlap.sessions else None
     if last and NO_TALK in last.latest.header.extra:
         options = replace(options, table_talk=False)
+    if last and options.campaign and not last.latest.header.is_in(options.campaign):
+        title = last.latest.header.title
+        chat.warn(f"this chat is already in “{title}”; amend that to change its campaign")
     transcriber = _transcriber(chat, options, overlap.names(chat))
     wanted = _wanted(chat, options)
     new = [(n, each) for n, each in wanted if message_key(chat, each.id) not in overlap.seen]

@@ -11,7 +11,6 @@ from journal.chats.planning import origin_of
 from journal.chats.sources import Source, split_source
 from journal.errors import NotFound
 from journal.games.grammar import actor_of
-from journal.games.names import fold
 from journal.session import Session
 from journal.sessions import Sessions
 
@@ -39,9 +38,7 @@ class Overlap:
                 session = sessions.get(session_id)
             except NotFound:
                 continue
-            if options.within and fold(options.within) != fold(
-                session.latest.header.campaign or ""
-            ):
+            if options.within and not session.latest.header.is_in(options.within):
                 continue
             seen = set(_ever_held(session))
             if not session.withdrawn and (chat.channel or not wanted.isdisjoint(seen)):

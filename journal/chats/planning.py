@@ -12,6 +12,7 @@ from journal.chats.options import ChatOptions
 from journal.chats.played import players_in
 from journal.chats.transcribing import Transcriber, new_evening
 from journal.chats.wording import as_name
+from journal.errors import refusal
 from journal.games import GAMES
 from journal.importing import header_from
 from journal.log.entries import Entry
@@ -23,6 +24,7 @@ from journal.replay import Replay
 
 Numbered = tuple[int, Message]
 
+# Stored sessions are known by these very words, so they can never change.
 UNREVIEWED = "%% Not reviewed yet: this export cannot mark whispers. %%"
 NO_TALK = "table talk: left out"
 
@@ -75,6 +77,9 @@ def header_for(chat: Chat, options: ChatOptions, start: datetime | None) -> Head
     players = tuple(options.players)
     if options.game in GAMES and GAMES[options.game].has_seats and not players:
         players = players_in(chat.messages, Header(title, options.game))
+        if not players:
+            message = f"nobody in this chat makes a move of {options.game}; import it as freeform"
+            raise refusal(message, None, "CHAT")
     values = {"title": title, "game": options.game, "campaign": options.campaign, "played": played}
     header = header_from({**values, "players": players, "house rules": tuple(options.house_rules)})
     return replace(

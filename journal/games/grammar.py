@@ -158,7 +158,8 @@ _PLAIN = re.compile(r"[^\W_]+(?:(?:\.? |['’.-])[^\W_]+)*")
 # Words that end a name, or change a move's meaning, somewhere in some game's notation.
 _KEYWORDS = frozenset(
     "against also and agreed arrives as bowl contested fate for frail from helping is kalma"  # noqa: SIM905
-    " lonely no nobody owned past plays present quality tired to unique using with".split()
+    " lonely no nobody owned past plays present privately quality secretly tired to unique"
+    " using with".split()
 )
 
 

@@ -82,7 +82,7 @@ def check_room(count: int, what: str, most: int = limits.NAMES) -> None:
         raise Meaningless(f"a session can hold at most {most} {what}", "LIMIT")
 
 
-def closest(typed: str, known: Iterable[str]) -> str | None:
+def closest(typed: str, known: Iterable[str], least: float = 0.6) -> str | None:
     """The known name that `typed` is most likely a slip for."""
     key = _bare(typed)
 
@@ -91,7 +91,7 @@ def closest(typed: str, known: Iterable[str]) -> str | None:
         return max(OSA.normalized_similarity(key, bare), 0.6 * (key in bare.split()))
 
     best = max(known, key=likeness, default=None)
-    return best if best is not None and likeness(best) >= 0.6 else None
+    return best if best is not None and likeness(best) >= least else None
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:

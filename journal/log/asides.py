@@ -12,7 +12,11 @@ Span = tuple[int, int]
 _COMMENT_OPENER = re.compile(r"\\[\\%<]|(%%|<!--|<![—–])")
 _CLOSERS = {"%%": re.compile("%%"), "<!--": re.compile("-->")}
 _DASHED_CLOSER = re.compile("-->|[—–]>")
-_TALK_SIGN = re.compile(rf"\\[\\(]|(?P<open>\(\(+)|(?P<close>\)\)+)|(?P<move>\n(?={MOVE_START}))")
+TALK_BARRIER = 3  # blank lines
+_TALK_SIGN = re.compile(
+    r"\\[\\(]|(?P<open>\(\(+)|(?P<close>\)\)+)"
+    rf"|(?P<barrier>\n(?={MOVE_START}|\n{{{TALK_BARRIER}}}))"
+)
 
 
 class UnclosedComment(Exception):
@@ -37,7 +41,7 @@ def comments(text: str) -> Iterator[Span]:
 
 
 def talk(text: str) -> Iterator[Span]:
-    """Talk may run over paragraphs, but never over a move."""
+    """Talk may run over paragraphs, but never over a move or a barrier of blank lines."""
     if "((" not in text:
         return
     start = None
@@ -65,6 +69,10 @@ def without_asides(text: str) -> str:
     """Only what belongs to the story."""
     text = without_comments(text)
     return _cut(text, talk(text))
+
+
+def leaves_talk_open(text: str) -> bool:
+    return "((" in text and "((" in without_asides(text)
 
 
 def _cut(text: str, spans: Iterable[Span]) -> str:

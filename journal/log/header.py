@@ -33,6 +33,9 @@ class Header(Struct, frozen=True, forbid_unknown_fields=True):
     def rules(self) -> Game[Any]:
         return GAMES[self.game]
 
+    def is_in(self, campaign: str) -> bool:
+        return fold(campaign) == fold(self.campaign or "")
+
     def empty_table(self) -> Table:
         table: Table = self.rules.start(
             Roster.of(self.players, self.gm), frozenset(self.house_rules)

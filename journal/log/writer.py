@@ -3,29 +3,33 @@
 from collections.abc import Iterable, Iterator
 
 from journal.games.step import Step
+from journal.log.asides import TALK_BARRIER, leaves_talk_open
 from journal.log.entries import Entry
 from journal.log.header import Header, Stamp
 
 
 def write_log(header: Header, stamp: Stamp, steps: Iterable[Step]) -> str:
     lines = ["---", *header.lines(), *stamp.lines(), "---"]
-    after_move = False
-    for step in steps:
-        # A paragraph that is private from end to end is left with no text at all.
-        if step.text:
-            if not (after_move and step.line):
-                lines.append("")
-            lines.append(step.text)
-            after_move = bool(step.line)
+    # A paragraph that is private from end to end is left with no text at all.
+    for blanks, text in _spaced((step.text, bool(step.line)) for step in steps if step.text):
+        lines += [*[""] * blanks, text]
     return "\n".join(lines) + "\n"
 
 
 def line_numbers(header: Header, stamp: Stamp, entries: Iterable[Entry]) -> Iterator[int]:
     """The line on which `write_log` would start each of these."""
     line = write_log(header, stamp, ()).count("\n") + 1
-    after_move = False
-    for entry in entries:
-        line += not (after_move and entry.clause)
-        yield line
-        line += entry.words.count("\n") + 1
-        after_move = bool(entry.clause)
+    for blanks, text in _spaced((entry.text, bool(entry.clause)) for entry in entries):
+        yield line + blanks
+        line += blanks + text.count("\n") + 1
+
+
+def _spaced(texts: Iterable[tuple[str, bool]]) -> Iterator[tuple[int, str]]:
+    """Each text, after the blank lines that keep it a step of its own."""
+    previous, after_move = "", False
+    for text, is_move in texts:
+        if is_move:
+            yield int(not after_move), text
+        else:
+            yield (TALK_BARRIER if leaves_talk_open(previous) else 1), text
+        previous, after_move = text, is_move

@@ -9,8 +9,11 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notification, StoredEvent
 
 from journal.errors import Unavailable
+from journal.events import SessionPurged
 
 _LOG_STRIDE = 5_000
+
+AS_IT_CAME = -1
 
 Row = Any  # indexed by column name
 
@@ -27,6 +30,7 @@ class Fingerprint(NamedTuple):
     """The content of a revision, by which the same log is known when it comes again.
 
     Two that `must_be_new` cannot have one digest, so of two imports at once, one is overtaken.
+    A revision's moves on as steps are recorded, so the log is also kept `AS_IT_CAME`.
     """
 
     session: str
@@ -76,7 +80,7 @@ class Database(ABC):
 
     @abstractmethod
     def take_turn(self, sql: Sql) -> None:
-        """Keep every other writer of events waiting until this transaction ends."""
+        """Keep every other writer of events or pictures waiting until this transaction ends."""
 
     @abstractmethod
     def add_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
@@ -116,6 +120,11 @@ class Database(ABC):
     def last_position(self) -> int:
         with self.explaining():
             return self.recorder.max_notification_id() or 0
+
+    def purged_since(self, position: int) -> bool:
+        """A purge is the one write that reaches back before a position."""
+        statement = "SELECT 1 FROM events WHERE position > ? AND name = ?"
+        return bool(self.query(statement, position, SessionPurged.topic))
 
     def log(self, last: int) -> Iterator[Notification]:
         """Every event up to a position, in the order in which they were committed."""

@@ -209,7 +209,8 @@ class Postgres(Database):
             return _Sql(connection).run(statement, *parameters)
 
     def take_turn(self, sql: Sql) -> None:
-        sql.run("SELECT pg_advisory_xact_lock(?)", _APPENDING)
+        # Not the appenders' own lock: they hold the table while they wait for that.
+        sql.run("LOCK TABLE stored_events, photographs IN SHARE ROW EXCLUSIVE MODE")
 
     def add_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
         sql.run(_INSERT, *_columns(rows))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from journal import Archive, Replay, photographs
+from journal.errors import check_choice, refusal
 from journal.filenames import file_name
 from projections.book import epub, html, pdf
 from projections.book.pdf import Paper
@@ -54,6 +55,10 @@ def book(
     server: str = DEFAULT_SERVER,
 ) -> Bound:
     """A character's story, a whole session's, or with several replays a campaign's."""
+    check_choice("format", format, MEDIA_TYPES)
+    check_choice("paper", paper, PAPERS)
+    if not replays:
+        raise refusal("a book needs at least one session", None, "INPUT")
     choices = telling(order, mechanics, scenes)
     whole = (
         bind(replays, character, choices)

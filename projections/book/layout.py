@@ -1,5 +1,6 @@
 """A book laid out as a flat run of sections. HTML, EPUB and PDF all set this."""
 
+import re
 from datetime import date
 from typing import Literal
 
@@ -11,6 +12,8 @@ from projections.story.document import Book, Chapter, Passage, Story
 from projections.story.inline import Run, runs
 from projections.story.text import capitalised
 
+_QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
+_BEFORE_ITEM = re.compile(r"(?<!\\)\n(?= {0,8}(?:[-*+•]|[0-9]{1,3}[.)]) )")
 _NAMED = 12  # players on the title page
 _COLOPHON = ("The words are the players’ own.", "Joined and bound by Tuonela.")
 
@@ -90,5 +93,9 @@ def _block(story: Story, plates: Plates, passage: Passage) -> Block | None:
         if passage.step
         else None
     )
-    text = passage.text.replace(" · ", "\\\n") if passage.kind == "margin" else passage.text
-    return Block(passage.kind, list(runs(text)), link)
+    kind, text = passage.kind, passage.text
+    if kind == "margin":
+        text = text.replace(" · ", "\\\n")
+    elif kind == "prose" and text.startswith("> "):
+        kind, text = "account", _QUOTE_MARK.sub("", text)
+    return Block(kind, list(runs(_BEFORE_ITEM.sub("  \n", text))), link)

@@ -10,7 +10,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _RULE = re.compile(r"\s*(?:[-*_]\s*){3,}$|\s*={3,}\s*$")
 _WIKILINK = re.compile(r"(?<![!\\])\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
 _SPECIAL = re.compile(r"[\\`*\[\]<>]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|~(?=~)")
-_CLOSED = re.compile(r"""[.!?…。！？:;—][)\]"'”’»*_]*$""")
+_CLOSED = re.compile(r"""[.!?…。！？:;—\u2600-\u27bf\ufe0f\U0001f300-\U0001faff][)\]"'”’»*_]*$""")
 _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 

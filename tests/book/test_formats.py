@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import pytest
 from pypdf import PdfReader
 
-from journal import Archive, photographs
+from journal import Archive, Refused, photographs
 from journal.filenames import file_name
 from projections import book
 from tests.support.examples import KALMA, example
@@ -149,3 +149,19 @@ def test_epubcheck_passes_a_campaign_with_everything_in_it(archive, tmp_path):
 )
 def test_file_names_are_safe(title, name):
     assert file_name(title, "pdf") == name
+
+
+def test_lists_quotations_and_short_years_are_set_as_such(archive):
+    prose = "1. He got up.\n2. He went out.\n\n> Dear Harold,\n> come home.\n\nIt was '62."
+    replay = replay_of(archive, f"{KALMA}@Harold frames with brass key\n\n{prose}")
+    page = markup(book(archive, replay, "Harold", format="html"))
+    assert "1. He got up.<br/>2. He went out." in page
+    assert '<p class="account">Dear Harold, come home.' in page
+    pages = PdfReader(BytesIO(book(archive, replay, "Harold").content)).pages
+    assert "It was ’62." in "".join(each.extract_text() for each in pages)
+
+
+@pytest.mark.parametrize("option", ["format", "paper", "order"])
+def test_an_unknown_choice_is_refused_by_name(archive, option):
+    with pytest.raises(Refused, match=f"“x” is no {option}"):
+        book(archive, replay_of(archive, KALMA), "Harold", **{option: "x"})

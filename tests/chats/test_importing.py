@@ -1,7 +1,8 @@
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from journal import Archive, ChatOptions, check, export, limits
+from journal import Archive, ChatOptions, Refused, check, export, limits
 from journal.amending import Signature
 from journal.chats import tidying
 from projections import narrative, state, steps, timeline
@@ -97,3 +98,22 @@ def test_nothing_in_a_message_becomes_notation(tmp_path_factory, name, text, gam
         )
     assert [s.text for s in check(export(replay)).replay.steps] == [s.text for s in replay.steps]
     assert all(step["source"] for step in steps(replay))
+
+
+def test_a_campaign_that_comes_too_late_does_not_go_unsaid(archive):
+    archive.import_file(discord_export(POSTS), ChatOptions(campaign="A"))
+    [warning] = archive.import_file(discord_export(POSTS), ChatOptions(campaign="B")).warnings
+    assert "change its campaign" in warning.message
+
+
+def test_a_chat_with_no_moves_is_not_a_game_of_kalma(archive):
+    with pytest.raises(Refused, match="nobody in this chat makes a move of kalma"):
+        archive.import_file(discord_export(POSTS), ChatOptions(game="kalma"))
+
+
+def test_a_message_whose_note_is_left_does_not_come_back(archive, tmp_path):
+    [receipt] = archive.import_file(discord_export(POSTS)).receipts
+    log = export(archive.replay(receipt.session)).replace("@Ida says: Post 1. ", "\n")
+    with Archive(tmp_path / "purged.db") as purged:
+        purged.import_log(log)
+        assert purged.import_file(discord_export(POSTS)).receipts[0].added == 0

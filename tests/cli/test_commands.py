@@ -90,3 +90,18 @@ def test_replay_steps_by_key_in_a_terminal(imported, tower_block):
 def test_the_demo_uses_a_scratch_archive(run):
     assert "# The Last Days of Harold" in run("demo").stdout
     assert run("list").stdout == ""
+
+
+def test_a_document_is_never_written_over_a_database(run, tower_block):
+    run("import", "-", "--database", "own.db", input=tower_block)
+    refused = run("export", "The Tower Block", "--database", "own.db", "-o", "own.db", status=1)
+    assert "is a database" in refused.stderr
+    assert "The Tower Block" in run("list", "--database", "own.db").stdout
+
+
+def test_an_empty_archive_is_not_called_well(run):
+    assert run("verify").stderr.endswith("is empty\n")
+
+
+def test_an_option_that_a_logs_header_overrules_does_not_go_unsaid(run):
+    assert "“Other” was not used" in run("import", "-", "--title", "Other", input=KALMA).stderr

@@ -17,6 +17,7 @@ from journal import Archive, export, purging
 from journal.backups import format, restoring, writing
 from projections import stored
 from tests.support.archives import furnish
+from tests.support.chats import sample
 from tests.support.examples import KALMA
 from tests.support.postgres import Cluster
 from tests.support.web import Caller
@@ -46,6 +47,7 @@ def _fill(archive, typed):
     tower = furnish(archive)
     for log in typed:
         archive.import_log(log.read_bytes())
+    archive.import_file(sample("foundry-export.txt"))
     archive.withdraw(tower, "By mistake")
     archive.reinstate(tower)
     retitled = export(archive.replay(tower)).replace("The Tower Block", "The Tower", 1)

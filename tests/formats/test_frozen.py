@@ -12,6 +12,7 @@ from journal import Archive
 from journal.backups import format, restoring
 from projections import stored
 from tests.formats.freeze import HERE, meaning
+from tests.support.chats import sample
 from tests.support.web import OWNER, Caller
 
 
@@ -82,6 +83,12 @@ def test_a_log_is_known_to_be_there_already(old_archive, frozen, expected):
     logs = [*frozen.glob("typed/*.md"), frozen / f"logs/{expected['shared']}.md"]
     assert len(logs) > 1
     assert not any(old_archive.import_log(log.read_bytes()).created for log in logs)
+
+
+def test_a_chat_is_known_again_and_can_be_reviewed(old_archive):
+    [receipt] = old_archive.import_file(sample("foundry-export.txt")).receipts
+    assert (receipt.created, receipt.added) == (False, 0)
+    assert Caller.owning(old_archive).post(f"/sessions/{receipt.session}/review").status_code == 201
 
 
 def test_an_old_export_amends_its_session(old_archive, frozen, expected):

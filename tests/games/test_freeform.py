@@ -81,3 +81,49 @@ def test_someone_who_has_only_whispered_is_not_at_a_viewers_table():
     seen = check(LOG).replay.seen_by(Viewer(None))
     assert [each["name"] for each in state(seen.at(7))["characters"]] == ["Odo"]
     assert "hush" not in export(seen)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "@Odo privately says: Hush",
+        "@Odo secretly rolls 1d20, total 3",
+        "@Odo takes poison privately",
+        "@Odo gains 30 gold privately",
+    ],
+)
+def test_a_move_that_was_meant_to_be_private_is_not_made_public(line):
+    given(EMPTY).when(line).then_unreadable(saying="would be public")
+
+
+def test_such_a_word_can_be_a_name_in_quotes():
+    lines = '@"Secretly Odo" takes "privately printed book"\n'
+    assert export(check(EMPTY + lines).replay).endswith(lines)
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("@Oddo says: Hi", ["Odo"]),
+        ("@Odo quietly says: Hi", ["Odo"]),
+        ("@Odo gives rope to Idda", ["Ida"]),
+        ("@Ivo says: Hi", []),
+    ],
+)
+def test_a_name_that_is_nearly_anothers_earns_a_warning(line, meant):
+    found = check(f"{EMPTY}@Odo says: Hi\n@Ida says: Hi\n{line}").warnings
+    assert [each.message.rpartition("“")[2][:-2] for each in found] == meant
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("@Ida acts: 's hat falls off", "Ida's hat falls off."),
+        ("@Ida acts: She runs.", "**Ida:** She runs."),
+        ("@Ida acts: regrets it. 🌰", "Ida regrets it. 🌰"),
+        ("@Ida says: It is ||a crab||.", "**Ida:** It is a crab."),
+        ("@Ida gains 3 gold\n@Ida sets hit points to 2", "Gold: 3. Hit points: 2."),
+    ],
+)
+def test_a_story_reads_well_whatever_was_typed(line, told):
+    assert told in narrative(check(EMPTY + line).replay, "Ida").split("\n")

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.examples import KALMA
+from tests.support.web import Caller
 
 SCENE = "@Harold frames with brass key\n@Harold checks frail 4\n@Harold sacrifices brass key\n"
 SLIP = {"reason": "It was a 1", "edits": [{"step": 5, "text": "@Harold checks frail 1"}]}
@@ -131,3 +132,88 @@ def test_losing_the_line_that_kept_a_passage_private_does_not_go_unsaid(api):
     preview = amend(api, session, edited, dry_run=True).json
     assert "already on the record" in preview["warnings"][0]["message"]
     assert preview["effects"] == ["what was off the record becomes public, from step 7 to step 7"]
+
+
+@pytest.mark.parametrize(
+    "since",
+    [
+        ["@table goes off the record"],
+        ["Hush.", "@table goes on the record", "Rain.", "@table goes off the record"],
+    ],
+)
+def test_a_copys_last_line_is_not_taken_for_its_twin_recorded_since(api, since):
+    log = KALMA + "\nHelo.\n\n@table goes off the record\n"
+    session = api.imported(log)
+    copy = api.get(f"{session}/log").text
+    api.post(f"{session}/moves", {"text": "\n\n".join(since)})
+    before = texts(api, session)
+    assert amend(api, session, log.replace("Helo", "Hello")).status_code == 409
+    assert amend(api, session, copy.replace("Helo", "Hello")).status_code == 201
+    assert texts(api, session) == [each.replace("Helo", "Hello") for each in before]
+
+
+def test_only_the_end_of_a_copy_can_hold_what_was_recorded_since(api, session):
+    copy = api.get(f"{session}/log").text
+    api.post(f"{session}/moves", {"text": "Rain.\n\nSnow."})
+    amend(api, session, copy.replace("@Harold checks", "\nRain.\n\n@Harold checks") + "\nSnow.")
+    assert [each for each in texts(api, session) if each[0] != "@"] == ["Rain.", "Rain.", "Snow."]
+
+
+def test_a_stale_copy_does_not_undo_the_doubling_of_a_step(api):
+    session = api.imported(KALMA + "\nHelo.\n\nKnock.")
+    copy = api.get(f"{session}/log").text
+    api.post(f"{session}/amendments", {"reason": "Two", "edits": [{"after": 5, "text": "Knock."}]})
+    assert amend(api, session, copy.replace("Helo", "Hello")).status_code == 409
+
+
+def test_a_write_refuses_an_option_that_it_does_not_take(api, session):
+    refused = api.post(f"{session}/amendments", SLIP, **{"dry-run": True, "as_played": True})
+    assert (refused.status_code, "“dry_run”?" in refused.json["detail"]) == (422, True)
+    assert api.post(f"{session}/forks", {"step": 1}, dry_run=True).status_code == 422
+    assert api.post(f"{session}/undo", dry_run=True).json["stored"] is False
+    assert api.get(session).json["revision"] == 0
+
+
+def test_a_line_that_an_edit_makes_unreadable_is_named_by_its_step(api, session):
+    edits = {"reason": "No key", "edits": [{"step": 1, "text": "@Ann brings cup"}]}
+    assert api.post(f"{session}/amendments", edits).json["errors"][0]["step"] == 4
+
+
+def test_a_retry_makes_no_second_session(api, session):
+    for path, body in [
+        ("/sessions", {"title": "New", "game": "freeform"}),
+        (f"{session}/forks", {"step": 1}),
+    ]:
+        made = [api.post(path, body, {"Idempotency-Key": key}).json["id"] for key in "aab"]
+        assert made[0] == made[1] != made[2]
+
+
+def test_a_log_is_still_there_after_play_has_gone_on(api, session):
+    api.post(f"{session}/moves", {"text": "Later."})
+    again = api.post_log(KALMA + SCENE)
+    assert (again.status_code, f"/sessions/{again.json['id']}") == (200, session)
+
+
+def holder(api, **grant):
+    return Caller(api.app, api.post("/tokens", grant).json["token"])
+
+
+def test_a_players_retry_is_answered_after_an_amendment(api, session):
+    player = holder(api, role="player", session=session.rpartition("/")[2], seat="Ann")
+    move = (f"{session}/moves", {"text": "Rain."}, {"Idempotency-Key": "once"})
+    first = player.post(*move)
+    api.post(f"{session}/amendments", SLIP, as_played=True)
+    again = player.post(*move)
+    assert (again.status_code, again.json) == (201, first.json)
+
+
+def test_a_sessions_archivist_finds_its_what_ifs_and_no_others(api, session):
+    api.post(api.imported(KALMA) + "/forks", {"step": 1})
+    archivist = holder(api, role="archivist", session=session.rpartition("/")[2])
+    forked = archivist.post(f"{session}/forks", {"step": 1}).json["id"]
+    assert [each["id"] for each in archivist.get("/sessions", shelf="what-if").json] == [forked]
+
+
+def test_an_edited_export_tells_another_campaign_nothing_of_its_session(api, session):
+    copy = api.get(f"{session}/log").text.replace("title: Two Chairs", "title: A\ncampaign: B")
+    assert holder(api, role="archivist", campaign="B").post_log(copy).status_code == 201

@@ -92,3 +92,13 @@ def test_a_title_cannot_break_out_of_a_header(api):
         disposition
         == """inline; filename="a b a X y.md"; filename*=UTF-8''a%20b%20%C3%A4%20X%20y.md"""
     )
+
+
+def test_paging_on_from_a_session_that_is_gone_is_not_the_end_of_the_list(api):
+    assert api.get("/sessions", after="gone").status_code == 404
+
+
+def test_the_openapi_document_lists_both_the_options_and_the_headers_of_a_write(api):
+    moves = api.get("/openapi.json").json["paths"]["/api/v1/sessions/{id}/moves"]["post"]
+    names = {each["name"] for each in moves["parameters"]}
+    assert names == {"as", "as_played", "Idempotency-Key", "If-Match"}

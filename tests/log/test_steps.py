@@ -2,9 +2,9 @@
 
 import pytest
 
-from journal import check
+from journal import check, export
 from projections import narrative
-from tests.log.logs import OPENING, assert_sound, read, warnings
+from tests.log.logs import OPENING, assert_sound, read, texts, warnings
 
 SCENE = "@Harold frames with brass key, past 1962, kalma Bea\n\n"
 
@@ -66,3 +66,20 @@ def test_unclosed_talk_earns_a_warning():
 def test_a_name_that_could_mean_nobody_is_exported_in_quotes():
     lines = ['@Ann is also "No One"', '@table gives brass key to "No One"']
     assert read("\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize("opener", ["((brb", "@Harold wants: ((brb", "((brb %% )) %%"])
+@pytest.mark.parametrize("closer", ["back)) @Harold dies", "back)) Rain."])
+def test_talk_left_open_in_one_step_is_not_closed_by_another(archive, opener, closer):
+    session = archive.import_log(OPENING).session
+    for text in (opener, "Between.", closer):
+        archive.record(session, text)
+    replay = archive.replay(session)
+    assert texts(check(export(replay)).replay) == texts(replay)
+    assert not archive.amend(session, export(replay), reason="None").stored
+
+
+def test_an_indented_paragraph_that_a_blank_line_parts_from_its_move_earns_a_warning():
+    [(line, message)] = warnings("@Harold hopes: one\n\n  two")
+    assert (line, "blank line ends" in message) == (3, True)
+    assert warnings("@Harold hopes: one\n\n\tTwo.\n\n\tThree.\n\n\tFour.") == []

@@ -259,3 +259,11 @@ def test_margin_notes_can_be_copied_and_searched(tower_block):
     text = narrative(check(tower_block).replay, "Harold", mechanics=True)
     assert "breath 5 → 4" in text
     assert "\N{WORD JOINER}" not in text
+
+
+def test_the_afterword_says_why_no_account_that_it_quotes_stands():
+    says = "@Harold says of brass key: "
+    hidden = f"@table goes off the record\n{says}I stole it.\n@table goes on the record\n"
+    told = story(f"{SCENE}@Harold checks frail 4\n{says}It was mine.\n{hidden}")
+    assert told.endswith("What stands was said off the record.\n")
+    assert "stole" not in told

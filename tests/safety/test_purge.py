@@ -1,14 +1,17 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psycopg
 import pytest
 
-from journal import Archive, NotFound, Unavailable, purging
+from journal import Archive, NotFound, Unavailable, photographs, purging
 from journal.recording import Conditions, record
 from projections import search, stored
+from projections.search import Search
 from tests.support.archives import furnish
 from tests.support.examples import KALMA
+from tests.support.pictures import picture
 
 TABLES = ("fingerprints", "photographs", "passages", "searchable", "catalogue", "tokens")
 
@@ -40,6 +43,53 @@ def test_a_move_that_was_decided_before_a_purge_is_not_stored_after_it(archive):
     with pytest.raises(NotFound):
         record(archive.sessions, session, "Late.", Conditions(), as_played=False)
     assert len(archive.database.events(session.id)) == 1
+
+
+def test_every_table_that_names_a_session_is_cleared(postgres_url):
+    with Archive(postgres_url) as archive:
+        rows = archive.database.query(
+            "SELECT table_name FROM information_schema.columns WHERE column_name = 'session'"
+            " AND table_schema = 'public' AND table_name <> 'events'"
+        )
+    assert {row["table_name"] for row in rows} == set(TABLES)
+
+
+def test_a_picture_that_arrives_during_a_purge_is_not_kept(archive):
+    session = archive.sessions.get(archive.import_log(KALMA).session)
+    purging.purge(archive.sessions, session.id)
+    with pytest.raises(NotFound):
+        photographs.attach(archive.sessions, session, "character", "Harold", picture())
+    assert archive.database.query("SELECT 1 FROM photographs") == []
+
+
+def test_a_follower_does_not_write_back_what_it_loaded_before_a_purge(archive, monkeypatch):
+    session = archive.sessions.get(archive.import_log(KALMA).session)
+
+    def get_as_it_is_purged(_):
+        monkeypatch.undo()
+        purging.purge(archive.sessions, session.id)
+        return session
+
+    monkeypatch.setattr(archive.sessions, "get", get_as_it_is_purged)
+    follower = Search(archive)
+    follower.write = lambda *_: pytest.fail("it was written back")
+    follower.catch_up()
+    assert follower.sessions() == set()
+
+
+def test_purges_do_not_deadlock_with_writers(postgres_url):
+    with Archive(postgres_url) as archive, ThreadPoolExecutor() as pool:
+        ids = [archive.start(f"Evening {n}", "freeform").session for n in range(14)]
+        purges = pool.submit(lambda: [purging.purge(archive.sessions, each) for each in ids[2:]])
+
+        def write(session):
+            while not purges.done():
+                archive.record(session, "Rain.")
+
+        list(pool.map(write, ids[:2]))
+        purges.result()
+        verdict = stored.verify(archive)
+    assert (verdict.sessions, verdict.faults) == (2, [])
 
 
 def test_the_documented_least_privilege_role_can_serve_but_not_purge(own_cluster):

@@ -9,11 +9,25 @@ from journal.games.freeform.state import FreeformTable
 from journal.games.grammar import Actor, Grammar
 from journal.games.line import Line
 from journal.games.names import NOBODY, check_room, without_article
-from journal.games.outcomes import Move
+from journal.games.outcomes import Meaningless, Move
 from journal.games.table import notation
 from journal.games.table.notation import read_pronoun
 
-grammar = Grammar[FreeformTable](notation.grammar)
+
+class _Grammar(Grammar[FreeformTable]):
+    def read(self, line: Line, table: FreeformTable) -> Move:
+        """Any word can be part of a name here, so a secret could slip out as one."""
+        secret = line.holds("privately") or line.holds("secretly")
+        move = super().read(line, table)
+        if secret and not (isinstance(move, m.Deed) and move.private):
+            raise Meaningless(
+                "this would be public. Only speech, rolls and cards can be private, "
+                "as in: @Odo says privately: …, or @Odo rolls 1d6, total 4, privately"
+            )
+        return move
+
+
+grammar = _Grammar(notation.grammar)
 
 _ANYONE = (Actor.NEWCOMER, Actor.TABLE, Actor.GM)
 

@@ -41,4 +41,4 @@ def _phrase(move: Move) -> str:
 
 
 def _thing(name: str) -> str:
-    return quoted(name, new=True, always=name[0].isdigit() or "privately" in name.casefold())
+    return quoted(name, new=True, always=name[0].isdigit())

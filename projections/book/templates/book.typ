@@ -17,6 +17,7 @@
 )
 #set par(justify: true, leading: 0.72em, spacing: 0.72em, first-line-indent: 1.2em)
 #show regex("[\"']"): mark => smartquote(double: mark.text == "\"")
+#show regex("\B'[0-9]{2}s?\b"): year => "’" + year.text.slice(1)
 // A word longer than any line, such as an address, may break anywhere.
 #show regex("[^\s\u{200b}]{32,}"): word => word.text.clusters().join("\u{200b}")
 
@@ -59,15 +60,16 @@
 
 // A note stands beside the paragraph before it, in a column of its own, so notes never collide.
 #let with-notes(blocks) = {
-  let (rows, notes) = ((), none)
+  let (rows, notes, last) = ((), none, none)
   for it in blocks {
     if it.kind != "margin" {
+      if it.file == none { last = rows.len() }
       rows.push((body: set-block(it), note: notes))
       notes = none
-    } else if rows.len() == 0 {
+    } else if last == none {
       notes += styled(it.runs) + linebreak()
     } else {
-      rows.last().note += styled(it.runs) + linebreak()
+      rows.at(last).note += styled(it.runs) + linebreak()
     }
   }
   if notes != none { rows.push((body: [], note: notes)) }

@@ -13,7 +13,7 @@ from projections.scenes import Stretch
 from projections.story.chapters import Tense, with_margins, with_pictures
 from projections.story.document import Chapter, Passage, Story, Telling
 from projections.story.inline import plain
-from projections.story.text import closed, literal, story_text
+from projections.story.text import capitalised, closed, literal, story_text
 from projections.story.voice import Voice, people, thing, things
 
 _WORDINGS = {
@@ -26,6 +26,9 @@ _WORDINGS = {
     "ended": ("The game ended here.",),
     "goes on": ("Here the record ends, for now.",),
 }
+_OWN_SUBJECT = re.compile(r"(?:I|He|She|They|We|It|The|My|His|Her|Their)\b")
+_POSSESSIVE = ("'s ", "’s ")
+_SPOILER = re.compile(r"\|\|([^|]+)\|\|")
 _BLANK_LINE = re.compile(r"^\\$\n?", re.MULTILINE)
 
 
@@ -80,7 +83,7 @@ def _passages(stretch: Stretch, voice: Voice, table: FreeformTable) -> Iterator[
                 name = literal(table.roster.seats[seat].name) if seat else ""
                 for index, text in enumerate(_paragraphs(step.words)):
                     if manner == "acts" and not index:
-                        text = closed(f"{name} {text}".strip())
+                        text = _emote(name, text)
                     elif manner == "says" and name and speaking != seat:
                         text = f"**{name}:** {text}"
                     speaking = seat if manner == "says" else None
@@ -97,9 +100,17 @@ def _passages(stretch: Stretch, voice: Voice, table: FreeformTable) -> Iterator[
                 )
 
 
+def _emote(name: str, text: str) -> str:
+    if name and _OWN_SUBJECT.match(text):
+        return f"**{name}:** {text}"
+    return closed(f"{name}{'' if text.startswith(_POSSESSIVE) else ' '}{text}".strip())
+
+
 def _paragraphs(words: str) -> list[str]:
     """With every line break kept, as a chat shows them."""
-    paragraphs = (each.strip() for each in _BLANK_LINE.split(story_text(words)))
+    paragraphs = (
+        each.strip() for each in _BLANK_LINE.split(_SPOILER.sub(r"\1", story_text(words)))
+    )
     return [each.replace("\n", "  \n") for each in paragraphs if each]
 
 
@@ -132,6 +143,5 @@ def _belongings(table: FreeformTable, seat: Seat) -> Iterator[Passage]:
     if items := [item for item, holder in table.holders.items() if holder == seat.id]:
         yield Passage("link", f"Holding {things(items)}.")
     if counters := table.counters.get(seat.id):
-        yield Passage(
-            "link", literal("; ".join(f"{name} {n}" for name, n in counters.items())) + "."
-        )
+        counts = (f"{capitalised(name)}: {number}." for name, number in counters.items())
+        yield Passage("link", literal(" ".join(counts)))

@@ -105,7 +105,10 @@ def afterword(history: History, table: KalmaTable) -> Chapter:
     for account in heard:
         text = f"{in_quotes(story_text(account.text))} — {literal(account.by)}"
         passages.append(Passage("account", text, account.step))
-    if verdict := _verdict(heard):
+    standing = [account for account in history.accounts if account.true]
+    if heard and standing and not any(account.true for account in heard):
+        passages.append(Passage("link", "What stands was said off the record."))
+    elif verdict := _verdict(heard):
         passages.append(Passage("link", verdict))
     return Chapter(capitalised(the(history.name)), passages)
 

@@ -110,7 +110,10 @@ WORDINGS: dict[str, tuple[str, ...]] = {
         "{both} now [hold|held] {thing} between them.",
         "{both} each [have|had] a claim to {thing}.",
     ),
-    "is given": ("It [is|was] settled that {thing} [will|would] go to {both}.",),
+    "is given": (
+        "It [is|was] settled that {thing} [will|would] go to {both}.",
+        "To {both} [goes|went] the keeping of {thing}.",
+    ),
     "is released": ("Nobody [holds|held] {thing} any longer.",),
     "tells": (
         "Of {thing}, {name} [says|said], {account}",

@@ -19,7 +19,7 @@ $$;
 CREATE TRIGGER gapless AFTER INSERT ON stored_events REFERENCING NEW TABLE AS added
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_gap();
 
--- The one way to delete events. Only the tables' owner may call it, unless they grant it.
+-- The one way to delete events. Only the tables' owner may call it.
 CREATE FUNCTION purge_session(session text, tombstone bytea) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
