@@ -7,7 +7,7 @@ from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
 from api import web
 from api.http import openapi, problems
-from api.http.context import Services, authenticate
+from api.http.context import COOKIE, Services, authenticate
 from api.http.replies import reply
 from api.tokens import Tokens
 from journal import Archive, limits
@@ -67,8 +67,7 @@ def _explain(error: Any) -> Response:
         error = TooLarge(_SIZES)
     elif isinstance(error, RecursionError) and request.is_json:
         error = BadRequest("The JSON is nested too deeply.")
-    return (
-        problems.respond(error)
-        if _is_api() or request.path == "/healthz"
-        else web.error_page(error)
-    )
+    # The pages link straight to books and logs.
+    browsing = COOKIE in request.cookies and "text/html" in request.headers.get("Accept", "")
+    for_programs = (_is_api() and not browsing) or request.path == "/healthz"
+    return problems.respond(error) if for_programs else web.error_page(error)

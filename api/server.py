@@ -54,5 +54,5 @@ def serve(
 def _welcome(tokens: Tokens, address: str) -> str:
     if any(grant.role == "owner" for grant in tokens.grants()):
         return "To sign in again, use your link, or make a new one: tuonela token issue owner"
-    _, token = tokens.issue("owner", label="made at first start")
+    _, token = tokens.issue("owner")
     return f"Sign in, and keep this link; it is shown only once:\n{address}/signin?token={token}"

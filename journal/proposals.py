@@ -37,12 +37,16 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Edit:
-    """New `text` for a `step`, or to go `after` one; or, with `remove`, a step to take out."""
+    """New `text` for a `step`, or to go `after` one; or, with `remove`, a step to take out.
+
+    `was` is the step's text as the editor last saw it.
+    """
 
     step: int | str | None = None
     after: int | str | None = None
     text: str = ""
     remove: bool = False
+    was: str | None = None
 
 
 def from_edits(latest: Replay, edits: Sequence[Edit]) -> Proposal:
@@ -58,6 +62,8 @@ def from_edits(latest: Replay, edits: Sequence[Edit]) -> Proposal:
             inserted[latest.at(edit.after).step] += entries
         elif (number := latest.at(edit.step).step) == 0 or number in replaced:
             raise refusal(f"step {number} cannot be edited" + " twice" * bool(number), None)
+        elif edit.was not in (None, latest.steps[number - 1].text):
+            raise Conflict(f"Someone has amended {_named(latest, [number - 1])} meanwhile")
         else:
             replaced[number] = entries
     wanted = [Wanted(entry, None) for entry in inserted[0]]

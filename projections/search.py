@@ -129,7 +129,7 @@ def _passages(replay: Replay, scenes: list[Scene], first: int) -> Iterator[Passa
             scenes.pop()
         present = scenes[-1].characters if scenes and scenes[-1].step <= moment.number else []
         cast = " ".join(dict.fromkeys(map(id_of, (*present, *_named_first(moment)))))
-        for piece in _PIECE.findall(moment.step.text):
+        for piece in _PIECE.findall(moment.step.text.replace("\n  \\\n", "\n")):
             yield Passage(
                 replay.session, moment.number, moment.step.id, f" {cast} ", piece, words_of(piece)
             )

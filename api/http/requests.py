@@ -201,6 +201,7 @@ class StepEdit(Schema):
     after = StepField()
     text = Text()
     remove = fields.Boolean()
+    was = Text(metadata=about("The step's text as you last saw it; 409 if it has changed"))
 
 
 class NewAmendment(Reason):

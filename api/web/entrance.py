@@ -1,5 +1,7 @@
 """Signing in and out. A link's token becomes a cookie that scripts cannot read."""
 
+import re
+
 from flask import Blueprint, make_response, redirect, render_template, request, url_for
 from werkzeug import Response
 
@@ -7,6 +9,7 @@ from api.http.context import COOKIE, authenticate, services
 
 blueprint = Blueprint("entrance", __name__, template_folder="templates", static_folder="static")
 
+_OWN_PAGE = re.compile(r"/\w[^\x00-\x1f\x7f\\]*")  # never another site's
 _YEAR = 365 * 24 * 3600
 
 
@@ -22,7 +25,8 @@ def sign_in() -> Response:
     home = (
         url_for("player.replay", id=grant.session) if grant.session else url_for("pages.catalogue")
     )
-    response = redirect(home, 303)
+    wanted = request.args.get("next", "")
+    response = redirect(request.script_root + wanted if _OWN_PAGE.fullmatch(wanted) else home, 303)
     response.set_cookie(
         COOKIE, token, _YEAR, httponly=True, samesite="Lax", secure=request.is_secure
     )

@@ -8,6 +8,9 @@ from flask import get_template_attribute
 
 import projections
 from journal import Replay
+from journal.log.asides import without_comments
+from journal.replay import Moment
+from journal.secrets import Viewer, redact
 from journal.session import Session
 from projections.games import lens_of
 from projections.lens import Json
@@ -49,6 +52,14 @@ def story(session: Session, replay: Replay, after: int) -> list[str]:
             amended[step_id].append(vars(amendment))
     draw, titles = get_template_attribute("parts.html", "step"), scene_starts(replay)
     return [
-        str(draw(step, titles.get(step["step"]), amended.get(step["id"], ())))
-        for step in projections.steps(replay, after)
+        str(draw(step, titles.get(step["step"]), amended.get(step["id"], ()), _unshared(replay, m)))
+        for step, m in zip(projections.steps(replay, after), replay.moments(after), strict=True)
     ]
+
+
+def _unshared(replay: Replay, moment: Moment) -> bool:
+    """Whether a spectator is kept from the whole step, or from all of its words."""
+    if replay.viewer is not None:
+        return False
+    seen = redact(replay.game, moment.step, moment.before, Viewer(None))
+    return not (seen.words if without_comments(moment.step.words) else seen.text)

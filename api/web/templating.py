@@ -11,17 +11,20 @@ from markupsafe import Markup
 
 from journal.games.names import listed
 from journal.log import asides
+from projections.book.binding import PAPERS
 from projections.ids import id_of
 from projections.story.inline import as_html
 from projections.story.text import plural
+
+_QUOTED_ACTOR = re.compile(r'^@"((?:\\.|[^"\\])*)"')
 
 
 def configure(environment: Environment) -> None:
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters.update(
-        words=words, listed=listed, plural=plural, id_of=id_of, prose=as_html
+        words=words, listed=listed, plural=plural, id_of=id_of, prose=as_html, unquoted=unquoted
     )
-    environment.globals.update(here=here, around=around)
+    environment.globals.update(here=here, around=around, papers=PAPERS)
 
 
 def here(endpoint: str, **values: Any) -> str:
@@ -30,6 +33,11 @@ def here(endpoint: str, **values: Any) -> str:
         key: request.args[key] for key in ("as", "revision") if key in request.args
     }
     return url_for(endpoint, id=g.session_id, **kept, **values)
+
+
+def unquoted(line: str) -> str:
+    """Without the quotes that a log needs round an odd name at its start."""
+    return _QUOTED_ACTOR.sub(lambda found: "@" + re.sub(r"\\(.)", r"\1", found[1]), line)
 
 
 def words(text: str) -> Markup:

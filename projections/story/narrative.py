@@ -2,7 +2,7 @@
 
 import re
 
-from journal.errors import refusal
+from journal.errors import NotFound, refusal
 from journal.replay import Replay
 from journal.secrets import Viewer
 from projections.games import lens_of
@@ -46,7 +46,10 @@ def reaches(replay: Replay, choices: Telling) -> bool:
 def bind(replay: Replay, character: str | None, choices: Telling) -> Book:
     """One character's story, or the whole table's. A book holds only what a spectator saw."""
     if replay.viewer != Viewer(None):
+        known = find_character(replay, character)[0] if character is not None else None
         replay = replay.seen_by(Viewer(None))
+        if known and not replay.table.roster.find(known.id):
+            raise NotFound(f"All that {known.name} did is private, or waits for review")
     lens, header = lens_of(replay), replay.header
     seat = find_character(replay, character)[0] if character is not None else None
     if not reaches(replay, choices):

@@ -201,3 +201,11 @@ def test_the_first_start_prints_a_link_once_and_a_proxy_makes_links_secure(datab
         ) as made:
             assert b'"https://tuonela.example.org/signin?token=' in made.read()
         assert "tuo_" not in server.output()
+
+
+@pytest.mark.parametrize(
+    "elsewhere", ["//x.invalid", "/\\x.invalid", "/\t/x.invalid", "http://x.invalid"]
+)
+def test_signing_in_never_leads_to_another_site(api, elsewhere):
+    answer = api.client.get("/signin", query_string={"token": OWNER, "next": elsewhere})
+    assert answer.headers["Location"] == "/"

@@ -2,11 +2,14 @@ import re
 
 from playwright.sync_api import expect
 
+from journal import export
 from tests.support.chats import SAMPLES
 from tests.support.examples import KALMA
 from tests.support.pictures import picture
+from tests.support.web import OWNER
 
 REFUSED = "422"
+CONFLICT = "409"
 DROPPED = "ERR_"
 
 
@@ -25,7 +28,7 @@ def test_a_game_is_recorded_from_two_windows(window, audit):
     session = ann.url
     ann.goto("/tokens")
     ann.get_by_label("Role").select_option("player")
-    ann.get_by_label("Covering").select_option(label="Live")
+    ann.get_by_label("Covering").select_option(session.rpartition("/")[2])
     ann.get_by_label("Seat:").fill("Bea")
     ann.get_by_role("button", name="Make a link").click()
     expect(ann.locator("[name=link]")).to_have_value(re.compile("token="))
@@ -85,7 +88,7 @@ def test_a_log_is_checked_imported_amended_and_forked(window, audit):
         "buffer": log.replace("checks", "chekcs").encode("utf-16"),
     }
     page.get_by_label("Or choose a file").set_input_files(broken)
-    expect(page.locator("#problems li")).to_have_text(re.compile("Line 11 LOG .* “checks”"))
+    expect(page.locator("#problems li")).to_have_text(re.compile("Line 11 .* “checks”"))
     page.locator("[name=text]").fill(log)
     page.get_by_role("button", name="Import").click()
 
@@ -142,3 +145,61 @@ def test_a_chat_export_is_imported_reviewed_and_replayed(window, audit):
     expect(page.get_by_role("img", name="A die showing 14")).to_be_visible()
     expect(page.locator(".sheet h2").first).to_contain_text("Noor")
     audit(page)
+
+
+def test_pasted_lines_stay_lines_and_undo_takes_back_only_what_is_shown(window, site, audit):
+    session = site.archive.start("Pasted", "freeform").session
+    page = window(f"/sessions/{session}", viewport={"width": 390, "height": 800})
+    record(page, 'The door opens.\n@"Odo: the Damp" whispers: Hush.\n@Ida chats: brb')
+    expect(page.locator(".step.unshared .line")).to_have_text("@Odo: the Damp says privately")
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator(".step")).to_have_count(0)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".step")).to_have_count(3)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#problems")).to_have_text("Took back: @Ida chats: brb")
+    expect(page.locator(".step")).to_have_count(2)
+    page.reload()
+    audit(page)
+
+
+def test_an_editor_does_not_overwrite_an_amendment_that_it_has_not_seen(window, site):
+    session = site.archive.start("Contested", "freeform").session
+    site.archive.record(session, "@Odo says: Hush.")
+    step = window(f"/sessions/{session}/amend?step=1", expected=[CONFLICT])
+    whole = window(f"/sessions/{session}/amend", expected=[CONFLICT])
+    hidden = export(site.archive.replay(session)).replace("says", "whispers")
+    site.archive.amend(session, hidden, reason="A whisper")
+    for page in (step, whole):
+        text = page.locator("[name=text]")
+        text.fill(text.input_value().replace("Hush", "Shh"))
+        page.get_by_label("Reason").fill("Softer")
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator("#problems")).to_contain_text("says privately: Hush.")
+
+    step.reload()
+    expect(step.locator("#draft")).to_contain_text("now reads: @Odo says privately: Hush.")
+    step.get_by_role("button", name="Discard the draft").click()
+    expect(step.locator("[name=text]")).to_have_value("@Odo says privately: Hush.")
+    whole.get_by_label("Force it").check()
+    whole.get_by_role("button", name="Save").click()
+    expect(whole.locator(".words")).to_have_text("Shh.")
+
+
+def test_a_book_that_cannot_be_made_is_explained_on_a_page(window, site):
+    session = site.archive.start("Whispers", "freeform").session
+    site.archive.record(session, "@Odo whispers: Hush.")
+    page = window(f"/sessions/{session}/characters/odo", expected=["404"])
+    page.get_by_role("button", name="Read the story").click()
+    expect(page.locator("main")).to_contain_text("All that Odo did is private")
+
+
+def test_signing_in_again_returns_to_the_same_step(window, site):
+    session = site.archive.import_log(KALMA.replace("Two Chairs", "Linked")).session
+    page = window(f"/sessions/{session}?step=2", expected=["401"])
+    page.context.clear_cookies()
+    expect(page.locator("#notice")).to_contain_text("no longer open to you")
+    page.reload()
+    page.get_by_label("Token").fill(OWNER)
+    page.keyboard.press("Enter")
+    expect(page.locator("#position")).to_have_text("2 / 3")

@@ -2,10 +2,18 @@ import { call, keepDraft, make, newKey, onSubmit, problemList, report, reportFai
 
 const form = document.getElementById("amend");
 const { session, step } = form.dataset;
-const { text, reason, as_played } = form.elements;
+const { text, reason, as_played, force } = form.elements;
 const forgetDraft = keepDraft(text, `amend ${session} ${step}`);
 let key = newKey();
 form.addEventListener("input", () => (key = newKey()));
+
+const draft = document.getElementById("draft");
+draft.hidden = text.value === text.defaultValue;
+draft.querySelector("button").addEventListener("click", () => {
+  forgetDraft();
+  text.value = text.defaultValue;
+  location.reload();
+});
 
 function changeItem({ step, kind, before, after }) {
   const told = (side) => (kind === "decided again" ? side.outcome.join(" · ") : side.text);
@@ -26,12 +34,14 @@ function showPreview({ changes, effects, warnings, new_flags }) {
 
 onSubmit(form, async (action) => {
   const saving = action === "save";
-  const edit = text.value.trim() ? { step, text: text.value } : { step, remove: true };
-  const { ok, data } = await call("POST", `/sessions/${session}/amendments`, {
+  const edit = { step, was: text.defaultValue, ...(text.value.trim() ? { text: text.value } : { remove: true }) };
+  const { ok, status, data } = await call("POST", `/sessions/${session}/amendments`, {
     body: { reason: reason.value || "Preview", ...(step ? { edits: [edit] } : { log: text.value }) },
-    query: { dry_run: !saving, as_played: as_played.checked },
+    query: { dry_run: !saving, as_played: as_played.checked, force: force.checked },
     headers: saving ? { "Idempotency-Key": key } : {},
   });
+  if (status === 409 && step) data.detail += ". Reload to see it; your draft is kept.";
+  if (status === 409 && !step) document.getElementById("stale").hidden = false;
   if (!ok) return reportFailure(data, step ? null : text);
   if (!data.stored) return showPreview(data);
   forgetDraft();

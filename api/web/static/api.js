@@ -13,6 +13,7 @@ export async function call(method, path, { body, query, headers } = {}) {
       signal: raw ? undefined : AbortSignal.timeout(60000),
     });
     const data = response.status === 204 ? null : await response.json();
+    if (response.status === 401) data.detail = "You are signed out, or your link was revoked. Nothing you typed is lost.";
     return { ok: response.ok, status: response.status, data };
   } catch {
     return { ok: false, status: 0, data: { detail: "The server cannot be reached. Nothing you typed is lost." } };
@@ -36,7 +37,8 @@ export function report(...children) {
 export function problemList(problems, className, textarea) {
   const items = problems.map(({ line, rule, message }) => {
     const place = line && textarea ? [lineButton(textarea, line), " "] : [];
-    return make("li", { className }, ...place, make("b", {}, rule), ` ${message}`);
+    const cited = /\d$/.test(rule) ? [make("b", {}, rule), " "] : [];
+    return make("li", { className }, ...place, ...cited, message);
   });
   return make("ul", {}, ...items);
 }

@@ -75,16 +75,24 @@ function startRecorder(form) {
   });
   form.addEventListener("keydown", (event) => {
     const choices = [entry, ...(list.hidden ? [] : list.querySelectorAll("button"))];
-    const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const move = !list.hidden && { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (move) choices.at((choices.indexOf(event.target) + move) % choices.length).focus();
     if (move) event.preventDefault();
     if (event.key === "Escape") list.hidden = true;
+    if (event.key === "Enter" && event.target === entry && !event.shiftKey && !event.isComposing) {
+      event.preventDefault();
+      form.requestSubmit();
+    }
   });
   element("undo")?.addEventListener("click", async () => {
+    if (board.dataset.step !== element("scrubber").max) {
+      board.querySelector("[data-action=end]").click();
+      return report(make("p", {}, "Undo takes back the last step, which is this one. Press it again to do that."));
+    }
     // If-Match, so that this undoes the step on the screen and not someone's newer one.
     const headers = { "If-Match": `"${board.dataset.revision}.${element("scrubber").max}"` };
     const { ok, data } = await deliver("/undo", { body: {}, headers }, newKey());
-    if (ok) report();
+    if (ok) report(make("p", {}, `Took back: ${data.changes[0].before.text}`));
     else reportFailure(data);
     board.dispatchEvent(new Event("recorded"));
   });

@@ -14,6 +14,7 @@
   let drawing = false;
   let stale = false;
   let timer = null;
+  let shutOut = false;
 
   const last = () => Number(scrubber.max);
   const starts = () => [...scenes.options].map((option) => Number(option.value));
@@ -24,7 +25,8 @@
     query.delete("step");
     for (const [key, value] of Object.entries(parameters)) query.set(key, value);
     const response = await fetch(`${location.pathname}/${path}?${query}`, { signal: AbortSignal.timeout(10000) });
-    if (!response.ok) throw new Error(response.status < 500 ? "This session is no longer open to you." : "");
+    shutOut = [401, 403, 404].includes(response.status) && path === "pulse";
+    if (!response.ok) throw new Error(response.statusText);
     return response.json();
   }
 
@@ -212,11 +214,11 @@
       await pulse();
       if (lost) element("notice").textContent = "";
       lost = false;
-    } catch (error) {
+    } catch {
       lost = true;
-      element("notice").textContent = (error.name === "Error" && error.message) || "Reconnecting…";
+      element("notice").textContent = shutOut ? "This session is no longer open to you." : "Reconnecting…";
     }
-    setTimeout(watch, POLL_MS);
+    if (!shutOut) setTimeout(watch, POLL_MS);
   }
 
   board.addEventListener("recorded", () => pulse().then(() => follow(last()), () => {}));

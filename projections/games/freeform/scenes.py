@@ -25,7 +25,8 @@ def with_stretches(replay: Replay) -> Iterator[tuple[Scene, Stretch]]:
         stretch.number = number = number + 1
         title = framed[0].text.partition("\n")[0] if framed else ""
         scene = stretch.scene(title or _evening(stretch.evening), "scene" if framed else "evening")
-        doers = dict.fromkeys(each.seat for each in stretch.events(e.Done))
+        dying = [each.seat for each in stretch.events(e.CharacterDied)]
+        doers = dict.fromkeys([*(each.seat for each in stretch.events(e.Done)), *dying])
         scene.characters = [seats[seat].name for seat in doers if seat]
         yield scene, stretch
 
