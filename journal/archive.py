@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
-from journal import amending, files, importing, proposals, recording, shelving
+from journal import amending, copies, files, importing, proposals, recording, shelving
 from journal.amending import Amended, Signature
 from journal.chats.options import ChatOptions
 from journal.files import Imported
@@ -106,7 +106,7 @@ class Archive:
         return amending.amend(
             self.sessions,
             self.sessions.get(session),
-            lambda now: proposals.from_log(now, edited, force=force),
+            lambda now: copies.from_log(now, edited, force=force),
             Signature(author, reason),
             Conditions(),
             as_played=as_played,

@@ -11,7 +11,7 @@ from api.http import requests, responses
 from api.http.context import access, open_replay
 from api.http.replies import reply
 from api.http.sessions import created, describe
-from journal import amending, proposals, shelving
+from journal import amending, copies, proposals, shelving
 from journal.chats import tidying
 from journal.importing import Receipt
 from journal.log.reader import read_log
@@ -58,7 +58,7 @@ def amend(query: Body, body: Body, id: str) -> Response:
     log = read_log(body["log"])
     if log.header.campaign != session.latest.header.campaign:
         access().require_campaign(log.header.campaign)
-    return _amend(session, lambda now: proposals.from_log(now, log, force=force), body, query)
+    return _amend(session, lambda now: copies.from_log(now, log, force=force), body, query)
 
 
 @blueprint.route("/sessions/<id>/undo", methods=["POST"])

@@ -267,3 +267,8 @@ def test_the_afterword_says_why_no_account_that_it_quotes_stands():
     told = story(f"{SCENE}@Harold checks frail 4\n{says}It was mine.\n{hidden}")
     assert told.endswith("What stands was said off the record.\n")
     assert "stole" not in told
+
+
+def test_a_rival_whose_intent_was_told_is_not_introduced_again(tower_block):
+    told = narrative(check(tower_block).replay, "Harold")
+    assert "leave with the card.\n\nThey dance" in told

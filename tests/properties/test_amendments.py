@@ -82,3 +82,18 @@ def test_steps_are_known_through_rewording_and_moving():
     old = ["@A checks frail 4", "Rain falls on the shed.", "@A dies", "The end."]
     new = ["The end.", "New.", "@A checks frail 2", "Snow falls on the shed.", "@A dies"]
     assert align(old, new) == ([3, None, 0, 1, 2], {0})
+
+
+def test_an_edited_copy_loses_nothing_recorded_since_however_the_lines_repeat(tmp_path):
+    dice, lines = random.Random(1), ["Knock.", "Rain.", "@Odo gains 3 gold"]
+    with Archive(tmp_path / "archive.db") as archive:
+        for number in range(150):
+            session = archive.start(f"Evening {number}", "freeform").session
+            before, since = (dice.choices(lines, k=dice.randint(2, 5)) for _ in range(2))
+            archive.record(session, "\n\n".join(before))
+            header = export(archive.replay(session)).rpartition("---")[0] + "---\n"
+            archive.record(session, "\n\n".join(since))
+            at = dice.randrange(len(before))
+            before[at : at + dice.randint(0, 1)] = ["Snow."] * dice.randint(0, 2)
+            after = archive.amend(session, header + "\n\n".join(before), reason="Notes").after
+            assert [step.text for step in after.steps] == before + since

@@ -33,6 +33,7 @@ class Scribe:
         # Winning a memento is told after the prose that shows how, and with its new history.
         self._won: tuple[e.MementoTransferred, Moment] | None = None
         self._checked: dict[str, bool | None] = {}  # how each one's last check went
+        self._wanting: set[str] = set()  # those whose intent has been told
         self._bare_opening: int | None = None  # the step, if all we could say was "a breath"
         self._contest: tuple[int, str] | None = None  # the step, and whom we named second
         self._at_stake: tuple[str, int] | None = None  # if we named it, and at which step
@@ -67,6 +68,7 @@ class Scribe:
                 return title.partition("\n")[2]
             case e.IntentStated(name, text=text) if text := story_text(text):
                 self._bare_opening = None
+                self._wanting.add(name)
                 self._tell_intent(name, text, step)
                 return ""
             case e.CheckResolved():
@@ -144,7 +146,7 @@ class Scribe:
             return
         if check.helping:
             self._out.say(step, "helps", check.character)
-        elif check is not first:
+        elif check is not first and check.character not in self._wanting:
             self._out.say(step, "opposed", first.character, other=literal(check.character))
 
     def _tell_contest(self, *sides: e.CheckResolved, step: int) -> None:
