@@ -1,6 +1,7 @@
 """What each role may see and do. Every route asks here first."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from api.tokens import Grant
@@ -93,20 +94,17 @@ class Access:
     ) -> list[Json]:
         if shelf != "real":
             self.require_archivist()
-        if shelf != "real" and (own := self.grant.session):
-            # The token covers its session's what-ifs too.
-            entries = Catalogue(self.archive).page(
-                shelf=shelf, campaigns=self._campaigns(campaign), game=game, after=after
-            )
-            return [each for each in entries if own in (each["id"], each["parent"])][:limit]
-        return Catalogue(self.archive).page(
+        page = partial(
+            Catalogue(self.archive).page,
             shelf=shelf,
             campaigns=self._campaigns(campaign),
-            session=self.grant.session,
             game=game,
             after=after,
-            limit=limit,
         )
+        if shelf != "real" and (own := self.grant.session):
+            # The token covers its session's what-ifs too.
+            return [each for each in page() if own in (each["id"], each["parent"])][:limit]
+        return page(session=self.grant.session, limit=limit)
 
     def campaign(self, name: str) -> list[Json]:
         if not name.isprintable() or not (entries := self.catalogue(campaign=name, limit=ALL)):

@@ -119,11 +119,12 @@ class Catalogue(StoredProjection):
         """Sessions in the order in which they were played. `after` is a session's id."""
         given = conditions(shelf, campaigns, game, session)
         if after:
-            if not self._select("session = ?", after):
-                raise NotFound(f"There is no session “{after}” to go on from")
             given.append(("sort_key > (SELECT sort_key FROM catalogue WHERE session = ?)", after))
         where = " AND ".join(clause for clause, _ in given)
-        return self._select(f"{where} ORDER BY sort_key LIMIT ?", *(v for _, v in given), limit)
+        found = self._select(f"{where} ORDER BY sort_key LIMIT ?", *(v for _, v in given), limit)
+        if after and not found and not self._select("session = ?", after):
+            raise NotFound(f"There is no session “{after}” to go on from")
+        return found
 
     def find(self, wanted: str) -> str:
         """The id of the session that an id, the start of one, or a title means."""

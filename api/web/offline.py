@@ -1,7 +1,5 @@
 """A replay as one HTML file that needs no server."""
 
-from base64 import b64encode
-from hashlib import sha256
 from importlib.resources import files
 
 from flask import render_template
@@ -9,6 +7,7 @@ from flask import render_template
 from api.web import frames
 from journal import Replay
 from journal.session import Session
+from projections.book.html import allowing
 
 
 def offline_page(session: Session, replay: Replay) -> str:
@@ -25,7 +24,8 @@ def offline_page(session: Session, replay: Replay) -> str:
     style = "".join(_static(name) for name in ("site.css", "replay.css"))
     script = _static("replay.js")
     policy = (
-        f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}"
+        f"default-src 'none'; img-src data:; style-src {allowing(style)};"
+        f" script-src {allowing(script)}"
     )
     return render_template(
         "offline.html",
@@ -40,7 +40,3 @@ def offline_page(session: Session, replay: Replay) -> str:
 
 def _static(name: str) -> str:
     return (files("api.web") / "static" / name).read_text("utf-8")
-
-
-def _hash(source: str) -> str:
-    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

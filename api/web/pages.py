@@ -10,7 +10,6 @@ from api.http.requests import CatalogueQuery, SearchQuery, TimelineQuery
 from api.web.charts import tracks
 from api.web.viewing import query, viewed
 from journal import export
-from journal.games import GAMES
 from projections import campaigns
 from projections.amendments import amendments
 
@@ -36,7 +35,7 @@ def search() -> str:
     wanted: dict[str, Any] = query(SearchQuery) if request.args.get("q") else {"q": ""}
     wanted["limit"] = _PAGE + 1
     hits = access().search(**wanted)
-    return render_template("search.html", hits=hits[:_PAGE], more=len(hits) > _PAGE, games=GAMES)
+    return render_template("search.html", hits=hits[:_PAGE], more=len(hits) > _PAGE)
 
 
 @blueprint.get("/campaigns/<path:campaign>")
@@ -92,13 +91,13 @@ def amend(id: str) -> str:
 @blueprint.get("/import")
 def import_log() -> str:
     access().require_archivist()
-    return render_template("import.html", games=GAMES)
+    return render_template("import.html")
 
 
 @blueprint.get("/new")
 def new_session() -> str:
     access().require_archivist()
-    return render_template("new.html", games=GAMES)
+    return render_template("new.html")
 
 
 @blueprint.get("/tokens")

@@ -9,6 +9,7 @@ from flask import g, request, url_for
 from jinja2 import Environment
 from markupsafe import Markup
 
+from journal.games import GAMES
 from journal.games.names import listed
 from journal.log import asides
 from projections.book.binding import PAPERS
@@ -24,7 +25,7 @@ def configure(environment: Environment) -> None:
     environment.filters.update(
         words=words, listed=listed, plural=plural, id_of=id_of, prose=as_html, unquoted=unquoted
     )
-    environment.globals.update(here=here, around=around, papers=PAPERS)
+    environment.globals.update(here=here, around=around, games=GAMES, papers=PAPERS)
 
 
 def here(endpoint: str, **values: Any) -> str:

@@ -8,18 +8,16 @@ from datetime import datetime
 from journal.chats.model import Chat
 from journal.chats.options import ChatOptions
 from journal.chats.overlap import Overlap, message_key, timeline
-from journal.chats.planning import NO_TALK, Numbered, Part, header_for, plan
+from journal.chats.planning import NO_TALK, Numbered, Part, header_for, is_played, plan
 from journal.chats.played import PlayedTranscriber
 from journal.chats.times import instant
 from journal.chats.transcribing import Transcriber
 from journal.chats.updating import update_stored
 from journal.errors import Problem, Stale
-from journal.games import GAMES
 from journal.importing import Checked, Receipt
 from journal.log.entries import check_length
 from journal.progress import Progress
 from journal.recording import append_steps
-from journal.referee import Referee
 from journal.replay import Replay
 from journal.script import digest_of
 from journal.session import Session
@@ -106,8 +104,9 @@ def _import(
 
 
 def _transcriber(chat: Chat, options: ChatOptions, known: dict[str, str]) -> Transcriber:
-    played = options.game in GAMES and GAMES[options.game].has_seats
-    return PlayedTranscriber(chat, options, {}) if played else Transcriber(chat, options, known)
+    if is_played(options):
+        return PlayedTranscriber(chat, options, {})
+    return Transcriber(chat, options, known)
 
 
 def _wanted(chat: Chat, options: ChatOptions) -> list[Numbered]:
@@ -126,15 +125,14 @@ def _decided(
     progress: Progress,
 ) -> Iterator[Part]:
     if after:
-        stored = after.latest
-        part = Part(stored.header, Referee(stored.game, stored.table, after=stored.step), stored)
+        part = Part.following(after.latest)
     else:
         times = (transcriber.time(each) for _, each in messages)
         header = header_for(transcriber.chat, options, next(filter(None, times), None))
-        part = Part(header, Referee(header.rules, header.empty_table()))
+        part = Part.opening(header)
     for each in plan(transcriber, messages, part, _last_time(after) if after else None, progress):
         each.referee.verdict(as_played=as_played)
-        check_length(len(each.referee.steps) + (each.stored.step if each.stored else 0))
+        check_length(each.steps)
         yield each
 
 

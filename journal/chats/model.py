@@ -17,6 +17,7 @@ from journal.games.freeform.moves import Manner
 Family = Literal["discord", "discord-csv", "discord-txt", "foundry", "foundry-txt", "roll20"]
 
 
+FATE_FACES = {"+": 1, "-": -1, "−": -1, "": 0}
 # What reading a roll's JSON raises when some game system has given it another shape.
 ODD_SHAPE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 

@@ -26,12 +26,13 @@ class Overlap:
     def find(cls, sessions: Sessions, chat: Chat, options: ChatOptions) -> "Overlap":
         """A chat with no channel id is known only by the messages that it shares."""
         overlap, wanted = cls(), {message_key(chat, each.id) for each in chat.messages}
+        origin = origin_of(chat)
         for session_id, opened in sessions.openings():
             header = opened.header
             if (
                 header.game != options.game
                 or opened.parent
-                or origin_of(chat) not in header.extra.split("\n")
+                or origin not in header.extra.split("\n")
             ):
                 continue
             try:

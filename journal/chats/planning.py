@@ -42,17 +42,27 @@ class Part:
     stored: Replay | None = None
     size: int = 0
 
-    def __post_init__(self) -> None:
-        self.size = sum(len(step.text.encode()) for step in self.stored.steps) if self.stored else 0
+    @classmethod
+    def opening(cls, header: Header) -> "Part":
+        return cls(header, Referee(header.rules, header.empty_table()))
+
+    @classmethod
+    def following(cls, stored: Replay) -> "Part":
+        size = sum(len(step.text.encode()) for step in stored.steps)
+        referee = Referee(stored.game, stored.table, after=stored.step)
+        return cls(stored.header, referee, stored, size)
+
+    @property
+    def steps(self) -> int:
+        return len(self.referee.steps) + (self.stored.step if self.stored else 0)
 
     def has_room(self, messages: Sequence[Numbered]) -> bool:
-        steps = len(self.referee.steps) + (self.stored.step if self.stored else 0)
         names = {
             name for _, each in messages for name in (each.speaker, *(r.by for r in each.rolls))
         }
         newcomers = sum(not self.referee.table.roster.find(name) for name in names if name)
         return (
-            steps + sum(1 + len(each.rolls) for _, each in messages) + 2 <= limits.STEPS
+            self.steps + sum(1 + len(each.rolls) for _, each in messages) + 2 <= limits.STEPS
             and self.size + sum(_size(each) for _, each in messages) <= limits.LOG_BYTES * 0.9
             and len(self.referee.table.roster.people) + newcomers <= limits.NAMES - _NAMES_SPARE
         )
@@ -65,6 +75,11 @@ def _size(message: Message) -> int:
     )
 
 
+def is_played(options: ChatOptions) -> bool:
+    """Whether the chat holds the moves of a game with rules."""
+    return options.game in GAMES and GAMES[options.game].has_seats
+
+
 def origin_of(chat: Chat) -> str:
     """The header line by which a later export finds its session."""
     return "source: " + write_text(as_name(f"{chat.family} {chat.channel or ''}"))
@@ -75,7 +90,7 @@ def header_for(chat: Chat, options: ChatOptions, start: datetime | None) -> Head
     unnamed = ", ".join(filter(None, [f"{_PROGRAMS[chat.family.partition('-')[0]]} chat", played]))
     title = options.title or (as_name(chat.title) if chat.title else unnamed)
     players = tuple(options.players)
-    if options.game in GAMES and GAMES[options.game].has_seats and not players:
+    if is_played(options) and not players:
         players = players_in(chat.messages, Header(title, options.game))
         if not players:
             message = f"nobody in this chat makes a move of {options.game}; import it as freeform"
@@ -105,7 +120,7 @@ def plan(
                 yield part
                 played = time.date().isoformat() if time else part.header.played
                 header = replace(part.header, title=f"{title} (from {played})", played=played)
-                part, last = Part(header, Referee(header.rules, header.empty_table())), None
+                part, last = Part.opening(header), None
             referee = part.referee
             if not (transcriber.chat.marks_secrets or referee.table.off_record):
                 referee.take(Entry(number, "table goes off the record", UNREVIEWED))

@@ -22,7 +22,6 @@ from journal.referee import Referee
 _BLOCK = re.compile(r"@.*(?:\n[ \t]+[^@\s].*)*|(?:(?!@).*\S.*\n?)+")
 _CODE = re.compile(r"^`+(?=@|$)|(?<=.)`+$", re.MULTILINE)
 
-_GAMES_WITH_HANDS = {"prelude"}
 _CARD = r"(?:10|[2-9ajqk]) ?(?:[shdc]\b|[♠♥♦♣])|\w+ of (?:spades|hearts|diamonds|clubs)"
 # A line that was meant as a move, though it is bold, in a list or spoiler, or lacks its at-sign.
 _MAY_SHOW_CARDS = re.compile(
@@ -37,7 +36,7 @@ class PlayedTranscriber(Transcriber):
         """Each is read against the referee's table as the one before has left it."""
         note = self.source(message).note()
         blocks = _blocks(message) or ([] if message.rolls else [""])
-        private, has_hands = message.private, referee.game.name in _GAMES_WITH_HANDS
+        private = message.private
         for block in [*blocks, *map(described, message.rolls)]:
             typed = _typed(block)
             if typed and not (problem := _problem(referee, typed)):
@@ -49,7 +48,7 @@ class PlayedTranscriber(Transcriber):
                 self.chat.could_not_read(f"“{typed.text[:60]}” ({problem})", f"message {number}")
                 aside = True
             # The cards may have run on to the next line, so the rest of the message is hidden too.
-            if not private and has_hands and _MAY_SHOW_CARDS.search(block):
+            if not private and referee.game.has_hands and _MAY_SHOW_CARDS.search(block):
                 private = True
                 self.chat.warn(f"message {number} may show cards, so its text is kept private")
             words = _as_table_talk(block) if aside else as_words(block)

@@ -23,6 +23,7 @@ class Game(ABC, Generic[T]):
     house_rules: ClassVar[tuple[str, ...]] = ()
     has_seats: ClassVar[bool] = True
     has_gm: ClassVar[bool] = False
+    has_hands: ClassVar[bool] = False  # of cards, which a mistyped line could give away
     events: ClassVar[tuple[type[Event], ...]]
     grammar: Grammar[T]
     rulebook: Rulebook[T]

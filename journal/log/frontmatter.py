@@ -106,10 +106,6 @@ def _unlinked(text: str) -> str:
     return text
 
 
-def has_frontmatter(text: str) -> bool:
-    return bool(_OPENING.match(text))
-
-
 def split(text: str) -> tuple[list[Field], str, int]:
     """The header's fields, the body, and the number of the body's first line."""
     opening = _OPENING.match(text)

@@ -9,10 +9,13 @@ from projections.book.markup import STYLE, fill
 from projections.book.plates import Plates
 from projections.story.document import Book
 
-POLICY = (
-    "default-src 'none'; img-src data:;"
-    f" style-src 'sha256-{b64encode(sha256(STYLE.encode()).digest()).decode()}'"
-)
+
+def allowing(source: str) -> str:
+    """How a content security policy names one inline style or script."""
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+POLICY = f"default-src 'none'; img-src data:; style-src {allowing(STYLE)}"
 
 
 def render(book: Book, plates: Plates, server: str) -> str:

@@ -1,13 +1,11 @@
 """The templates that the HTML file and the EPUB share."""
 
-import re
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader
 
 from projections.story.inline import runs_as_html
-
-_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+from projections.story.text import CONTROL
 
 STYLE = (files("projections.book") / "templates" / "book.css").read_text("utf-8")
 
@@ -18,4 +16,4 @@ _templates.filters["html"] = runs_as_html
 
 
 def fill(template: str, **values: object) -> str:
-    return _NOT_XML.sub("", _templates.get_template(template).render(values))
+    return CONTROL.sub("", _templates.get_template(template).render(values))

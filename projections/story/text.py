@@ -6,7 +6,7 @@ from journal.games.line import QUOTES
 from journal.log.asides import without_asides
 
 _HEADING = re.compile(r" {0,3}#{1,6}(?:\s|$)")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _RULE = re.compile(r"\s*(?:[-*_]\s*){3,}$|\s*={3,}\s*$")
 _WIKILINK = re.compile(r"(?<![!\\])\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
 _SPECIAL = re.compile(r"[\\`*\[\]<>]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|~(?=~)")
@@ -16,7 +16,7 @@ _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".s
 
 def story_text(words: str) -> str:
     """Without comments, table talk, headings or rules."""
-    lines = _CONTROL.sub("", without_asides(words)).split("\n")
+    lines = CONTROL.sub("", without_asides(words)).split("\n")
     if len(lines) == 2 and re.fullmatch(r"\s*(=+|-{3,})\s*", lines[1]):
         return ""
     kept = "\n".join(line for line in lines if not (_HEADING.match(line) or _RULE.match(line)))
@@ -25,7 +25,7 @@ def story_text(words: str) -> str:
 
 def literal(text: str) -> str:
     """Plain text, such as a name, as Markdown."""
-    return _SPECIAL.sub(r"\\\g<0>", _CONTROL.sub("", text))
+    return _SPECIAL.sub(r"\\\g<0>", CONTROL.sub("", text))
 
 
 def one_line(text: str) -> str:

@@ -33,11 +33,14 @@ export function report(...children) {
   document.getElementById("problems").replaceChildren(...children);
 }
 
+/** K6 is one; LOG and INPUT are not. */
+export const isGameRule = (rule) => /\d$/.test(rule);
+
 /** With a `textarea`, each line number selects its line. */
 export function problemList(problems, className, textarea) {
   const items = problems.map(({ line, rule, message }) => {
     const place = line && textarea ? [lineButton(textarea, line), " "] : [];
-    const cited = /\d$/.test(rule) ? [make("b", {}, rule), " "] : [];
+    const cited = isGameRule(rule) ? [make("b", {}, rule), " "] : [];
     return make("li", { className }, ...place, ...cited, message);
   });
   return make("ul", {}, ...items);

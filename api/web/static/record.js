@@ -1,5 +1,5 @@
 // What can be done to a session from its replay page: record, undo, fork and withdraw.
-import { call, keepDraft, make, newKey, onSubmit, problemList, report, reportFailure, root } from "./api.js";
+import { call, isGameRule, keepDraft, make, newKey, onSubmit, problemList, report, reportFailure, root } from "./api.js";
 
 const element = (id) => document.getElementById(id);
 const board = element("board");
@@ -42,7 +42,7 @@ function startRecorder(form) {
       return;
     }
     reportFailure(data);
-    if (element("undo") && !move.asPlayed && data.errors?.every(({ rule }) => /\d$/.test(rule))) {
+    if (element("undo") && !move.asPlayed && data.errors?.every(({ rule }) => isGameRule(rule))) {
       const onclick = () => send({ text: move.text, key: newKey(), asPlayed: true });
       element("problems").append(make("button", { type: "button", className: "plain", onclick }, "Keep it as played"));
     }

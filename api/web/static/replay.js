@@ -14,7 +14,6 @@
   let drawing = false;
   let stale = false;
   let timer = null;
-  let shutOut = false;
 
   const last = () => Number(scrubber.max);
   const starts = () => [...scenes.options].map((option) => Number(option.value));
@@ -25,8 +24,7 @@
     query.delete("step");
     for (const [key, value] of Object.entries(parameters)) query.set(key, value);
     const response = await fetch(`${location.pathname}/${path}?${query}`, { signal: AbortSignal.timeout(10000) });
-    shutOut = [401, 403, 404].includes(response.status) && path === "pulse";
-    if (!response.ok) throw new Error(response.statusText);
+    if (!response.ok) throw new Error(response.statusText, { cause: response.status });
     return response.json();
   }
 
@@ -214,11 +212,13 @@
       await pulse();
       if (lost) element("notice").textContent = "";
       lost = false;
-    } catch {
+    } catch (error) {
       lost = true;
+      const shutOut = [401, 403, 404].includes(error.cause);
       element("notice").textContent = shutOut ? "This session is no longer open to you." : "Reconnecting…";
+      if (shutOut) return;
     }
-    if (!shutOut) setTimeout(watch, POLL_MS);
+    setTimeout(watch, POLL_MS);
   }
 
   board.addEventListener("recorded", () => pulse().then(() => follow(last()), () => {}));

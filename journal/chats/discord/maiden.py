@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from journal.chats.discord.avrae import DICE, LONGEST_LINE
-from journal.chats.model import Roll
+from journal.chats.model import FATE_FACES, Roll
 
 NAME, ACCOUNT = "Dice Maiden", "572301609305112596"
 
@@ -17,7 +17,6 @@ _LIST = re.compile(r"(~~)?`?\[([^\[\]]*)\]`?")
 _RESULT = re.compile(r"(?:Result: `|\*\*)(-?\d{1,18})(?:`|\*\*)")
 _REASON = re.compile(r"Reason: `([^`]*)`")
 _NOTE = re.compile(r"\*Note:.*")
-_FUDGE = {"+": 1, "-": -1, "−": -1, "": 0}
 
 
 def read(text: str, asker: str | None) -> tuple[list[Roll], list[str]]:
@@ -51,7 +50,7 @@ def _faces(lists: list[tuple[str, str]]) -> tuple[list[int] | None, list[int] | 
     struck: Counter[int] = Counter()
     for strike, inside in lists:
         for shown in (each.strip(" '\"") for each in inside.split(",") if inside):
-            face = int(shown) if re.fullmatch(r"-?[0-9]{1,9}", shown) else _FUDGE.get(shown)
+            face = int(shown) if re.fullmatch(r"-?[0-9]{1,9}", shown) else FATE_FACES.get(shown)
             if face is None:
                 return None, None
             if strike:

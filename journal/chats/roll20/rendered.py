@@ -4,12 +4,11 @@ import re
 from io import BytesIO, TextIOWrapper
 
 from journal.chats.markup import Element, TreeBuilder, as_markdown, parse
-from journal.chats.model import Chat, Die, Message, cut_off, malformed
+from journal.chats.model import FATE_FACES, Chat, Die, Message, cut_off, malformed
 from journal.chats.roll20.messages import PUBLIC, time_in, typed_roll
 from journal.chats.times import read_times
 
 _FURNITURE = ("by", "tstamp", "avatar", "spacer", "flyout", "formula", "rolled")
-_FATE = {"+": 1, "-": -1, "−": -1, "": 0}
 _SECRET = re.compile(r"(?<!\S)(?:private|whisper|hidden|gmroll|(?:super)?secret)")
 _STRIDE = 2**20
 
@@ -101,7 +100,7 @@ class _Page(TreeBuilder):
         dice = list(within.all(kind))
         shown = [(die.first("didroll") or die).plain for die in dice]
         try:
-            faces = [_FATE[each] if each in _FATE else int(each) for each in shown]
+            faces = [FATE_FACES[each] if each in FATE_FACES else int(each) for each in shown]
             thrown = [Die(face, die.has("dropped")) for face, die in zip(faces, dice, strict=True)]
             if dice:
                 count, _, outcome = total.partition(" ")

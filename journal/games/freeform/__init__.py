@@ -11,7 +11,7 @@ from journal.games.freeform.events import Done
 from journal.games.freeform.state import FreeformTable, evolve
 from journal.games.game import Game
 from journal.games.names import TABLE
-from journal.games.outcomes import Move, Opener, events_in
+from journal.games.outcomes import Move, Opener, Outcomes, events_in
 from journal.games.step import Step
 from journal.games.table import events as t
 from journal.games.table.state import Roster
@@ -31,6 +31,10 @@ class Freeform(Game[FreeformTable]):
 
     def start(self, roster: Roster, house_rules: frozenset[str]) -> FreeformTable:
         return FreeformTable(roster=roster, house_rules=house_rules)
+
+    def decide(self, table: FreeformTable, move: Move) -> Outcomes:
+        yield from rules.strangers(table, move)
+        yield from super().decide(table, move)
 
     def candidates(self, table: FreeformTable) -> Iterable[Move | Opener]:
         yield from (Opener(TABLE, "frames: "), Opener(TABLE, "narrates: "))

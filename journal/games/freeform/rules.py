@@ -4,8 +4,9 @@ from journal.games.freeform import events as e
 from journal.games.freeform import moves as m
 from journal.games.freeform.state import FreeformTable
 from journal.games.names import GM, TABLE, check_room, closest, fold_thing
-from journal.games.outcomes import Meaningless, Outcomes, Reminder, Rulebook
+from journal.games.outcomes import Meaningless, Move, Outcomes, Reminder, Rulebook
 from journal.games.table.events import CharacterNamed
+from journal.games.table.moves import TableMove
 from journal.games.table.rules import claim_name
 
 rulebook = Rulebook[FreeformTable]()
@@ -18,13 +19,16 @@ def _seat(table: FreeformTable, name: str) -> str:
     return name
 
 
-def _stranger(table: FreeformTable, name: str) -> Outcomes:
+def strangers(table: FreeformTable, move: Move) -> Outcomes:
     """Anyone can take a seat, so a slip in a name would quietly make a new character."""
-    people = table.roster.people.values()
-    if name not in (TABLE, GM) and not table.roster.find(name):
-        known = table.roster.find(name.rpartition(" ")[0])
-        if guess := known.name if known else closest(name, people, least=0.75):
-            yield Reminder("LOG", f"{name} takes a new seat; did you mean “{guess}”?")
+    if isinstance(move, m.Create | TableMove):
+        return
+    for name in (move.by, move.to if isinstance(move, m.Give) else None):
+        if name and name not in (TABLE, GM) and not table.roster.find(name):
+            known = table.roster.find(name.rpartition(" ")[0])
+            people = table.roster.people.values()
+            if guess := known.name if known else closest(name, people, least=0.75):
+                yield Reminder("LOG", f"{name} takes a new seat; did you mean “{guess}”?")
 
 
 def _doer(table: FreeformTable, move: m.Deed) -> tuple[str | None, bool]:
@@ -39,20 +43,17 @@ def _thing(table: FreeformTable, name: str) -> str:
 
 @rulebook
 def speak(table: FreeformTable, move: m.Speak) -> Outcomes:
-    yield from _stranger(table, move.by)
     yield e.Spoken(*_doer(table, move), move.manner)
 
 
 @rulebook
 def roll(table: FreeformTable, move: m.Roll) -> Outcomes:
-    yield from _stranger(table, move.by)
     total = move.total if isinstance(move.total, int) else None
     yield e.DiceRolled(*_doer(table, move), move.formula, move.faces, move.dropped, total)
 
 
 @rulebook
 def play(table: FreeformTable, move: m.Play) -> Outcomes:
-    yield from _stranger(table, move.by)
     yield e.CardPlayed(*_doer(table, move), move.card)
 
 
@@ -74,22 +75,18 @@ def frame(table: FreeformTable, move: m.Frame) -> Outcomes:
 
 @rulebook
 def take(table: FreeformTable, move: m.Take) -> Outcomes:
-    yield from _stranger(table, move.by)
     item = _thing(table, move.item)
     yield e.ItemTransferred(item, table.holders.get(item), _seat(table, move.by))
 
 
 @rulebook
 def give(table: FreeformTable, move: m.Give) -> Outcomes:
-    yield from _stranger(table, move.by)
-    yield from _stranger(table, move.to or TABLE)
     holder = _seat(table, move.to) if move.to else None
     yield e.ItemTransferred(_thing(table, move.item), _seat(table, move.by), holder)
 
 
 @rulebook
 def count(table: FreeformTable, move: m.Count) -> Outcomes:
-    yield from _stranger(table, move.by)
     seat, counter = _seat(table, move.by), _thing(table, move.counter)
     now = table.counters.get(seat, {}).get(counter, 0)
     amounts = {"gains": move.amount, "spends": -move.amount, "sets": move.amount - now}
@@ -98,5 +95,4 @@ def count(table: FreeformTable, move: m.Count) -> Outcomes:
 
 @rulebook
 def die(table: FreeformTable, move: m.Die) -> Outcomes:
-    yield from _stranger(table, move.by)
     yield e.CharacterDied(_seat(table, move.by))

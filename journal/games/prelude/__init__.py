@@ -20,6 +20,7 @@ class Prelude(Game[PreludeTable]):
     name = "prelude"
     house_rules = (terms.MANY_CARDS, terms.ONE_DECK, terms.FREE_BONDS, terms.UNCAPPED_POOL)
     has_gm = True
+    has_hands = True
     events = events_in(vars(prelude_events))
     grammar = reading.grammar
     rulebook = rules.rulebook
