@@ -16,6 +16,7 @@ from api.cli import (
     maintenance,
     photographs,
     publish,
+    purge,
     search,
     serve,
     tokens,
@@ -66,6 +67,7 @@ for _module in (
     maintenance,
     photographs,
     publish,
+    purge,
 ):
     for _name, _each in vars(_module).items():
         if isinstance(_each, click.Command) and not _name.startswith("_"):

@@ -1,17 +1,15 @@
 """The commands that look after the archive as a whole."""
 
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from api.cli.options import drafted, json_option, open_archive
 from api.cli.terminal import progress, show, show_json, tell
-from journal import Conflict, Damaged
+from journal import Conflict
 from journal.archive import Manifest
 from projections.indexes import upkeep
-from projections.indexes.catalogue import Catalogue
 from projections.model.player_text import plural
 
 
@@ -85,22 +83,3 @@ def _report(done: str, manifest: Manifest, as_json: bool) -> None:
     else:
         show(manifest.digest)
     tell(f"{done} {plural(manifest.events, 'event')} in {plural(manifest.sessions, 'session')}")
-
-
-@click.command()
-@click.argument("session")
-@click.option("--reason", default="", help="Kept on the tombstone.")
-@click.option("--yes", is_flag=True, help="Do not ask first.")
-def purge(session: str, reason: str, yes: bool) -> None:
-    """Erase a session for good."""
-    archive = open_archive()
-    name = session = Catalogue(archive).find(session)
-    with suppress(Damaged):
-        name = f"“{archive.replay(session).header.title}” ({session})"
-    tell(f"This erases {name} with every revision and photograph. It cannot be undone.")
-    if not (yes or click.confirm("Erase it?", err=True)):
-        raise Conflict("Nothing was erased.")
-    what_ifs = archive.purge(session, reason)
-    tell("Erased. Earlier backups still hold it, and earlier digests no longer match.")
-    if what_ifs:
-        tell(f"These what-ifs hold copies of its steps, and were not purged: {' '.join(what_ifs)}")
