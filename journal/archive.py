@@ -31,6 +31,7 @@ from journal.importers.chat.message import Chat
 from journal.importers.chat.options import ChatOptions
 from journal.importers.checking import rehearse
 from journal.importers.dispatch import Imported
+from journal.limits import CACHE_MEGABYTES
 from journal.logfile.header import Edition
 from journal.logfile.reader import Log, read_log
 from journal.maintenance.backup import back_up
@@ -47,6 +48,7 @@ from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.store import pictures
 from journal.store.location import may_exist, open_database
+from journal.streams.cache import StreamCache
 from journal.streams.repository import Streams, StreamStore
 from journal.streams.stream import Stream
 
@@ -87,9 +89,14 @@ class Archive:
     shared between threads. A session is given by its id, or as `session` has just returned it.
     """
 
-    def __init__(self, database: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self,
+        database: str | os.PathLike[str] | None = None,
+        *,
+        cache_megabytes: float = CACHE_MEGABYTES,
+    ) -> None:
         self.database = open_database(database)
-        self.store = StreamStore(self.database, KINDS)
+        self.store = StreamStore(self.database, KINDS, StreamCache(cache_megabytes))
         self.streams = Streams(self.store, Stream)  # type: ignore[type-abstract]
         self.sessions = Sessions(self.store, Session)
         self.campaigns = Campaigns(self.store, CampaignStream)
@@ -126,6 +133,10 @@ class Archive:
 
     def session(self, session: str | Session) -> Session:
         return self.sessions.get(session) if isinstance(session, str) else session
+
+    def watch(self, session: Session) -> None:
+        """Keep a session in memory for the next minute and a half, whatever else is read."""
+        self.store.cache.watch(session)
 
     def replay(
         self,

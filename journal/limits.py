@@ -20,3 +20,4 @@ FULL_SIZE_PIXELS = 60_000_000  # a larger picture is scaled down
 PICTURE_PIXELS = 110_000_000
 JPEG_PIXELS = 250_000_000
 EXPORT_BYTES = 200 * 1024 * 1024
+CACHE_MEGABYTES = 1024  # unless a setting says otherwise

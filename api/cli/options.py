@@ -49,10 +49,11 @@ viewer_option = click.option("--as", "viewer", metavar="NAME", help="A character
 step_option = click.option("--step", metavar="N", help="A step's number or id. Default: the last.")
 
 
-def open_archive() -> Archive:
+def open_archive(cache_megabytes: int = 128) -> Archive:
+    """A command seldom comes back to a session, so it keeps few in memory."""
     context = click.get_current_context()
     if "archive" not in context.meta:
-        archive = Archive(context.meta.get("database"))
+        archive = Archive(context.meta.get("database"), cache_megabytes=cache_megabytes)
         context.meta["archive"] = context.find_root().with_resource(archive)
     opened: Archive = context.meta["archive"]
     return opened

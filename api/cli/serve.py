@@ -13,6 +13,7 @@ from api.cli import replay_screen
 from api.cli.options import open_archive
 from api.cli.terminal import interactive, show, tell
 from journal import Archive, ChatOptions
+from journal.limits import CACHE_MEGABYTES
 
 _STEPS_SHOWN = 8
 _CAMPAIGN = "After the Burn"
@@ -22,10 +23,19 @@ _CAMPAIGN = "After the Burn"
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--proxy", metavar="ADDRESS", help="Believe X-Forwarded-Proto and -Host from here.")
-def serve(host: str, port: int, proxy: str | None) -> None:
+@click.option(
+    "--cache",
+    metavar="MB",
+    type=click.IntRange(0),
+    default=CACHE_MEGABYTES,
+    show_default=True,
+    envvar="TUONELA_CACHE_MB",
+    help="Memory for sessions that have been read.",
+)
+def serve(host: str, port: int, proxy: str | None, cache: int) -> None:
     """Serve the API and the web pages."""
     token = os.environ.get("TUONELA_TOKEN", "").strip()
-    _serve(open_archive(), host, port, token, proxy)
+    _serve(open_archive(cache), host, port, token, proxy)
 
 
 def _serve(

@@ -83,6 +83,7 @@ def frame(id: str) -> Response:
 def pulse(id: str) -> Response:
     """Polled by everyone watching, so that nobody holds a thread. `known` spares the scenes."""
     session, replay = viewed(id)
+    access().archive.watch(session)
     revision, steps = replay.edition
     unchanged = request.args.get("known") == f"{revision}.{steps}"
     scenes = None if unchanged else list(replay_fragments.scene_starts(replay).items())

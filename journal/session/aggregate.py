@@ -18,6 +18,7 @@ from journal.session.redaction import Viewer
 from journal.session.renamings import Renaming, renamings
 from journal.session.replay import Replay
 from journal.session.step_order import StepOrder, digest_of, extend_digest
+from journal.session.weight import tables_weight
 from journal.store.codec import Record
 from journal.streams.events import Foreign
 from journal.streams.mapper import UNKNOWN_NAME, unreadable
@@ -65,6 +66,12 @@ class Session(Stream):
     @property
     def game(self) -> str:
         return self.latest.header.game
+
+    @property
+    def weight(self) -> int:
+        """A viewer's replay has its own steps and tables, but shares most of the words."""
+        tables = tables_weight(self.latest.tables)
+        return super().weight + tables + len(self._views) * (self.stored_bytes + tables)
 
     @property
     def renamings(self) -> list[Renaming]:

@@ -46,7 +46,7 @@ class Numbered(Struct, gc=False):
     originator_id: str
     originator_version: int
     record: Record[Event]
-    sealed: bytes = b""  # a new record's JSON, which was needed for its hash
+    sealed: bytes = b""  # the record as it is stored
 
 
 encode = msgspec.json.Encoder().encode

@@ -52,10 +52,12 @@ class EventMapper(Mapper[str]):
             try:
                 record = reader.decode(stored_event.state)
                 if record.v in reader.versions:
-                    return Numbered(stream, version, record)
+                    return Numbered(stream, version, record, stored_event.state)
             except ValueError:
                 pass  # it may fit once it is upcast
-            return Numbered(stream, version, _upcast(reader, stored_event.state))
+            return Numbered(
+                stream, version, _upcast(reader, stored_event.state), stored_event.state
+            )
         except ValueError as error:
             raise unreadable(stream, version, stored_event.topic, error) from None
 

@@ -1,21 +1,20 @@
 """Loading streams and appending to them, over a bounded cache that is checked on every use."""
 
 import random
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any, Generic, TypeVar, cast
 
-from cachetools import LRUCache
 from eventsourcing.application import AggregateNotFoundError, Repository
 from eventsourcing.persistence import EventStore
 
 from journal.engine.decider import Event
 from journal.errors import Damaged, NotFound, Unavailable
-from journal.store.codec import Fact, Numbered, Record, Request, digest_of_request, seal
+from journal.store.codec import Fact, Numbered, Request, digest_of_request, seal
 from journal.store.database import Database, Fingerprint, Overtaken
+from journal.streams.cache import StreamCache
 from journal.streams.events import Purged
 from journal.streams.mapper import EventMapper
 from journal.streams.stream import ForeignStream, Stream
@@ -23,7 +22,6 @@ from journal.streams.stream import ForeignStream, Stream
 S = TypeVar("S", bound=Stream)
 T = TypeVar("T")
 
-_CACHED_EVENTS = 100_000
 _TURN_SECONDS = 20
 _LONGEST_BACKOFF = 0.02
 
@@ -31,17 +29,15 @@ _LONGEST_BACKOFF = 0.02
 class StreamStore:
     """What the repositories of one archive share: the library's parts, and one cache."""
 
-    def __init__(self, database: Database, kinds: Sequence[type[Stream]]) -> None:
+    def __init__(
+        self, database: Database, kinds: Sequence[type[Stream]], cache: StreamCache
+    ) -> None:
         self.database = database
         self.kinds: tuple[type[Stream], ...] = (*kinds, ForeignStream)
         self.mapper = EventMapper(kinds)
         self.events = EventStore(self.mapper, database.recorder)
         self.repository = Repository(self.events)
-        # A stream that is larger than the whole cache is kept alone.
-        self.cache: LRUCache[str, Stream] = LRUCache(
-            _CACHED_EVENTS, lambda stream: min(stream.version, _CACHED_EVENTS * 3 // 4)
-        )
-        self.cache_lock = threading.Lock()
+        self.cache = cache
 
 
 class Streams(Generic[S]):
@@ -54,15 +50,11 @@ class Streams(Generic[S]):
 
     def get(self, stream_id: str) -> S:
         """The stream as the database has it now."""
-        cache, lock = self._store.cache, self._store.cache_lock
-        with lock:
-            stream = cache.get(stream_id)
-        if stream is None or not self.refresh(stream):
-            with lock:
-                cache.pop(stream_id, None)
-            stream = self.load(stream_id)
-            with lock:
-                stream = cache.setdefault(stream_id, stream)
+        cache = self._store.cache
+        if not (stream := self._cached(stream_id)):
+            with cache.loading(stream_id):
+                stream = self._cached(stream_id) or self.load(stream_id)
+                cache.keep(stream)
         if not isinstance(stream, self._kind):
             raise self._not_found(stream_id)
         return stream
@@ -89,12 +81,11 @@ class Streams(Generic[S]):
             events = cast(Iterator[Numbered], self._store.events.get(stream.id, gt=version - 1))
         if (first := next(events, None)) is None or first.record.hash != last:
             return False
-        if records := _records(events, version):
+        if new := _in_order(events, version):
             try:
-                stream.absorb(version, records)
+                stream.absorb(version, new)
             except (LookupError, Damaged):
                 return False  # it is half changed, and loading it afresh will name the damage
-            self._keep(stream)
         return True
 
     def openings(self) -> Iterator[tuple[str, Event]]:
@@ -170,8 +161,17 @@ class Streams(Generic[S]):
         sealed = seal(stream.id, version, previous, facts, request)
         with self.database.appending():
             self._store.events.put(sealed, fingerprint=fingerprint)
-        stream.absorb(version, [each.record for each in sealed], known)
-        self._keep(stream)
+        stream.absorb(version, sealed, known)
+        self._store.cache.keep(stream)
+
+    def _cached(self, stream_id: str) -> Stream | None:
+        cache = self._store.cache
+        if stream := cache.get(stream_id):
+            if self.refresh(stream):
+                cache.keep(stream)
+                return stream
+            cache.forget(stream)
+        return None
 
     def _project(self, _: None, events: Iterator[Numbered]) -> Stream | None:
         if (first := next(events, None)) is None:
@@ -188,23 +188,18 @@ class Streams(Generic[S]):
             return None
         try:
             stream = kind(stream_id, opened)
-            stream.absorb(0, _records(chain([first], events), 0))
+            stream.absorb(0, _in_order(chain([first], events), 0))
         except LookupError as error:
             raise Damaged(f"The events of {stream_id} refer to {error}, unknown") from error
         return stream
-
-    def _keep(self, stream: Stream) -> None:
-        with self._store.cache_lock:
-            self._store.cache[stream.id] = stream
 
     def _not_found(self, stream_id: str) -> NotFound:
         return NotFound(f"There is no {self._kind.noun} “{stream_id}”")
 
 
-def _records(events: Iterable[Numbered], after: int) -> list[Record[Event]]:
-    records = []
-    for version, event in enumerate(events, after + 1):
+def _in_order(events: Iterable[Numbered], after: int) -> list[Numbered]:
+    found = list(events)
+    for version, event in enumerate(found, after + 1):
         if event.originator_version != version:
             raise Damaged(f"Event {version} of {event.originator_id} is missing")
-        records.append(event.record)
-    return records
+    return found

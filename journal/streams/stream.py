@@ -7,8 +7,10 @@ from typing import Any, ClassVar
 
 from journal.engine.decider import Event
 from journal.errors import refusal
-from journal.store.codec import Record, Request, digest_of_request
+from journal.store.codec import Numbered, Record, Request, digest_of_request
 from journal.streams.events import Foreign
+
+_OBJECTS_TO_JSON = 4  # measured at 3.2 to 4.4, for games and for chats
 
 # From one schema version's data to the next one's.
 Upcaster = Callable[[dict[str, Any]], dict[str, Any]]
@@ -29,6 +31,7 @@ class Stream(ABC):
         self.id = stream_id
         self.opened = opened
         self.records: list[Record[Event]] = []
+        self.stored_bytes = 0
         self.lock = threading.RLock()
         self.writing = threading.Lock()
         self._requests: dict[str, Request] = {}
@@ -50,19 +53,25 @@ class Stream(ABC):
         return len(self.records)
 
     @property
+    def weight(self) -> int:
+        """About how many bytes of memory it takes."""
+        return _OBJECTS_TO_JSON * self.stored_bytes
+
+    @property
     def game(self) -> str:
         """The game whose rules say what is secret here, if there is one."""
         return ""
 
-    def absorb(self, after: int, records: Sequence[Record[Event]], known: Any = None) -> None:
+    def absorb(self, after: int, events: Sequence[Numbered], known: Any = None) -> None:
         """Take in the commits that follow version `after`, unless another thread just has."""
         with self.lock:
             if self.version > after:
-                records, known = records[self.version - after :], None
-            if records:
+                events, known = events[self.version - after :], None
+            if records := [each.record for each in events]:
                 self.fold(records, known)
                 self._requests |= {r.request.key: r.request for r in records if r.request}
                 self.records += records
+                self.stored_bytes += sum([len(each.sealed) for each in events])
 
     def answered(self, key: str | None, asked: str) -> Request | None:
         """The earlier write with this idempotency key, if there was one."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from journal import Archive
 from projections.indexes import upkeep
+from tests.benchmarks.bare import reading_and_writing
 from tests.benchmarks.measuring import Client, NewDatabase, Row, command, medians, time_ratio
 from tests.benchmarks.sessions import log_of, retitled
 from tests.support.server import Server
@@ -40,6 +41,7 @@ def million(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
             big, little = medians(300, *(partial(each.get, f"/api/v1{path}") for each in clients))
             yield time_ratio(f"{work}, at a million events against 100,000", big, little, 2)
     backup = folder / "backup.zip"
+    reading, writing = reading_and_writing(url)
     for name, *arguments in (
         ("rebuild", "--database", url),
         ("verify", "--database", url),
@@ -48,4 +50,5 @@ def million(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
     ):
         seconds, megabytes = command(name, *arguments)
         measured = f"{seconds:.0f} s, {megabytes:.0f} MB"
-        yield Row(f"`{name}`, a million events", measured, "", "300 MB", megabytes < 300)
+        bare = f"{writing if name == 'restore' else reading:.1f} s"
+        yield Row(f"`{name}`, a million events", measured, "", "300 MB", megabytes < 300, bare)

@@ -21,7 +21,11 @@ class Tally(Aggregate):
 
 
 def application(url: str) -> Application[UUID]:
-    """Its tables go beside ours, under the application's own name."""
+    """Its tables go beside ours, under the application's own name, or in a file of their own."""
+    if not url.startswith("postgresql:"):
+        return Application(
+            {"PERSISTENCE_MODULE": "eventsourcing.sqlite", "SQLITE_DBNAME": f"{url}.library"}
+        )
     parts = {"password": "unused", **conninfo_to_dict(url)}
     settings = {f"POSTGRES_{key.upper()}": str(value) for key, value in parts.items()}
     return Application(

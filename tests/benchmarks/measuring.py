@@ -22,9 +22,11 @@ class Row(NamedTuple):
     baseline: str
     target: str
     met: bool
+    bare: str = ""  # what the database's driver alone needs for it
 
     def __str__(self) -> str:
-        return f"| {' | '.join(self[:-1])} | {'met' if self.met else '**missed**'} |"
+        cells = self.work, self.measured, self.baseline, self.bare, self.target
+        return f"| {' | '.join(cells)} | {'met' if self.met else '**missed**'} |"
 
 
 class Client:

@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from journal import Archive
+from tests.benchmarks.bare import Bare
 from tests.benchmarks.measuring import Client, NewDatabase, Row, medians, rate_ratio, time_ratio
 from tests.benchmarks.sessions import EVENTS, log_of, retitled
 from tests.support.postgres import free_port
@@ -64,9 +65,13 @@ def moves(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
             for each in sessions
         ]
         theirs = [partial(Client(port).post, "/moves", move) for _ in sessions]
-        rates = [(_rate(ours), _rate(theirs)) for _ in range(5)]
-    own, bare = map(statistics.median, zip(*rates, strict=True))
-    yield rate_ratio("Record moves, 8 writers", own, bare, 0.6)
+        drivers = [Bare(url) for _ in sessions]
+        bare = [partial(each.insert, each.select(sessions[0])[-2:]) for each in drivers]
+        rates = [(_rate(ours), _rate(theirs), _rate(bare)) for _ in range(5)]
+    for each in drivers:
+        each.close()
+    own, library, limit = map(statistics.median, zip(*rates, strict=True))
+    yield rate_ratio("Record moves, 8 writers", own, library, 1)._replace(bare=f"{limit:,.0f}/s")
 
 
 def _rate(writers: list[Callable[[], object]], each: int = 100) -> float:

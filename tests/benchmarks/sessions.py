@@ -1,11 +1,13 @@
 """Opening and importing one session."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
 from journal import Archive, check, export
 from tests.benchmarks import baselines
+from tests.benchmarks.bare import Bare
 from tests.benchmarks.measuring import NewDatabase, Row, medians, rate_ratio, time_ratio
 from tests.support.kalma_games import random_game
 
@@ -28,25 +30,34 @@ def retitled(log: str, title: str) -> str:
 def opening(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
     url = new_database()
     library = baselines.application(url)
-    with Archive(url) as archive:
+    with Archive(url) as archive, closing(Bare(url)) as bare:
         session = archive.import_log(log_of(EVENTS)).session
         tally = baselines.saved(library, archive.sessions.get(session).version)
-        ours, theirs = medians(
-            60, lambda: archive.sessions.load(session), lambda: library.repository.get(tally)
+        ours, theirs, limit = medians(
+            60,
+            lambda: archive.sessions.load(session),
+            lambda: library.repository.get(tally),
+            lambda: bare.select(session),
         )
     library.close()
-    yield time_ratio("Open a 2,000-event session, cold", ours, theirs, 0.5)
+    selecting = f"{limit * 1000:.2f} ms"
+    yield time_ratio("Open a 2,000-event session, cold", ours, theirs, 0.5)._replace(bare=selecting)
+    yield time_ratio("The same, against the bare driver's `SELECT`", ours, limit, 3)._replace(
+        bare=selecting
+    )
 
 
 def importing(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
     url = new_database()
     library, log, copies = baselines.application(url), log_of(EVENTS), count()
-    with Archive(url) as archive:
-        events = archive.sessions.get(archive.import_log(log).session).version
-        ours, theirs = medians(
+    with Archive(url) as archive, closing(Bare(url)) as bare:
+        events = len(rows := bare.select(archive.import_log(log).session))
+        ours, theirs, limit = medians(
             40,
             lambda: archive.import_log(retitled(log, str(next(copies)))),
             lambda: baselines.saved(library, events),
+            lambda: bare.insert(rows),
         )
     library.close()
-    yield rate_ratio("Import, in events", events / ours, events / theirs, 1)
+    row = rate_ratio("Import, in events", events / ours, events / theirs, 1)
+    yield row._replace(bare=f"{events / limit:,.0f}/s")

@@ -1,0 +1,62 @@
+"""The driver alone, psycopg or sqlite3: the limit that the database sets on a piece of work."""
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+import psycopg
+
+_COLUMNS = "originator_id, originator_version, topic, state"
+_TABLE = "CREATE TABLE IF NOT EXISTS bare (id text, version bigint, topic text, state bytea)"
+
+
+class Bare:
+    def __init__(self, url: str) -> None:
+        self._connection: Any
+        if url.startswith("postgresql:"):
+            self._connection, self._mark = psycopg.connect(url, autocommit=True), "%s"
+        else:
+            self._connection = sqlite3.connect(
+                url, 60, isolation_level=None, check_same_thread=False
+            )
+            self._mark = "?"
+        self._connection.execute(_TABLE)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def select(self, stream: str) -> list[Any]:
+        statement = f"SELECT {_COLUMNS} FROM stored_events WHERE originator_id = {self._mark}"
+        ordered = f"{statement} ORDER BY originator_version"
+        return list(self._connection.execute(ordered, [stream]).fetchall())
+
+    def streams(self) -> list[str]:
+        statement = "SELECT originator_id FROM stored_events WHERE originator_version = 1"
+        return [stream for (stream,) in self._connection.execute(statement)]
+
+    def insert(self, rows: Sequence[Any]) -> None:
+        """In one transaction, to a table with no index or trigger."""
+        self._connection.execute("BEGIN")
+        cursor = self._connection.cursor()
+        if self._mark == "?":
+            cursor.executemany("INSERT INTO bare VALUES (?, ?, ?, ?)", rows)
+        else:
+            with cursor.copy("COPY bare FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        self._connection.execute("COMMIT")
+
+
+def reading_and_writing(url: str) -> tuple[float, float]:
+    """The seconds to read every event of an archive, and to write them all again."""
+    reading = writing = 0.0
+    with closing(Bare(url)) as bare:
+        for stream in bare.streams():
+            start = time.perf_counter()
+            rows = bare.select(stream)
+            read = time.perf_counter()
+            bare.insert(rows)
+            reading, writing = reading + read - start, writing + time.perf_counter() - read
+    return reading, writing
