@@ -1,31 +1,5 @@
-"""What happened at the table. Only the names in `__all__` are public."""
+"""What happened at the table. The public names are in `__init__.pyi`, and load on first use."""
 
-from journal.archive import Archive
-from journal.commands.import_log import check
-from journal.errors import (
-    Conflict,
-    Damaged,
-    NotFound,
-    Problem,
-    Refused,
-    TuonelaError,
-    Unavailable,
-)
-from journal.importers.chat.options import ChatOptions
-from journal.session.log_export import export
-from journal.session.replay import Replay
+import lazy_loader
 
-__all__ = [
-    "Archive",
-    "ChatOptions",
-    "Conflict",
-    "Damaged",
-    "NotFound",
-    "Problem",
-    "Refused",
-    "Replay",
-    "TuonelaError",
-    "Unavailable",
-    "check",
-    "export",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

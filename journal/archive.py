@@ -1,48 +1,37 @@
-"""The journal's front door. Every change goes through it, to a function in `commands`."""
+"""The journal's front door. Every change goes through it, to a function in `commands`.
+
+A module of `commands`, `importers` or `maintenance` is loaded when a method first names it, so
+that opening an archive costs little. Each package's `__init__.pyi` lists those modules.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, Self, TypedDict, Unpack
+from typing import IO, TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
+import journal
+from journal import commands, importers, maintenance
 from journal.campaign.aggregate import CampaignStream
 from journal.campaign.events import Sort
 from journal.campaign.repository import Campaigns
-from journal.commands import amend_from_log, amend_steps, photographs, review_and_rename, withdraw
-from journal.commands.adopt import adopt
-from journal.commands.amend import Amended, Signature, amend
-from journal.commands.amend_steps import Edit, Proposal
 from journal.commands.conditions import Conditions
-from journal.commands.fork import fork
 from journal.commands.grants import ROLES, Grant, Grants, Role
-from journal.commands.import_log import Receipt, header_from, import_log, start
 from journal.commands.leads import Leads
-from journal.commands.mark import Mark
-from journal.commands.photographs import Subject
-from journal.commands.record import Recorded, record
-from journal.commands.reread import Reread, reread
-from journal.commands.revise import revise
 from journal.commands.sign_ins import SignIns
 from journal.engine.decider import Event
 from journal.engine.step import Recorder
-from journal.importers import dispatch
-from journal.importers.chat.message import Chat
-from journal.importers.chat.options import ChatOptions
-from journal.importers.checking import rehearse
-from journal.importers.dispatch import Imported
 from journal.limits import CACHE_MEGABYTES
 from journal.logfile.header import Edition
 from journal.logfile.reader import Log, read_log
-from journal.maintenance.backup import back_up
-from journal.maintenance.backup_format import Manifest
-from journal.maintenance.purge import purge, what_ifs_of
-from journal.maintenance.restore import restore
 from journal.manuscript.aggregate import ManuscriptStream
 from journal.manuscript.events import Revised
 from journal.manuscript.repository import Manuscripts
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
+from journal.session.events import Subject
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
@@ -52,22 +41,14 @@ from journal.streams.cache import StreamCache
 from journal.streams.repository import Streams, StreamStore
 from journal.streams.stream import Stream
 
-# With `Archive`, the values that its methods take and give.
-__all__ = [
-    "ROLES",
-    "Amended",
-    "Archive",
-    "Conditions",
-    "Edit",
-    "Grant",
-    "Imported",
-    "Manifest",
-    "Receipt",
-    "Reread",
-    "Role",
-    "Subject",
-    "Terms",
-]
+if TYPE_CHECKING:
+    from journal import Amended, ChatOptions, Edit, Imported, Manifest, Receipt, Reread
+    from journal.commands.amend_steps import Proposal
+    from journal.commands.record import Recorded
+    from journal.importers.chat.message import Chat
+
+# With `Archive`, the values that the API gives it and that `journal` does not make public.
+__all__ = ["ROLES", "Archive", "Conditions", "Grant", "Role", "Subject", "Terms"]
 
 KINDS: list[type[Stream]] = [Session, CampaignStream, ManuscriptStream]
 
@@ -153,7 +134,9 @@ class Archive:
         self, log: bytes | str, *, as_played: bool = False, encoding: str | None = None
     ) -> Receipt:
         """Store a log as a new session, unless it is already there."""
-        return import_log(self.sessions, read_log(log, encoding), as_played=as_played)
+        return commands.import_log.import_log(
+            self.sessions, read_log(log, encoding), as_played=as_played
+        )
 
     def import_file(
         self,
@@ -166,10 +149,9 @@ class Archive:
         progress: Progress = quietly,
     ) -> Imported:
         """Store any file that we read, known by its content. Notes take a title from `name`."""
-        options = options or ChatOptions()
-        if not isinstance(data, Log | Chat):
-            data = dispatch.read_file(data, options, encoding, name)
-        return dispatch.import_file(
+        options = options or journal.ChatOptions()
+        data = importers.dispatch.as_read(data, options, encoding, name)
+        return importers.dispatch.import_file(
             self.sessions, data, options, as_played=as_played, progress=progress
         )
 
@@ -181,8 +163,10 @@ class Archive:
         encoding: str | None = None,
     ) -> Imported:
         """Store one transcript a speaker, given by their files' names, as one session."""
-        options = options or ChatOptions()
-        return self.import_file(dispatch.read_tracks(tracks.items(), options, encoding), options)
+        options = options or journal.ChatOptions()
+        return self.import_file(
+            importers.dispatch.read_tracks(tracks.items(), options, encoding), options
+        )
 
     def rehearse(
         self,
@@ -193,7 +177,9 @@ class Archive:
         progress: Progress = quietly,
     ) -> dict[str, Any]:
         """What importing a file would do, as JSON. A refusal to `read` it is part of that."""
-        return rehearse(self.sessions, read, options, as_played=as_played, progress=progress)
+        return importers.checking.rehearse(
+            self.sessions, read, options, as_played=as_played, progress=progress
+        )
 
     def reread(
         self,
@@ -207,10 +193,9 @@ class Archive:
         name: str = "",
     ) -> Reread:
         """Read a stored export again with today's reader, keeping the archivist's own changes."""
-        options = options or ChatOptions()
-        if not isinstance(data, Log | Chat):
-            data = dispatch.read_file(data, options, encoding, name)
-        return reread(
+        options = options or journal.ChatOptions()
+        data = importers.dispatch.as_read(data, options, encoding, name)
+        return commands.reread.reread(
             self.sessions, data, options, author=author, as_played=as_played, dry_run=dry_run
         )
 
@@ -229,7 +214,9 @@ class Archive:
         """Open an empty session. If one has `new_id` already, this is a retry."""
         texts = {"title": title, "game": game, "campaign": campaign, "played": played, "gm": gm}
         lists = {"players": players, "house_rules": house_rules}
-        return start(self.sessions, header_from({**texts, **lists}), new_id)
+        return commands.import_log.start(
+            self.sessions, commands.import_log.header_from({**texts, **lists}), new_id
+        )
 
     def record(
         self,
@@ -244,7 +231,7 @@ class Archive:
     ) -> Recorded:
         """Add lines of a log, or one typed move. A repeated `key` adds nothing."""
         stored, conditions = self.session(session), Conditions(key, expected)
-        return record(
+        return commands.record.record(
             self.sessions,
             stored,
             move,
@@ -266,8 +253,12 @@ class Archive:
     ) -> Amended:
         """Correct a session from an edited log or note. `force` takes even a stale copy."""
         session = self.session(session)
-        edited = log if isinstance(log, Log) else dispatch.read_correction(log, session, encoding)
-        propose = partial(amend_from_log.from_log, log=edited, force=force)
+        edited = (
+            log
+            if isinstance(log, Log)
+            else importers.dispatch.read_correction(log, session, encoding)
+        )
+        propose = partial(commands.amend_from_log.from_log, log=edited, force=force)
         return self._amend(session, propose, reason, **terms)
 
     def edit(
@@ -275,18 +266,18 @@ class Archive:
     ) -> Amended:
         """Correct single steps."""
         return self._amend(
-            session, lambda now: amend_steps.from_edits(now.latest, edits), reason, **terms
+            session, lambda now: commands.amend_steps.from_edits(now.latest, edits), reason, **terms
         )
 
     def undo(
         self, session: str | Session, *, reason: str = "Undo", **terms: Unpack[Terms]
     ) -> Amended:
         """Take back the last step, by an amendment."""
-        return self._amend(session, amend_steps.undoing, reason, **terms)
+        return self._amend(session, commands.amend_steps.undoing, reason, **terms)
 
     def rename(self, session: str | Session, old: str, new: str, **terms: Unpack[Terms]) -> Amended:
         """Give a speaker another name, or merge them with another."""
-        propose = partial(review_and_rename.renaming, old, new)
+        propose = partial(commands.review_and_rename.renaming, old, new)
         return self._amend(session, propose, f"Renamed {old} to {new}", **terms)
 
     def mark(
@@ -303,17 +294,19 @@ class Archive:
 
         "private" and "public" stand where a kind does.
         """
-        propose = partial(amend_steps.marking, steps, Mark.called(kind, speaker))
+        propose = partial(
+            commands.amend_steps.marking, steps, commands.mark.Mark.called(kind, speaker)
+        )
         said = f"Marked as {kind}" if kind else f"Given to {speaker}"
         return self._amend(session, propose, reason or said, **terms)
 
     def adopt(self, session: str | Session, game: str, players: Iterable[str]) -> Receipt:
         """A new session of a game with rules, whose prose is this one's words."""
-        return adopt(self.sessions, self.session(session).latest, game, players)
+        return commands.adopt.adopt(self.sessions, self.session(session).latest, game, players)
 
     def review(self, session: str | Session, **terms: Unpack[Terms]) -> Amended:
         """Show readers an export that could not mark its secrets."""
-        return self._amend(session, review_and_rename.reviewing, "Reviewed", **terms)
+        return self._amend(session, commands.review_and_rename.reviewing, "Reviewed", **terms)
 
     def fork(
         self,
@@ -326,26 +319,28 @@ class Archive:
     ) -> str:
         """Start a what-if from a step, and return its id."""
         replay = self.session(session).replay(revision).at(step)
-        return fork(self.sessions, replay, title, new_id).id
+        return commands.fork.fork(self.sessions, replay, title, new_id).id
 
     def withdraw(self, session: str | Session, reason: str = "") -> None:
         """Hide a session from the catalogue, from search and from everyone but archivists."""
-        withdraw.withdraw(self.sessions, self.session(session), reason)
+        commands.withdraw.withdraw(self.sessions, self.session(session), reason)
 
     def reinstate(self, session: str | Session) -> None:
-        withdraw.reinstate(self.sessions, self.session(session))
+        commands.withdraw.reinstate(self.sessions, self.session(session))
 
     def attach(
         self, session: str | Session, subject: Subject, name: str, picture: bytes | None
     ) -> str | None:
         """Returns the picture's hash. With no `picture`, the one that is there is taken off."""
-        return photographs.attach(self.sessions, self.session(session), subject, name, picture)
+        return commands.photographs.attach(
+            self.sessions, self.session(session), subject, name, picture
+        )
 
     def attach_in_campaign(
         self, campaign: str, sort: Sort, name: str, known_as: tuple[str, str], picture: bytes | None
     ) -> str | None:
         """The same for all of a campaign. `known_as` is one of its sessions, and the name there."""
-        return photographs.attach_in_campaign(
+        return commands.photographs.attach_in_campaign(
             self.campaigns, campaign, sort, name, known_as, picture
         )
 
@@ -369,7 +364,7 @@ class Archive:
         asked: str = "",
     ) -> Revised | None:
         """Add what `decide` makes of a manuscript's latest revisions, with its new pictures."""
-        return revise(self.manuscripts, manuscript, decide, pictures, key, asked)
+        return commands.revise.revise(self.manuscripts, manuscript, decide, pictures, key, asked)
 
     def picture(self, stream: str, digest: str) -> tuple[bytes, str]:
         """A picture, and its media type."""
@@ -377,16 +372,16 @@ class Archive:
         return picture, pictures.media_type(picture)
 
     def back_up(self, out: IO[bytes], progress: Progress = quietly) -> Manifest:
-        return back_up(self.streams, out, progress)
+        return maintenance.backup.back_up(self.streams, out, progress)
 
     def restore(self, path: Path, progress: Progress = quietly) -> Manifest:
         """Fill an empty archive from a backup."""
-        return restore(self.store, path, progress)
+        return maintenance.restore.restore(self.store, path, progress)
 
     def purge(self, stream: str, reason: str = "") -> list[str]:
         """Erase a stream for good. Returns the what-ifs that still hold copies of its steps."""
-        what_ifs = what_ifs_of(self.sessions, stream)
-        purge(self.store, stream, reason)
+        what_ifs = maintenance.purge.what_ifs_of(self.sessions, stream)
+        maintenance.purge.purge(self.store, stream, reason)
         return what_ifs
 
     def _amend(
@@ -399,5 +394,7 @@ class Archive:
         conditions: Conditions | None = None,
         **terms: Any,
     ) -> Amended:
-        stored, signature = self.session(session), Signature(author, reason)
-        return amend(self.sessions, stored, propose, signature, conditions or Conditions(), **terms)
+        stored, signature = self.session(session), commands.amend.Signature(author, reason)
+        return commands.amend.amend(
+            self.sessions, stored, propose, signature, conditions or Conditions(), **terms
+        )

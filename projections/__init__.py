@@ -1,41 +1,5 @@
-"""What the events mean. Only the names in `__all__` are public."""
+"""What the events mean. The public names are in `__init__.pyi`, and load on first use."""
 
-from projections.campaign.campaign import Campaign
-from projections.campaign.linking import give_role, link, rename, split, unlink
-from projections.campaign.opening import open_campaign
-from projections.indexes.catalogue import catalogue
-from projections.indexes.search import search
-from projections.manuscript.changes import Change
-from projections.manuscript.drafts import draft
-from projections.manuscript.manuscript import Manuscript, open_manuscript
-from projections.manuscript.revising import revise
-from projections.publishing.build import book
-from projections.publishing.compose import narrative
-from projections.publishing.sheets import printed_sheet
-from projections.session.views import disputes, history, sheet, state, steps, timeline
+import lazy_loader
 
-__all__ = [
-    "Campaign",
-    "Change",
-    "Manuscript",
-    "book",
-    "catalogue",
-    "disputes",
-    "draft",
-    "give_role",
-    "history",
-    "link",
-    "narrative",
-    "open_campaign",
-    "open_manuscript",
-    "printed_sheet",
-    "rename",
-    "revise",
-    "search",
-    "sheet",
-    "split",
-    "state",
-    "steps",
-    "timeline",
-    "unlink",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

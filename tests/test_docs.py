@@ -26,7 +26,8 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
 
 def test_every_command_and_option_is_documented():
     manual = page("commands.md")
-    for name, command in tuonela.commands.items():
+    for name, listed in tuonela.commands.items():
+        command = listed.real
         assert f"`{name}" in manual
         for each in command.commands.values() if isinstance(command, click.Group) else [command]:
             for option in each.params:

@@ -3,36 +3,57 @@
 import gc
 import io
 import sys
+from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import click
 
-from api.cli import (
-    books,
-    campaigns,
-    corrections,
-    drafts,
-    imports,
-    maintenance,
-    photographs,
-    publish,
-    purge,
-    search,
-    serve,
-    tokens,
-    views,
-)
-from api.cli.options import database_option
+from api.cli.contents import COMMANDS
 from api.cli.terminal import tell
 from journal import TuonelaError
 
 
+def _remember_database(context: click.Context, _: click.Parameter, value: str | None) -> None:
+    if value:
+        context.meta["database"] = value
+
+
+_database_option = click.option(
+    "--database",
+    metavar="URL|FILE",
+    expose_value=False,
+    callback=_remember_database,
+    help="A postgresql:// URL or an SQLite file. Default: $TUONELA_DATABASE, or your data folder.",
+)
+
+
+class _Listed(click.Command):
+    """Stands for a command in `--help`, so that only the module of the one that runs is loaded."""
+
+    def __init__(self, name: str, module: str, summary: str) -> None:
+        super().__init__(name, short_help=summary)
+        self._module = f"{__name__}.{module}"
+
+    @cached_property
+    def real(self) -> click.Command:
+        [command] = (
+            each
+            for name, each in vars(import_module(self._module)).items()
+            if isinstance(each, click.Command) and each.name == self.name and name[0] != "_"
+        )
+        # So that --database can come before the command or after it.
+        for each in command.commands.values() if isinstance(command, click.Group) else [command]:
+            _database_option(each)
+        return command
+
+
 class _Tuonela(click.Group):
-    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
-        """So that --database can come before the command or after it."""
-        for each in cmd.commands.values() if isinstance(cmd, click.Group) else [cmd]:
-            database_option(each)
-        super().add_command(cmd, name)
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        return name, command.real if isinstance(command, _Listed) else command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -44,34 +65,18 @@ class _Tuonela(click.Group):
             sys.exit(1)
 
 
-@click.group(cls=_Tuonela, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Tuonela,
+    commands=[_Listed(*each) for each in COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="tuonela")
-@database_option
+@_database_option
 def tuonela() -> None:
     """Record tabletop games, replay them step by step, and keep their stories.
 
     SESSION is an id, the start of one, or a title.
     """
-
-
-for _module in (
-    books,
-    corrections,
-    drafts,
-    imports,
-    views,
-    search,
-    campaigns,
-    serve,
-    tokens,
-    maintenance,
-    photographs,
-    publish,
-    purge,
-):
-    for _name, _each in vars(_module).items():
-        if isinstance(_each, click.Command) and not _name.startswith("_"):
-            tuonela.add_command(_each)
 
 
 def main() -> None:

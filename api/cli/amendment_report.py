@@ -1,7 +1,7 @@
 """What an amendment changes, for a terminal."""
 
 from api.cli.terminal import show, show_json, tell
-from journal.archive import Amended
+from journal import Amended
 from projections.model.player_text import one_line
 from projections.session.amendments import preview
 

@@ -19,8 +19,7 @@ from api.cli.options import (
     open_archive,
 )
 from api.cli.terminal import progress, show, show_json, tell
-from journal import Archive, Problem, Refused, TuonelaError, Unavailable
-from journal.archive import Reread
+from journal import Archive, Problem, Refused, Reread, TuonelaError, Unavailable
 from journal.games import GAMES
 from journal.importers.chat.options import ChatOptions, renamings
 from journal.importers.checking import rehearse

@@ -7,8 +7,7 @@ import click
 
 from api.cli.options import drafted, json_option, open_archive
 from api.cli.terminal import progress, show, show_json, tell
-from journal import Conflict
-from journal.archive import Manifest
+from journal import Conflict, Manifest
 from projections.indexes import upkeep
 from projections.model.player_text import plural
 

@@ -18,18 +18,6 @@ Command = Callable[..., None]
 _SQLITE = b"SQLite format 3\0"
 
 
-def _remember_database(context: click.Context, _: click.Parameter, value: str | None) -> None:
-    if value:
-        context.meta["database"] = value
-
-
-database_option = click.option(
-    "--database",
-    metavar="URL|FILE",
-    expose_value=False,
-    callback=_remember_database,
-    help="A postgresql:// URL or an SQLite file. Default: $TUONELA_DATABASE, or your data folder.",
-)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 as_played_option = click.option(
     "--as-played", is_flag=True, help="Keep broken rules, and flag them."

@@ -10,9 +10,8 @@ from contextlib import contextmanager
 
 import click
 from msgspec import to_builtins
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import Progress
+
+from journal.progress import quietly
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -68,8 +67,14 @@ def keyboard() -> Iterator[Callable[[], str]]:
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on standard error if that is a terminal. Call the result with (done, total)."""
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    if not sys.stderr.isatty():
+        yield quietly
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(escape(safe(description)), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 

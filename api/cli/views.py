@@ -1,7 +1,6 @@
-"""The commands that print a view of the archive."""
+"""The commands that print a view of a session or a campaign."""
 
 from pathlib import Path
-from typing import get_args
 
 import click
 
@@ -21,35 +20,11 @@ from api.cli.subjects import SessionOrCampaign, Subject, titles_of, with_subject
 from api.cli.terminal import interactive, show, show_document, show_json, tell, warn_of_missing
 from journal import Replay
 from journal.archive import Grant
-from journal.games import GAMES
 from projections.games import lens_of
-from projections.indexes.catalogue import Catalogue, Shelf
-from projections.model.player_text import plural
 from projections.model.scene import Order
 from projections.publishing.build import PAPERS
 from projections.publishing.formats import Paper
 from projections.session.views import name_of
-
-
-@click.command("list")
-@click.option("--campaign", help="Only this campaign.")
-@click.option("--game", type=click.Choice(list(GAMES)), help="Only this game.")
-@click.option("--shelf", type=click.Choice(get_args(Shelf)), default="real", show_default=True)
-@json_option
-def list_(campaign: str | None, game: str | None, shelf: Shelf, as_json: bool) -> None:
-    """The catalogue."""
-    campaigns = [campaign] if campaign else []
-    entries = Catalogue(open_archive()).page(shelf=shelf, campaigns=campaigns, game=game)
-    if as_json:
-        show_json(entries)
-        return
-    if not entries:
-        tell("There are no such sessions. To add one: tuonela import FILE")
-    for each in entries:
-        notes = [each["campaign"], plural(each["steps"], "step"), "over" if each["over"] else None]
-        notes.append(each["needs"] and f"needs {each['needs']}, which is not installed")
-        played, about = each["played"] or "", ", ".join(filter(None, notes))
-        show(f"{each['id']}  {played:10}  {each['game']:8}  {each['title']} ({about})")
 
 
 @click.command()

@@ -9,7 +9,8 @@ from api.http import request_schemas, response_schemas
 from api.http.context import access, open_replay
 from api.http.respond import reply
 from api.http.sessions import created, describe
-from journal.archive import Amended, Edit, Receipt, Terms
+from journal import Amended, Edit, Receipt
+from journal.archive import Terms
 from journal.importers.dispatch import read_correction
 from journal.session.aggregate import Session
 from journal.session.log_merge import brought_up_to_date

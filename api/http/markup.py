@@ -13,8 +13,7 @@ from api.http.reply_fields import a_boolean, a_number, a_text, many, some_texts
 from api.http.request_schemas import StepField, about, short
 from api.http.respond import reply
 from api.http.sessions import created
-from journal import Replay
-from journal.archive import Edit
+from journal import Edit, Replay
 from journal.markup.draft import Draft
 from journal.session.forms import forms
 from journal.session.next_move import try_move

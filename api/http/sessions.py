@@ -12,8 +12,7 @@ from werkzeug.exceptions import UnsupportedMediaType
 from api.http import request_schemas, response_schemas
 from api.http.context import access, open_replay, services, turn_to
 from api.http.respond import page, reply
-from journal import ChatOptions, Replay, limits
-from journal.archive import Receipt
+from journal import ChatOptions, Receipt, Replay, limits
 from journal.engine.step import Recorder
 from journal.importers import dispatch
 from journal.importers.chat.message import Chat

@@ -3,7 +3,6 @@
 import warnings
 from hashlib import sha256
 from io import BytesIO
-from typing import Literal
 
 from PIL import Image, ImageOps
 from PIL.JpegImagePlugin import JpegImageFile
@@ -16,10 +15,9 @@ from journal.campaign.repository import Campaigns
 from journal.errors import TooLarge, refusal
 from journal.session import events as j
 from journal.session.aggregate import Session
+from journal.session.events import Subject
 from journal.session.repository import Sessions
 from journal.store import pictures
-
-Subject = Literal["character", "memento"]
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF")
 _JPEG = b"\xff\xd8\xff"

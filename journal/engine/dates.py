@@ -3,11 +3,14 @@
 import re
 import warnings
 from datetime import date, datetime
-
-from dateutil import parser
+from functools import cache
+from typing import TYPE_CHECKING
 
 from journal.engine.decider import Meaningless
 from journal.engine.names import listed
+
+if TYPE_CHECKING:
+    from dateutil.parser import parser
 
 _LONGEST = 60
 _YEAR_FIRST = re.compile(r"\d{4}(?!\d\d$)")
@@ -18,15 +21,18 @@ _WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})(?:s|rs?|[a-z]{{0,3}}day)?\b\.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 
-class _English(parser.parserinfo):
-    JUMP = [*parser.parserinfo.JUMP, "the", "(", ")"]
+@cache
+def _parser() -> "parser":
+    from dateutil.parser import parser, parserinfo  # slow to load, and only typed dates need it
 
-    def convertyear(self, year: int, century_specified: bool = False) -> int:
-        """By a fixed rule, since a log must read the same in fifty years."""
-        return year if year >= 100 else year + (1900 if year >= 70 else 2000)
+    class English(parserinfo):
+        JUMP = [*parserinfo.JUMP, "the", "(", ")"]
 
+        def convertyear(self, year: int, century_specified: bool = False) -> int:
+            """By a fixed rule, since a log must read the same in fifty years."""
+            return year if year >= 100 else year + (1900 if year >= 70 else 2000)
 
-_PARSER = parser.parser(_English())
+    return parser(English())
 
 
 def read_date(text: str) -> str:
@@ -64,7 +70,7 @@ def _readings(text: str) -> list[set[date]]:
 
 def _parse(text: str, day_first: bool, year_first: bool, default: datetime) -> date:
     with warnings.catch_warnings(action="ignore"):
-        moment = _PARSER.parse(
+        moment = _parser().parse(
             text, default, ignoretz=True, dayfirst=day_first, yearfirst=year_first
         )
     return moment.date()

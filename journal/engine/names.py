@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
-from rapidfuzz.distance import OSA
-
 from journal import limits
 from journal.engine.decider import Meaningless
 
@@ -84,6 +82,8 @@ def check_room(count: int, what: str, most: int = limits.NAMES) -> None:
 
 def closest(typed: str, known: Iterable[str], least: float = 0.6) -> str | None:
     """The known name that `typed` is most likely a slip for."""
+    from rapidfuzz.distance import OSA  # slow to load, and most runs meet no slip
+
     key = bare(typed)
 
     def likeness(name: str) -> float:

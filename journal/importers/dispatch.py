@@ -53,6 +53,12 @@ def read_file(
     return read_own(export, options)
 
 
+def as_read(
+    data: bytes | Log | Chat, options: ChatOptions, encoding: str | None, name: str
+) -> Log | Chat:
+    return data if isinstance(data, Log | Chat) else read_file(data, options, encoding, name)
+
+
 def read_tracks(
     tracks: Iterable[tuple[str, bytes]], options: ChatOptions, encoding: str | None
 ) -> Chat:

@@ -9,8 +9,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-import yaml
-
 from journal import limits
 from journal.engine.decider import Meaningless
 from journal.engine.line_scanner import Line
@@ -92,6 +90,8 @@ class Field:
             raise Meaningless(f"the value of “{self.key}” is too long or too nested", "LIMIT")
         if not value.startswith(('"', "'", "[")) and "\n" not in self.value:
             return None
+        import yaml  # slow to load, and most headers do without it
+
         try:
             written = self.value.expandtabs(2)
             if value.startswith(('"', '["')):

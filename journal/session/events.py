@@ -4,6 +4,8 @@ A step is stored as a `MoveMade` or `ProseWritten`, followed by the events that 
 amendment is an `AmendmentMade`, followed by the new version of each step that it changed.
 """
 
+from typing import Literal
+
 from msgspec import Raw
 
 from journal.engine.decider import Event
@@ -72,6 +74,9 @@ class StepPlaced(JournalEvent, frozen=True):
 
 class StepRemoved(JournalEvent, frozen=True):
     topic = "journal.step_removed"
+
+
+Subject = Literal["character", "memento"]  # what a photograph can be of
 
 
 class PhotographSet(JournalEvent, frozen=True):

@@ -1,7 +1,7 @@
 """The list of sessions."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -11,17 +11,18 @@ from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.store.database import Sql
-from projections.games import lens_of
 from projections.indexes.follower import StoredProjection
-from projections.lens import Json
 from projections.model.slugs import id_of
 
+Json = dict[str, Any]
 Shelf = Literal["real", "what-if", "withdrawn"]
 ALL = 2**31 - 1
 
 
 def entry(session: Session, replay: Replay) -> Json:
     """What the catalogue says of a session."""
+    from projections.games import lens_of  # slow to load, and reading the rows needs no lens
+
     header, opened = replay.header, session.opened
     state = lens_of(replay).state(replay.table)
     return {

@@ -40,5 +40,5 @@ def test_the_built_in_formats_are_entry_points():
 
 
 def test_the_command_line_starts_without_the_typesetter():
-    program = "import sys, api.cli; sys.exit('typst' in sys.modules)"
+    program = "import sys, api.cli.books; sys.exit('typst' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from journal import Archive, Refused, check, export
-from journal.archive import Edit
+from journal import Archive, Edit, Refused, check, export
 from journal.errors import Conflict
 from journal.markup.draft import Draft
 from tests.support.web import Caller

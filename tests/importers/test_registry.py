@@ -67,7 +67,7 @@ def test_a_request_to_open_a_session_is_no_export(title, indent):
 
 
 def test_the_command_line_starts_without_loading_an_importer():
-    code = "import sys, api.cli; print(*sys.modules)"
+    code = "import sys, api.cli.imports; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "journal.importers.registry" in loaded
     assert not {type(each).__module__ for each in registry.IMPORTERS.values()} & set(loaded)

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from journal import Archive, ChatOptions, Refused, export
-from journal.archive import Edit
+from journal import Archive, ChatOptions, Edit, Refused, export
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, Roll
 from tests.importers.imported import RECORDS, Imported

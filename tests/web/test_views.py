@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from journal.archive import Edit
+from journal import Edit
 from tests.support.examples import example
 from tests.web.test_replay import PHONE, at
 

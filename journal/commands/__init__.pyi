@@ -1,0 +1,13 @@
+from . import adopt as adopt
+from . import amend as amend
+from . import amend_from_log as amend_from_log
+from . import amend_steps as amend_steps
+from . import fork as fork
+from . import import_log as import_log
+from . import mark as mark
+from . import photographs as photographs
+from . import record as record
+from . import reread as reread
+from . import review_and_rename as review_and_rename
+from . import revise as revise
+from . import withdraw as withdraw
