@@ -13,6 +13,7 @@ from journal.engine.marks import Audience
 from journal.engine.source import Source
 from journal.engine.step import NO_MOVE, Recorder
 from journal.logfile.header import Header
+from journal.store.database import PASSAGE_TOMBSTONE
 
 
 class JournalEvent(Event, frozen=True):
@@ -74,6 +75,16 @@ class StepPlaced(JournalEvent, frozen=True):
 
 class StepRemoved(JournalEvent, frozen=True):
     topic = "journal.step_removed"
+
+
+class PassagePurged(JournalEvent, frozen=True):
+    """The tombstone of a step's words, which were erased from the events before this one.
+
+    It is made as an amendment, so that whatever was kept of the last revision is out of date.
+    """
+
+    topic = PASSAGE_TOMBSTONE
+    reason: str
 
 
 Subject = Literal["character", "memento"]  # what a photograph can be of

@@ -14,6 +14,7 @@ _LOG_STRIDE = 5_000
 
 AS_IT_CAME = -1
 TOMBSTONE = "journal.session_purged"  # for any kind of stream; the triggers know it by name
+PASSAGE_TOMBSTONE = "journal.passage_purged"
 
 Row = Any  # indexed by column name
 
@@ -91,6 +92,10 @@ class Database(ABC):
         """Delete a stream's events, and leave this in their place."""
 
     @abstractmethod
+    def rewrite_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
+        """Give stored events of one stream these states. They keep their places in the log."""
+
+    @abstractmethod
     def scrub(self) -> None:
         """Get deleted rows out of the database's own files, as far as can be done."""
 
@@ -123,8 +128,8 @@ class Database(ABC):
 
     def purged_since(self, position: int) -> bool:
         """A purge is the one write that reaches back before a position."""
-        statement = "SELECT 1 FROM events WHERE position > ? AND name = ?"
-        return bool(self.query(statement, position, TOMBSTONE))
+        statement = "SELECT 1 FROM events WHERE position > ? AND name IN (?, ?)"
+        return bool(self.query(statement, position, TOMBSTONE, PASSAGE_TOMBSTONE))
 
     def log(self, last: int) -> Iterator[Notification]:
         """Every event up to a position, in the order in which they were committed."""

@@ -105,6 +105,15 @@ class Sqlite(Database):
         sql.run(trigger["sql"])
         self.add_events(sql, [tombstone])
 
+    def rewrite_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
+        [trigger] = sql.run("SELECT sql FROM sqlite_master WHERE name = 'refuse_update'")
+        sql.run("DROP TRIGGER refuse_update")
+        sql.run_many(
+            "UPDATE stored_events SET state = ? WHERE originator_id = ? AND originator_version = ?",
+            ((row.state, row.originator_id, row.originator_version) for row in rows),
+        )
+        sql.run(trigger["sql"])
+
     def scrub(self) -> None:
         with (
             self.explaining(),
