@@ -9,6 +9,7 @@ from api import web
 from api.http import openapi, problems
 from api.http.context import COOKIE, Services, authenticate, services
 from api.http.respond import reply
+from api.workshop.queue import Workshop
 from journal import Archive, limits
 from journal.errors import TooLarge
 
@@ -26,10 +27,14 @@ _HEADERS = {
 }
 
 
-def create_app(archive: Archive, owner_token: str | None = None) -> Flask:
+def create_app(
+    archive: Archive, owner_token: str | None = None, *, workshop: Workshop | None = None
+) -> Flask:
+    """Without a `workshop`, heavy requests are answered in their own threads, like any other."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
     app.extensions["tuonela"] = Services.of(archive, owner_token)
+    app.extensions["workshop"] = workshop
     app.before_request(_guard_the_api)
     openapi.mount(app)
     web.mount(app)

@@ -4,11 +4,15 @@ import logging
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import closing
 
 from waitress.server import create_server
 
 from api.app import create_app
 from api.tokens import Tokens
+from api.workshop import QUEUE, WORKERS
+from api.workshop.messages import Setup
+from api.workshop.queue import Workshop
 from journal import Archive, TuonelaError
 from projections.indexes.upkeep import renew_meanwhile
 
@@ -24,16 +28,20 @@ def serve(
     say: Callable[[str], None],
     *,
     proxy: str | None = None,
+    workers: int = WORKERS,
+    queue: int = QUEUE,
 ) -> None:
     """Runs until it is interrupted."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    start_logging()
+    setup = Setup(archive.location, archive.cache_megabytes, owner_token)
+    workshop = Workshop(setup, workers, queue)
     try:
         server = create_server(
-            create_app(archive, owner_token),
+            create_app(archive, owner_token, workshop=workshop),
             host=host,
             port=port,
-            threads=_THREADS,
+            threads=_THREADS + workshop.capacity,  # a job's request waits in a thread
+            channel_request_lookahead=1,  # to notice when its caller has gone
             connection_limit=500,
             asyncore_use_poll=True,
             ident="Tuonela",
@@ -50,7 +58,13 @@ def serve(
         say(_welcome(Tokens(archive), address))
     renew_meanwhile(archive)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    server.run()
+    with closing(workshop):
+        server.run()
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
 
 
 def _welcome(tokens: Tokens, address: str) -> str:

@@ -76,6 +76,8 @@ class Archive:
         *,
         cache_megabytes: float = CACHE_MEGABYTES,
     ) -> None:
+        self.location = database  # for another process to open; it may hold a password
+        self.cache_megabytes = cache_megabytes
         self.database = open_database(database)
         self.store = StreamStore(self.database, KINDS, StreamCache(cache_megabytes))
         self.streams = Streams(self.store, Stream)  # type: ignore[type-abstract]

@@ -12,6 +12,7 @@ import projections
 from api.cli import replay_screen
 from api.cli.options import open_archive
 from api.cli.terminal import interactive, show, tell
+from api.workshop import QUEUE, WORKERS
 from journal import Archive, ChatOptions
 from journal.limits import CACHE_MEGABYTES
 
@@ -32,18 +33,39 @@ _CAMPAIGN = "After the Burn"
     envvar="TUONELA_CACHE_MB",
     help="Memory for sessions that have been read.",
 )
-def serve(host: str, port: int, proxy: str | None, cache: int) -> None:
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 64),
+    default=WORKERS,
+    envvar="TUONELA_WORKERS",
+    show_default=True,
+    help="How many books, sites and big imports are made at once.",
+)
+@click.option(
+    "--queue",
+    type=click.IntRange(0, 256),
+    default=QUEUE,
+    envvar="TUONELA_QUEUE",
+    show_default=True,
+    help="How many more may wait their turn.",
+)
+def serve(host: str, port: int, proxy: str | None, cache: int, **workshop: int) -> None:
     """Serve the API and the web pages."""
     token = os.environ.get("TUONELA_TOKEN", "").strip()
-    _serve(open_archive(cache), host, port, token, proxy)
+    _serve(open_archive(cache), host, port, token, proxy, **workshop)
 
 
 def _serve(
-    archive: Archive, host: str, port: int, token: str = "", proxy: str | None = None
+    archive: Archive,
+    host: str,
+    port: int,
+    token: str = "",
+    proxy: str | None = None,
+    **workshop: int,
 ) -> None:
     from api import server  # Flask is slow to load, and most commands do without it
 
-    server.serve(archive, host, port, token, tell, proxy=proxy)
+    server.serve(archive, host, port, token, tell, proxy=proxy, **workshop)
 
 
 @click.command()

@@ -9,6 +9,7 @@ from flask_smorest import Blueprint
 
 from api.http import request_schemas, response_schemas
 from api.http.context import access, open_replay
+from api.http.jobs import heavy, is_short_session, stage
 from api.http.respond import printed
 from journal import Replay
 from journal.engine.names import SPECTATOR
@@ -29,9 +30,14 @@ _BOOK = {
 _OPTIONS = ("format", "order", "mechanics", "unedited", "scenes", "last", "paper", "print")
 
 
+def _is_light() -> bool:
+    return is_short_session() and request.args.get("format", "md") in ("md", "html")
+
+
 @blueprint.route("/sessions/<id>/characters/<character>/narrative")
 @blueprint.doc(responses=_BOOK)
 @blueprint.arguments(request_schemas.NarrativeQuery(), location="query")
+@heavy(unless=_is_light)
 def narrative(query: Query, id: str, character: str) -> Response:
     """A character's last days"""
     return _bound(open_replay(id, query)[1], character, query)
@@ -40,6 +46,7 @@ def narrative(query: Query, id: str, character: str) -> Response:
 @blueprint.route("/sessions/<id>/book")
 @blueprint.doc(responses=_BOOK)
 @blueprint.arguments(request_schemas.NarrativeQuery(), location="query")
+@heavy(unless=_is_light)
 def session_book(query: Query, id: str) -> Response:
     """The whole table's story"""
     return _bound(open_replay(id, query)[1], None, query)
@@ -48,6 +55,7 @@ def session_book(query: Query, id: str) -> Response:
 @blueprint.route("/campaigns/<path:campaign>/characters/<character>/narrative")
 @blueprint.doc(responses=_BOOK)
 @blueprint.arguments(request_schemas.CampaignNarrativeQuery(), location="query")
+@heavy()
 def campaign_narrative(query: Query, campaign: str, character: str) -> Response:
     """A character's last days, as one story through a campaign"""
     return _bound(_campaign(campaign, query), character, query)
@@ -56,6 +64,7 @@ def campaign_narrative(query: Query, campaign: str, character: str) -> Response:
 @blueprint.route("/campaigns/<path:campaign>/book")
 @blueprint.doc(responses=_BOOK)
 @blueprint.arguments(request_schemas.CampaignBookQuery(), location="query")
+@heavy()
 def campaign_book(query: Query, campaign: str) -> Response:
     """A whole campaign's story"""
     return _bound(_campaign(campaign, query), None, query)
@@ -69,6 +78,7 @@ def _campaign(name: str, query: Query) -> Campaign:
 def _bound(subject: Replay | Campaign, character: str | None, query: Query) -> Response:
     options = {key: query[key] for key in _OPTIONS if key in query}
     server = query.get("server") or _address_for_others()
+    options["progress"] = stage("Making the book")
     bound = book(access().archive, subject, character, server=server, **options)
     chosen = FORMATS[query["format"]]
     response = printed(bound, save=not chosen.opens_in_browser)

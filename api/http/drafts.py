@@ -8,6 +8,7 @@ from marshmallow import Schema, fields
 
 from api.http import response_schemas
 from api.http.context import access
+from api.http.jobs import heavy, is_short_session, is_small_upload
 from api.http.reply_fields import a_boolean, a_number, a_text, many
 from api.http.request_schemas import about, short
 from api.http.respond import file, reply
@@ -53,6 +54,7 @@ _RETURNED = response_schemas.content("text/markdown", "multipart/form-data")
 @blueprint.route("/sessions/<id>/draft")
 @blueprint.doc(responses=_DRAFT)
 @blueprint.arguments(DraftQuery(), location="query")
+@heavy(unless=is_short_session)
 def session_draft(query: Query, id: str) -> Response:
     """A session's book to edit, with its edits so far"""
     return _drafted(open_manuscript(access().archive, session=_session(id), **query))
@@ -61,6 +63,7 @@ def session_draft(query: Query, id: str) -> Response:
 @blueprint.route("/campaigns/<path:campaign>/draft")
 @blueprint.doc(responses=_DRAFT)
 @blueprint.arguments(DraftQuery(), location="query")
+@heavy()
 def campaign_draft(query: Query, campaign: str) -> Response:
     """A campaign's book to edit, with its edits so far"""
     return _drafted(open_manuscript(access().archive, campaign=_campaign(campaign), **query))
@@ -70,6 +73,7 @@ def campaign_draft(query: Query, campaign: str) -> Response:
 @blueprint.doc(requestBody=_RETURNED)
 @blueprint.arguments(ReviseQuery(), location="query")
 @blueprint.response(200, DraftRevision)
+@heavy(unless=lambda: is_short_session() and is_small_upload())
 def revise_session(query: Query, id: str) -> Response:
     """Store how a file differs from the draft that it came from"""
     return _revised("session", _session(id), query)
@@ -79,6 +83,7 @@ def revise_session(query: Query, id: str) -> Response:
 @blueprint.doc(requestBody=_RETURNED)
 @blueprint.arguments(ReviseQuery(), location="query")
 @blueprint.response(200, DraftRevision)
+@heavy()
 def revise_campaign(query: Query, campaign: str) -> Response:
     """Store how a file differs from the campaign's draft that it came from"""
     return _revised("campaign", _campaign(campaign), query)

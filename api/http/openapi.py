@@ -13,6 +13,7 @@ from api.http import (
     corrections,
     drafts,
     forms,
+    jobs,
     manuscripts,
     markup,
     photographs,
@@ -43,6 +44,7 @@ _ROUTES = (
     sheets,
     photographs,
     publications,
+    jobs,
     search,
     campaigns,
     manuscripts,
@@ -77,8 +79,17 @@ def mount(app: Flask) -> None:
     for routes in _ROUTES:
         api.register_blueprint(routes.blueprint, url_prefix=PREFIX)
     document = _completed(api.spec.to_dict())
+    _offer_progress(app, document)
     app.add_url_rule(DOCUMENT, "openapi", lambda: reply(document))
     app.before_request(lambda: _refuse_unknown_options(document))
+
+
+def _offer_progress(app: Flask, document: dict[str, Any]) -> None:
+    for rule in app.url_map.iter_rules():
+        if hasattr(app.view_functions[rule.endpoint], "is_heavy"):
+            [method] = set(rule.methods or ()) - {"HEAD", "OPTIONS"}
+            operation = document["paths"][_VARIABLE.sub(r"{\1}", rule.rule)][method.lower()]
+            operation["parameters"].append(jobs.PARAMETER)
 
 
 def _refuse_unknown_options(document: dict[str, Any]) -> None:

@@ -61,7 +61,7 @@ def respond(error: Exception) -> Response:
     if body["status"] == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if body["status"] == 503:
-        response.headers["Retry-After"] = "2"
+        response.headers.setdefault("Retry-After", "2")
     return response
 
 

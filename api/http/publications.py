@@ -6,6 +6,7 @@ from marshmallow import Schema, fields, validate
 
 from api.http import response_schemas
 from api.http.context import access
+from api.http.jobs import heavy, stage
 from api.http.respond import file
 from api.publication.audience import Audience
 from api.publication.site import site
@@ -32,6 +33,7 @@ class PublicationQuery(Schema):
 @blueprint.route("/sessions/<id>/publication")
 @blueprint.doc(responses=_ZIP)
 @blueprint.arguments(PublicationQuery(), location="query")
+@heavy()
 def session_publication(query: dict[str, str], id: str) -> Response:
     """One session, as a static site or an Obsidian vault"""
     audience = Audience(access().archive, session=access().session(id).id)
@@ -43,6 +45,7 @@ def session_publication(query: dict[str, str], id: str) -> Response:
 @blueprint.route("/campaigns/<path:campaign>/publication")
 @blueprint.doc(responses=_ZIP)
 @blueprint.arguments(PublicationQuery(), location="query")
+@heavy()
 def campaign_publication(query: dict[str, str], campaign: str) -> Response:
     """A campaign, as a static site or an Obsidian vault"""
     name = access().campaign(campaign).name
@@ -51,5 +54,7 @@ def campaign_publication(query: dict[str, str], campaign: str) -> Response:
 
 
 def _zip(audience: Audience, title: str, format: str) -> Response:
-    files = site(current_app, audience) if format == "site" else vault(audience)
+    advance = stage(f"Making the {format}")
+    files = site(current_app, audience, advance) if format == "site" else vault(audience)
+    stage("Packing")
     return file(zipped(files), ZIP, file_name(f"{title} ({format})", "zip"), save=True)

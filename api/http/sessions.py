@@ -1,5 +1,6 @@
 """Making, listing and adding to sessions."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,8 +12,9 @@ from werkzeug.exceptions import UnsupportedMediaType
 
 from api.http import request_schemas, response_schemas
 from api.http.context import access, open_replay, services, turn_to
+from api.http.jobs import heavy, is_job, is_small_upload, stage
 from api.http.respond import page, reply
-from journal import ChatOptions, Receipt, Replay, limits
+from journal import ChatOptions, Receipt, Replay, TuonelaError, limits
 from journal.engine.step import Recorder
 from journal.importers import dispatch
 from journal.importers.chat.message import Chat
@@ -23,6 +25,7 @@ from journal.session.aggregate import Session
 from journal.session.suggestions import suggestions
 from projections.campaign.doubts import doubts
 from projections.indexes.catalogue import entry
+from projections.indexes.upkeep import catch_up
 from projections.lens import Json
 from projections.session.amendments import preview
 from projections.session.event_listing import events_of_steps
@@ -43,6 +46,16 @@ def list_sessions(query: dict[str, Any]) -> Response:
     return page(entries, query["limit"], "id")
 
 
+def _is_light() -> bool:
+    _admit_upload()
+    return is_small_upload()
+
+
+def _admit_upload() -> None:
+    access().require_archivist()
+    request.max_content_length = limits.EXPORT_BYTES + 1
+
+
 @blueprint.route("/sessions", methods=["POST"])
 @blueprint.doc(headers=request_schemas.REPEATABLE)
 @blueprint.doc(requestBody=response_schemas.content("text/markdown", "application/octet-stream"))
@@ -51,11 +64,12 @@ def list_sessions(query: dict[str, Any]) -> Response:
     200, schema=response_schemas.Imported, description="Already there, or read again", success=True
 )
 @blueprint.response(201, response_schemas.Imported, headers=response_schemas.LOCATION)
+@heavy(unless=_is_light)
 def create_session(query: dict[str, Any]) -> Response:
     """Import a log or a chat export, or open an empty session from JSON"""
-    access().require_archivist()
+    _admit_upload()
     archive = services().archive
-    request.max_content_length = limits.EXPORT_BYTES + 1
+    stage("Reading the file")
     if request.is_json and not query["reread"] and not is_chat(request.get_data()):
         fields = blueprint.ARGUMENTS_PARSER.parse(request_schemas.NewSession(), location="json")
         turn_to(fields.get("campaign"))
@@ -69,7 +83,9 @@ def create_session(query: dict[str, Any]) -> Response:
     options = _options(query)  # as that link bounds them
     if query["reread"]:
         return _reread(file, options, query)
-    imported = archive.import_file(file, options, as_played=query["as_played"])
+    advance = stage("Importing")
+    imported = archive.import_file(file, options, as_played=query["as_played"], progress=advance)
+    _index()
     first = next((each for each in imported.receipts if each.added), imported.receipts[-1])
     sessions = [each.session for each in imported.receipts]
     rereadable = dispatch.is_export(file) and not all(each.created for each in imported.receipts)
@@ -86,8 +102,17 @@ def create_session(query: dict[str, Any]) -> Response:
     )
 
 
+def _index() -> None:
+    """Or the server's next search would have to. The import stands, even if this fails."""
+    if is_job():
+        stage("Indexing")
+        with suppress(TuonelaError):
+            catch_up(services().archive)
+
+
 def _reread(file: Log | Chat, options: ChatOptions, query: dict[str, Any]) -> Response:
     archive, grant = services().archive, access().grant
+    stage("Comparing it with what is stored")
     again = archive.reread(
         file,
         options,
@@ -95,6 +120,7 @@ def _reread(file: Log | Chat, options: ChatOptions, query: dict[str, Any]) -> Re
         as_played=query["as_played"],
         dry_run=query["dry_run"],
     )
+    _index()
     sessions = [each.after.session for each in again.amendments]
     receipt = Receipt.of(archive.session(sessions[0]), created=False, warnings=again.warnings)
     return created(receipt, sessions=sessions, amendments=list(map(preview, again.amendments)))
@@ -104,13 +130,13 @@ def _reread(file: Log | Chat, options: ChatOptions, query: dict[str, Any]) -> Re
 @blueprint.doc(requestBody=response_schemas.content("text/markdown", "application/octet-stream"))
 @blueprint.arguments(request_schemas.ImportQuery(), location="query")
 @blueprint.response(200, response_schemas.Check)
+@heavy(unless=_is_light)
 def check(query: dict[str, Any]) -> Response:
     """List a file's problems, storing nothing"""
-    access().require_archivist()
-    request.max_content_length = limits.EXPORT_BYTES + 1
-    options = _options(query)
+    _admit_upload()
+    archive, options, advance = services().archive, _options(query), stage("Checking")
     read = partial(_uploaded, query, options)
-    return reply(services().archive.rehearse(read, options, as_played=query["as_played"]))
+    return reply(archive.rehearse(read, options, as_played=query["as_played"], progress=advance))
 
 
 def _options(query: dict[str, Any]) -> ChatOptions:

@@ -20,6 +20,7 @@ from api.web.templating import game_style
 from journal import NotFound, Replay
 from journal.archive import Subject
 from journal.engine.source import split_source
+from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
 from projections import Campaign
 from projections.campaign.photographs import SORTS
@@ -54,8 +55,8 @@ class _Page:
     replayed: Session | None = None
 
 
-def site(app: Flask, audience: Audience) -> dict[str, bytes]:
-    return _Site(app, audience).built()
+def site(app: Flask, audience: Audience, progress: Progress = quietly) -> dict[str, bytes]:
+    return _Site(app, audience).built(progress)
 
 
 class _Site:
@@ -68,14 +69,17 @@ class _Site:
         self._files: dict[str, bytes] = {}
         self._pictures: dict[str, str] = {}  # by hash
 
-    def built(self) -> dict[str, bytes]:
+    def built(self, progress: Progress) -> dict[str, bytes]:
         with self._visiting("/"):
             self._plan_entrance()
             for campaign in self._audience.campaigns:
                 self._plan_campaign(campaign)
             for session in self._audience.sessions.values():
                 self._plan_session(session)
-        return self._files | {file: self._drawn(file, page) for file, page in self._pages.items()}
+        for done, (file, page) in enumerate(self._pages.items()):
+            progress(done, len(self._pages))
+            self._files[file] = self._drawn(file, page)
+        return self._files
 
     @contextmanager
     def _visiting(self, url: str) -> Iterator[None]:

@@ -16,6 +16,7 @@ from api.web import (
 )
 from api.web.campaign import crossings
 from api.web.campaign import pages as campaign_pages
+from api.workshop.queue import Full
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
@@ -43,4 +44,5 @@ def mount(app: Flask) -> None:
 def error_page(error: Exception) -> Response:
     problem = describe(error)
     template = "signin.html" if problem["status"] == 401 else "error.html"
-    return make_response(render_template(template, problem=problem), problem["status"])
+    headers = error.get_headers() if isinstance(error, Full) else []
+    return make_response(render_template(template, problem=problem), problem["status"], headers)

@@ -10,6 +10,7 @@ from werkzeug import Response
 
 import projections
 from api.http.context import access, authenticate
+from api.http.jobs import heavy, is_short_session, stage
 from api.http.request_schemas import CampaignView, count, one_of
 from api.web.campaign.addresses import kept, within
 from api.web.page_context import query, viewed
@@ -42,7 +43,19 @@ class _Form(Schema):
     print = fields.Boolean()
 
 
+def _needs_verdict() -> bool:
+    """`checked` says that the page has one for these choices already."""
+    is_chosen = bool(request.args.get("format")) and "checked" not in request.args
+    return is_chosen or "check" in request.args
+
+
+def _is_light() -> bool:
+    """A verdict takes the whole story, though it sets none of it."""
+    return not _needs_verdict() or is_short_session()
+
+
 @blueprint.get("/sessions/<id>/export")
+@heavy(unless=_is_light)
 def of_session(id: str) -> str | Response:
     _, replay = viewed(id)
     wanted = request.args.get("character")
@@ -55,6 +68,7 @@ def of_session(id: str) -> str | Response:
 
 
 @blueprint.get("/campaigns/<path:campaign>/export")
+@heavy(unless=_is_light)
 def of_campaign(campaign: str) -> str | Response:
     view = query(CampaignView)
     found = g.campaign = access().campaign(campaign, **({"viewer": SPECTATOR} | view))
@@ -73,11 +87,10 @@ def _scenes_of_each(campaign: Campaign) -> list[str]:
 def _page(subject: Replay | Campaign, character: str | None, **values: Any) -> str | Response:
     """The form; with `check`, only what it says of the choices; with `format`, the book."""
     chosen = query(_Form)
-    asked = "check" in request.args or "format" in chosen
-    verdict = _verdict(subject, character, chosen) if asked else {}
+    verdict = _verdict(subject, character, chosen) if _needs_verdict() else {}
     if "check" in request.args:
         return render_template("export_verdict.html", **verdict)
-    if asked and "problem" not in verdict:
+    if "format" in chosen and "problem" not in verdict:
         return redirect(_address(subject, character, chosen))
     return render_template("export.html", character=character, chosen=chosen, **verdict, **values)
 
@@ -85,6 +98,7 @@ def _page(subject: Replay | Campaign, character: str | None, **values: Any) -> s
 def _verdict(
     subject: Replay | Campaign, character: str | None, chosen: dict[str, Any]
 ) -> dict[str, Any]:
+    stage("Reading the story")
     first = chosen.get("first_scene", 1)
     if chosen.get("last_scene", first) < first:
         return {"problem": "This book would be empty: its last scene comes before its first."}
@@ -114,7 +128,7 @@ def _address(subject: Replay | Campaign, character: str | None, chosen: dict[str
     options = {key: request.args[key] for key in chosen if not key.endswith("_scene")}
     if chosen["format"] != "pdf":
         options.pop("print", None)
-    values: dict[str, Any] = options | {"scenes": _range(chosen)}
+    values: dict[str, Any] = options | {"scenes": _range(chosen), "job": request.args.get("job")}
     if isinstance(subject, Campaign):
         if character:
             return within("books.campaign_narrative", character=character, **values)

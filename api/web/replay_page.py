@@ -3,6 +3,7 @@
 from flask import Blueprint, Response, render_template, request
 
 from api.http.context import access, authenticate
+from api.http.jobs import heavy, is_short_session, stage
 from api.http.respond import file, reply
 from api.web import replay_fragments
 from api.web.campaign.crossings import campaign_of, neighbours
@@ -92,7 +93,9 @@ def pulse(id: str) -> Response:
 
 
 @blueprint.get("/sessions/<id>/offline")
+@heavy(unless=is_short_session)
 def offline(id: str) -> Response:
     session, replay = viewed(id)
+    stage("Making the replay")
     name = file_name(replay.header.title, "html", secrets_held(replay))
     return file(offline_page(session, replay), "text/html", name, save=True)

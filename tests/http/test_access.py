@@ -44,6 +44,7 @@ LEAST = {
         "pages.search",
         "player.style",
         "notation.verbs",
+        "jobs.list_jobs",
     },
     "reader": {
         *(
@@ -168,6 +169,7 @@ def test_every_route_with_every_role(api, session, rank):
         if rule.endpoint.startswith("drafts.revise"):
             body = {"data": api.client.get(path, headers=api.headers).data}
         path += "?q=dust" * rule.endpoint.endswith("search")
+        path += "?job=mine" * (rule.endpoint == "jobs.list_jobs")
         headers = {"Authorization": f"Bearer {secret}"}
         response = api.client.open(
             path, method=method, headers=headers, follow_redirects=True, **body
