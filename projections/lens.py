@@ -73,8 +73,10 @@ class Lens(Generic[T]):
     thing: ClassVar[str] = "item"  # what the game calls an object with a history
     credit: ClassVar[str] = ""
     house_rules: ClassVar[Mapping[str, str]] = {}  # what each one does, in a sentence
+    # A scene is worked out from the steps between one of these and the next, and from no others.
     scene_openers: ClassVar[tuple[type[Event], ...]] = ()
     scenes_are_shared: ClassVar[bool] = True  # whether all of a scene concerns all who are in it
+    scenes_have_outcomes: ClassVar[bool] = True
     # Lists in `state` that grow with play, and never shrink. For each, `table.html` has a macro of
     # that name for one row, and an element with `data-rows="NAME"` that holds the rows.
     long_lists: ClassVar[tuple[str, ...]] = ()

@@ -14,6 +14,7 @@ from journal.archive import Terms
 from journal.importers.dispatch import read_correction
 from journal.session.aggregate import Session
 from journal.session.log_merge import brought_up_to_date
+from projections.indexes import upkeep
 from projections.session.amendments import amendments, preview
 
 blueprint = Blueprint("corrections", __name__, description="Amendments, what-ifs and withdrawals")
@@ -107,6 +108,7 @@ def _terms(query: Body, body: Body | None = None) -> Terms:
 
 def _answer(amended: Amended) -> Response:
     g.etag = (amended.after if amended.stored else amended.before).edition
+    upkeep.follow_amendment(access().archive, amended)
     return reply(preview(amended), 201 if amended.stored else 200)
 
 

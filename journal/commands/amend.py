@@ -19,7 +19,7 @@ from journal.session.aggregate import Session
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
-from journal.session.step_order import digest_of, facts_of
+from journal.session.step_order import digest_of, extend_digest, facts_of
 from journal.store.codec import Fact
 from journal.store.database import Fingerprint
 
@@ -44,6 +44,7 @@ class Amended:
     after: Replay
     stored: bool
     warnings: list[Problem] = field(default_factory=list)
+    kept: int = 0  # at least so many first steps are the same in both
 
     @property
     def revision(self) -> int:
@@ -69,29 +70,29 @@ def amend(
                 before, after = session.replay(done.revision - 1), session.replay(done.revision)
                 return Amended(before, after.at(done.last_step), stored=True)
             version, before, proposal = session.version, session.latest, propose(session)
-        check_length(len(proposal.steps))
-        referee = _decide_again(before, proposal)
+            kept = proposal.kept
+            digest = session.digest_at(kept) if kept else digest_of(proposal.header, ())
+        check_length(kept + len(proposal.steps))
+        head = before.part(0, kept) if kept else Replay.empty(session.id, proposal.header)
+        referee = _decide_again(before, head, proposal)
         # A preview is there to show the new breaches, so they do not stop it.
         referee.verdict(as_played=as_played or proposal.as_played or dry_run)
-        after = Replay.empty(session.id, proposal.header, before.revision + 1)
-        after = after.extended(referee.steps, referee.tables)
+        after = replace(head, revision=before.revision + 1).extended(referee.steps, referee.tables)
         facts = list(_differences(before, after, proposal))
         opening = signature.event(len(facts))
         if dry_run or not facts:
-            return Amended(before, after, stored=False, warnings=referee.warnings)
-        fingerprint = Fingerprint(session.id, after.revision, digest_of(after.header, after.steps))
+            return Amended(before, after, False, referee.warnings, kept)
+        fingerprint = Fingerprint(session.id, after.revision, extend_digest(digest, referee.steps))
         request = conditions.request(f"amend {asked}", after.revision, 0, after.step)
-        sessions.append(
-            session, version, [(None, opening), *facts], fingerprint, request, referee.tables
-        )
-        return Amended(before, after, stored=True, warnings=referee.warnings)
+        sessions.append(session, version, [(None, opening), *facts], fingerprint, request)
+        return Amended(before, after, True, referee.warnings, kept)
 
     return sessions.write(session, attempt)
 
 
-def _decide_again(before: Replay, proposal: Proposal) -> Referee:
+def _decide_again(before: Replay, head: Replay, proposal: Proposal) -> Referee:
     """A step keeps its stored outcome unless its text, or the table before it, has changed."""
-    referee = Referee(before.game, proposal.header.empty_table())
+    referee = Referee(before.game, head.table, after=head.step)
     referee.errors += proposal.errors
     referee.warnings += proposal.warnings
     for entry, origin, _ in proposal.steps:
@@ -119,7 +120,7 @@ def _decide_again(before: Replay, proposal: Proposal) -> Referee:
             elif _outcome(referee.steps[-1]) == _outcome(old):
                 referee.steps[-1] = old
     # Whoever sent edits has no lines to look at.
-    numbers = {each.entry.line: number for number, each in enumerate(proposal.steps, 1)}
+    numbers = {each.entry.line: number for number, each in enumerate(proposal.steps, head.step + 1)}
     referee.errors = [replace(each, step=numbers.get(each.line or 0)) for each in referee.errors]
     return referee
 
@@ -134,10 +135,13 @@ def _outcome(step: Step) -> list[Event]:
 def _differences(before: Replay, after: Replay, proposal: Proposal) -> Iterator[Fact]:
     if after.header != before.header:
         yield None, j.HeaderChanged(after.header)
-    staying = {step.id for step in after.steps}
-    yield from ((step.id, j.StepRemoved()) for step in before.steps if step.id not in staying)
-    previous = None
-    for step, (_, origin, moved) in zip(after.steps, proposal.steps, strict=True):
+    kept = proposal.kept
+    staying = {step.id for step in after.steps[kept:]}
+    yield from (
+        (step.id, j.StepRemoved()) for step in before.steps[kept:] if step.id not in staying
+    )
+    previous = after.steps[kept - 1].id if kept else None
+    for step, (_, origin, moved) in zip(after.steps[kept:], proposal.steps, strict=True):
         if origin is None or moved:
             yield step.id, j.StepPlaced(previous)
         if origin is None or step is not before.steps[origin]:

@@ -38,6 +38,7 @@ class Proposal:
     warnings: list[Problem] = field(default_factory=list)
     as_played: bool = False
     beside: list[int] = field(default_factory=list)  # for each step, the one that its edit named
+    kept: int = 0  # so many first steps stay as they are, and `steps` are those that follow
 
 
 @dataclass(frozen=True)
@@ -136,8 +137,7 @@ def marking(steps: int | str, mark: Mark, session: Session) -> Proposal:
 def undoing(session: Session) -> Proposal:
     if not session.latest.steps:
         raise Conflict("There is no step to undo")
-    made = last_move(session.latest.steps)
-    return from_edits(session.latest, [Edit(step=number, remove=True) for number in made])
+    return Proposal(session.latest.header, [], kept=last_move(session.latest.steps).start - 1)
 
 
 def entry_of(step: Step, line: int) -> Entry:

@@ -4,27 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from cachetools import LRUCache
-
 from journal.engine.decider import Event, events_in
 from journal.engine.names import GM, fold
 from journal.engine.table import events as table_events
 from journal.engine.table.state import Table
 from journal.errors import Conflict, NotFound
 from journal.games import GAMES, require_installed
+from journal.logfile.header import Edition
 from journal.session import events as j
 from journal.session.log_export import export
 from journal.session.redaction import Viewer
 from journal.session.renamings import Renaming, renamings
 from journal.session.replay import Replay
+from journal.session.splices import Splice
 from journal.session.step_order import StepOrder, digest_of, extend_digest
+from journal.session.views import Views
 from journal.session.weight import tables_weight
 from journal.store.codec import Record
 from journal.streams.events import Foreign
 from journal.streams.mapper import UNKNOWN_NAME, unreadable
 from journal.streams.stream import Stream
 
-_VIEWS_KEPT = 12
 _NOBODY = ""  # a name that has meant no seat yet, unlike one that has lost its seat
 
 
@@ -52,16 +52,15 @@ class Session(Stream):
         self.withdrawn = False
         self.latest = Replay.empty(session_id, opened.header)
         self._order = StepOrder(opened.header)
-        self._views: LRUCache[tuple[int, Viewer | None], Replay] = LRUCache(_VIEWS_KEPT)
-        self._digest: str | None = None
+        self._views = Views()
+        self._digests: list[str] = []  # after each step, as far as they have been asked for
         self._attached: dict[int, list[j.PhotographSet]] = {}  # by revision
         self._renamings: list[Renaming] = []
 
     @property
     def digest(self) -> str:
         with self.lock:
-            self._digest = self._digest or digest_of(self.latest.header, self.latest.steps)
-            return self._digest
+            return self.digest_at(self.latest.step)
 
     @property
     def game(self) -> str:
@@ -111,21 +110,44 @@ class Session(Stream):
             seats = {self._follow(name, each) for each in range(first, last + 1)} - {_NOBODY}
         return seats.pop() if len(seats) == 1 else None
 
+    def digest_at(self, step: int) -> str:
+        with self.lock:
+            digests = self._digests = self._digests or [digest_of(self.latest.header, ())]
+            for each in self.latest.steps[len(digests) - 1 : step]:
+                digests.append(extend_digest(digests[-1], [each]))
+            return digests[step]
+
+    def splices(self, since: Edition, until: Replay) -> list[Splice]:
+        """What turns an earlier edition into this one, in order."""
+        with self.lock:
+            known = self._views.splices(since, until.edition)
+            if known is None:
+                before = self._revision(since.revision).part(0, since.steps)
+                after = self._revision(until.revision).part(0, len(until.steps))
+                known = [Splice.between(before, after)]
+        return [each for each in known if each.shift or each.start < each.stop or not each.start]
+
     def require_open(self) -> None:
         if self.withdrawn:
             raise Conflict("This session is withdrawn; reinstate it first")
         require_installed(self.game)
 
     def fold(self, records: Sequence[Record[Event]], known: Sequence[Table] | None) -> None:
-        revision = len(self.amendments)
+        before = self.latest
         self._note(records)
-        written = self._order.fold(records)
-        if len(self.amendments) == revision:
-            self.latest = self.latest.extended(written, known)
-            self._digest = self._digest and extend_digest(self._digest, written)
+        if (revision := len(self.amendments)) == before.revision:
+            self.latest = before.extended(self._order.fold(records), known)
+            return
+        kept = self._order.untouched(before.steps, records)
+        self._order.fold(records)
+        if self._order.header == before.header:
+            steps = list(self._order.after(before.steps[kept - 1] if kept else None))
+            self.latest = before.revised(revision, kept, steps)
+            del self._digests[kept + 1 :]
         else:
-            self.latest = self._replay(self._order, len(self.amendments), known)
-            self._digest = None
+            self.latest, self._digests = self._replay(self._order, revision), []
+        if self.records:
+            self._views.revise(before, self.latest, Splice.between(before, self.latest, kept))
 
     def readable(self) -> tuple[str, str]:
         return self.latest.header.title, export(self.latest)
@@ -141,10 +163,7 @@ class Session(Stream):
                 return whole
             if isinstance(viewer, str):
                 viewer = Viewer.called(viewer, whole.table.roster)
-            seen = self._views.get((whole.revision, viewer))
-            if seen is None or len(seen.steps) < len(whole.steps):
-                seen = self._views[whole.revision, viewer] = whole.seen_by(viewer, seen)
-            return seen
+            return self._views.seen(whole, viewer)
 
     def _follow(self, name: str, revision: int) -> str | None:
         roster, seat = self.latest.table.roster, None
@@ -197,7 +216,5 @@ class Session(Stream):
             self._views[revision, None] = self._replay(order, revision)
         return self._views[revision, None]
 
-    def _replay(
-        self, order: StepOrder, revision: int, tables: Sequence[Table] | None = None
-    ) -> Replay:
-        return Replay.empty(self.id, order.header, revision).extended(list(order), tables)
+    def _replay(self, order: StepOrder, revision: int) -> Replay:
+        return Replay.empty(self.id, order.header, revision).extended(list(order))

@@ -10,7 +10,7 @@ from itertools import takewhile
 from operator import is_
 from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from journal.engine.decider import Event
 from journal.engine.names import fold
@@ -67,8 +67,7 @@ def _replayed(order: StepOrder, last: Replay) -> Replay:
     if order.header != last.header:
         return Replay.empty("", order.header).extended(steps)
     same = sum(takewhile(bool, map(is_, steps, last.steps)))
-    start = replace(last, steps=last.steps[:same], tables=last.tables[: same + 1])
-    return start.extended(steps[same:])
+    return last.revised(0, same, steps[same:])
 
 
 def _seats(before: _Draft, after: _Draft) -> tuple[dict[str, str | None], NewNames]:

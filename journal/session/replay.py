@@ -1,6 +1,9 @@
 """A session at one step of one revision, through one pair of eyes."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, starmap, takewhile
+from operator import is_
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -9,6 +12,7 @@ from msgspec.structs import replace
 from journal.engine.decider import Event
 from journal.engine.game import Game
 from journal.engine.step import Step
+from journal.engine.table.events import BreachFlagged
 from journal.engine.table.state import Table
 from journal.errors import NotFound, Problem
 from journal.logfile.header import Edition, Header
@@ -32,6 +36,7 @@ class Replay(Struct, frozen=True):
     tables: tuple[Table, ...]  # the empty one, then one after each step
     step: int
     viewer: Viewer | None = None
+    flagged: tuple[int, ...] = ()  # the numbers of the steps that have flags
 
     @classmethod
     def empty(cls, session: str, header: Header, revision: int = 0) -> "Replay":
@@ -56,8 +61,8 @@ class Replay(Struct, frozen=True):
     def flags_after(self, step: int) -> list[Problem]:
         return [
             Problem(flag.line, flag.rule, flag.message, number)
-            for number, each in enumerate(self.steps[step : self.step], step + 1)
-            for flag in each.flags
+            for number in self._flagged_between(step, self.step)
+            for flag in self.steps[number - 1].flags
         ]
 
     def at(self, step: int | str | None) -> "Replay":
@@ -94,12 +99,37 @@ class Replay(Struct, frozen=True):
     def extended(self, steps: Sequence[Step], tables: Iterable[Table] | None = None) -> "Replay":
         """With more steps at the end, and the tables after them if those are known already."""
         tables = self._fold(steps) if tables is None else tables
+        numbered = enumerate(steps, len(self.steps) + 1)
+        flagged = [number for number, step in numbered if BreachFlagged in map(type, step.events)]
         return replace(
             self,
             steps=self.steps + tuple(steps),
             tables=self.tables + tuple(tables),
             step=len(self.steps) + len(steps),
+            flagged=self.flagged + tuple(flagged),
         )
+
+    def part(self, start: int, stop: int) -> "Replay":
+        """`steps[start:stop]` as if they were all, and numbered from 1."""
+        return replace(
+            self,
+            steps=self.steps[start:stop],
+            tables=self.tables[start : stop + 1],
+            step=stop - start,
+            flagged=tuple(number - start for number in self._flagged_between(start, stop)),
+        )
+
+    def revised(self, revision: int, kept: int, steps: Sequence[Step]) -> "Replay":
+        """With other steps after the first `kept`. Those that end both are seldom folded again."""
+        head, tables = replace(self.part(0, kept), revision=revision), list[Table]()
+        ending = zip(reversed(steps), reversed(self.steps[kept:]), strict=False)
+        shared = sum(takewhile(bool, starmap(is_, ending)))
+        for left, table in zip(count(len(steps) - 1, -1), head._fold(steps)):
+            if left <= shared and table == self.tables[-1 - left]:
+                tables += self.tables[-1 - left :]
+                break
+            tables.append(table)
+        return head.extended(steps, tables)
 
     def seen_by(self, viewer: Viewer, so_far: "Replay | None" = None) -> "Replay":
         """Without the viewer's secrets. `so_far` is their view of an earlier edition."""
@@ -109,6 +139,9 @@ class Replay(Struct, frozen=True):
         unseen = range(len(so_far.steps), len(self.steps))
         steps = [redact(self.game, self.steps[i], self.tables[i], viewer) for i in unseen]
         return so_far.extended(steps).at(self.step)
+
+    def _flagged_between(self, after: int, last: int) -> tuple[int, ...]:
+        return self.flagged[bisect_right(self.flagged, after) : bisect_right(self.flagged, last)]
 
     def _fold(self, steps: Iterable[Step]) -> Iterator[Table]:
         table, evolve = self.tables[-1], self.game.evolve

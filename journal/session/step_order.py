@@ -22,7 +22,10 @@ class StepOrder:
         self._previous = {_ENDS: _ENDS}
 
     def __iter__(self) -> Iterator[Step]:
-        step_id = self._next[_ENDS]
+        return self.after(None)
+
+    def after(self, step: Step | None) -> Iterator[Step]:
+        step_id = self._next[step.id if step else _ENDS]
         while step_id != _ENDS:
             yield self._steps[step_id]
             step_id = self._next[step_id]
@@ -50,6 +53,18 @@ class StepOrder:
                 case j.HeaderChanged(header):
                     self.header = header
         return written
+
+    def untouched(self, steps: Sequence[Step], records: Sequence[Record[Event]]) -> int:
+        """How many of today's first `steps` these commits, once folded, will have left alone."""
+        named = {each.step for each in records if each.step}
+        for each in records:
+            if isinstance(each.data, j.StepPlaced):
+                named.add(each.data.after or _ENDS)
+        sought, kept = set(filter(self._next.__contains__, named)), len(steps)
+        while kept and sought:
+            kept -= 1
+            sought.discard(steps[kept].id)
+        return kept
 
     def _write(self, step: Step) -> Step:
         if step.id not in self._next:

@@ -55,7 +55,7 @@ class IndexRow(NamedTuple):
     """A row of the search index. Its words are letters and digits only."""
 
     session: str
-    step: int
+    place: int
     step_id: str | None
     characters: str
     text: str

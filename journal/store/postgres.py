@@ -270,7 +270,7 @@ class Postgres(Database):
         )
         while batch := list(islice(rows, _PASSAGES_AT_ONCE)):
             sql.run(
-                "INSERT INTO passages (session, step, step_id, characters, text, words)"
+                "INSERT INTO passages (session, place, step_id, characters, text, words)"
                 " SELECT * FROM unnest(?::text[], ?::int[], ?::text[], ?::text[], ?::text[],"
                 " ?::text[]::tsvector[])",
                 *map(list, zip(*batch, strict=True)),

@@ -127,7 +127,7 @@ class Sqlite(Database):
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None:
         sql.run_many(
-            "INSERT INTO passages (session, step, step_id, characters, text, words)"
+            "INSERT INTO passages (session, place, step_id, characters, text, words)"
             " VALUES (?, ?, ?, ?, ?, ?)",
             ((*each[:-1], " ".join(each.words)) for each in passages),
         )

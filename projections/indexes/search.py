@@ -1,30 +1,28 @@
 """Full-text search. Only what a spectator saw is indexed, so no query can find a secret."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 import msgspec
 
 from journal import Archive, NotFound
 from journal.engine.names import SPECTATOR
+from journal.logfile.header import Edition
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
-from journal.session.replay import Moment, Replay
+from journal.session.replay import Replay
 from journal.store.database import IndexRow, Sql
 from projections.campaign.campaign import Campaign
 from projections.campaign.opening import open_campaign
-from projections.games import lens_of
 from projections.indexes.catalogue import Catalogue, conditions
 from projections.indexes.follower import StoredProjection
+from projections.indexes.passages import Passage, affected, passages
+from projections.indexes.places import Places
 from projections.indexes.tokenizer import excerpt, phrases_of, words_of
 from projections.lens import Json
-from projections.model.scene import Scene
 from projections.model.slugs import id_of
 
-# PostgreSQL bounds the words and positions of one row, so a very long step takes several.
-_PIECE = re.compile(r".{1,2000}(?:\s|\Z)|.{2000}", re.DOTALL)
 _MOST_WORDS = 32
 
 Names = Mapping[str, Sequence[str]]  # by session
@@ -39,30 +37,35 @@ class Search(StoredProjection[Session]):
         if session.opened.parent:
             return
         replay = session.replay(None, Viewer(None))
-        done = sql.run("SELECT revision, steps FROM searchable WHERE session = ?", session.id)
-        known = done[0]["steps"] if done and done[0]["revision"] == replay.revision else None
-        if known is not None and known >= replay.step:
-            return
-        scenes = _shared_scenes(replay)
-        first = _first_to_change(replay, scenes, known)
-        if done:
-            sql.run("DELETE FROM passages WHERE session = ? AND step >= ?", session.id, first)
-        self.database.add_passages(sql, _passages(replay, scenes, first))
+        if not (done := self._indexed(sql, session.id)):
+            places = Places.spaced(replay.step)
+            self._add(sql, session.id, passages(replay, places, range(replay.step + 1)))
+        else:
+            edition, places = done
+            if edition >= replay.edition:
+                return
+            stale = [places.follow(each) for each in session.splices(edition, replay)]
+            for numbers in _joined(
+                affected(replay, range(places.number(low + 1), places.number(high)))
+                for low, high in sorted(stale)
+            ):
+                self._mend(sql, replay, places, numbers)
         sql.run(
-            "INSERT INTO searchable (session, revision, steps) VALUES (?, ?, ?)"
+            "INSERT INTO searchable (session, revision, steps, places) VALUES (?, ?, ?, ?)"
             " ON CONFLICT (session) DO UPDATE"
-            " SET revision = excluded.revision, steps = excluded.steps",
-            *(session.id, replay.revision, replay.step),
+            " SET revision = excluded.revision, steps = excluded.steps, places = excluded.places",
+            *(session.id, *replay.edition, places.dumps()),
         )
 
     def matches(self, sql: Sql, session: Session) -> bool:
-        replay = session.replay(None, Viewer(None))
-        wanted = () if session.opened.parent else _passages(replay, _shared_scenes(replay), 0)
-        columns = IndexRow._fields[:-1]
-        stored = sql.run(f"SELECT {', '.join(columns)} FROM passages WHERE session = ?", session.id)
-        return Counter(tuple(row[name] for name in columns) for row in stored) == Counter(
-            each[:-1] for each in wanted
-        )
+        replay, done = session.replay(None, Viewer(None)), self._indexed(sql, session.id)
+        everything = range(replay.step + 1)
+        places = done[1] if done else Places.spaced(replay.step)
+        stored = Counter(self._stored(sql, session.id, -1, places.around(everything)[1]))
+        if session.opened.parent:
+            return not stored
+        is_whole = done is not None and done[0] == replay.edition
+        return is_whole and stored == Counter(passages(replay, places, everything))
 
     def erase(self, sql: Sql, session_id: str) -> None:
         sql.run("DELETE FROM passages WHERE session = ?", session_id)
@@ -111,21 +114,60 @@ class Search(StoredProjection[Session]):
             clauses.append(f"({' OR '.join(['characters LIKE ?'] * len(ids))})")
             values += (f"% {each} %" for each in ids)
         rows = self.select(
-            "SELECT session, step, step_id, text, entry"
-            " FROM passages JOIN catalogue USING (session)"
-            f" WHERE {' AND '.join(clauses)}"
-            " ORDER BY sort_key, step, text LIMIT ? OFFSET ?",
+            "SELECT session, place, step_id, text, entry, places FROM"
+            " (SELECT session, place, step_id, text, entry, sort_key"
+            f" FROM passages JOIN catalogue USING (session) WHERE {' AND '.join(clauses)}"
+            " ORDER BY sort_key, place, text LIMIT ? OFFSET ?) AS hits"
+            " JOIN searchable USING (session) ORDER BY sort_key, place, text",
             *values,
             *(limit, after),
         )
         wanted = {word for phrase in phrases for word in phrase}
-        hits = []
+        hits, places = [], cache(Places.loads)
         for position, row in enumerate(rows, after + 1):
             entry, (text, marks) = msgspec.json.decode(row["entry"]), excerpt(row["text"], wanted)
-            hit = {"position": position, "session": entry["id"], "step": row["step"]}
+            step = places(row["places"]).number(row["place"])
+            hit = {"position": position, "session": entry["id"], "step": step}
             hit |= {key: entry[key] for key in ("title", "game", "campaign")}
             hits.append(hit | {"step_id": row["step_id"], "text": text, "marks": marks})
         return hits
+
+    def _indexed(self, sql: Sql, session_id: str) -> tuple[Edition, Places] | None:
+        for row in sql.run("SELECT * FROM searchable WHERE session = ?", session_id):
+            return Edition(row["revision"], row["steps"]), Places.loads(row["places"])
+        return None
+
+    def _mend(self, sql: Sql, replay: Replay, places: Places, numbers: range) -> None:
+        """Write only the rows of these steps that differ from the stored ones."""
+        stored = Counter(self._stored(sql, replay.session, *places.around(numbers)))
+        wanted = Counter(passages(replay, places, numbers))
+        wrong = {each.place for each in stored - wanted}
+        if wrong:
+            statement = "DELETE FROM passages WHERE session = ? AND place = ?"
+            sql.run_many(statement, ((replay.session, place) for place in wrong))
+        right = Counter({each: n for each, n in stored.items() if each.place not in wrong})
+        self._add(sql, replay.session, (wanted - right).elements())
+
+    def _stored(self, sql: Sql, session_id: str, after: int, before: int) -> Iterator[Passage]:
+        where = "session = ? AND place > ? AND place < ?"
+        statement = f"SELECT {', '.join(Passage._fields)} FROM passages WHERE {where}"
+        for row in sql.run(statement, session_id, after, before):
+            yield Passage(*(row[name] for name in Passage._fields))
+
+    def _add(self, sql: Sql, session_id: str, new: Iterable[Passage]) -> None:
+        rows = (IndexRow(session_id, *each, words_of(each.text)) for each in new)
+        self.database.add_passages(sql, rows)
+
+
+def _joined(ranges: Iterable[range]) -> list[range]:
+    """With those that overlap made one. They come in order of their starts."""
+    joined: list[range] = []
+    for each in ranges:
+        if joined and each.start <= joined[-1].stop:
+            joined[-1] = range(joined[-1].start, max(joined[-1].stop, each.stop))
+        else:
+            joined.append(each)
+    return joined
 
 
 def names_in(
@@ -161,46 +203,6 @@ def _under_any_name(names: Names) -> tuple[str, list[str]]:
     return f"({' OR '.join(clauses)})", [
         v for name, each in sessions.items() for v in (name, *each)
     ]
-
-
-def _shared_scenes(replay: Replay) -> list[Scene]:
-    lens = lens_of(replay)
-    return lens.scenes(replay) if lens.scenes_are_shared else []
-
-
-def _first_to_change(replay: Replay, scenes: list[Scene], known: int | None) -> int:
-    """New steps can add to the cast of the scene that they are in, or rename one of any cast."""
-    if known is None or (
-        scenes and replay.tables[known].roster.people != replay.table.roster.people
-    ):
-        return 0
-    return min([known + 1, *(scene.step for scene in scenes if scene.last_step > known)])
-
-
-def _passages(replay: Replay, scenes: list[Scene], first: int) -> Iterator[IndexRow]:
-    header = replay.header
-    if first == 0:
-        text = " · ".join(filter(None, [header.title, header.campaign, *header.players, header.gm]))
-        yield IndexRow(replay.session, 0, None, "", text, words_of(text))
-    scenes = scenes[::-1]
-    for moment in replay.moments(max(first - 1, 0)):
-        while scenes and scenes[-1].last_step < moment.number:
-            scenes.pop()
-        present = scenes[-1].characters if scenes and scenes[-1].step <= moment.number else []
-        cast = " ".join(dict.fromkeys(map(id_of, (*present, *_named_first(replay, moment)))))
-        for piece in _PIECE.findall(moment.step.text.replace("\n  \\\n", "\n")):
-            yield IndexRow(
-                replay.session, moment.number, moment.step.id, f" {cast} ", piece, words_of(piece)
-            )
-
-
-def _named_first(replay: Replay, moment: Moment) -> list[str]:
-    """Whoever makes the move, or speaks the paragraph."""
-    step = moment.step
-    move = replay.game.move_of(step)
-    name = move.by if move else step.words[:100].partition(":")[0]
-    seat = moment.after.roster.find(name)
-    return [seat.name] if seat else []
 
 
 def search(

@@ -8,10 +8,12 @@ from dataclasses import replace
 from typing import Any
 
 from journal import Archive, Damaged, TuonelaError
+from journal.commands.amend import Amended
 from journal.maintenance import verify as verifying
 from journal.maintenance.verify import Verdict
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
+from journal.session.splices import Splice
 from journal.streams.stream import Stream
 from projections.indexes.catalogue import Catalogue
 from projections.indexes.follower import StoredProjection, if_there
@@ -25,6 +27,13 @@ def _projections(archive: Archive) -> list[StoredProjection[Any]]:
 def catch_up(archive: Archive) -> None:
     for projection in _projections(archive):
         projection.catch_up()
+
+
+def follow_amendment(archive: Archive, amended: Amended) -> None:
+    """Whoever changes much of a session waits for its rows, so that the next reader need not."""
+    if amended.stored and not Splice.between(amended.before, amended.after, amended.kept).is_small:
+        with suppress(TuonelaError):  # the amendment stands, and the next query tries again
+            catch_up(archive)
 
 
 def renew_meanwhile(archive: Archive) -> None:

@@ -81,6 +81,16 @@ def stretches(replay: Replay, opener: type[Event] | tuple[type[Event], ...]) -> 
         yield stretch
 
 
+def whole_scenes(replay: Replay, openers: tuple[type[Event], ...], start: int, stop: int) -> range:
+    """`steps[start:stop]`, widened to every scene that a change to them could alter."""
+
+    def opens(index: int) -> bool:
+        return any(isinstance(event, openers) for event in replay.steps[index].events)
+
+    first = next(filter(opens, reversed(range(start))), 0)
+    return range(first, next(filter(opens, range(stop, replay.step)), replay.step))
+
+
 def in_order(items: Iterable[T], order: Order, scene_of: Callable[[T], Scene | None]) -> list[T]:
     """Story order is by date in the fiction, and ties stay as played.
 

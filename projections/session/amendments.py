@@ -10,6 +10,7 @@ from journal.session.aggregate import Session
 from journal.session.replay import Replay
 from projections.games import lens_of
 from projections.lens import Json, Scene
+from projections.model.scene import whole_scenes
 from projections.session.views import changes
 
 
@@ -27,15 +28,15 @@ def amendments(session: Session) -> list[Json]:
 
 
 def preview(amended: Amended) -> Json:
-    before, after = amended.before, amended.after
+    before, after, kept = amended.before, amended.after, amended.kept
     new_flags, cleared = _flags_only_in(after, before), _flags_only_in(before, after)
-    steps = list(_steps(before, after))
+    steps = list(_steps(before, after, kept))
     effects = [
         *_header(before, after),
-        *_made_public(before, after),
+        *_made_public(before, after, kept),
         *lens_of(after).differences(before.table, after.table),
         *_characters(before, after),
-        *_outcomes(before, after),
+        *_outcomes(before, after, kept),
         *_breaches(new_flags),
         *(f"step {each.step} no longer breaks {each.rule}" for each in cleared),
     ]
@@ -58,7 +59,18 @@ def _header(before: Replay, after: Replay) -> Iterator[str]:
     yield from (f"the header gains “{line}”" for line in now if line not in was)
 
 
-def _outcomes(before: Replay, after: Replay) -> Iterator[str]:
+def _outcomes(before: Replay, after: Replay, kept: int) -> Iterator[str]:
+    lens = lens_of(after)
+    if not lens.scenes_have_outcomes:
+        return
+    start = whole_scenes(after, lens.scene_openers, kept, after.step).start
+    last_scenes = before.part(start, before.step), after.part(start, after.step)
+    # Their numbers need all the earlier scenes too.
+    if any(_changed_outcomes(*last_scenes)):
+        yield from _changed_outcomes(before, after)
+
+
+def _changed_outcomes(before: Replay, after: Replay) -> Iterator[str]:
     was = {before.steps[each.step - 1].id: each.outcome for each in _decided_scenes(before)}
     for scene in _decided_scenes(after):
         if (then := was.get(after.steps[scene.step - 1].id, scene.outcome)) != scene.outcome:
@@ -80,20 +92,22 @@ def _breaches(flags: list[Problem]) -> Iterator[str]:
         yield f"{who} {breach}"
 
 
-def _made_public(before: Replay, after: Replay) -> Iterator[str]:
+def _made_public(before: Replay, after: Replay, kept: int) -> Iterator[str]:
     """Deleting one line can put a whole passage back on the record."""
     hidden = {
-        each.step.id for each in before.moments() if each.before.off_record and each.step.words
+        each.step.id for each in before.moments(kept) if each.before.off_record and each.step.words
     }
-    shown = [m.number for m in after.moments() if m.step.id in hidden and not m.before.off_record]
+    shown = [
+        m.number for m in after.moments(kept) if m.step.id in hidden and not m.before.off_record
+    ]
     if shown:
         yield f"what was off the record becomes public, from step {shown[0]} to step {shown[-1]}"
 
 
-def _steps(before: Replay, after: Replay) -> Iterator[Json]:
+def _steps(before: Replay, after: Replay, kept: int) -> Iterator[Json]:
     """Each with its number afterwards; a removed step has the number that it had."""
-    old = {step.id: index for index, step in enumerate(before.steps)}
-    new = {step.id: index for index, step in enumerate(after.steps[: after.step])}
+    old = {step.id: index for index, step in enumerate(before.steps[kept:], kept)}
+    new = {step.id: index for index, step in enumerate(after.steps[kept : after.step], kept)}
     for step_id, index in old.items():
         if step_id not in new:
             yield _step("removed", index, step_id, _told(before, index), None)
@@ -145,5 +159,6 @@ def _numbers(character: Json) -> Json:
 
 
 def _flags_only_in(replay: Replay, other: Replay) -> list[Problem]:
-    theirs = {(step.id, flag.rule) for step in other.steps for flag in step.flags}
+    flagged = (other.steps[number - 1] for number in other.flagged)
+    theirs = {(step.id, flag.rule) for step in flagged for flag in step.flags}
     return [f for f in replay.flags if (replay.steps[(f.step or 0) - 1].id, f.rule) not in theirs]

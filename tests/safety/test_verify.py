@@ -37,7 +37,7 @@ def test_a_whole_archive_passes_and_its_digest_still_holds_as_it_grows(run, arch
         (["DELETE FROM stored_events WHERE originator_version > 8"], "last events are missing"),
         (["DELETE FROM stored_events"], "all of its events are missing"),
         (["UPDATE catalogue SET game = 'chess'"], "the catalogue does not match"),
-        (["DELETE FROM passages WHERE step = 2"], "the search does not match"),
+        (["DELETE FROM passages WHERE place = 2048"], "the search does not match"),
     ],
 )
 def test_the_first_fault_is_named(run, imported, tamper, statements, fault):

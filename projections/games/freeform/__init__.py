@@ -29,6 +29,7 @@ _STYLES: dict[Kind | None, str] = {
 
 class FreeformLens(Lens[FreeformTable]):
     scenes_are_shared = False
+    scenes_have_outcomes = False
     long_lists = ("characters", "items")
     captioned = ("dice", "card", "items")
     state = staticmethod(state_json.state)

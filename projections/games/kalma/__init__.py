@@ -4,7 +4,7 @@ from typing import ClassVar
 from journal.engine.decider import Event
 from journal.engine.names import listed, the
 from journal.games.kalma import terms
-from journal.games.kalma.events import DiceRolled
+from journal.games.kalma.events import DiceRolled, SceneFramed
 from journal.games.kalma.state import KalmaTable
 from projections.games.kalma import (
     captions,
@@ -22,6 +22,7 @@ from projections.lens import Lens
 class KalmaLens(Lens[KalmaTable]):
     thing = "memento"
     credit = "Kalma is a story game by Joe Murphy (2007)."
+    scene_openers = (SceneFramed,)
     long_lists = ("mementoes",)
     house_rules: ClassVar[Mapping[str, str]] = {
         terms.MANY_CHECKS: "An ordinary scene may have several checks",

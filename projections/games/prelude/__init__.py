@@ -4,7 +4,7 @@ from typing import ClassVar
 from journal.engine.decider import Event
 from journal.engine.names import listed
 from journal.games.prelude import terms
-from journal.games.prelude.events import DiceRolled
+from journal.games.prelude.events import DiceRolled, RoundBegan
 from journal.games.prelude.state import PreludeTable
 from projections.games.prelude import (
     captions,
@@ -22,6 +22,7 @@ from projections.lens import Lens
 class PreludeLens(Lens[PreludeTable]):
     thing = "unique item"
     credit = "The card prelude comes from the “PA-Characters” house rules for Rolemaster."
+    scene_openers = (RoundBegan,)
     captioned = ("faces",)
     house_rules: ClassVar[Mapping[str, str]] = {
         terms.MANY_CARDS: "A player may play several cards at an obstacle",
