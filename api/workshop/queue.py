@@ -33,7 +33,14 @@ class Job:
     stage: Stage = _STARTING
 
     def reach(self, stage: Stage) -> None:
+        """Work long enough to be counted stops if its caller has gone, unless it is a write."""
         self.stage = stage
+        if stage.percent and self.order.environ["REQUEST_METHOD"] == "GET":
+            self.confirm()
+
+    def confirm(self) -> None:
+        if self.is_abandoned():
+            raise RequestTimeout("Nobody is waiting for this any more.")
 
 
 class Workshop:
@@ -79,8 +86,7 @@ class Workshop:
             with self._changed:
                 while job not in self._jobs[: self._workers]:
                     self._changed.wait(1)
-                    if job.is_abandoned():
-                        raise RequestTimeout("Nobody is waiting for this any more.")
+                    job.confirm()
             yield
         finally:
             with self._changed:

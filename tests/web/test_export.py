@@ -47,3 +47,24 @@ def test_one_page_exports_a_character_a_session_and_a_campaign(window, audit, si
     story = saved("button", "HTML")
     assert (b"I swim" in story, b"I wade in" in story) == (True, False)
     audit(page)
+
+
+def test_a_download_waits_out_a_full_queue_and_shows_its_progress(window, audit, site):
+    [session] = play(site.archive, freeform("Queue", 1, "@Bram says: I wait.", campaign="Queues"))
+    page = window(f"/sessions/{session}/export", expected=["503"])
+    job, held, progress = page.locator(".job"), [], []
+    page.route("**/export?*format=*", lambda route: held.append(route))
+    page.route("**/jobs?*", lambda route: route.fulfill(json=progress))
+
+    progress[:] = [{"stage": "Waiting", "percent": None, "place": 3}]
+    page.get_by_role("button", name="Markdown").click()
+    expect(job).to_contain_text("Waiting behind 2 more")
+    held.pop().fulfill(status=503, headers={"Tuonela-Queue": "full", "Retry-After": "1"})
+    expect(job).to_contain_text("The server is busy")
+    progress[:] = [{"stage": "Making the book", "percent": 40, "place": None}]
+    expect(job).to_contain_text("Making the book40%")
+    audit(page)
+    with page.expect_download() as download:
+        held.pop().continue_()
+    assert download.value.suggested_filename == "Queue.md"
+    expect(job).to_have_count(0)

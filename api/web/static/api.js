@@ -13,7 +13,7 @@ addEventListener("click", (event) => {
   event.stopImmediatePropagation();
 }, { capture: true });
 
-/** Resolves to {ok, status, data}. A status of 0 means that no answer came. */
+/** Resolves to {ok, status, data, headers}. A status of 0 means that no answer came. */
 export async function call(method, path, { body, query, headers, writes = method !== "GET" } = {}) {
   clickActed ||= writes;
   const raw = body instanceof Blob || body instanceof FormData;
@@ -28,7 +28,7 @@ export async function call(method, path, { body, query, headers, writes = method
     const data = response.status === 204 ? null : await response.json();
     if (data?.detail) data.detail = forThePage(data.detail);
     if (response.status === 401) data.detail = "You are signed out, or your link was revoked. Nothing you typed is lost.";
-    return { ok: response.ok, status: response.status, data };
+    return { ok: response.ok, status: response.status, data, headers: response.headers };
   } catch {
     return { ok: false, status: 0, data: { detail: "The server cannot be reached. Nothing you typed is lost." } };
   }

@@ -1,5 +1,6 @@
-import { call, keepDraft, leaveFor, make, onSubmit, report, root } from "./api.js";
+import { keepDraft, leaveFor, make, onSubmit, report, root } from "./api.js";
 import { failure, findings, receipt, verdict } from "./import_report.js";
+import { sendFile } from "./job.js";
 import { namesIn } from "./names.js";
 import { offerReread } from "./reread.js";
 
@@ -77,15 +78,15 @@ function offerBoth(original, canImport) {
 }
 
 /** What to show for one upload, and its session if it was stored with nothing to remark. */
-async function send(upload, action, textarea) {
+async function send(upload, action, textarea, showJob) {
   // Only what can be shown here could be offered as an amendment instead.
   if (action === "check" || (action === "import" && textarea?.value)) {
-    const { ok, data } = await call("POST", "/checks", upload);
+    const { ok, data } = await sendFile("/checks", upload, showJob);
     if (!ok) return { parts: failure(data, textarea) };
     if (data.edited_copy_of && textarea) return { parts: [...findings(data, textarea), offerBoth(data.edited_copy_of, data.ok)] };
     if (action === "check" || !data.ok) return { parts: [...findings(data, textarea), verdict(data), data.rereadable ? offerReread(upload) : ""] };
   }
-  const { ok, data } = await call("POST", "/sessions", upload);
+  const { ok, data } = await sendFile("/sessions", upload, showJob);
   if (!ok) return { parts: failure(data, textarea) };
   forgetDraft();
   const plain = data.created && !data.warnings.length && !data.speakers;
@@ -104,8 +105,9 @@ async function submit(action) {
   const all = uploads();
   const shown = [];
   for (const [done, upload] of all.entries()) {
-    report(...shown, make("progress", { ariaLabel: "Reading", ...(done && { value: done, max: all.length }) }));
-    const { parts, opens } = await send(upload, action, all.length === 1 ? text : null);
+    const which = all.length > 1 ? [make("h2", {}, `${upload.body.name} (${done + 1} of ${all.length})`)] : [];
+    const showJob = (element) => show(...shown, ...which, element);
+    const { parts, opens } = await send(upload, action, all.length === 1 ? text : null, showJob);
     if (opens && all.length === 1) return leaveFor(`${root}/sessions/${opens}`);
     shown.push(...(all.length > 1 ? [make("h2", {}, upload.body.name)] : []), ...parts);
   }

@@ -1,6 +1,7 @@
 // Reading a stored export again: first its preview, and then the amendment.
-import { call, make, root } from "./api.js";
+import { make, root } from "./api.js";
 import { failure } from "./import_report.js";
+import { sendFile } from "./job.js";
 import { changesAnything, previewed } from "./preview.js";
 
 /** An offer, which gives way to what comes of taking it. It is for this upload only. */
@@ -9,8 +10,8 @@ export function offerReread({ body, query }) {
   const button = (label, dryRun) => make("p", {}, make("button", { type: "button", className: dryRun ? "plain" : "", onclick: () => reread(dryRun) }, label));
 
   async function reread(dryRun) {
-    place.replaceChildren(make("progress", { ariaLabel: "Reading" }));
-    const { ok, data } = await call("POST", "/sessions", { body, query: [...query, ["reread", true], ["dry_run", dryRun]] });
+    const again = { body, query: [...query, ["reread", true], ["dry_run", dryRun]] };
+    const { ok, data } = await sendFile("/sessions", again, (element) => place.replaceChildren(element));
     if (!ok) return place.replaceChildren(...failure(data));
     const changed = data.amendments.filter(changesAnything);
     if (!changed.length) place.replaceChildren(make("p", {}, "It reads the same as its session. Nothing would change."));
