@@ -7,7 +7,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 from uuid import UUID
@@ -30,7 +31,7 @@ _ANSWER_SECONDS = 3.5  # so that an outage is a 503 within five
 _PROBE_SECONDS = 1.5  # long enough to turn away the requests that queued meanwhile
 _PATIENT_SECONDS = 600
 _BULK_ROWS = 500
-_PASSAGES_AT_ONCE = 5_000
+_ROWS_AT_ONCE = 2_000
 _IDLE_CONNECTIONS = 8
 _MIGRATING, _APPENDING = 0x7475_6F6E_01, 0x7475_6F6E_02  # advisory locks
 # After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
@@ -207,7 +208,19 @@ class _Recorder(PostgresApplicationRecorder):
         if len(stored_events) > _BULK_ROWS and isinstance(curs.connection, _Connection):
             curs.connection.patience = _PATIENT_SECONDS
         fingerprint = kwargs.get("fingerprint") or (None,) * len(Fingerprint._fields)
-        curs.execute(_APPEND, [*fingerprint, *_columns(stored_events)], prepare=True)
+        # The driver holds several copies of what it sends, so a long import goes in parts.
+        later = range(_ROWS_AT_ONCE, len(stored_events), _ROWS_AT_ONCE)
+        with curs.connection.transaction() if later else nullcontext():
+            first = _columns(stored_events[:_ROWS_AT_ONCE])
+            curs.execute(_APPEND, [*fingerprint, *first], prepare=True)
+            for start in later:
+                curs.execute(_INSERT, _columns(stored_events[start : start + _ROWS_AT_ONCE]))
+
+
+@lru_cache(maxsize=512)
+def _vector(length: int) -> str:
+    """A `tsvector` to fill with words, since PostgreSQL's own parser would differ by locale."""
+    return " ".join(f"'%s':{place}" for place in range(1, length + 1))
 
 
 def _columns(rows: Sequence[StoredEvent]) -> list[list[Any]]:
@@ -263,16 +276,12 @@ class Postgres(Database):
             connection.execute("VACUUM stored_events, photographs, passages, catalogue")
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None:
-        # Vectors are written out, since PostgreSQL's own parser would differ by locale.
-        rows = (
-            (*each[:-1], " ".join(f"'{w}':{n}" for n, w in enumerate(each.words, 1)))
-            for each in passages
-        )
-        while batch := list(islice(rows, _PASSAGES_AT_ONCE)):
+        rows = ((*each[:-1], _vector(len(each.words)) % tuple(each.words)) for each in passages)
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
             sql.run(
                 "INSERT INTO passages (session, place, step_id, characters, text, words)"
-                " SELECT * FROM unnest(?::text[], ?::int[], ?::text[], ?::text[], ?::text[],"
-                " ?::text[]::tsvector[])",
+                " SELECT * FROM unnest(%b::text[], %b::int[], %b::text[], %b::text[], %b::text[],"
+                " %b::text[]::tsvector[])",
                 *map(list, zip(*batch, strict=True)),
             )
 

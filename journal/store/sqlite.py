@@ -1,5 +1,6 @@
 """An SQLite file, through the `eventsourcing` library's recorder."""
 
+from itertools import chain, islice
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +15,7 @@ from journal.store.database import Database, IndexRow, Row, Sql
 
 _LOCK_SECONDS = 4
 _PATIENT_SECONDS = 600
+_PASSAGES_AT_ONCE = 500
 _APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
 _INSERT = (
     "INSERT INTO stored_events (originator_id, originator_version, topic, state)"
@@ -126,11 +128,14 @@ class Sqlite(Database):
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None:
-        sql.run_many(
-            "INSERT INTO passages (session, place, step_id, characters, text, words)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
-            ((*each[:-1], " ".join(each.words)) for each in passages),
-        )
+        # Many to a statement, since FTS5 writes out all that it holds after each.
+        rows = ((*each[:-1], " ".join(each.words)) for each in passages)
+        while batch := list(islice(rows, _PASSAGES_AT_ONCE)):
+            sql.run(
+                "INSERT INTO passages (session, place, step_id, characters, text, words) VALUES "
+                + ", ".join(["(?, ?, ?, ?, ?, ?)"] * len(batch)),
+                *chain.from_iterable(batch),
+            )
 
     def matching(self, phrases: list[list[str]]) -> tuple[str, object]:
         query = " AND ".join(f'"{" ".join(phrase)}"' for phrase in phrases)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 # Letters whose stroke is not an accent that Unicode can take off.
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -12,11 +13,15 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _QUERY = re.compile(r'["“”„]([^"“”]*)["“”]?|(\S+)')
 _CHUNK = re.compile(r"\S+")
 _LONGEST_WORD = 60
+_LONGEST_CHUNK = 2000
 _AROUND = 110  # characters on each side of a hit
 
 
 def words_of(text: str) -> list[str]:
-    return [word for chunk in text.split() for word in _words(chunk[:2000])]
+    chunks = text.split()
+    if len(text) > _LONGEST_CHUNK:
+        chunks = [chunk[:_LONGEST_CHUNK] for chunk in chunks]
+    return list(chain.from_iterable(map(_words, chunks)))
 
 
 @lru_cache(maxsize=50_000)
