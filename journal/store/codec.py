@@ -46,7 +46,7 @@ class Numbered(Struct, gc=False):
     originator_id: str
     originator_version: int
     record: Record[Event]
-    sealed: bytes = b""  # the record as it is stored
+    size: int = 0  # of the record as it is stored
 
 
 encode = msgspec.json.Encoder().encode
@@ -63,9 +63,7 @@ def seal(
         record = Record(event.schema, at, event, step, request)
         body = encode(record)[:-1]
         record.hash = previous = _hash(previous, stream, number, event.topic, body)
-        sealed.append(
-            Numbered(stream, number, record, b'%s,"hash":"%s"}' % (body, previous.encode()))
-        )
+        sealed.append(Numbered(stream, number, record, len(body) + _SEAL))
         request = None
     return sealed
 

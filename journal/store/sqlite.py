@@ -1,10 +1,10 @@
 """An SQLite file, through the `eventsourcing` library's recorder."""
 
-from itertools import chain, islice
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 

@@ -42,7 +42,7 @@ class EventMapper(Mapper[str]):
 
     def to_stored_event(self, domain_event: DomainEventProtocol[str]) -> StoredEvent:
         new = cast(Numbered, domain_event)
-        state = new.sealed or encode(new.record)
+        state = encode(new.record)
         return StoredEvent(new.originator_id, new.originator_version, new.record.data.topic, state)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Numbered:
@@ -52,11 +52,11 @@ class EventMapper(Mapper[str]):
             try:
                 record = reader.decode(stored_event.state)
                 if record.v in reader.versions:
-                    return Numbered(stream, version, record, stored_event.state)
+                    return Numbered(stream, version, record, len(stored_event.state))
             except ValueError:
                 pass  # it may fit once it is upcast
             return Numbered(
-                stream, version, _upcast(reader, stored_event.state), stored_event.state
+                stream, version, _upcast(reader, stored_event.state), len(stored_event.state)
             )
         except ValueError as error:
             raise unreadable(stream, version, stored_event.topic, error) from None

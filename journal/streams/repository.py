@@ -8,13 +8,13 @@ from itertools import chain
 from typing import Any, Generic, TypeVar, cast
 
 from eventsourcing.application import AggregateNotFoundError, Repository
-from eventsourcing.persistence import EventStore
 
 from journal.engine.decider import Event
 from journal.errors import Damaged, NotFound, Unavailable
 from journal.store.codec import Fact, Numbered, Request, digest_of_request, seal
 from journal.store.database import Database, Fingerprint, Overtaken
 from journal.streams.cache import StreamCache
+from journal.streams.event_store import SparingEventStore
 from journal.streams.events import Purged
 from journal.streams.mapper import EventMapper
 from journal.streams.stream import ForeignStream, Stream
@@ -35,7 +35,7 @@ class StreamStore:
         self.database = database
         self.kinds: tuple[type[Stream], ...] = (*kinds, ForeignStream)
         self.mapper = EventMapper(kinds)
-        self.events = EventStore(self.mapper, database.recorder)
+        self.events = SparingEventStore(self.mapper, database.recorder)
         self.repository = Repository(self.events)
         self.cache = cache
 

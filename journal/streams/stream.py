@@ -71,7 +71,7 @@ class Stream(ABC):
                 self.fold(records, known)
                 self._requests |= {r.request.key: r.request for r in records if r.request}
                 self.records += records
-                self.stored_bytes += sum([len(each.sealed) for each in events])
+                self.stored_bytes += sum([each.size for each in events])
 
     def answered(self, key: str | None, asked: str) -> Request | None:
         """The earlier write with this idempotency key, if there was one."""

@@ -154,6 +154,24 @@ def test_a_write_whose_answer_was_lost_is_safe_to_repeat(archive, live, monkeypa
     assert archive.replay(live).step == before + 1
 
 
+def test_an_import_that_is_sent_in_parts_is_stored_whole_or_not_at_all(archive, sql, monkeypatch):
+    log = "---\ntitle: Long\ngame: freeform\n---\n" + "".join(f"\nDay {n}.\n" for n in range(2_100))
+    row_of = archive.store.mapper.to_stored_event
+
+    def fail_late(event):
+        if event.originator_version > 2_050:
+            raise Unavailable("the connection was lost")
+        return row_of(event)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(archive.store.mapper, "to_stored_event", fail_late)
+        with pytest.raises(Unavailable):
+            archive.import_log(log)
+    assert contents(sql) == ([], [])
+    session = archive.session(archive.import_log(log).session)
+    assert contents(sql)[0] == [(each.hash,) for each in session.records]
+
+
 def test_importing_again_adds_nothing(archive, session, sql, tower_block):
     before = contents(sql)
     for log in (tower_block, tower_block.replace("\n", "\r\n"), export(archive.replay(session))):
