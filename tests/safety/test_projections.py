@@ -19,7 +19,7 @@ def rows(archive):
     tables = (
         "* FROM catalogue",
         "* FROM searchable",
-        "session, step_id, characters, text, words FROM passages",
+        "session, place, characters, text, words FROM passages",
     )
     return [
         sorted(tuple(dict(row).values()) for row in archive.database.query(f"SELECT {each}"))
