@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from journal.commands.amend_steps import Proposal
     from journal.commands.record import Recorded
     from journal.importers.chat.message import Chat
+    from journal.maintenance.passages.plan import PurgePlan
 
 # With `Archive`, the values that the API gives it and that `journal` does not make public.
 __all__ = ["ROLES", "Archive", "Conditions", "Grant", "Role", "Subject", "Terms"]
@@ -385,6 +386,14 @@ class Archive:
         what_ifs = maintenance.purge.what_ifs_of(self.sessions, stream)
         maintenance.purge.purge(self.store, stream, reason)
         return what_ifs
+
+    def plan_purge(self, session: str, steps: int | str, revision: int | None = None) -> PurgePlan:
+        """What purging a step, or a range such as "3-7", would erase and what it would leave."""
+        return maintenance.passages.plan_purge(self.store, session, steps, revision)
+
+    def purge_passage(self, plan: PurgePlan, reason: str = "", *, author: str = "owner") -> None:
+        """Erase its words for good, from any copy that was made since the plan too."""
+        maintenance.passages.purge_passage(self.store, plan.passage, author, reason)
 
     def _amend(
         self,

@@ -22,7 +22,7 @@ COMMANDS = [
     ("narrative", "books", "A character's last days, in a session or a campaign."),
     ("propose", "corrections", "The moves that a session's notes seem to tell of."),
     ("publish", "publish", "Write what a spectator may see as a site or a vault."),
-    ("purge", "purge", "Erase a session for good."),
+    ("purge", "purge", "Erase a session, or a passage of one, for good."),
     ("rebuild", "maintenance", "Remake the stored projections from the events alone."),
     ("reinstate", "corrections", "Bring a withdrawn session back."),
     ("rename", "corrections", "Rename a speaker, or change a name in a campaign."),

@@ -20,15 +20,21 @@ from projections.session.captions import told
 Marks = set[tuple[str, str | None]]  # a subject's id, and one of its fields or none
 
 
-@cached(
-    LRUCache(64),
-    key=lambda replay: (replay.session, replay.edition, replay.viewer),
-    lock=threading.Lock(),
-)
 def scene_starts(replay: Replay) -> dict[int, str]:
     """Each scene's title, by its first step. Everyone watching asks for this at once."""
+    return _scene_starts(replay)[0]
+
+
+# A purge changes past editions, and the session is then loaded afresh, with a new header.
+@cached(
+    LRUCache(64),
+    key=lambda replay: (replay.session, replay.edition, replay.viewer, id(replay.header)),
+    lock=threading.Lock(),
+)
+def _scene_starts(replay: Replay) -> tuple[dict[int, str], object]:
+    """The header is kept with them, so that no other object can be given its id."""
     whole = replay.at(len(replay.steps))
-    return {scene.step: scene.title for scene in lens_of(whole).scenes(whole)}
+    return {scene.step: scene.title for scene in lens_of(whole).scenes(whole)}, replay.header
 
 
 def table(session: Session, replay: Replay) -> str:

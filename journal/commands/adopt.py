@@ -33,11 +33,12 @@ def adopt(sessions: Sessions, notes: Replay, game: str, players: Iterable[str]) 
     if not header.rules.has_seats:
         raise refusal(f"a game of {header.game} has no rules; choose one that has", None)
     header = replace(header, campaign=old.campaign, played=old.played)
-    log = read_log(write_log(header, Stamp(), _as_prose(notes)))
+    log = read_log(write_log(header, Stamp(), as_prose(notes)))
     return import_log(sessions, log, as_played=False)
 
 
-def _as_prose(notes: Replay) -> Iterator[Step]:
+def as_prose(notes: Replay) -> Iterator[Step]:
+    """A purge finds a step's copy by this text, so it must stay as it is."""
     game = notes.game
     for _, step, before, _ in notes.moments():
         move, kind = game.whole_move(step, before), game.kind_of(step)

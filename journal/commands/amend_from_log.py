@@ -9,6 +9,7 @@ from journal.logfile.entries import Entry
 from journal.logfile.header import Edition, Header
 from journal.logfile.reader import Log
 from journal.session.aggregate import Session
+from journal.session.purged import is_gap, predates_a_purge, purged_steps
 from journal.session.replay import Replay
 
 _AGAIN = "Export the session again and edit that copy, or pass --force (?force=true) to go ahead."
@@ -17,6 +18,8 @@ _AGAIN = "Export the session again and edit that copy, or pass --force (?force=t
 def from_log(session: Session, log: Log, *, force: bool) -> Proposal:
     latest = session.latest
     _check_it_is_this_session(session, log, force=force)
+    if not force and _would_undo_a_purge(session, log):
+        raise Conflict(f"This copy may hold a passage that has since been purged. {_AGAIN}")
     warnings = list(log.warnings)
     if not force and (copy := log.stamp.exported_at) and log.stamp.id == session.id:
         wanted = _aligned_as_a_copy(session, copy, log.entries)
@@ -66,6 +69,15 @@ def _check_it_is_this_session(session: Session, log: Log, *, force: bool) -> Non
         raise refusal(f"this session is a game of {session.latest.header.game}, and must stay one")
     if log.stamp.id not in (None, session.id) and not force:
         raise Conflict(f"This log is a copy of another session, {log.stamp.id}; amend that one")
+
+
+def _would_undo_a_purge(session: Session, log: Log) -> bool:
+    """A log that does not say when it was exported must show the gaps."""
+    if log.stamp.exported_at and log.stamp.id == session.id:
+        return predates_a_purge(session, *log.stamp.exported_at)
+    purged = purged_steps(session)
+    gaps = sum(step.id in purged and is_gap(step.words) for step in session.latest.steps)
+    return gaps > 0 and gaps > sum(is_gap(entry.words) for entry in log.entries)
 
 
 def _check_no_amendment_is_undone(

@@ -63,7 +63,9 @@ class _News(NamedTuple):
             chat.warn(f"this chat is already in “{title}”; amend that to change its campaign")
         transcriber = _transcriber(chat, options, overlap.names(chat) if last else {})
         wanted = _wanted(chat, options)
-        new = [(n, each) for n, each in wanted if message_key(chat, each.id) not in overlap.seen]
+        chat.left_out["purged"] = len(overlap.purged)
+        known = overlap.seen | overlap.purged
+        new = [(n, each) for n, each in wanted if message_key(chat, each.id) not in known]
         end = _last_time(last) if last else None
         early = {
             n

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -12,7 +13,9 @@ from journal.commands import amend, amend_steps
 from journal.commands.amend_steps import Edit, Proposal
 from journal.commands.backfill import Evenings, redated
 from journal.commands.conditions import Conditions
+from journal.commands.mark import Mark, marked
 from journal.engine.step import Step
+from journal.errors import Refused
 from journal.importers.chat.already_imported import Overlap, message_key, timeline
 from journal.importers.chat.message import Message
 from journal.importers.chat.split_sessions import UNREVIEWED, Numbered
@@ -107,11 +110,21 @@ def _hidings(
             if key in replaced:
                 yield session, Edit(step=step, remove=True)
             elif key in private and _is_public(seen.steps[step - 1], played=seen.game.has_seats):
+                if key in overlap.purged:
+                    yield from ((session, edit) for edit in _hidden_as_it_is(session, step))
+                    continue
                 replaced.add(key)
                 yield (
                     session,
                     Edit(step=step, text=_text(transcriber, *private[key], session, step - 1)),
                 )
+
+
+def _hidden_as_it_is(session: Session, step: int) -> Iterator[Edit]:
+    """Without the export's words, which were purged. Not every move can be hidden."""
+    with suppress(Refused):
+        if entry := marked(session.latest, step, Mark(private=True)):
+            yield Edit(step=step, text=entry.text)
 
 
 def _is_public(seen: Step, *, played: bool) -> bool:

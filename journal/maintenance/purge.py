@@ -1,5 +1,9 @@
-"""Erasing a stream for good: the one exception to immutability."""
+"""Erasing a stream for good. With `passages`, it is the one exception to immutability."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from journal.errors import Unavailable
 from journal.logfile.cleaning import clean
 from journal.manuscript.aggregate import ManuscriptStream, pictures_in
 from journal.manuscript.events import Revised
@@ -7,26 +11,57 @@ from journal.manuscript.repository import Manuscripts
 from journal.session.repository import Sessions
 from journal.store import pictures
 from journal.store.codec import seal
-from journal.store.database import Sql
+from journal.store.database import Database, Sql
 from journal.streams.events import Purged
 from journal.streams.repository import StreamStore
 
 # Projections are cleared here too, so that no word waits on a follower to be forgotten.
-_BY_STREAM = (
-    *("fingerprints", "photographs", "tokens"),
-    *("passages", "searchable", "catalogue", "projected", "leads"),
-)
+PROJECTED = ("passages", "searchable", "catalogue", "projected")
+_BY_STREAM = ("fingerprints", "photographs", "tokens", "leads", *PROJECTED)
+
+Book = tuple[ManuscriptStream, tuple[Revised, ...]]  # a manuscript, and the revisions it keeps
 
 
 def purge(store: StreamStore, stream_id: str, reason: str = "") -> None:
     """It needs nothing of the stream but its id, so a damaged one can be purged too."""
-    database = store.database
+    with purging(store.database) as sql:
+        books = list(_books_without(Manuscripts(store, ManuscriptStream), stream_id))
+        replace_manuscripts(store, sql, books, "It told of a session that was purged")
+        _erase(store, sql, stream_id, clean(reason))
+
+
+@contextmanager
+def purging(database: Database) -> Iterator[Sql]:
+    """A transaction that has the archive to itself, and whose deletions leave its files."""
     with database.transaction(patient=True) as sql:
         database.take_turn(sql)
         sql.run("UPDATE positions SET position = position")  # wait for any follower
-        _erase_edits(store, sql, stream_id)
-        _erase(store, sql, stream_id, clean(reason))
-    database.scrub()
+        yield sql
+    try:
+        database.scrub()
+    except Unavailable as error:
+        raise Unavailable(
+            f"It is erased, but its bytes may still be in the database's files. {error}. "
+            "Once that is mended, give the same command again"
+        ) from error
+
+
+def replace_manuscripts(store: StreamStore, sql: Sql, books: Sequence[Book], reason: str) -> None:
+    """Each goes on in a new stream, if it keeps any revisions."""
+    manuscripts, database = Manuscripts(store, ManuscriptStream), store.database
+    # All is read before anything is erased, which would lock readers out.
+    shown = [
+        {each: pictures.load(database, stream.id, each) for each, _ in pictures_in(revisions)}
+        for stream, revisions in books
+    ]
+    for (stream, revisions), own in zip(books, shown, strict=True):
+        _erase(store, sql, stream.id, reason)
+        if revisions:
+            successor = manuscripts.successor(stream)
+            sealed = seal(successor, 0, "", [(None, each) for each in (stream.opened, *revisions)])
+            database.add_events(sql, list(map(store.mapper.to_stored_event, sealed)))
+            for digest, picture in own.items():
+                pictures.save(sql, successor, digest, picture)
 
 
 def _erase(store: StreamStore, sql: Sql, stream_id: str, reason: str) -> None:
@@ -40,27 +75,12 @@ def _erase(store: StreamStore, sql: Sql, stream_id: str, reason: str) -> None:
         sql.run(f"DELETE FROM {table} WHERE session = ?", stream_id)
 
 
-def _erase_edits(store: StreamStore, sql: Sql, session_id: str) -> None:
-    """A campaign's manuscript goes on in a new stream, without what was written of this session."""
-    manuscripts, database = Manuscripts(store, ManuscriptStream), store.database
-    touched: list[tuple[ManuscriptStream, tuple[Revised, ...] | None, dict[str, bytes]]] = []
-    # All is read before anything is erased, which would lock readers out.
+def _books_without(manuscripts: Manuscripts, session_id: str) -> Iterator[Book]:
     for stream in manuscripts.all():
         if stream.opened.of == session_id:
-            touched.append((stream, None, {}))
+            yield stream, ()
         elif (kept := stream.without(session_id)) != stream.revisions:
-            shown = {
-                each: pictures.load(database, stream.id, each) for each, _ in pictures_in(kept)
-            }
-            touched.append((stream, kept, shown))
-    for stream, revisions, shown in touched:
-        _erase(store, sql, stream.id, "It told of a session that was purged")
-        if revisions:
-            successor = manuscripts.successor(stream)
-            sealed = seal(successor, 0, "", [(None, each) for each in (stream.opened, *revisions)])
-            database.add_events(sql, list(map(store.mapper.to_stored_event, sealed)))
-            for digest, picture in shown.items():
-                pictures.save(sql, successor, digest, picture)
+            yield stream, kept
 
 
 def what_ifs_of(sessions: Sessions, session_id: str) -> list[str]:

@@ -46,7 +46,7 @@ def verify(
     other_kinds = {
         row.originator_id for row in database.first_events() if row.topic != Session.opening.topic
     }
-    everyone, sessions, purged = sorted(fingerprinted | set(chains.heads)), 0, 0
+    everyone, sessions = sorted(fingerprinted | set(chains.heads)), 0
     for done, stream_id in enumerate(everyone, 1):
         try:
             if stream_id in chains.faults:
@@ -57,8 +57,7 @@ def verify(
         except Damaged as error:
             found = [str(error)]
         except NotFound:
-            purged += (is_purged := bool(database.events(stream_id)))
-            found = [] if is_purged else ["all of its events are missing"]
+            found = [] if database.events(stream_id) else ["all of its events are missing"]
         noun = "Stream" if stream_id in other_kinds else "Session"
         faults += (f"{noun} {stream_id}: {fault}" for fault in found)
         progress(len(everyone) + done, 2 * len(everyone))
@@ -69,7 +68,7 @@ def verify(
             if covered > chains.events
             else "the events differ"
         )
-        excuse = " A purge since it was taken would do this." * bool(purged)
+        excuse = " A purge since it was taken would do this." * database.purged_since(0)
         faults.append(f"The archive does not match the digest: {what}.{excuse}")
     return Verdict(sessions, chains.events, chains.digest, faults)
 

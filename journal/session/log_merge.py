@@ -7,6 +7,7 @@ from journal.errors import refusal
 from journal.logfile.reader import read_log
 from journal.session.aggregate import Session
 from journal.session.log_export import export
+from journal.session.purged import predates_a_purge
 
 
 class Merged(NamedTuple):
@@ -27,6 +28,8 @@ def brought_up_to_date(session: Session, copy: str) -> Merged:
     if stamp.id != session.id or not stamp.exported_at:
         raise refusal("this text does not say which export of this session it was made from", None)
     revision, steps = stamp.exported_at
+    if predates_a_purge(session, revision, steps):
+        raise refusal("a passage of this text has since been purged; start from a new export", None)
     base = _lines(export(session.replay(revision).at(steps)))
     own, theirs = _changes(base, copy), _changes(base, export(session.latest))
     touched = {line for each in own for line in range(each.start, each.end)}

@@ -65,6 +65,8 @@ def _fill(archive, typed):
     retitled = export(archive.replay(tower)).replace("The Tower Block", "The Tower", 1)
     archive.amend(tower, retitled, reason="Shorter", author="Ann")
     archive.purge(archive.import_log(KALMA).session, "Asked")
+    [reworded] = (step.id for step in archive.replay(tower).steps if "so sure" in step.words)
+    archive.purge_passage(archive.plan_purge(tower, reworded), "Asked", author="Ann")
     _edit(archive, tower)
     return tower
 

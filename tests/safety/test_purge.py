@@ -107,6 +107,8 @@ def test_the_documented_least_privilege_role_can_serve_but_not_purge(own_cluster
         assert (upkeep.rebuild(archive), upkeep.verify(archive).faults) == (5, [])
         with pytest.raises(Unavailable, match="permission denied"):
             archive.purge(tower)
+        with pytest.raises(Unavailable, match="permission denied"):
+            archive.purge_passage(archive.plan_purge(tower, "1-9"))
         with (
             pytest.raises(Unavailable, match="must be owner"),
             archive.database.transaction() as sql,

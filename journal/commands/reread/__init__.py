@@ -51,7 +51,10 @@ def reread(
     if isinstance(chat, Log) or chat.is_document:
         raise refusal(_NOT_AN_EXPORT, None, "CHAT")
     messages = {message_key(chat, each.id): each for each in chat.messages}
-    holders = _holders(sessions, chat, options, set(messages))
+    overlap = _overlap(sessions, chat, options, set(messages))
+    holders = overlap.sessions
+    for key in overlap.purged - overlap.seen:  # it was left out on purpose
+        del messages[key]
     stored = [Authorship(each) for each in holders]
     signature, amendments = Signature(author, REREAD), []
     for session, authorship, blocks in zip(
@@ -86,11 +89,11 @@ def _still_true(warnings: list[Problem], amendments: list[Amended]) -> list[Prob
     return [each for each in warnings if waiting or "tuonela review" not in each.message]
 
 
-def _holders(sessions: Sessions, chat: Chat, options: ChatOptions, keys: set[str]) -> list[Session]:
+def _overlap(sessions: Sessions, chat: Chat, options: ChatOptions, keys: set[str]) -> Overlap:
     for game in [options.game] if options.names_game else sorted(GAMES, key=options.game.__ne__):
         overlap = Overlap.find(sessions, chat, replace(options, game=game))
         if not keys.isdisjoint(overlap.seen):
-            return overlap.sessions
+            return overlap
     raise refusal(_NOT_STORED, None, "CHAT")
 
 

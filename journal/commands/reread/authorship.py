@@ -108,6 +108,7 @@ class Authorship:
         played = self._order.header.played
         written = self._order.fold(records)
         self.redated |= self._order.header.played != played
+        self._edited.update(_steps_with(j.PassagePurged, records))
         placed = _steps_with(j.StepPlaced, records)
         self.moved.update(each for each in placed if each in self._now)
         self._edited.update(each for each in placed if each in self.evenings)

@@ -19,6 +19,7 @@ from journal.importers.chat.split_sessions import origin_of
 from journal.importers.parsing.timestamps import instant
 from journal.session import events as j
 from journal.session.aggregate import Session
+from journal.session.purged import purged_messages
 from journal.session.repository import Sessions
 
 _BETWEEN_PARTS = timedelta(days=30)
@@ -30,14 +31,21 @@ class Overlap:
 
     sessions: list[Session] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
+    purged: set[str] = field(default_factory=set)  # from these or any others, even withdrawn ones
 
     @classmethod
     def find(cls, sessions: Sessions, chat: Chat, options: ChatOptions) -> "Overlap":
         """By its channel, by a message that the two share, or as another part of one export."""
         wanted = {message_key(chat, each.id) for each in chat.messages}
         own, held = _channel_in(origin_of(chat), chat.family) or "", []
+        overlap = cls()
         for session, channel in _candidates(sessions, chat.family, own, options):
-            held.append((session, channel, dict.fromkeys(_ever_held(session))))
+            if session.game == options.game and not session.withdrawn:
+                held.append((session, channel, dict.fromkeys(_ever_held(session))))
+            if (purged := wanted.intersection(purged_messages(session))) and (
+                not chat.ids_recur or _is_copy(chat, dict.fromkeys(_ever_held(session)))
+            ):
+                overlap.purged |= purged
         sharing = {
             session.id
             for session, _, seen in held
@@ -49,7 +57,6 @@ class Overlap:
         found = sharing | {session.id for session, channel, _ in held if channel in names}
         if not found:
             found = _nearest([s for s, channel, _ in held if are_parts(own, channel)], chat)
-        overlap = cls()
         for session, _, seen in held:
             if session.id in found:
                 overlap.sessions.append(session)
@@ -86,16 +93,13 @@ def _candidates(
     """The sessions that may be of this chat, each with its channel."""
     for session_id, opened in sessions.openings():
         channel = _channel_in(opened.header.extra, family)
-        if channel is None or are_different(own, channel):
-            continue
-        if opened.header.game != options.game or opened.parent:
+        if channel is None or are_different(own, channel) or opened.parent:
             continue
         try:
             session = sessions.get(session_id)
         except NotFound:
             continue
-        is_outside = options.within and not session.latest.header.is_in(options.within)
-        if not (session.withdrawn or is_outside):
+        if not options.within or session.latest.header.is_in(options.within):
             yield session, channel
 
 

@@ -147,6 +147,10 @@ class Chat:
         return f"{digest}.{self._seen[digest]}"
 
 
+def is_made_up(message_id: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{16}\.\d+", message_id))
+
+
 def cut_off(how: str, line: int | None = None) -> Refused:
     return refusal(f"this export is cut off or incomplete: {how}. Export it again", line, "CHAT")
 

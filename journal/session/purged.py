@@ -1,0 +1,59 @@
+"""What stands in the place of a purged passage, and which steps of a session have lost theirs."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from journal.engine.source import split_source
+from journal.session import events as j
+from journal.session.aggregate import Session
+
+# Logs hold these as they hold any words, so a purged step is exported and amended like another.
+GAP = "[purged]"  # where the rules or a sentence need words
+UNTOLD_GAP = "(( purged ))"  # table talk, which stories leave out
+PRIVATE_GAP = "%% purged %%"
+
+
+class Wording(NamedTuple):
+    """A step's text, as some revision had it."""
+
+    step: str
+    line: str
+    words: str
+
+
+def is_gap(words: str) -> bool:
+    return split_source(words)[0] in (GAP, UNTOLD_GAP, PRIVATE_GAP)
+
+
+def purged_steps(session: Session) -> dict[str, int]:
+    """The revision in which each was last purged, by its id."""
+    with session.lock:
+        return {
+            step_id: each.revision
+            for each in session.amendments
+            if isinstance(session.records[each.last_version - 1].data, j.PassagePurged)
+            for step_id in each.step_ids
+        }
+
+
+def purged_messages(session: Session) -> Iterator[str]:
+    """The keys of the imported messages that those steps came from."""
+    if purged := purged_steps(session):
+        for step_id, _, words in wordings(session):
+            if step_id in purged and (source := split_source(words)[1]):
+                yield source.message
+
+
+def wordings(session: Session) -> Iterator[Wording]:
+    for record in session.records:
+        match record.data:
+            case j.MoveMade(line, words):
+                yield Wording(record.step or "", line, words)
+            case j.ProseWritten(text):
+                yield Wording(record.step or "", "", text)
+
+
+def predates_a_purge(session: Session, revision: int, steps: int) -> bool:
+    """Whether a copy that was exported at this edition holds words that were purged since."""
+    later = {step_id for step_id, when in purged_steps(session).items() if when > revision}
+    return bool(later) and any(each.id in later for each in session.replay(revision).steps[:steps])
