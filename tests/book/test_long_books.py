@@ -32,6 +32,8 @@ def test_a_book_set_in_parts_reads_as_one(tmp_path, monkeypatch, print):
     before = pdf.page_labels.index("1")
     for number, text in enumerate(texts[before:], 1):
         assert not text or re.search(rf"(?<!\d){number}$", text.strip())
+    left_heads = {text.split("\n")[0].replace(" ", "").lower() for text in texts[before + 1 :: 2]}
+    assert left_heads - {""} == {"thaw"}
 
     contents = next(at for at, text in enumerate(texts) if "The mill" in text)
     pages = [before + int(re.search(rf"{each}\s*(\d+)", texts[contents])[1]) - 1 for each in SCENES]

@@ -201,7 +201,9 @@
   numbering: "1",
   footer: context align(center, text(size: 0.85em, fill: grey, counter(page).display())),
   header: context if not opens-here() {
-    let words = if calc.even(counter(page).get().first()) { book.title } else { chapter-here() }
+    // A part's first header is set before the counter is.
+    let number = if is-part { first-page + here().page() - 1 } else { counter(page).get().first() }
+    let words = if calc.even(number) { book.title } else { chapter-here() }
     align(center, box(height: 1em, clip: true, text(size: 0.85em, fill: grey, spaced(words))))
   },
 )
