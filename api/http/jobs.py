@@ -31,7 +31,7 @@ PARAMETER = {
     "schema": {"type": "string"},
 }
 _FEW_STEPS = 500
-_FEW_BYTES = 500_000
+_FEW_BYTES = 200_000
 
 
 class JobQuery(Schema):

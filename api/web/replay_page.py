@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, render_template, request
 
 from api.http.context import access, authenticate
-from api.http.jobs import heavy, is_short_session, stage
+from api.http.jobs import heavy, stage
 from api.http.respond import file, reply
 from api.web import replay_fragments
 from api.web.campaign.crossings import campaign_of, neighbours
@@ -93,7 +93,7 @@ def pulse(id: str) -> Response:
 
 
 @blueprint.get("/sessions/<id>/offline")
-@heavy(unless=is_short_session)
+@heavy()
 def offline(id: str) -> Response:
     session, replay = viewed(id)
     stage("Making the replay")

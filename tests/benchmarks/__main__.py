@@ -9,7 +9,16 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import archives, books, campaigns, chats, publishing, serving, sessions
+from tests.benchmarks import (
+    archives,
+    books,
+    campaigns,
+    chats,
+    publishing,
+    serving,
+    sessions,
+    workers,
+)
 from tests.benchmarks.measuring import NewDatabase
 from tests.support.postgres import Cluster
 
@@ -24,6 +33,7 @@ BENCHMARKS = {
     "moves": serving.moves,
     "watchers": serving.watchers,
     "book": books.book,
+    "queue": workers.behind_books,
     "publish": publishing.publishing,
     "chat": chats.chat,
     "campaign": campaigns.campaign,
