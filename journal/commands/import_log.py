@@ -12,6 +12,7 @@ from journal.logfile.frontmatter import Field, write_names, write_text
 from journal.logfile.header import Header, read_header
 from journal.logfile.reader import Log, read_log
 from journal.session.aggregate import Session
+from journal.session.purged import came_as, outline
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
@@ -107,7 +108,7 @@ def examine(
     if not sessions:
         return checked
     digest = checked.digest
-    if twin := original if original and original.digest == digest else _twin(sessions, digest):
+    if twin := original if original and original.digest == digest else _twin(sessions, checked):
         hint = f"that session is withdrawn; “tuonela reinstate {twin.id}” brings it back"
         warnings = [*checked.warnings, *[Problem(None, "LOG", hint)] * twin.withdrawn]
         return Checked(checked.replay, warnings, stored_in=twin.id)
@@ -160,8 +161,13 @@ def header_from(values: Mapping[str, str | Iterable[str] | None]) -> Header:
     return header
 
 
-def _twin(sessions: Sessions, digest: str) -> Session | None:
-    return next(map(sessions.get, sessions.with_digest(digest)), None)
+def _twin(sessions: Sessions, checked: Checked) -> Session | None:
+    """Even if a passage of it was purged, which a second session would bring back."""
+    for session_id in sessions.with_digest(checked.digest):
+        return sessions.get(session_id)
+    header, steps = checked.replay.header, checked.replay.steps
+    purged = map(sessions.get, sessions.with_digest(outline(header, len(steps))))
+    return next((each for each in purged if came_as(each, steps)), None)
 
 
 def _original(sessions: Sessions, log: Log, within: str | None) -> Session | None:

@@ -1,11 +1,15 @@
 """What stands in the place of a purged passage, and which steps of a session have lost theirs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from typing import NamedTuple
 
 from journal.engine.source import split_source
+from journal.engine.step import Step
+from journal.logfile.header import Header
 from journal.session import events as j
 from journal.session.aggregate import Session
+from journal.session.step_order import digest_of
 
 # Logs hold these as they hold any words, so a purged step is exported and amended like another.
 GAP = "[purged]"  # where the rules or a sentence need words
@@ -57,3 +61,16 @@ def predates_a_purge(session: Session, revision: int, steps: int) -> bool:
     """Whether a copy that was exported at this edition holds words that were purged since."""
     later = {step_id for step_id, when in purged_steps(session).items() if when > revision}
     return bool(later) and any(each.id in later for each in session.replay(revision).steps[:steps])
+
+
+def outline(header: Header, steps: int) -> str:
+    """The fingerprint of a log that has since lost some words, so it is made from none."""
+    return sha256(f"{digest_of(header, ())} {steps}".encode()).hexdigest()
+
+
+def came_as(session: Session, steps: Sequence[Step]) -> bool:
+    """Whether a log with its outline is the one that it was made from, whatever fills the gaps."""
+    return all(
+        ours.line == theirs.line and (ours.words == theirs.words or is_gap(ours.words))
+        for ours, theirs in zip(session.replay(0).steps, steps, strict=False)
+    )

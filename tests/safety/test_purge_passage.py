@@ -98,6 +98,7 @@ def test_the_words_leave_every_place_that_they_reached(archive, database, run, t
     assert "step 3: @Pim says: My sister" in asked
     assert "removed step" in asked
     assert game in asked
+    assert "rolls" not in asked.partition("These repeat")[2]
     assert search(archive, "zyzzyva")
     run("purge", notes, "--step", "2-6", "--revision", 0, "--reason", "Pim asked", input="y\n")
     run("purge", notes, "--step", 8, "--yes")
@@ -193,6 +194,8 @@ def test_an_older_copy_or_draft_does_not_bring_it_back(local):
     drafted = draft(open_manuscript(local, session=session)).text
     purge(local, session, "2-6")
 
+    assert local.import_log(NOTES).session == session
+    assert local.import_log(NOTES.replace("Zyzzyva", "any guess")).session == session
     for log in (copy, NOTES):
         with pytest.raises(Conflict, match="since been purged"):
             local.amend(session, log, reason="Notes")
@@ -203,6 +206,7 @@ def test_an_older_copy_or_draft_does_not_bring_it_back(local):
     assert revise(local, drafted.replace("Then we row", "Then we swim")).stored
     assert local.amend(session, export(local.replay(session)) + "\nDawn.", reason="More").stored
     assert "zyzzyva" not in rows(local)
+    assert local.import_log(NOTES.replace("we row", "we wait")).created
 
 
 def test_a_quotation_elsewhere_is_pointed_out(local):

@@ -8,6 +8,7 @@ from journal.maintenance.passages.resealing import resealed
 from journal.maintenance.passages.survey import Passage, Survey
 from journal.maintenance.purge import PROJECTED, purging, replace_manuscripts
 from journal.session import events as j
+from journal.session.purged import outline
 from journal.session.step_order import StepOrder, digest_of
 from journal.store.codec import seal, stored_hash
 from journal.store.database import AS_IT_CAME, Fingerprint, Sql
@@ -51,12 +52,12 @@ def _fingerprint_again(sql: Sql, erasure: Erasure) -> None:
     session = erasure.session
     first = min(v for v, record in erasure.changed.items() if record.step in erasure.steps)
     revision = sum(each.version <= first for each in session.amendments)
-    imported = session.replay(0).steps[: session.opened.steps]
-    if any(step.id in erasure.steps for step in imported):
-        revision = AS_IT_CAME
     sql.run("DELETE FROM fingerprints WHERE session = ? AND revision >= ?", session.id, revision)
-    if not session.opened.parent:
-        order = StepOrder(session.opened.header)
-        order.fold([erasure.changed.get(v, each) for v, each in enumerate(session.records, 1)])
-        digest = digest_of(order.header, order)
-        Fingerprint(session.id, len(session.amendments) + 1, digest).save(sql)
+    opened = session.opened
+    if opened.parent:
+        return
+    if any(step.id in erasure.steps for step in session.replay(0).steps[: opened.steps]):
+        Fingerprint(session.id, AS_IT_CAME, outline(opened.header, opened.steps)).save(sql)
+    order = StepOrder(opened.header)
+    order.fold([erasure.changed.get(v, each) for v, each in enumerate(session.records, 1)])
+    Fingerprint(session.id, len(session.amendments) + 1, digest_of(order.header, order)).save(sql)

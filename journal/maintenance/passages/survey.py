@@ -37,9 +37,9 @@ class Survey:
             require_installed(session.game)  # only it can read its events
         quotation = quotation or Quotation(
             said(each.words)
-            for session, steps in holders.items()
+            for session in holders
             for each in wordings(session)
-            if each.step in steps
+            if each.step in passage.steps  # a game made from notes has their moves as words too
         )
         every = (Erasure(session, steps, quotation) for session, steps in holders.items())
         erasures = [each for each in every if each.changed]
