@@ -18,6 +18,7 @@ from tests.benchmarks import (
     serving,
     sessions,
     workers,
+    years,
 )
 from tests.benchmarks.measuring import NewDatabase
 from tests.support.postgres import Cluster
@@ -37,6 +38,8 @@ BENCHMARKS = {
     "publish": publishing.publishing,
     "chat": chats.chat,
     "campaign": campaigns.campaign,
+    "years": years.campaign,
+    "corrections": years.corrections,
     "million": archives.million,
 }
 

@@ -12,7 +12,7 @@ def sample(name):
     return (SAMPLES / name).read_bytes()
 
 
-def discord_export(posts, *, first=0, an_evening=1_000):
+def discord_export(posts, *, first=0, an_evening=1_000, channel=7):
     """From (speaker, text) pairs, a minute apart, with a week between evenings."""
     messages = []
     for number, (speaker, text) in enumerate(posts, first):
@@ -21,6 +21,6 @@ def discord_export(posts, *, first=0, an_evening=1_000):
         author = {"id": speaker, "name": speaker.lower(), "nickname": speaker, "isBot": False}
         message = {"id": str(10**17 + number), "type": "Default", "timestamp": time.isoformat()}
         messages.append(message | {"content": text, "author": author, "embeds": [], "mentions": []})
-    channel = {"id": "7", "type": "GuildTextChat", "name": "play"}
-    export = {"guild": {"id": "1", "name": "Guild"}, "channel": channel, "messages": messages}
+    place = {"id": str(channel), "type": "GuildTextChat", "name": "play"}
+    export = {"guild": {"id": "1", "name": "Guild"}, "channel": place, "messages": messages}
     return json.dumps(export | {"messageCount": len(messages)}, indent=2).encode()
