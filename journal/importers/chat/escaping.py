@@ -28,7 +28,10 @@ def storable(text: str) -> str:
 
 
 def as_words(text: str) -> str:
-    lines = [line.strip() for line in storable(text).strip().split("\n")]
+    text = storable(text).strip()
+    if "\n" not in text and text.strip("\u200b"):
+        return _escaped(text)
+    lines = [line.strip() for line in text.split("\n")]
     return (
         "\n".join(_escaped(line) if line.strip("\u200b") else BLANK_LINE for line in lines)
         if any(lines)

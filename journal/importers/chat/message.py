@@ -101,8 +101,10 @@ class Message(Struct):
 
     @property
     def names(self) -> Iterator[str]:
-        rollers, counted = (r.by for r in self.rolls), (t.whose for t in self.tallies)
-        return filter(None, (self.speaker, *rollers, *counted))
+        names = [self.speaker]
+        if self.rolls or self.tallies:
+            names += [r.by for r in self.rolls] + [t.whose for t in self.tallies]
+        return filter(None, names)
 
 
 @dataclass

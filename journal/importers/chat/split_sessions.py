@@ -66,22 +66,26 @@ class Part:
         played = next(begun, self.header.played)
         return date.fromisoformat(played) if played else None
 
-    def has_room(self, messages: Sequence[Numbered]) -> bool:
+    def has_room(self, messages: Sequence[Numbered], size: int) -> bool:
         names = {name for _, each in messages for name in each.names}
         newcomers = sum(not self.referee.table.roster.find(name) for name in names)
         steps = sum(1 + bool(m.scene) + len(m.rolls) + len(m.tallies) for _, m in messages)
         return (
             self.steps + steps + 2 <= limits.STEPS
-            and self.size + sum(_size(each) for _, each in messages) <= limits.LOG_BYTES * 0.9
+            and self.size + size <= limits.LOG_BYTES * 0.9
             and len(self.referee.table.roster.people) + newcomers <= limits.NAMES - _NAMES_SPARE
         )
 
 
 def _size(message: Message) -> int:
-    texts = (message.text, *(roll.label + roll.formula for roll in message.rolls))
-    return sum(
-        len(text.encode(errors="replace")) + 2 * text.count("\n") + _BYTES_A_STEP for text in texts
-    )
+    size = _bytes(message.text)
+    for roll in message.rolls:
+        size += _bytes(roll.label + roll.formula)
+    return size
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="replace")) + 2 * text.count("\n") + _BYTES_A_STEP
 
 
 def is_played(options: ChatOptions) -> bool:
@@ -120,12 +124,14 @@ def plan(
     """The part, filled; and then further sessions, parted between evenings where that can be."""
     title = part.header.title.partition(" (from ")[0][:250]
     for day, evening in evenings(transcriber, messages, last, part.evening):
+        sizes = [_size(message) for _, message in evening]
         # Moves in a game with rules depend on all before them, so only freeform can be parted.
-        fits = part.header.rules.has_seats or part.has_room(evening)
+        fits = part.header.rules.has_seats or part.has_room(evening, sum(sizes))
         for index, (number, message) in enumerate(evening):
-            time, begun = transcriber.time(message), part.stored or part.referee.steps
-            if not fits and begun and (index == 0 or not part.has_room([(number, message)])):
+            size, begun = sizes[index], part.stored or part.referee.steps
+            if not fits and begun and (index == 0 or not part.has_room([(number, message)], size)):
                 yield part
+                time = transcriber.time(message)
                 played = time.date().isoformat() if time else part.header.played
                 header = replace(part.header, title=f"{title} (from {played})", played=played)
                 part, day = Part.opening(header), None
@@ -135,7 +141,7 @@ def plan(
             if day and index == 0:
                 referee.take(Entry(number, f"table meets {day.isoformat()}", ""))
             transcriber.play(message, number, referee)
-            part.size += _size(message)
+            part.size += size
             if number % 500 == 0:
                 progress(number, len(transcriber.chat.messages))
     yield part

@@ -37,11 +37,14 @@ def add_posts(chat: Chat, posts: Sequence[Post]) -> None:
     authors = Authors(posts)
     names = {user.account: user.name for each in posts for user in (each.author, *each.mentions)}
     chat.aliases = {f"{user.name}#{user.number}": authors.name(user) for user in authors.all}
+    known = {
+        user: (authors.name(user), authors.account(user), authors.is_bot(user))
+        for user in authors.all
+    }
     earlier: set[str] = set()
     for post in posts:
-        author = post.author
-        message = Message(post.id, post.time, authors.name(author), "")
-        message.account, message.bot = authors.account(author), authors.is_bot(author)
+        name, account, bot = known[post.author]
+        message = Message(post.id, post.time, name, "", account=account, bot=bot)
         if post.is_notice or _NOTICE.fullmatch(post.content):
             message.kind, message.text = Kind.BOOKKEEPING, readable("\n".join(post.parts()), names)
             message.bot = True  # it is Discord that speaks, and whoever only joins plays no part
@@ -49,8 +52,7 @@ def add_posts(chat: Chat, posts: Sequence[Post]) -> None:
             _from_a_bot(message, post, names, chat)
         else:
             _from_a_person(message, post, names, earlier, chat)
-            earlier.add(readable(post.content, names).strip())
-            message.bot = message.kind is Kind.CARD and authors.is_webhook(author)
+            message.bot = message.kind is Kind.CARD and authors.is_webhook(post.author)
         chat.messages.append(message)
         chat.left_out["reactions"] += post.reactions
 
@@ -85,6 +87,8 @@ def _holds_a_roll(message: Message, post: Post) -> bool:
 
 def _quote_in(content: str, earlier: set[str]) -> re.Match[str] | None:
     """People set their own narration as a quote too, so a plain one must repeat a whole post."""
+    if not content.startswith("> "):
+        return None
     plain = _QUOTE.match(content)
     repeats = plain and plain[0][2:].replace("\n> ", "\n").strip() in earlier
     return _QUOTING_LINES.match(content) or (plain if repeats else None)
@@ -94,16 +98,12 @@ def _from_a_person(
     message: Message, post: Post, names: dict[str, str], earlier: set[str], chat: Chat
 ) -> None:
     content = readable(post.content, names).strip()
-    if quote := _quote_in(content, earlier):
+    quote = _quote_in(content, earlier)
+    earlier.add(content)
+    if quote:
         content = content[quote.end() :].strip()
-    embeds = [each for each in post.embeds if not any(map(_QUOTING_EMBED.match, each.words[:2]))]
-    chat.left_out["quoted replies"] += bool(quote) + len(post.embeds) - len(embeds)
-    if LINK.search(content):
-        chat.left_out["link previews"] += len(embeds)
-        embeds = []
-    shown = [readable(text, names) for embed in embeds for text in embed.words]
-    shown += (readable(text, names) for text in (post.forwarded.parts() if post.forwarded else ()))
-    files = list(attached([*(each.picture for each in embeds), *post.files]))
+        chat.left_out["quoted replies"] += 1
+    shown, files = _beside(content, post, names, chat)
     if shown and not content:
         message.text = "\n".join([*shown, *files])
         _as_card(message, post)
@@ -116,8 +116,25 @@ def _from_a_person(
     words = for_the_book(content, (user.name for user in post.mentions))
     message.text = "\n".join([words, *rest]).strip()
     message.as_typed = typed if words != content else ""
-    if not asides.mask(words, asides.talk(words), " ").strip():
+    story = asides.mask(words, asides.talk(words), " ") if "((" in words else words
+    if not story.strip():
         message.kind, message.text = Kind.TABLE_TALK if typed else Kind.BOOKKEEPING, typed
+
+
+def _beside(
+    content: str, post: Post, names: dict[str, str], chat: Chat
+) -> tuple[list[str], list[str]]:
+    """The text of what a post embeds or forwards, and its files."""
+    if not (post.embeds or post.forwarded or post.files):
+        return [], []
+    embeds = [each for each in post.embeds if not any(map(_QUOTING_EMBED.match, each.words[:2]))]
+    chat.left_out["quoted replies"] += len(post.embeds) - len(embeds)
+    if LINK.search(content):
+        chat.left_out["link previews"] += len(embeds)
+        embeds = []
+    shown = [readable(text, names) for embed in embeds for text in embed.words]
+    shown += (readable(text, names) for text in (post.forwarded.parts() if post.forwarded else ()))
+    return shown, list(attached([*(each.picture for each in embeds), *post.files]))
 
 
 def _as_card(message: Message, post: Post) -> None:

@@ -22,6 +22,7 @@ _NUMERIC = re.compile(
     r"(\d{1,4})[/.年년-] ?(\d\d?)(?P<mark>[/.月월-]) ?(\d{1,4})(?!\d)[日일]?"
     rf"(?P<before>(?:{_WORD}){{1,20}}){_CLOCK}(?P<after>(?:{_WORD}){{0,12}})"
 )
+_ISO_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]{5,20}[+-]\d\d:\d\d")
 _ON_THE_CLOCK = re.compile(rf"(?<![\d.:]){_CLOCK}(?P<after>\D{{0,12}})$")
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
 _BUDDHIST_ERA = 543
@@ -119,7 +120,7 @@ def _hour(hour: int, half: str) -> int:
 
 
 def _numbers(text: str) -> _Numbers | None:
-    if not (found := _NUMERIC.fullmatch(_plain(text))):
+    if _ISO_WITH_ZONE.fullmatch(text) or not (found := _NUMERIC.fullmatch(_plain(text))):
         return None
     half = "".join({_letters(found["before"]), _letters(found["after"])} - _FILLER)
     if half and half not in _MORNING and half not in _EVENING:
@@ -152,7 +153,8 @@ def _order(dates: list[_Numbers], chat: Chat, with_am_pm: DateOrder | None) -> D
 def _time(text: str, numbers: _Numbers | None, order: DateOrder) -> datetime | None:
     try:
         time = _from_numbers(numbers, order) if numbers else _from_words(text.strip())
-        return time if 1970 <= time.year < 2200 and time.isoformat() else None
+        time.utcoffset()  # raises if it is a day or more
+        return time if 1970 <= time.year < 2200 else None
     except (ValueError, ArithmeticError):
         return None
 
