@@ -13,7 +13,7 @@ from journal.session.redaction import Viewer
 from projections import Campaign, open_campaign
 from projections.campaign.photographs import carried_photograph
 from projections.campaign.seats import seat_in
-from projections.indexes.catalogue import Catalogue, Shelf, shelf_of
+from projections.indexes.catalogue import Catalogue, Shelf, shelf_of, with_own_titles
 from projections.indexes.search import Search, names_in
 from projections.lens import Json
 from projections.model.slugs import id_of
@@ -70,7 +70,7 @@ class Access:
             raise Forbidden("This token can fork only its own session")
 
     def session(self, session_id: str) -> Session:
-        session = self.archive.session(session_id)
+        session = self.archive.session(session_id, salvage=True)
         if not self.covers(session):
             raise NotFound(f"There is no session “{session_id}”")
         return session
@@ -87,7 +87,10 @@ class Access:
             return Viewer(seat)
         # Most often the name is simply there, and the other sessions need not be read.
         is_plain = seat and seat == Viewer.seat_called(name, session.latest.table.roster)
-        if is_plain and not self.archive.campaigns.called(campaign).who_is_who.links:
+        who_is_who = self.archive.campaigns.who_is_who(campaign, public=False)
+        if who_is_who.is_damaged:
+            return Viewer(None)  # what is lost may have given the name to someone else
+        if is_plain and not who_is_who.links:
             return Viewer(seat)
         return Viewer(seat_in(self.campaign(campaign), session, name, since))
 
@@ -137,7 +140,8 @@ class Access:
         if shelf != "real" and (own := self.grant.session):
             # The token covers its session's what-ifs too.
             return [each for each in page() if own in (each["id"], each["parent"])][:limit]
-        return page(session=self.grant.session, limit=limit)
+        entries = page(session=self.grant.session, limit=limit)
+        return with_own_titles(self.archive, entries) if self.is_archivist else entries
 
     def campaign(
         self,

@@ -1,8 +1,9 @@
 """The Flask application."""
 
 from typing import Any
+from urllib.parse import quote
 
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 
 from api import web
@@ -15,6 +16,7 @@ from journal.errors import TooLarge
 
 # JSON escapes make a log longer than its own limit, which is checked once it is decoded.
 _MOST_BYTES = 2 * limits.LOG_BYTES
+_MOST_SAID = 400  # characters in a header, since proxies bound them
 
 _SIZES = "a log can be at most {} MB, a picture {} MB and a chat export {} MB".format(
     *(size // 2**20 for size in (limits.LOG_BYTES, limits.PICTURE_BYTES, limits.EXPORT_BYTES))
@@ -63,6 +65,8 @@ def _guard_the_api() -> None:
 def _add_headers(response: Response) -> Response:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
+    if damage := g.get("damage"):
+        response.headers["Tuonela-Damage"] = quote(" ".join(damage)[:_MOST_SAID], " ,:;()")
     return response
 
 

@@ -34,7 +34,7 @@ class Keyring(Access):
 
     def for_session(self, session_id: str) -> Access:
         try:
-            session = self.archive.session(session_id)
+            session = self.archive.session(session_id, salvage=True)
         except NotFound:
             return self
         covering = (link for link in self._links if link.covers(session))

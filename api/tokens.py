@@ -116,7 +116,8 @@ class Tokens:
         """Every name that means a seat somewhere in the campaign."""
         if not (entries := Catalogue(self._archive).page(campaigns=[campaign])):
             return [GM]
-        rosters = (self._archive.replay(each["id"]).table.roster for each in entries)
+        sessions = (self._archive.session(each["id"], salvage=True) for each in entries)
+        rosters = (each.latest.table.roster for each in sessions)
         identities = open_campaign(self._archive, campaign).identities.all("character")
         return [
             GM,

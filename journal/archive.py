@@ -31,6 +31,7 @@ from journal.manuscript.events import Revised
 from journal.manuscript.repository import Manuscripts
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
+from journal.session.damaged import DamagedSession
 from journal.session.events import Subject
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
@@ -38,6 +39,7 @@ from journal.session.repository import Sessions
 from journal.store import pictures
 from journal.store.location import may_exist, open_database
 from journal.streams.cache import StreamCache
+from journal.streams.losses import SalvageStream
 from journal.streams.repository import Streams, StreamStore
 from journal.streams.stream import Stream
 
@@ -51,7 +53,7 @@ if TYPE_CHECKING:
 # With `Archive`, the values that the API gives it and that `journal` does not make public.
 __all__ = ["ROLES", "Archive", "Conditions", "Grant", "Role", "Subject", "Terms"]
 
-KINDS: list[type[Stream]] = [Session, CampaignStream, ManuscriptStream]
+KINDS: list[type[Stream]] = [Session, CampaignStream, ManuscriptStream, SalvageStream]
 
 
 class Terms(TypedDict, total=False):
@@ -80,7 +82,8 @@ class Archive:
         self.location = database  # for another process to open; it may hold a password
         self.cache_megabytes = cache_megabytes
         self.database = open_database(database)
-        self.store = StreamStore(self.database, KINDS, StreamCache(cache_megabytes))
+        cache = StreamCache(cache_megabytes)
+        self.store = StreamStore(self.database, KINDS, cache, {Session: DamagedSession})
         self.streams = Streams(self.store, Stream)  # type: ignore[type-abstract]
         self.sessions = Sessions(self.store, Session)
         self.campaigns = Campaigns(self.store, CampaignStream)
@@ -115,8 +118,13 @@ class Archive:
         """Raise `Unavailable` unless the database answers."""
         self.database.query("SELECT 1")
 
-    def session(self, session: str | Session) -> Session:
-        return self.sessions.get(session) if isinstance(session, str) else session
+    def session(self, session: str | Session, *, salvage: bool = False) -> Session:
+        """A damaged one raises `Damaged`, or with `salvage`, holds the steps before the damage."""
+        return self.sessions.get(session, salvage=salvage) if isinstance(session, str) else session
+
+    def examined(self, session: str) -> Session:
+        """As a salvage, having checked what ordinary reads do not: its hashes, and its end."""
+        return maintenance.examination.examined(self.sessions, self.session(session, salvage=True))
 
     def watch(self, session: Session) -> None:
         """Keep a session in memory for the next minute and a half, whatever else is read."""
@@ -326,10 +334,10 @@ class Archive:
 
     def withdraw(self, session: str | Session, reason: str = "") -> None:
         """Hide a session from the catalogue, from search and from everyone but archivists."""
-        commands.withdraw.withdraw(self.sessions, self.session(session), reason)
+        commands.withdraw.withdraw(self.sessions, self.session(session, salvage=True), reason)
 
     def reinstate(self, session: str | Session) -> None:
-        commands.withdraw.reinstate(self.sessions, self.session(session))
+        commands.withdraw.reinstate(self.sessions, self.session(session, salvage=True))
 
     def attach(
         self, session: str | Session, subject: Subject, name: str, picture: bytes | None
@@ -374,12 +382,15 @@ class Archive:
         picture = pictures.load(self.database, stream, digest)
         return picture, pictures.media_type(picture)
 
-    def back_up(self, out: IO[bytes], progress: Progress = quietly) -> Manifest:
-        return maintenance.backup.back_up(self.streams, out, progress)
+    def back_up(
+        self, out: IO[bytes], progress: Progress = quietly, *, salvage: bool = False
+    ) -> Manifest:
+        """Damage is an error, or with `salvage`, is left out and listed in the manifest."""
+        return maintenance.backup.back_up(self.store, out, progress, salvage=salvage)
 
-    def restore(self, path: Path, progress: Progress = quietly) -> Manifest:
-        """Fill an empty archive from a backup."""
-        return maintenance.restore.restore(self.store, path, progress)
+    def restore(self, path: Path, progress: Progress = quietly, *, links: bool = False) -> Manifest:
+        """Fill an empty archive from a backup. With `links`, its share links work again."""
+        return maintenance.restore.restore(self.store, path, progress, links=links)
 
     def purge(self, stream: str, reason: str = "") -> list[str]:
         """Erase a stream for good. Returns the what-ifs that still hold copies of its steps."""

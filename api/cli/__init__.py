@@ -2,6 +2,8 @@
 
 import gc
 import io
+import os
+import signal
 import sys
 from functools import cached_property
 from importlib import import_module
@@ -80,10 +82,29 @@ def tuonela() -> None:
 
 
 def main() -> None:
+    # With PYTHONUNBUFFERED, Python ignores how much of a write was taken. A buffer does not.
+    if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), line_buffering=True)
     # Logs are UTF-8 wherever they are piped, whatever the system's code page.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     # A session is a great many small objects with no cycles, which are not worth scanning often.
     gc.set_threshold(50_000)
-    tuonela()
+    # So that a command that is told to stop takes its unfinished files with it.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        tuonela()
+    finally:
+        _finish_output()
+
+
+def _finish_output() -> None:
+    """Or else Python would try once more as it exits, and answer with a traceback."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        tell("The output is incomplete")
+        sys.exit(1)

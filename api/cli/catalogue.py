@@ -7,7 +7,7 @@ import click
 from api.cli.options import json_option, open_archive
 from api.cli.terminal import show, show_json, tell
 from journal.games import GAMES
-from projections.indexes.catalogue import Catalogue, Shelf
+from projections.indexes.catalogue import Catalogue, Shelf, with_own_titles
 from projections.model.player_text import plural
 
 
@@ -20,6 +20,7 @@ def list_(campaign: str | None, game: str | None, shelf: Shelf, as_json: bool) -
     """The catalogue."""
     campaigns = [campaign] if campaign else []
     entries = Catalogue(open_archive()).page(shelf=shelf, campaigns=campaigns, game=game)
+    entries = with_own_titles(open_archive(), entries)
     if as_json:
         show_json(entries)
         return
@@ -28,5 +29,6 @@ def list_(campaign: str | None, game: str | None, shelf: Shelf, as_json: bool) -
     for each in entries:
         notes = [each["campaign"], plural(each["steps"], "step"), "over" if each["over"] else None]
         notes.append(each["needs"] and f"needs {each['needs']}, which is not installed")
+        notes.append("damaged" if "damage" in each else None)
         played, about = each["played"] or "", ", ".join(filter(None, notes))
         show(f"{each['id']}  {played:10}  {each['game']:8}  {each['title']} ({about})")

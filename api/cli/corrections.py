@@ -16,6 +16,7 @@ from api.cli.options import (
     read_file,
     revision_option,
     step_option,
+    warn_of_damage,
     with_session,
 )
 from api.cli.subjects import SessionOrCampaign
@@ -179,7 +180,9 @@ def review(session: str, author: str) -> None:
 @json_option
 def revisions(session: str, as_json: bool) -> None:
     """Who amended a session, when and why."""
-    found = amendments(open_archive().session(session))
+    stored = open_archive().session(session, salvage=True)
+    warn_of_damage(stored)
+    found = amendments(stored)
     if as_json:
         show_json(found)
         return

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from api.cli.options import drafted, json_option, open_archive
+from api.cli.options import json_option, open_archive
+from api.cli.outputs import drafted
 from api.cli.terminal import progress, show, show_json, tell
 from journal import Conflict, Manifest
 from projections.indexes import upkeep
@@ -45,8 +46,9 @@ def verify(digest: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@click.option("--salvage", is_flag=True, help="Leave out what is damaged, and list it.")
 @json_option
-def backup(file: Path, force: bool, as_json: bool) -> None:
+def backup(file: Path, force: bool, salvage: bool, as_json: bool) -> None:
     """Write the whole archive to one file."""
     archive = open_archive()
     if file.exists() and not force:
@@ -59,26 +61,42 @@ def backup(file: Path, force: bool, as_json: bool) -> None:
             raise Conflict(f"The archive {archive.name} is empty, so {file} was kept")
         tell(f"warning: the archive {archive.name} is empty")
     with progress("Backing up") as advance, drafted(file, mode=0o600) as out:
-        manifest = archive.back_up(out, advance)
+        manifest = archive.back_up(out, advance, salvage=salvage)
+        # Under --force, a scheduled job would put this in the place of the last whole backup.
+        if manifest.losses and file.exists():
+            raise Conflict(
+                f"{file} may hold what is now damaged, and was kept; choose another name"
+            )
     _report("Backed up", manifest, as_json)
 
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--links", is_flag=True, help="Bring back share links, even those revoked since.")
 @json_option
-def restore(file: Path, as_json: bool) -> None:
+def restore(file: Path, links: bool, as_json: bool) -> None:
     """Fill an empty archive from a backup."""
     archive = open_archive()
     with progress("Restoring") as advance:
-        manifest = archive.restore(file, advance)
+        manifest = archive.restore(file, advance, links=links)
     with progress("Indexing") as advance:
         upkeep.rebuild(archive, advance)
     _report("Restored", manifest, as_json)
+    shared = plural(manifest.links, "share link")
+    if links:
+        tell(f"Restored {shared}, as of {manifest.made}. Revoke again any that was revoked since")
+    elif manifest.links:
+        tell(f"Left out {shared}. To keep them, restore with --links")
 
 
 def _report(done: str, manifest: Manifest, as_json: bool) -> None:
     if as_json:
-        show_json({key: getattr(manifest, key) for key in ("sessions", "events", "digest")})
+        keys = ("sessions", "events", "digest", *["losses"] * bool(manifest.losses))
+        show_json({key: getattr(manifest, key) for key in keys})
     else:
         show(manifest.digest)
     tell(f"{done} {plural(manifest.events, 'event')} in {plural(manifest.sessions, 'session')}")
+    if manifest.losses:
+        tell("This is a salvage. What it lacks is kept, as it was found, in the file's damaged/:")
+    for loss in manifest.losses:
+        tell(f"  {loss.message}")

@@ -1,16 +1,17 @@
 """What the commands share: the archive, and the options that choose a view of a session."""
 
 import getpass
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import click
 
-from journal import Archive, Conflict, TuonelaError
+from api.cli.outputs import drafted
+from api.cli.terminal import tell
+from journal import Archive, Conflict, Replay, TuonelaError
+from journal.session.aggregate import Session
 from projections.indexes.catalogue import Catalogue
 
 Command = Callable[..., None]
@@ -58,6 +59,18 @@ def with_session(command: Command) -> Command:
     return wrapper
 
 
+def open_replay(session: str, step: str | None, revision: int | None, viewer: str | None) -> Replay:
+    """Up to any damage, which is told."""
+    found = open_archive().session(session, salvage=True)
+    warn_of_damage(found)
+    return found.replay(revision, viewer).at(step)
+
+
+def warn_of_damage(session: Session) -> None:
+    if session.damage:
+        tell(f"warning: {session.notice}\n{session.damage}.")
+
+
 def with_replay(command: Command) -> Command:
     """Adds SESSION, --step, --revision and --as, and passes the replay that they choose."""
 
@@ -67,9 +80,7 @@ def with_replay(command: Command) -> Command:
     @viewer_option
     @wraps(command)
     def wrapper(session: str, step: str, revision: int, viewer: str, **others: Any) -> None:
-        command(
-            open_archive().replay(session, step=step, revision=revision, viewer=viewer), **others
-        )
+        command(open_replay(session, step, revision, viewer), **others)
 
     return wrapper
 
@@ -92,23 +103,6 @@ def write_file(path: Path, content: bytes) -> None:
         raise Conflict(f"{path} is a database, and was kept; choose another name")
     with drafted(path) as out:
         out.write(content)
-
-
-@contextmanager
-def drafted(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
-    """A file that appears whole or not at all, so that a failure spares an earlier one."""
-    draft = path.with_name(f".{path.name[:50]}.{os.getpid()}")
-    try:
-        draft.touch(mode)
-        with draft.open("wb") as out:
-            yield out
-            out.flush()
-            os.fsync(out.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise TuonelaError(f"{path} cannot be written: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _user() -> str:

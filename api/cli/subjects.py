@@ -5,7 +5,15 @@ from typing import Any
 
 import click
 
-from api.cli.options import Command, open_archive, revision_option, step_option, viewer_option
+from api.cli.options import (
+    Command,
+    open_archive,
+    open_replay,
+    revision_option,
+    step_option,
+    viewer_option,
+)
+from api.cli.terminal import tell
 from journal import Conflict, NotFound, Replay
 from journal.engine.names import fold
 from projections import Campaign, open_campaign
@@ -62,16 +70,18 @@ def with_subject(command: Command) -> Command:
         if session is None:
             command(campaign_at(campaign or "", until, step, viewer), **others)
         else:
-            archive = open_archive()
-            found = Catalogue(archive).find(session)
-            command(archive.replay(found, step=step, revision=revision, viewer=viewer), **others)
+            found = Catalogue(open_archive()).find(session)
+            command(open_replay(found, step, revision, viewer), **others)
 
     return wrapper
 
 
 def campaign_at(name: str, until: str | None, step: str | None, viewer: str | None) -> Campaign:
     session = session_in(name, until) if until else None
-    return open_campaign(open_archive(), name, viewer=viewer, session=session, step=step)
+    campaign = open_campaign(open_archive(), name, viewer=viewer, session=session, step=step)
+    for notice in campaign.damage:
+        tell(f"warning: {notice}")
+    return campaign
 
 
 def session_in(campaign: str, wanted: str) -> str:

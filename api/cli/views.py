@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-import journal
 import projections
 from api.access import Access
 from api.cli import ledger_lines, replay_screen
@@ -13,13 +12,19 @@ from api.cli.options import (
     open_archive,
     order_option,
     output_option,
+    revision_option,
+    step_option,
+    viewer_option,
+    warn_of_damage,
     with_replay,
+    with_session,
     write_file,
 )
 from api.cli.subjects import SessionOrCampaign, Subject, titles_of, with_subject
 from api.cli.terminal import interactive, show, show_document, show_json, tell, warn_of_missing
-from journal import Replay
+from journal import Damaged, Replay
 from journal.archive import Grant
+from journal.session.log_export import salvaged_log
 from projections.games import lens_of
 from projections.model.scene import Order
 from projections.publishing.build import PAPERS
@@ -136,16 +141,32 @@ def _print_sheet(subject: Subject, character: str, output: Path, paper: Paper) -
 
 
 @click.command()
-@with_replay
+@with_session
+@step_option
+@revision_option
+@viewer_option
+@click.option("--salvage", is_flag=True, help="Of a damaged session, all that can be read.")
 @output_option
 @json_option
-def export(replay: Replay, output: Path | None, as_json: bool) -> None:
+def export(
+    session: str,
+    step: str | None,
+    revision: int | None,
+    viewer: str | None,
+    salvage: bool,
+    output: Path | None,
+    as_json: bool,
+) -> None:
     """The log, which can be edited, imported or kept."""
-    log = journal.export(replay)
+    stored = open_archive().examined(session)
+    if stored.damage and not salvage:
+        raise Damaged(f"{stored.damage.cause}. {stored.notice} To export the rest, pass --salvage")
+    warn_of_damage(stored)
+    log = salvaged_log(stored.replay(revision, viewer).at(step))
     if output:
         write_file(output, log.encode())
         tell(f"Wrote {output}")
     elif as_json:
-        show_json({"log": log})
+        show_json({"log": log} | ({"losses": [str(stored.damage)]} if stored.damage else {}))
     else:
         show_document(log.encode())

@@ -9,7 +9,7 @@ from flask_smorest import Blueprint
 import projections
 from api.http import campaign_schemas as replies
 from api.http import request_schemas
-from api.http.context import access
+from api.http.context import access, open_campaign
 from api.http.respond import reply
 
 blueprint = Blueprint("campaigns", __name__, description="What runs through a campaign's sessions")
@@ -25,7 +25,7 @@ _viewed = blueprint.arguments(request_schemas.CampaignView(), location="query")
 @blueprint.response(200, replies.Campaign)
 def overview(query: Query, campaign: str) -> Response:
     """A campaign's sessions, characters, mementoes and dice"""
-    return reply(access().campaign(campaign, **query).overview)
+    return reply(open_campaign(campaign, query).overview)
 
 
 @blueprint.route(f"{_CAMPAIGN}/cast")
@@ -33,7 +33,7 @@ def overview(query: Query, campaign: str) -> Response:
 @blueprint.response(200, replies.Cast)
 def cast(query: Query, campaign: str) -> Response:
     """Who is who, the links so far, and names that may be one"""
-    return reply(access().campaign(campaign, **query).cast)
+    return reply(open_campaign(campaign, query).cast)
 
 
 @blueprint.route(f"{_CAMPAIGN}/characters/<character>")
@@ -41,7 +41,7 @@ def cast(query: Query, campaign: str) -> Response:
 @blueprint.response(200, replies.CampaignSheet)
 def sheet(query: Query, campaign: str, character: str) -> Response:
     """A character's continuing sheet, with what changed and why"""
-    return reply(access().campaign(campaign, **query).sheet(character))
+    return reply(open_campaign(campaign, query).sheet(character))
 
 
 @blueprint.route(f"{_CAMPAIGN}/mementoes/<memento>")
@@ -49,7 +49,7 @@ def sheet(query: Query, campaign: str, character: str) -> Response:
 @blueprint.response(200, replies.CampaignHistory)
 def history(query: Query, campaign: str, memento: str) -> Response:
     """An object's or an event's holders and accounts, across sessions"""
-    return reply(access().campaign(campaign, **query).history(memento))
+    return reply(open_campaign(campaign, query).history(memento))
 
 
 @blueprint.route(f"{_CAMPAIGN}/disputes")
@@ -57,7 +57,7 @@ def history(query: Query, campaign: str, memento: str) -> Response:
 @blueprint.response(200, replies.CampaignHistory(many=True))
 def disputes(query: Query, campaign: str) -> Response:
     """Each object or event with more than one teller"""
-    return reply(access().campaign(campaign, **query).disputes())
+    return reply(open_campaign(campaign, query).disputes())
 
 
 @blueprint.route(f"{_CAMPAIGN}/timeline")
@@ -66,7 +66,7 @@ def disputes(query: Query, campaign: str) -> Response:
 def timeline(query: Query, campaign: str) -> Response:
     """Every scene, as played or as it happened in the fiction"""
     order = query.pop("order")
-    return reply(access().campaign(campaign, **query).timeline(order))
+    return reply(open_campaign(campaign, query).timeline(order))
 
 
 def _changing(view: Any) -> Any:

@@ -17,6 +17,7 @@ from journal import Archive, Replay
 from journal.archive import Grant
 from journal.errors import Forbidden
 from journal.session.aggregate import Session
+from projections import Campaign
 
 COOKIE = "tuonela"
 
@@ -87,9 +88,21 @@ def _cookie_grants() -> list[Grant]:
     return grants
 
 
-def open_replay(session_id: str, query: Mapping[str, Any]) -> tuple[Session, Replay]:
+def open_campaign(name: str, query: Mapping[str, Any]) -> Campaign:
+    campaign = access().campaign(name, **query)
+    g.damage = campaign.damage
+    return campaign
+
+
+def open_replay(
+    session_id: str, query: Mapping[str, Any], *, examine: bool = False
+) -> tuple[Session, Replay]:
     """The session at the step and revision asked for, through the eyes that are allowed."""
     session = access().session(session_id)
+    if examine:
+        session = access().archive.examined(session.id)
     g.etag = session.latest.edition
+    if session.damage:
+        g.damage = [session.notice, *[f"{session.damage}."] * access().is_archivist]
     replay = access().replay(session, query.get("revision"), query.get("viewer"))
     return session, replay.at(query.get("step"))

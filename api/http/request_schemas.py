@@ -118,6 +118,12 @@ class View(Viewed):
     revision = count(metadata=about("By default the latest"))
 
 
+class LogQuery(View):
+    salvage = fields.Boolean(
+        load_default=False, metadata=about("Of a damaged session, all that can still be read")
+    )
+
+
 class MoveQuery(AsPlayed, Viewed):
     pass
 

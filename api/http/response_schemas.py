@@ -51,6 +51,7 @@ class CatalogueEntry(Schema):
     parent = a_text(null=True)
     forked_at = a_number(null=True)
     withdrawn = a_boolean()
+    damage = fields.String(metadata={"description": "Where it stops, if it is damaged"})
 
 
 class Session(CatalogueEntry):

@@ -11,6 +11,7 @@ from api.http.context import open_replay
 from api.http.respond import file, page, reply
 from journal import export
 from journal.filenames import file_name
+from journal.session.log_export import salvaged_log
 from projections.session.event_listing import replayed_events, stored_events
 
 blueprint = Blueprint(
@@ -87,8 +88,9 @@ def timeline(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/log")
 @blueprint.doc(responses={200: _LOG | response_schemas.content("text/markdown")})
-@blueprint.arguments(request_schemas.View(), location="query")
+@blueprint.arguments(request_schemas.LogQuery(), location="query")
 def log(query: Query, id: str) -> Response:
     """The log, which can be imported again"""
-    _, replay = open_replay(id, query)
-    return file(export(replay), "text/markdown", file_name(replay.header.title, "md"))
+    _, replay = open_replay(id, query, examine=True)
+    text = salvaged_log(replay) if query["salvage"] else export(replay)
+    return file(text, "text/markdown", file_name(replay.header.title, "md"))

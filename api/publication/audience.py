@@ -66,6 +66,7 @@ class Audience(Access):
         if name not in self._campaigns_read:
             viewer = None if self.private else SPECTATOR
             found = open_campaign(self.archive, name, viewer=viewer, only=self.grant.session)
+            found.require_whole()
             self._campaigns_read[name] = found
         return self._campaigns_read[name]
 

@@ -36,6 +36,7 @@ class Folder:
         self.manifest = self._read_manifest()
 
     def update(self, files: Mapping[str, bytes], campaign: str | None) -> Outcome:
+        (self.root / _DRAFT).unlink(missing_ok=True)  # a killed publication leaves it
         ours = dict(self.manifest.files) if self.manifest else {}
         outcome = Outcome()
         # First, since on some disks an old name and a new one are the same file.
@@ -101,9 +102,11 @@ class Folder:
     def _write(self, path: str, content: bytes) -> None:
         target, draft = self.root / path, self.root / _DRAFT
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft.unlink(missing_ok=True)
-        draft.write_bytes(content)
-        draft.replace(target)
+        try:
+            draft.write_bytes(content)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _remove(self, path: str) -> None:
         (self.root / path).unlink()

@@ -15,6 +15,7 @@ from projections.publishing.formats.html import allowing
 
 def offline_page(session: Session, replay: Replay) -> str:
     """It ends at the replay's step, and holds only what the replay's viewer may see."""
+    replay.require_whole()
     titles = {
         at: title
         for at, title in replay_fragments.scene_starts(replay).items()

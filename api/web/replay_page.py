@@ -46,7 +46,7 @@ def replay(id: str) -> str:
         unreviewed=any(step.words == UNREVIEWED for step in replay.steps),
         can_record=(own is None or own.seat)
         and replay.revision == session.latest.revision
-        and not session.withdrawn,
+        and not (session.withdrawn or session.damage),
     )
 
 

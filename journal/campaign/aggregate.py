@@ -1,13 +1,14 @@
 """The links, splits and roles of one campaign, folded from its stream."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from journal.campaign import events as c
 from journal.engine.decider import Event, events_in
-from journal.store.codec import Record
+from journal.store.codec import Fact, Record
 from journal.streams.stream import Stream
 
 
@@ -23,6 +24,7 @@ class WhoIsWho(Struct, frozen=True):
     links: dict[int, c.Link] = {}
     roles: tuple[c.RoleGiven, ...] = ()
     photographs: tuple[Attached, ...] = ()
+    is_damaged: bool = False
 
     def lines(self) -> list[str]:
         roles = {each.name: each.role for each in self.roles}
@@ -72,6 +74,10 @@ class CampaignStream(Stream):
     def pictures(self) -> dict[str, str]:
         attached = (each.photograph for each in self.who_is_who.photographs)
         return {each.digest: each.name for each in attached if each.digest}
+
+    def taking_off(self, pictures: Collection[str]) -> list[Fact]:
+        shown = {(each.sort, each.name): each for _, _, each in self.who_is_who.photographs}
+        return [(None, replace(e, digest=None)) for e in shown.values() if e.digest in pictures]
 
     def readable(self) -> tuple[str, str]:
         title = f"Who is who in {self.opened.name}"

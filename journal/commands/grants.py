@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from journal.errors import NotFound
-from journal.store.database import Database
+from journal.store.database import Database, Sql
 
 Role = Literal["owner", "archivist", "player", "reader"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -26,15 +26,25 @@ class Grant(Struct, frozen=True):
 _COLUMNS = ", ".join(Grant.__struct_fields__)
 
 
+def save(sql: Sql, grant: Grant, digest: str) -> None:
+    values = (*astuple(grant), digest)
+    marks = ", ".join("?" * len(values))
+    sql.run(f"INSERT INTO tokens ({_COLUMNS}, digest) VALUES ({marks})", *values)
+
+
 class Grants:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def add(self, grant: Grant, digest: str) -> None:
-        values = (*astuple(grant), digest)
         with self._database.transaction() as sql:
-            marks = ", ".join("?" * len(values))
-            sql.run(f"INSERT INTO tokens ({_COLUMNS}, digest) VALUES ({marks})", *values)
+            save(sql, grant, digest)
+
+    def shared(self) -> list[tuple[str, Grant]]:
+        """Each but the owner's, after its token's hash."""
+        statement = f"SELECT digest, {_COLUMNS} FROM tokens WHERE role <> 'owner' ORDER BY id"
+        rows = map(dict, self._database.query(statement))
+        return [(row.pop("digest"), Grant(**row)) for row in rows]
 
     def with_digest(self, digest: str) -> Grant | None:
         return next(iter(self._select("WHERE digest = ?", digest)), None)

@@ -1,4 +1,4 @@
-"""Hiding a session that was imported by mistake, and bringing it back."""
+"""Hiding a session that was imported by mistake or is damaged, and bringing it back."""
 
 from journal.logfile.cleaning import clean
 from journal.session import events as j
@@ -7,9 +7,24 @@ from journal.session.repository import Sessions
 
 
 def withdraw(sessions: Sessions, session: Session, reason: str) -> None:
-    event = j.SessionWithdrawn(clean(reason))
-    sessions.commit(session, lambda now: [] if now.withdrawn else [event])
+    _shelve(sessions, session, j.SessionWithdrawn(clean(reason)))
 
 
 def reinstate(sessions: Sessions, session: Session) -> None:
-    sessions.commit(session, lambda now: [j.SessionReinstated()] if now.withdrawn else [])
+    _shelve(sessions, session, j.SessionReinstated())
+
+
+def _shelve(
+    sessions: Sessions, session: Session, event: j.SessionWithdrawn | j.SessionReinstated
+) -> None:
+    def attempt(now: Session) -> None:
+        with now.lock:
+            version, withdrawn = now.version, now.withdrawn
+        if withdrawn == isinstance(event, j.SessionWithdrawn):
+            return
+        if now.damage:
+            sessions.append_past_damage(now, [event])
+        else:
+            sessions.append(now, version, [(None, event)])
+
+    sessions.write(session, attempt)

@@ -8,6 +8,9 @@ EVENTS = "events.jsonl"
 FINGERPRINTS = "fingerprints.jsonl"
 PHOTOGRAPHS = "photographs/"
 LOGS = "logs/"
+LINKS = "links.jsonl"
+DAMAGED = "damaged/"
+DAMAGED_EVENTS = f"{DAMAGED}events.jsonl"
 
 
 class Versioned(Struct):
@@ -16,7 +19,14 @@ class Versioned(Struct):
     format: int
 
 
-class Manifest(Versioned):
+class Loss(Struct):
+    """Something that a salvage could not save, and the id of the stream that it belonged to."""
+
+    stream: str
+    message: str
+
+
+class Manifest(Versioned, omit_defaults=True):
     """`files` has the SHA-256 of every other member."""
 
     made: str
@@ -24,6 +34,8 @@ class Manifest(Versioned):
     events: int
     digest: str
     files: dict[str, str]
+    links: int = 0
+    losses: list[Loss] = []
 
 
 class EventLine(Struct):

@@ -11,6 +11,7 @@ from zipfile import BadZipFile, ZipFile
 from eventsourcing.persistence import StoredEvent
 from msgspec import json
 
+from journal.commands import grants
 from journal.errors import Conflict, Damaged
 from journal.maintenance import backup_format as f
 from journal.maintenance.hash_chain import Chains
@@ -33,8 +34,13 @@ _UNREADABLE = (
 )
 
 
-def restore(store: StreamStore, path: Path, progress: Progress = quietly) -> f.Manifest:
-    """Only into an empty archive, so nothing is ever overwritten."""
+def restore(
+    store: StreamStore, path: Path, progress: Progress = quietly, *, links: bool = False
+) -> f.Manifest:
+    """Only into an empty archive, so nothing is ever overwritten.
+
+    `links` must be asked for, since it revives any that was revoked after the backup.
+    """
     database = store.database
     _require_empty(database.query("SELECT 1 FROM stored_events LIMIT 1"))
     with path.open("rb") as file:
@@ -45,6 +51,8 @@ def restore(store: StreamStore, path: Path, progress: Progress = quietly) -> f.M
                     database.take_turn(sql)
                     _require_empty(sql.run("SELECT 1 FROM stored_events LIMIT 1"))
                     _store(database, sql, backup, manifest, progress)
+                    if links and f.LINKS in manifest.files:
+                        _store_links(sql, backup)
         except (*_UNREADABLE, Damaged) as error:
             raise Damaged(
                 f"{path} is damaged or is no backup, and nothing was restored: {error}"
@@ -103,3 +111,8 @@ def _store(
     for name in (each for each in manifest.files if each.startswith(f.PHOTOGRAPHS)):
         place = PurePosixPath(name)
         pictures.save(sql, place.parent.name, place.stem, backup.read(name))
+
+
+def _store_links(sql: Sql, backup: ZipFile) -> None:
+    for digest, grant in json.Decoder(tuple[str, grants.Grant]).decode_lines(backup.read(f.LINKS)):
+        grants.save(sql, grant, digest)

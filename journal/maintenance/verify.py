@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from journal.errors import Damaged, NotFound
+from journal.maintenance.examination import given_up, has_lost_its_tail
 from journal.maintenance.hash_chain import Chains, events_in_digest
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
@@ -47,12 +48,13 @@ def verify(
         row.originator_id for row in database.first_events() if row.topic != Session.opening.topic
     }
     everyone, sessions = sorted(fingerprinted | set(chains.heads)), 0
+    lost = given_up(streams)
     for done, stream_id in enumerate(everyone, 1):
         try:
             if stream_id in chains.faults:
                 raise Damaged(chains.faults[stream_id])
             stream = streams.load(stream_id)
-            found = [*_beside_the_events(database, stream), *also(stream)]
+            found = [*_beside_the_events(database, stream, lost), *also(stream)]
             sessions += isinstance(stream, Session)
         except Damaged as error:
             found = [str(error)]
@@ -73,19 +75,14 @@ def verify(
     return Verdict(sessions, chains.events, chains.digest, faults)
 
 
-def _beside_the_events(database: Database, stream: Stream) -> Iterator[str]:
+def _beside_the_events(
+    database: Database, stream: Stream, lost: set[tuple[str, str]]
+) -> Iterator[str]:
     for digest, subject in stream.pictures().items():
         try:
             pictures.load(database, stream.id, digest)
         except Damaged:
-            yield f"the photograph of {subject} was altered or is missing"
-    if isinstance(stream, Session):
-        yield from _against_its_fingerprint(database, stream)
-
-
-def _against_its_fingerprint(database: Database, session: Session) -> Iterator[str]:
-    statement = "SELECT digest FROM fingerprints WHERE session = ? ORDER BY revision DESC LIMIT 1"
-    version, rows = session.version, database.query(statement, session.id)
-    # A move recorded just now would also make them differ.
-    if rows and rows[0]["digest"] != session.digest and not database.events(session.id, version):
-        yield f"its last events are missing: more were recorded after event {version}"
+            if (stream.id, digest) not in lost:
+                yield f"the photograph of {subject} was altered or is missing"
+    if has_lost_its_tail(database, stream):
+        yield f"its last events are missing: more were recorded after event {stream.version}"

@@ -1,6 +1,6 @@
 """One session's events, and the replays that are kept up to date from them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -20,7 +20,7 @@ from journal.session.splices import Splice
 from journal.session.step_order import StepOrder, digest_of, extend_digest
 from journal.session.views import Views
 from journal.session.weight import tables_weight
-from journal.store.codec import Record
+from journal.store.codec import Fact, Record
 from journal.streams.events import Foreign
 from journal.streams.mapper import UNKNOWN_NAME, unreadable
 from journal.streams.stream import Stream
@@ -99,6 +99,13 @@ class Session(Stream):
                         found.pop((each.subject, each.name), None)
         return found
 
+    @property
+    def is_unfinished(self) -> bool:
+        if not self.amendments:
+            return len(self.latest.steps) < self.opened.steps
+        end = self.amendments[-1].last_version
+        return end > self.version or isinstance(self.records[end - 1].data, j.SessionWithdrawn)
+
     def seat_of(self, name: str, since: str) -> str | None:
         """The seat that a name meant at a time, or first meant after it, if that is certain."""
         # A time that was kept only to the second may be before or after that second's amendments.
@@ -128,6 +135,7 @@ class Session(Stream):
         return [each for each in known if each.shift or each.start < each.stop or not each.start]
 
     def require_open(self) -> None:
+        self.require_whole()
         if self.withdrawn:
             raise Conflict("This session is withdrawn; reinstate it first")
         require_installed(self.game)
@@ -155,6 +163,10 @@ class Session(Stream):
     def pictures(self) -> dict[str, str]:
         attached = (each.data for each in self.records if isinstance(each.data, j.PhotographSet))
         return {each.digest: each.name for each in attached if each.digest}
+
+    def taking_off(self, pictures: Collection[str]) -> list[Fact]:
+        shown = (key for key, digest in self.photographs.items() if digest in pictures)
+        return [(None, j.PhotographSet(subject, name, None)) for subject, name in shown]
 
     def replay(self, revision: int | None = None, viewer: str | Viewer | None = None) -> Replay:
         with self.lock:

@@ -1,6 +1,9 @@
 """A replay as a log that can be imported again."""
 
+from msgspec.structs import replace
+
 from journal.engine.names import GM, SPECTATOR
+from journal.engine.step import Step
 from journal.errors import Refused
 from journal.logfile.header import Edition, Stamp
 from journal.logfile.reader import read_log
@@ -8,9 +11,12 @@ from journal.logfile.writer import write_log
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 
+BREAK = "*The record breaks off here. What followed was lost to damage.*"
+
 
 def export(replay: Replay) -> str:
     """The log up to the replay's step, holding only what its viewer may see."""
+    replay.require_whole()
     steps = replay.steps[: replay.step]
     if replay.viewer is None:
         return write_log(replay.header, stamp_of(replay), steps)
@@ -23,6 +29,18 @@ def export(replay: Replay) -> str:
     if replay.flags or not _is_clean(text):
         return write_log(replay.header, Stamp(as_played=True, seen_by=name), shown)
     return text
+
+
+def salvaged_log(replay: Replay) -> str:
+    """As `export`, but a damaged session's says where it breaks off, and is no copy to amend by."""
+    if not replay.cut_short:
+        return export(replay)
+    ending = Step("", "", BREAK)
+    if replay.viewer:
+        steps = (*replay.steps[: replay.step], ending)
+        return export(replace(replay, steps=steps, step=len(steps), cut_short=""))
+    stamp = Stamp(as_played=bool(replay.flags))
+    return write_log(replay.header, stamp, [*replay.steps[: replay.step], ending])
 
 
 def stamp_of(replay: Replay) -> Stamp:

@@ -14,7 +14,7 @@ from journal.engine.game import Game
 from journal.engine.step import Step
 from journal.engine.table.events import BreachFlagged
 from journal.engine.table.state import Table
-from journal.errors import NotFound, Problem
+from journal.errors import Damaged, NotFound, Problem
 from journal.logfile.header import Edition, Header
 from journal.session.redaction import Viewer, redact
 
@@ -37,6 +37,7 @@ class Replay(Struct, frozen=True):
     step: int
     viewer: Viewer | None = None
     flagged: tuple[int, ...] = ()  # the numbers of the steps that have flags
+    cut_short: str = ""  # the notice, if its session is damaged
 
     @classmethod
     def empty(cls, session: str, header: Header, revision: int = 0) -> "Replay":
@@ -57,6 +58,11 @@ class Replay(Struct, frozen=True):
     @property
     def flags(self) -> list[Problem]:
         return self.flags_after(0)
+
+    def require_whole(self) -> None:
+        """For whatever would be taken for the whole record, such as a log or a book."""
+        if self.cut_short:
+            raise Damaged(f"{self.cut_short} Only its log can be kept, as a salvage.")
 
     def flags_after(self, step: int) -> list[Problem]:
         return [

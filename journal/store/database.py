@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from importlib.resources import files
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notification, StoredEvent
 
@@ -17,6 +18,7 @@ TOMBSTONE = "journal.session_purged"  # for any kind of stream; the triggers kno
 PASSAGE_TOMBSTONE = "journal.passage_purged"
 
 Row = Any  # indexed by column name
+E = TypeVar("E", bound=StoredEvent)
 
 
 class Sql(Protocol):
@@ -66,6 +68,11 @@ class Overtaken(Exception):
     """Another writer got there first, and nothing was written."""
 
 
+def _in_bytes(row: E) -> E:
+    """SQLite keeps a value of any type, and a row that someone has edited there is often text."""
+    return row if isinstance(row.state, bytes) else replace(row, state=str(row.state).encode())
+
+
 class Database(ABC):
     dialect: ClassVar[str]
     name: str  # for messages, so without a password
@@ -111,7 +118,7 @@ class Database(ABC):
 
     def events(self, stream: str, after: int = 0) -> Sequence[StoredEvent]:
         with self.explaining():
-            return self.recorder.select_events(stream, gt=after)
+            return list(map(_in_bytes, self.recorder.select_events(stream, gt=after)))
 
     def first_events(self, count: int = 1) -> list[StoredEvent]:
         """The first few of every stream."""
@@ -120,7 +127,7 @@ class Database(ABC):
             " WHERE originator_version <= ? ORDER BY originator_id, originator_version",
             count,
         )
-        return [StoredEvent(**{**row, "state": bytes(row["state"])}) for row in rows]
+        return [_in_bytes(StoredEvent(**row)) for row in rows]
 
     def last_position(self) -> int:
         with self.explaining():
@@ -137,7 +144,7 @@ class Database(ABC):
         while position < last:
             with self.explaining():
                 found = self.recorder.select_notifications(position + 1, _LOG_STRIDE, stop=last)
-            yield from found
+            yield from map(_in_bytes, found)
             position = found[-1].id if found else last
 
     def streams_since(self, position: int, limit: int) -> tuple[list[str], int]:

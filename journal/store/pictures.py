@@ -14,12 +14,23 @@ def save(sql: Sql, stream: str, digest: str, picture: bytes) -> None:
 
 
 def load(database: Database, stream: str, digest: str) -> bytes:
-    statement = "SELECT picture FROM photographs WHERE session = ? AND digest = ?"
-    if not (rows := database.query(statement, stream, digest)):
+    if (picture := unchecked(database, stream, digest)) is None:
         raise Damaged(f"Photograph {digest} of {stream} is missing")
-    if sha256(picture := bytes(rows[0]["picture"])).hexdigest() != digest:
+    if sha256(picture).hexdigest() != digest:
         raise Damaged(f"Photograph {digest} of {stream} was altered")
     return picture
+
+
+def unchecked(database: Database, stream: str, digest: str) -> bytes | None:
+    statement = "SELECT picture FROM photographs WHERE session = ? AND digest = ?"
+    for row in database.query(statement, stream, digest):
+        return found if isinstance(found := row["picture"], bytes) else str(found).encode()
+    return None
+
+
+def held(database: Database, stream: str) -> list[str]:
+    statement = "SELECT digest FROM photographs WHERE session = ? ORDER BY digest"
+    return [row["digest"] for row in database.query(statement, stream)]
 
 
 def media_type(picture: bytes) -> str:

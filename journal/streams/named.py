@@ -14,12 +14,12 @@ _NAMES = UUID("6f1d3c52-0b7e-4a49-9d55-74756f6e656c")
 class NamedStreams(Streams[S]):
     """An id follows from the name, so that two writers cannot open two. A purged id is spent."""
 
-    def named(self, name: str, opening: Event) -> S:
+    def named(self, name: str, opening: Event, *, salvage: bool = False) -> S:
         """The stream, which has no events until something is committed to it."""
         ids = self.ids_for(name)
         while True:
             try:
-                return self.get(stream_id := next(ids))
+                return self.get(stream_id := next(ids), salvage=salvage)
             except NotFound:
                 if not self.database.events(stream_id):
                     return self._kind(stream_id, opening)

@@ -2,18 +2,21 @@
 
 import random
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any, Generic, TypeVar, cast
 
 from eventsourcing.application import AggregateNotFoundError, Repository
+from eventsourcing.persistence import StoredEvent
 
 from journal.engine.decider import Event
 from journal.errors import Damaged, NotFound, Unavailable
 from journal.store.codec import Fact, Numbered, Request, digest_of_request, seal
-from journal.store.database import Database, Fingerprint, Overtaken
+from journal.store.database import TOMBSTONE, Database, Fingerprint, Overtaken
 from journal.streams.cache import StreamCache
+from journal.streams.cutting import MISFITS, cut_short, is_chained
+from journal.streams.damage import digest_of_rows
 from journal.streams.event_store import SparingEventStore
 from journal.streams.events import Purged
 from journal.streams.mapper import EventMapper
@@ -27,10 +30,17 @@ _LONGEST_BACKOFF = 0.02
 
 
 class StreamStore:
-    """What the repositories of one archive share: the library's parts, and one cache."""
+    """What the repositories of one archive share: the library's parts, and one cache.
+
+    `when_damaged` has the subclass that a kind is read as once it is damaged, if it has one.
+    """
 
     def __init__(
-        self, database: Database, kinds: Sequence[type[Stream]], cache: StreamCache
+        self,
+        database: Database,
+        kinds: Sequence[type[Stream]],
+        cache: StreamCache,
+        when_damaged: Mapping[type[Stream], type[Stream]],
     ) -> None:
         self.database = database
         self.kinds: tuple[type[Stream], ...] = (*kinds, ForeignStream)
@@ -38,6 +48,7 @@ class StreamStore:
         self.events = SparingEventStore(self.mapper, database.recorder)
         self.repository = Repository(self.events)
         self.cache = cache
+        self.when_damaged = when_damaged
 
 
 class Streams(Generic[S]):
@@ -48,51 +59,77 @@ class Streams(Generic[S]):
         self._store = store
         self._kind = kind
 
-    def get(self, stream_id: str) -> S:
-        """The stream as the database has it now."""
+    def get(self, stream_id: str, *, salvage: bool = False) -> S:
+        """The stream as the database has it now. A damaged one is an error, unless `salvage`."""
         cache = self._store.cache
         if not (stream := self._cached(stream_id)):
             with cache.loading(stream_id):
-                stream = self._cached(stream_id) or self.load(stream_id)
+                stream = self._cached(stream_id) or self.load(stream_id, salvage=True)
                 cache.keep(stream)
         if not isinstance(stream, self._kind):
             raise self._not_found(stream_id)
+        if not salvage:
+            stream.require_whole()
         return stream
 
-    def load(self, stream_id: str, version: int | None = None) -> S:
+    def load(self, stream_id: str, version: int | None = None, *, salvage: bool = False) -> S:
         """The stream from its events alone, without the cache."""
         if stream_id.isascii() and stream_id.isprintable():
             with suppress(AggregateNotFoundError), self.database.explaining():
                 project: Any = self._project  # the library's type wants a settable version
-                found = self._store.repository.get(
-                    stream_id, version=version, projector_func=project
-                )
+                try:
+                    found: Any = self._store.repository.get(
+                        stream_id, version=version, projector_func=project
+                    )
+                except MISFITS:
+                    found = self.cut_short(self.database.events(stream_id)[:version])
+                if not salvage:
+                    found.require_whole()
                 return cast(S, found)
         raise self._not_found(stream_id)
+
+    def cut_short(self, rows: Sequence[StoredEvent], *, tail_is_lost: bool = False) -> S:
+        """A stream as far as its rows can be read and their hashes hold."""
+        stream_id, store = str(rows[0].originator_id), self._store
+        kinds = (k for row in rows for k in store.kinds for e in k.events if e.topic == row.topic)
+        kind = next(kinds, ForeignStream)
+        if rows[0].topic == TOMBSTONE or not (
+            kind is ForeignStream or issubclass(kind, self._kind)
+        ):
+            raise self._not_found(stream_id)
+        kind = store.when_damaged.get(kind, kind)
+        stream = cut_short(kind, rows, store.mapper, self.database, tail_is_lost=tail_is_lost)
+        if not isinstance(stream, self._kind):
+            raise self._not_found(stream_id)
+        return stream
 
     def refresh(self, stream: Stream) -> bool:
         """Take in new events. False if the database no longer agrees with the stream.
 
         The library's own cache would not notice a purge or a restore, as it reads only what is new.
         """
+        if damage := stream.damage:
+            return digest_of_rows(self.database.events(stream.id, damage.kept)) == damage.rest
         with stream.lock:
             version, last = stream.version, stream.records[-1].hash
         with self.database.explaining():
             events = cast(Iterator[Numbered], self._store.events.get(stream.id, gt=version - 1))
-        if (first := next(events, None)) is None or first.record.hash != last:
-            return False
-        if new := _in_order(events, version):
-            try:
+        try:
+            if (first := next(events, None)) is None or first.record.hash != last:
+                return False
+            if new := _in_order(events, version):
                 stream.absorb(version, new)
-            except (LookupError, Damaged):
-                return False  # it is half changed, and loading it afresh will name the damage
+        except MISFITS:
+            return False  # it may be half changed, and loading it afresh will find the damage
         return True
 
     def openings(self) -> Iterator[tuple[str, Event]]:
-        """The id and the first event of each stream of this kind."""
+        """The id and the first event of each stream of this kind, if that can be read."""
         for row in self.database.first_events():
             if row.topic == self._kind.opening.topic:
-                yield str(row.originator_id), self._store.mapper.to_domain_event(row).record.data
+                with suppress(Damaged):
+                    opened = self._store.mapper.to_domain_event(row).record.data
+                    yield str(row.originator_id), opened
 
     def ids(self) -> list[str]:
         statement = (
@@ -120,7 +157,7 @@ class Streams(Generic[S]):
                 finally:
                     stream.writing.release()
                 time.sleep(random.uniform(0, _LONGEST_BACKOFF))
-            stream = self.get(stream.id)
+            stream = self.get(stream.id, salvage=bool(stream.damage))
         raise Unavailable(f"This {stream.noun} is too busy just now; try again")
 
     def commit(
@@ -157,12 +194,20 @@ class Streams(Generic[S]):
         known: Any = None,
     ) -> None:
         """Commit facts that were decided at `version`, or raise `Overtaken`."""
+        stream.require_whole()
         previous = stream.records[version - 1].hash if version else ""
         sealed = seal(stream.id, version, previous, facts, request)
         with self.database.appending():
             self._store.events.put(sealed, fingerprint=fingerprint)
         stream.absorb(version, sealed, known)
         self._store.cache.keep(stream)
+
+    def append_past_damage(self, stream: S, events: Iterable[Event]) -> None:
+        """After its last row, where they stand in nobody's way, and hold once it is mended."""
+        if damage := stream.damage:
+            facts = [(None, each) for each in events]
+            with self.database.appending():
+                self._store.events.put(seal(stream.id, damage.last, damage.last_hash, facts))
 
     def _cached(self, stream_id: str) -> Stream | None:
         cache = self._store.cache
@@ -184,13 +229,14 @@ class Streams(Generic[S]):
         kind = next((each for each in self._store.kinds if isinstance(opened, each.opening)), None)
         if kind is None or first.originator_version != 1:
             raise Damaged(f"The events of {stream_id} do not begin with an opening event")
+        if kind is ForeignStream and not is_chained([self._store.mapper.to_stored_event(first)]):
+            raise Damaged(f"The first event of {stream_id} was altered")
         if not issubclass(kind, self._kind):
             return None
-        try:
-            stream = kind(stream_id, opened)
-            stream.absorb(0, _in_order(chain([first], events), 0))
-        except LookupError as error:
-            raise Damaged(f"The events of {stream_id} refer to {error}, unknown") from error
+        stream = kind(stream_id, opened)
+        stream.absorb(0, _in_order(chain([first], events), 0))
+        if stream.is_unfinished:
+            raise Damaged(f"The last events of {stream_id} are missing")
         return stream
 
     def _not_found(self, stream_id: str) -> NotFound:

@@ -2,12 +2,14 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, ClassVar
 
 from journal.engine.decider import Event
-from journal.errors import refusal
-from journal.store.codec import Numbered, Record, Request, digest_of_request
+from journal.errors import Damaged, refusal
+from journal.store.codec import Fact, Numbered, Record, Request, digest_of_request
+from journal.store.database import Database
+from journal.streams.damage import Damage, Remnant
 from journal.streams.events import Foreign
 
 _OBJECTS_TO_JSON = 4  # measured at 3.2 to 4.4, for games and for chats
@@ -26,6 +28,8 @@ class Stream(ABC):
     opening: ClassVar[type[Event]]
     events: ClassVar[tuple[type[Event], ...]]
     upcasters: ClassVar[Mapping[tuple[str, int], Upcaster]] = {}  # by topic and old version
+    damage: Damage | None = None  # if there is any, it holds only the events before that
+    notice = ""  # of the damage, for anyone who reads it
 
     def __init__(self, stream_id: str, opened: Event) -> None:
         self.id = stream_id
@@ -72,6 +76,37 @@ class Stream(ABC):
                 self._requests |= {r.request.key: r.request for r in records if r.request}
                 self.records += records
                 self.stored_bytes += sum([each.size for each in events])
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether its events promise more than there are."""
+        return False
+
+    @classmethod
+    def whole_part(cls, records: Sequence[Record[Event]], rest: Sequence[Remnant]) -> int:
+        """How many of the records before some damage mean anything without the rest."""
+        return len(records)
+
+    @classmethod
+    def stand_in(cls, stream_id: str, database: Database) -> list[Numbered]:
+        """What serves as its opening when that cannot be read, if anything can."""
+        return []
+
+    def stop_at(self, damage: Damage, rest: Sequence[Remnant]) -> None:
+        self.damage = damage
+        self.notice = f"This {self.noun} is damaged, and its later changes cannot be read."
+
+    def require_whole(self) -> None:
+        if self.damage:
+            raise Damaged(f"{self.damage.cause}. {self.notice}")
+
+    def salvaged(self) -> tuple[Event, list[Fact]]:
+        """The opening of a whole copy of what is left, and what that copy must end with."""
+        return self.opened, []
+
+    def taking_off(self, pictures: Collection[str]) -> list[Fact]:
+        """What would stop it from showing these."""
+        return []
 
     def answered(self, key: str | None, asked: str) -> Request | None:
         """The earlier write with this idempotency key, if there was one."""

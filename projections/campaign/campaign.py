@@ -8,7 +8,7 @@ from msgspec import to_builtins
 
 from journal.campaign.aggregate import WhoIsWho, told
 from journal.campaign.events import NameSplit
-from journal.errors import NotFound
+from journal.errors import Damaged, NotFound
 from projections.campaign.chronicle import Chronicle
 from projections.campaign.identities import Identities, Identity, name_alike, subject_of
 from projections.campaign.ledger import Ledger, carry_alike
@@ -45,6 +45,20 @@ class Campaign:
     def overview(self) -> Json:
         """Its sessions, characters, mementoes and dice, and what in it needs a look."""
         return overview(self.chronicles, self.identities) | {"warnings": self.ledger.warnings}
+
+    @cached_property
+    def damage(self) -> list[str]:
+        """A notice for each part of it that can be read only in part."""
+        damaged = (each for each in self.chronicles if "damage" in each.entry)
+        notices = [f"“{each.title}”: {each.entry['damage']}" for each in damaged]
+        if self.who_is_who.is_damaged:
+            notices.append("The record of who is who is damaged, so names may not be linked.")
+        return notices
+
+    def require_whole(self) -> None:
+        if self.damage:
+            advice = "Mend it, withdraw what is damaged, or restore a salvage."
+            raise Damaged(" ".join(["This campaign is not whole.", *self.damage, advice]))
 
     def character(self, wanted: str) -> Identity:
         who = self.identities.find(wanted, "character")

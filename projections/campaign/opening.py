@@ -92,7 +92,7 @@ def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
         else _chronicle(archive, session, public=view.public)
         for session, version in versions.items()
     ]
-    who_is_who = archive.campaigns.called(name).who_is_who
+    who_is_who = archive.campaigns.who_is_who(name, public=view.public)
     campaign = Campaign(
         chronicles, replace(who_is_who, photographs=()) if view.only else who_is_who
     )
@@ -109,7 +109,7 @@ def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
 def _chronicle(
     archive: Archive, session_id: str, *, public: bool, step: int | str | None = None
 ) -> Chronicle:
-    session = archive.session(session_id)
+    session = archive.session(session_id, salvage=True)
     with session.lock:
         version, replay = session.version, session.replay(None, Viewer(None) if public else None)
     return Chronicle.of(session, replay.at(step), version)

@@ -46,7 +46,17 @@ def entry(session: Session, replay: Replay) -> Json:
         "parent": opened.parent,
         "forked_at": opened.steps if opened.parent else None,
         "withdrawn": session.withdrawn,
-    }
+    } | ({"damage": session.notice} if session.damage else {})
+
+
+def with_own_titles(archive: Archive, entries: list[Json]) -> list[Json]:
+    """For archivists. A row is what a spectator sees, so it may lack a damaged session's title."""
+    return [
+        each | {"title": archive.session(each["id"], salvage=True).latest.header.title}
+        if "damage" in each
+        else each
+        for each in entries
+    ]
 
 
 def shelf_of(session: Session) -> Shelf:
@@ -71,7 +81,7 @@ def _row(session: Session) -> Json:
         "session": session.id,
         "version": version,
         "sort_key": f"{played} {about['recorded']} {session.id}",
-        "title_key": fold(about["title"]),
+        "title_key": fold(session.latest.header.title),
         "campaign_key": about["campaign"] and fold(about["campaign"]),
         "game": about["game"],
         "shelf": shelf,
@@ -106,9 +116,6 @@ class Catalogue(StoredProjection[Session]):
 
     def listed(self) -> set[str]:
         return {row["session"] for row in self.database.query("SELECT session FROM catalogue")}
-
-    def give_up_on(self, stream_id: str) -> None:
-        """A damaged session stays listed, so that it is not taken for lost."""
 
     def page(
         self,
@@ -155,7 +162,7 @@ class Catalogue(StoredProjection[Session]):
         key = fold(wanted)
         if not key or not wanted.isprintable():
             raise NotFound("Name a session by its id, the start of its id, or its title")
-        # A whole id needs no catalogue, which one damaged session could be holding up.
+        # A whole id needs no catalogue, which may not know of a damaged session.
         if self.database.query("SELECT 1 FROM stored_events WHERE originator_id = ? LIMIT 1", key):
             return key
         titled = self._select("title_key = ? ORDER BY sort_key", key)

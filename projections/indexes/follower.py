@@ -56,10 +56,6 @@ class StoredProjection(ABC, Generic[S]):
     def matches(self, sql: Sql, stream: S, /) -> bool:
         """Whether the stream's rows are what `write` would make from nothing."""
 
-    def give_up_on(self, stream_id: str) -> None:
-        """The stream is damaged, so its outdated rows cannot be shown to hold no secret."""
-        self.remake(stream_id, None)
-
     def select(self, statement: str, *parameters: object) -> list[Row]:
         """Rows as they stand now, each with its `session`. None is from another version."""
         self.catch_up()
@@ -118,10 +114,7 @@ class StoredProjection(ABC, Generic[S]):
             if not ids:
                 return
             last = self.database.last_position()
-            try:
-                streams = {each: if_there(each, self.streams.get) for each in ids}
-            except Damaged as error:
-                raise Damaged(f"{error}. To go on without it, run “tuonela rebuild”") from None
+            streams = {each: if_there(each, self.streams.get) for each in ids}
             with self.database.transaction(patient=True) as sql:
                 # What we loaded may be older than another follower's rows, or than a purge.
                 if self._take_turn(sql) == position and not self.database.purged_since(last):
@@ -135,6 +128,8 @@ class StoredProjection(ABC, Generic[S]):
             forget = "DELETE FROM projected WHERE projection = ? AND session = ?"
             sql.run(forget, self.name, stream_id)
             return
+        if stream.damage:
+            self.erase(sql, stream_id)  # its rows cannot be built on
         self.write(sql, stream)
         # Rows that were only added to are as old as their oldest.
         sql.run(
@@ -159,10 +154,7 @@ class StoredProjection(ABC, Generic[S]):
         outdated = self._renewal().outdated
         for stream_id in ids:
             if stream_id in outdated:
-                try:
-                    self.remake(stream_id, if_there(stream_id, self.streams.load))
-                except Damaged:
-                    self.give_up_on(stream_id)
+                self.remake(stream_id, if_there(stream_id, self.streams.load))
                 outdated.discard(stream_id)
 
     def _position(self) -> int:
@@ -182,8 +174,9 @@ class StoredProjection(ABC, Generic[S]):
         return int(row["position"])
 
 
-def if_there(stream_id: str, load: Callable[[str], S]) -> S | None:
+def if_there(stream_id: str, load: Callable[..., S]) -> S | None:
+    """As far as it can be read, so that damage to one stream holds up no other."""
     try:
-        return load(stream_id)
-    except NotFound:
+        return load(stream_id, salvage=True)
+    except (NotFound, Damaged):
         return None

@@ -52,17 +52,15 @@ def renew_meanwhile(archive: Archive) -> None:
 def rebuild(archive: Archive, progress: Progress = quietly) -> int:
     """Remake them from the events alone, a stream at a time. Returns the number of sessions.
 
-    A damaged session keeps the rows that it had, and is reported once all the rest are done.
+    A damaged session is remade as far as it can be read, and reported once all are done.
     """
     projections, start = _projections(archive), archive.database.last_position()
     ids = _opened(archive).union(*(each.listed() for each in projections))
     count, damage = 0, []
     for done, stream_id in enumerate(sorted(ids), 1):
-        try:
-            stream = if_there(stream_id, archive.streams.load)
-        except Damaged as error:
-            damage.append(str(error))
-            continue
+        stream = if_there(stream_id, archive.streams.load)
+        if stream and stream.damage:
+            damage.append(str(stream.damage))
         for projection in projections:
             projection.remake(stream_id, stream)
         count += isinstance(stream, Session)
@@ -71,16 +69,14 @@ def rebuild(archive: Archive, progress: Progress = quietly) -> int:
         projection.resume_from(start)
     catch_up(archive)
     if damage:
-        raise Damaged("\n".join([*damage, "Every other session was rebuilt."]))
+        raise Damaged("\n".join([*damage, "All the rest was rebuilt."]))
     return count
 
 
 def verify(archive: Archive, digest: str | None = None, progress: Progress = quietly) -> Verdict:
     """Check the events, and the projections against them."""
     projections = _projections(archive)
-    # A damaged session stops a follower, and is reported below.
-    with suppress(Damaged):
-        catch_up(archive)
+    catch_up(archive)
 
     def out_of_step(stream: Stream) -> Iterator[str]:
         seen = Catalogue(archive).last_seen(stream.id)

@@ -72,6 +72,8 @@ def _compose(archive: Archive, subject: Subject, character: str | None, choices:
         whole = bind(subject, character, choices)
         whole.photographs = _attached(archive, subject)
         return whole
+    if isinstance(subject, Campaign):
+        subject.require_whole()
     if isinstance(subject, Campaign) and all(each.public for each in subject.chronicles):
         return _of_campaign(subject, lambda each: _replay(archive, each), character, choices)
     if isinstance(subject, Campaign):
@@ -90,6 +92,7 @@ def _compose(archive: Archive, subject: Subject, character: str | None, choices:
 def bind(replay: Replay, character: str | None, choices: Telling) -> Book:
     """One session's book, without its photographs."""
     require_installed(replay.header.game)
+    replay.require_whole()
     known = find_character(replay, character)[0] if character is not None else None
     replay = _public(replay)
     if known and not replay.table.roster.find(known.id):

@@ -88,7 +88,7 @@ def test_a_rebuild_gets_the_rest_of_the_archive_past_a_damaged_session(archive, 
     tamper(
         f"DELETE FROM stored_events WHERE originator_id = '{damaged}' AND originator_version = 3"
     )
-    assert "tuonela rebuild" in run("list", status=1).stderr
+    assert "damaged" in run("list").stdout
     assert f"Event 3 of {damaged} is missing" in run("rebuild", status=1).stderr
     assert "The Salt Road" in run("list").stdout
     assert "The Salt Road" in run("search", "nomads").stdout

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from flask import Blueprint, g, render_template, request
 
-from api.http.context import access, authenticate
+from api.http.context import access, authenticate, open_campaign
 from api.http.request_schemas import CampaignTimelineQuery, CampaignView
 from api.web.campaign.lanes import Timeline
 from api.web.page_context import query
@@ -74,7 +74,7 @@ def timeline(campaign: str) -> str:
 
 
 def _viewed(name: str) -> Campaign:
-    found = g.campaign = access().campaign(name, **query(CampaignView))
+    found = g.campaign = open_campaign(name, query(CampaignView))
     return found
 
 

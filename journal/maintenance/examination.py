@@ -1,0 +1,48 @@
+"""Looking for the damage that an ordinary read of a stream does not notice."""
+
+from journal.session.aggregate import Session
+from journal.store.database import Database
+from journal.streams.cutting import is_chained
+from journal.streams.losses import Salvaged
+from journal.streams.repository import S, Streams
+from journal.streams.stream import Stream
+
+
+def examined(streams: Streams[S], stream: S) -> S:
+    """The stream, cut short if a hash does not hold or its last events are gone."""
+    if stream.damage:
+        return stream
+    version = stream.version
+    rows = streams.database.events(stream.id)[:version]
+    if not is_chained(rows):
+        return streams.cut_short(rows)
+    if rows and has_lost_its_tail(streams.database, stream):
+        return streams.cut_short(rows, tail_is_lost=True)
+    return stream
+
+
+def has_lost_its_tail(database: Database, stream: Stream) -> bool:
+    """A session's fingerprint moves on with its text, in the same transaction."""
+    if not isinstance(stream, Session):
+        return False
+    with stream.lock:
+        version, digest = stream.version, stream.digest
+    statement = "SELECT digest FROM fingerprints WHERE session = ? ORDER BY revision DESC LIMIT 1"
+    rows = database.query(statement, stream.id)
+    # A move recorded just now would also make them differ.
+    return bool(rows and rows[0]["digest"] != digest and not database.events(stream.id, version))
+
+
+def vanished(database: Database) -> list[str]:
+    """The sessions of which only a fingerprint is left."""
+    rows = database.query(
+        "SELECT DISTINCT session FROM fingerprints WHERE NOT EXISTS"
+        " (SELECT 1 FROM stored_events WHERE originator_id = session) ORDER BY session"
+    )
+    return [row["session"] for row in rows]
+
+
+def given_up(streams: Streams[Stream]) -> set[tuple[str, str]]:
+    """The pictures that an earlier salvage could not save, each after its stream."""
+    openings = (event for _, event in streams.beginnings(1))
+    return {lost for each in openings if isinstance(each, Salvaged) for lost in each.pictures}

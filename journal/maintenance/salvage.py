@@ -1,0 +1,164 @@
+"""What a backup holds in the place of what is damaged, so that it restores and verifies."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from uuid import uuid4
+
+from eventsourcing.persistence import StoredEvent
+from msgspec import json, structs
+
+from journal.campaign.aggregate import CampaignStream
+from journal.errors import Damaged, NotFound
+from journal.maintenance import backup_format as f
+from journal.maintenance.examination import examined, given_up, vanished
+from journal.progress import Progress
+from journal.session.damaged import DamagedSession
+from journal.store import pictures
+from journal.store.codec import Fact, encode, seal, stored_hash, true_hash
+from journal.streams.cutting import is_chained
+from journal.streams.losses import Salvaged
+from journal.streams.repository import Streams, StreamStore
+from journal.streams.stream import Stream
+
+
+class Salvage:
+    """Until `survey` has found something, it changes nothing."""
+
+    def __init__(self, store: StreamStore) -> None:
+        self._streams = Streams(store, Stream)  # type: ignore[type-abstract]
+        self._database, self._mapper = store.database, store.mapper
+        self.losses: list[f.Loss] = []
+        self.copies: dict[str, Stream] = {}
+        self.cut_short: list[str] = []
+        self.lost_pictures = given_up(self._streams)
+        self.seats_in_doubt = False  # in a campaign, since who is who may have changed
+        self._rows: dict[str, list[StoredEvent]] = {}  # of the copies, and none for one given up
+        self._found: dict[str, list[StoredEvent]] = {}
+
+    def survey(self, last: int, progress: Progress) -> None:
+        """Examine every stream as it was at a position of the log."""
+        statement = (
+            "SELECT session, count(*) AS events FROM events WHERE position <= ?"
+            " GROUP BY session ORDER BY session"
+        )
+        found, known = self._database.query(statement, last), set(self.lost_pictures)
+        for done, each in enumerate(found, 1):
+            self._examine(list(self._database.events(each["session"])[: each["events"]]))
+            progress(done, len(found))
+        for each in vanished(self._database):
+            self.losses.append(f.Loss(each, f"All of the events of {each} are missing."))
+        if self.losses:
+            made = Salvaged(tuple(self.cut_short), tuple(sorted(self.lost_pictures - known)))
+            self._keep(self._extended(str(uuid4()), [], [(None, made)]))
+
+    def log(self, last: int) -> Iterator[StoredEvent]:
+        yield from (row for row in self._database.log(last) if row.originator_id not in self._rows)
+        for rows in self._rows.values():
+            yield from rows
+
+    def remains(self) -> Iterator[tuple[str, bytes]]:
+        """What was damaged, just as it was found, since this may become its only copy."""
+        if self._found:
+            lines = (_as_found(row) for rows in self._found.values() for row in rows)
+            yield f.DAMAGED_EVENTS, json.Encoder().encode_lines(lines)
+        for stream_id in dict.fromkeys(each.stream for each in self.losses):
+            copy = self.copies.get(stream_id)
+            for digest in pictures.held(self._database, stream_id):
+                is_saved = copy and digest in copy.pictures()
+                if not is_saved or (stream_id, digest) in self.lost_pictures:
+                    picture = pictures.unchecked(self._database, stream_id, digest)
+                    yield f"{f.DAMAGED}{stream_id}/{digest}", picture or b""
+
+    def _examine(self, rows: list[StoredEvent]) -> None:
+        if not rows:
+            return  # it was purged meanwhile, which the backup will notice
+        stream_id = str(rows[0].originator_id)
+        try:
+            stream = examined(
+                self._streams,
+                self._streams.load(stream_id, rows[-1].originator_version, salvage=True),
+            )
+        except NotFound:
+            if not is_chained(rows):
+                self._give_up(rows, f"The events of {stream_id} were altered")
+            return
+        except Damaged as error:
+            self._give_up(rows, str(error))
+            return
+        self.seats_in_doubt |= bool(stream.damage) and isinstance(stream, CampaignStream)
+        if stream.damage and not stream.damage.kept:
+            self._give_up(rows, stream.damage.cause)
+            return
+        if stream.damage:
+            self._found[stream_id] = rows
+            self.cut_short.append(stream_id)
+            self.losses.append(f.Loss(stream_id, f"{stream.damage}. {_outcome(stream)}"))
+            stream = self._keep(rows := self._whole_copy(stream, rows))
+        if lost := self._pictures_lost(stream):
+            self._keep(self._extended(stream_id, rows, stream.taking_off(lost)))
+
+    def _give_up(self, rows: list[StoredEvent], cause: str) -> None:
+        stream_id = str(rows[0].originator_id)
+        self._found[stream_id], self._rows[stream_id] = rows, []
+        self.seats_in_doubt |= any(row.topic.startswith("campaign.") for row in rows)
+        self.losses.append(f.Loss(stream_id, f"{cause}. None of it can be restored."))
+
+    def _whole_copy(self, stream: Stream, rows: list[StoredEvent]) -> list[StoredEvent]:
+        opened, ending = stream.salvaged()
+        rows = rows[: stream.version]
+        if opened != stream.opened:
+            opening = replace(
+                rows[0], state=encode(structs.replace(stream.records[0], data=opened))
+            )
+            rows = list(_chained_again([opening, *rows[1:]]))
+        return self._extended(stream.id, rows, ending)
+
+    def _pictures_lost(self, stream: Stream) -> set[str]:
+        lost = set()
+        for digest, subject in stream.pictures().items():
+            try:
+                pictures.load(self._database, stream.id, digest)
+            except Damaged as error:
+                if (stream.id, digest) not in self.lost_pictures:
+                    self.losses.append(f.Loss(stream.id, f"{error}. It showed {subject}."))
+                    self.lost_pictures.add((stream.id, digest))
+                    lost.add(digest)
+        return lost
+
+    def _extended(
+        self, stream_id: str, rows: list[StoredEvent], facts: list[Fact]
+    ) -> list[StoredEvent]:
+        sealed = seal(stream_id, len(rows), stored_hash(rows[-1]) if rows else "", facts)
+        return [*rows, *map(self._mapper.to_stored_event, sealed)]
+
+    def _keep(self, rows: list[StoredEvent]) -> Stream:
+        copy = self._streams.cut_short(rows)
+        copy.require_whole()
+        self._rows[copy.id], self.copies[copy.id] = rows, copy
+        return copy
+
+
+def _outcome(stream: Stream) -> str:
+    if not isinstance(stream, DamagedSession):
+        return f"The {stream.noun} is saved without its later changes."
+    saved = f"“{stream.latest.header.title}” is saved up to step {len(stream.latest.steps):,}"
+    if stream.is_private and not stream.withdrawn:
+        return f"{saved}, and withdrawn: what is lost may have made some of it private."
+    return f"{saved}."
+
+
+def _chained_again(rows: list[StoredEvent]) -> Iterator[StoredEvent]:
+    digest = ""
+    for row in rows:
+        old, digest = stored_hash(row), true_hash(row, digest)
+        start, _, end = row.state.rpartition(old.encode())
+        yield replace(row, state=start + digest.encode() + end)
+
+
+def _as_found(row: StoredEvent) -> dict[str, object]:
+    line = {"session": row.originator_id, "version": row.originator_version, "name": row.topic}
+    with suppress(UnicodeDecodeError):
+        return {**line, "text": row.state.decode()}
+    return {**line, "base64": b64encode(row.state).decode()}

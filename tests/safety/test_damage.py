@@ -1,0 +1,264 @@
+"""Damage costs only the steps from there on, shows no secret, and never passes for the whole."""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from api.tokens import Tokens
+from journal import Archive, Damaged, export
+from journal.campaign.events import RoleGiven
+from journal.session.log_export import BREAK
+from projections import catalogue, search
+from projections.indexes import upkeep
+from tests.support.examples import KALMA
+from tests.support.pictures import picture
+from tests.support.web import Caller, app_for
+
+LOG = KALMA.replace("game:", "campaign: Winter\ngame:") + "\nRain on the quince.\n\nThen sleet.\n"
+STEPS = 5
+on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+
+
+@pytest.fixture
+def session(archive):
+    archive.import_log(LOG.replace("Two Chairs", "Three Stools").replace("quince", "medlar"))
+    return archive.import_log(LOG).session
+
+
+@pytest.fixture
+def spoil(archive, tamper):
+    """Changes the last row of a stream that has some text in its name or record."""
+
+    def change(stream, text, how=b"\xff{ no JSON"):
+        [*_, row] = (
+            each
+            for each in archive.database.events(stream)
+            if text in each.topic or text.encode() in each.state
+        )
+        where = f"originator_id = '{stream}' AND originator_version = {row.originator_version}"
+        literal = "X'{}'" if archive.database.dialect == "sqlite" else r"'\x{}'"
+
+        def put(state):
+            tamper(f"UPDATE stored_events SET state = {literal.format(state.hex())} WHERE {where}")
+
+        if isinstance(how, str):
+            tamper(f"{how} WHERE {where}")
+        else:
+            put(row.state.replace(*how) if isinstance(how, tuple) else how)
+        if cached := archive.store.cache.get(stream):
+            archive.store.cache.forget(cached)
+        return lambda: put(row.state)
+
+    return change
+
+
+def reader(archive, role="reader", **seat):
+    return Caller(app_for(archive), Tokens(archive).issue(role, campaign="Winter", **seat)[1])
+
+
+def salvaged(archive, tmp_path):
+    with (tmp_path / "saved.zip").open("wb") as out:
+        losses = archive.back_up(out, salvage=True).losses
+    restored = Archive(tmp_path / "restored.db")
+    restored.restore(tmp_path / "saved.zip", links=True)
+    assert upkeep.verify(restored).faults == []
+    return restored, " ".join(each.message for each in losses)
+
+
+GONE = "DELETE FROM stored_events"
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("text", "how", "steps", "is_private"),
+    [
+        ("quince", b"\xff{ no JSON", 3, False),
+        ("quince", b"[]", 3, False),
+        ("quince", "UPDATE stored_events SET state = 'typed in'", 3, False),
+        ("quince", (b'"v":2', b'"v":9'), 3, False),
+        ("quince", (b"quince", b"quinze"), 3, False),
+        ("quince", "UPDATE stored_events SET topic = 'rot'", 2, False),
+        ("@Bea creates", GONE, 2, False),
+        ("kalma.memento_brought", GONE, 0, False),
+        ("kalma.character_created", b"", 2, False),
+        ("sleet", GONE, 4, True),
+        ("sleet", "UPDATE stored_events SET topic = 'journal.new'", 4, True),
+    ],
+)
+def test_all_before_the_last_whole_step_is_salvaged(
+    archive, session, spoil, tmp_path, text, how, steps, is_private
+):
+    whole = archive.replay(session).steps
+    spoil(session, text, how)
+    found = archive.examined(session)
+    assert (found.latest.steps, found.is_private) == (whole[:steps], is_private)
+    with pytest.raises(Damaged):
+        export(found.latest)
+    with (tmp_path / "plain.zip").open("wb") as out, pytest.raises(Damaged, match="--salvage"):
+        archive.back_up(out)
+    restored, losses = salvaged(archive, tmp_path)
+    with restored:
+        copy = restored.session(session)
+        assert [each.text for each in copy.latest.steps] == [
+            *(e.text for e in whole[:steps]),
+            BREAK,
+        ]
+        assert (copy.withdrawn, len(search(restored, "medlar"))) == (is_private, 1)
+        assert restored.import_log(LOG).session != session
+    assert f"up to step {steps}" in losses
+
+
+def test_the_commands_read_withdraw_and_save_it(run, archive, session, spoil, database):
+    mend = spoil(session, "quince")
+    assert "Two Chairs (Winter, 3 steps, damaged)" in run("list").stdout
+    assert "Three Stools" in run("search", "medlar").stdout
+    assert "stops after step 3" in run("replay", "Two Chairs").stderr
+    assert "stops after step 3" in run("timeline", "--campaign", "Winter").stderr
+    for refused in (
+        ("export", session),
+        ("book", session),
+        ("narrative", "--campaign", "Winter", "Harold"),
+        ("publish", "site"),
+        ("undo", session),
+        ("fork", session),
+    ):
+        assert "stops after step 3" in run(*refused, status=1).stderr
+    assert "--salvage" in run("backup", "all.zip", status=1).stderr
+    assert not list(Path().iterdir())
+
+    log = run("export", session, "--salvage")
+    assert log.stdout.endswith(f"lonely 1\n\n{BREAK}\n")
+    assert "are left out" in log.stderr
+    run("import", "-", "--database", "other.db", input=log.stdout)
+
+    for command in ("withdraw", "reinstate", "withdraw"):
+        run(command, session)
+    assert "medlar" in run("book", "--campaign", "Winter").stdout
+    assert session in run("backup", "all.zip", "--salvage").stderr
+    assert "was kept" in run("backup", "all.zip", "--salvage", "--force", status=1).stderr
+    assert session in run("restore", "all.zip", "--database", "new.db").stderr
+    run("verify", "--database", "new.db")
+    assert session in run("list", "--shelf", "withdrawn", "--database", "new.db").stdout
+    with ZipFile("all.zip") as backup:
+        found = [json.loads(each) for each in backup.read("damaged/events.jsonl").splitlines()]
+    assert [each["base64"] for each in found if "text" not in each] == ["/3sgbm8gSlNPTg=="]
+    assert "Then sleet." in str(found)
+
+    assert archive.session(session, salvage=True).withdrawn
+    mend()
+    assert (archive.replay(session).step, archive.session(session).withdrawn) == (STEPS, True)
+    run("rebuild")
+    run("verify")
+
+
+@on_sqlite
+def test_the_api_and_the_pages_say_where_it_stops(archive, session, spoil):
+    spoil(session, "quince")
+    owner, path = Caller.owning(archive), f"/sessions/{session}"
+    for caller in (owner, reader(archive)):
+        steps = caller.get(f"{path}/steps")
+        assert len(steps.json) == 3
+        assert "stops after step 3" in steps.headers["Tuonela-Damage"]
+        assert ("cannot be read" in steps.headers["Tuonela-Damage"]) == (caller is owner)
+        assert "stops after step 3" in caller.get(path).json["damage"]
+        assert "Two Chairs" in caller.get("/campaigns/Winter").headers["Tuonela-Damage"]
+        assert caller.get(f"{path}/log", salvage="true").text.endswith(f"{BREAK}\n")
+        assert "is damaged" in caller.get(f"{path}/log").json["detail"]
+        for page in ("/", path, f"{path}/timeline", "/campaigns/Winter"):
+            assert "stops after step 3" in caller.client.get(page, headers=caller.headers).text
+        assert caller.client.get(f"{path}/offline", headers=caller.headers).status_code == 500
+    assert owner.request("PUT", f"{path}/withdrawal").json["withdrawn"]
+    assert caller.get(path).status_code == 404
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("text", "how"),
+    [
+        ("amendment_made", b"?"),
+        ("amendment_made", GONE),
+        ("%% Rain", b"?"),
+        ("%% Rain", GONE),
+        ("sleet", b"?"),
+        ("session_opened", b"?"),
+        ("session_opened", GONE),
+    ],
+)
+def test_what_a_lost_amendment_hid_stays_hidden(archive, session, spoil, tmp_path, text, how):
+    assert search(archive, "quince")
+    hidden = LOG.replace("Rain on the quince.", "%% Rain on the quince. %%")
+    archive.amend(session, hidden, reason="Asked")
+    spoil(session, text, how)
+    caller, path = reader(archive), f"/sessions/{session}"
+    for _ in ("before a withdrawal", "after it is taken back"):
+        seen = [
+            *(
+                caller.get(each)
+                for each in (path, f"{path}/steps", "/sessions", "/campaigns/Winter")
+            ),
+            caller.get(f"{path}/log", salvage="true"),
+            caller.get("/search", q="rain"),
+            caller.client.get(path, headers=caller.headers),
+        ]
+        for each in seen:
+            assert each.status_code == 200
+            assert "quince" not in each.text
+            assert "two chairs" not in each.text.lower()
+        archive.withdraw(session)
+        archive.reinstate(session)
+    assert "two chairs" in Caller.owning(archive).get("/sessions").text.lower()
+    restored, _ = salvaged(archive, tmp_path)
+    with restored:
+        assert [each["title"] for each in catalogue(restored)] == ["Three Stools"]
+
+
+@on_sqlite
+def test_an_unreadable_withdrawal_still_holds(archive, session, spoil):
+    archive.withdraw(session)
+    spoil(session, "session_withdrawn")
+    assert reader(archive).get(f"/sessions/{session}").status_code == 404
+
+
+@on_sqlite
+@pytest.mark.parametrize("text", ["role_given", "campaign.opened"])
+def test_a_campaign_outlives_its_own_stream(archive, session, spoil, tmp_path, text):
+    archive.say_who_is_who("Winter", lambda: [RoleGiven("Harold", "bot")])
+    player = reader(archive, "player", seat="Ann")
+    spoil(archive.campaigns.called("Winter").id, text)
+    assert "who is who" in player.get("/campaigns/Winter").headers["Tuonela-Damage"]
+    assert player.get(f"/sessions/{session}/state", **{"as": "Ann"}).status_code == 403
+    with pytest.raises(Damaged):
+        archive.say_who_is_who("Winter", lambda: [RoleGiven("Edith", "bot")])
+    restored, _ = salvaged(archive, tmp_path)
+    with restored:
+        assert (len(catalogue(restored)), restored.grants.all()) == (2, [])
+
+
+@pytest.mark.parametrize(
+    "statement", ["UPDATE photographs SET picture = substr(picture, 2)", "DELETE FROM photographs"]
+)
+def test_a_damaged_picture_costs_only_itself(archive, session, tamper, tmp_path, statement):
+    digest = archive.attach(session, "memento", "brass key", picture())
+    tamper(statement)
+    restored, losses = salvaged(archive, tmp_path)
+    assert "It showed brass key" in losses
+    with restored, (tmp_path / "next.zip").open("wb") as out:
+        assert (restored.replay(session).step, restored.session(session).photographs) == (STEPS, {})
+        assert restored.back_up(out).losses == []
+    with ZipFile(tmp_path / "saved.zip") as backup:
+        assert (f"damaged/{session}/{digest}" in backup.namelist()) == ("UPDATE" in statement)
+
+
+def test_share_links_come_back_only_when_asked_for(run, archive, session):
+    tokens = Tokens(archive)
+    (grant, kept), (revoked, gone) = (tokens.issue("reader", session=session) for _ in "ab")
+    owners = tokens.issue("owner")[1]
+    tokens.revoke(revoked.id)
+    run("backup", "all.zip")
+    assert "1 share link" in run("restore", "all.zip", "--database", "bare.db").stderr
+    run("restore", "all.zip", "--links", "--database", "linked.db")
+    with Archive("bare.db") as bare, Archive("linked.db") as linked:
+        assert bare.grants.all() == []
+        assert list(map(Tokens(linked).grant_for, (kept, gone, owners))) == [grant, None, None]
