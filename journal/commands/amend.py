@@ -84,7 +84,7 @@ def amend(
             return Amended(before, after, False, referee.warnings, kept)
         fingerprint = Fingerprint(session.id, after.revision, extend_digest(digest, referee.steps))
         request = conditions.request(f"amend {asked}", after.revision, 0, after.step)
-        sessions.append(session, version, [(None, opening), *facts], fingerprint, request)
+        sessions.append(session, version, [(None, opening), *facts], fingerprint, request, after)
         return Amended(before, after, True, referee.warnings, kept)
 
     return sessions.write(session, attempt)

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import Any
 
 from journal.engine.decider import Event, events_in
 from journal.engine.names import GM, fold
 from journal.engine.table import events as table_events
-from journal.engine.table.state import Table
 from journal.errors import Conflict, NotFound
 from journal.games import GAMES, require_installed
 from journal.logfile.header import Edition
@@ -140,7 +140,8 @@ class Session(Stream):
             raise Conflict("This session is withdrawn; reinstate it first")
         require_installed(self.game)
 
-    def fold(self, records: Sequence[Record[Event]], known: Sequence[Table] | None) -> None:
+    def fold(self, records: Sequence[Record[Event]], known: Any) -> None:
+        """`known` is the tables after new steps, or the replay that an amendment makes."""
         before = self.latest
         self._note(records)
         if (revision := len(self.amendments)) == before.revision:
@@ -148,12 +149,12 @@ class Session(Stream):
             return
         kept = self._order.untouched(before.steps, records)
         self._order.fold(records)
-        if self._order.header == before.header:
-            steps = list(self._order.after(before.steps[kept - 1] if kept else None))
-            self.latest = before.revised(revision, kept, steps)
-            del self._digests[kept + 1 :]
+        if self._order.header != before.header:
+            self.latest, self._digests = known or self._replay(self._order, revision), []
         else:
-            self.latest, self._digests = self._replay(self._order, revision), []
+            steps = self._order.after(before.steps[kept - 1] if kept else None)
+            self.latest = known or before.revised(revision, kept, list(steps))
+            del self._digests[kept + 1 :]
         if self.records:
             self._views.revise(before, self.latest, Splice.between(before, self.latest, kept))
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from cachetools import LRUCache
+from msgspec.structs import replace
 
 from journal.logfile.header import Edition
 from journal.session.redaction import Viewer, redact
@@ -19,7 +20,7 @@ class _Revised(NamedTuple):
 
 
 class Views(LRUCache[tuple[int, Viewer | None], Replay]):
-    """By revision and viewer. Its session's lock guards it."""
+    """By revision and viewer. Its session's lock guards it. A view holds only up to its `step`."""
 
     def __init__(self) -> None:
         super().__init__(_VIEWS_KEPT)
@@ -27,23 +28,27 @@ class Views(LRUCache[tuple[int, Viewer | None], Replay]):
 
     def seen(self, whole: Replay, viewer: Viewer) -> Replay:
         seen = self.get((whole.revision, viewer))
-        if seen is None or len(seen.steps) < len(whole.steps):
-            seen = self[whole.revision, viewer] = whole.seen_by(viewer, seen)
+        if seen and seen.step < len(seen.steps):
+            seen = seen.part(0, seen.step)
+        if seen is None or seen.step < len(whole.steps):
+            seen = whole.seen_by(viewer, seen)
+        self[whole.revision, viewer] = seen
         return seen
 
     def revise(self, before: Replay, after: Replay, splice: Splice) -> None:
-        """Carry each view over to the new revision, unless it is as well made again."""
+        """Carry each view over to the new revision, as far as it still holds."""
         self._revised[before.revision] = _Revised(before.edition, after.edition, splice)
-        if not splice.is_small or before.header != after.header:
+        if before.header != after.header:
             return
-        start, stop, shift, _ = splice
         for revision, viewer in list(self):
             if viewer and revision == before.revision:
-                seen = before.seen_by(viewer, self.pop((revision, viewer)))
-                places = zip(after.steps[start:stop], after.tables[start:stop], strict=True)
-                steps = [redact(after.game, step, table, viewer) for step, table in places]
-                rest = seen.steps[stop - shift :]
-                self[after.revision, viewer] = seen.revised(after.revision, start, [*steps, *rest])
+                seen = self[revision, viewer]
+                if splice.is_small and splice.stop < after.step:
+                    seen = _spliced(self.seen(before, viewer), after, splice, viewer)
+                else:
+                    seen = replace(seen, revision=after.revision, step=min(seen.step, splice.start))
+                del self[revision, viewer]
+                self[after.revision, viewer] = seen
 
     def splices(self, since: Edition, latest: Edition) -> list[Splice] | None:
         """From one edition to a later, if every amendment between them was seen to be made."""
@@ -57,3 +62,10 @@ class Views(LRUCache[tuple[int, Viewer | None], Replay]):
         if since.revision > latest.revision or since.steps > latest.steps:
             return None
         return [*found, Splice.adding(since.steps, latest.steps)]
+
+
+def _spliced(seen: Replay, after: Replay, splice: Splice, viewer: Viewer) -> Replay:
+    start, stop, shift, _ = splice
+    places = zip(after.steps[start:stop], after.tables[start:stop], strict=True)
+    steps = [redact(after.game, step, table, viewer) for step, table in places]
+    return seen.revised(after.revision, start, [*steps, *seen.steps[stop - shift :]])
