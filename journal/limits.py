@@ -1,6 +1,7 @@
 """Bounds on input. Below them, time and memory grow in proportion to a session's length."""
 
 LOG_BYTES = 20 * 1024 * 1024
+SESSION_BYTES = 10 * LOG_BYTES  # as a log that we exported, since corrections can add to one
 DRAFT_BYTES = 2 * LOG_BYTES
 STEPS = 100_000
 HEADER_CHARACTERS = 64_000

@@ -54,7 +54,7 @@ def amend(
     try:
         amended = open_archive().amend(
             session,
-            read_file(file, limits.LOG_BYTES),
+            read_file(file, limits.SESSION_BYTES),
             reason=reason,
             author=author,
             as_played=as_played,

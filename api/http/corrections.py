@@ -9,7 +9,7 @@ from api.http import request_schemas, response_schemas
 from api.http.context import access, open_replay
 from api.http.respond import reply
 from api.http.sessions import created, describe
-from journal import Amended, Edit, Receipt
+from journal import Amended, Edit, Receipt, limits
 from journal.archive import Terms
 from journal.importers.dispatch import read_correction
 from journal.session.aggregate import Session
@@ -19,6 +19,13 @@ from projections.session.amendments import amendments, preview
 
 blueprint = Blueprint("corrections", __name__, description="Amendments, what-ifs and withdrawals")
 Body = dict[str, Any]
+
+
+@blueprint.before_request
+def _make_room_for_a_whole_log() -> None:
+    """As JSON, whose escapes make it longer."""
+    if access().is_archivist:
+        request.max_content_length = 2 * limits.SESSION_BYTES
 
 
 def _session(session_id: str) -> Session:

@@ -6,12 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from journal import limits
 from journal.commands.conditions import Conditions
 from journal.engine.names import fold
 from journal.engine.step import Recorder
 from journal.engine.table.moves import PlayFor
 from journal.engine.table.state import Roster
-from journal.errors import Forbidden, Problem, Refused
+from journal.errors import Forbidden, Problem, Refused, TooLarge
 from journal.games import require_installed
 from journal.logfile.entries import Entry, check_length
 from journal.logfile.header import Edition
@@ -21,6 +22,7 @@ from journal.session.redaction import Viewer
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
+from journal.session.size import size_of
 from journal.session.step_order import extend_digest, facts_of
 from journal.store.codec import Request
 from journal.store.database import Fingerprint, Overtaken
@@ -62,6 +64,7 @@ def record(
         else:
             referee = decided(latest, entries)
             referee.verdict(as_played=as_played)
+        _check_room(session, referee)
         referee.steps = [replace(step, recorder=recorder) for step in referee.steps]
         first, last = latest.step + 1, latest.step + len(referee.steps)
         request = conditions.request(text, latest.revision, first, last)
@@ -89,6 +92,13 @@ def append_steps(
         sessions.append(
             session, version, facts_of(referee.steps), fingerprint, request, referee.tables
         )
+
+
+def _check_room(session: Session, referee: Referee) -> None:
+    """Play stops well short of the largest session, which leaves room to correct it."""
+    if not session.has_room(size_of(e for _, e in facts_of(referee.steps)), limits.LOG_BYTES):
+        most = limits.LOG_BYTES // 2**20
+        raise TooLarge(f"this would take the session past {most} MB; go on in a new session")
 
 
 def _decide_for_player(

@@ -22,7 +22,7 @@ from journal.importers.strangers import stranger
 from journal.logfile.cleaning import clean
 from journal.logfile.header import Edition, Stamp
 from journal.logfile.reader import Log, read_log
-from journal.logfile.text_file import check_size
+from journal.logfile.text_file import check_log_size
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
 from journal.session.replay import Replay
@@ -47,7 +47,7 @@ def read_file(
         return read_chat(export, found)
     if refused := stranger(export.head, programs()):
         raise refused
-    check_size(len(data))
+    check_log_size(data)
     if found and export.head and not has_moves(export):
         return read_chat(export, found)
     return read_own(export, options)

@@ -15,6 +15,7 @@ from journal.engine.line_scanner import Line
 from journal.engine.names import unmarked
 from journal.errors import TooLarge, refusal
 from journal.logfile.bullets import BULLET
+from journal.logfile.text_file import is_our_export
 
 _RULE = r"[^\S\n]*+(?:-{3,}+|[—–][-—–]*+)[^\S\n]*+$"
 _OPENING = re.compile(rf"\s*+{_RULE}\n?", re.MULTILINE)
@@ -125,7 +126,9 @@ def split(text: str) -> tuple[list[Field], str, int]:
     closing = _CLOSING.search(text, opening.end())
     if not closing:
         raise refusal("the header is never closed: end it with a line of ---", max(first - 1, 1))
-    if closing.start() - opening.end() > limits.HEADER_CHARACTERS:
+    length, most = closing.start() - opening.end(), limits.HEADER_CHARACTERS
+    # An export adds its stamp, and may quote what was typed bare.
+    if length > most and not (length <= 2 * most and is_our_export(text)):
         raise TooLarge(f"a header can be at most {limits.HEADER_CHARACTERS:,} characters")
     lines = text[opening.end() : closing.start()].split("\n")[:-1]
     return _fields(lines, first), text[closing.end() :], first + len(lines) + 1

@@ -10,7 +10,7 @@ from journal.errors import Problem
 from journal.logfile import frontmatter
 from journal.logfile.entries import Entry, read_entries
 from journal.logfile.header import Header, Stamp, read_header
-from journal.logfile.text_file import check_size, read_text
+from journal.logfile.text_file import check_log_size, read_text
 
 _INDENTED_AFTER_GAP = re.compile(r"\n\n(?=[ \t]+\S)")
 _HOUR = re.compile(r"\s[0-2]?[0-9]$")
@@ -27,7 +27,7 @@ class Log(NamedTuple):
 
 
 def read_log(data: bytes | str, encoding: str | None = None) -> Log:
-    check_size(len(data))
+    check_log_size(data)
     text, guesses = read_text(data, encoding)
     fields, body, first_line = frontmatter.split(text)
     header, stamp, errors, warnings = read_header(fields)

@@ -23,6 +23,22 @@ _NOT_TEXT = {
     b"SQLite format": "a database",
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_STAMP = re.compile(r"^(?:exported at: revision [0-9]|seen by: )", re.MULTILINE)
+_LONGEST_HEADER = 4 * limits.HEADER_CHARACTERS
+
+
+def is_our_export(data: bytes | str) -> bool:
+    """Such a log is held to looser limits, so that whatever was stored can be read again."""
+    start = data[:_LONGEST_HEADER]
+    text = start if isinstance(start, str) else start.replace(b"\0", b"").decode("latin-1")
+    return bool(_STAMP.search(text))
+
+
+def check_log_size(data: bytes | str) -> None:
+    if len(data) <= limits.LOG_BYTES or not is_our_export(data):
+        check_size(len(data))
+    elif len(data) > limits.SESSION_BYTES:
+        raise TooLarge(f"an exported log can be at most {limits.SESSION_BYTES // 2**20} MB")
 
 
 def check_size(size: int) -> None:

@@ -16,6 +16,7 @@ from journal.session.log_export import export
 from journal.session.redaction import Viewer
 from journal.session.renamings import Renaming, renamings
 from journal.session.replay import Replay
+from journal.session.size import Gauge
 from journal.session.splices import Splice
 from journal.session.step_order import StepOrder, digest_of, extend_digest
 from journal.session.views import Views
@@ -53,6 +54,7 @@ class Session(Stream):
         self.latest = Replay.empty(session_id, opened.header)
         self._order = StepOrder(opened.header)
         self._views = Views()
+        self._gauge = Gauge()
         self._digests: list[str] = []  # after each step, as far as they have been asked for
         self._attached: dict[int, list[j.PhotographSet]] = {}  # by revision
         self._renamings: list[Renaming] = []
@@ -133,6 +135,11 @@ class Session(Stream):
                 after = self._revision(until.revision).part(0, len(until.steps))
                 known = [Splice.between(before, after)]
         return [each for each in known if each.shift or each.start < each.stop or not each.start]
+
+    def has_room(self, more: int, most: int) -> bool:
+        """Whether its log can take so many more bytes. One of any size can take none."""
+        with self.lock:
+            return not more or self._gauge.is_within(most - more, self.records, self.latest)
 
     def require_open(self) -> None:
         self.require_whole()

@@ -32,14 +32,14 @@ def export(replay: Replay) -> str:
 
 
 def salvaged_log(replay: Replay) -> str:
-    """As `export`, but a damaged session's says where it breaks off, and is no copy to amend by."""
+    """As `export`, but a damaged session's says where it breaks off, and imports as a new one."""
     if not replay.cut_short:
         return export(replay)
     ending = Step("", "", BREAK)
     if replay.viewer:
         steps = (*replay.steps[: replay.step], ending)
         return export(replace(replay, steps=steps, step=len(steps), cut_short=""))
-    stamp = Stamp(as_played=bool(replay.flags))
+    stamp = Stamp(None, Edition(replay.revision, replay.step + 1), bool(replay.flags))
     return write_log(replay.header, stamp, [*replay.steps[: replay.step], ending])
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -111,7 +112,7 @@ class Referee:
             raise Refused(in_order, "" if as_played else hint, self.warnings)
 
     def _read(self, entry: Entry, clause: str) -> tuple[Entry, Sequence[Move]]:
-        if len(clause) > limits.MOVE_CHARACTERS:
+        if len(clause) > limits.MOVE_CHARACTERS and not self._is_as_we_write_it(clause):
             most = f"{limits.MOVE_CHARACTERS:,}"
             raise Meaningless(f"a move can have at most {most} characters before a colon", "LIMIT")
         line = Line(clause)
@@ -128,6 +129,14 @@ class Referee:
             raise Meaningless(f"this move needs words after a colon: {self.game.write(move)}: …")
         self.moves.append(move)
         return entry, self.game.roll(self.table, move, self._chance)
+
+    def _is_as_we_write_it(self, clause: str) -> bool:
+        """An export adds spaces and quotes, which can take a move past the limit."""
+        if len(clause) <= 2 * limits.MOVE_CHARACTERS:
+            with suppress(Meaningless):
+                move = self.game.grammar.read(Line(clause), self.table)
+                return self.game.write(move) == f"@{clause}"
+        return False
 
     def _play(self, move: Move, entry: Entry, step_id: str | None) -> None:
         game, table = self.game, self.table

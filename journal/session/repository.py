@@ -4,12 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, cast
 from uuid import uuid4
 
+from journal import limits
 from journal.engine.step import Step
 from journal.engine.table.state import Table
+from journal.errors import TooLarge
 from journal.games import require_installed
+from journal.logfile.entries import check_length
 from journal.logfile.header import Header
 from journal.session import events as j
 from journal.session.aggregate import Session
+from journal.session.size import size_of
 from journal.session.step_order import facts_of
 from journal.store.codec import Fact, Request
 from journal.store.database import AS_IT_CAME, Fingerprint, Overtaken
@@ -37,6 +41,7 @@ class Sessions(Streams[Session]):
     ) -> Session:
         """If a session has `new_id` already, this is a retry, and that session is the answer."""
         require_installed(header.game)
+        check_length(len(steps))
         session = Session(new_id or str(uuid4()), j.SessionOpened(header, len(steps), parent))
         facts = [(None, session.opened), *facts_of(steps)]
         fingerprint = Fingerprint(session.id, AS_IT_CAME, digest, must_be_new) if digest else None
@@ -58,5 +63,8 @@ class Sessions(Streams[Session]):
         known: Any = None,
     ) -> None:
         """A log is never "already there" as a what-if."""
+        facts = list(facts)
+        if not stream.has_room(size_of(event for _, event in facts), limits.SESSION_BYTES):
+            raise TooLarge(f"a session can be at most {limits.SESSION_BYTES // 2**20} MB as a log")
         fingerprint = None if stream.opened.parent else fingerprint
         super().append(stream, version, facts, fingerprint, request, known)

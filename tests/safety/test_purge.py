@@ -69,7 +69,7 @@ def test_a_picture_that_arrives_during_a_purge_is_not_kept(archive):
 def test_a_follower_does_not_write_back_what_it_loaded_before_a_purge(archive, monkeypatch):
     session = archive.sessions.get(archive.import_log(KALMA).session)
 
-    def get_as_it_is_purged(_):
+    def get_as_it_is_purged(_, salvage):
         monkeypatch.undo()
         archive.purge(session.id)
         return session

@@ -1,0 +1,44 @@
+"""How long a session's log would be, so that nothing is stored whose export would be refused."""
+
+from collections.abc import Iterable, Sequence
+
+from journal.engine.decider import Event
+from journal.logfile.asides import TALK_BARRIER
+from journal.session import events as j
+from journal.session.replay import Replay
+from journal.store.codec import Record
+
+_AROUND_A_STEP = len(": \n") + TALK_BARRIER
+_STAMP = 200
+
+
+class Gauge:
+    """An upper bound that grows with each step written. Its session's lock guards it."""
+
+    def __init__(self) -> None:
+        self._version = 0
+        self._bytes = 0
+
+    def is_within(self, most: int, records: Sequence[Record[Event]], latest: Replay) -> bool:
+        most -= _STAMP + len("\n".join(latest.header.lines()).encode())
+        self._bytes += size_of(each.data for each in records[self._version :])
+        self._version = len(records)
+        if self._bytes > most:  # but amendments may have replaced some of what was counted
+            self._bytes = sum(_size(step.line, step.words) for step in latest.steps)
+        return self._bytes <= most
+
+
+def size_of(events: Iterable[Event]) -> int:
+    """At most how many bytes the steps among these take in a log."""
+    total = 0
+    for event in events:
+        if isinstance(event, j.MoveMade):
+            total += _size(event.line, event.words)
+        elif isinstance(event, j.ProseWritten):
+            total += _size("", event.text)
+    return total
+
+
+def _size(line: str, words: str) -> int:
+    indents = 2 * words.count("\n") if line else 0
+    return len((line + words).encode(errors="replace")) + indents + _AROUND_A_STEP
