@@ -1,10 +1,11 @@
-"""A relay in front of a test's own PostgreSQL, which can lose the reply to a commit."""
+"""A relay in front of a test's own PostgreSQL, which can be slow, fall silent or lose a reply."""
 
 import socket
 from contextlib import suppress
 from select import select
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from threading import Thread
+from time import sleep
 
 # An append is one statement, whose CommandComplete message is sent once it has committed.
 _COMMITTED = b"INSERT 0 "
@@ -17,6 +18,8 @@ class Relay(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Connection)
         self.target = ("127.0.0.1", cluster.port)
         self.losing = None
+        self.bytes_a_second = float("inf")
+        self.bytes_until_silence = float("inf")
 
     def __enter__(self):
         Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
@@ -40,11 +43,14 @@ class _Connection(BaseRequestHandler):
         with suppress(OSError), socket.create_connection(relay.target) as postgres:
             while True:
                 source = select([client, postgres], [], [])[0][0]
-                if not (data := source.recv(2**16)):
+                if not (data := source.recv(2**12)):
                     return
                 if source is postgres and relay.losing and _COMMITTED in data:
                     how, relay.losing = relay.losing, None
                     while how == "fall silent" and client.recv(2**16):
                         pass
                     return
-                (client if source is postgres else postgres).sendall(data)
+                sleep(len(data) / relay.bytes_a_second)
+                relay.bytes_until_silence -= len(data)
+                if relay.bytes_until_silence > 0:
+                    (client if source is postgres else postgres).sendall(data)
