@@ -22,6 +22,7 @@ services:
 
   postgres:
     image: postgres:15
+    shm_size: 256mb # parallel queries can outgrow Docker's 64 MB
     restart: unless-stopped
     environment:
       POSTGRES_USER: tuonela

@@ -1,38 +1,34 @@
 """PostgreSQL, through the `eventsourcing` library's recorder and connections of our own."""
 
-import os
 import re
-import selectors
-import threading
-import time
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 import psycopg
-from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
+from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.postgres import (
     PostgresAggregateRecorder,
     PostgresApplicationRecorder,
-    PostgresDatastore,
 )
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.errors import ConnectionTimeout, DuplicateTable, UniqueViolation
-from psycopg.rows import DictRow, dict_row, tuple_row
+from psycopg.errors import DuplicateTable
+from psycopg.rows import DictRow, tuple_row
 
 from journal.errors import Unavailable
 from journal.store.database import Database, Fingerprint, IndexRow, Row, Sql
+from journal.store.postgres_connections import (
+    ANSWER_SECONDS,
+    PATIENT_SECONDS,
+    Connection,
+    Datastore,
+)
 
-_ANSWER_SECONDS = 3.5  # so that an outage is a 503 within five
-_PROBE_SECONDS = 1.5  # long enough to turn away the requests that queued meanwhile
-_PATIENT_SECONDS = 600
 _BULK_ROWS = 500
 _ROWS_AT_ONCE = 2_000
-_IDLE_CONNECTIONS = 8
 _MIGRATING, _APPENDING = 0x7475_6F6E_01, 0x7475_6F6E_02  # advisory locks
 # After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
 _SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
@@ -55,30 +51,18 @@ _APPEND = f"""
     fingerprint AS ({Fingerprint.upsert("SELECT * FROM given WHERE session IS NOT NULL")})
     {_INSERT}, turn
 """
-
-
-class _Silence(psycopg.OperationalError):
-    pass
-
-
-class _Connection(psycopg.Connection[DictRow]):
-    """Gives up on a server that has stopped answering, which no server setting can do."""
-
-    patience: float = _ANSWER_SECONDS
-
-    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
-        try:
-            return super().wait(gen, interval, timeout or self.patience)
-        except psycopg.errors._WaitTimeout:
-            self.pgconn.finish()
-            raise _Silence("the server did not answer in time") from None
-
-    @property
-    def hung_up(self) -> bool:
-        """An idle connection has something to read only when the server has ended it."""
-        with selectors.DefaultSelector() as selector:
-            selector.register(self.fileno(), selectors.EVENT_READ)
-            return bool(selector.select(0))
+# Every schema that holds an archive, with the one that this role's statements reach first.
+_ARCHIVES = """SELECT schemaname AS schema, quote_ident(schemaname) AS quoted,
+    array_position(current_schemas(false), schemaname) AS place
+    FROM pg_tables WHERE tablename IN ('migrations', 'stored_events')
+    GROUP BY schemaname HAVING count(*) = 2 ORDER BY place, schema
+"""
+# A URL that names one schema has chosen it, even for a second archive.
+_SEARCH_PATH = """SELECT current_schema() AS first,
+    source = 'client' AND strpos(setting, ',') = 0 AS chosen,
+    quote_ident(current_user) AS role, quote_ident(current_database()) AS database
+    FROM pg_settings WHERE name = 'search_path'
+"""
 
 
 class _Sql:
@@ -92,91 +76,6 @@ class _Sql:
 
     def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.cursor().executemany(statement.replace("?", "%s"), rows)
-
-
-class _Datastore(PostgresDatastore):
-    """Replaces the library's pool, which takes no URL, hides why it failed, and waits for minutes.
-
-    psycopg_pool itself is no better here: it reports any outage as a timeout, after the full wait.
-
-    Failures leave here as `Unavailable`, which the library does not retry: a blind retry can
-    report a conflict for a write that did commit.
-    """
-
-    def __init__(self, url: str, database: Database) -> None:
-        super().__init__("", "", "", "", "", originator_id_type="text")
-        self._settings: dict[str, Any] = {"connect_timeout": 3, **conninfo_to_dict(url)}
-        self._unavailable = database.unavailable
-        self._idle: deque[_Connection] = deque()
-        self._process = os.getpid()
-        self._outage: psycopg.Error | None = None
-        self._next_probe = 0.0
-        self._probing = threading.Lock()
-
-    @contextmanager
-    def get_connection(self) -> Iterator[_Connection]:
-        connection = None
-        try:
-            connection = self._probe() if self._outage else self._take()
-            yield connection
-        except UniqueViolation as error:
-            raise IntegrityError(str(error)) from error
-        except (psycopg.Error, UnicodeError) as error:
-            if isinstance(error, _Silence | ConnectionTimeout):
-                self._outage, self._next_probe = error, time.monotonic() + _PROBE_SECONDS
-            raise self._unavailable(error) from error
-        finally:
-            if connection:
-                self._give_back(connection)
-
-    def register_type_adapters(self) -> None:
-        """Rows are sent as arrays, so the library's composite type is not needed."""
-
-    def close(self) -> None:
-        with suppress(IndexError, AttributeError):
-            while self._process == os.getpid():
-                self._idle.pop().close()
-
-    def _probe(self) -> _Connection:
-        """While the server is silent, one thread waits for it and the rest fail at once.
-
-        Otherwise every thread would be waiting, and requests would queue for minutes.
-        """
-        if time.monotonic() < self._next_probe or not self._probing.acquire(blocking=False):
-            raise self._unavailable(self._outage)
-        try:
-            self.close()
-            connection = self._take()
-            connection.execute("SELECT 1")
-            self._outage = None
-            return connection
-        finally:
-            self._probing.release()
-
-    def _take(self) -> _Connection:
-        if self._process != os.getpid():
-            self._idle, self._process = deque(), os.getpid()
-        with suppress(IndexError):
-            while (connection := self._idle.pop()).hung_up:
-                connection.close()
-            return connection
-        connection = _Connection.connect(
-            autocommit=True, row_factory=dict_row, **{**self._settings, "client_encoding": "utf8"}
-        )
-        # A frozen client must not keep the append lock from everyone else.
-        connection.execute(
-            "SET idle_in_transaction_session_timeout = '2min';"
-            " SET default_transaction_isolation = 'read committed'"
-        )
-        return connection
-
-    def _give_back(self, connection: _Connection) -> None:
-        connection.patience = _ANSWER_SECONDS
-        idle = connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
-        if idle and len(self._idle) < _IDLE_CONNECTIONS:
-            self._idle.append(connection)
-        else:
-            connection.close()
 
 
 class _Recorder(PostgresApplicationRecorder):
@@ -205,8 +104,11 @@ class _Recorder(PostgresApplicationRecorder):
     def _insert_stored_events(
         self, curs: psycopg.Cursor[DictRow], stored_events: Sequence[StoredEvent], **kwargs: Any
     ) -> None:
-        if len(stored_events) > _BULK_ROWS and isinstance(curs.connection, _Connection):
-            curs.connection.patience = _PATIENT_SECONDS
+        connection = cast(Connection, curs.connection)
+        if len(stored_events) > _BULK_ROWS:
+            connection.patience = PATIENT_SECONDS
+        else:
+            connection.allow_for_sending(sum(len(each.state) for each in stored_events))
         fingerprint = kwargs.get("fingerprint") or (None,) * len(Fingerprint._fields)
         # The driver holds several copies of what it sends, so a long import goes in parts.
         later = range(_ROWS_AT_ONCE, len(stored_events), _ROWS_AT_ONCE)
@@ -234,14 +136,14 @@ class Postgres(Database):
     def __init__(self, url: str) -> None:
         parts = _read_url(url)
         self.name = f"“{parts.get('dbname', '')}” on {parts.get('host', 'this machine')}"
-        self._datastore = _Datastore(url, self)
+        self._datastore = Datastore(url, self)
         self._datastore.schema = self._migrate()
         self.recorder = _Recorder(self._datastore)
 
     @contextmanager
     def transaction(self, *, patient: bool = False) -> Iterator[Sql]:
         with self._datastore.get_connection() as connection:
-            connection.patience = _PATIENT_SECONDS if patient else _ANSWER_SECONDS
+            connection.patience = PATIENT_SECONDS if patient else ANSWER_SECONDS
             with connection.transaction():
                 yield _Sql(connection)
 
@@ -272,8 +174,11 @@ class Postgres(Database):
 
     def scrub(self) -> None:
         with self._datastore.get_connection() as connection:
-            connection.patience = _PATIENT_SECONDS
-            connection.execute("VACUUM stored_events, photographs, passages, catalogue")
+            connection.patience = PATIENT_SECONDS
+            # Parallel workers need shared memory, of which a container has little.
+            connection.execute(
+                "VACUUM (PARALLEL 0) stored_events, photographs, passages, catalogue"
+            )
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None:
         rows = ((*each[:-1], _vector(len(each.words)) % tuple(each.words)) for each in passages)
@@ -296,20 +201,44 @@ class Postgres(Database):
         """Bring the tables up to date, and say which schema they are in."""
         with self._datastore.get_connection() as connection:
             sql = _Sql(connection)
-            [about] = sql.run("SELECT current_schema(), current_setting('server_encoding') AS code")
-            if about["code"] != "UTF8":
-                raise self.unavailable(f"its encoding is {about['code']}, and must be UTF8")
-            if self.pending_migrations(_applied(sql)):
-                connection.patience = _PATIENT_SECONDS
+            if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+                raise self.unavailable(f"its encoding is {encoding}, and must be UTF8")
+            schema, applied = self._find_archive(sql)
+            if self.pending_migrations(applied):
+                connection.patience = PATIENT_SECONDS
                 with connection.transaction():
                     sql.run("SELECT pg_advisory_xact_lock(?)", _MIGRATING)
-                    for number, script in self.pending_migrations(_applied(sql)):
+                    schema, applied = self._find_archive(sql)
+                    sql.run("SELECT set_config('search_path', quote_ident(?), true)", schema)
+                    for number, script in self.pending_migrations(applied):
                         try:
                             connection.execute(script)
                         except DuplicateTable as error:
                             raise self.unavailable(f"not a Tuonela archive: {error}") from None
                         sql.run("INSERT INTO migrations (number) VALUES (?)", number)
-            return str(about["current_schema"])
+            return schema
+
+    def _find_archive(self, sql: Sql) -> tuple[str, int]:
+        """The schema where it is or is to be made, and its last migration.
+
+        Each role has a search path of its own, so seeing no archive does not mean there is none.
+        """
+        archives = sql.run(_ARCHIVES)
+        if archives and archives[0]["place"]:
+            [row] = sql.run("SELECT max(number) AS last FROM migrations")
+            return archives[0]["schema"], row["last"] or 0
+        [path] = sql.run(_SEARCH_PATH)
+        if archives and not (path["chosen"] and path["first"]):
+            schemas = " or ".join(each["quoted"] for each in archives)
+            raise self.unavailable(
+                f"its archive is in the schema {schemas}, which the role {path['role']} does not "
+                f"see. As an administrator, run: GRANT USAGE ON SCHEMA {archives[0]['quoted']} TO "
+                f"{path['role']}; ALTER ROLE {path['role']} IN DATABASE {path['database']} "
+                f"SET search_path = {archives[0]['quoted']}"
+            )
+        if not path["first"]:
+            raise self.unavailable(f"the role {path['role']} may use no schema in its search_path")
+        return path["first"], 0
 
 
 def _read_url(url: str) -> Mapping[str, object]:
@@ -321,10 +250,3 @@ def _read_url(url: str) -> Mapping[str, object]:
         "The database URL cannot be read; it should look like "
         "postgresql://user:password@host:5432/name, with odd characters percent-encoded"
     )
-
-
-def _applied(sql: Sql) -> int:
-    ours = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename IN (?, ?)"
-    if len(sql.run(ours, "migrations", "stored_events")) < 2:
-        return 0
-    return int(sql.run("SELECT max(number) AS last FROM migrations")[0]["last"] or 0)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain, islice
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from eventsourcing.persistence import PersistenceError, StoredEvent
@@ -13,6 +13,8 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLite
 
 from journal.store.database import Database, IndexRow, Row, Sql
 
+_OLDEST = (3, 35)  # for RETURNING
+_FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
 _LOCK_SECONDS = 4
 _PATIENT_SECONDS = 600
 _PASSAGES_AT_ONCE = 500
@@ -59,13 +61,18 @@ class Sqlite(Database):
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
+        if lack := _lack():
+            raise self.unavailable(
+                f"this Python's SQLite {lack}. Tuonela needs 3.35 or later, with FTS5 and JSON: "
+                "install a newer Python, or use PostgreSQL"
+            )
         with self.explaining():
             path = path.resolve()  # so that no name, not even ":memory:", is special to SQLite
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
                 path.touch(mode=0o600)  # it will hold private text
             self._migrate(path)
-        self._uri = path.as_uri()
+        self._uri = uri_of(path)
         self._datastore = SQLiteDatastore(
             self._uri,
             lock_timeout=_LOCK_SECONDS,
@@ -165,6 +172,25 @@ class Sqlite(Database):
         if owner != _APPLICATION_ID:
             raise self.unavailable("it is not a Tuonela archive")
         return int(connection.execute("SELECT max(number) FROM migrations").fetchone()[0] or 0)
+
+
+def uri_of(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so a network path's server goes in the path."""
+    rest = path.as_uri().removeprefix("file://")
+    return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
+
+
+def _lack() -> str | None:
+    """Python uses whichever SQLite the system has."""
+    if sqlite3.sqlite_version_info < _OLDEST:
+        return f"is {sqlite3.sqlite_version}"
+    with closing(sqlite3.connect(":memory:")) as connection:
+        for feature, statement in _FEATURES.items():
+            try:
+                connection.execute(statement)
+            except sqlite3.OperationalError:
+                return f"was built without {feature}"
+    return None
 
 
 def _until_unlocked(action: Callable[[], object]) -> None:

@@ -5,12 +5,13 @@ import sqlite3
 import stat
 import traceback
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import psycopg
 import pytest
 
 from journal import Archive, Unavailable
+from journal.store import sqlite
 from journal.store.location import default_path
 
 
@@ -40,6 +41,24 @@ def test_any_file_name_is_a_file(name, tmp_path, monkeypatch):
         session = archive.start("Kept", "kalma", ["Ann", "Bea"]).session
     with Archive(tmp_path / name) as archive:
         assert archive.replay(session).header.title == "Kept"
+
+
+def test_a_network_path_is_an_address_that_sqlite_takes(tmp_path):
+    assert sqlite.uri_of(PureWindowsPath(r"C:\Our games\a.db")) == "file:///C:/Our%20games/a.db"
+    # Two slashes are one here, so the first two folders stand in for a server and its share.
+    shared = PureWindowsPath(f"/{tmp_path}/ä b.db")
+    assert shared.drive.startswith("\\\\")
+    sqlite3.connect(sqlite.uri_of(shared), uri=True).close()
+    assert (tmp_path / "ä b.db").exists()
+
+
+def test_an_sqlite_that_will_not_do_is_named_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setitem(sqlite._FEATURES, "FTS9", "CREATE VIRTUAL TABLE later USING fts9(word)")
+    assert "built without FTS9. Tuonela needs 3.35" in complaint(tmp_path / "new" / "a.db")
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    assert "SQLite is 3.34.1. Tuonela needs 3.35" in complaint(tmp_path / "new" / "a.db")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_newer_archive_is_refused(archive, database, sql):
@@ -122,6 +141,26 @@ def test_the_whole_url_is_honoured(cluster, postgres_url, tower_block):
         stored = admin.execute('SELECT DISTINCT session FROM "Our Games".events').fetchall()
         assert stored == [(session,)]
     assert "SSL" in complaint(f"{postgres_url}?sslmode=require")
+
+
+def test_a_role_that_cannot_see_the_archive_is_told_how_and_makes_no_other(cluster, postgres_url):
+    role = postgres_url.rpartition("/")[2]
+    url = postgres_url.replace("//tuonela:", f"//{role}:")
+    with psycopg.connect(postgres_url, autocommit=True) as owner:
+        owner.execute("CREATE SCHEMA tuonela")
+        with Archive(postgres_url) as archive:
+            session = archive.start("Kept", "kalma", ["Ann", "Bea"]).session
+        owner.execute(f"CREATE ROLE {role} LOGIN PASSWORD '{cluster.password}'")
+        owner.execute(f"GRANT SELECT ON ALL TABLES IN SCHEMA tuonela TO {role}")
+        owner.execute(f"GRANT CREATE ON SCHEMA public TO {role}")  # as before PostgreSQL 15
+        assert "in the schema tuonela" in complaint(f"{url}?options=-csearch_path%3Dtuonela")
+        owner.execute(complaint(url).rpartition("run: ")[2])
+        for each in (url, f"{url}?options=-csearch_path%3Dpublic,tuonela"):
+            with Archive(each) as archive:
+                assert archive.replay(session).header.title == "Kept"
+        assert owner.execute("SELECT to_regclass('public.stored_events')").fetchone() == (None,)
+    with Archive(f"{url}?options=-csearch_path%3Dpublic") as second:
+        assert not second.database.last_position()
 
 
 def test_an_archive_outlives_a_stop_and_a_crash_of_its_server(own_cluster):
