@@ -1,5 +1,6 @@
 """Erasing a stream for good. With `passages`, it is the one exception to immutability."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -11,9 +12,11 @@ from journal.manuscript.repository import Manuscripts
 from journal.session.repository import Sessions
 from journal.store import pictures
 from journal.store.codec import seal
-from journal.store.database import Database, Sql
+from journal.store.database import TOMBSTONE, Database, Sql
 from journal.streams.events import Purged
 from journal.streams.repository import StreamStore
+
+log = logging.getLogger("tuonela")
 
 # Projections are cleared here too, so that no word waits on a follower to be forgotten.
 PROJECTED = ("passages", "searchable", "catalogue", "projected")
@@ -23,8 +26,14 @@ Book = tuple[ManuscriptStream, tuple[Revised, ...]]  # a manuscript, and the rev
 
 
 def purge(store: StreamStore, stream_id: str, reason: str = "") -> None:
-    """It needs nothing of the stream but its id, so a damaged one can be purged too."""
+    """It needs nothing of the stream but its id, so a damaged one can be purged too.
+
+    One that was purged already keeps its tombstone, and is only scrubbed again.
+    """
     with purging(store.database) as sql:
+        purged = "SELECT 1 FROM stored_events WHERE originator_id = ? AND topic = ?"
+        if sql.run(purged, stream_id, TOMBSTONE):
+            return
         books = list(_books_without(Manuscripts(store, ManuscriptStream), stream_id))
         replace_manuscripts(store, sql, books, "It told of a session that was purged")
         _erase(store, sql, stream_id, clean(reason))
@@ -40,10 +49,12 @@ def purging(database: Database) -> Iterator[Sql]:
     try:
         database.scrub()
     except Unavailable as error:
-        raise Unavailable(
-            f"It is erased, but its bytes may still be in the database's files. {error}. "
-            "Once that is mended, give the same command again"
-        ) from error
+        # No error, since the purge has committed and its caller has more to tell.
+        log.warning(
+            "The erased bytes may still be in the database's files. %s. "
+            "Once that is mended, purge the same id again to clear them.",
+            error,
+        )
 
 
 def replace_manuscripts(store: StreamStore, sql: Sql, books: Sequence[Book], reason: str) -> None:

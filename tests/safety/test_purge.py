@@ -20,6 +20,22 @@ TABLES = ("fingerprints", "photographs", "passages", "searchable", "catalogue", 
 TABLES += ("tokens", "leads")
 
 
+def test_a_purge_that_cannot_clear_the_files_stands_and_can_be_finished(
+    run, archive, monkeypatch, caplog
+):
+    def fail(database):
+        raise database.unavailable("could not resize shared memory segment")
+
+    session = archive.start("Asked", "kalma", ["Ann", "Bea"]).session
+    with monkeypatch.context() as patch:
+        patch.setattr(type(archive.database), "scrub", fail)
+        assert "Erased." in run("purge", session, "--yes", "--reason", "Ann asked").stderr
+    assert "shared memory segment. Once that is mended, purge the same id again" in caplog.text
+    [tombstone] = archive.database.events(session)
+    run("purge", session, "--yes")
+    assert archive.database.events(session) == [tombstone]
+
+
 def test_a_purge_asks_first_leaves_a_tombstone_and_clears_the_rest(run, archive, database):
     tower = furnish(archive)
     run("token", "issue", "reader", "--session", tower)
