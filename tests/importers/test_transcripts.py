@@ -225,6 +225,19 @@ def test_a_meetings_typed_chat_keeps_its_whispers(tmp_path):
     assert "hush3" in typed.log
 
 
+@pytest.mark.parametrize("line", ["{}\t{}:\t", "{} From {} to Everyone:\n\t", "{}\t From  {} : "])
+def test_only_a_line_with_a_time_names_who_typed(tmp_path, line):
+    long = "Pim de Wit | Eel Ferry | late"
+    typed = [("Noor", "We found this.\n\nLoot: a hat.\nLoot: an eel."), (long, "Who cut it?")]
+    typed += [("Noor", "Nobody."), ("odo", "Not me."), ("Noor", "Then we row.")]
+    chat = "".join(
+        f"{line.format(f'19:02:0{n}', who)}{words}\r\n" for n, (who, words) in enumerate(typed)
+    )
+    imported = Imported(tmp_path, "chat.txt", chat)
+    assert list(imported.characters) == ["Noor", long, "odo"]
+    imported.tells("Loot: a hat.", "Who cut it?")
+
+
 @pytest.mark.parametrize(
     "text",
     [

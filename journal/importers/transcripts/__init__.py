@@ -5,7 +5,7 @@ import re
 from journal.importers.chat.message import Chat
 from journal.importers.importer import Claim, Export, Fit, Importer
 from journal.importers.own_notation import has_moves
-from journal.importers.transcripts import subtitles, text, whisper
+from journal.importers.transcripts import subtitles, text, typed_chat, whisper
 from journal.importers.transcripts.messages import fill
 from journal.logfile.text_file import check_size, read_text
 
@@ -39,8 +39,9 @@ class Transcripts(Importer):
             return fill(chat, list(whisper.read(export.as_utf8())), export.name)
         check_size(len(export.data))
         written = _text_of(export)
-        cues = text.read(written) if format == "transcript-txt" else subtitles.read(written, chat)
-        return fill(chat, list(cues), export.name)
+        if format == "transcript-txt":
+            return fill(chat, typed_chat.read(written) or text.read(written), export.name)
+        return fill(chat, list(subtitles.read(written, chat)), export.name)
 
 
 def _text_of(export: Export) -> str:
