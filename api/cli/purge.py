@@ -65,14 +65,16 @@ def _ask(*, yes: bool) -> None:
 
 def _tell_of(plan: PurgePlan) -> None:
     tell("This erases these words from every revision. A move stays, up to its colon.")
-    _list(plan.going)
-    for book in plan.books:
-        tell(f"  Its rewordings and quotations in the books of the {book.holder} {book.of}")
+    _list(plan.going, most=_LISTED)
+    for book, texts in plan.edits.items():
+        _quote(
+            f"In the books of the {book.holder} {book.of}, as a rewording or a quotation:", texts
+        )
     if plan.reasons:
-        tell(f"  Its quotations in {plural(plan.reasons, 'reason')} given for a change")
+        _quote("In the reasons given for changes, as a quotation:", plan.reasons)
     if plan.staying:
         tell("These repeat some of the words, and stay. Purge a step by its number or id:")
-        _list(plan.staying)
+        _list(plan.staying, most=len(plan.staying))
     if plan.unread:
         tell(f"These sessions are damaged, and were not looked through: {' '.join(plan.unread)}")
     if plan.leaves_digest:
@@ -83,14 +85,18 @@ def _tell_of(plan: PurgePlan) -> None:
     tell("It cannot be undone.")
 
 
-def _list(places: list[Place]) -> None:
+def _quote(heading: str, texts: list[str]) -> None:
+    tell("\n    ".join([f"  {heading}", *(excerpt(each, _WIDTH) for each in texts)]))
+
+
+def _list(places: list[Place], most: int) -> None:
     for (session, title), run in groupby(places, lambda each: (each.session, each.title)):
         own = list(run)
         tell(f"  In “{title}” ({session}):")
-        for each in own[:_LISTED]:
+        for each in own[:most]:
             tell(f"    {_named(each)}: {excerpt(each.text, _WIDTH)}")
-        if own[_LISTED:]:
-            tell(f"    and {len(own) - _LISTED:,} more, the last in {_named(own[-1])}")
+        if own[most:]:
+            tell(f"    and {len(own) - most:,} more, the last in {_named(own[-1])}")
 
 
 def _named(place: Place) -> str:

@@ -97,7 +97,7 @@ def test_the_words_leave_every_place_that_they_reached(archive, database, run, t
     asked = run("purge", notes, "--step", "2-6", "--revision", 0, input="n\n", status=1).stderr
     assert "step 3: @Pim says: My sister" in asked
     assert "removed step" in asked
-    assert game in asked
+    assert all(each in asked for each in (game, "Pim spoke of", "She said", "It read"))
     assert "rolls" not in asked.partition("These repeat")[2]
     assert search(archive, "zyzzyva")
     run("purge", notes, "--step", "2-6", "--revision", 0, "--reason", "Pim asked", input="y\n")

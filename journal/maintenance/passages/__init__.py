@@ -8,7 +8,9 @@ from journal.maintenance.passages.resealing import resealed
 from journal.maintenance.passages.survey import Passage, Survey
 from journal.maintenance.purge import PROJECTED, purging, replace_manuscripts
 from journal.session import events as j
+from journal.session.aggregate import Session
 from journal.session.purged import outline
+from journal.session.repository import Sessions
 from journal.session.step_order import StepOrder, digest_of
 from journal.store.codec import seal, stored_hash
 from journal.store.database import AS_IT_CAME, Fingerprint, Sql
@@ -19,14 +21,14 @@ __all__ = ["plan_purge", "purge_passage"]
 
 def purge_passage(store: StreamStore, passage: Passage, author: str, reason: str) -> None:
     """One that was purged already is only scrubbed again, in case that was cut short."""
-    quotation = None
+    quotation, sessions = None, Sessions(store, Session)
     while True:
         with purging(store.database) as sql:
-            survey = Survey.of(store, passage, quotation)
+            survey, known = Survey.of(store, passage, quotation), set(sessions.ids())
             quotation = survey.quotation
             _carry_out(store, sql, survey, author, quotation.blotted(clean(reason).strip()))
         # A what-if that was waiting for its turn was copied from the session as it had been.
-        if not Survey.of(store, passage, quotation).erasures:
+        if known.issuperset(sessions.ids()) or not Survey.of(store, passage, quotation).erasures:
             return
 
 

@@ -13,6 +13,8 @@ from journal.manuscript import events as m
 from journal.manuscript.repository import Manuscripts
 from journal.session.aggregate import Session
 
+Written = m.Reworded | m.Added | m.MatterSet  # the edits that hold an editor's words
+
 
 def edited_books(
     manuscripts: Manuscripts, holders: Mapping[Session, set[str]], quotation: Quotation
@@ -44,6 +46,6 @@ def _without(edits: tuple[m.Edit, ...], steps: set[str], quotation: Quotation) -
                 continue
             # A cut may cover other steps too, and what was added beside it is the editor's own.
             kept = replace(edit, at=replace(edit.at, public="", private=""))
-        if isinstance(kept, m.Reworded | m.Added | m.MatterSet) and kept.text:
+        if isinstance(kept, Written) and kept.text:
             kept = replace(kept, text=quotation.blotted(kept.text))
         yield kept

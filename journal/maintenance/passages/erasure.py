@@ -27,7 +27,7 @@ class Erasure:
         self.session = session
         self.changed: dict[int, Record[Event]] = {}  # by version
         self.steps: dict[str, None] = {}  # the ids of those that lose words, in order
-        self.reasons = 0  # that quoted them
+        self.reasons: list[str] = []  # that quoted them
         self._records = list(session.records)
         for index, record in enumerate(self._records):
             if record.step in steps:
@@ -64,7 +64,7 @@ class Erasure:
             event = record.data
             if isinstance(event, _Explained) and quotation.is_in(event.reason):
                 self._put(index, replace(event, reason=quotation.blotted(event.reason)))
-                self.reasons += 1
+                self.reasons.append(event.reason)
 
     def _forget_requests(self) -> None:
         """A request's digest would confirm a guess. Its key stays, so that a retry adds nothing.

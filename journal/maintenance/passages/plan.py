@@ -1,5 +1,6 @@
 """What an archivist is shown before a passage is purged: what goes, and what stays."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,11 +10,12 @@ from journal.engine.source import split_source
 from journal.errors import Conflict, Damaged, NotFound
 from journal.importers.chat.message import is_made_up
 from journal.maintenance.passages.copies import headers_of
+from journal.maintenance.passages.edits import Written
 from journal.maintenance.passages.erasure import said
 from journal.maintenance.passages.quotation import Quotation
 from journal.maintenance.passages.resealing import unharmed
 from journal.maintenance.passages.survey import Passage, Survey
-from journal.manuscript.events import ManuscriptOpened
+from journal.manuscript.events import ManuscriptOpened, Revised
 from journal.session.aggregate import Session
 from journal.session.purged import Wording, is_gap, wordings
 from journal.session.repository import Sessions
@@ -34,8 +36,8 @@ class Place(NamedTuple):
 class PurgePlan:
     passage: Passage
     going: list[Place] = field(default_factory=list)  # each wording, in every copy
-    books: list[ManuscriptOpened] = field(default_factory=list)  # whose edits tell of it
-    reasons: int = 0  # given for amendments, that quote it
+    edits: dict[ManuscriptOpened, list[str]] = field(default_factory=dict)  # that lose words
+    reasons: list[str] = field(default_factory=list)  # given for changes, that quote it
     staying: list[Place] = field(default_factory=list)  # as in a reply that quotes it
     unread: list[str] = field(default_factory=list)  # sessions too damaged to look through
     leaves_digest: bool = False  # as the id of a message whose export gave it none
@@ -47,7 +49,9 @@ def plan_purge(
     sessions = Sessions(store, Session)
     plan = PurgePlan(Passage(session_id, _chosen(unharmed(sessions, session_id), steps, revision)))
     survey = Survey.of(store, plan.passage)
-    plan.books += (stream.opened for stream, _ in survey.books)
+    for stream, kept in survey.books:
+        if lost := _texts(stream.revisions) - _texts(kept):
+            plan.edits[stream.opened] = list(lost)
     for erasure in survey.erasures:
         going = [e for e in wordings(erasure.session) if e.step in erasure.steps and said(e.words)]
         sources = filter(None, (split_source(each.words)[1] for each in going))
@@ -78,6 +82,11 @@ def _chosen(session: Session, steps: int | str, revision: int | None) -> frozens
     if not (worded := frozenset(e.step for e in own if said(e.words) or is_gap(e.words))):
         raise Conflict(f"Step {steps} has no words to erase. A move stays, up to its colon")
     return worded
+
+
+def _texts(revisions: Iterable[Revised]) -> Counter[str]:
+    edits = (edit for each in revisions for edit in each.edits)
+    return Counter(each.text for each in edits if isinstance(each, Written) and each.text)
 
 
 def _echoes(session: Session, quotation: Quotation, erased: Container[str]) -> Iterator[Place]:
