@@ -134,6 +134,33 @@ def test_later_dates_are_later_evenings_and_settle_the_order(tmp_path):
     assert (note.scenes, note.warnings) == (["One", "Two", "24 March 2026"], [])
 
 
+@pytest.mark.parametrize("title", ["", "---\ntags: eels\n---\n# The Ferry\n"])
+@pytest.mark.parametrize(
+    "opening", ["## {day}", "## Session {n}, {day}", "## Session {n}\nDate: {day}", "\n**{day}**"]
+)
+def test_evenings_that_are_written_newest_first_are_put_in_order(tmp_path, title, opening):
+    evenings = [
+        f"{opening.format(n=n, day=f'2026-03-1{n}')}\n%% hush {n} %%\n\nFog {n}.\n\nRain {n}.\n"
+        for n in (1, 2, 3)
+    ]
+    note = Imported(tmp_path, "n.md", title + "".join(reversed(evenings)))
+    told = [f"{word} {n}" for n in (1, 2, 3) for word in ("meets", "hush", "Fog", "Rain")][1:]
+    log = note.log.replace("meets 2026-03-1", "meets ")
+    assert sorted(told, key=log.index) == told
+    assert note.replay.header.played == "2026-03-11"
+    assert ["newest first" in str(each) for each in note.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    "days", ["2025-12-28 2025-01-04", "3/10/2026 4/2/2026", "2026-03-10 2026-03-17 2026-03-12"]
+)
+def test_a_date_that_may_be_a_slip_moves_nothing(tmp_path, days):
+    text = "".join(f"# {day}\nFog {n}.\n" for n, day in enumerate(days.split()))
+    note = Imported(tmp_path, "n.md", text)
+    assert note.log.index("Fog 0") < note.log.index("Fog 1")
+    assert f"“{days.split()[-1]}” is earlier" in str(note.warnings[-1])
+
+
 @pytest.mark.parametrize(
     ("name", "data", "looks"),
     [

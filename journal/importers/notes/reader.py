@@ -10,6 +10,7 @@ from journal.importers.notes.asides import SECRET, take_asides
 from journal.importers.notes.blocks import Block, blocks, unwrapped
 from journal.importers.notes.evenings import Dated, date_in, days_of
 from journal.importers.notes.inline import shown, told
+from journal.importers.notes.newest_first import Evening, put_in_order
 from journal.importers.notes.pieces import bookkeeping, card, piece
 from journal.importers.notes.properties import split_properties, values_of
 from journal.importers.notes.tables import rows_as_lines
@@ -39,9 +40,10 @@ class NoteReader:
     def __init__(self) -> None:
         self.chat = Chat(self.format, self.format, is_document=True)
         self.properties: dict[str, str] = {}
-        self._evenings: list[tuple[Message, Dated]] = []
+        self._evenings: list[Evening] = []
         self._date: Dated | None = None  # these two wait for play to follow them
         self._heading: _Heading | None = None
+        self._dated_at: tuple[int, _Heading | None] = 0, None  # among the messages, and under what
         self._level = ""  # of the last heading
         self._has_play = False
 
@@ -51,9 +53,8 @@ class NoteReader:
         for message in reader._messages(data.decode()):
             reader._add(message)
         reader.finish()
-        days = days_of([dated for _, dated in reader._evenings], order, reader.chat)
-        for (message, _), day in zip(reader._evenings, days, strict=True):
-            message.time = day
+        days = days_of([each.date for each in reader._evenings], order, reader.chat)
+        put_in_order(reader.chat, reader._evenings, days)
         return reader.chat
 
     def _messages(self, text: str) -> Iterator[Message]:
@@ -82,14 +83,18 @@ class NoteReader:
         return self.fence(block.mark.strip(), block.text)
 
     def _add(self, message: Message) -> None:
+        messages = self.chat.messages
+        messages.append(message)
         if not message.private and (message.kept_as in PLAY or message.rolls):
+            place, above = self._dated_at
+            line = messages[place] if self._date else None
+            heading = messages[above.place] if above else None
             opening = self._scene(self._heading) if self._heading else message
             date = self._date if self._has_play else self._stated_date() or self._date
             if date:
-                self._evenings.append((opening, date))
+                self._evenings.append(Evening(opening, date, line, heading))
             self._heading, self._date, self._has_play = None, None, True
-        self.chat.messages.append(message)
-        check_length(len(self.chat.messages))
+        check_length(len(messages))
 
     def _scene(self, heading: _Heading) -> Message:
         messages = self.chat.messages
@@ -105,14 +110,15 @@ class NoteReader:
 
     def date(self, dated: Dated | None) -> None:
         """An evening begins with the next play, or with the heading above that."""
-        self._date = dated or self._date
+        if dated:
+            self._date, self._dated_at = dated, (len(self.chat.messages), self._heading)
 
     def finish(self) -> None:
         """For what can be settled only when all has been read."""
         start = date_in(self.properties.get("start date", ""))
         date = self._stated_date() or self._date or start
         if date and not self._evenings:
-            self._evenings.append((self.chat.messages[0], date))
+            self._evenings.append(Evening(self.chat.messages[0], date))
 
     def front_matter(self, text: str) -> Iterator[Message]:
         """It is private, since a published note does not show it."""
