@@ -10,6 +10,11 @@ services:
       # Kept out of the URL, where odd characters would need percent-encoding.
       PGPASSWORD: &password ${POSTGRES_PASSWORD:?set it in .env, as docs/docker.md shows}
       TUONELA_TOKEN:
+      TUONELA_PUBLIC_URL:
+      TUONELA_PROXY:
+      TUONELA_CACHE_MB:
+      TUONELA_WORKERS:
+      TUONELA_QUEUE:
     ports:
       - 127.0.0.1:${TUONELA_PORT:-8000}:8000
     volumes:

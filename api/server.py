@@ -5,9 +5,11 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
+from api.addresses import PublicAddress, behind, local_address, published_at
 from api.app import create_app
 from api.tokens import Tokens
 from api.workshop import QUEUE, WORKERS
@@ -17,7 +19,6 @@ from journal import Archive, TuonelaError
 from projections.indexes.upkeep import renew_meanwhile
 
 _THREADS = 8
-_FORWARDED = {"x-forwarded-proto", "x-forwarded-host"}
 
 
 def serve(
@@ -28,6 +29,7 @@ def serve(
     say: Callable[[str], None],
     *,
     proxy: str | None = None,
+    public_url: str | None = None,
     workers: int = WORKERS,
     queue: int = QUEUE,
 ) -> None:
@@ -35,9 +37,14 @@ def serve(
     start_logging()
     setup = Setup(archive.location, archive.cache_megabytes, owner_token)
     workshop = Workshop(setup, workers, queue)
+    app: WSGIApplication = create_app(archive, owner_token, workshop=workshop)
+    if public := PublicAddress.read(public_url) if public_url else None:
+        app = published_at(public, app)
+    if proxy:
+        app = behind(proxy, app)
     try:
         server = create_server(
-            create_app(archive, owner_token, workshop=workshop),
+            app,
             host=host,
             port=port,
             threads=_THREADS + workshop.capacity,  # a job's request waits in a thread
@@ -45,17 +52,16 @@ def serve(
             connection_limit=500,
             asyncore_use_poll=True,
             ident="Tuonela",
-            trusted_proxy=proxy,
-            trusted_proxy_headers=_FORWARDED if proxy else set(),
+            clear_untrusted_proxy_headers=False,  # only `behind` reads them
         )
     except (OSError, ValueError) as error:
         raise TuonelaError(f"Cannot listen on {host}:{port}: {error}") from None
-    bound = getattr(server, "effective_port", None) or server.effective_listen[0][1]  # type: ignore[union-attr]
-    shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address = f"http://{shown}:{bound}"
-    say(f"Serving {archive.name} at {address}")
+    sockets = getattr(server, "effective_listen", None)
+    bound = sockets[0] if sockets else (server.effective_host, server.effective_port)  # type: ignore[union-attr]
+    address = local_address(host, *bound)
+    say(f"Serving {archive.name} at {address}" + (f", as {public}" if public else ""))
     if not owner_token:
-        say(_welcome(Tokens(archive), address))
+        say(_welcome(Tokens(archive), str(public or address)))
     renew_meanwhile(archive)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with closing(workshop):

@@ -19,6 +19,12 @@ Command = Callable[..., None]
 _SQLITE = b"SQLite format 3\0"
 
 
+public_url_option = click.option(
+    "--public-url",
+    metavar="URL",
+    envvar="TUONELA_PUBLIC_URL",
+    help="Where people reach the server, such as https://example.org/tuonela.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 as_played_option = click.option(
     "--as-played", is_flag=True, help="Keep broken rules, and flag them."

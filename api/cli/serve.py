@@ -5,12 +5,13 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 
 import projections
 from api.cli import replay_screen
-from api.cli.options import open_archive
+from api.cli.options import open_archive, public_url_option
 from api.cli.terminal import interactive, show, tell
 from api.workshop import QUEUE, WORKERS
 from journal import Archive, ChatOptions
@@ -23,7 +24,13 @@ _CAMPAIGN = "After the Burn"
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-@click.option("--proxy", metavar="ADDRESS", help="Believe X-Forwarded-Proto and -Host from here.")
+@public_url_option
+@click.option(
+    "--proxy",
+    metavar="ADDRESS",
+    envvar="TUONELA_PROXY",
+    help="Believe X-Forwarded-Proto and -Host from these addresses, networks or names.",
+)
 @click.option(
     "--cache",
     metavar="MB",
@@ -49,23 +56,16 @@ _CAMPAIGN = "After the Burn"
     show_default=True,
     help="How many more may wait their turn.",
 )
-def serve(host: str, port: int, proxy: str | None, cache: int, **workshop: int) -> None:
+def serve(host: str, port: int, cache: int, **settings: Any) -> None:
     """Serve the API and the web pages."""
     token = os.environ.get("TUONELA_TOKEN", "").strip()
-    _serve(open_archive(cache), host, port, token, proxy, **workshop)
+    _serve(open_archive(cache), host, port, token, **settings)
 
 
-def _serve(
-    archive: Archive,
-    host: str,
-    port: int,
-    token: str = "",
-    proxy: str | None = None,
-    **workshop: int,
-) -> None:
+def _serve(archive: Archive, host: str, port: int, token: str = "", **settings: Any) -> None:
     from api import server  # Flask is slow to load, and most commands do without it
 
-    server.serve(archive, host, port, token, tell, proxy=proxy, **workshop)
+    server.serve(archive, host, port, token, tell, **settings)
 
 
 @click.command()

@@ -3,7 +3,8 @@
 import click
 from msgspec import to_builtins
 
-from api.cli.options import json_option, open_archive
+from api.addresses import PublicAddress
+from api.cli.options import json_option, open_archive, public_url_option
 from api.cli.terminal import show, show_json, tell
 from api.tokens import LOCAL_ADDRESS, Tokens
 from journal.archive import ROLES, Role
@@ -21,6 +22,7 @@ def token() -> None:
 @click.option("--campaign", help="The campaign that it covers.")
 @click.option("--seat", help="A player's or character's name, or GM.")
 @click.option("--label", default="", help="Whose it is. It signs their amendments.")
+@public_url_option
 @json_option
 def _issue(
     role: Role,
@@ -28,9 +30,11 @@ def _issue(
     campaign: str | None,
     seat: str | None,
     label: str,
+    public_url: str | None,
     as_json: bool,
 ) -> None:
     """Print a new token. It cannot be shown again."""
+    public = PublicAddress.read(public_url) if public_url else None
     archive = open_archive()
     session = Catalogue(archive).find(session) if session else None
     tokens = Tokens(archive)
@@ -39,6 +43,9 @@ def _issue(
         tell(warning)
     if as_json:
         show_json(to_builtins(grant) | {"token": secret})
+    elif public:
+        show(secret)
+        tell(f"Token {grant.id}. As a link: {public}/signin?token={secret}")
     else:
         show(secret)
         tell(

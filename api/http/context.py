@@ -65,9 +65,20 @@ def remember(grant: Grant, response: Response) -> Response:
     cookie = services().browsers.sign_in(request.cookies.get(COOKIE, ""), grant)
     lifetime = services().archive.sign_ins.lifetime
     response.set_cookie(
-        COOKIE, cookie, lifetime, httponly=True, samesite="Lax", secure=request.is_secure
+        COOKIE,
+        cookie,
+        lifetime,
+        path=cookie_path(),
+        httponly=True,
+        samesite="Lax",
+        secure=request.is_secure,
     )
     return response
+
+
+def cookie_path() -> str:
+    """So that it is not sent to whatever else the same host serves."""
+    return request.script_root or "/"
 
 
 def _bearer_grants(token: str) -> list[Grant]:

@@ -6,7 +6,8 @@ from urllib.parse import unquote
 from flask import Blueprint, make_response, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from api.http.context import COOKIE, authenticate, remember, services
+from api.http.context import COOKIE, authenticate, cookie_path, remember, services
+from projections.media_types import media_type
 
 blueprint = Blueprint("entrance", __name__, template_folder="templates", static_folder="static")
 
@@ -37,7 +38,14 @@ def sign_out() -> Response:
     authenticate()
     services().browsers.sign_out(request.cookies.get(COOKIE, ""))
     response = Response(status=204)
-    response.delete_cookie(COOKIE)
+    response.delete_cookie(COOKIE, cookie_path())
+    return response
+
+
+@blueprint.after_request
+def _type_static_file(response: Response) -> Response:
+    if request.endpoint == "entrance.static" and response.status_code < 300:
+        response.mimetype = media_type(request.path)
     return response
 
 

@@ -2,12 +2,12 @@
 
 from hashlib import sha256
 from io import BytesIO
-from mimetypes import guess_type
 from uuid import UUID
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import msgspec
 
+from projections.media_types import media_type
 from projections.publishing.formats import Format, Job
 from projections.publishing.layout import Section, lay_out
 from projections.publishing.pictures import COVER, Pictures
@@ -38,7 +38,7 @@ def _package(book: Book, pictures: Pictures) -> bytes:
         authors=[book.author] if book.author else book.players,
         identifier=UUID(bytes=sha256(msgspec.json.encode(layout)).digest()[:16], version=5),
         modified=max(book.played or "", "2000-01-01"),
-        pictures={name: guess_type(name)[0] for name in pictures.files if name != COVER},
+        pictures={name: media_type(name) for name in pictures.files if name != COVER},
     )
     contents: dict[str, str | bytes] = {
         "package.opf": package,

@@ -2,8 +2,8 @@
 
 from base64 import b64encode
 from hashlib import sha256
-from mimetypes import guess_type
 
+from projections.media_types import media_type
 from projections.publishing.formats import Format, Job
 from projections.publishing.layout import lay_out
 from projections.publishing.pictures import Pictures
@@ -32,7 +32,7 @@ def _page(book: Book, pictures: Pictures, server: str) -> str:
     """Each passage links to its step in the replay on `server`."""
     layout = lay_out(book, pictures)
     sources = {
-        name: f"data:{guess_type(name)[0]};base64,{b64encode(content).decode()}"
+        name: f"data:{media_type(name)};base64,{b64encode(content).decode()}"
         for name, content in pictures.files.items()
     }
     return fill(

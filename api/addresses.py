@@ -1,0 +1,90 @@
+"""Where a server is reached, which behind a proxy is not where it listens."""
+
+import re
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from typing import NamedTuple
+from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from journal import TuonelaError
+
+_PORTS = {"http": 80, "https": 443}
+_HOST = re.compile(r"[\w.-]+|\[[\da-f:.]+\]")
+_PREFIX = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)  # the same in a URL, a cookie and a proxy
+
+
+class PublicAddress(NamedTuple):
+    scheme: str
+    host: str  # with its port, unless that is the usual one
+    prefix: str
+
+    @classmethod
+    def read(cls, url: str) -> "PublicAddress":
+        with suppress(ValueError):
+            parts = urlsplit(url.strip())
+            name = (parts.hostname or "").encode("idna").decode()
+            host, prefix = f"[{name}]" if ":" in name else name, parts.path.rstrip("/")
+            extras = "@" in parts.netloc or parts.query or parts.fragment
+            is_plain = _HOST.fullmatch(host) and _PREFIX.fullmatch(prefix) and not extras
+            if parts.scheme in _PORTS and is_plain:
+                port = "" if parts.port in (None, _PORTS[parts.scheme]) else f":{parts.port}"
+                return cls(parts.scheme, host + port, prefix)
+        raise TuonelaError(
+            "The public URL should look like https://example.org or https://example.org/tuonela, "
+            "with only the letters a to z, digits and - _ . ~ in its path"
+        )
+
+    def __str__(self) -> str:
+        return f"{self.scheme}://{self.host}{self.prefix}"
+
+
+def published_at(address: PublicAddress, app: WSGIApplication) -> WSGIApplication:
+    """Every request is taken to have come to this address, whatever its headers say."""
+
+    def published(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        path = environ["PATH_INFO"]
+        if f"{path}/".startswith(f"{address.prefix}/"):  # unless the proxy took it off
+            environ["PATH_INFO"] = path.removeprefix(address.prefix)
+        environ["wsgi.url_scheme"] = address.scheme
+        environ["HTTP_HOST"] = address.host
+        environ["SCRIPT_NAME"] = address.prefix
+        return app(environ, start)
+
+    return published
+
+
+def behind(proxies: str, app: WSGIApplication) -> WSGIApplication:
+    """Believe what these addresses, networks or names say of a request's scheme and host."""
+    from werkzeug.middleware.proxy_fix import ProxyFix  # slow to load, and `token` does without
+
+    trusted = [each for proxy in proxies.replace(",", " ").split() for each in _networks(proxy)]
+    believing = ProxyFix(app, x_for=0, x_proto=1, x_host=1)
+
+    def forwarded(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        peer = ip_address(environ["REMOTE_ADDR"])
+        return (believing if any(peer in each for each in trusted) else app)(environ, start)
+
+    return forwarded
+
+
+def _networks(proxy: str) -> list[IPv4Network | IPv6Network]:
+    if proxy == "*":
+        return [IPv4Network("0.0.0.0/0"), IPv6Network("::/0")]
+    with suppress(ValueError):
+        return [ip_network(proxy.strip("[]"), strict=False)]
+    with suppress(OSError, UnicodeError):
+        if _HOST.fullmatch(proxy):
+            return [ip_network(found[4][0]) for found in socket.getaddrinfo(proxy, None)]
+    raise TuonelaError(
+        f"The proxy “{proxy}” is no address, network or known name. "
+        "Give one like 127.0.0.1, 172.16.0.0/12 or localhost, without a port"
+    )
+
+
+def local_address(host: str, bound: str, port: int | str) -> str:
+    """One that a browser here can open. Listening on every IPv6 address takes in no IPv4 one."""
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, host.strip("[]"))
+    return f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
