@@ -1,4 +1,4 @@
-"""A long chat: importing it, and stepping through it as the replay page does."""
+"""A long chat: its book, and stepping through it as the replay page does."""
 
 import random
 from collections.abc import Iterator
@@ -15,8 +15,7 @@ _MESSAGES = 50_000
 _WORDS = "the bell under lake mud rope crab hat door lantern slowly rings opens falls 🔔".split()  # noqa: SIM905
 
 
-def chat(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
-    url = new_database()
+def long_chat(folder: Path) -> Path:
     dice = random.Random(1)
 
     def post() -> tuple[str, str]:
@@ -26,9 +25,12 @@ def chat(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
         return name, " ".join(dice.choices(_WORDS, k=dice.randint(3, 60)))
 
     (folder / "chat.json").write_bytes(discord_export(post() for _ in range(_MESSAGES)))
-    seconds, megabytes = command("import", folder / "chat.json", "--database", url)
-    measured = f"{seconds:.1f} s, {megabytes:.0f} MB"
-    yield Row("Import and index 50,000 chat messages", measured, "", "1 GB", megabytes < 1000)
+    return folder / "chat.json"
+
+
+def chat(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
+    url, dice = new_database(), random.Random(1)
+    command("import", long_chat(folder), "--database", url)
 
     with Archive(url) as archive:
         session = Catalogue(archive).page()[0]["id"]

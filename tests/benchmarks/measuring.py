@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from http.client import HTTPConnection
+from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.server import TUONELA
@@ -72,18 +73,17 @@ def rate_ratio(work: str, ours: float, baseline: float, least: float) -> Row:
     return Row(work, measured, f"{baseline:,.0f}/s", f"≥ {least}×", ours / baseline >= least)
 
 
-def command(*arguments: object) -> tuple[float, float]:
-    """The seconds and peak megabytes of a whole `tuonela` command."""
+def command(*arguments: object, home: Path | None = None) -> tuple[float, float]:
+    """The seconds and peak megabytes of a whole `tuonela` command, from the code in `home`."""
     # A child starts with its parent's peak, so a small process stands between us and it.
     meter = (
-        "import resource, subprocess, sys;"
+        "import resource, subprocess, sys, time; start = time.perf_counter();"
         "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    start = time.perf_counter()
     line = [sys.executable, "-c", meter, *TUONELA, *map(str, arguments)]
-    done = subprocess.run(line, capture_output=True, text=True)
+    done = subprocess.run(line, capture_output=True, text=True, cwd=home)
     if done.returncode:
         raise SystemExit(done.stderr)
-    unit = 2**20 if os.uname().sysname == "Darwin" else 2**10
-    return time.perf_counter() - start, int(done.stdout) / unit
+    seconds, peak = map(float, done.stdout.split())
+    return seconds, peak / (2**20 if os.uname().sysname == "Darwin" else 2**10)
