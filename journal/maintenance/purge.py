@@ -52,7 +52,7 @@ def purging(database: Database) -> Iterator[Sql]:
         # No error, since the purge has committed and its caller has more to tell.
         log.warning(
             "The erased bytes may still be in the database's files. %s. "
-            "Once that is mended, purge the same id again to clear them.",
+            "Once that is mended, give the same command again to clear them.",
             error,
         )
 

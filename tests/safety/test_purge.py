@@ -30,7 +30,7 @@ def test_a_purge_that_cannot_clear_the_files_stands_and_can_be_finished(
     with monkeypatch.context() as patch:
         patch.setattr(type(archive.database), "scrub", fail)
         assert "Erased." in run("purge", session, "--yes", "--reason", "Ann asked").stderr
-    assert "shared memory segment. Once that is mended, purge the same id again" in caplog.text
+    assert "shared memory segment. Once that is mended, give the same command again" in caplog.text
     [tombstone] = archive.database.events(session)
     run("purge", session, "--yes")
     assert archive.database.events(session) == [tombstone]

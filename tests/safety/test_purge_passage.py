@@ -257,6 +257,16 @@ def test_a_damaged_copy_stops_it_and_nothing_changes(archive, tamper):
     assert rows(archive) == before
 
 
+def test_a_purge_does_not_cover_up_lost_events(local):
+    session = local.import_log(NOTES).session
+    local.record(session, "Dawn.")
+    with local.database.transaction() as sql:
+        sql.run("DROP TRIGGER refuse_delete")
+        sql.run("DELETE FROM stored_events WHERE rowid = (SELECT max(rowid) FROM stored_events)")
+    with pytest.raises(Damaged, match=r"Nothing was erased.*last events are missing"):
+        purge(local, session, 3)
+
+
 def test_a_purge_that_fails_half_way_changes_nothing(archive):
     session = archive.import_log(NOTES).session
     before, position = rows(archive), archive.database.last_position()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from journal.engine.decider import Event
 from journal.errors import Damaged
+from journal.maintenance.examination import has_lost_its_tail
 from journal.maintenance.hash_chain import Chains
 from journal.store.codec import Record, encode, stored_hash, true_hash
 from journal.streams.repository import S, Streams
@@ -21,11 +22,15 @@ def unharmed(streams: Streams[S], stream_id: str) -> S:
     try:
         for fault in chains.faults.values():
             raise Damaged(fault)
-        return streams.get(stream_id)
+        stream = streams.get(stream_id)
+        if has_lost_its_tail(streams.database, stream):
+            raise Damaged("its last events are missing")
+        return stream
     except Damaged as error:
         raise Damaged(
             f"Nothing was erased, since {stream_id} may hold this passage and is damaged: {error}. "
-            f"Restore a backup, or first erase all of it: tuonela purge {stream_id}"
+            "Restore a backup, which may be one made now with --salvage, and purge it there; "
+            f"or first erase all of that: tuonela purge {stream_id}"
         ) from None
 
 
