@@ -99,6 +99,12 @@ def _cookie_grants() -> list[Grant]:
     return grants
 
 
+def note_damage(session: Session) -> None:
+    """For the page's notice and the reply's header. The cause may quote the event."""
+    if session.damage:
+        g.damage = [session.notice, *[f"{session.damage}."] * access().is_archivist]
+
+
 def open_campaign(name: str, query: Mapping[str, Any]) -> Campaign:
     campaign = access().campaign(name, **query)
     g.damage = campaign.damage
@@ -113,7 +119,6 @@ def open_replay(
     if examine:
         session = access().archive.examined(session.id)
     g.etag = session.latest.edition
-    if session.damage:
-        g.damage = [session.notice, *[f"{session.damage}."] * access().is_archivist]
+    note_damage(session)
     replay = access().replay(session, query.get("revision"), query.get("viewer"))
     return session, replay.at(query.get("step"))

@@ -6,7 +6,7 @@ from flask import Response, g, request
 from flask_smorest import Blueprint
 
 from api.http import request_schemas, response_schemas
-from api.http.context import access, open_replay
+from api.http.context import access, note_damage, open_replay
 from api.http.respond import reply
 from api.http.sessions import created, describe
 from journal import Amended, Edit, Receipt, limits
@@ -31,6 +31,7 @@ def _make_room_for_a_whole_log() -> None:
 def _session(session_id: str) -> Session:
     session = access().session(session_id)
     access().require_archivist()
+    note_damage(session)
     return session
 
 

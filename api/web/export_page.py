@@ -9,7 +9,7 @@ from marshmallow import Schema, fields
 from werkzeug import Response
 
 import projections
-from api.http.context import access, authenticate
+from api.http.context import access, authenticate, open_campaign
 from api.http.jobs import heavy, is_short_session, stage
 from api.http.request_schemas import CampaignView, count, one_of
 from api.web.campaign.addresses import kept, within
@@ -71,7 +71,7 @@ def of_session(id: str) -> str | Response:
 @heavy(unless=_is_light)
 def of_campaign(campaign: str) -> str | Response:
     view = query(CampaignView)
-    found = g.campaign = access().campaign(campaign, **({"viewer": SPECTATOR} | view))
+    found = g.campaign = open_campaign(campaign, {"viewer": SPECTATOR} | view)
     wanted = request.args.get("character")
     name = found.character(wanted).name if wanted else None
     return _page(found, name, campaign=found, scenes=_scenes_of_each(found), view=kept())

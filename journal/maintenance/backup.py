@@ -14,11 +14,12 @@ from journal.commands.grants import Grant, Grants
 from journal.errors import Conflict, Damaged, NotFound
 from journal.filenames import file_name
 from journal.maintenance import backup_format as f
-from journal.maintenance.examination import has_lost_its_tail, vanished
+from journal.maintenance.examination import vanished
 from journal.maintenance.hash_chain import Chains
 from journal.maintenance.salvage import Salvage
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
+from journal.session.repository import has_lost_its_tail
 from journal.store import pictures
 from journal.store.database import Database
 from journal.streams.repository import Streams, StreamStore

@@ -1,6 +1,6 @@
 """Looking for the damage that an ordinary read of a stream does not notice."""
 
-from journal.session.aggregate import Session
+from journal.session.repository import has_lost_its_tail
 from journal.store.database import Database
 from journal.streams.cutting import is_chained
 from journal.streams.losses import Salvaged
@@ -19,18 +19,6 @@ def examined(streams: Streams[S], stream: S) -> S:
     if rows and has_lost_its_tail(streams.database, stream):
         return streams.cut_short(rows, tail_is_lost=True)
     return stream
-
-
-def has_lost_its_tail(database: Database, stream: Stream) -> bool:
-    """A session's fingerprint moves on with its text, in the same transaction."""
-    if not isinstance(stream, Session):
-        return False
-    with stream.lock:
-        version, digest = stream.version, stream.digest
-    statement = "SELECT digest FROM fingerprints WHERE session = ? ORDER BY revision DESC LIMIT 1"
-    rows = database.query(statement, stream.id)
-    # A move recorded just now would also make them differ.
-    return bool(rows and rows[0]["digest"] != digest and not database.events(stream.id, version))
 
 
 def vanished(database: Database) -> list[str]:

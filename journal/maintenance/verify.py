@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from journal.errors import Damaged, NotFound
-from journal.maintenance.examination import given_up, has_lost_its_tail
+from journal.maintenance.examination import given_up
 from journal.maintenance.hash_chain import Chains, events_in_digest
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
+from journal.session.repository import has_lost_its_tail
 from journal.store import pictures
 from journal.store.database import Database
 from journal.streams.repository import Streams

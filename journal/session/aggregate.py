@@ -51,6 +51,7 @@ class Session(Stream):
         self.amendments: list[Amendment] = []
         self.live: set[str] = set()  # the steps that were recorded one by one
         self.withdrawn = False
+        self.has_its_tail = False  # known only once a write has checked
         self.latest = Replay.empty(session_id, opened.header)
         self._order = StepOrder(opened.header)
         self._views = Views()

@@ -100,6 +100,8 @@ class DamagedSession(Session):
         """Unless the rest can be shown to hold only steps and withdrawals, which are honoured."""
         caused = {each.topic for each in (*self.events, *self.latest.game.events)} - _OWN_TOPICS
         harmless = caused | _HIDE_NOTHING
+        if not self.pictures():
+            harmless.add(j.PhotographSet.topic)  # there is none for it to take off
         known = [Remnant(self.version, "", self.records[-1])]
         known += (each for each in rest if each.topic in harmless)
         hiding = _OWN_TOPICS - harmless

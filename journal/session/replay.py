@@ -62,7 +62,7 @@ class Replay(Struct, frozen=True):
     def require_whole(self) -> None:
         """For whatever would be taken for the whole record, such as a log or a book."""
         if self.cut_short:
-            raise Damaged(f"{self.cut_short} Only its log can be kept, as a salvage.")
+            raise Damaged(f"{self.cut_short} Until it is mended, only a salvage is exported.")
 
     def flags_after(self, step: int) -> list[Problem]:
         return [

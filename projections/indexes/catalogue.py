@@ -11,7 +11,7 @@ from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.store.database import Sql
-from projections.indexes.follower import StoredProjection
+from projections.indexes.follower import StoredProjection, if_there
 from projections.model.slugs import id_of
 
 Json = dict[str, Any]
@@ -51,12 +51,12 @@ def entry(session: Session, replay: Replay) -> Json:
 
 def with_own_titles(archive: Archive, entries: list[Json]) -> list[Json]:
     """For archivists. A row is what a spectator sees, so it may lack a damaged session's title."""
-    return [
-        each | {"title": archive.session(each["id"], salvage=True).latest.header.title}
-        if "damage" in each
-        else each
-        for each in entries
-    ]
+
+    def titled(entry: Json) -> Json:
+        session = if_there(entry["id"], archive.sessions.get) if "damage" in entry else None
+        return entry | {"title": session.latest.header.title} if session else entry
+
+    return list(map(titled, entries))
 
 
 def shelf_of(session: Session) -> Shelf:

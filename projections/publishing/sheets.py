@@ -47,6 +47,7 @@ def printed_sheet(
         campaign = Campaign([Chronicle.of(session, subject, session.version)], WhoIsWho())
         source = subject.header.title
     else:
+        subject.require_whole()
         campaign, source = subject, f"{subject.name}, as of “{subject.chronicles[-1].title}”"
     who = campaign.character(character)
     photograph = campaign.photograph(who) or photograph

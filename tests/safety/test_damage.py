@@ -10,7 +10,7 @@ from api.tokens import Tokens
 from journal import Archive, Damaged, export
 from journal.campaign.events import RoleGiven
 from journal.session.log_export import BREAK
-from projections import catalogue, search
+from projections import Change, book, catalogue, open_manuscript, search
 from projections.indexes import upkeep
 from tests.support.examples import KALMA
 from tests.support.pictures import picture
@@ -215,6 +215,15 @@ def test_what_a_lost_amendment_hid_stays_hidden(archive, session, spoil, tmp_pat
 
 
 @on_sqlite
+def test_nothing_is_written_in_the_place_of_lost_last_steps(archive, session, spoil):
+    archive.record(session, "Then snow.")
+    spoil(session, "snow", GONE)
+    with pytest.raises(Damaged, match="last events"):
+        archive.record(session, "Then sun.")
+    assert archive.examined(session).is_private
+
+
+@on_sqlite
 def test_an_unreadable_withdrawal_still_holds(archive, session, spoil):
     archive.withdraw(session)
     spoil(session, "session_withdrawn")
@@ -236,6 +245,23 @@ def test_a_campaign_outlives_its_own_stream(archive, session, spoil, tmp_path, t
         assert (len(catalogue(restored)), restored.grants.all()) == (2, [])
 
 
+@on_sqlite
+def test_a_manuscript_keeps_its_edits_up_to_the_damage(archive, session, spoil, tmp_path):
+    for old, new in (("quince", "Hail."), ("sleet", "Thaw.")):
+        manuscript = open_manuscript(archive, session=session)
+        [key] = (line.key for line in manuscript.edited.lines if old in line.text)
+        manuscript.change([Change("reword", key, new)], author="Ann")
+    spoil(manuscript.stream.id, "Thaw.")
+    with pytest.raises(Damaged, match="manuscript is damaged"):
+        book(archive, archive.replay(session), format="md")
+    assert b"quince" in book(archive, archive.replay(session), format="md", unedited=True).content
+    restored, _ = salvaged(archive, tmp_path)
+    with restored:
+        told = book(restored, restored.replay(session), format="md").content
+    assert (b"Hail." in told, b"sleet" in told) == (True, True)
+
+
+@on_sqlite
 @pytest.mark.parametrize(
     "statement", ["UPDATE photographs SET picture = substr(picture, 2)", "DELETE FROM photographs"]
 )
@@ -251,6 +277,7 @@ def test_a_damaged_picture_costs_only_itself(archive, session, tamper, tmp_path,
         assert (f"damaged/{session}/{digest}" in backup.namelist()) == ("UPDATE" in statement)
 
 
+@on_sqlite
 def test_share_links_come_back_only_when_asked_for(run, archive, session):
     tokens = Tokens(archive)
     (grant, kept), (revoked, gone) = (tokens.issue("reader", session=session) for _ in "ab")
