@@ -50,7 +50,9 @@ def test_sessions_whose_pages_are_open_stay_even_past_the_bound(small):
 def test_readers_of_a_cold_session_share_one_load(small, monkeypatch):
     archive, ids = small
     loads, load = [], Streams.load
-    monkeypatch.setattr(Streams, "load", lambda *a: (loads.append(a), sleep(0.05), load(*a))[-1])
+    monkeypatch.setattr(
+        Streams, "load", lambda *a, **k: (loads.append(a), sleep(0.05), load(*a, **k))[-1]
+    )
     with ThreadPoolExecutor(12) as pool:
         sessions = list(pool.map(archive.session, [ids[0]] * 12))
     assert len(loads) == 1
