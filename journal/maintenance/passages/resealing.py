@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from journal.engine.decider import Event
 from journal.errors import Damaged
-from journal.maintenance.examination import has_lost_its_tail
 from journal.maintenance.hash_chain import Chains
+from journal.session.repository import has_lost_its_tail
 from journal.store.codec import Record, encode, stored_hash, true_hash
 from journal.streams.repository import S, Streams
 
