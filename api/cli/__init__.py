@@ -1,5 +1,6 @@
 """The `tuonela` command. It exits with 0 when done, 1 when refused, and 2 on wrong usage."""
 
+import atexit
 import gc
 import io
 import os
@@ -91,6 +92,8 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     # A session is a great many small objects with no cycles, which are not worth scanning often.
     gc.set_threshold(50_000)
+    # Python's last collections would take a fifth of a short command's time, to no purpose.
+    atexit.register(gc.freeze)
     # So that a command that is told to stop takes its unfinished files with it.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
