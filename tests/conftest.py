@@ -47,7 +47,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left out of the quick tier")
     config.addinivalue_line("markers", "thorough: much like another, so only for --everything")
-    gc.set_threshold(50_000)  # as the command does
+    gc.set_threshold(100_000)  # as the command does
     Flask.test_client_class = CheckingClient
 
 

@@ -91,7 +91,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     # A session is a great many small objects with no cycles, which are not worth scanning often.
-    gc.set_threshold(50_000)
+    gc.set_threshold(100_000)
     # Python's last collections would take a fifth of a short command's time, to no purpose.
     atexit.register(gc.freeze)
     # So that a command that is told to stop takes its unfinished files with it.

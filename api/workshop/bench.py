@@ -75,7 +75,7 @@ def _answer(app: Flask, order: Order, server: _Server) -> Answer:
 
 def _work() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
-    gc.set_threshold(50_000)  # as the command does
+    gc.set_threshold(100_000)  # as the command does
     start_logging()
     server = _Server()
     setup = server.hear()

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 
 from journal.engine.decider import Meaningless
 from journal.engine.names import listed
+from journal.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from dateutil.parser import parser
 
 _LONGEST = 60
-_YEAR_FIRST = re.compile(r"\d{4}(?!\d\d$)")
-_SHORT_ISO = re.compile(r"\d\d(-?)\d\d\1\d\d")  # 26-01-17 may start or end with its year
+_YEAR_FIRST = lazy_pattern(r"\d{4}(?!\d\d$)")
+_SHORT_ISO = lazy_pattern(r"\d\d(-?)\d\d\1\d\d")  # 26-01-17 may start or end with its year
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})(?:s|rs?|[a-z]{{0,3}}day)?\b\.?", re.IGNORECASE)
+_WEEKDAY = lazy_pattern(rf"\b({'|'.join(_WEEKDAYS)})(?:s|rs?|[a-z]{{0,3}}day)?\b\.?", re.IGNORECASE)
 # A part that the text leaves out comes from the default, and so differs between these two.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 

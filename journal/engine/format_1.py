@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from journal.engine.decider import Move
+from journal.patterns import lazy_pattern
 
 # Format 1 quoted a name that held one of these words, in every game.
 KEYWORDS = (
@@ -29,7 +30,7 @@ class OldLines:
     """A name that held a verb was quoted, so the first verb outside quotes is the move's."""
 
     def __init__(self, verbs: str, **readers: Reader) -> None:
-        self._line = re.compile(rf"@({NAME}) ({'|'.join(verbs.split())})((?:[ ,].*)?)")
+        self._line = lazy_pattern(rf"@({NAME}) ({'|'.join(verbs.split())})((?:[ ,].*)?)")
         self._readers: Mapping[str, Reader] = readers
 
     def read(self, line: str) -> Move | None:

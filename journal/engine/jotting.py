@@ -15,12 +15,13 @@ from journal.engine.grammar import Grammar
 from journal.engine.line_scanner import Line
 from journal.engine.names import ARTICLES, fold
 from journal.engine.table.state import Table
+from journal.patterns import lazy_pattern
 
 T = TypeVar("T", bound=Table)
 
-_BULLET = re.compile(r"(?:scene )?(\d{1,3})\\?[.):] +|\\?[•–—*-] +", re.IGNORECASE)
-_WORD = re.compile(r"\w+(?:['’]\w+)*")
-_SENTENCE_END = re.compile(r"[.!?;]+(?:\s+|$)|\n")
+_BULLET = lazy_pattern(r"(?:scene )?(\d{1,3})\\?[.):] +|\\?[•–—*-] +", re.IGNORECASE)
+_WORD = lazy_pattern(r"\w+(?:['’]\w+)*")
+_SENTENCE_END = lazy_pattern(r"[.!?;]+(?:\s+|$)|\n")
 _SELF = ("i", "me", "myself")
 _TOO_COMMON = frozenset({*ARTICLES, "and", "for", "from", "her", "his", "mrs", "old", "with"})
 

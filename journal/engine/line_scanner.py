@@ -19,6 +19,7 @@ from journal.engine.names import (
     unmarked,
     without_article,
 )
+from journal.patterns import lazy_pattern
 
 T = TypeVar("T")
 
@@ -26,15 +27,15 @@ QUOTES = '"“”„«»'
 _UNESCAPED = rf"[^\\{QUOTES}\n]*"
 _QUOTATION = rf"{_UNESCAPED}(?:\\.{_UNESCAPED}){{0,{limits.MOVE_CHARACTERS}}}"
 QUOTED = rf"(?<![^\s@＠{SEPARATORS}])[{QUOTES}]{_QUOTATION}[{QUOTES}]"
-_TOKEN = re.compile(rf"({QUOTED})|[{SEPARATORS}]|[^\s{SEPARATORS}\u200b\ufeff]+")
-_DIRECTION_MARK = re.compile(f"[{DIRECTION_MARKS}]")
-_SECOND_MOVE = re.compile(r"\s@\w")
-_SINGLE_QUOTE_CLOSED = re.compile(r"\w['’](?!\w)")
+_TOKEN = lazy_pattern(rf"({QUOTED})|[{SEPARATORS}]|[^\s{SEPARATORS}\u200b\ufeff]+")
+_DIRECTION_MARK = lazy_pattern(f"[{DIRECTION_MARKS}]")
+_SECOND_MOVE = lazy_pattern(r"\s@\w")
+_SINGLE_QUOTE_CLOSED = lazy_pattern(r"\w['’](?!\w)")
 _PAUSES = frozenset({",", ";", "-", "--", ".", "...", "!", "/", "。", "、", "*", "**"})
-_NUMBER = re.compile(r"-?\d+")
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?=[.!*]*(?:\s|$))")
+_NUMBER = lazy_pattern(r"-?\d+")
+_THOUSANDS = lazy_pattern(r"-?[1-9]\d{0,2}(?:,\d{3})+(?=[.!*]*(?:\s|$))")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_ABBREVIATION = re.compile(r"(\b[JS]r|\.\w)\.$")
+_ABBREVIATION = lazy_pattern(r"(\b[JS]r|\.\w)\.$")
 _LONGEST_NAME = limits.NAME_CHARACTERS // 2 + 1  # in tokens
 
 

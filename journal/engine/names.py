@@ -1,6 +1,5 @@
 """When two spellings are the same name."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -8,6 +7,7 @@ from itertools import takewhile
 
 from journal import limits
 from journal.engine.decider import Meaningless
+from journal.patterns import lazy_pattern
 
 TABLE = "table"
 GM = "GM"
@@ -27,8 +27,8 @@ _LOOKALIKES = {
     ord("،"): ",",
     ord("؛"): ";",
 }
-_PIECES = re.compile(rf"[{SEPARATORS}]|[^\s{SEPARATORS}]+")
-_MARKED_UP = re.compile(r"@(\w.*)|\[\[(.+)\]\]|\*(.+)\*|_(.+)_|`(.+)`|['‘](.+)['’]|“([^“”]+)”")
+_PIECES = lazy_pattern(rf"[{SEPARATORS}]|[^\s{SEPARATORS}]+")
+_MARKED_UP = lazy_pattern(r"@(\w.*)|\[\[(.+)\]\]|\*(.+)\*|_(.+)_|`(.+)`|['‘](.+)['’]|“([^“”]+)”")
 
 
 @lru_cache(maxsize=8192)

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 from io import StringIO
 
 from journal.logfile.bullets import MOVE_START
+from journal.patterns import lazy_pattern
 
 Span = tuple[int, int]
 
 # Phones and Word turn two hyphens into a dash, which must not make a comment public.
-_COMMENT_OPENER = re.compile(r"\\[\\%<]|(%%|<!--|<![—–])")
+_COMMENT_OPENER = lazy_pattern(r"\\[\\%<]|(%%|<!--|<![—–])")
 _CLOSERS = {"%%": re.compile("%%"), "<!--": re.compile("-->")}
-_DASHED_CLOSER = re.compile("-->|[—–]>")
-_MORE_THAN_PLAIN = re.compile(r"[\\%<\n]")
+_DASHED_CLOSER = lazy_pattern("-->|[—–]>")
+_MORE_THAN_PLAIN = lazy_pattern(r"[\\%<\n]")
 TALK_BARRIER = 3  # blank lines
-_TALK_SIGN = re.compile(
+_TALK_SIGN = lazy_pattern(
     r"\\[\\(]|(?P<open>\(\(+)|(?P<close>\)\)+)"
     rf"|(?P<barrier>\n(?={MOVE_START}|\n{{{TALK_BARRIER}}}))"
 )

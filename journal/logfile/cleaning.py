@@ -1,14 +1,14 @@
 """Text as it is stored, however it was typed or saved."""
 
-import re
 import unicodedata
 
 from journal import limits
 from journal.errors import refusal
+from journal.patterns import lazy_pattern
 
-_LINE_END = re.compile("\r{1,3}\n|[\r\x0b\x0c\x85\u2028]")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_SIGNS_IN_A_ROW = re.compile(rf"[^\x00-\u02ff\w\s]{{{limits.ACCENTS + 1},}}")
+_LINE_END = lazy_pattern("\r{1,3}\n|[\r\x0b\x0c\x85\u2028]")
+_UNSTORABLE = lazy_pattern("[\x00\ud800-\udfff]")
+_SIGNS_IN_A_ROW = lazy_pattern(rf"[^\x00-\u02ff\w\s]{{{limits.ACCENTS + 1},}}")
 
 
 def clean(text: str) -> str:

@@ -10,13 +10,14 @@ from journal.engine.step import Step
 from journal.errors import TooLarge, refusal
 from journal.logfile import asides
 from journal.logfile.bullets import ASIDE, MOVE_START
+from journal.patterns import lazy_pattern
 
-_MOVE = re.compile(MOVE_START)
+_MOVE = lazy_pattern(MOVE_START)
 # A clause with more pieces than this is over the limit, wherever its colon is.
 _PIECES = 2 * limits.MOVE_CHARACTERS + 2
-_CLAUSE = re.compile(rf"(?:[^:：{QUOTES}]+|{QUOTED}|[{QUOTES}]){{0,{_PIECES}}}")
-_ASIDES = re.compile(f"{ASIDE}+")
-_LINE = re.compile(r"^[^\S\n]*+[^\s\u200b].*", re.MULTILINE)
+_CLAUSE = lazy_pattern(rf"(?:[^:：{QUOTES}]+|{QUOTED}|[{QUOTES}]){{0,{_PIECES}}}")
+_ASIDES = lazy_pattern(f"{ASIDE}+")
+_LINE = lazy_pattern(r"^[^\S\n]*+[^\s\u200b].*", re.MULTILINE)
 
 
 class Entry(NamedTuple):

@@ -16,18 +16,19 @@ from journal.engine.names import unmarked
 from journal.errors import TooLarge, refusal
 from journal.logfile.bullets import BULLET
 from journal.logfile.text_file import is_our_export
+from journal.patterns import lazy_pattern
 
 _RULE = r"[^\S\n]*+(?:-{3,}+|[—–][-—–]*+)[^\S\n]*+$"
-_OPENING = re.compile(rf"\s*+{_RULE}\n?", re.MULTILINE)
-_CLOSING = re.compile(rf"^(?:{_RULE}|\.\.\.$)\n?", re.MULTILINE)
-_KEY = re.compile(r"(\s*+)([^\s#:：-][^:：]*+)[:：]")
-_WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
-_PLAIN = re.compile(r"\w[\w '’,.!?()/-]*(?<! )")
-_BULLET = re.compile(f"^{BULLET}", re.MULTILINE)
-_CURLY_QUOTED = re.compile(r"\s*(?:“([^“”]*)”|‘([^‘’]*)’)\s*")
-_REMARK = re.compile(r"(?<=\s)#\s.*")
-_COMMENT = re.compile(r"%%.*%%|<![-—–].*[-—–]>")
-_NOT_YAML = re.compile("[\x7f-\x9f\ufffe\uffff]")  # which `write_text` does not escape
+_OPENING = lazy_pattern(rf"\s*+{_RULE}\n?", re.MULTILINE)
+_CLOSING = lazy_pattern(rf"^(?:{_RULE}|\.\.\.$)\n?", re.MULTILINE)
+_KEY = lazy_pattern(r"(\s*+)([^\s#:：-][^:：]*+)[:：]")
+_WIKILINK = lazy_pattern(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
+_PLAIN = lazy_pattern(r"\w[\w '’,.!?()/-]*(?<! )")
+_BULLET = lazy_pattern(f"^{BULLET}", re.MULTILINE)
+_CURLY_QUOTED = lazy_pattern(r"\s*(?:“([^“”]*)”|‘([^‘’]*)’)\s*")
+_REMARK = lazy_pattern(r"(?<=\s)#\s.*")
+_COMMENT = lazy_pattern(r"%%.*%%|<![-—–].*[-—–]>")
+_NOT_YAML = lazy_pattern("[\x7f-\x9f\ufffe\uffff]")  # which `write_text` does not escape
 _NOTHING = ("", "null", "~")
 _LONGEST_VALUE = 8_000
 

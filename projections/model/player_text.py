@@ -4,13 +4,14 @@ import re
 
 from journal.engine.line_scanner import QUOTES
 from journal.logfile.asides import without_asides
+from journal.patterns import lazy_pattern
 
-_HEADING = re.compile(r" {0,3}#{1,6}(?:\s|$)")
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
-_RULE = re.compile(r"\s*(?:[-*_]\s*){3,}$|\s*={3,}\s*$")
-_WIKILINK = re.compile(r"(?<![!\\])\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
-_SPECIAL = re.compile(r"[\\`*\[\]<>]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|~(?=~)")
-_CLOSED = re.compile(r"""[.!?…。！？:;—\u2600-\u27bf\ufe0f\U0001f300-\U0001faff][)\]"'”’»*_]*$""")
+_HEADING = lazy_pattern(r" {0,3}#{1,6}(?:\s|$)")
+CONTROL = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+_RULE = lazy_pattern(r"\s*(?:[-*_]\s*){3,}$|\s*={3,}\s*$")
+_WIKILINK = lazy_pattern(r"(?<![!\\])\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
+_SPECIAL = lazy_pattern(r"[\\`*\[\]<>]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|~(?=~)")
+_CLOSED = lazy_pattern(r"""[.!?…。！？:;—\u2600-\u27bf\ufe0f\U0001f300-\U0001faff][)\]"'”’»*_]*$""")
 _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 

@@ -10,9 +10,10 @@ from journal.engine.names import TABLE, fold_thing, without_article
 from journal.games.kalma import moves as m
 from journal.games.kalma.state import KalmaTable, Scene
 from journal.games.kalma.terms import STANCE_FOR, TRAITS, Stance, Trait
+from journal.patterns import lazy_pattern
 
 _TRAIT = r"\b(tired|frail|lonely)\b"
-_SCORE = re.compile(r"\b(t|f|l|tired|frail|lonely) ?[:=]? ?([1-6])\b", re.IGNORECASE)
+_SCORE = lazy_pattern(r"\b(t|f|l|tired|frail|lonely) ?[:=]? ?([1-6])\b", re.IGNORECASE)
 _FLAW = r"\b(?:can't|cannot|can no longer|flaw ?[:=]) ?([^.,;]+)"
 _GOAL = r"\b(?:last act|last wish|goal|hopes?|wants)\b ?[:=]? ?([^.;]+)"
 _KALMA = r"\b(\w+) (?:is|was|as) (?:the )?kalma\b|\b(?:kalma|K)\b ?(?:[:=]|is\b|was\b)? ?(\w+)"
@@ -27,7 +28,7 @@ _NOW = r"(?:^|[,.;(] ?)(?:now|today|present)(?: day)? ?(?:[,.;)]|$)"
 _DICE = r"(?<![\w+:])(?<!\d\.)([1-6])(?: ?\+ ?([1-6]))?\b(?![.:]\d| ?(?:breath|min|hour|year))"
 _SUCCESS = r"\b(?:succe\w+|wins|won|made it|makes it|pass(?:es|ed)?|ok)\b"
 _FAILURE = r"\b(?:fail\w*|miss(?:es|ed)|no luck)\b"
-_MECHANICS = re.compile(
+_MECHANICS = lazy_pattern(
     "|".join(
         (_TRAIT, _KALMA, _VOICE, _YEAR, _NOW, _DICE, _SUCCESS, _FAILURE, "breath|roll|contested")
     ),

@@ -1,10 +1,10 @@
 """P2 and P3: cards, written `9H`, `10C`, `AS`. `None` is a card that is hidden or forgotten."""
 
-import re
 import unicodedata
 
 from journal.engine.line_scanner import Line
 from journal.games.prelude.terms import Colour
+from journal.patterns import lazy_pattern
 
 Card = str
 
@@ -21,8 +21,8 @@ _SUITS = {
     for spelling in (word, word + "s", word[0], *signs)
 }
 _RANK, _SUIT = (f"({'|'.join(spellings)})" for spellings in (_RANKS, _SUITS))
-_RANK_FIRST = re.compile(rf"{_RANK}[ -]?(?:of[ -])?{_SUIT}")
-_SUIT_FIRST = re.compile(rf"{_SUIT}[ -]?{_RANK}")
+_RANK_FIRST = lazy_pattern(rf"{_RANK}[ -]?(?:of[ -])?{_SUIT}")
+_SUIT_FIRST = lazy_pattern(rf"{_SUIT}[ -]?{_RANK}")
 _LONGEST_SPELLING = 3  # words
 
 

@@ -9,10 +9,11 @@ from journal.games.prelude import moves as m
 from journal.games.prelude.cards import Card, written
 from journal.games.prelude.terms import TIE_WORDS
 from journal.games.prelude.verbs import grammar
+from journal.patterns import lazy_pattern
 
 quoted = grammar.quoted
 
-_MISLEADING = re.compile(r"^(his|her|their) |\b(\d+|condition)\b", re.IGNORECASE)
+_MISLEADING = lazy_pattern(r"^(his|her|their) |\b(\d+|condition)\b", re.IGNORECASE)
 _BARE: dict[type[Move], str] = {
     m.Deal: "deals",
     m.SetTheme: "sets the theme",

@@ -1,7 +1,8 @@
 """Text that names hidden cards, because a move lost its at-sign or was mistyped."""
 
 import re
-from functools import cache
+
+from journal.patterns import lazy_pattern
 
 _RANK = "(?:10|[2-9jqk])"
 _RANK_WORD = "(?:two|deuce|three|four|five|six|seven|eight|nine|ten|jack|knave|queen|king|ace)"
@@ -16,20 +17,15 @@ _SURE = (
 _CARD = rf"(?:{_SURE}|\b[at][shdc]\b(?!,? (?!red\b|black\b|and\b|{_SURE}|[at][shdc]\b)[a-z]))"
 _GAP = r"[\W_]{1,12}"
 _VERB = r"\b(?:hold(?:s|ing)?|held|play(?:s|ed)?|pos(?:es?|ed)|dealt|dr[ae]ws?|hand(?: is| was)?)"
-_SLIP = (
+_SLIP = lazy_pattern(
     rf"{_VERB}{_GAP}(?:(?:the|an?|red|black|jointly|each){_GAP})?{_CARD}"
     rf"|{_CARD}(?:{_GAP})?(?:(?:and|the){_GAP}){{0,2}}{_CARD}"
     rf"|{_CARD}{_GAP}(?:red|black|jointly|each)\b"
-    rf"|[@＠][^@＠]{{1,120}}?{_CARD}"
+    rf"|[@＠][^@＠]{{1,120}}?{_CARD}",
+    re.IGNORECASE,
 )
-
-
-@cache
-def _slip() -> re.Pattern[str]:
-    """Compiling it takes longer than loading the rest of the game."""
-    return re.compile(_SLIP, re.IGNORECASE)
 
 
 def gives_away(text: str) -> bool:
     """Whether it has a card after a verb or an at-sign, or beside a colour or another card."""
-    return _slip().search(text) is not None
+    return _SLIP.search(text) is not None
