@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
 from typing import Any, cast
 from uuid import UUID
 
@@ -43,6 +45,11 @@ _INSERT = (
     f"INSERT INTO stored_events ({', '.join(_COLUMNS)}) SELECT new.*"
     " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[]) AS new"
 )
+_ADD_PASSAGES = (
+    "INSERT INTO passages (session, place, step_id, characters, text, words) SELECT * FROM unnest("
+    "%b::text[], %b::int[], %b::text[], %b::text[], %b::text[], %b::text[]::tsvector[])"
+)
+_cells = attrgetter(*_COLUMNS)
 # Writers take turns, so that notification ids commit in order. The library's table lock would do
 # too, but needs the right to update or delete events. No row can be made before `turn` has run.
 _APPEND = f"""
@@ -110,13 +117,24 @@ class _Recorder(PostgresApplicationRecorder):
         else:
             connection.allow_for_sending(sum(len(each.state) for each in stored_events))
         fingerprint = kwargs.get("fingerprint") or (None,) * len(Fingerprint._fields)
-        # The driver holds several copies of what it sends, so a long import goes in parts.
-        later = range(_ROWS_AT_ONCE, len(stored_events), _ROWS_AT_ONCE)
-        with curs.connection.transaction() if later else nullcontext():
-            first = _columns(stored_events[:_ROWS_AT_ONCE])
+        rows = map(_cells, stored_events)
+        first = _columns(islice(rows, _ROWS_AT_ONCE))
+        with connection.transaction() if len(stored_events) > _ROWS_AT_ONCE else nullcontext():
             curs.execute(_APPEND, [*fingerprint, *first], prepare=True)
-            for start in later:
-                curs.execute(_INSERT, _columns(stored_events[start : start + _ROWS_AT_ONCE]))
+            _send(_Sql(connection), _INSERT, rows)
+
+
+def _send(sql: Sql, statement: str, rows: Iterator[Sequence[object]]) -> None:
+    """In parts, since the driver holds copies. Each is made while the server stores the last."""
+    part = list(islice(rows, _ROWS_AT_ONCE))
+    if len(part) == _ROWS_AT_ONCE:
+        with ThreadPoolExecutor(1) as sender:
+            while len(part) == _ROWS_AT_ONCE:
+                sent = sender.submit(sql.run, statement, *_columns(part))
+                part = list(islice(rows, _ROWS_AT_ONCE))
+                sent.result()
+    if part:
+        sql.run(statement, *_columns(part))
 
 
 @lru_cache(maxsize=512)
@@ -125,8 +143,8 @@ def _vector(length: int) -> str:
     return " ".join(f"'%s':{place}" for place in range(1, length + 1))
 
 
-def _columns(rows: Sequence[StoredEvent]) -> list[list[Any]]:
-    return [[getattr(row, name) for row in rows] for name in _COLUMNS]
+def _columns(rows: Iterable[Sequence[object]]) -> list[list[object]]:
+    return list(map(list, zip(*rows, strict=True)))
 
 
 class Postgres(Database):
@@ -156,19 +174,20 @@ class Postgres(Database):
         sql.run("LOCK TABLE stored_events, photographs IN SHARE ROW EXCLUSIVE MODE")
 
     def add_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
-        sql.run(_INSERT, *_columns(rows))
+        _send(sql, _INSERT, map(_cells, rows))
 
     def replace_events(self, sql: Sql, tombstone: StoredEvent) -> None:
         sql.run("SELECT purge_session(?, ?)", tombstone.originator_id, tombstone.state)
 
     def rewrite_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
         sql.run("ALTER TABLE stored_events DISABLE TRIGGER immutable")  # only its owner may
-        sql.run(
+        _send(
+            sql,
             "UPDATE stored_events SET state = new.state"
             " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[])"
             " AS new (id, version, topic, state)"
             " WHERE originator_id = new.id AND originator_version = new.version",
-            *_columns(rows),
+            map(_cells, rows),
         )
         sql.run("ALTER TABLE stored_events ENABLE TRIGGER immutable")
 
@@ -182,13 +201,7 @@ class Postgres(Database):
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None:
         rows = ((*each[:-1], _vector(len(each.words)) % tuple(each.words)) for each in passages)
-        while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            sql.run(
-                "INSERT INTO passages (session, place, step_id, characters, text, words)"
-                " SELECT * FROM unnest(%b::text[], %b::int[], %b::text[], %b::text[], %b::text[],"
-                " %b::text[]::tsvector[])",
-                *map(list, zip(*batch, strict=True)),
-            )
+        _send(sql, _ADD_PASSAGES, rows)
 
     def matching(self, phrases: list[list[str]]) -> tuple[str, object]:
         query = " & ".join(" <-> ".join(f"'{word}'" for word in phrase) for phrase in phrases)
