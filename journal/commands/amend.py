@@ -11,6 +11,7 @@ from journal.commands.conditions import Conditions
 from journal.engine.decider import Event
 from journal.engine.step import Step
 from journal.engine.table.events import BreachFlagged
+from journal.engine.table.state import Table
 from journal.errors import Problem, refusal
 from journal.logfile.cleaning import clean
 from journal.logfile.entries import check_length
@@ -73,11 +74,15 @@ def amend(
             kept = proposal.kept
             digest = session.digest_at(kept) if kept else digest_of(proposal.header, ())
         check_length(kept + len(proposal.steps))
-        head = before.part(0, kept) if kept else Replay.empty(session.id, proposal.header)
-        referee = _decide_again(before, head, proposal)
+        base = (
+            before
+            if proposal.header == before.header
+            else Replay.empty(session.id, proposal.header)
+        )
+        referee = _decide_again(before, base.tables[kept], proposal)
         # A preview is there to show the new breaches, so they do not stop it.
         referee.verdict(as_played=as_played or proposal.as_played or dry_run)
-        after = replace(head, revision=before.revision + 1).extended(referee.steps, referee.tables)
+        after = base.revised(before.revision + 1, kept, referee.steps)
         facts = list(_differences(before, after, proposal))
         opening = signature.event(len(facts))
         if dry_run or not facts:
@@ -90,9 +95,9 @@ def amend(
     return sessions.write(session, attempt)
 
 
-def _decide_again(before: Replay, head: Replay, proposal: Proposal) -> Referee:
+def _decide_again(before: Replay, table: Table, proposal: Proposal) -> Referee:
     """A step keeps its stored outcome unless its text, or the table before it, has changed."""
-    referee = Referee(before.game, head.table, after=head.step)
+    referee = Referee(before.game, table, after=proposal.kept)
     referee.errors += proposal.errors
     referee.warnings += proposal.warnings
     for entry, origin, _ in proposal.steps:
@@ -120,7 +125,9 @@ def _decide_again(before: Replay, head: Replay, proposal: Proposal) -> Referee:
             elif _outcome(referee.steps[-1]) == _outcome(old):
                 referee.steps[-1] = old
     # Whoever sent edits has no lines to look at.
-    numbers = {each.entry.line: number for number, each in enumerate(proposal.steps, head.step + 1)}
+    numbers = {
+        each.entry.line: number for number, each in enumerate(proposal.steps, proposal.kept + 1)
+    }
     referee.errors = [replace(each, step=numbers.get(each.line or 0)) for each in referee.errors]
     return referee
 

@@ -6,8 +6,6 @@ stored for this, so it holds for sessions of any age.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
-from operator import is_
 from typing import NamedTuple
 
 from msgspec.structs import asdict
@@ -66,8 +64,7 @@ def _replayed(order: StepOrder, last: Replay) -> Replay:
     steps = list(order)
     if order.header != last.header:
         return Replay.empty("", order.header).extended(steps)
-    same = sum(takewhile(bool, map(is_, steps, last.steps)))
-    return last.revised(0, same, steps[same:])
+    return last.revised(0, 0, steps)
 
 
 def _seats(before: _Draft, after: _Draft) -> tuple[dict[str, str | None], NewNames]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, starmap, takewhile
+from itertools import count, takewhile
 from operator import is_
 from typing import Any, NamedTuple
 
@@ -126,14 +126,18 @@ class Replay(Struct, frozen=True):
         )
 
     def revised(self, revision: int, kept: int, steps: Sequence[Step]) -> "Replay":
-        """With other steps after the first `kept`. Those that end both are seldom folded again."""
+        """With other steps after the first `kept`. Those that it has already are seldom folded."""
+        same = run_of(map(is_, steps, self.steps[kept:]))
+        kept, steps = kept + same, steps[same:]
         head, tables = replace(self.part(0, kept), revision=revision), list[Table]()
-        ending = zip(reversed(steps), reversed(self.steps[kept:]), strict=False)
-        shared = sum(takewhile(bool, starmap(is_, ending)))
+        shared = run_of(map(is_, reversed(steps), reversed(self.steps[kept:])))
         for left, table in zip(count(len(steps) - 1, -1), head._fold(steps)):
             if left <= shared and table == self.tables[-1 - left]:
-                tables += self.tables[-1 - left :]
-                break
+                # Equal tables can still have their seats or items in another order.
+                if repr(table) == repr(self.tables[-1 - left]):
+                    tables += self.tables[-1 - left :]
+                    break
+                shared = -1
             tables.append(table)
         return head.extended(steps, tables)
 
@@ -155,3 +159,8 @@ class Replay(Struct, frozen=True):
             for event in step.events:
                 table = evolve(table, event)
             yield table
+
+
+def run_of(answers: Iterable[bool]) -> int:
+    """How many are true before the first that is not."""
+    return sum(takewhile(bool, answers))

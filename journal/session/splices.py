@@ -1,11 +1,9 @@
 """Where one edition of a session differs from the next, so that views redo only that part."""
 
-from collections.abc import Iterable
-from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
-from journal.session.replay import Replay
+from journal.session.replay import Replay, run_of
 
 
 class Splice(NamedTuple):
@@ -26,18 +24,14 @@ class Splice(NamedTuple):
         length, shift = len(after.steps), len(after.steps) - len(before.steps)
         if before.header != after.header:
             return cls(0, length, shift, min(length, length - shift))
-        start += _run(map(eq, before.steps[start:], after.steps[start:]))
+        start += run_of(map(eq, before.steps[start:], after.steps[start:]))
         old, new = before.steps[start:][::-1], after.steps[start:][::-1]
-        stop = length - _run(map(eq, old, new))
-        while stop < length and after.tables[stop] != before.tables[stop - shift]:
+        stop = length - run_of(map(eq, old, new))
+        while stop < length and after.tables[stop] is not before.tables[stop - shift]:
             stop += 1
-        staying = _run(was.id == now.id for was, now in zip(old, new, strict=False))
+        staying = run_of(was.id == now.id for was, now in zip(old, new, strict=False))
         return cls(start, stop, shift, length - staying - max(shift, 0))
 
     @property
     def is_small(self) -> bool:
         return self.stop - self.start <= 1_000
-
-
-def _run(answers: Iterable[bool]) -> int:
-    return sum(takewhile(bool, answers))

@@ -59,6 +59,17 @@ def test_views_digests_and_the_index_follow_any_changes(database, game, seed):
             assert upkeep.verify(archive).faults == []
 
 
+def test_a_removal_that_only_reorders_the_seats_is_followed(archive):
+    lines = (f"@{name} says: Here." for name in ("Ilse", "Bram", "Ilse", "Bram"))
+    session = archive.import_log(
+        "---\ntitle: Two\ngame: freeform\n---\n" + "\n".join(lines)
+    ).session
+    archive.replay(session, viewer="spectator")
+    archive.edit(session, [Edit(step=1, remove=True)], reason="Said twice")
+    for viewer in (None, "spectator"):
+        assert list(archive.replay(session, viewer=viewer).table.roster.seats) == ["Bram", "Ilse"]
+
+
 def test_places_stay_in_order_and_move_only_when_they_must():
     places, dice, length = Places.spaced(20), random.Random(1), 20
     for _ in range(300):
