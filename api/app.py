@@ -13,6 +13,7 @@ from api.http.respond import reply
 from api.workshop.queue import Workshop
 from journal import Archive, limits
 from journal.errors import TooLarge
+from projections.indexes.follower import behind
 
 # JSON escapes make a log longer than its own limit, which is checked once it is decoded.
 _MOST_BYTES = 2 * limits.LOG_BYTES
@@ -37,6 +38,7 @@ def create_app(
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
     app.extensions["tuonela"] = Services.of(archive, owner_token)
     app.extensions["workshop"] = workshop
+    app.before_request(_start_afresh)
     app.before_request(_guard_the_api)
     openapi.mount(app)
     web.mount(app)
@@ -56,6 +58,10 @@ def _is_api() -> bool:
     return (request.path + "/").startswith(openapi.PREFIX + "/")
 
 
+def _start_afresh() -> None:
+    behind.set(False)  # a thread serves many requests
+
+
 def _guard_the_api() -> None:
     """Runs before routing errors are raised, so a stranger learns nothing but 401."""
     if _is_api() and request.path != openapi.DOCUMENT:
@@ -65,6 +71,8 @@ def _guard_the_api() -> None:
 def _add_headers(response: Response) -> Response:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
+    if behind.get():
+        response.headers["Tuonela-Behind"] = "disk-full"
     if damage := g.get("damage"):
         response.headers["Tuonela-Damage"] = quote(" ".join(damage)[:_MOST_SAID], " ,:;()")
     return response

@@ -19,6 +19,7 @@ from journal import Archive, TuonelaError
 from projections.indexes.upkeep import renew_meanwhile
 
 _THREADS = 8
+_REPLY_BYTES = 16 * 2**20  # a longer one waits in a temporary file, which a full disk refuses
 
 
 def serve(
@@ -49,6 +50,7 @@ def serve(
             port=port,
             threads=_THREADS + workshop.capacity,  # a job's request waits in a thread
             channel_request_lookahead=1,  # to notice when its caller has gone
+            outbuf_overflow=_REPLY_BYTES,
             connection_limit=500,
             asyncore_use_poll=True,
             ident="Tuonela",

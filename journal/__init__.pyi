@@ -6,6 +6,7 @@ from .commands.import_log import check as check
 from .commands.reread import Reread as Reread
 from .errors import Conflict as Conflict
 from .errors import Damaged as Damaged
+from .errors import DiskFull as DiskFull
 from .errors import NotFound as NotFound
 from .errors import Problem as Problem
 from .errors import Refused as Refused

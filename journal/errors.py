@@ -63,6 +63,10 @@ class Unavailable(TuonelaError):
     """The database cannot be used just now."""
 
 
+class DiskFull(Unavailable):
+    """The database has no room to write. It can still be read."""
+
+
 class Damaged(TuonelaError):
     """Something stored cannot be read."""
 

@@ -62,7 +62,7 @@ _PROBLEMS = {
     | {"headers": response_schemas.header("Retry-After", "Seconds to wait")},
 }
 _WITH_HEADERS = {"401": "Unauthorized", "503": "Unavailable"}
-_ANY_FAILURE = ("401", "403", "404", "422", "503")
+_ANY_FAILURE = ("401", "403", "404", "422", "503", "507")
 _WRITE_FAILURE = ("400", "409", "412", "413", "415")
 
 

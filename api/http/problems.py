@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from errno import EDQUOT, ENOSPC
 from typing import Any
 
 from flask import Response, request
@@ -14,6 +15,8 @@ from journal.errors import Problem
 
 log = logging.getLogger("tuonela")
 
+_AWAY = "The database is out of reach or busy just now. Try again shortly."
+_FULL = "The server's disk is full. Nothing can be saved until its owner frees some space."
 _STATUSES: list[tuple[type[Exception], int]] = [
     (errors.TooLarge, 413),
     (errors.Refused, 422),
@@ -21,6 +24,7 @@ _STATUSES: list[tuple[type[Exception], int]] = [
     (errors.Forbidden, 403),
     (errors.Stale, 412),
     (errors.Conflict, 409),
+    (errors.DiskFull, 507),
     (errors.Unavailable, 503),
 ]
 
@@ -40,7 +44,10 @@ def describe(error: Exception) -> dict[str, Any]:
     elif isinstance(error, errors.Unavailable):
         # Where the database lives is for the log, not for whoever is asking.
         log.warning("%s", error)
-        detail = "The database is out of reach or busy just now. Try again shortly."
+        detail = _FULL if status == 507 else _AWAY
+    elif isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT):  # a temporary file's
+        log.warning("%s", error)
+        status, detail = 507, _FULL
     elif status == 500:
         log.error("A request failed", exc_info=error)
         detail = detail if isinstance(error, errors.Damaged) else "This is a fault in Tuonela."

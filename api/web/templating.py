@@ -20,6 +20,7 @@ from journal.engine.names import listed
 from journal.games import GAMES
 from journal.logfile import asides
 from projections.games import LENSES, PLAIN
+from projections.indexes.follower import behind
 from projections.model.player_text import plural
 from projections.model.slugs import id_of
 from projections.publishing.build import PAPERS
@@ -40,7 +41,7 @@ def configure(environment: Environment) -> None:
     environment.filters.update(covered=covered, segment=segment)
     environment.globals.update(within=within, into=into, kept=kept, paged=paged)
     environment.globals.update(past_step=past_step, secrets_held=secrets_held)
-    environment.globals.update(tellers=tellers, turns=turns, verdict=verdict)
+    environment.globals.update(tellers=tellers, turns=turns, verdict=verdict, is_behind=behind.get)
     if environment.loader:
         environment.loader = ChoiceLoader([environment.loader, FunctionLoader(_game_template)])
 

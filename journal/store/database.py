@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notification, StoredEvent
 
-from journal.errors import Unavailable
+from journal.errors import DiskFull, Unavailable
 
 _LOG_STRIDE = 5_000
 
@@ -116,6 +116,10 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    @abstractmethod
+    def is_full(self, error: BaseException) -> bool:
+        """Whether the driver's failure means that the disk is."""
+
     def events(self, stream: str, after: int = 0) -> Sequence[StoredEvent]:
         with self.explaining():
             return list(map(_in_bytes, self.recorder.select_events(stream, gt=after)))
@@ -178,6 +182,9 @@ class Database(ABC):
 
     def unavailable(self, cause: object) -> Unavailable:
         reason = str(cause).strip().split("\n")[0]
+        # The library wraps the driver's errors.
+        if isinstance(cause, Exception) and self.is_full(cause.__cause__ or cause):
+            return DiskFull(f"The disk of the database {self.name} is full; free some space on it")
         return Unavailable(f"The database {self.name} cannot be used: {reason}")
 
     def pending_migrations(self, applied: int) -> list[tuple[int, str]]:

@@ -17,7 +17,7 @@ from eventsourcing.postgres import (
     PostgresApplicationRecorder,
 )
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.errors import DuplicateTable
+from psycopg.errors import DiskFull, DuplicateTable
 from psycopg.rows import DictRow, tuple_row
 
 from journal.errors import Unavailable
@@ -209,6 +209,10 @@ class Postgres(Database):
 
     def close(self) -> None:
         self._datastore.close()
+
+    def is_full(self, error: BaseException) -> bool:
+        # A container's shared memory runs out under the same code.
+        return isinstance(error, DiskFull) and "shared memory" not in str(error)
 
     def _migrate(self) -> str:
         """Bring the tables up to date, and say which schema they are in."""

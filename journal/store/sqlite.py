@@ -5,18 +5,17 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain, islice
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from eventsourcing.persistence import PersistenceError, StoredEvent
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteDatastore
+from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor
 
 from journal.store.database import Database, IndexRow, Row, Sql
+from journal.store.sqlite_connections import PATIENT_SECONDS, Datastore
 
 _OLDEST = (3, 35)  # for RETURNING
 _FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
-_LOCK_SECONDS = 4
-_PATIENT_SECONDS = 600
 _PASSAGES_AT_ONCE = 500
 _APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
 _INSERT = (
@@ -66,20 +65,13 @@ class Sqlite(Database):
                 f"this Python's SQLite {lack}. Tuonela needs 3.35 or later, with FTS5 and JSON: "
                 "install a newer Python, or use PostgreSQL"
             )
+        path = path.resolve()  # so that no name, not even ":memory:", is special to SQLite
+        self._datastore = Datastore(path)
         with self.explaining():
-            path = path.resolve()  # so that no name, not even ":memory:", is special to SQLite
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
                 path.touch(mode=0o600)  # it will hold private text
-            self._migrate(path)
-        self._uri = uri_of(path)
-        self._datastore = SQLiteDatastore(
-            self._uri,
-            lock_timeout=_LOCK_SECONDS,
-            max_overflow=100,
-            pool_timeout=_LOCK_SECONDS,
-            originator_id_type="text",
-        )
+            self._migrate()
         self.recorder = _Recorder(self._datastore)
 
     @contextmanager
@@ -124,12 +116,7 @@ class Sqlite(Database):
         sql.run(trigger["sql"])
 
     def scrub(self) -> None:
-        with (
-            self.explaining(),
-            closing(
-                sqlite3.connect(self._uri, _PATIENT_SECONDS, isolation_level=None, uri=True)
-            ) as connection,
-        ):
+        with self.explaining(), self._datastore.connect() as connection:
             connection.execute("INSERT INTO passage_words (passage_words) VALUES ('rebuild')")
             connection.execute("VACUUM")
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -151,8 +138,11 @@ class Sqlite(Database):
     def close(self) -> None:
         self._datastore.close()
 
-    def _migrate(self, path: Path) -> None:
-        with closing(sqlite3.connect(path, _PATIENT_SECONDS, isolation_level=None)) as connection:
+    def is_full(self, error: BaseException) -> bool:
+        return self._datastore.is_full(error)
+
+    def _migrate(self) -> None:
+        with self._datastore.connect() as connection:
             if not self.pending_migrations(self._applied(connection)):
                 return
             _until_unlocked(lambda: connection.execute("PRAGMA journal_mode = WAL"))
@@ -174,12 +164,6 @@ class Sqlite(Database):
         return int(connection.execute("SELECT max(number) FROM migrations").fetchone()[0] or 0)
 
 
-def uri_of(path: PurePath) -> str:
-    """SQLite takes no host in a URI, so a network path's server goes in the path."""
-    rest = path.as_uri().removeprefix("file://")
-    return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
-
-
 def _lack() -> str | None:
     """Python uses whichever SQLite the system has."""
     if sqlite3.sqlite_version_info < _OLDEST:
@@ -194,7 +178,7 @@ def _lack() -> str | None:
 
 
 def _until_unlocked(action: Callable[[], object]) -> None:
-    deadline = time.monotonic() + _PATIENT_SECONDS
+    deadline = time.monotonic() + PATIENT_SECONDS
     while True:
         try:
             action()

@@ -13,6 +13,7 @@ from journal.session.redaction import Viewer
 from projections.campaign.campaign import Campaign
 from projections.campaign.chronicle import Chronicle
 from projections.indexes.catalogue import Catalogue
+from projections.indexes.follower import behind
 
 _CAMPAIGNS_KEPT = 16
 _MOMENTS_KEPT = 4  # of each
@@ -85,6 +86,8 @@ def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
     if kept and kept.position == position:
         return kept
     name, versions = Catalogue(archive).campaign(wanted, view.only)
+    if behind.get():
+        position = -1  # so that it is made again once there is room
     had = {each.session: each for each in kept.campaign.chronicles} if kept else {}
     chronicles = [
         had[session]

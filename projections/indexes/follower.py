@@ -1,14 +1,18 @@
 """Stored projections: tables that follow the notification log, and can be remade from it."""
 
+import logging
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import ClassVar, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from journal import Archive, Damaged, NotFound
+from journal.errors import DiskFull
 from journal.games import game_called
+from journal.session.events import MoveMade, ProseWritten
 from journal.store.database import Row, Sql
 from journal.streams.repository import Streams
 from journal.streams.stream import Stream
@@ -16,6 +20,10 @@ from journal.streams.stream import Stream
 S = TypeVar("S", bound=Stream)
 
 _STRIDE = 2_000
+
+_BEHIND = "The catalogue, campaigns and search may be behind, and leave out what changed lately"
+# Whether an answer has come from rows that had no room to catch up. A server resets it per request.
+behind = ContextVar("behind", default=False)
 
 
 @dataclass
@@ -58,7 +66,9 @@ class StoredProjection(ABC, Generic[S]):
 
     def select(self, statement: str, *parameters: object) -> list[Row]:
         """Rows as they stand now, each with its `session`. None is from another version."""
-        self.catch_up()
+        if withheld := self.catch_up_or_withhold():
+            rows = self.database.query(statement, *parameters)
+            return [row for row in rows if row["session"] not in withheld]
         outdated = self._renewal().outdated
         while True:
             before = outdated.copy()
@@ -66,6 +76,23 @@ class StoredProjection(ABC, Generic[S]):
             if not (stale := before.intersection(row["session"] for row in rows)):
                 return rows
             self._renew(stale)
+
+    def catch_up_or_withhold(self) -> set[str]:
+        """On a full disk, reading goes on. Gives the streams whose rows must then not be shown.
+
+        New steps leave the old rows true, but any other change may have hidden what they say.
+        """
+        try:
+            self.catch_up()
+        except DiskFull as error:
+            note_behind(error)
+            rows = self.database.query(
+                "SELECT DISTINCT session FROM events"
+                " WHERE position > ? AND name LIKE ? AND name NOT IN (?, ?)",
+                *(self._position(), "journal.%", MoveMade.topic, ProseWritten.topic),
+            )
+            return {row["session"] for row in rows} | self._renewal().outdated
+        return set()
 
     def catch_up(self) -> None:
         self._follow()
@@ -172,6 +199,12 @@ class StoredProjection(ABC, Generic[S]):
             self.name,
         )
         return int(row["position"])
+
+
+def note_behind(cause: DiskFull) -> None:
+    if not behind.get():
+        behind.set(True)
+        logging.getLogger("tuonela").warning("%s. %s.", cause, _BEHIND)
 
 
 def if_there(stream_id: str, load: Callable[..., S]) -> S | None:

@@ -95,12 +95,15 @@ class Search(StoredProjection[Session]):
         if not (phrases := [each[:_MOST_WORDS] for each in phrases_of(query)[:_MOST_WORDS]]):
             return []
         catalogue = Catalogue(self.archive)
-        catalogue.catch_up()
+        withheld = catalogue.catch_up_or_withhold()
         given = [
             self.database.matching(phrases),
             *conditions("real", campaigns, game, session),
         ]
         clauses, values = [clause for clause, _ in given], [value for _, value in given]
+        if withheld:
+            clauses.append(f"session NOT IN ({', '.join('?' * len(withheld))})")
+            values += withheld
         if among is not None:
             clauses.append(f"session IN ({', '.join('?' * len(among)) or 'NULL'})")
             values += among

@@ -9,6 +9,7 @@ from typing import Any
 
 from journal import Archive, Damaged, TuonelaError
 from journal.commands.amend import Amended
+from journal.errors import DiskFull
 from journal.maintenance import verify as verifying
 from journal.maintenance.verify import Verdict
 from journal.progress import Progress, quietly
@@ -16,7 +17,7 @@ from journal.session.aggregate import Session
 from journal.session.splices import Splice
 from journal.streams.stream import Stream
 from projections.indexes.catalogue import Catalogue
-from projections.indexes.follower import StoredProjection, if_there
+from projections.indexes.follower import StoredProjection, if_there, note_behind
 from projections.indexes.search import Search
 
 
@@ -25,8 +26,9 @@ def _projections(archive: Archive) -> list[StoredProjection[Any]]:
 
 
 def catch_up(archive: Archive) -> None:
+    """As far as there is room."""
     for projection in _projections(archive):
-        projection.catch_up()
+        projection.catch_up_or_withhold()
 
 
 def follow_amendment(archive: Archive, amended: Amended) -> None:
@@ -84,9 +86,12 @@ def verify(archive: Archive, digest: str | None = None, progress: Progress = qui
             # Rebuilding would only lose the evidence.
             yield f"its last events are missing: it had {seen}, and has {stream.version}"
             return
-        for each in projections:
-            if not each.agrees(stream):
-                yield f"the {each.name} does not match its events; run “tuonela rebuild”"
+        try:
+            for each in projections:
+                if not each.agrees(stream):
+                    yield f"the {each.name} does not match its events; run “tuonela rebuild”"
+        except DiskFull as error:  # comparing takes a writer's lock
+            note_behind(error)
 
     listed = [(each.name, each.listed()) for each in projections]
     verdict = verifying.verify(archive.streams, digest, out_of_step, progress)

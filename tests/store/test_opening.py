@@ -13,6 +13,7 @@ import pytest
 from journal import Archive, Unavailable
 from journal.store import sqlite
 from journal.store.location import default_path
+from journal.store.sqlite_connections import uri_of
 
 
 def complaint(location):
@@ -44,11 +45,11 @@ def test_any_file_name_is_a_file(name, tmp_path, monkeypatch):
 
 
 def test_a_network_path_is_an_address_that_sqlite_takes(tmp_path):
-    assert sqlite.uri_of(PureWindowsPath(r"C:\Our games\a.db")) == "file:///C:/Our%20games/a.db"
+    assert uri_of(PureWindowsPath(r"C:\Our games\a.db")) == "file:///C:/Our%20games/a.db"
     # Two slashes are one here, so the first two folders stand in for a server and its share.
     shared = PureWindowsPath(f"/{tmp_path}/ä b.db")
     assert shared.drive.startswith("\\\\")
-    sqlite3.connect(sqlite.uri_of(shared), uri=True).close()
+    sqlite3.connect(uri_of(shared), uri=True).close()
     assert (tmp_path / "ä b.db").exists()
 
 

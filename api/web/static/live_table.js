@@ -15,7 +15,10 @@ export async function deliver(path, options, key) {
   for (;;) {
     const answer = await call("POST", session + path, { ...options, headers: { "Idempotency-Key": key, ...options.headers } });
     if (answer.status && answer.status < 502) return answer;
-    report(make("p", {}, "No connection. This will be recorded, once, when it is back."), make("p", { className: "line" }, options.body.text ?? ""));
+    const waiting = answer.status === 507
+      ? "The server’s disk is full. This will be recorded, once, when there is room."
+      : "No connection. This will be recorded, once, when it is back.";
+    report(make("p", {}, waiting), make("p", { className: "line" }, options.body.text ?? ""));
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

@@ -46,8 +46,9 @@ export async function deliver() {
       query: character ? { character } : {},
       headers: { "Idempotency-Key": key, "Content-Type": "application/json" },
     });
-    if (![0, 502, 503, 504].includes(answer.status)) return answer;
-    say("Not saved yet: the server cannot be reached. Nothing you typed is lost, and it will be sent again.", "error");
+    if (![0, 502, 503, 504, 507].includes(answer.status)) return answer;
+    const cause = answer.status === 507 ? "the server’s disk is full" : "the server cannot be reached";
+    say(`Not saved yet: ${cause}. Nothing you typed is lost, and it will be sent again.`, "error");
     await new Promise((resume) => {
       setTimeout(resume, RETRY_MS);
       addEventListener("online", resume, { once: true });
