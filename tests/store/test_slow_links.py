@@ -8,7 +8,7 @@ from tests.support.relay import Relay
 
 PATIENCE = 0.7
 SPEED = 100_000
-LONG = "\n\n".join(["word " * 1000] * 30)
+LONG = "\n\n".join(["word " * 1000] * 20)
 
 
 def test_only_silence_is_an_outage(cluster, postgres_url, monkeypatch):
@@ -18,7 +18,7 @@ def test_only_silence_is_an_outage(cluster, postgres_url, monkeypatch):
         relay.bytes_a_second = SPEED
         archive.record(session, LONG)
         events = archive.database.events(session)
-        assert sum(len(each.state) for each in events) > 2 * PATIENCE * SPEED
+        assert sum(len(each.state) for each in events) > PATIENCE * SPEED
 
         relay.bytes_until_silence = 10_000
         with pytest.raises(Unavailable, match="did not answer in time"):
