@@ -2,10 +2,12 @@
 
 import gc
 import os
+import shutil
 import sqlite3
 from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
+from tempfile import mkdtemp
 
 import psycopg
 import pytest
@@ -117,10 +119,17 @@ def real_environment(tmp_path_factory):
         yield before
 
 
+@pytest.fixture(scope="session")
+def new_folder(tmp_path_factory):
+    """pytest's own lists every folder that it has made, to number the next."""
+    parent = tmp_path_factory.mktemp("folders")
+    return lambda: Path(mkdtemp(dir=parent))
+
+
 @pytest.fixture(autouse=True)
-def _own_data_folder(tmp_path_factory):
+def _own_data_folder(new_folder):
     with pytest.MonkeyPatch.context() as patch:
-        home = str(tmp_path_factory.mktemp("home"))
+        home = str(new_folder())
         patch.setenv("HOME", home)
         patch.setenv("XDG_DATA_HOME", home)
         yield
@@ -135,6 +144,7 @@ def postgres_binaries():
 def cluster(postgres_binaries):
     """The server that tests share. A test that stops a server takes `own_cluster`."""
     with Cluster(postgres_binaries) as shared:
+        shared.cheapen_sign_in()
         yield shared
 
 
@@ -144,19 +154,41 @@ def own_cluster(postgres_binaries):
         yield own
 
 
-@pytest.fixture
-def postgres_url(cluster):
+@pytest.fixture(scope="session")
+def migrated_postgres(cluster):
     url = cluster.create_database()
+    Archive(url).close()
+    return url.rpartition("/")[2]
+
+
+@pytest.fixture(scope="session")
+def migrated_sqlite(new_folder):
+    Archive(path := new_folder() / "archive.db").close()
+    return path
+
+
+@pytest.fixture
+def postgres_url(cluster, request):
+    template = _opens_it(request) and request.getfixturevalue("migrated_postgres")
+    url = cluster.create_database(f"TEMPLATE {template}" if template else "")
     yield url
     cluster.drop_database(url)
 
 
 @pytest.fixture(params=STORES)
-def database(request, tmp_path_factory):
+def database(request, new_folder, migrated_sqlite):
     """The location of a new, empty database, on each store in turn."""
     if request.param == "postgres":
         return request.getfixturevalue("postgres_url")
-    return str(tmp_path_factory.mktemp("sqlite") / "archive.db")
+    path = new_folder() / "archive.db"
+    if _opens_it(request):
+        shutil.copy(migrated_sqlite, path)
+    return str(path)
+
+
+def _opens_it(request):
+    """A test that is handed an open archive can start from a copy of one that is migrated."""
+    return {"archive", "database"} <= set(request.fixturenames)
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def at_once(database):
         program = dedent(f"""
             import json, sys
             import journal.store.{"postgres" if database.startswith("postgresql:") else "sqlite"}
-            from journal import Archive
+            from journal import Amended, Archive, Imported  # so that loading parts nobody
             print(flush=True)
             globals().update(json.load(sys.stdin))
         """)

@@ -1,5 +1,6 @@
 """A throwaway PostgreSQL cluster, made from whichever server binaries this machine has."""
 
+import hmac
 import os
 import re
 import secrets
@@ -10,8 +11,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from base64 import b64encode
 from contextlib import contextmanager, suppress
 from glob import glob
+from hashlib import pbkdf2_hmac, sha256
 from pathlib import Path
 
 _HOMES = (
@@ -75,6 +78,15 @@ class Cluster:
 
     def drop_database(self, url):
         self.execute(f"DROP DATABASE IF EXISTS {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def cheapen_sign_in(self):
+        """The same password, hashed once and not 4,096 times at each connection."""
+        salt = secrets.token_bytes(16)
+        salted = pbkdf2_hmac("sha256", self.password.encode(), salt, 1)
+        stored = sha256(hmac.digest(salted, b"Client Key", "sha256")).digest()
+        parts = salt, stored, hmac.digest(salted, b"Server Key", "sha256")
+        verifier = "SCRAM-SHA-256$1:{}${}:{}".format(*(b64encode(each).decode() for each in parts))
+        self.execute(f"ALTER ROLE tuonela PASSWORD '{verifier}'")
 
     def execute(self, statement):
         import psycopg  # late, since `find_binaries` is used before anything is installed
