@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from journal.engine.decider import Event
 from journal.logfile.asides import TALK_BARRIER
+from journal.logfile.header import Header
 from journal.session import events as j
 from journal.session.replay import Replay
 from journal.store.codec import Record
@@ -18,9 +19,14 @@ class Gauge:
     def __init__(self) -> None:
         self._version = 0
         self._bytes = 0
+        self._header: Header | None = None
+        self._header_bytes = 0
 
     def is_within(self, most: int, records: Sequence[Record[Event]], latest: Replay) -> bool:
-        most -= _STAMP + len("\n".join(latest.header.lines()).encode())
+        if latest.header is not self._header:
+            self._header = latest.header
+            self._header_bytes = _STAMP + len("\n".join(latest.header.lines()).encode())
+        most -= self._header_bytes
         self._bytes += size_of(each.data for each in records[self._version :])
         self._version = len(records)
         if self._bytes > most:  # but amendments may have replaced some of what was counted

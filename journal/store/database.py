@@ -4,14 +4,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import partial
 from importlib.resources import files
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
+from itertools import starmap
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar, cast
+from uuid import UUID
 
 from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notification, StoredEvent
+from msgspec import Struct
 
 from journal.errors import DiskFull, Unavailable
 
 _LOG_STRIDE = 5_000
+_ALL = 2**62
 
 AS_IT_CAME = -1
 TOMBSTONE = "journal.session_purged"  # for any kind of stream; the triggers know it by name
@@ -68,6 +73,31 @@ class Overtaken(Exception):
     """Another writer got there first, and nothing was written."""
 
 
+class _Selected(Struct, gc=False):
+    """Stands in for a `StoredEvent` on its way to the mapper, and is far quicker to make."""
+
+    originator_id: UUID | str
+    originator_version: int
+    topic: str
+    state: bytes
+
+
+def selecting(
+    gt: int | None, lte: int | None, desc: bool, limit: int | None
+) -> tuple[str, tuple[int, ...]]:
+    """The statement that a recorder's `select_events` needs, and its parameters after the id."""
+    statement = (
+        "SELECT originator_version, topic, state FROM stored_events WHERE originator_id = ?"
+        " AND originator_version > ? AND originator_version <= ?"
+        f" ORDER BY originator_version {'DESC' if desc else 'ASC'} LIMIT ?"
+    )
+    return statement, (gt or 0, _ALL if lte is None else lte, _ALL if limit is None else limit)
+
+
+def selected(stream: UUID | str, rows: Iterable[Sequence[Any]]) -> Sequence[StoredEvent]:
+    return cast(list[StoredEvent], list(starmap(partial(_Selected, stream), rows)))
+
+
 def _in_bytes(row: E) -> E:
     """SQLite keeps a value of any type, and a row that someone has edited there is often text."""
     return row if isinstance(row.state, bytes) else replace(row, state=str(row.state).encode())
@@ -122,7 +152,10 @@ class Database(ABC):
 
     def events(self, stream: str, after: int = 0) -> Sequence[StoredEvent]:
         with self.explaining():
-            return list(map(_in_bytes, self.recorder.select_events(stream, gt=after)))
+            rows = self.recorder.select_events(stream, gt=after)
+        return [
+            _in_bytes(StoredEvent(stream, r.originator_version, r.topic, r.state)) for r in rows
+        ]
 
     def first_events(self, count: int = 1) -> list[StoredEvent]:
         """The first few of every stream."""

@@ -21,7 +21,7 @@ from psycopg.errors import DiskFull, DuplicateTable
 from psycopg.rows import DictRow, tuple_row
 
 from journal.errors import Unavailable
-from journal.store.database import Database, Fingerprint, IndexRow, Row, Sql
+from journal.store.database import Database, Fingerprint, IndexRow, Row, Sql, selected, selecting
 from journal.store.postgres_connections import (
     ANSWER_SECONDS,
     PATIENT_SECONDS,
@@ -35,12 +35,6 @@ _MIGRATING, _APPENDING = 0x7475_6F6E_01, 0x7475_6F6E_02  # advisory locks
 # After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
 _SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
 _COLUMNS = ("originator_id", "originator_version", "topic", "state")
-_LAST_VERSION = 2**62
-_SELECT = (
-    "SELECT originator_version, topic, state FROM stored_events WHERE originator_id = %s"
-    " AND originator_version > %s AND originator_version <= %s"
-    " ORDER BY originator_version {order} LIMIT %s"
-)
 _INSERT = (
     f"INSERT INTO stored_events ({', '.join(_COLUMNS)}) SELECT new.*"
     " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[]) AS new"
@@ -99,14 +93,13 @@ class _Recorder(PostgresApplicationRecorder):
         limit: int | None = None,
     ) -> Sequence[StoredEvent]:
         """As the library's, but in binary and without a dictionary for each row."""
-        statement = _SELECT.format(order="DESC" if desc else "ASC")
-        bounds = gt or 0, _LAST_VERSION if lte is None else lte, limit
+        statement, bounds = selecting(gt, lte, desc, limit)
         with (
             self.datastore.get_connection() as connection,
             connection.cursor(binary=True, row_factory=tuple_row) as cursor,
         ):
-            rows = cursor.execute(statement, (originator_id, *bounds), prepare=True).fetchall()
-        return [StoredEvent(originator_id, *row) for row in rows]
+            cursor.execute(statement.replace("?", "%s"), (originator_id, *bounds), prepare=True)
+            return selected(originator_id, cursor.fetchall())
 
     def _insert_stored_events(
         self, curs: psycopg.Cursor[DictRow], stored_events: Sequence[StoredEvent], **kwargs: Any

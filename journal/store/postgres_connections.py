@@ -23,6 +23,8 @@ PATIENT_SECONDS = 600
 _PROBE_SECONDS = 1.5  # long enough to turn away the requests that queued meanwhile
 _SLOWEST_LINK = 32_000  # bytes a second
 _IDLE_CONNECTIONS = 8
+# For one look at one socket, the default selector takes four system calls where these take one.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 _Exchange = Generator[Any, Any, Any]  # yields what it waits for, and is sent what is ready, if any
 
@@ -63,7 +65,7 @@ class Connection(psycopg.Connection[DictRow]):
     @property
     def hung_up(self) -> bool:
         """An idle connection has something to read only when the server has ended it."""
-        with selectors.DefaultSelector() as selector:
+        with _Selector() as selector:
             selector.register(self.fileno(), selectors.EVENT_READ)
             return bool(selector.select(0))
 

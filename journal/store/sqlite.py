@@ -7,11 +7,12 @@ from contextlib import closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor
 
-from journal.store.database import Database, IndexRow, Row, Sql
+from journal.store.database import Database, IndexRow, Row, Sql, selected, selecting
 from journal.store.sqlite_connections import PATIENT_SECONDS, Datastore
 
 _OLDEST = (3, 35)  # for RETURNING
@@ -42,6 +43,21 @@ def _begin_writing(sql: Sql) -> None:
 
 
 class _Recorder(SQLiteApplicationRecorder):
+    def select_events(
+        self,
+        originator_id: UUID | str,
+        *,
+        gt: int | None = None,
+        lte: int | None = None,
+        desc: bool = False,
+        limit: int | None = None,
+    ) -> Sequence[StoredEvent]:
+        """As the library's, but without a transaction around one statement."""
+        statement, bounds = selecting(gt, lte, desc, limit)
+        with self.datastore.get_connection(commit=False) as connection, connection.cursor() as c:
+            c.row_factory = None
+            return selected(originator_id, c.execute(statement, (originator_id, *bounds)))
+
     def _insert_events(
         self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
     ) -> None:

@@ -8,11 +8,27 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 
-from eventsourcing.sqlite import SQLiteConnection, SQLiteDatastore
+from eventsourcing.sqlite import SQLiteConnection, SQLiteConnectionPool, SQLiteDatastore
 
 _LOCK_SECONDS = 4
 PATIENT_SECONDS = 600
 _NO_ROOM = 2**20  # bytes
+
+
+class _Pool(SQLiteConnectionPool):
+    def _create_connection(self) -> SQLiteConnection:
+        """The library's keep one statement, and so compile each anew, with all of its triggers."""
+        connection = sqlite3.connect(
+            self.db_name,
+            _LOCK_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=32,
+            uri=True,
+        )
+        connection.execute("PRAGMA journal_mode = WAL")  # a file made from a dump has lost it
+        connection.row_factory = sqlite3.Row
+        return SQLiteConnection(connection, max_age=None)
 
 
 class Datastore(SQLiteDatastore):
@@ -23,12 +39,9 @@ class Datastore(SQLiteDatastore):
 
     def __init__(self, path: Path) -> None:
         self._folder, self._uri = path.parent, uri_of(path)
-        super().__init__(
-            self._uri,
-            lock_timeout=_LOCK_SECONDS,
-            max_overflow=100,
-            pool_timeout=_LOCK_SECONDS,
-            originator_id_type="text",
+        super().__init__(self._uri, originator_id_type="text")
+        self.pool = _Pool(
+            db_name=self._uri, pool_size=8, max_overflow=100, pool_timeout=_LOCK_SECONDS
         )
         self._only_reading = False
         # A process's connections share one handle on the index, even one that cannot write.

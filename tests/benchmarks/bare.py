@@ -30,7 +30,7 @@ class Bare:
     def select(self, stream: str) -> list[Any]:
         statement = f"SELECT {_COLUMNS} FROM stored_events WHERE originator_id = {self._mark}"
         ordered = f"{statement} ORDER BY originator_version"
-        return list(self._connection.execute(ordered, [stream]).fetchall())
+        return list(self._cursor().execute(ordered, [stream]).fetchall())
 
     def streams(self) -> list[str]:
         statement = "SELECT originator_id FROM stored_events WHERE originator_version = 1"
@@ -39,7 +39,7 @@ class Bare:
     def insert(self, rows: Sequence[Any]) -> None:
         """In one transaction, to a table with no index or trigger."""
         self._connection.execute("BEGIN")
-        cursor = self._connection.cursor()
+        cursor = self._cursor()
         if self._mark == "?":
             cursor.executemany("INSERT INTO bare VALUES (?, ?, ?, ?)", rows)
         else:
@@ -47,6 +47,11 @@ class Bare:
                 for row in rows:
                     copy.write_row(row)
         self._connection.execute("COMMIT")
+
+    def _cursor(self) -> Any:
+        return (
+            self._connection.cursor() if self._mark == "?" else self._connection.cursor(binary=True)
+        )
 
 
 def reading_and_writing(url: str) -> tuple[float, float]:
