@@ -1,5 +1,6 @@
 """PostgreSQL, through the `eventsourcing` library's recorder and connections of our own."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -48,8 +49,11 @@ _cells = attrgetter(*_COLUMNS)
 # too, but needs the right to update or delete events. No row can be made before `turn` has run.
 _APPEND = f"""
     WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock({_APPENDING})),
-    given AS (SELECT %s::text AS session, %s::int, %s::text, %s::boolean FROM turn),
-    fingerprint AS ({Fingerprint.upsert("SELECT * FROM given WHERE session IS NOT NULL")})
+    given AS (
+        SELECT new.* FROM turn, json_to_recordset(%s::json)
+        AS new (session text, revision int, digest text, must_be_new boolean)
+    ),
+    fingerprint AS ({Fingerprint.upsert("SELECT * FROM given")})
     {_INSERT}, turn
 """
 # Every schema that holds an archive, with the one that this role's statements reach first.
@@ -109,11 +113,11 @@ class _Recorder(PostgresApplicationRecorder):
             connection.patience = PATIENT_SECONDS
         else:
             connection.allow_for_sending(sum(len(each.state) for each in stored_events))
-        fingerprint = kwargs.get("fingerprint") or (None,) * len(Fingerprint._fields)
+        fingerprints = json.dumps([each._asdict() for each in kwargs.get("fingerprints", ())])
         rows = map(_cells, stored_events)
         first = _columns(islice(rows, _ROWS_AT_ONCE))
         with connection.transaction() if len(stored_events) > _ROWS_AT_ONCE else nullcontext():
-            curs.execute(_APPEND, [*fingerprint, *first], prepare=True)
+            curs.execute(_APPEND, [fingerprints, *first], prepare=True)
             _send(_Sql(connection), _INSERT, rows)
 
 

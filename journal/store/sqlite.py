@@ -61,7 +61,7 @@ class _Recorder(SQLiteApplicationRecorder):
     def _insert_events(
         self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
     ) -> None:
-        if fingerprint := kwargs.get("fingerprint"):
+        for fingerprint in kwargs.get("fingerprints", ()):
             fingerprint.save(_Sql(c))
         _insert(_Sql(c), stored_events)
 

@@ -19,6 +19,7 @@ from journal.streams.cutting import MISFITS, cut_short, is_chained
 from journal.streams.damage import digest_of_rows
 from journal.streams.event_store import SparingEventStore
 from journal.streams.events import Purged
+from journal.streams.group_commit import GroupCommit
 from journal.streams.mapper import EventMapper
 from journal.streams.stream import ForeignStream, Stream
 
@@ -47,8 +48,13 @@ class StreamStore:
         self.mapper = EventMapper(kinds)
         self.events = SparingEventStore(self.mapper, database.recorder)
         self.repository = Repository(self.events)
+        self.commit = GroupCommit(self._put)
         self.cache = cache
         self.when_damaged = when_damaged
+
+    def _put(self, events: Sequence[Numbered], fingerprints: Sequence[Fingerprint]) -> None:
+        with self.database.appending():
+            self.events.put(events, fingerprints=fingerprints)
 
 
 class Streams(Generic[S]):
@@ -197,8 +203,7 @@ class Streams(Generic[S]):
         stream.require_whole()
         previous = stream.records[version - 1].hash if version else ""
         sealed = seal(stream.id, version, previous, facts, request)
-        with self.database.appending():
-            self._store.events.put(sealed, fingerprint=fingerprint)
+        self._store.commit(sealed, fingerprint)
         stream.absorb(version, sealed, known)
         self._store.cache.keep(stream)
 
@@ -206,8 +211,7 @@ class Streams(Generic[S]):
         """After its last row, where they stand in nobody's way, and hold once it is mended."""
         if damage := stream.damage:
             facts = [(None, each) for each in events]
-            with self.database.appending():
-                self._store.events.put(seal(stream.id, damage.last, damage.last_hash, facts))
+            self._store.commit(seal(stream.id, damage.last, damage.last_hash, facts))
 
     def _cached(self, stream_id: str) -> Stream | None:
         cache = self._store.cache
