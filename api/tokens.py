@@ -65,7 +65,8 @@ class Tokens:
         if bool(seat) != (role == "player"):
             raise refusal("a player's token needs a seat, and no other has one", None, "INPUT")
         if session:
-            Viewer.called(seat or SPECTATOR, self._archive.replay(session).table.roster)
+            table = self._archive.session(session, salvage=True).latest.table
+            Viewer.called(seat or SPECTATOR, table.roster)
         # A campaign may have no sessions yet, but one that is nearly another's name is a slip.
         if campaign and role != "archivist":
             names = {each["campaign"] or "" for each in Catalogue(self._archive).page()}

@@ -67,6 +67,16 @@ class DiskFull(Unavailable):
     """The database has no room to write. It can still be read."""
 
 
+class Behind(DiskFull):
+    """For want of room to index them, some sessions would be left out of what must be whole."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The database's disk is full, so sessions that changed lately would be left out. "
+            "Free some space on it, and try again"
+        )
+
+
 class Damaged(TuonelaError):
     """Something stored cannot be read."""
 

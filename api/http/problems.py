@@ -44,7 +44,8 @@ def describe(error: Exception) -> dict[str, Any]:
     elif isinstance(error, errors.Unavailable):
         # Where the database lives is for the log, not for whoever is asking.
         log.warning("%s", error)
-        detail = _FULL if status == 507 else _AWAY
+        if not isinstance(error, errors.Behind):
+            detail = _FULL if status == 507 else _AWAY
     elif isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT):  # a temporary file's
         log.warning("%s", error)
         status, detail = 507, _FULL

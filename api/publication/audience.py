@@ -6,10 +6,11 @@ from api.access import Access
 from journal import Archive, Replay
 from journal.archive import Grant
 from journal.engine.names import SPECTATOR
+from journal.errors import Behind
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections import Campaign, open_campaign
-from projections.indexes.catalogue import ALL
+from projections.indexes.catalogue import ALL, Catalogue
 from projections.lens import Json
 
 
@@ -34,6 +35,8 @@ class Audience(Access):
 
     @cached_property
     def entries(self) -> list[Json]:
+        if Catalogue(self.archive).catch_up_or_withhold():
+            raise Behind
         return self.catalogue(limit=ALL)
 
     @cached_property

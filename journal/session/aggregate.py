@@ -22,6 +22,7 @@ from journal.session.step_order import StepOrder, digest_of, extend_digest
 from journal.session.views import Views
 from journal.session.weight import tables_weight
 from journal.store.codec import Fact, Record
+from journal.store.database import Database
 from journal.streams.events import Foreign
 from journal.streams.mapper import UNKNOWN_NAME, unreadable
 from journal.streams.stream import Stream
@@ -108,6 +109,16 @@ class Session(Stream):
             return len(self.latest.steps) < self.opened.steps
         end = self.amendments[-1].last_version
         return end > self.version or isinstance(self.records[end - 1].data, j.SessionWithdrawn)
+
+    def is_known_to_go_on(self, database: Database) -> bool:
+        """A lost amendment or withdrawal would otherwise show what it hid."""
+        statement = (
+            "SELECT 1 FROM fingerprints WHERE session = ? AND revision > ?"
+            " UNION ALL SELECT 1 FROM catalogue WHERE session = ? AND version > ?"
+        )
+        with self.lock:
+            known = self.id, len(self.amendments), self.id, self.last_version
+        return bool(database.query(statement, *known))
 
     def seat_of(self, name: str, since: str) -> str | None:
         """The seat that a name meant at a time, or first meant after it, if that is certain."""

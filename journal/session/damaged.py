@@ -73,6 +73,10 @@ class DamagedSession(Session):
             self.notice += f" Only archivists can read it, since {WHY_PRIVATE}."
         self.latest = replace(self.latest, cut_short=self.notice)
 
+    def is_known_to_go_on(self, database: Database) -> bool:
+        """A private one has no more to hide, and may have amendments that were not counted."""
+        return not self.is_private and super().is_known_to_go_on(database)
+
     @property
     def photographs(self) -> dict[tuple[str, str], str]:
         return {} if self.is_private else super().photographs

@@ -84,5 +84,6 @@ def has_lost_its_tail(database: Database, stream: Stream) -> bool:
         version, digest = stream.version, stream.digest
     statement = "SELECT digest FROM fingerprints WHERE session = ? ORDER BY revision DESC LIMIT 1"
     rows = database.query(statement, stream.id)
-    # A move recorded just now would also make them differ.
-    return bool(rows and rows[0]["digest"] != digest and not database.events(stream.id, version))
+    goes_on = (rows and rows[0]["digest"] != digest) or stream.is_known_to_go_on(database)
+    # As it would if a move had been recorded just now.
+    return bool(goes_on and not database.events(stream.id, version))

@@ -89,6 +89,11 @@ class Streams(Generic[S]):
                     )
                 except MISFITS:
                     found = self.cut_short(self.database.events(stream_id)[:version])
+                if version is None and found.is_known_to_go_on(self.database):
+                    rows = self.database.events(stream_id)
+                    # Unless the rest was written just now.
+                    if rows and rows[-1].originator_version == found.last_version:
+                        found = self.cut_short(rows, tail_is_lost=True)
                 if not salvage:
                     found.require_whole()
                 return cast(S, found)

@@ -57,6 +57,11 @@ class Stream(ABC):
         return len(self.records)
 
     @property
+    def last_version(self) -> int:
+        """That of its last row, even past any damage."""
+        return self.damage.last if self.damage else self.version
+
+    @property
     def weight(self) -> int:
         """About how many bytes of memory it takes."""
         return _OBJECTS_TO_JSON * self.stored_bytes
@@ -80,6 +85,10 @@ class Stream(ABC):
     @property
     def is_unfinished(self) -> bool:
         """Whether its events promise more than there are."""
+        return False
+
+    def is_known_to_go_on(self, database: Database) -> bool:
+        """Whether another table tells of events after its last. It must be quick to ask."""
         return False
 
     @classmethod

@@ -8,7 +8,7 @@ from msgspec import to_builtins
 
 from journal.campaign.aggregate import WhoIsWho, told
 from journal.campaign.events import NameSplit
-from journal.errors import Damaged, NotFound
+from journal.errors import Behind, Damaged, NotFound
 from projections.campaign.chronicle import Chronicle
 from projections.campaign.identities import Identities, Identity, name_alike, subject_of
 from projections.campaign.ledger import Ledger, carry_alike
@@ -23,7 +23,12 @@ class Campaign:
     """It never changes, so threads can share it, and each view is worked out once."""
 
     def __init__(
-        self, chronicles: Sequence[Chronicle], who_is_who: WhoIsWho, later: Sequence[Chronicle] = ()
+        self,
+        chronicles: Sequence[Chronicle],
+        who_is_who: WhoIsWho,
+        later: Sequence[Chronicle] = (),
+        *,
+        is_behind: bool = False,
     ) -> None:
         """The `later` sessions are left out of every view, and serve only to know names by."""
         self.name: str = chronicles[0].entry["campaign"] or ""
@@ -31,6 +36,7 @@ class Campaign:
         self.chronicles = chronicles
         self.who_is_who = who_is_who
         self.titles = {each.session: each.title for each in chronicles}
+        self.is_behind = is_behind  # so a session may be missing
         self._later = later
 
     @cached_property
@@ -56,6 +62,8 @@ class Campaign:
         return notices
 
     def require_whole(self) -> None:
+        if self.is_behind:
+            raise Behind
         if self.damage:
             advice = "Mend it, withdraw what is damaged, or restore a salvage."
             raise Damaged(" ".join(["This campaign is not whole.", *self.damage, advice]))

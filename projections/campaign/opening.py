@@ -75,7 +75,8 @@ def _as_it_stood(
     last = whole.chronicles[place]
     if step is not None:
         last = _chronicle(archive, last.session, public=public, step=step)
-    return Campaign([*whole.chronicles[:place], last], whole.who_is_who, whole.chronicles[place:])
+    earlier, later = whole.chronicles[:place], whole.chronicles[place:]
+    return Campaign([*earlier, last], whole.who_is_who, later, is_behind=whole.is_behind)
 
 
 def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
@@ -85,9 +86,11 @@ def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
     position = archive.database.last_position()
     if kept and kept.position == position:
         return kept
-    name, versions = Catalogue(archive).campaign(wanted, view.only)
+    catalogue = Catalogue(archive)
+    name, versions = catalogue.campaign(wanted, view.only)
     if behind.get():
         position = -1  # so that it is made again once there is room
+        versions = {each: archive.session(each, salvage=True).version for each in versions}
     had = {each.session: each for each in kept.campaign.chronicles} if kept else {}
     chronicles = [
         had[session]
@@ -96,11 +99,11 @@ def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
         for session, version in versions.items()
     ]
     who_is_who = archive.campaigns.who_is_who(name, public=view.public)
-    campaign = Campaign(
-        chronicles, replace(who_is_who, photographs=()) if view.only else who_is_who
-    )
+    if view.only:
+        who_is_who = replace(who_is_who, photographs=())
+    campaign = Campaign(chronicles, who_is_who, is_behind=catalogue.has_withheld)
     now = _Kept(position, campaign, LRUCache(_MOMENTS_KEPT))
-    if kept and kept.campaign.is_like(campaign):
+    if kept and kept.campaign.is_behind == campaign.is_behind and kept.campaign.is_like(campaign):
         now = kept._replace(position=position)
     elif kept:
         campaign.inherit(kept.campaign)

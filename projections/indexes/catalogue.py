@@ -76,6 +76,8 @@ def _row(session: Session) -> Json:
     with session.lock:
         version, shelf = session.version, shelf_of(session)
         about = entry(session, session.replay(None, Viewer(None)))
+    if session.damage and session.damage.tail_is_lost:
+        version = session.last_version + 1  # this row may be the only evidence of the loss
     played = about["played"] or about["recorded"][:10]
     return {
         "session": session.id,
@@ -105,11 +107,6 @@ class Catalogue(StoredProjection[Session]):
     def matches(self, sql: Sql, session: Session) -> bool:
         stored = sql.run("SELECT * FROM catalogue WHERE session = ?", session.id)
         return [dict(each) for each in stored] == [_row(session)]
-
-    def last_seen(self, session_id: str) -> int:
-        """The number of the session's last event when its row was written."""
-        rows = self.database.query("SELECT version FROM catalogue WHERE session = ?", session_id)
-        return int(rows[0]["version"]) if rows else 0
 
     def erase(self, sql: Sql, session_id: str) -> None:
         sql.run("DELETE FROM catalogue WHERE session = ?", session_id)

@@ -48,6 +48,7 @@ class StoredProjection(ABC, Generic[S]):
         self.archive = archive
         self.database = archive.database
         self.streams = Streams(archive.store, self.kind)
+        self.has_withheld = False  # from any answer so far
 
     @abstractmethod
     def write(self, sql: Sql, stream: S, /) -> None:
@@ -85,13 +86,15 @@ class StoredProjection(ABC, Generic[S]):
         try:
             self.catch_up()
         except DiskFull as error:
-            note_behind(error)
+            _note_behind(error)
             rows = self.database.query(
                 "SELECT DISTINCT session FROM events"
                 " WHERE position > ? AND name LIKE ? AND name NOT IN (?, ?)",
                 *(self._position(), "journal.%", MoveMade.topic, ProseWritten.topic),
             )
-            return {row["session"] for row in rows} | self._renewal().outdated
+            withheld = {row["session"] for row in rows} | self._renewal().outdated
+            self.has_withheld |= bool(withheld)
+            return withheld
         return set()
 
     def catch_up(self) -> None:
@@ -201,7 +204,7 @@ class StoredProjection(ABC, Generic[S]):
         return int(row["position"])
 
 
-def note_behind(cause: DiskFull) -> None:
+def _note_behind(cause: DiskFull) -> None:
     if not behind.get():
         behind.set(True)
         logging.getLogger("tuonela").warning("%s. %s.", cause, _BEHIND)

@@ -17,7 +17,7 @@ from journal.session.aggregate import Session
 from journal.session.splices import Splice
 from journal.streams.stream import Stream
 from projections.indexes.catalogue import Catalogue
-from projections.indexes.follower import StoredProjection, if_there, note_behind
+from projections.indexes.follower import StoredProjection, if_there
 from projections.indexes.search import Search
 
 
@@ -79,19 +79,15 @@ def verify(archive: Archive, digest: str | None = None, progress: Progress = qui
     """Check the events, and the projections against them."""
     projections = _projections(archive)
     catch_up(archive)
+    unchecked: set[str] = set()
 
     def out_of_step(stream: Stream) -> Iterator[str]:
-        seen = Catalogue(archive).last_seen(stream.id)
-        if seen > stream.version and not archive.database.events(stream.id, seen - 1):
-            # Rebuilding would only lose the evidence.
-            yield f"its last events are missing: it had {seen}, and has {stream.version}"
-            return
         try:
             for each in projections:
                 if not each.agrees(stream):
                     yield f"the {each.name} does not match its events; run “tuonela rebuild”"
         except DiskFull as error:  # comparing takes a writer's lock
-            note_behind(error)
+            unchecked.add(f"{error}. The events were checked, but not the catalogue and search.")
 
     listed = [(each.name, each.listed()) for each in projections]
     verdict = verifying.verify(archive.streams, digest, out_of_step, progress)
@@ -101,7 +97,7 @@ def verify(archive: Archive, digest: str | None = None, progress: Progress = qui
         for name, sessions in listed
         for stray in sorted(sessions - opened)
     ]
-    return replace(verdict, faults=verdict.faults + strays)
+    return replace(verdict, faults=[*verdict.faults, *strays, *unchecked])
 
 
 def _opened(archive: Archive) -> set[str]:

@@ -1,6 +1,7 @@
 """Damage costs only the steps from there on, shows no secret, and never passes for the whole."""
 
 import json
+from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -221,6 +222,32 @@ def test_nothing_is_written_in_the_place_of_lost_last_steps(archive, session, sp
     with pytest.raises(Damaged, match="last events"):
         archive.record(session, "Then sun.")
     assert archive.examined(session).is_private
+
+
+@on_sqlite
+@pytest.mark.parametrize("lost", ["amendment", "what-if's amendment", "withdrawal"])
+def test_what_lost_last_events_hid_stays_hidden(archive, session, tamper, lost):
+    session = archive.fork(session) if "what-if" in lost else session
+    before = archive.session(session).version
+    if lost == "withdrawal":
+        archive.withdraw(session)
+    else:
+        archive.mark(session, 4, "private")
+    if lost != "amendment":
+        upkeep.catch_up(archive)  # only the catalogue tells of these
+    where = f"originator_id = '{session}' AND originator_version > {before}"
+    tamper(
+        f"CREATE TABLE kept AS SELECT * FROM stored_events WHERE {where}", f"{GONE} WHERE {where}"
+    )
+    with pytest.raises(Damaged, match="last events"):
+        upkeep.rebuild(archive)
+    caller = Caller(app_for(archive), Tokens(archive).issue("reader", session=session)[1])
+    assert caller.get(f"/sessions/{session}/steps").json == []
+    with pytest.raises(Damaged, match="--salvage"):
+        archive.back_up(BytesIO())
+    tamper("INSERT INTO stored_events SELECT * FROM kept")
+    upkeep.rebuild(archive)
+    assert upkeep.verify(archive).faults == []
 
 
 @on_sqlite

@@ -60,7 +60,9 @@ def test_reading_goes_on_and_writing_resumes(database, run, caplog):
         assert "is full; free some space" in lost.stderr
         assert "Ferry" in run("list").stdout
         assert "may be behind" in caplog.text
-        run("verify")
+        assert "but not the catalogue" in run("verify", status=1).stdout
+        for whole in (("book", "--campaign", "Crossings"), ("publish", "site")):
+            assert "would be left out" in run(*whole, status=1).stderr
         archive = Archive(database)
         assert archive.back_up(BytesIO()).sessions == 3
         with pytest.raises(DiskFull):
@@ -72,6 +74,8 @@ def test_reading_goes_on_and_writing_resumes(database, run, caplog):
         found = api.get("/search", q="who")
         assert [hit["title"] for hit in found.json] == ["Ferry"]  # the Weir's line is private now
         assert found.headers["Tuonela-Behind"] == "disk-full"
+        vault = api.get("/campaigns/Crossings/publication", format="vault")
+        assert (vault.status_code, "would be left out" in vault.json["detail"]) == (507, True)
         assert "Tuonela-Behind" not in api.get(f"/sessions/{weir}/state").headers
         api.client.set_cookie("tuonela", signing_in.get_cookie("tuonela").value)
         page = api.client.get("/").text
@@ -81,5 +85,6 @@ def test_reading_goes_on_and_writing_resumes(database, run, caplog):
     with archive:
         assert "disk is full" not in api.client.get("/").text
         assert len(open_campaign(archive, "Crossings").titles) == 3
+        assert "Ford" in api.get("/campaigns/Crossings/book").text
         assert api.post(f"/sessions/{ferry}/moves", {"text": "Kept."}).status_code == 201
         assert len(api.get("/search", q="heron").json) == 1

@@ -34,7 +34,7 @@ def test_a_whole_archive_passes_and_its_digest_still_holds_as_it_grows(run, arch
             ],
             "event 3 is missing or out of order",
         ),
-        (["DELETE FROM stored_events WHERE originator_version > 8"], "last events are missing"),
+        (["DELETE FROM stored_events WHERE originator_version > 8"], "The last events of"),
         (["DELETE FROM stored_events"], "all of its events are missing"),
         (["UPDATE catalogue SET game = 'chess'"], "the catalogue does not match"),
         (["DELETE FROM passages WHERE place = 2048"], "the search does not match"),
@@ -51,7 +51,8 @@ def test_the_first_fault_is_named(run, imported, tamper, statements, fault):
 def test_only_a_digest_shows_a_tail_that_was_lost_without_trace(run, imported, tamper):
     imported(KALMA)
     digest = run("verify").stdout.strip()
-    tamper("DELETE FROM stored_events WHERE originator_version > 8", "DELETE FROM fingerprints")
+    tamper("DELETE FROM stored_events WHERE originator_version > 8")
+    tamper("DELETE FROM fingerprints", "DELETE FROM catalogue")
     run("rebuild")
     run("verify")
     assert "2 events are gone" in run("verify", "--digest", digest, status=1).stdout
