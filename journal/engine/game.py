@@ -28,6 +28,8 @@ T = TypeVar("T", bound=Table)
 
 _MOVES_KEPT = 1024
 
+_OF_ANY_TABLE = (TableEvent, AccountGiven)
+
 
 class Game(ABC, Generic[T]):
     """Pure rules and notation: no I/O, no clock, and no randomness of its own."""
@@ -123,7 +125,7 @@ class Game(ABC, Generic[T]):
         yield from book.rules[type(move)](table, move)
 
     def evolve(self, table: T, event: Event) -> T:
-        if isinstance(event, TableEvent | AccountGiven):
+        if isinstance(event, _OF_ANY_TABLE):
             table = evolve_table(table, event)
         return self.apply(table, event)
 

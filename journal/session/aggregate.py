@@ -18,7 +18,7 @@ from journal.session.renamings import Renaming, renamings
 from journal.session.replay import Replay
 from journal.session.size import Gauge
 from journal.session.splices import Splice
-from journal.session.step_order import StepOrder, digest_of, extend_digest
+from journal.session.step_order import StepOrder, digest_of, extend_digest, journal_events
 from journal.session.views import Views
 from journal.session.weight import tables_weight
 from journal.store.codec import Fact, Record
@@ -210,13 +210,13 @@ class Session(Stream):
 
     def _note(self, records: Sequence[Record[Event]]) -> None:
         imported = self.opened.steps if not self.records else 0
-        amendment_end = 0
-        for version, record in enumerate(records, self.version + 1):
-            event = record.data
-            if not isinstance(event, j.JournalEvent):
-                if isinstance(event, Foreign) and self.game in GAMES:
-                    raise unreadable(self.id, version, event.topic, UNKNOWN_NAME)
-                continue
+        events, first, amendment_end = [each.data for each in records], self.version + 1, 0
+        for kind in set(map(type, events)) if self.game in GAMES else ():
+            if issubclass(kind, Foreign):
+                version = first + list(map(type, events)).index(kind)
+                raise unreadable(self.id, version, kind.topic, UNKNOWN_NAME)
+        for index in journal_events(events):
+            record, event, version = records[index], events[index], first + index
             if record.step is None:
                 if isinstance(event, j.AmendmentMade):
                     number, amendment_end = len(self.amendments) + 1, version + event.events

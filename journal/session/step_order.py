@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
+from itertools import compress, count
 
 from journal.engine.decider import Event
 from journal.engine.step import Step
@@ -33,16 +34,19 @@ class StepOrder:
     def fold(self, records: Sequence[Record[Event]]) -> list[Step]:
         """Apply whole commits. Returns the steps that they wrote."""
         written = []
-        starts = [i for i, each in enumerate(records) if isinstance(each.data, j.JournalEvent)]
-        for start, end in zip(starts, [*starts[1:], len(records)], strict=False):
+        events = [each.data for each in records]
+        starts = journal_events(events)
+        for start, end in zip(starts, [*starts[1:], len(events)], strict=False):
             step_id = records[start].step or _ENDS
-            match records[start].data:
-                case j.MoveMade(line, words, move, audience, source, recorder):
-                    events = tuple([each.data for each in records[start + 1 : end]])
-                    step = Step(step_id, line, words, events, move, audience, source, recorder)
+            match events[start]:
+                case j.MoveMade() as e:
+                    caused = tuple(events[start + 1 : end])
+                    step = Step(
+                        step_id, e.line, e.words, caused, e.move, e.audience, e.source, e.recorder
+                    )
                     written.append(self._write(step))
-                case j.ProseWritten(text, source, recorder):
-                    step = Step(step_id, "", text, source=source, recorder=recorder)
+                case j.ProseWritten() as e:
+                    step = Step(step_id, "", e.text, source=e.source, recorder=e.recorder)
                     written.append(self._write(step))
                 case j.StepPlaced(after):
                     self._unlink(step_id)
@@ -81,6 +85,13 @@ class StepOrder:
         if step_id in self._next:
             after, before = self._previous.pop(step_id), self._next.pop(step_id)
             self._next[after], self._previous[before] = before, after
+
+
+def journal_events(events: Sequence[Event]) -> list[int]:
+    """The indexes of the journal's own events, among those that moves caused."""
+    kinds = list(map(type, events))
+    own = {kind for kind in set(kinds) if issubclass(kind, j.JournalEvent)}
+    return list(compress(count(), map(own.__contains__, kinds)))
 
 
 def facts_of(steps: Iterable[Step]) -> Iterator[Fact]:

@@ -125,20 +125,22 @@ class KalmaTable(Table, frozen=True):
 
 
 def evolve(table: KalmaTable, event: Event) -> KalmaTable:
-    match event:
-        case e.BreathTaken(name):
+    match event:  # the commonest come first
+        case e.DiceRolled():
+            pass
+        case e.BreathTaken(character=name):
             return _character(table, name, breath=table.characters[name].breath - 1)
+        case e.CheckResolved():
+            if table.scene and table.scene.framer == event.character and not event.helping:
+                return _scene(table, checked=True, succeeded=event.succeeded)
         case e.SceneFramed():
             return _open_scene(table, event)
         case e.KalmaChosen(player):
             return _scene(table, kalmas=(player,))
         case e.KalmaShared(players):
             return _scene(table, kalmas=players)
-        case e.DiceRolled() | e.IntentStated():
-            return table
-        case e.CheckResolved(name, _, succeeded, helping):
-            if table.scene and table.scene.framer == name and not helping:
-                return _scene(table, checked=True, succeeded=succeeded)
+        case e.IntentStated():
+            pass
         case e.MementoTransferred(name, holders, status):
             table = _memento(table, name, holders=holders, status=status)
             return table.sure_of(doubt("holders", name))
