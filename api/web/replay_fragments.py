@@ -29,7 +29,7 @@ def scene_starts(replay: Replay) -> dict[int, str]:
 @cached(
     LRUCache(64),
     key=lambda replay: (replay.session, replay.edition, replay.viewer, id(replay.header)),
-    lock=threading.Lock(),
+    condition=threading.Condition(),
 )
 def _scene_starts(replay: Replay) -> tuple[dict[int, str], object]:
     """The header is kept with them, so that no other object can be given its id."""
