@@ -1,10 +1,13 @@
 """The manual must keep up with the product."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 
 import click
+from click.testing import CliRunner
+from pypdf import PdfReader
 
 from api.app import create_app
 from api.cli import tuonela
@@ -15,6 +18,20 @@ ROOT = Path(__file__).parent.parent
 
 def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def test_the_readme_leads_from_an_export_to_a_book(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TUONELA_DATABASE", "archive.db")
+    readme = (ROOT / "README.md").read_text("utf-8")
+    for line in re.findall(r"^tuonela (?!serve)(.+)", readme, re.MULTILINE):
+        done = CliRunner().invoke(tuonela, shlex.split(line, comments=True))
+        assert done.exit_code == 0, done.output
+    book = " ".join(each.extract_text() for each in PdfReader("orla.pdf").pages)
+    assert "The Last Days of Orla" in book
+    assert "Noor:" not in book
+    assert "sorry, late" not in book
 
 
 def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
@@ -44,5 +61,12 @@ def test_every_route_is_documented(tmp_path):
 def test_links_between_pages_lead_somewhere():
     for source in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         prose = re.sub(r"`[^`\n]*`", "", source.read_text("utf-8"))
-        for target in re.findall(r"\]\((?!http)([^)#]+)", prose):
-            assert (source.parent / target).exists(), f"{source.name} links to {target}"
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", prose):
+            target = source.parent / path if path else source
+            assert target.exists(), f"{source.name} links to {path}"
+            assert not anchor or anchor in anchors(target), f"{source.name}: {path}#{anchor}"
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.+)", path.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
