@@ -1,6 +1,6 @@
 """What each role may see and do. Every route asks here first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,8 @@ from projections.indexes.catalogue import Catalogue, Shelf, shelf_of, with_own_t
 from projections.indexes.search import Search, names_in
 from projections.lens import Json
 from projections.model.slugs import id_of
+
+Page = Callable[..., list[Json]]  # `Catalogue.page`, with a request's other filters given
 
 
 class Access:
@@ -130,17 +132,17 @@ class Access:
     ) -> list[Json]:
         if shelf != "real":
             self.require_archivist()
-        page = partial(
-            Catalogue(self.archive).page,
-            shelf=shelf,
-            campaigns=self._campaigns(campaign),
-            game=game,
-            after=after,
-        )
-        if shelf != "real" and (own := self.grant.session):
+        page = partial(Catalogue(self.archive).page, shelf=shelf, game=game, after=after)
+        return self._covered(page, shelf, campaign, limit)
+
+    def _covered(self, page: Page, shelf: Shelf, campaign: str | None, limit: int) -> list[Json]:
+        campaigns, own = self._campaigns(campaign), self.grant.session
+        if own and shelf != "real":
             # The token covers its session's what-ifs too.
-            return [each for each in page() if own in (each["id"], each["parent"])][:limit]
-        entries = page(session=self.grant.session, limit=limit)
+            found = page(campaigns=campaigns)
+            entries = [each for each in found if own in (each["id"], each["parent"])][:limit]
+        else:
+            entries = page(campaigns=campaigns, session=own, limit=limit)
         return with_own_titles(self.archive, entries) if self.is_archivist else entries
 
     def campaign(

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from api.access import Access
+from api.access import Access, Page
 from journal import Archive, NotFound
 from journal.archive import ROLES, Grant
 from journal.session.aggregate import Session
 from projections import Campaign
-from projections.indexes.catalogue import ALL, Catalogue, Shelf
+from projections.indexes.catalogue import ALL, Shelf
 from projections.indexes.search import Search, names_in
 from projections.lens import Json
 
@@ -53,22 +53,6 @@ class Keyring(Access):
     ) -> Campaign:
         return self._link_to(name).campaign(name, viewer, session, step)
 
-    def catalogue(
-        self,
-        shelf: Shelf = "real",
-        campaign: str | None = None,
-        game: str | None = None,
-        after: str | None = None,
-        limit: int = 1000,
-    ) -> list[Json]:
-        if shelf != "real":
-            self.require_archivist()
-        covered, campaigns = self._listed(shelf), [campaign] if campaign else []
-        page = Catalogue(self.archive).page(
-            shelf=shelf, campaigns=campaigns, game=game, after=after
-        )
-        return [each for each in page if each["id"] in covered][:limit]
-
     def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Json]:
         names = names_in(self.campaign, campaign, filters.get("character")) if campaign else None
         campaigns = [campaign] if campaign else []
@@ -76,9 +60,15 @@ class Keyring(Access):
             q, campaigns=campaigns, among=self._listed("real"), names=names, **filters
         )
 
-    def _listed(self, shelf: Shelf) -> set[str]:
+    def _covered(self, page: Page, shelf: Shelf, campaign: str | None, limit: int) -> list[Json]:
+        listed, found = self._listed(shelf), page(campaigns=[campaign] if campaign else [])
+        return [listed[each["id"]] for each in found if each["id"] in listed][:limit]
+
+    def _listed(self, shelf: Shelf) -> dict[str, Json]:
+        """By id, each as the best link that covers it shows it."""
         links = (link for link in self._links if shelf == "real" or link.is_archivist)
-        return {each["id"] for link in links for each in link.catalogue(shelf, limit=ALL)}
+        best_last = sorted(links, key=lambda link: link.is_archivist)
+        return {each["id"]: each for link in best_last for each in link.catalogue(shelf, limit=ALL)}
 
     def _link_to(self, campaign: str) -> Access:
         """A link to the whole campaign is better than any to one of its sessions."""

@@ -7,8 +7,10 @@ from zipfile import ZipFile
 
 import pytest
 
+from api.keyring import access_for
 from api.tokens import Tokens
-from journal import Archive, Damaged, export
+from journal import Archive, Damaged, Edit, export
+from journal.archive import Grant
 from journal.campaign.events import RoleGiven
 from journal.session.log_export import BREAK
 from projections import Change, book, catalogue, open_manuscript, search
@@ -213,6 +215,25 @@ def test_what_a_lost_amendment_hid_stays_hidden(archive, session, spoil, tmp_pat
     restored, _ = salvaged(archive, tmp_path)
     with restored:
         assert [each["title"] for each in catalogue(restored)] == ["Three Stools"]
+
+
+@on_sqlite
+def test_a_private_session_is_listed_by_title_only_through_an_archivists_link(
+    archive, session, spoil
+):
+    archive.edit(session, [Edit(step=4, remove=True)], reason="Too wet")
+    spoil(session, "journal.step_removed")
+
+    def title(*grants, shelf="real"):
+        entries = access_for(archive, grants).catalogue(shelf)
+        return next(each["title"] for each in entries if each["id"] == session)
+
+    watching = Grant("", "reader", campaign="Winter")
+    keeping = Grant("", "archivist", session=session)
+    assert title(keeping, watching) == title(watching, keeping) == "Two Chairs"
+    assert title(Grant("", "archivist", campaign="Summer"), watching) == "A damaged session"
+    archive.withdraw(session)
+    assert title(keeping, shelf="withdrawn") == "Two Chairs"
 
 
 @on_sqlite
