@@ -1,12 +1,16 @@
-"""Following every stream's hash chain along the log, and the digest of the whole."""
+"""Following every stream's hash chain along the log, and making one again after a change."""
 
 import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from hashlib import sha256
 
 from eventsourcing.persistence import StoredEvent
+from msgspec import structs
 
+from journal.engine.decider import Event
 from journal.errors import refusal
-from journal.store.codec import stored_hash, true_hash
+from journal.store.codec import Record, encode, stored_hash, true_hash
 
 _DIGEST = re.compile(r"([0-9]{1,18}):([0-9a-f]{64})")
 
@@ -46,3 +50,17 @@ def events_in_digest(digest: str) -> int:
     if not (found := _DIGEST.fullmatch(digest)):
         raise refusal("a digest is a count, a colon and 64 hexadecimal digits", None)
     return int(found[1])
+
+
+def resealed(
+    rows: Sequence[StoredEvent], changed: Mapping[int, Record[Event]]
+) -> Iterator[StoredEvent]:
+    """The rows from the first version that changed. The others change only in their hash."""
+    before = min(changed) - 1
+    previous = stored_hash(rows[before - 1]) if before else ""
+    for row in rows[before:]:
+        record = changed.get(row.originator_version)
+        state = encode(structs.replace(record, v=record.data.schema)) if record else row.state
+        previous = true_hash(replace(row, state=state), previous)
+        ending = b'%s"}' % previous.encode()
+        yield replace(row, state=state[: -len(ending)] + ending)

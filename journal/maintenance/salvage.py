@@ -3,20 +3,21 @@
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from uuid import uuid4
 
 from eventsourcing.persistence import StoredEvent
-from msgspec import json, structs
+from msgspec import json
+from msgspec.structs import replace
 
 from journal.campaign.aggregate import CampaignStream
 from journal.errors import Damaged, NotFound
 from journal.maintenance import backup_format as f
 from journal.maintenance.examination import examined, given_up, vanished
+from journal.maintenance.hash_chain import resealed
 from journal.progress import Progress
 from journal.session.damaged import DamagedSession
 from journal.store import pictures
-from journal.store.codec import Fact, encode, seal, stored_hash, true_hash
+from journal.store.codec import Fact, seal, stored_hash
 from journal.streams.cutting import is_chained
 from journal.streams.losses import Salvaged
 from journal.streams.repository import Streams, StreamStore
@@ -109,10 +110,7 @@ class Salvage:
         opened, ending = stream.salvaged()
         rows = rows[: stream.version]
         if opened != stream.opened:
-            opening = replace(
-                rows[0], state=encode(structs.replace(stream.records[0], data=opened))
-            )
-            rows = list(_chained_again([opening, *rows[1:]]))
+            rows = list(resealed(rows, {1: replace(stream.records[0], data=opened)}))
         return self._extended(stream.id, rows, ending)
 
     def _pictures_lost(self, stream: Stream) -> set[str]:
@@ -147,14 +145,6 @@ def _outcome(stream: Stream) -> str:
     if stream.is_private and not stream.withdrawn:
         return f"{saved}, and withdrawn: what is lost may have made some of it private."
     return f"{saved}."
-
-
-def _chained_again(rows: list[StoredEvent]) -> Iterator[StoredEvent]:
-    digest = ""
-    for row in rows:
-        old, digest = stored_hash(row), true_hash(row, digest)
-        start, _, end = row.state.rpartition(old.encode())
-        yield replace(row, state=start + digest.encode() + end)
 
 
 def _as_found(row: StoredEvent) -> dict[str, object]:

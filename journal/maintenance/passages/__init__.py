@@ -2,9 +2,9 @@
 
 from journal.commands.amend import Signature
 from journal.logfile.cleaning import clean
+from journal.maintenance.hash_chain import resealed
 from journal.maintenance.passages.erasure import Erasure
 from journal.maintenance.passages.plan import plan_purge
-from journal.maintenance.passages.resealing import resealed
 from journal.maintenance.passages.survey import Passage, Survey
 from journal.maintenance.purge import PROJECTED, purging, replace_manuscripts
 from journal.session import events as j

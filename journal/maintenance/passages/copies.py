@@ -8,7 +8,7 @@ from journal.commands.adopt import as_prose
 from journal.errors import NotFound
 from journal.logfile.entries import read_entries
 from journal.logfile.header import Header
-from journal.maintenance.passages.resealing import unharmed
+from journal.maintenance.passages.soundness import unharmed
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.repository import Sessions

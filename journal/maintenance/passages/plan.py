@@ -13,7 +13,7 @@ from journal.maintenance.passages.copies import headers_of
 from journal.maintenance.passages.edits import Written
 from journal.maintenance.passages.erasure import said
 from journal.maintenance.passages.quotation import Quotation
-from journal.maintenance.passages.resealing import unharmed
+from journal.maintenance.passages.soundness import unharmed
 from journal.maintenance.passages.survey import Passage, Survey
 from journal.manuscript.events import ManuscriptOpened, Revised
 from journal.session.aggregate import Session
