@@ -56,7 +56,7 @@ def published_at(address: PublicAddress, app: WSGIApplication) -> WSGIApplicatio
     return published
 
 
-def behind(proxies: str, app: WSGIApplication) -> WSGIApplication:
+def behind_proxies(proxies: str, app: WSGIApplication) -> WSGIApplication:
     """Believe what these addresses, networks or names say of a request's scheme and host."""
     from werkzeug.middleware.proxy_fix import ProxyFix  # slow to load, and `token` does without
 

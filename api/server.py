@@ -9,7 +9,7 @@ from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
-from api.addresses import PublicAddress, behind, local_address, published_at
+from api.addresses import PublicAddress, behind_proxies, local_address, published_at
 from api.app import create_app
 from api.tokens import Tokens
 from api.workshop import QUEUE, WORKERS
@@ -42,7 +42,7 @@ def serve(
     if public := PublicAddress.read(public_url) if public_url else None:
         app = published_at(public, app)
     if proxy:
-        app = behind(proxy, app)
+        app = behind_proxies(proxy, app)
     try:
         server = create_server(
             app,
@@ -54,7 +54,7 @@ def serve(
             connection_limit=500,
             asyncore_use_poll=True,
             ident="Tuonela",
-            clear_untrusted_proxy_headers=False,  # only `behind` reads them
+            clear_untrusted_proxy_headers=False,  # only `behind_proxies` reads them
         )
     except (OSError, ValueError) as error:
         raise TuonelaError(f"Cannot listen on {host}:{port}: {error}") from None

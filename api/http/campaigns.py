@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import Response
 from flask_smorest import Blueprint
+from marshmallow import Schema
 
 import projections
 from api.http import campaign_schemas as replies
@@ -15,8 +16,10 @@ from api.http.respond import reply
 blueprint = Blueprint("campaigns", __name__, description="What runs through a campaign's sessions")
 Query = dict[str, Any]
 Body = dict[str, Any]
+View = Callable[..., Response]
 
 _CAMPAIGN = "/campaigns/<path:campaign>"
+_UNCHANGED = {"schema": replies.Cast, "description": "It was so already", "success": True}
 _viewed = blueprint.arguments(request_schemas.CampaignView(), location="query")
 
 
@@ -69,47 +72,44 @@ def timeline(query: Query, campaign: str) -> Response:
     return reply(open_campaign(campaign, query).timeline(order))
 
 
-def _changing(view: Any) -> Any:
-    """Every change answers with the cast."""
-    unstored = {"schema": replies.Cast, "description": "It was so already", "success": True}
-    return blueprint.alt_response(200, **unstored)(blueprint.response(201, replies.Cast)(view))
+def _changing(path: str, body: type[Schema]) -> Callable[[View], View]:
+    """Every change is posted to a path of its own, and answers with the cast."""
+
+    def decorate(view: View) -> View:
+        view = blueprint.response(201, replies.Cast)(view)
+        view = blueprint.alt_response(200, **_UNCHANGED)(view)
+        view = blueprint.arguments(body())(view)
+        blueprint.route(f"{_CAMPAIGN}/{path}", methods=["POST"])(view)
+        return view
+
+    return decorate
 
 
-@blueprint.route(f"{_CAMPAIGN}/links", methods=["POST"])
-@blueprint.arguments(request_schemas.NewLink())
-@_changing
+@_changing("links", request_schemas.NewLink)
 def link(body: Body, campaign: str) -> Response:
     """`other` is the same character or object as `name`"""
     return _change(projections.link, campaign, body)
 
 
-@blueprint.route(f"{_CAMPAIGN}/splits", methods=["POST"])
-@blueprint.arguments(request_schemas.NewSplit())
-@_changing
+@_changing("splits", request_schemas.NewSplit)
 def split(body: Body, campaign: str) -> Response:
     """That session's `name` is another one, shown as `new`"""
     return _change(projections.split, campaign, body)
 
 
-@blueprint.route(f"{_CAMPAIGN}/unlinks", methods=["POST"])
-@blueprint.arguments(request_schemas.Unlinking())
-@_changing
+@_changing("unlinks", request_schemas.Unlinking)
 def unlink(body: Body, campaign: str) -> Response:
     """Take back a link, a split or a renaming"""
     return _change(projections.unlink, campaign, body)
 
 
-@blueprint.route(f"{_CAMPAIGN}/renamings", methods=["POST"])
-@blueprint.arguments(request_schemas.Renaming())
-@_changing
+@_changing("renamings", request_schemas.Renaming)
 def rename(body: Body, campaign: str) -> Response:
     """Show a character or object under another name"""
     return _change(projections.rename, campaign, body)
 
 
-@blueprint.route(f"{_CAMPAIGN}/roles", methods=["POST"])
-@blueprint.arguments(request_schemas.NewRole())
-@_changing
+@_changing("roles", request_schemas.NewRole)
 def give_role(body: Body, campaign: str) -> Response:
     """Say that a speaker is a character, a player, a game master or a bot"""
     return _change(projections.give_role, campaign, body)

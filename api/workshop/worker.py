@@ -22,7 +22,7 @@ class Stopped(InternalServerError):
 
 class Worker:
     def __init__(self, setup: Setup) -> None:
-        command = [sys.executable, "-P", "-m", "api.workshop.bench"]
+        command = [sys.executable, "-P", "-m", "api.workshop"]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._to = cast(IO[bytes], self._process.stdin)
         self._from = cast(IO[bytes], self._process.stdout)

@@ -86,11 +86,11 @@ def amend(
         facts = list(_differences(before, after, proposal))
         opening = signature.event(len(facts))
         if dry_run or not facts:
-            return Amended(before, after, False, referee.warnings, kept)
+            return Amended(before, after, stored=False, warnings=referee.warnings, kept=kept)
         fingerprint = Fingerprint(session.id, after.revision, extend_digest(digest, referee.steps))
         request = conditions.request(f"amend {asked}", after.revision, 0, after.step)
         sessions.append(session, version, [(None, opening), *facts], fingerprint, request, after)
-        return Amended(before, after, True, referee.warnings, kept)
+        return Amended(before, after, stored=True, warnings=referee.warnings, kept=kept)
 
     return sessions.write(session, attempt)
 

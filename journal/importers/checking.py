@@ -1,7 +1,6 @@
 """What importing a file would do, found by the same steps but storing nothing."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from journal.commands.import_chat import check_chat
@@ -10,21 +9,13 @@ from journal.errors import Refused
 from journal.importers.chat.message import Chat
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.report import report
-from journal.importers.dispatch import is_export, overruled, read_file, too_late
+from journal.importers.dispatch import is_export, overruled, too_late
 from journal.importers.documents import as_log
 from journal.logfile.reader import Log
 from journal.progress import Progress, quietly
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
-
-
-def check_file(
-    data: bytes, options: ChatOptions, *, as_played: bool, encoding: str | None, name: str = ""
-) -> dict[str, Any]:
-    """A file on its own, whatever an archive may hold."""
-    read = partial(read_file, data, options, encoding, name)
-    return rehearse(None, read, options, as_played=as_played)
 
 
 def rehearse(

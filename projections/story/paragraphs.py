@@ -115,10 +115,6 @@ class Paragraphs:
     def close(self) -> None:
         self._open = []
 
-    def began_with(self, step: int) -> bool:
-        """Whether the paragraph that we started at this step can take another sentence."""
-        return 0 < len(self._open) < _FULL and self.passages[-1].step == step
-
     def _write(self, step: int, began: int | None) -> None:
         self._step = step
         text = " ".join(each.text for each in self._open)

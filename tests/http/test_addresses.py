@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 from werkzeug.test import Client
 
-from api.addresses import PublicAddress, behind, local_address, published_at
+from api.addresses import PublicAddress, behind_proxies, local_address, published_at
 from journal import Archive, TuonelaError
 from tests.support.web import OWNER, app_for
 
@@ -43,7 +43,7 @@ def test_links_go_to_the_public_address_whether_or_not_the_proxy_cuts_its_path(
     archive, typed, meant
 ):
     address = PublicAddress.read(typed)
-    app = behind("*", published_at(address, app_for(archive)))
+    app = behind_proxies("*", published_at(address, app_for(archive)))
     assert link(app) == link(app, address.prefix) == meant
 
 
@@ -76,7 +76,7 @@ def test_no_page_leads_out_of_the_prefix(archive, tower_block):
 
 @pytest.mark.parametrize("proxy", ["127.0.0.1", "localhost", "127.0.0.0/8", "::1, 127.0.0.1/24"])
 def test_a_proxy_is_an_address_a_name_or_a_network(archive, proxy):
-    app = behind(proxy, app_for(archive))
+    app = behind_proxies(proxy, app_for(archive))
     assert link(app) == "https://proxied.example"
     assert link(app, peer="192.0.2.1") == "http://localhost"
 
@@ -84,7 +84,7 @@ def test_a_proxy_is_an_address_a_name_or_a_network(archive, proxy):
 @pytest.mark.parametrize("proxy", ["127.0.0.1:443", "127.0.0.0/33", "https://localhost"])
 def test_any_other_proxy_is_refused(archive, proxy):
     with pytest.raises(TuonelaError, match="no address, network or known name"):
-        behind(proxy, app_for(archive))
+        behind_proxies(proxy, app_for(archive))
 
 
 @pytest.mark.parametrize(

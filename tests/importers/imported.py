@@ -3,10 +3,17 @@
 from pathlib import Path
 
 from journal import Archive, ChatOptions, export
-from journal.importers.checking import check_file
+from journal.importers.checking import rehearse
+from journal.importers.dispatch import read_file
 from projections import book, state, timeline
 
 RECORDS = Path(__file__).parent / "records"
+
+
+def checked(data, options=None, name=""):
+    """The report on a file alone, with no archive."""
+    options = options or ChatOptions()
+    return rehearse(None, lambda: read_file(data, options, None, name), options, as_played=False)
 
 
 class Imported:
@@ -14,7 +21,7 @@ class Imported:
         """`name` is a file in `records/`, unless `data` is given."""
         data = (RECORDS / name).read_bytes() if data is None else data
         data, chosen = data.encode() if isinstance(data, str) else data, ChatOptions(**options)
-        self.report = check_file(data, chosen, as_played=False, encoding=None, name=name)
+        self.report = checked(data, chosen, name)
         with Archive(folder / "imported.db") as archive:
             result = archive.import_file(data, chosen, name=name)
             [receipt] = result.receipts

@@ -3,18 +3,14 @@ import re
 
 import pytest
 
-from journal import ChatOptions, Refused, check, export
-from journal.importers.checking import check_file
+from journal import Refused, check, export
 from journal.session.redaction import Viewer
+from tests.importers.imported import checked
 from tests.support.chats import EXPECTED, sample
 from tests.support.web import Caller
 
 COUNTS = ("format", "messages", "private", "rolls", "private_rolls", "speakers")
 every_sample = pytest.mark.parametrize("name", EXPECTED)
-
-
-def checked(data):
-    return check_file(data, ChatOptions(), as_played=False, encoding=None)
 
 
 @every_sample
