@@ -99,6 +99,8 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     choices = list(dict.fromkeys(known))
     if guess := closest(typed, choices):
         return f"; did you mean “{guess}”?"
+    if any("," in each for each in choices):  # as in the title of a Discord channel
+        choices = [f"“{each}”" for each in choices]
     return f"; the choices are {listed(choices)}" if 1 < len(choices) <= 12 else ""
 
 

@@ -109,3 +109,11 @@ def test_an_empty_archive_is_not_called_well(run):
 
 def test_an_option_that_a_logs_header_overrules_does_not_go_unsaid(run):
     assert "“Other” was not used" in run("import", "-", "--title", "Other", input=KALMA).stderr
+
+
+def test_choices_that_hold_commas_are_quoted(run, imported):
+    for title in ("Friday Table, The Eel Ferry", "Two Chairs"):
+        imported(KALMA.replace("Two Chairs", title))
+    message = run("export", "Zzz", status=1).stderr
+    assert "“Friday Table, The Eel Ferry”" in message
+    assert "“Two Chairs”" in message
