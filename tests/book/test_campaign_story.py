@@ -221,3 +221,16 @@ def test_the_command_tells_the_last_sessions(run):
     assert "both hands" in text
     assert "A river" not in text
     assert "--last is for" in run("narrative", "Gift", "Ilse", "--last", "1", status=2).stderr
+
+
+def test_a_move_is_not_told_again_after_words_that_tell_it(archive):
+    lines = "Ilse takes the lamp.", "@Ilse takes lamp", "The water rises.", "@Ilse dies"
+    play(archive, freeform("Flood", 1, "@Ilse says: Wait.", *lines))
+    story = told(archive, "Ilse")
+    assert (story.count("takes the lamp"), story.count("Ilse dies.")) == (1, 1)
+
+
+def test_the_mourning_is_theirs_though_it_does_not_name_them(archive):
+    mourning = [f"@Bram says: She was {each}." for each in ("kind", "brave", "tired", "ours")]
+    play(archive, freeform("Flood", 1, "@Ilse says: Go on.", "@Ilse dies", *mourning))
+    assert "She was ours." in told(archive, "Ilse")

@@ -3,7 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
+from journal.engine.decider import Meaningless
+from journal.engine.jotting import Jotting
 from journal.engine.table.state import Seat
 from journal.games.freeform import events as e
 from journal.games.freeform.kinds import PLAY, Kind, kind_of
@@ -106,21 +109,32 @@ class _Scribe:
                 title = None
 
     def _passages(self, moments: list[Moment]) -> Iterator[Passage]:
-        voice = self._voice
+        voice, said = self._voice, None
         for moment in moments:
             step, number = moment.step, moment.number
             match step.events[0] if step.events else None:
                 case e.Spoken(seat, _, manner) if kind_of(step) in PLAY:
                     who = voice.roster.seats[seat].name if seat else ""
                     if who not in self._telling.bots:
+                        said = moment, who
                         yield from self._message(moment, who, manner)
                 case None | e.SceneFramed():
                     words = step.words.partition("\n")[2] if step.line else step.words
+                    said = moment, ""
                     yield from voice.prose(words, number)
                 case _ if has_account(moment):
                     yield from self._accounts.told(moment, voice.past)
                 case event if deed := self._deed(moment, event):
-                    yield Passage("link", deed, number)
+                    if not (said and self._is_told_by(moment, *said)):
+                        yield Passage("link", deed, number)
+
+    def _is_told_by(self, deed: Moment, message: Moment, who: str) -> bool:
+        """Whether the players' own words have just said all that a move says."""
+        game, jotting = self._replay.game, Jotting(story_text(message.step.words), who or None)
+        with suppress(Meaningless):
+            told = [move for clue in game.clues for move in clue.read(jotting, deed.before)]
+            return not story_text(deed.step.words) and game.move_of(deed.step) in told
+        return False
 
     def _message(self, moment: Moment, who: str, manner: str) -> Iterator[Passage]:
         """Every paragraph has its speaker's name, so that it keeps it whatever else is cut."""

@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from journal.engine.table.state import Seat
+from journal.games.freeform.events import CharacterDied
 from journal.games.freeform.kinds import PLAY, Kind, kind_of
 from journal.session.replay import Moment
 from projections.games.freeform.scenes import seats_in
@@ -10,6 +11,7 @@ from projections.model.scene import Scene
 from projections.story.document import Telling
 
 _AROUND = 2  # messages on either side, for what they answered and what answered them
+_MOURNING = 12  # messages after their death, in which they may be only “she”
 _BRIDGED = 1  # a gap of so few messages is not worth a break
 
 
@@ -31,6 +33,8 @@ def their_part(
     spans: list[list[int]] = []
     for place in theirs:
         start, end = edge(place, -1), edge(place, 1)
+        if seat and _dies(told[place], seat):
+            end = min(place + _MOURNING, len(told) - 1)
         if spans and start - spans[-1][1] - 1 <= _BRIDGED:
             spans[-1][1] = max(end, spans[-1][1])
         else:
@@ -43,6 +47,10 @@ def _narrates(moment: Moment, telling: Telling) -> bool:
     seats = moment.after.roster.seats
     speakers = (seats[each].name for event in moment.step.events for each in seats_in(event))
     return kind_of(moment.step) is Kind.NARRATION or not telling.narrators.isdisjoint(speakers)
+
+
+def _dies(moment: Moment, seat: Seat) -> bool:
+    return any(isinstance(e, CharacterDied) and e.seat == seat.id for e in moment.step.events)
 
 
 def _touches(moment: Moment, seat: Seat | None, thread: Container[int]) -> bool:
