@@ -37,7 +37,8 @@ from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.store import pictures
-from journal.store.location import may_exist, open_database
+from journal.store.database import Database
+from journal.store.location import file_of, may_exist, open_database
 from journal.streams.cache import StreamCache
 from journal.streams.losses import SalvageStream
 from journal.streams.repository import Streams, StreamStore
@@ -54,6 +55,10 @@ if TYPE_CHECKING:
 __all__ = ["ROLES", "Archive", "Conditions", "Grant", "Role", "Subject", "Terms"]
 
 KINDS: list[type[Stream]] = [Session, CampaignStream, ManuscriptStream, SalvageStream]
+
+
+def _store_of(database: Database, cache_megabytes: float = 0) -> StreamStore:
+    return StreamStore(database, KINDS, StreamCache(cache_megabytes), {Session: DamagedSession})
 
 
 class Terms(TypedDict, total=False):
@@ -82,8 +87,7 @@ class Archive:
         self.location = database  # for another process to open; it may hold a password
         self.cache_megabytes = cache_megabytes
         self.database = open_database(database)
-        cache = StreamCache(cache_megabytes)
-        self.store = StreamStore(self.database, KINDS, cache, {Session: DamagedSession})
+        self.store = _store_of(self.database, cache_megabytes)
         self.streams = Streams(self.store, Stream)  # type: ignore[type-abstract]
         self.sessions = Sessions(self.store, Session)
         self.campaigns = Campaigns(self.store, CampaignStream)
@@ -386,7 +390,16 @@ class Archive:
         self, out: IO[bytes], progress: Progress = quietly, *, salvage: bool = False
     ) -> Manifest:
         """Damage is an error, or with `salvage`, is left out and listed in the manifest."""
+        if salvage:
+            self.database.check()  # a damaged index could hide rows that `rescue` would find
         return maintenance.backup.back_up(self.store, out, progress, salvage=salvage)
+
+    @staticmethod
+    def rescue(
+        database: str | os.PathLike[str] | None, out: IO[bytes], progress: Progress = quietly
+    ) -> Manifest:
+        """The salvage of an SQLite file that is `Corrupt`, and so may not even open."""
+        return maintenance.rescue.rescue(file_of(database), _store_of, out, progress)
 
     def restore(self, path: Path, progress: Progress = quietly, *, links: bool = False) -> Manifest:
         """Fill an empty archive from a backup. With `links`, its share links work again."""

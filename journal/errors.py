@@ -77,6 +77,10 @@ class Behind(DiskFull):
         )
 
 
+class Corrupt(Unavailable):
+    """The database's own file is damaged, and not just a row in it."""
+
+
 class Damaged(TuonelaError):
     """Something stored cannot be read."""
 

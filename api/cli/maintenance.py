@@ -1,14 +1,19 @@
 """The commands that look after the archive as a whole."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 import click
 
 from api.cli.options import json_option, open_archive
 from api.cli.outputs import drafted
 from api.cli.terminal import progress, show, show_json, tell
-from journal import Conflict, Manifest
+from journal import Archive, Conflict, Manifest
+from journal.errors import Corrupt
+from journal.progress import Progress
 from projections.indexes import upkeep
 from projections.model.player_text import plural
 
@@ -50,9 +55,23 @@ def verify(digest: str | None, as_json: bool) -> None:
 @json_option
 def backup(file: Path, force: bool, salvage: bool, as_json: bool) -> None:
     """Write the whole archive to one file."""
-    archive = open_archive()
     if file.exists() and not force:
         raise Conflict(f"{file} exists; choose another name, or pass --force")
+    try:
+        archive = open_archive()
+        _check_target(file, archive)
+        manifest = _written(file, partial(archive.back_up, salvage=salvage))
+    except Corrupt:
+        if not salvage:
+            raise
+        _keep(file)
+        location = click.get_current_context().meta.get("database")
+        manifest = _written(file, partial(Archive.rescue, location))
+        tell("The archive's file is damaged. Keep it, and restore this backup into a new one")
+    _report("Backed up", manifest, as_json)
+
+
+def _check_target(file: Path, archive: Archive) -> None:
     if file.resolve() == Path(archive.name).resolve():
         raise Conflict(f"{file} is the archive itself")
     # A scheduled job that has lost its TUONELA_DATABASE opens a new archive.
@@ -60,14 +79,20 @@ def backup(file: Path, force: bool, salvage: bool, as_json: bool) -> None:
         if file.exists():
             raise Conflict(f"The archive {archive.name} is empty, so {file} was kept")
         tell(f"warning: the archive {archive.name} is empty")
+
+
+def _written(file: Path, write: Callable[[IO[bytes], Progress], Manifest]) -> Manifest:
     with progress("Backing up") as advance, drafted(file, mode=0o600) as out:
-        manifest = archive.back_up(out, advance, salvage=salvage)
-        # Under --force, a scheduled job would put this in the place of the last whole backup.
-        if manifest.losses and file.exists():
-            raise Conflict(
-                f"{file} may hold what is now damaged, and was kept; choose another name"
-            )
-    _report("Backed up", manifest, as_json)
+        manifest = write(out, advance)
+        if manifest.losses:
+            _keep(file)
+    return manifest
+
+
+def _keep(file: Path) -> None:
+    """Under --force, a scheduled job would put a salvage in the place of the last whole backup."""
+    if file.exists():
+        raise Conflict(f"{file} may hold what is now damaged, and was kept; choose another name")
 
 
 @click.command()

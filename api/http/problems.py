@@ -17,6 +17,7 @@ log = logging.getLogger("tuonela")
 
 _AWAY = "The database is out of reach or busy just now. Try again shortly."
 _FULL = "The server's disk is full. Nothing can be saved until its owner frees some space."
+_CORRUPT = "The archive's file is damaged. The server's log tells its owner what to do."
 _STATUSES: list[tuple[type[Exception], int]] = [
     (errors.TooLarge, 413),
     (errors.Refused, 422),
@@ -25,6 +26,7 @@ _STATUSES: list[tuple[type[Exception], int]] = [
     (errors.Stale, 412),
     (errors.Conflict, 409),
     (errors.DiskFull, 507),
+    (errors.Corrupt, 500),
     (errors.Unavailable, 503),
 ]
 
@@ -45,7 +47,7 @@ def describe(error: Exception) -> dict[str, Any]:
         # Where the database lives is for the log, not for whoever is asking.
         log.warning("%s", error)
         if not isinstance(error, errors.Behind):
-            detail = _FULL if status == 507 else _AWAY
+            detail = {500: _CORRUPT, 507: _FULL}.get(status, _AWAY)
     elif isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT):  # a temporary file's
         log.warning("%s", error)
         status, detail = 507, _FULL

@@ -1,6 +1,6 @@
 """Making a backup, while others go on writing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import sha256
 from itertools import islice
@@ -29,10 +29,18 @@ _LINES_AT_ONCE = 2_000
 
 
 def back_up(
-    store: StreamStore, out: IO[bytes], progress: Progress = quietly, *, salvage: bool = False
+    store: StreamStore,
+    out: IO[bytes],
+    progress: Progress = quietly,
+    *,
+    salvage: bool = False,
+    unread: Collection[str] = (),
 ) -> f.Manifest:
-    """Events commit in the order of the log, so all up to one position are a consistent whole."""
-    database, saved = store.database, Salvage(store)
+    """Events commit in the order of the log, so all up to one position are a consistent whole.
+
+    If the store was rescued from a damaged file, `unread` has the tables that lost rows.
+    """
+    database, saved = store.database, Salvage(store, unread)
     last = database.last_position()
     try:
         if salvage:

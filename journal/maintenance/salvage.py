@@ -1,7 +1,7 @@
 """What a backup holds in the place of what is damaged, so that it restores and verifies."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from uuid import uuid4
 
@@ -23,18 +23,24 @@ from journal.streams.losses import Salvaged
 from journal.streams.repository import Streams, StreamStore
 from journal.streams.stream import Stream
 
+_UNREAD = {
+    "stored_events": "Some events were on damaged pages of the file. Anything that lay wholly there"
+    " may be gone without being listed here.",
+    "tokens": "Some share links were on damaged pages of the file, and must be issued again.",
+}
+
 
 class Salvage:
-    """Until `survey` has found something, it changes nothing."""
+    """Until something is found to be lost, it changes nothing."""
 
-    def __init__(self, store: StreamStore) -> None:
+    def __init__(self, store: StreamStore, unread: Collection[str] = ()) -> None:
         self._streams = Streams(store, Stream)  # type: ignore[type-abstract]
         self._database, self._mapper = store.database, store.mapper
-        self.losses: list[f.Loss] = []
+        self.losses = [f.Loss("", said) for table, said in _UNREAD.items() if table in unread]
         self.copies: dict[str, Stream] = {}
         self.cut_short: list[str] = []
         self.lost_pictures = given_up(self._streams)
-        self.seats_in_doubt = False  # in a campaign, since who is who may have changed
+        self.seats_in_doubt = "stored_events" in unread  # since who is who may have changed
         self._rows: dict[str, list[StoredEvent]] = {}  # of the copies, and none for one given up
         self._found: dict[str, list[StoredEvent]] = {}
 

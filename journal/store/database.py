@@ -150,6 +150,9 @@ class Database(ABC):
     def is_full(self, error: BaseException) -> bool:
         """Whether the driver's failure means that the disk is."""
 
+    def check(self) -> None:  # noqa: B027
+        """Raise `Corrupt` if its own files are damaged, where that can be asked."""
+
     def events(self, stream: str, after: int = 0) -> Sequence[StoredEvent]:
         with self.explaining():
             rows = self.recorder.select_events(stream, gt=after)

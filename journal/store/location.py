@@ -31,6 +31,10 @@ def open_database(location: str | os.PathLike[str] | None) -> Database:
     return Sqlite(Path(name).expanduser())
 
 
+def file_of(location: str | os.PathLike[str] | None) -> Path:
+    return Path(_name(location)).expanduser().resolve()
+
+
 def may_exist(location: str | os.PathLike[str] | None) -> bool:
     """False if opening it would make a new file."""
     name = _name(location)

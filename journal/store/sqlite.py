@@ -12,6 +12,7 @@ from uuid import UUID
 from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor
 
+from journal.errors import Corrupt, Unavailable
 from journal.store.database import Database, IndexRow, Row, Sql, selected, selecting
 from journal.store.sqlite_connections import PATIENT_SECONDS, Datastore
 
@@ -156,6 +157,31 @@ class Sqlite(Database):
 
     def is_full(self, error: BaseException) -> bool:
         return self._datastore.is_full(error)
+
+    def check(self) -> None:
+        with self.explaining(), self._datastore.connect() as connection:
+            [found] = connection.execute("PRAGMA integrity_check(1)").fetchone()
+        if found != "ok":
+            raise self._corrupt()
+
+    def unavailable(self, cause: object) -> Unavailable:
+        error = getattr(cause, "__cause__", None) or cause
+        name = getattr(error, "sqlite_errorname", "")
+        if name == "SQLITE_NOTADB":
+            return super().unavailable(
+                "the file is not a database. If it was your archive, its start is damaged: "
+                "keep it, and restore your latest backup into a new file"
+            )
+        if name.startswith("SQLITE_CORRUPT") or str(error).startswith("Could not decode to UTF-8"):
+            return self._corrupt()
+        return super().unavailable(cause)
+
+    def _corrupt(self) -> Corrupt:
+        return Corrupt(
+            f"The file {self.name} is damaged. Stop any server, and keep a copy of the file. Then "
+            "save what can be read with “tuonela backup FILE --salvage”, and restore that into a "
+            "new archive"
+        )
 
     def _migrate(self) -> None:
         with self._datastore.connect() as connection:

@@ -78,6 +78,7 @@ def rebuild(archive: Archive, progress: Progress = quietly) -> int:
 def verify(archive: Archive, digest: str | None = None, progress: Progress = quietly) -> Verdict:
     """Check the events, and the projections against them."""
     projections = _projections(archive)
+    archive.database.check()
     catch_up(archive)
     unchecked: set[str] = set()
 
