@@ -109,9 +109,10 @@ def _workshop() -> Workshop | None:
 
 
 def _job() -> Job:
-    key = request.args.get("job")
+    key, grant = request.args.get("job"), access().grant
     return Job(
         _ticket(key) if key else None,
+        None if grant.role == "owner" else grant.id,
         Order({name: value for name, value in request.environ.items() if isinstance(value, str)}),
         _body(),
         request.environ.get("waitress.client_disconnected", lambda: False),

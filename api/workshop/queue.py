@@ -27,6 +27,7 @@ class Full(ServiceUnavailable):
 @dataclass(eq=False)
 class Job:
     ticket: str | None  # what its progress is asked for by
+    link: str | None  # the id of the caller's, unless it is the owner
     order: Order
     body: IO[bytes]
     is_abandoned: Callable[[], bool]
@@ -49,6 +50,7 @@ class Workshop:
     def __init__(self, setup: Setup, workers: int, queue: int) -> None:
         self._setup, self._workers = setup, workers
         self.capacity = workers + queue
+        self._share = max(workers, self.capacity // 4)  # for one link, so that others have room
         self._changed = Condition()
         self._jobs: list[Job] = []  # as they came, so the first few are those being done
         self._idle: dict[Worker, Timer] = {}
@@ -79,7 +81,8 @@ class Workshop:
     @contextmanager
     def _turn(self, job: Job) -> Iterator[None]:
         with self._changed:
-            if len(self._jobs) >= self.capacity:
+            own = sum(each.link == job.link for each in self._jobs) if job.link else 0
+            if len(self._jobs) >= self.capacity or own >= self._share:
                 raise Full
             self._jobs.append(job)
         try:

@@ -4,11 +4,15 @@ Typst holds a whole document in memory, and keeps much of it afterwards. So each
 process of its own, which is this module run as a program.
 """
 
+import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from io import BytesIO
+from subprocess import PIPE, CalledProcessError, Popen
+from threading import Thread
+from typing import IO, cast
 
 from msgspec.structs import replace
 from pikepdf import Array, Dictionary, Name, OutlineItem, Page, Pdf
@@ -102,11 +106,18 @@ def _size(page: Page) -> tuple[float, float]:
 
 
 def _set_apart(layout: Layout, pictures: Mapping[str, bytes], paper: str) -> tuple[Pdf, list[str]]:
-    job = pickle.dumps((layout, pictures, paper))
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", __name__], input=job, stdout=subprocess.PIPE, check=True
-    )
-    content, missing = pickle.loads(done.stdout)
+    command = [sys.executable, "-P", "-m", __name__]
+    # Its input stays open while it works, and is how it knows that it is still wanted.
+    with Popen(command, stdin=PIPE, stdout=PIPE) as setter:
+        to, back = cast(IO[bytes], setter.stdin), cast(IO[bytes], setter.stdout)
+        with suppress(OSError):  # it has died, as its status will say
+            pickle.dump((layout, pictures, paper), to)
+            to.flush()
+        answer = back.read()
+        if status := setter.wait():
+            setter.communicate()  # closes a broken pipe quietly
+            raise CalledProcessError(status, command)
+    content, missing = pickle.loads(answer)
     return Pdf.open(BytesIO(content)), missing
 
 
@@ -146,5 +157,12 @@ def _add_ways_in(book: Pdf, before: int, entries: Sequence[Entry]) -> None:
             open_levels.append((entry.level, item.children))
 
 
+def _end_with_input() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
-    pickle.dump(typeset("book", *pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+    part = pickle.load(sys.stdin.buffer)
+    Thread(target=_end_with_input, daemon=True).start()
+    pickle.dump(typeset("book", *part), sys.stdout.buffer)

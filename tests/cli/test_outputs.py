@@ -57,3 +57,12 @@ def test_a_partial_file_stays_only_while_it_is_being_written(tmp_path, stop, lef
         assert backup.wait() != 0
     assert len(list(folder.glob("monday.zip.*"))) == left
     assert others_after_a_write() == 0
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_an_earlier_tuonelas_partial_backup_is_pointed_out(run, archive, tmp_path):
+    run("backup", ".rotated.zip.1")
+    (tmp_path / ".monday.zip.4242").write_bytes((tmp_path / ".rotated.zip.1").read_bytes()[:100])
+    (tmp_path / ".notes.2").write_text("Mine")
+    said = run("backup", "tuesday.zip").stderr
+    assert (said.count("never finished"), ".monday.zip.4242" in said) == (1, True)

@@ -121,6 +121,24 @@ def test_a_full_queue_holds_up_nothing_else_and_a_death_costs_one_job(server):
     assert {each.status_code for each in rest} == {200}
 
 
+def test_one_link_cannot_fill_the_queue(server):
+    one, other = (
+        {"Authorization": f"Bearer {token(server.in_thread, 'reader', campaign='Ours')}"}
+        for _ in "ab"
+    )
+    os.kill(worker := warm_worker(server), signal.SIGSTOP)
+    with ThreadPoolExecutor() as pool:
+        try:
+            books = []
+            for key, link in enumerate([one, one, other]):
+                books.append(pool.submit(server.request, "GET", f"{BOOK}?job={key}", link))
+                until(lambda key=key, link=link: progress(server, key, link))
+            assert server.request("GET", BOOK, one).headers["Tuonela-Queue"] == "full"
+        finally:
+            os.kill(worker, signal.SIGCONT)
+    assert {each.result().status_code for each in books} == {200}
+
+
 def test_workers_die_with_their_server(server):
     worker = str(warm_worker(server))
     server.kill()
