@@ -14,9 +14,10 @@ from journal.games.kalma import format_1, phrases, rules, terms, verbs
 from journal.games.kalma import moves as m
 from journal.games.kalma.candidates import candidates
 from journal.games.kalma.clues import CLUES
+from journal.games.kalma.evolve import evolve
 from journal.games.kalma.prompts import prompts
 from journal.games.kalma.rules.mementoes import near_goals
-from journal.games.kalma.state import KalmaTable, evolve
+from journal.games.kalma.state import KalmaTable
 
 
 class Kalma(Game[KalmaTable]):

@@ -13,8 +13,9 @@ from journal.games.prelude import events as prelude_events
 from journal.games.prelude import moves as m
 from journal.games.prelude.candidates import candidates
 from journal.games.prelude.clues import CLUES
+from journal.games.prelude.evolve import evolve
 from journal.games.prelude.prompts import prompts
-from journal.games.prelude.state import Character, PreludeTable, evolve
+from journal.games.prelude.state import Character, PreludeTable
 
 _AFTERWARDS = (m.SpendReroll, m.SpendOptions, m.ViewTie, m.Give, m.Lose)
 
