@@ -1,6 +1,7 @@
 """The files and folders on a command line, as things to import."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -27,41 +28,55 @@ def brought(
 ) -> Iterator[Brought]:
     files = [each for name in names for each in _unfolded(name, options)]
     if not together:
-        for name, own in files:
-            yield Brought(name, partial(_read, name, own, encoding), own)
+        for file in files:
+            yield Brought(file.name, partial(file.read, encoding), file.options)
         return
     if len(names) == 1 and Path(names[0]).is_dir():
         options = replace(options, title=options.title or Path(names[0]).resolve().name)
-    tracks = ((Path(name).name, _bytes(name)) for name, _ in files)
+    tracks = ((Path(file.name).name, file.content()) for file in files)
     yield Brought(names[0], partial(dispatch.read_tracks, tracks, options, encoding), options)
 
 
-def _unfolded(name: str, options: ChatOptions) -> list[tuple[str, ChatOptions]]:
+class _File(NamedTuple):
+    """A file, or a folder that is some program's store."""
+
+    name: str
+    options: ChatOptions
+    fault: TuonelaError | None = None  # found in looking at it, and told in its turn
+
+    def read(self, encoding: str | None) -> Log | Chat:
+        title = "" if self.name == "-" else Path(self.name).name
+        return dispatch.read_file(self.content(), self.options, encoding, title)
+
+    def content(self) -> bytes:
+        if self.fault:
+            raise self.fault
+        with _looking_into(self.name) as path:
+            store = packed(path) if path.is_dir() else None
+        return store or read_file(self.name, limits.EXPORT_BYTES)
+
+
+def _unfolded(name: str, options: ChatOptions) -> list[_File]:
     """A folder's files, which belong to a campaign of its name."""
-    folder = Path(name)
     try:
-        contents = list(folders.contents(folder)) if folder.is_dir() and not packed(folder) else []
-    except (OSError, TuonelaError):
-        contents = []
+        with _looking_into(name) as folder:
+            if not folder.is_dir() or packed(folder):
+                return [_File(name, options)]
+            contents = list(folders.contents(folder))
+    except TuonelaError as error:
+        return [_File(name, options, error)]
     if not any(wanted for _, wanted in contents):
-        return [(name, options)]  # if that is a mistake, reading it will say why
+        empty = TuonelaError(f"{name}: this folder holds no logs, chats, transcripts or notes")
+        return [_File(name, options, empty)]
     if passed := [path.name for path, wanted in contents if not wanted]:
         tell(f"{name}: passed over {plural(len(passed), 'file')} with no text, such as {passed[0]}")
     own = replace(options, campaign=options.campaign or folder.resolve().name)
-    return [(str(path), own) for path, wanted in contents if wanted]
+    return [_File(str(path), own) for path, wanted in contents if wanted]
 
 
-def _read(name: str, options: ChatOptions, encoding: str | None) -> Log | Chat:
-    return dispatch.read_file(_bytes(name), options, encoding, Path(name).name * (name != "-"))
-
-
-def _bytes(name: str) -> bytes:
-    if not Path(name).is_dir():
-        return read_file(name, limits.EXPORT_BYTES)
+@contextmanager
+def _looking_into(name: str) -> Iterator[Path]:
     try:
-        if (data := packed(Path(name))) is None:
-            list(folders.contents(Path(name)))
-            raise TuonelaError(f"{name}: this folder holds no logs, chats, transcripts or notes")
+        yield Path(name)
     except OSError as error:
         raise TuonelaError(f"{name}: {error.filename} cannot be read: {error.strerror}") from None
-    return data

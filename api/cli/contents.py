@@ -7,7 +7,7 @@ COMMANDS = [
     ("book", "books", "The story of a whole session or campaign."),
     ("campaign", "campaigns", "A campaign's sessions, characters, mementoes and dice."),
     ("cast", "campaigns", "Who is who in a campaign."),
-    ("check", "imports", "List a file's problems, storing nothing."),
+    ("check", "checks", "List a file's problems, storing nothing."),
     ("demo", "serve", "Try the examples in a scratch archive."),
     ("disputes", "views", "Each object or event with more than one teller."),
     ("draft", "drafts", "A book as Markdown to edit, with its edits so far."),

@@ -6,7 +6,7 @@ import click
 
 import projections
 from api.cli.amendment_report import report_amendment
-from api.cli.imports import list_problems, refuse
+from api.cli.import_report import list_problems, refuse
 from api.cli.options import (
     as_played_option,
     author_option,

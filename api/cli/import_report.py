@@ -1,0 +1,40 @@
+"""What a file held, and what is wrong with it, for a terminal."""
+
+from collections.abc import Callable, Iterable
+
+from api.cli.terminal import tell
+from journal import Problem, Refused, TuonelaError
+from projections.lens import Json
+from projections.model.player_text import plural
+
+
+def summary(report: Json) -> str:
+    def counted(counts: dict[str, int]) -> str:
+        return ", ".join(f"{what} ({count:,})" for what, count in counts.items() if count)
+
+    parts = [
+        f"{plural(report['messages'], 'message')} ({report['private']} private), "
+        f"{plural(report['rolls'], 'roll')}, {report['unreadable']} unreadable",
+        f"kept as: {counted(report['kinds'])}",
+        *([f"left out: {counted(report['left_out'])}"] if report["left_out"] else []),
+    ]
+    return f"{report['format']}: {'; '.join(parts)}"
+
+
+def refuse(name: str, error: TuonelaError, out: Callable[[str], None]) -> list[Problem]:
+    if not isinstance(error, Refused):
+        tell(f"{name}: {str(error).removeprefix(f'{name}: ')}")
+        return [Problem(None, "LOG", str(error))]
+    list_problems(name, error.problems, out)
+    list_problems(name, error.warnings, tell, "warning: ")
+    count = plural(len(error.problems), "problem")
+    tell(f"{name}: {count}; nothing was stored. {error.hint}".strip())
+    return list(error.problems)
+
+
+def list_problems(
+    name: str, problems: Iterable[Problem], out: Callable[[str], None], label: str = ""
+) -> None:
+    for problem in problems:
+        place = f"{name}:{problem.line}" if problem.line else name
+        out(f"{place}: {label}{problem.rule} {problem.message}")
