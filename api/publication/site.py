@@ -35,6 +35,8 @@ _ASSETS = (
     "replay.css",
     "campaign.css",
     "replay.js",
+    "replay_gestures.js",
+    "replay_recording.js",
     "story.css",
     "story.js",
     "search.js",

@@ -12,6 +12,8 @@ from journal import Replay
 from journal.session.aggregate import Session
 from projections.publishing.formats.html import allowing
 
+_SCRIPTS = ("story.js", "replay_recording.js", "replay_gestures.js", "replay.js")
+
 
 def offline_page(session: Session, replay: Replay) -> str:
     """It ends at the replay's step, and holds only what the replay's viewer may see."""
@@ -23,7 +25,7 @@ def offline_page(session: Session, replay: Replay) -> str:
     }
     style = "".join(_static(name) for name in ("site.css", "replay.css", "story.css"))
     style += game_style(replay.header.game)
-    script = _static("story.js") + _static("replay.js")
+    script = "".join(map(_static, _SCRIPTS))
     policy = (
         f"default-src 'none'; img-src data:; style-src {allowing(style)};"
         f" script-src {allowing(script)}"

@@ -1,4 +1,4 @@
-"""A whole replay as data for replay.js, in space and time that follow what each step changes."""
+"""A whole replay as data for the board, in space and time that follow what each step changes."""
 
 import re
 from collections import defaultdict

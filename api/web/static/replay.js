@@ -29,27 +29,8 @@
     return response.json();
   }
 
-  // api/web/recording.py says what a recording holds.
-  const unpacked = ([shape, ...texts]) => recording.shapes[shape].map((tags, at) => tags + (texts[at] ?? "")).join("");
-
-  function recordedTable(step) {
-    const lists = { "": [] };
-    for (const [at, name, start, length, ...lines] of recording.edits) {
-      if (at > step) break;
-      (lists[name] ??= []).splice(start, length, ...lines);
-    }
-    const drawn = (name) => (lists[name] ?? []).map((line) => unpacked(recording.lines[line])).join("\n");
-    return drawn("").replace(/<[^<>]* data-rows="(\w+)">/g, (tag, name) => tag + drawn(name));
-  }
-
-  function frame(step, after) {
-    if (!recording) return ask("frame", { step, after });
-    const first = Math.max(after, step - WINDOW, 0);
-    return {
-      table: recordedTable(step),
-      steps: recording.steps.slice(first, step).map((each, at) => unpacked(each).replaceAll("&step;", first + at + 1)),
-    };
-  }
+  const frame = (step, after) =>
+    recording ? recordedFrame(recording, step, Math.max(after, step - WINDOW, 0)) : ask("frame", { step, after });
 
   function show(step, fetched, keep) {
     const fresh = document.createElement("template");
@@ -187,28 +168,7 @@
     }
   }
 
-  const keys = {
-    ArrowLeft: "back", ArrowRight: "next", ArrowUp: "last-scene", ArrowDown: "next-scene",
-    Home: "start", End: "end", " ": "play",
-  };
-  // A control keeps its own keys for someone who tabbed to it, but not after a click.
-  let pointing = false;
-  document.addEventListener("pointerdown", () => (pointing = true), { capture: true });
-  function belongsToControl({ target, key }) {
-    if (target.closest("textarea, input:not([type=range]), form select, dialog")) return true;
-    if (target.closest(".recorder") && !(pointing && target.matches("#recorder > button"))) return true;
-    return !pointing && Boolean(target.closest(key === " " ? "button, summary, select" : "input, select"));
-  }
-
-  document.addEventListener("keydown", (event) => {
-    if (event.key === "Tab") pointing = false;
-    if (!keys[event.key] || belongsToControl(event) || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    // Firefox would still press a focused button when Space comes up.
-    if (pointing) story.focus({ preventScroll: true });
-    act(keys[event.key], event.repeat);
-  });
-
+  board.addEventListener("gestured", ({ detail: { action, held } }) => act(action, held));
   board.addEventListener("click", (event) => {
     const button = event.target.closest("[data-action]");
     const step = !event.target.closest("summary") && event.target.closest(".step");
@@ -218,15 +178,6 @@
       go(numberOf(step));
     }
   });
-
-  let touched = null;
-  for (const half of [story, table]) {
-    half.addEventListener("touchstart", (event) => (touched = event.changedTouches[0]), { passive: true });
-    half.addEventListener("touchend", ({ changedTouches: [touch] }) => {
-      const across = touch.clientX - touched.clientX;
-      if (Math.abs(across) > 50 + Math.abs(touch.clientY - touched.clientY)) act(across < 0 ? "next" : "back");
-    });
-  }
 
   let scrubbing = false;
   scrubber.addEventListener("input", () => {
