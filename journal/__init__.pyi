@@ -3,6 +3,7 @@ from .commands.amend import Amended as Amended
 from .commands.amend_steps import Edit as Edit
 from .commands.import_log import Receipt as Receipt
 from .commands.import_log import check as check
+from .commands.record import Recorded as Recorded
 from .commands.reread import Reread as Reread
 from .errors import Conflict as Conflict
 from .errors import Damaged as Damaged

@@ -45,11 +45,27 @@ from journal.streams.repository import Streams, StreamStore
 from journal.streams.stream import Stream
 
 if TYPE_CHECKING:
-    from journal import Amended, ChatOptions, Edit, Imported, Manifest, Receipt, Reread
+    from journal import (
+        Amended,
+        ChatOptions,
+        Edit,
+        Imported,
+        Manifest,
+        PurgePlan,
+        Receipt,
+        Recorded,
+        Reread,
+    )
     from journal.commands.amend_steps import Proposal
-    from journal.commands.record import Recorded
     from journal.importers.chat.message import Chat
-    from journal.maintenance.passages.plan import PurgePlan
+else:
+
+    def __getattr__(name: str) -> object:
+        """The types that `Archive`'s methods take and give can be imported from here too."""
+        if name in journal.__all__:
+            return getattr(journal, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 # With `Archive`, the values that the API gives it and that `journal` does not make public.
 __all__ = ["ROLES", "Archive", "Conditions", "Grant", "Role", "Subject", "Terms"]
@@ -361,14 +377,7 @@ class Archive:
 
     def say_who_is_who(self, campaign: str, decide: Callable[[], Sequence[Event]]) -> bool:
         """Add what `decide` gives to a campaign's stream. False if it gave nothing."""
-        decided: list[Event] = []
-
-        def attempt(_: CampaignStream) -> list[Event]:
-            decided[:] = decide()
-            return decided
-
-        self.campaigns.commit(self.campaigns.called(campaign), attempt)
-        return bool(decided)
+        return commands.who_is_who.say(self.campaigns, campaign, decide)
 
     def revise(
         self,

@@ -10,4 +10,5 @@ from . import record as record
 from . import reread as reread
 from . import review_and_rename as review_and_rename
 from . import revise as revise
+from . import who_is_who as who_is_who
 from . import withdraw as withdraw
