@@ -51,9 +51,11 @@ def describe(error: Exception) -> dict[str, Any]:
     elif isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT):  # a temporary file's
         log.warning("%s", error)
         status, detail = 507, _FULL
+    elif isinstance(error, errors.Damaged):
+        log.error("%s", error)
     elif status == 500:
         log.error("A request failed", exc_info=error)
-        detail = detail if isinstance(error, errors.Damaged) else "This is a fault in Tuonela."
+        detail = "This is a fault in Tuonela."
     title = HTTP_STATUS_CODES[status]
     body = {"type": "about:blank", "title": title, "status": status, "detail": detail}
     if isinstance(error, errors.Refused) and error.warnings:

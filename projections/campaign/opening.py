@@ -84,14 +84,16 @@ def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
         cache = _kept.setdefault(archive, LRUCache(_CAMPAIGNS_KEPT))
         kept = cache.get(view)
     position = archive.database.last_position()
-    if kept and kept.position == position:
+    # Mending adds nothing to the log, so what was damaged is always read again.
+    if kept and kept.position == position and not kept.campaign.damage:
         return kept
     catalogue = Catalogue(archive)
     name, versions = catalogue.campaign(wanted, view.only)
     if behind.get():
         position = -1  # so that it is made again once there is room
         versions = {each: archive.session(each, salvage=True).version for each in versions}
-    had = {each.session: each for each in kept.campaign.chronicles} if kept else {}
+    known = kept.campaign.chronicles if kept else ()
+    had = {each.session: each for each in known if "damage" not in each.entry}
     chronicles = [
         had[session]
         if session in had and had[session].version == version

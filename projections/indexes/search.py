@@ -24,6 +24,11 @@ from projections.lens import Json
 from projections.model.slugs import id_of
 
 _MOST_WORDS = 32
+# An amendment that was lost before it was indexed may have hidden what these sessions' rows say.
+_OUTRUN = (
+    "SELECT session FROM searchable JOIN fingerprints USING (session)"
+    " WHERE fingerprints.revision > searchable.revision"
+)
 
 Names = Mapping[str, Sequence[str]]  # by session
 
@@ -101,6 +106,7 @@ class Search(StoredProjection[Session]):
             *conditions("real", campaigns, game, session),
         ]
         clauses, values = [clause for clause, _ in given], [value for _, value in given]
+        clauses.append(f"session NOT IN ({_OUTRUN})")
         if withheld:
             clauses.append(f"session NOT IN ({', '.join('?' * len(withheld))})")
             values += withheld

@@ -250,6 +250,7 @@ def test_nothing_is_written_in_the_place_of_lost_last_steps(archive, session, sp
 def test_what_lost_last_events_hid_stays_hidden(archive, session, tamper, lost):
     session = archive.fork(session) if "what-if" in lost else session
     before = archive.session(session).version
+    assert search(archive, "quince")
     if lost == "withdrawal":
         archive.withdraw(session)
     else:
@@ -260,6 +261,7 @@ def test_what_lost_last_events_hid_stays_hidden(archive, session, tamper, lost):
     tamper(
         f"CREATE TABLE kept AS SELECT * FROM stored_events WHERE {where}", f"{GONE} WHERE {where}"
     )
+    assert session not in [hit["session"] for hit in search(archive, "quince")]
     with pytest.raises(Damaged, match="last events"):
         upkeep.rebuild(archive)
     caller = Caller(app_for(archive), Tokens(archive).issue("reader", session=session)[1])
@@ -269,6 +271,15 @@ def test_what_lost_last_events_hid_stays_hidden(archive, session, tamper, lost):
     tamper("INSERT INTO stored_events SELECT * FROM kept")
     upkeep.rebuild(archive)
     assert upkeep.verify(archive).faults == []
+
+
+@on_sqlite
+def test_a_campaign_is_whole_as_soon_as_it_is_mended(archive, session, spoil):
+    upkeep.catch_up(archive)
+    mend, owner = spoil(session, "quince"), Caller.owning(archive)
+    assert owner.get("/campaigns/Winter/book").status_code == 500
+    mend()
+    assert "quince" in owner.get("/campaigns/Winter/book").text
 
 
 @on_sqlite
