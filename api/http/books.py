@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 from flask import Response, request
 from flask_smorest import Blueprint
 
-from api.http import request_schemas, response_schemas
+from api.http import request_schemas
 from api.http.context import access, open_replay
 from api.http.jobs import heavy, is_short_session, stage
+from api.http.openapi_parts import FILE_NAME, content
 from api.http.respond import printed
 from journal import Replay
 from journal.engine.names import SPECTATOR
@@ -23,8 +24,8 @@ Query = dict[str, Any]
 _BOOK = {
     200: {
         "description": "The book",
-        "headers": response_schemas.FILE_NAME,
-        **response_schemas.content(*(each.media_type for each in FORMATS.values()), ZIP),
+        "headers": FILE_NAME,
+        **content(*(each.media_type for each in FORMATS.values()), ZIP),
     }
 }
 _OPTIONS = ("format", "order", "mechanics", "unedited", "scenes", "last", "paper", "print")

@@ -6,7 +6,9 @@ from flask import Response, g, request
 from flask_smorest import Blueprint
 
 from api.http import request_schemas, response_schemas
+from api.http.conditions import CONDITIONAL, REPEATABLE, conditions, new_id
 from api.http.context import access, note_damage, open_replay
+from api.http.openapi_parts import ETAG, LOCATION
 from api.http.respond import reply
 from api.http.sessions import created, describe
 from journal import Amended, Edit, Receipt, limits
@@ -37,11 +39,9 @@ def _session(session_id: str) -> Session:
 
 def _amending(view: Any) -> Any:
     """What every route that makes an amendment honours, and answers."""
-    view = blueprint.response(201, response_schemas.Preview, headers=response_schemas.ETAG)(view)
+    view = blueprint.response(201, response_schemas.Preview, headers=ETAG)(view)
     unstored = {"schema": response_schemas.Preview, "description": "Not stored", "success": True}
-    return blueprint.doc(headers=request_schemas.CONDITIONAL)(
-        blueprint.alt_response(200, **unstored)(view)
-    )
+    return blueprint.doc(headers=CONDITIONAL)(blueprint.alt_response(200, **unstored)(view))
 
 
 @blueprint.route("/sessions/<id>/amendments", methods=["GET"])
@@ -107,7 +107,7 @@ def _terms(query: Body, body: Body | None = None) -> Terms:
     grant = access().grant
     return Terms(
         author=(body or {}).get("author") or grant.label or grant.role,
-        conditions=request_schemas.conditions(),
+        conditions=conditions(),
         asked=request.path + request.get_data(as_text=True),
         as_played=query["as_played"],
         dry_run=query["dry_run"],
@@ -121,9 +121,9 @@ def _answer(amended: Amended) -> Response:
 
 
 @blueprint.route("/sessions/<id>/forks", methods=["POST"])
-@blueprint.doc(headers=request_schemas.REPEATABLE)
+@blueprint.doc(headers=REPEATABLE)
 @blueprint.arguments(request_schemas.NewFork())
-@blueprint.response(201, response_schemas.Imported, headers=response_schemas.LOCATION)
+@blueprint.response(201, response_schemas.Imported, headers=LOCATION)
 def fork(body: Body, id: str) -> Response:
     """Start a what-if from a step"""
     session = _session(id)
@@ -133,7 +133,7 @@ def fork(body: Body, id: str) -> Response:
         body["step"],
         revision=body.get("revision"),
         title=body.get("title"),
-        new_id=request_schemas.new_id(access().grant.id),
+        new_id=new_id(access().grant.id),
     )
     return created(Receipt.of(access().archive.session(forked), created=True, warnings=[]))
 

@@ -9,8 +9,9 @@ from marshmallow import Schema, fields
 from api.http import response_schemas
 from api.http.context import access
 from api.http.jobs import heavy, is_short_session, is_small_upload
+from api.http.openapi_parts import FILE_NAME, content
 from api.http.reply_fields import a_boolean, a_number, a_text, many
-from api.http.request_schemas import about, short
+from api.http.request_fields import about, short
 from api.http.respond import file, reply
 from journal.engine.names import fold
 from journal.errors import refusal
@@ -46,9 +47,9 @@ class DraftRevision(Schema):
     warnings = many(response_schemas.Flag)
 
 
-_MARKDOWN = response_schemas.content("text/markdown")
-_DRAFT = {200: {"description": "The draft", "headers": response_schemas.FILE_NAME, **_MARKDOWN}}
-_RETURNED = response_schemas.content("text/markdown", "multipart/form-data")
+_MARKDOWN = content("text/markdown")
+_DRAFT = {200: {"description": "The draft", "headers": FILE_NAME, **_MARKDOWN}}
+_RETURNED = content("text/markdown", "multipart/form-data")
 
 
 @blueprint.route("/sessions/<id>/draft")

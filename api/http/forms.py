@@ -8,6 +8,7 @@ from marshmallow import Schema, fields
 
 from api.http import request_schemas, response_schemas
 from api.http.context import access, open_replay
+from api.http.openapi_parts import ETAG
 from api.http.reply_fields import a_boolean, a_number, a_text, many
 from api.http.respond import reply
 from journal.session.forms import forms
@@ -53,7 +54,7 @@ class Tried(Schema):
 
 @blueprint.route("/sessions/<id>/forms")
 @blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, Form(many=True), headers=response_schemas.ETAG)
+@blueprint.response(200, Form(many=True), headers=ETAG)
 def list_forms(query: dict[str, Any], id: str) -> Response:
     """Each move's fields, with the choices that the table offers"""
     session, replay = open_replay(id, query)
@@ -63,7 +64,7 @@ def list_forms(query: dict[str, Any], id: str) -> Response:
 @blueprint.route("/sessions/<id>/lines", methods=["POST"])
 @blueprint.arguments(request_schemas.View(), location="query")
 @blueprint.arguments(request_schemas.NewMove())
-@blueprint.response(200, Tried, headers=response_schemas.ETAG)
+@blueprint.response(200, Tried, headers=ETAG)
 def write_line(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
     """A move's line and its problems, storing nothing"""
     access().require_recorder(as_played=False)

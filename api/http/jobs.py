@@ -12,7 +12,7 @@ from marshmallow import Schema
 
 from api.http.context import COOKIE, access
 from api.http.reply_fields import a_number, a_text
-from api.http.request_schemas import about, short
+from api.http.request_fields import about, short
 from api.http.respond import reply
 from api.tokens import digest_of
 from api.workshop.messages import Order, Stage

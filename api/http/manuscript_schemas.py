@@ -6,7 +6,7 @@ from typing import Any, get_args
 from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from api.http.reply_fields import a_boolean, a_number, a_text, many
-from api.http.request_schemas import Text, about, count, one_of, short
+from api.http.request_fields import Text, about, count, one_of, short
 from projections.manuscript.changes import ACTIONS, MATTER, Change
 from projections.manuscript.lines import Part
 

@@ -7,8 +7,9 @@ from flask import Response
 from flask_smorest import Blueprint
 
 from api.http import manuscript_schemas as schemas
-from api.http import request_schemas, response_schemas
+from api.http.conditions import REPEATABLE, conditions
 from api.http.context import access
+from api.http.openapi_parts import content
 from api.http.respond import page, reply
 from projections.lens import Json
 from projections.manuscript.manuscript import Manuscript, open_manuscript
@@ -92,22 +93,20 @@ def revisions(query: Query, **subject: str) -> Response:
 
 @_routes("/pictures/<digest>")
 @blueprint.doc(
-    responses={
-        200: {"description": "The picture", **response_schemas.content("image/jpeg", "image/png")}
-    }
+    responses={200: {"description": "The picture", **content("image/jpeg", "image/png")}}
 )
 @_whose
 def picture(query: Query, digest: str, **subject: str) -> Response:
     """A picture that an editor placed, or the cover"""
-    content, media_type = ManuscriptView(opened(query, **subject)).picture(digest)
-    return Response(content, mimetype=media_type)
+    picture, media_type = ManuscriptView(opened(query, **subject)).picture(digest)
+    return Response(picture, mimetype=media_type)
 
 
 def _revising(view: Any) -> Any:
     state = schemas.ManuscriptState
     unstored = {"schema": state, "description": "It was so already", "success": True}
     view = blueprint.alt_response(200, **unstored)(blueprint.response(201, state)(view))
-    return blueprint.doc(headers=request_schemas.REPEATABLE)(view)
+    return blueprint.doc(headers=REPEATABLE)(view)
 
 
 @_routes("/changes", "POST")
@@ -133,7 +132,7 @@ def undo(query: Query, body: Body, **subject: str) -> Response:
 def _signed(body: Body) -> dict[str, Any]:
     grant = access().grant
     author = body.get("author") or grant.label or grant.role
-    return {"author": author, "key": request_schemas.conditions().key}
+    return {"author": author, "key": conditions().key}
 
 
 def _paged(

@@ -9,8 +9,9 @@ from marshmallow import Schema, fields, validate
 from api.http import request_schemas, response_schemas
 from api.http.context import access
 from api.http.forms import Form, Tried
+from api.http.openapi_parts import LOCATION
 from api.http.reply_fields import a_boolean, a_number, a_text, many, some_texts
-from api.http.request_schemas import StepField, about, short
+from api.http.request_fields import StepField, about, short
 from api.http.respond import reply
 from api.http.sessions import created
 from journal import Edit, Replay
@@ -115,7 +116,7 @@ def marked_line(body: Body, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/adoptions", methods=["POST"])
 @blueprint.arguments(Adoption())
-@blueprint.response(201, response_schemas.Imported, headers=response_schemas.LOCATION)
+@blueprint.response(201, response_schemas.Imported, headers=LOCATION)
 @blueprint.alt_response(
     200, schema=response_schemas.Imported, description="Made already", success=True
 )

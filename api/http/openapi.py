@@ -26,6 +26,7 @@ from api.http import (
     tokens,
     views,
 )
+from api.http.openapi_parts import header
 from api.http.respond import reply
 from journal.engine.names import suggestion
 from journal.errors import refusal
@@ -57,9 +58,8 @@ _PROBLEM = {
 }
 _PROBLEMS = {
     "Problem": _PROBLEM,
-    "Unauthorized": _PROBLEM | {"headers": response_schemas.header("WWW-Authenticate", "Bearer")},
-    "Unavailable": _PROBLEM
-    | {"headers": response_schemas.header("Retry-After", "Seconds to wait")},
+    "Unauthorized": _PROBLEM | {"headers": header("WWW-Authenticate", "Bearer")},
+    "Unavailable": _PROBLEM | {"headers": header("Retry-After", "Seconds to wait")},
 }
 _WITH_HEADERS = {"401": "Unauthorized", "503": "Unavailable"}
 _ANY_FAILURE = ("401", "403", "404", "422", "503", "507")

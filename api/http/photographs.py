@@ -7,6 +7,7 @@ from flask_smorest import Blueprint
 
 from api.http import request_schemas, response_schemas
 from api.http.context import access, open_replay
+from api.http.openapi_parts import content
 from api.http.respond import reply
 from journal import NotFound
 from journal.archive import Subject
@@ -17,7 +18,7 @@ from projections.campaign.identities import Identity
 
 blueprint = Blueprint("photographs", __name__, description="Pictures of characters and mementoes")
 
-_PICTURE = response_schemas.content("image/jpeg", "image/png")
+_PICTURE = content("image/jpeg", "image/png")
 _CAMPAIGN = "/campaigns/<path:campaign>"
 
 

@@ -4,9 +4,9 @@ from flask import Response, current_app
 from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
-from api.http import response_schemas
 from api.http.context import access
 from api.http.jobs import heavy, stage
+from api.http.openapi_parts import FILE_NAME, content
 from api.http.respond import file
 from api.publication.audience import Audience
 from api.publication.site import site
@@ -20,8 +20,8 @@ blueprint = Blueprint("publications", __name__, description="A static site or a 
 _ZIP = {
     200: {
         "description": "What a spectator may see",
-        "headers": response_schemas.FILE_NAME,
-        **response_schemas.content(ZIP),
+        "headers": FILE_NAME,
+        **content(ZIP),
     }
 }
 

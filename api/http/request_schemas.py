@@ -1,11 +1,7 @@
 """What callers may send, as marshmallow schemas."""
 
-import re
-from hashlib import sha256
 from typing import Any, get_args
-from uuid import UUID
 
-from flask import request
 from marshmallow import (
     INCLUDE,
     Schema,
@@ -15,46 +11,16 @@ from marshmallow import (
     validate,
     validates_schema,
 )
-from werkzeug.exceptions import BadRequest
 
+from api.http.request_fields import StepField, Text, about, count, one_of, short, step_in_query
 from journal import limits
-from journal.archive import ROLES, Conditions
+from journal.archive import ROLES
 from journal.games import GAMES
 from journal.importers.chat.options import ChatOptions, renamings
-from journal.logfile.header import Edition
 from projections.campaign import linking
 from projections.indexes.catalogue import Shelf
 from projections.publishing.build import PAPERS
 from projections.publishing.formats import FORMATS
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_STEP = re.compile(r"^([0-9]{1,9}|s[0-9a-f]{16})$")
-_ETAG = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")
-_LONGEST_KEY = 255
-
-
-class Text(fields.String):
-    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
-        text = super()._deserialize(value, attr, data, **kwargs)
-        if _UNSTORABLE.search(text):
-            raise ValidationError("Holds a NUL or a lone surrogate, which is not text.")
-        return text
-
-
-def about(description: str) -> dict[str, str]:
-    return {"description": description}
-
-
-def count(least: int = 0, most: int = 2**31 - 1, **options: Any) -> fields.Integer:
-    return fields.Integer(validate=validate.Range(least, most), **options)
-
-
-def short(**options: Any) -> Text:
-    return Text(validate=validate.Length(max=limits.TITLE_CHARACTERS), **options)
-
-
-def one_of(*choices: str, **options: Any) -> fields.String:
-    return fields.String(validate=validate.OneOf(choices), **options)
 
 
 class AsPlayed(Schema):
@@ -111,10 +77,7 @@ class Viewed(Schema):
 
 
 class View(Viewed):
-    step = fields.String(
-        validate=validate.Regexp(_STEP, error="Not a step's number or id."),
-        metadata=about("A step's number or id; by default the last"),
-    )
+    step = step_in_query(metadata=about("A step's number or id; by default the last"))
     revision = count(metadata=about("By default the latest"))
 
 
@@ -165,10 +128,7 @@ class NarrativeQuery(View, BookQuery):
 
 class CampaignView(Viewed):
     session = short(metadata=about("A session's id, to see the campaign as it stood then"))
-    step = fields.String(
-        validate=validate.Regexp(_STEP, error="Not a step's number or id."),
-        metadata=about("A step of that session; by default its last"),
-    )
+    step = step_in_query(metadata=about("A step of that session; by default its last"))
 
 
 class SheetQuery(View):
@@ -258,20 +218,6 @@ class NewMove(Schema):
             raise ValidationError("Send “text” alone, or a typed move with “type” and “by”.")
 
 
-class StepField(fields.Field[int | str]):
-    """A step's number or id."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(
-            metadata={"type": ["integer", "string"], **about(self.__doc__ or "")}, **options
-        )
-
-    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> int | str:
-        if type(value) not in (int, str) or not _STEP.fullmatch(str(value)):
-            raise ValidationError("Not a step's number or id.")
-        return str(value)
-
-
 class PreviewQuery(AsPlayed):
     dry_run = fields.Boolean(load_default=False, metadata=about("Preview, and store nothing"))
 
@@ -325,33 +271,3 @@ class NewToken(Schema):
     campaign = short()
     seat = short(metadata=about("For a player: a player's or character's name, or GM"))
     label = short()
-
-
-def conditions() -> Conditions:
-    """From the Idempotency-Key and If-Match headers."""
-    key = request.headers.get("Idempotency-Key")
-    if key is not None and not (0 < len(key) <= _LONGEST_KEY and "\0" not in key):
-        raise BadRequest(f"An Idempotency-Key has 1 to {_LONGEST_KEY} characters.")
-    if "If-Match" not in request.headers or request.if_match.star_tag:
-        return Conditions(key)
-    # Werkzeug reads an empty tag as None.
-    tags = (_ETAG.fullmatch(each or "") for each in request.if_match.as_set(include_weak=True))
-    return Conditions(key, tuple(Edition(int(tag[1]), int(tag[2])) for tag in tags if tag))
-
-
-def new_id(caller: str) -> str | None:
-    """With an Idempotency-Key, the same request for a new session always names the same one."""
-    if key := conditions().key:
-        asked = repr((caller, key, request.path, request.get_data()))
-        return str(UUID(bytes=sha256(asked.encode()).digest()[:16], version=4))
-    return None
-
-
-CONDITIONAL = [
-    {"name": name, "in": "header", "schema": {"type": "string"}, "description": description}
-    for name, description in {
-        "Idempotency-Key": "Sending the same key again repeats the answer, and adds nothing",
-        "If-Match": "The ETag of any read of the session; 412 if it has moved on since",
-    }.items()
-]
-REPEATABLE = CONDITIONAL[:1]

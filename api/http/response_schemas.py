@@ -315,24 +315,3 @@ class Hit(Schema):
     campaign = a_text(null=True)
     text = a_text()
     marks = fields.List(fields.List(fields.Integer()), required=True)
-
-
-LINES = {
-    "description": "Lines of a log",
-    "content": {"application/json": {"schema": {"type": "array", "items": {"type": "string"}}}},
-}
-
-
-def header(name: str, description: str, *, required: bool = True) -> dict[str, object]:
-    return {name: {"description": description, "required": required, "schema": {"type": "string"}}}
-
-
-ETAG = header("ETag", "The session's revision and steps, to send as If-Match")
-LINK = header("Link", "The next page, if there is one", required=False)
-LOCATION = header("Location", "The session")
-FILE_NAME = header("Content-Disposition", "A name for the file")
-
-
-def content(*mimetypes: str) -> dict[str, object]:
-    """For a response or a request body that is not JSON."""
-    return {"content": {each: {"schema": {"type": "string"}} for each in mimetypes}}

@@ -7,6 +7,7 @@ from flask_smorest import Blueprint
 
 from api.http import request_schemas, response_schemas
 from api.http.context import access
+from api.http.openapi_parts import LINK
 from api.http.respond import page
 
 blueprint = Blueprint("archive", __name__, description="Search")
@@ -14,7 +15,7 @@ blueprint = Blueprint("archive", __name__, description="Search")
 
 @blueprint.route("/search")
 @blueprint.arguments(request_schemas.SearchQuery(), location="query")
-@blueprint.response(200, response_schemas.Hit(many=True), headers=response_schemas.LINK)
+@blueprint.response(200, response_schemas.Hit(many=True), headers=LINK)
 def search(query: dict[str, Any]) -> Response:
     """Steps that hold every word and quoted phrase"""
     limit = query.pop("limit")

@@ -11,8 +11,10 @@ from msgspec import to_builtins
 from werkzeug.exceptions import UnsupportedMediaType
 
 from api.http import request_schemas, response_schemas
+from api.http.conditions import CONDITIONAL, REPEATABLE, conditions, new_id
 from api.http.context import access, open_replay, services, turn_to
 from api.http.jobs import heavy, is_job, is_small_upload, stage
+from api.http.openapi_parts import ETAG, LINES, LINK, LOCATION, content
 from api.http.respond import page, reply
 from journal import ChatOptions, Receipt, Replay, TuonelaError, limits
 from journal.engine.step import Recorder
@@ -39,7 +41,7 @@ def describe(session: Session, replay: Replay) -> Json:
 
 @blueprint.route("/sessions", methods=["GET"])
 @blueprint.arguments(request_schemas.CatalogueQuery(), location="query")
-@blueprint.response(200, response_schemas.CatalogueEntry(many=True), headers=response_schemas.LINK)
+@blueprint.response(200, response_schemas.CatalogueEntry(many=True), headers=LINK)
 def list_sessions(query: dict[str, Any]) -> Response:
     """The catalogue, in the order in which the sessions were played"""
     entries = access().catalogue(**query | {"limit": query["limit"] + 1})
@@ -57,13 +59,13 @@ def _admit_upload() -> None:
 
 
 @blueprint.route("/sessions", methods=["POST"])
-@blueprint.doc(headers=request_schemas.REPEATABLE)
-@blueprint.doc(requestBody=response_schemas.content("text/markdown", "application/octet-stream"))
+@blueprint.doc(headers=REPEATABLE)
+@blueprint.doc(requestBody=content("text/markdown", "application/octet-stream"))
 @blueprint.arguments(request_schemas.ImportOrRereadQuery(), location="query")
 @blueprint.alt_response(
     200, schema=response_schemas.Imported, description="Already there, or read again", success=True
 )
-@blueprint.response(201, response_schemas.Imported, headers=response_schemas.LOCATION)
+@blueprint.response(201, response_schemas.Imported, headers=LOCATION)
 @heavy(unless=_is_light)
 def create_session(query: dict[str, Any]) -> Response:
     """Import a log or a chat export, or open an empty session from JSON"""
@@ -74,7 +76,7 @@ def create_session(query: dict[str, Any]) -> Response:
         fields = blueprint.ARGUMENTS_PARSER.parse(request_schemas.NewSession(), location="json")
         turn_to(fields.get("campaign"))
         access().require_campaign(fields.get("campaign"))
-        return created(archive.start(**fields, new_id=request_schemas.new_id(access().grant.id)))
+        return created(archive.start(**fields, new_id=new_id(access().grant.id)))
     options = _options(query)
     file = _uploaded(query, options)
     campaign = file.header.campaign if isinstance(file, Log) else options.campaign
@@ -127,7 +129,7 @@ def _reread(file: Log | Chat, options: ChatOptions, query: dict[str, Any]) -> Re
 
 
 @blueprint.route("/checks", methods=["POST"])
-@blueprint.doc(requestBody=response_schemas.content("text/markdown", "application/octet-stream"))
+@blueprint.doc(requestBody=content("text/markdown", "application/octet-stream"))
 @blueprint.arguments(request_schemas.ImportQuery(), location="query")
 @blueprint.response(200, response_schemas.Check)
 @heavy(unless=_is_light)
@@ -175,30 +177,30 @@ def created(receipt: Receipt, **more: Any) -> Response:
 
 @blueprint.route("/sessions/<id>", methods=["GET"])
 @blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.Session, headers=response_schemas.ETAG)
+@blueprint.response(200, response_schemas.Session, headers=ETAG)
 def show_session(query: dict[str, Any], id: str) -> Response:
     """One session, with its flags"""
     return reply(describe(*open_replay(id, query)))
 
 
 @blueprint.route("/sessions/<id>/moves", methods=["POST"])
-@blueprint.doc(headers=request_schemas.CONDITIONAL)
+@blueprint.doc(headers=CONDITIONAL)
 @blueprint.arguments(request_schemas.MoveQuery(), location="query")
 @blueprint.arguments(request_schemas.NewMove())
-@blueprint.response(201, response_schemas.Recorded, headers=response_schemas.ETAG)
+@blueprint.response(201, response_schemas.Recorded, headers=ETAG)
 def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
     """Record a move or a paragraph"""
     caller = access()
     session = caller.session(id)
     caller.require_recorder(as_played=query["as_played"])
     viewer = caller.replay(session, None, query.get("viewer")).viewer
-    conditions = request_schemas.conditions()
+    asked = conditions()
     done = caller.archive.record(
         session,
         move if "type" in move else move["text"],
         as_played=query["as_played"],
-        key=conditions.key,
-        expected=conditions.expected,
+        key=asked.key,
+        expected=asked.expected,
         player=caller.own_viewer(session),
         recorder=Recorder(caller.grant.id, caller.grant.role, caller.grant.label),
     )
@@ -221,7 +223,7 @@ def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Respons
 
 
 @blueprint.route("/sessions/<id>/suggestions")
-@blueprint.doc(responses={200: response_schemas.LINES})
+@blueprint.doc(responses={200: LINES})
 @blueprint.arguments(request_schemas.Viewed(), location="query")
 def suggest_moves(query: dict[str, Any], id: str) -> Response:
     """The moves that could come next"""

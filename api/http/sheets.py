@@ -5,8 +5,9 @@ from typing import Any
 from flask import Response
 from flask_smorest import Blueprint
 
-from api.http import request_schemas, response_schemas
+from api.http import request_schemas
 from api.http.context import access, open_replay
+from api.http.openapi_parts import FILE_NAME, content
 from api.http.respond import printed
 from projections import printed_sheet
 from projections.session.views import name_of
@@ -17,8 +18,8 @@ Query = dict[str, Any]
 _SHEET = {
     200: {
         "description": "One page",
-        "headers": response_schemas.FILE_NAME,
-        **response_schemas.content("application/pdf"),
+        "headers": FILE_NAME,
+        **content("application/pdf"),
     }
 }
 

@@ -8,6 +8,7 @@ from flask_smorest import Blueprint
 import projections
 from api.http import request_schemas, response_schemas
 from api.http.context import open_replay
+from api.http.openapi_parts import ETAG, FILE_NAME, LINK, content
 from api.http.respond import file, page, reply
 from journal import export
 from journal.filenames import file_name
@@ -19,12 +20,12 @@ blueprint = Blueprint(
 )
 Query = dict[str, Any]
 
-_LOG = {"description": "The log", "headers": response_schemas.ETAG | response_schemas.FILE_NAME}
+_LOG = {"description": "The log", "headers": ETAG | FILE_NAME}
 
 
 @blueprint.route("/sessions/<id>/state")
 @blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.State, headers=response_schemas.ETAG)
+@blueprint.response(200, response_schemas.State, headers=ETAG)
 def state(query: Query, id: str) -> Response:
     """What is on the table"""
     return reply(projections.state(open_replay(id, query)[1]))
@@ -32,9 +33,7 @@ def state(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/steps")
 @blueprint.arguments(request_schemas.PagedView(), location="query")
-@blueprint.response(
-    200, response_schemas.Step(many=True), headers=response_schemas.ETAG | response_schemas.LINK
-)
+@blueprint.response(200, response_schemas.Step(many=True), headers=ETAG | LINK)
 def steps(query: Query, id: str) -> Response:
     """The steps, with what each changed"""
     _, replay = open_replay(id, query)
@@ -43,9 +42,7 @@ def steps(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/events")
 @blueprint.arguments(request_schemas.PagedView(), location="query")
-@blueprint.response(
-    200, response_schemas.Event(many=True), headers=response_schemas.ETAG | response_schemas.LINK
-)
+@blueprint.response(200, response_schemas.Event(many=True), headers=ETAG | LINK)
 def events(query: Query, id: str) -> Response:
     """The stored events; with `step`, `revision` or `as`, those of that view"""
     session, replay = open_replay(id, query)
@@ -56,7 +53,7 @@ def events(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/characters/<character>")
 @blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.Sheet, headers=response_schemas.ETAG)
+@blueprint.response(200, response_schemas.Sheet, headers=ETAG)
 def sheet(query: Query, id: str, character: str) -> Response:
     """A character's sheet, with what changed and why"""
     return reply(projections.sheet(open_replay(id, query)[1], character))
@@ -64,7 +61,7 @@ def sheet(query: Query, id: str, character: str) -> Response:
 
 @blueprint.route("/sessions/<id>/mementoes/<memento>")
 @blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.History, headers=response_schemas.ETAG)
+@blueprint.response(200, response_schemas.History, headers=ETAG)
 def history(query: Query, id: str, memento: str) -> Response:
     """An object's or event's holders, transfers and accounts"""
     return reply(projections.history(open_replay(id, query)[1], memento))
@@ -72,7 +69,7 @@ def history(query: Query, id: str, memento: str) -> Response:
 
 @blueprint.route("/sessions/<id>/disputes")
 @blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.History(many=True), headers=response_schemas.ETAG)
+@blueprint.response(200, response_schemas.History(many=True), headers=ETAG)
 def disputes(query: Query, id: str) -> Response:
     """The history of each object or event with more than one teller"""
     return reply(projections.disputes(open_replay(id, query)[1]))
@@ -80,14 +77,14 @@ def disputes(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/timeline")
 @blueprint.arguments(request_schemas.TimelineQuery(), location="query")
-@blueprint.response(200, response_schemas.Scene(many=True), headers=response_schemas.ETAG)
+@blueprint.response(200, response_schemas.Scene(many=True), headers=ETAG)
 def timeline(query: Query, id: str) -> Response:
     """The scenes as played, or as they happened in the fiction"""
     return reply(projections.timeline(open_replay(id, query)[1], query["order"]))
 
 
 @blueprint.route("/sessions/<id>/log")
-@blueprint.doc(responses={200: _LOG | response_schemas.content("text/markdown")})
+@blueprint.doc(responses={200: _LOG | content("text/markdown")})
 @blueprint.arguments(request_schemas.LogQuery(), location="query")
 def log(query: Query, id: str) -> Response:
     """The log, which can be imported again"""

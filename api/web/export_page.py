@@ -11,7 +11,8 @@ from werkzeug import Response
 import projections
 from api.http.context import access, authenticate, open_campaign
 from api.http.jobs import heavy, is_short_session, stage
-from api.http.request_schemas import CampaignView, count, one_of
+from api.http.request_fields import count, one_of
+from api.http.request_schemas import CampaignView
 from api.web.campaign.addresses import kept, within
 from api.web.page_context import query, viewed
 from api.web.templating import here

@@ -11,7 +11,7 @@ from werkzeug.wrappers import Response
 
 from api.http.context import authenticate
 from api.http.manuscripts import PARENTS, opened
-from api.http.request_schemas import one_of, short
+from api.http.request_fields import one_of, short
 from api.web.campaign.addresses import segment
 from api.web.page_context import query
 from api.web.paging import paged

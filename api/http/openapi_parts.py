@@ -1,0 +1,21 @@
+"""What the OpenAPI document says of headers, and of bodies that have no schema."""
+
+LINES = {
+    "description": "Lines of a log",
+    "content": {"application/json": {"schema": {"type": "array", "items": {"type": "string"}}}},
+}
+
+
+def header(name: str, description: str, *, required: bool = True) -> dict[str, object]:
+    return {name: {"description": description, "required": required, "schema": {"type": "string"}}}
+
+
+ETAG = header("ETag", "The session's revision and steps, to send as If-Match")
+LINK = header("Link", "The next page, if there is one", required=False)
+LOCATION = header("Location", "The session")
+FILE_NAME = header("Content-Disposition", "A name for the file")
+
+
+def content(*mimetypes: str) -> dict[str, object]:
+    """For a response or a request body that is not JSON."""
+    return {"content": {each: {"schema": {"type": "string"}} for each in mimetypes}}
