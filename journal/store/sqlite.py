@@ -117,20 +117,17 @@ class Sqlite(Database):
         _insert(sql, rows)
 
     def replace_events(self, sql: Sql, tombstone: StoredEvent) -> None:
-        [trigger] = sql.run("SELECT sql FROM sqlite_master WHERE name = 'refuse_delete'")
-        sql.run("DROP TRIGGER refuse_delete")
-        sql.run("DELETE FROM stored_events WHERE originator_id = ?", tombstone.originator_id)
-        sql.run(trigger["sql"])
+        with _lifted(sql, "refuse_delete"):
+            sql.run("DELETE FROM stored_events WHERE originator_id = ?", tombstone.originator_id)
         self.add_events(sql, [tombstone])
 
     def rewrite_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
-        [trigger] = sql.run("SELECT sql FROM sqlite_master WHERE name = 'refuse_update'")
-        sql.run("DROP TRIGGER refuse_update")
-        sql.run_many(
-            "UPDATE stored_events SET state = ? WHERE originator_id = ? AND originator_version = ?",
-            ((row.state, row.originator_id, row.originator_version) for row in rows),
-        )
-        sql.run(trigger["sql"])
+        where = "originator_id = ? AND originator_version = ?"
+        with _lifted(sql, "refuse_update"):
+            sql.run_many(
+                f"UPDATE stored_events SET state = ? WHERE {where}",
+                ((row.state, row.originator_id, row.originator_version) for row in rows),
+            )
 
     def scrub(self) -> None:
         with self.explaining(), self._datastore.connect() as connection:
@@ -204,6 +201,16 @@ class Sqlite(Database):
         if owner != _APPLICATION_ID:
             raise self.unavailable("it is not a Tuonela archive")
         return int(connection.execute("SELECT max(number) FROM migrations").fetchone()[0] or 0)
+
+
+@contextmanager
+def _lifted(sql: Sql, trigger: str) -> Iterator[None]:
+    """Within a transaction. Whoever mended a row by hand may have left the trigger off."""
+    found = sql.run("SELECT sql FROM sqlite_master WHERE name = ?", trigger)
+    sql.run(f"DROP TRIGGER IF EXISTS {trigger}")
+    yield
+    for each in found:
+        sql.run(each["sql"])
 
 
 def _lack() -> str | None:
