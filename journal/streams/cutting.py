@@ -48,7 +48,7 @@ def cut_short(
         rows[-1].originator_version,
         stored_hash(rows[-1]),
         tail_is_lost or not cause,
-        digest_of_rows(rows[kept:]),
+        digest_of_rows(rows[max(kept - 1, 0) :]),
     )
     if not (events := events[:kept] or kind.stand_in(stream_id, database)):
         raise Damaged(damage.cause)

@@ -26,7 +26,7 @@ class Damage:
     last: int  # the version of the last row
     last_hash: str
     tail_is_lost: bool
-    rest: str  # the `digest_of_rows` after those kept, which shows a mending or a withdrawal
+    rest: str  # `digest_of_rows` from the last kept, so a mending, a withdrawal or a purge shows
 
     def __str__(self) -> str:
         lost = f"Events {self.kept + 1:,} to {self.last:,} are left out"

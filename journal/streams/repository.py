@@ -120,7 +120,8 @@ class Streams(Generic[S]):
         The library's own cache would not notice a purge or a restore, as it reads only what is new.
         """
         if damage := stream.damage:
-            return digest_of_rows(self.database.events(stream.id, damage.kept)) == damage.rest
+            rows = self.database.events(stream.id, max(damage.kept - 1, 0))
+            return digest_of_rows(rows) == damage.rest
         with stream.lock:
             version, last = stream.version, stream.records[-1].hash
         with self.database.explaining():
