@@ -82,7 +82,11 @@ class Corrupt(Unavailable):
 
 
 class Damaged(TuonelaError):
-    """Something stored cannot be read."""
+    """Something stored cannot be read. The cause may quote it, but anyone may read the notice."""
+
+    def __init__(self, cause: str = "", *, notice: str = "") -> None:
+        super().__init__(f"{cause} {notice}".strip())
+        self.notice = notice or "Something that is stored is damaged. An archivist can see what."
 
 
 def refusal(message: str, line: int | None = 1, rule: str = "LOG") -> Refused:

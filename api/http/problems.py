@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from errno import EDQUOT, ENOSPC
 from typing import Any
 
-from flask import Response, request
+from flask import Response, g, request
 from msgspec import json
 from werkzeug.exceptions import HTTPException
 from werkzeug.http import HTTP_STATUS_CODES
@@ -53,6 +53,7 @@ def describe(error: Exception) -> dict[str, Any]:
         status, detail = 507, _FULL
     elif isinstance(error, errors.Damaged):
         log.error("%s", error)
+        detail = detail if "access" in g and g.access.is_archivist else error.notice
     elif status == 500:
         log.error("A request failed", exc_info=error)
         detail = "This is a fault in Tuonela."

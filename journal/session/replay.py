@@ -62,7 +62,8 @@ class Replay(Struct, frozen=True):
     def require_whole(self) -> None:
         """For whatever would be taken for the whole record, such as a log or a book."""
         if self.cut_short:
-            raise Damaged(f"{self.cut_short} Until it is mended, only a salvage is exported.")
+            advice = "Until it is mended, only a salvage is exported."
+            raise Damaged(notice=f"{self.cut_short} {advice}")
 
     def flags_after(self, step: int) -> list[Problem]:
         return [

@@ -107,7 +107,7 @@ class Stream(ABC):
 
     def require_whole(self) -> None:
         if self.damage:
-            raise Damaged(f"{self.damage.cause}. {self.notice}")
+            raise Damaged(f"{self.damage.cause}.", notice=self.notice)
 
     def salvaged(self) -> tuple[Event, list[Fact]]:
         """The opening of a whole copy of what is left, and what that copy must end with."""

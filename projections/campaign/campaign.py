@@ -66,7 +66,7 @@ class Campaign:
             raise Behind
         if self.damage:
             advice = "Mend it, withdraw what is damaged, or restore a salvage."
-            raise Damaged(" ".join(["This campaign is not whole.", *self.damage, advice]))
+            raise Damaged(notice=" ".join(["This campaign is not whole.", *self.damage, advice]))
 
     def character(self, wanted: str) -> Identity:
         who = self.identities.find(wanted, "character")

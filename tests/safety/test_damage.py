@@ -9,7 +9,7 @@ import pytest
 
 from api.keyring import access_for
 from api.tokens import Tokens
-from journal import Archive, Damaged, Edit, export
+from journal import Archive, Damaged, Edit, NotFound, export
 from journal.archive import Grant
 from journal.campaign.events import RoleGiven
 from journal.session.log_export import BREAK
@@ -280,6 +280,28 @@ def test_a_campaign_is_whole_as_soon_as_it_is_mended(archive, session, spoil):
     assert owner.get("/campaigns/Winter/book").status_code == 500
     mend()
     assert "quince" in owner.get("/campaigns/Winter/book").text
+
+
+@on_sqlite
+def test_a_refusal_quotes_the_damage_only_to_an_archivist(archive, session, spoil):
+    spoil(session, "quince")
+    path, owner = f"/sessions/{session}", Caller.owning(archive)
+    for caller in (owner, reader(archive, "player", seat="Bea")):
+        for refusal in (
+            caller.post(f"{path}/moves", {"text": "Hail."}),
+            caller.get(f"{path}/publication"),
+        ):
+            assert "stops after step 3" in refusal.json["detail"]
+            assert ("cannot be read" in refusal.json["detail"]) == (caller is owner)
+
+
+@on_sqlite
+def test_a_purge_reaches_a_cached_session_that_had_lost_its_end(archive, session, spoil):
+    spoil(session, "sleet", GONE)  # which leaves the triggers off, as mending by hand may
+    assert archive.session(session, salvage=True).damage
+    archive.purge(session)
+    with pytest.raises(NotFound):
+        archive.session(session, salvage=True)
 
 
 @on_sqlite
