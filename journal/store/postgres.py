@@ -18,7 +18,7 @@ from eventsourcing.postgres import (
     PostgresApplicationRecorder,
 )
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.errors import DiskFull, DuplicateTable
+from psycopg.errors import DiskFull
 from psycopg.rows import DictRow, tuple_row
 
 from journal.errors import Unavailable
@@ -28,11 +28,13 @@ from journal.store.postgres_connections import (
     PATIENT_SECONDS,
     Connection,
     Datastore,
+    Statements,
 )
+from journal.store.postgres_migrations import migrate
 
 _BULK_ROWS = 500
 _ROWS_AT_ONCE = 2_000
-_MIGRATING, _APPENDING = 0x7475_6F6E_01, 0x7475_6F6E_02  # advisory locks
+_APPENDING = 0x7475_6F6E_02  # an advisory lock; migrations take the one before
 # After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
 _SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
 _COLUMNS = ("originator_id", "originator_version", "topic", "state")
@@ -56,31 +58,6 @@ _APPEND = f"""
     fingerprint AS ({Fingerprint.upsert("SELECT * FROM given")})
     {_INSERT}, turn
 """
-# Every schema that holds an archive, with the one that this role's statements reach first.
-_ARCHIVES = """SELECT schemaname AS schema, quote_ident(schemaname) AS quoted,
-    array_position(current_schemas(false), schemaname) AS place
-    FROM pg_tables WHERE tablename IN ('migrations', 'stored_events')
-    GROUP BY schemaname HAVING count(*) = 2 ORDER BY place, schema
-"""
-# A URL that names one schema has chosen it, even for a second archive.
-_SEARCH_PATH = """SELECT current_schema() AS first,
-    source = 'client' AND strpos(setting, ',') = 0 AS chosen,
-    quote_ident(current_user) AS role, quote_ident(current_database()) AS database
-    FROM pg_settings WHERE name = 'search_path'
-"""
-
-
-class _Sql:
-    def __init__(self, connection: psycopg.Connection[DictRow]) -> None:
-        self._connection = connection
-
-    def run(self, statement: str, *parameters: object) -> list[Row]:
-        cursor = self._connection.execute(statement.replace("?", "%s"), parameters)
-        reads = statement.startswith(("SELECT", "WITH")) or "RETURNING" in statement
-        return cursor.fetchall() if reads else []
-
-    def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        self._connection.cursor().executemany(statement.replace("?", "%s"), rows)
 
 
 class _Recorder(PostgresApplicationRecorder):
@@ -118,7 +95,7 @@ class _Recorder(PostgresApplicationRecorder):
         first = _columns(islice(rows, _ROWS_AT_ONCE))
         with connection.transaction() if len(stored_events) > _ROWS_AT_ONCE else nullcontext():
             curs.execute(_APPEND, [fingerprints, *first], prepare=True)
-            _send(_Sql(connection), _INSERT, rows)
+            _send(Statements(connection), _INSERT, rows)
 
 
 def _send(sql: Sql, statement: str, rows: Iterator[Sequence[object]]) -> None:
@@ -152,7 +129,8 @@ class Postgres(Database):
         parts = _read_url(url)
         self.name = f"“{parts.get('dbname', '')}” on {parts.get('host', 'this machine')}"
         self._datastore = Datastore(url, self)
-        self._datastore.schema = self._migrate()
+        with self._datastore.get_connection() as connection:
+            self._datastore.schema = migrate(self, connection)
         self.recorder = _Recorder(self._datastore)
 
     @contextmanager
@@ -160,11 +138,11 @@ class Postgres(Database):
         with self._datastore.get_connection() as connection:
             connection.patience = PATIENT_SECONDS if patient else ANSWER_SECONDS
             with connection.transaction():
-                yield _Sql(connection)
+                yield Statements(connection)
 
     def query(self, statement: str, *parameters: object) -> list[Row]:
         with self._datastore.get_connection() as connection:
-            return _Sql(connection).run(statement, *parameters)
+            return Statements(connection).run(statement, *parameters)
 
     def take_turn(self, sql: Sql) -> None:
         # Not the appenders' own lock: they hold the table while they wait for that.
@@ -210,49 +188,6 @@ class Postgres(Database):
     def is_full(self, error: BaseException) -> bool:
         # A container's shared memory runs out under the same code.
         return isinstance(error, DiskFull) and "shared memory" not in str(error)
-
-    def _migrate(self) -> str:
-        """Bring the tables up to date, and say which schema they are in."""
-        with self._datastore.get_connection() as connection:
-            sql = _Sql(connection)
-            if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
-                raise self.unavailable(f"its encoding is {encoding}, and must be UTF8")
-            schema, applied = self._find_archive(sql)
-            if self.pending_migrations(applied):
-                connection.patience = PATIENT_SECONDS
-                with connection.transaction():
-                    sql.run("SELECT pg_advisory_xact_lock(?)", _MIGRATING)
-                    schema, applied = self._find_archive(sql)
-                    sql.run("SELECT set_config('search_path', quote_ident(?), true)", schema)
-                    for number, script in self.pending_migrations(applied):
-                        try:
-                            connection.execute(script)
-                        except DuplicateTable as error:
-                            raise self.unavailable(f"not a Tuonela archive: {error}") from None
-                        sql.run("INSERT INTO migrations (number) VALUES (?)", number)
-            return schema
-
-    def _find_archive(self, sql: Sql) -> tuple[str, int]:
-        """The schema where it is or is to be made, and its last migration.
-
-        Each role has a search path of its own, so seeing no archive does not mean there is none.
-        """
-        archives = sql.run(_ARCHIVES)
-        if archives and archives[0]["place"]:
-            [row] = sql.run("SELECT max(number) AS last FROM migrations")
-            return archives[0]["schema"], row["last"] or 0
-        [path] = sql.run(_SEARCH_PATH)
-        if archives and not (path["chosen"] and path["first"]):
-            schemas = " or ".join(each["quoted"] for each in archives)
-            raise self.unavailable(
-                f"its archive is in the schema {schemas}, which the role {path['role']} does not "
-                f"see. As an administrator, run: GRANT USAGE ON SCHEMA {archives[0]['quoted']} TO "
-                f"{path['role']}; ALTER ROLE {path['role']} IN DATABASE {path['database']} "
-                f"SET search_path = {archives[0]['quoted']}"
-            )
-        if not path["first"]:
-            raise self.unavailable(f"the role {path['role']} may use no schema in its search_path")
-        return path["first"], 0
 
 
 def _read_url(url: str) -> Mapping[str, object]:

@@ -5,7 +5,7 @@ import selectors
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -16,7 +16,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import ConnectionTimeout, UniqueViolation
 from psycopg.rows import DictRow, dict_row
 
-from journal.store.database import Database
+from journal.store.database import Database, Row
 
 ANSWER_SECONDS = 3.5  # so that an outage is a 503 within five
 PATIENT_SECONDS = 600
@@ -68,6 +68,21 @@ class Connection(psycopg.Connection[DictRow]):
         with _Selector() as selector:
             selector.register(self.fileno(), selectors.EVENT_READ)
             return bool(selector.select(0))
+
+
+class Statements:
+    """A connection as `Sql`."""
+
+    def __init__(self, connection: psycopg.Connection[DictRow]) -> None:
+        self._connection = connection
+
+    def run(self, statement: str, *parameters: object) -> list[Row]:
+        cursor = self._connection.execute(statement.replace("?", "%s"), parameters)
+        reads = statement.startswith(("SELECT", "WITH")) or "RETURNING" in statement
+        return cursor.fetchall() if reads else []
+
+    def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.cursor().executemany(statement.replace("?", "%s"), rows)
 
 
 class Datastore(PostgresDatastore):
