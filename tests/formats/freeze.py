@@ -7,7 +7,9 @@ A frozen folder is never edited.
 import gzip
 import json
 import re
+import sqlite3
 import subprocess
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -112,6 +114,22 @@ def _share(archive, session):
     return Tokens(archive).issue("reader", session=session)[1]
 
 
+def _salvage(file, session, out):
+    """A backup that is made after an event of the session has become unreadable."""
+    with closing(sqlite3.connect(file, isolation_level=None)) as connection:
+        connection.execute("DROP TRIGGER refuse_update")
+        connection.execute(
+            "UPDATE stored_events SET state = 'lost'"
+            " WHERE originator_id = ? AND originator_version = 100",
+            [session],
+        )
+    with Archive(file) as archive, out.open("wb") as written:
+        digest = archive.back_up(written, salvage=True).digest
+    with Archive(file.with_name("salvaged.db")) as archive:
+        archive.restore(out)
+        return {"digest": digest, "steps": [step.text for step in archive.replay(session).steps]}
+
+
 def _dump(cluster, url):
     command = [cluster.binaries / "pg_dump", "--inserts", "--no-owner", url]
     # Lines for psql alone are left out, so that any client can load the rest.
@@ -124,19 +142,21 @@ def freeze(folder):
         file, url = Path(scratch, "archive.db"), cluster.create_database()
         with Archive(file) as sqlite, Archive(url) as postgres:
             tower = _fill(sqlite, sorted(folder.glob("typed/*.md")))
+            tokens = {"sqlite": _share(sqlite, tower)}
             with (folder / "backup.zip").open("wb") as out:
                 digest = sqlite.back_up(out).digest
             postgres.restore(folder / "backup.zip")
-            tokens = {"sqlite": _share(sqlite, tower), "postgres": _share(postgres, tower)}
+            tokens["postgres"] = _share(postgres, tower)
             sessions = meaning(sqlite)
             edited = edits(sqlite, tower)
             viewers = {session: lines_seen(sqlite, session) for session in sessions}
             for session in sessions:
                 (folder / f"logs/{session}.md").write_bytes(export(sqlite.replay(session)).encode())
         expected = {"digest": digest, "shared": tower, "tokens": tokens, "sessions": sessions}
-        expected["edited"] = edited
+        expected["edited"], whole = edited, file.read_bytes()
+        expected["salvaged"] = _salvage(file, tower, folder / "salvage.zip")
         for name, content in {
-            "sqlite.db": file.read_bytes(),
+            "sqlite.db": whole,
             "postgres.sql": _dump(cluster, url),
             "expected.json": json.dumps(expected, indent=1).encode(),
             "viewers.json": json.dumps(viewers, indent=1).encode(),

@@ -79,6 +79,18 @@ def test_a_backup_restores(archive, frozen, expected):
     assert_whole(archive, expected)
 
 
+@pytest.mark.parametrize("number", range(2, backup_format.FORMAT + 1))
+def test_a_salvage_restores_with_its_share_links(archive, number):
+    expected = json.loads(unzipped(HERE / f"{number}/expected.json.gz"))
+    salvaged, session = expected["salvaged"], expected["shared"]
+    archive.restore(HERE / f"{number}/salvage.zip", links=True)
+    assert upkeep.verify(archive, salvaged["digest"]).faults == []
+    assert [step.text for step in archive.replay(session).steps] == salvaged["steps"]
+    archive.reinstate(session)
+    reader = Caller(app_for(archive), expected["tokens"]["sqlite"])
+    assert [each["id"] for each in reader.get("/sessions").json] == [session]
+
+
 def test_a_share_link_still_works(old_archive, expected):
     token = expected["tokens"][old_archive.database.dialect]
     reader = Caller(app_for(old_archive), token)
