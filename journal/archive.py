@@ -38,7 +38,7 @@ from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.store import pictures
 from journal.store.database import Database
-from journal.store.location import file_of, may_exist, open_database
+from journal.store.location import file_of, may_exist, open_database, settled
 from journal.streams.cache import StreamCache
 from journal.streams.losses import SalvageStream
 from journal.streams.repository import Streams, StreamStore
@@ -100,9 +100,9 @@ class Archive:
         *,
         cache_megabytes: float = CACHE_MEGABYTES,
     ) -> None:
-        self.location = database  # for another process to open; it may hold a password
         self.cache_megabytes = cache_megabytes
         self.database = open_database(database)
+        self.location = settled(database)  # for another process to open; it may hold a password
         self.store = _store_of(self.database, cache_megabytes)
         self.streams = Streams(self.store, Stream)  # type: ignore[type-abstract]
         self.sessions = Sessions(self.store, Session)

@@ -1,6 +1,5 @@
 """What a server and its worker say to each other, pickled, through a pair of pipes."""
 
-import os
 import pickle
 from typing import IO, NamedTuple
 
@@ -8,7 +7,7 @@ from typing import IO, NamedTuple
 class Setup(NamedTuple):
     """The first message. It is no command line, where anyone could read its secrets."""
 
-    database: str | os.PathLike[str] | None
+    database: str
     cache_megabytes: float
     owner_token: str | None
 

@@ -35,6 +35,12 @@ def file_of(location: str | os.PathLike[str] | None) -> Path:
     return Path(_name(location)).expanduser().resolve()
 
 
+def settled(location: str | os.PathLike[str] | None) -> str:
+    """The same database, whatever becomes of the working folder and the settings."""
+    name = _name(location)
+    return name if name.startswith(_POSTGRES) else str(file_of(name))
+
+
 def may_exist(location: str | os.PathLike[str] | None) -> bool:
     """False if opening it would make a new file."""
     name = _name(location)
