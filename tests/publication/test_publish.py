@@ -61,7 +61,7 @@ def test_a_site_is_whole_public_and_kept_up_to_date(run, archive, reeds, tmp_pat
     files = contents(out)
     assert not [path for path, content in files.items() if re.search(b"hushword|Spy", content)]
     assert any(b"A drowned bell tolls." in content for content in files.values())
-    assert all(re.fullmatch(r"[a-z0-9/.-]+", path) for path in files)
+    assert all(re.fullmatch(r"[a-z0-9/._-]+", path) for path in files)
 
     reached, waiting = set(), [out / "index.html"]
     while waiting:

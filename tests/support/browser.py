@@ -10,6 +10,7 @@ _ON_A_MAC = "/Applications/Chromium.app/Contents/MacOS/Chromium"
 def find_chromium():
     names = (
         os.environ.get("CHROMIUM", ""),
+        "chromium-headless-shell",  # the same engine without a window around it, and far quicker
         "chromium",
         "chromium-browser",
         "google-chrome",

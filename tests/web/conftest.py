@@ -1,6 +1,8 @@
+from functools import wraps
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Locator, expect, sync_playwright
 
 from journal import Archive
 from tests.support.browser import QUIET, find_chromium
@@ -8,6 +10,21 @@ from tests.support.server import Server
 from tests.support.web import OWNER
 
 expect.set_options(timeout=15_000)
+
+
+def once_loaded(action):
+    """A test is quicker than a person, and could act on a page before its scripts have run."""
+
+    @wraps(action)
+    def act(locator, *arguments, **options):
+        locator.page.wait_for_load_state("domcontentloaded")
+        return action(locator, *arguments, **options)
+
+    return act
+
+
+for name in ("click", "fill", "press", "select_option", "set_input_files", "check"):
+    setattr(Locator, name, once_loaded(getattr(Locator, name)))
 
 
 @pytest.fixture(scope="package")
