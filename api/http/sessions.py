@@ -16,8 +16,8 @@ from api.http.context import access, open_replay, services, turn_to
 from api.http.jobs import heavy, is_job, is_small_upload, stage
 from api.http.openapi_parts import ETAG, LINES, LINK, LOCATION, content
 from api.http.respond import page, reply
+from api.next_move import NextMove
 from journal import ChatOptions, Receipt, Replay, TuonelaError, limits
-from journal.engine.step import Recorder
 from journal.importers import dispatch
 from journal.importers.chat.message import Chat
 from journal.importers.registry import is_chat
@@ -191,21 +191,9 @@ def show_session(query: dict[str, Any], id: str) -> Response:
 def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
     """Record a move or a paragraph"""
     caller = access()
-    session = caller.session(id)
-    caller.require_recorder(as_played=query["as_played"])
-    viewer = caller.replay(session, None, query.get("viewer")).viewer
-    asked = conditions()
-    done = caller.archive.record(
-        session,
-        move if "type" in move else move["text"],
-        as_played=query["as_played"],
-        key=asked.key,
-        expected=asked.expected,
-        player=caller.own_viewer(session),
-        recorder=Recorder(caller.grant.id, caller.grant.role, caller.grant.label),
-    )
-    # A retry is answered from its own revision, though the caller may not browse that.
-    replay = session.replay(done.revision, viewer).at(done.step)
+    given = move if "type" in move else move["text"]
+    next_move = NextMove(caller, given, query["as_played"], query.get("viewer"))
+    done, replay = next_move.record(id, conditions())
     g.etag = Edition(done.revision, done.step)
     steps = replay.steps[done.first - 1 : done.step]
     return reply(

@@ -58,6 +58,14 @@ class Fingerprint(NamedTuple):
         sql.run(self.upsert(), *self)
 
 
+class Tip(NamedTuple):
+    """The event that a write follows. After a restore, its version alone could be another's."""
+
+    stream: str
+    version: int
+    hash: str
+
+
 class IndexRow(NamedTuple):
     """A row of the search index. Its words are letters and digits only."""
 

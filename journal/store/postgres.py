@@ -22,7 +22,16 @@ from psycopg.errors import DiskFull
 from psycopg.rows import DictRow, tuple_row
 
 from journal.errors import Unavailable
-from journal.store.database import Database, Fingerprint, IndexRow, Row, Sql, selected, selecting
+from journal.store.database import (
+    Database,
+    Fingerprint,
+    IndexRow,
+    Overtaken,
+    Row,
+    Sql,
+    selected,
+    selecting,
+)
 from journal.store.postgres_connections import (
     ANSWER_SECONDS,
     PATIENT_SECONDS,
@@ -50,7 +59,13 @@ _cells = attrgetter(*_COLUMNS)
 # Writers take turns, so that notification ids commit in order. The library's table lock would do
 # too, but needs the right to update or delete events. No row can be made before `turn` has run.
 _APPEND = f"""
-    WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock({_APPENDING})),
+    WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock({_APPENDING}) WHERE NOT EXISTS (
+        SELECT FROM json_to_recordset(%s::json) AS tip (stream text, version bigint, hash text)
+        WHERE convert_to(hash, 'UTF8') IS DISTINCT FROM (
+            SELECT substr(state, length(state) - 65, 64) FROM stored_events
+            WHERE originator_id = stream AND originator_version = version
+        )
+    )),
     given AS (
         SELECT new.* FROM turn, json_to_recordset(%s::json)
         AS new (session text, revision int, digest text, must_be_new boolean)
@@ -90,11 +105,15 @@ class _Recorder(PostgresApplicationRecorder):
             connection.patience = PATIENT_SECONDS
         else:
             connection.allow_for_sending(sum(len(each.state) for each in stored_events))
-        fingerprints = json.dumps([each._asdict() for each in kwargs.get("fingerprints", ())])
+        tips, fingerprints = (
+            json.dumps([each._asdict() for each in kwargs.get(name, ())])
+            for name in ("tips", "fingerprints")
+        )
         rows = map(_cells, stored_events)
         first = _columns(islice(rows, _ROWS_AT_ONCE))
         with connection.transaction() if len(stored_events) > _ROWS_AT_ONCE else nullcontext():
-            curs.execute(_APPEND, [fingerprints, *first], prepare=True)
+            if not curs.execute(_APPEND, [tips, fingerprints, *first], prepare=True).rowcount:
+                raise Overtaken
             _send(Statements(connection), _INSERT, rows)
 
 

@@ -1,5 +1,6 @@
 """An SQLite file, through the `eventsourcing` library's recorder."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +14,7 @@ from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor
 
 from journal.errors import Corrupt, Unavailable
-from journal.store.database import Database, IndexRow, Row, Sql, selected, selecting
+from journal.store.database import Database, IndexRow, Overtaken, Row, Sql, selected, selecting
 from journal.store.sqlite_connections import PATIENT_SECONDS, Datastore
 
 _OLDEST = (3, 35)  # for RETURNING
@@ -24,6 +25,11 @@ _INSERT = (
     "INSERT INTO stored_events (originator_id, originator_version, topic, state)"
     " VALUES (?, ?, ?, ?)"
 )
+_CHANGED_TIP = """SELECT 1 FROM json_each(?) AS tip WHERE json_extract(tip.value, '$[2]') IS NOT (
+    SELECT CAST(substr(CAST(state AS BLOB), -66, 64) AS TEXT) FROM stored_events
+    WHERE originator_id = json_extract(tip.value, '$[0]')
+    AND originator_version = json_extract(tip.value, '$[1]')
+)"""
 
 
 class _Sql:
@@ -65,6 +71,9 @@ class _Recorder(SQLiteApplicationRecorder):
         for fingerprint in kwargs.get("fingerprints", ()):
             fingerprint.save(_Sql(c))
         _insert(_Sql(c), stored_events)
+        # Last, since a transaction that begins by reading cannot wait for its turn to write.
+        if (tips := kwargs.get("tips")) and _Sql(c).run(_CHANGED_TIP, json.dumps(tips)):
+            raise Overtaken
 
 
 def _insert(sql: Sql, rows: Sequence[StoredEvent]) -> None:

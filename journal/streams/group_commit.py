@@ -6,62 +6,63 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from journal.store.codec import Numbered
-from journal.store.database import Fingerprint, Overtaken
+from journal.store.database import Fingerprint, Overtaken, Tip
 
 _SMALL = 50  # events
 
 
-class _Write(NamedTuple):
+class Write(NamedTuple):
     events: Sequence[Numbered]
-    fingerprints: Sequence[Fingerprint]
+    tip: Tip | None = None
+    fingerprint: Fingerprint | None = None
+
+
+class _Waiting(NamedTuple):
+    write: Write
     outcome: Future[None]
 
 
 class GroupCommit:
     """Whoever has the turn commits all that waits. Nobody is answered before their own commit."""
 
-    def __init__(self, put: Callable[[Sequence[Numbered], Sequence[Fingerprint]], None]) -> None:
+    def __init__(self, put: Callable[[Sequence[Write]], None]) -> None:
         self._put = put
-        self._waiting: list[_Write] = []
+        self._waiting: list[_Waiting] = []
         self._is_committing = False
         self._change = threading.Condition()
 
-    def __call__(self, events: Sequence[Numbered], fingerprint: Fingerprint | None = None) -> None:
-        fingerprints = [fingerprint] if fingerprint else []
-        if len(events) > _SMALL:
-            return self._put(events, fingerprints)
-        write = _Write(events, fingerprints, Future())
-        if writes := self._wait(write):
+    def __call__(self, write: Write) -> None:
+        if len(write.events) > _SMALL:
+            return self._put([write])
+        own = _Waiting(write, Future())
+        if group := self._wait(own):
             try:
-                self._commit(writes)
+                self._commit(group)
             finally:
                 with self._change:
                     self._is_committing = False
                     self._change.notify_all()
-        return write.outcome.result()
+        return own.outcome.result()
 
-    def _wait(self, write: _Write) -> list[_Write]:
+    def _wait(self, own: _Waiting) -> list[_Waiting]:
         """Until another has committed this write, or else for the turn, with all that waits."""
         with self._change:
-            self._waiting.append(write)
-            self._change.wait_for(lambda: write.outcome.done() or not self._is_committing)
-            if write.outcome.done():
+            self._waiting.append(own)
+            self._change.wait_for(lambda: own.outcome.done() or not self._is_committing)
+            if own.outcome.done():
                 return []
-            writes, self._waiting, self._is_committing = self._waiting, [], True
-            return writes
+            group, self._waiting, self._is_committing = self._waiting, [], True
+            return group
 
-    def _commit(self, writes: list[_Write]) -> None:
+    def _commit(self, group: list[_Waiting]) -> None:
         try:
-            self._put(
-                [event for each in writes for event in each.events],
-                [fingerprint for each in writes for fingerprint in each.fingerprints],
-            )
+            self._put([each.write for each in group])
         except BaseException as error:
-            for each in writes:
-                if isinstance(error, Overtaken) and len(writes) > 1:
+            for each in group:
+                if isinstance(error, Overtaken) and len(group) > 1:
                     self._commit([each])  # nothing was stored, and most were not at fault
                 else:
                     each.outcome.set_exception(error)
         else:
-            for each in writes:
+            for each in group:
                 each.outcome.set_result(None)

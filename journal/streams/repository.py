@@ -13,13 +13,13 @@ from eventsourcing.persistence import StoredEvent
 from journal.engine.decider import Event
 from journal.errors import Damaged, NotFound, Unavailable
 from journal.store.codec import Fact, Numbered, Request, digest_of_request, seal
-from journal.store.database import TOMBSTONE, Database, Fingerprint, Overtaken
+from journal.store.database import TOMBSTONE, Database, Fingerprint, Overtaken, Tip
 from journal.streams.cache import StreamCache
 from journal.streams.cutting import MISFITS, cut_short, is_chained
 from journal.streams.damage import digest_of_rows
 from journal.streams.event_store import SparingEventStore
 from journal.streams.events import Purged
-from journal.streams.group_commit import GroupCommit
+from journal.streams.group_commit import GroupCommit, Write
 from journal.streams.mapper import EventMapper
 from journal.streams.stream import ForeignStream, Stream
 
@@ -52,9 +52,13 @@ class StreamStore:
         self.cache = cache
         self.when_damaged = when_damaged
 
-    def _put(self, events: Sequence[Numbered], fingerprints: Sequence[Fingerprint]) -> None:
+    def _put(self, writes: Sequence[Write]) -> None:
         with self.database.appending():
-            self.events.put(events, fingerprints=fingerprints)
+            self.events.put(
+                [event for each in writes for event in each.events],
+                tips=[each.tip for each in writes if each.tip],
+                fingerprints=[each.fingerprint for each in writes if each.fingerprint],
+            )
 
 
 class Streams(Generic[S]):
@@ -77,6 +81,11 @@ class Streams(Generic[S]):
         if not salvage:
             stream.require_whole()
         return stream
+
+    def remembered(self, stream_id: str) -> S | None:
+        """As it was last seen, without asking the database. Only a stored write confirms it."""
+        stream = self._store.cache.get(stream_id)
+        return stream if isinstance(stream, self._kind) else None
 
     def load(self, stream_id: str, version: int | None = None, *, salvage: bool = False) -> S:
         """The stream from its events alone, without the cache."""
@@ -209,7 +218,8 @@ class Streams(Generic[S]):
         stream.require_whole()
         previous = stream.records[version - 1].hash if version else ""
         sealed = seal(stream.id, version, previous, facts, request)
-        self._store.commit(sealed, fingerprint)
+        tip = Tip(stream.id, version, previous) if version else None
+        self._store.commit(Write(sealed, tip, fingerprint))
         stream.absorb(version, sealed, known)
         self._store.cache.keep(stream)
 
@@ -217,7 +227,7 @@ class Streams(Generic[S]):
         """After its last row, where they stand in nobody's way, and hold once it is mended."""
         if damage := stream.damage:
             facts = [(None, each) for each in events]
-            self._store.commit(seal(stream.id, damage.last, damage.last_hash, facts))
+            self._store.commit(Write(seal(stream.id, damage.last, damage.last_hash, facts)))
 
     def _cached(self, stream_id: str) -> Stream | None:
         cache = self._store.cache
