@@ -4,8 +4,6 @@ import os
 import re
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from journal.errors import Unavailable
 from journal.store.database import Database
 
@@ -52,4 +50,6 @@ def _name(location: str | os.PathLike[str] | None) -> str:
 
 
 def default_path() -> Path:
+    from platformdirs import user_data_path
+
     return user_data_path("tuonela", appauthor=False) / "archive.db"
