@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from tests.benchmarks.bare import reading_and_writing
 from tests.benchmarks.chats import long_chat
 from tests.benchmarks.measuring import NewDatabase, Row, command, time_ratio
 
@@ -32,9 +33,13 @@ def starting(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
 
 def long_import(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
     homes, chat = _both_versions(folder), long_chat(folder)
+    urls = [[new_database() for _ in homes] for _ in range(3)]
     runs = [
-        [command("import", chat, "--database", new_database(), home=home) for home in homes]
-        for _ in range(3)
+        [
+            command("import", chat, "--database", url, home=home)
+            for url, home in zip(pair, homes, strict=True)
+        ]
+        for pair in urls
     ]
     (seconds, megabytes), (then, megabytes_then) = (
         map(statistics.median, zip(*each, strict=True)) for each in zip(*runs, strict=True)
@@ -45,6 +50,7 @@ def long_import(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
         f"{then:.1f} s, {megabytes_then:.0f} MB",
         "≤ 0.5×, 300 MB",
         seconds / then <= 0.5 and megabytes <= 300,
+        f"{reading_and_writing(urls[0][0])[1]:.1f} s",
     )
 
 
