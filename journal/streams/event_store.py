@@ -1,4 +1,4 @@
-"""The library's event store, without holding a whole commit's rows at once."""
+"""The library's event store, with no call for each row read, and no list of all rows written."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, overload
@@ -6,10 +6,18 @@ from typing import Any, overload
 from eventsourcing.domain import DomainEventProtocol
 from eventsourcing.persistence import EventStore, Mapper, Recording, StoredEvent
 
+from journal.streams.mapper import EventMapper
+
 _Events = Sequence[DomainEventProtocol[str]]
 
 
 class SparingEventStore(EventStore[str]):
+    mapper: EventMapper
+
+    def get(self, originator_id: str, **bounds: Any) -> Iterator[Any]:
+        rows = self.recorder.select_events(originator_id, **bounds)
+        return self.mapper.to_domain_events(originator_id, rows)
+
     def put(self, domain_events: _Events, **kwargs: Any) -> list[Recording[str]]:
         self.recorder.insert_events(_Rows(self.mapper, domain_events), **kwargs)
         return []  # our recorders give no notification ids

@@ -1,6 +1,6 @@
 """Rows to events and back. A topic names an event of a stream or of a game, never a class."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, cast
 
 import msgspec
@@ -46,20 +46,23 @@ class EventMapper(Mapper[str]):
         return StoredEvent(new.originator_id, new.originator_version, new.record.data.topic, state)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Numbered:
-        stream, version = str(stored_event.originator_id), stored_event.originator_version
-        try:
-            reader = self._readers.get(stored_event.topic) or self._reader(stored_event.topic)
+        return next(self.to_domain_events(str(stored_event.originator_id), [stored_event]))
+
+    def to_domain_events(self, stream: str, rows: Iterable[StoredEvent]) -> Iterator[Numbered]:
+        readers = self._readers
+        for row in rows:
+            topic, version, state = row.topic, row.originator_version, row.state
             try:
-                record = reader.decode(stored_event.state)
-                if record.v in reader.versions:
-                    return Numbered(stream, version, record, len(stored_event.state))
-            except ValueError:
-                pass  # it may fit once it is upcast
-            return Numbered(
-                stream, version, _upcast(reader, stored_event.state), len(stored_event.state)
-            )
-        except ValueError as error:
-            raise unreadable(stream, version, stored_event.topic, error) from None
+                _, decode, versions, _ = reader = readers.get(topic) or self._reader(topic)
+                try:
+                    is_current = (record := decode(state)).v in versions
+                except ValueError:
+                    is_current = False  # it may fit once it is upcast
+                if not is_current:
+                    record = _upcast(reader, state)
+            except ValueError as error:
+                raise unreadable(stream, version, topic, error) from None
+            yield Numbered(stream, version, record, len(state))
 
     def _reader(self, topic: str) -> _Reader:
         """A topic starts with its owner's name, so a game is loaded only once it is met."""

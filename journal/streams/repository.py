@@ -265,7 +265,8 @@ class Streams(Generic[S]):
 
 def _in_order(events: Iterable[Numbered], after: int) -> list[Numbered]:
     found = list(events)
-    for version, event in enumerate(found, after + 1):
-        if event.originator_version != version:
-            raise Damaged(f"Event {version} of {event.originator_id} is missing")
+    # Versions are unique and rise, so the last shows whether any is missing.
+    if found and found[-1].originator_version != after + len(found):
+        gap = next(n for n, each in enumerate(found, after + 1) if each.originator_version != n)
+        raise Damaged(f"Event {gap} of {found[0].originator_id} is missing")
     return found

@@ -67,14 +67,14 @@ def moves(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
         theirs = [partial(Client(port).post, "/moves", move) for _ in sessions]
         drivers = [Bare(url) for _ in sessions]
         bare = [partial(each.insert, each.select(sessions[0])[-2:]) for each in drivers]
-        rates = [(_rate(ours), _rate(theirs), _rate(bare)) for _ in range(5)]
+        rates = [(_rate(ours), _rate(theirs), _rate(bare)) for _ in range(25)]
     for each in drivers:
         each.close()
     own, library, limit = map(statistics.median, zip(*rates, strict=True))
     yield rate_ratio("Record moves, 8 writers", own, library, 1)._replace(bare=f"{limit:,.0f}/s")
 
 
-def _rate(writers: list[Callable[[], object]], each: int = 100) -> float:
+def _rate(writers: list[Callable[[], object]], each: int = 20) -> float:
     start = time.perf_counter()
     with ThreadPoolExecutor(len(writers)) as pool:
         list(pool.map(lambda write: [write() for _ in range(each)], writers))

@@ -34,7 +34,7 @@ def opening(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
         session = archive.import_log(log_of(EVENTS)).session
         tally = baselines.saved(library, archive.sessions.get(session).version)
         ours, theirs, limit = medians(
-            60,
+            100,
             lambda: archive.sessions.load(session),
             lambda: library.repository.get(tally),
             lambda: bare.select(session),
