@@ -26,10 +26,10 @@ class NextMove:
     def record(self, session_id: str, asked: Conditions) -> tuple[Recorded, Replay]:
         """With the replay at its last step, as the caller may see it."""
         archive = self.caller.archive
-        remembered = archive.sessions.remembered(session_id)
+        remembered = archive.remembered(session_id)
         made = self._from_memory(remembered, asked) if remembered else None
         done, viewer = made or self._in(self.caller.session(session_id), asked)
-        session = archive.sessions.remembered(session_id)
+        session = archive.remembered(session_id)
         if session is None or session.latest.edition < (done.revision, done.step):
             session = archive.session(session_id)
         # A retry is answered from its own revision, though the caller may not browse that.

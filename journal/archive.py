@@ -142,6 +142,10 @@ class Archive:
         """A damaged one raises `Damaged`, or with `salvage`, holds the steps before the damage."""
         return self.sessions.get(session, salvage=salvage) if isinstance(session, str) else session
 
+    def remembered(self, session: str) -> Session | None:
+        """As it was last seen, if it is in memory. It may be out of date, or even purged."""
+        return self.sessions.remembered(session)
+
     def examined(self, session: str) -> Session:
         """As a salvage, having checked what ordinary reads do not: its hashes, and its end."""
         return maintenance.examination.examined(self.sessions, self.session(session, salvage=True))
