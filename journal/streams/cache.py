@@ -3,8 +3,6 @@
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
@@ -22,13 +20,6 @@ class _Entry:
     watched_until: float = 0
 
 
-class _Turn:
-    """A lock that can be referred to weakly."""
-
-    def __init__(self) -> None:
-        self.lock = threading.RLock()
-
-
 class StreamCache:
     """The least recently used goes first. One that is watched, and the last used, always stay."""
 
@@ -36,7 +27,7 @@ class StreamCache:
         self.megabytes = megabytes
         self.weight = 0
         self._entries: OrderedDict[str, _Entry] = OrderedDict()
-        self._turns: WeakValueDictionary[str, _Turn] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def get(self, stream_id: str) -> Stream | None:
@@ -65,13 +56,10 @@ class StreamCache:
             if self.get(stream.id) is stream:
                 self.weight -= self._entries.pop(stream.id).weight
 
-    @contextmanager
-    def loading(self, stream_id: str) -> Iterator[None]:
+    def loading(self, stream_id: str) -> "threading.RLock":
         """Of those who want one stream at once, one loads it while the others wait."""
         with self._lock:
-            turn = self._turns.setdefault(stream_id, _Turn())
-        with turn.lock:
-            yield
+            return self._turns.setdefault(stream_id, threading.RLock())
 
     def _make_room(self, now: float) -> None:
         if self.weight <= (bound := self.megabytes * 2**20):
