@@ -11,6 +11,8 @@ def tap(within, *names):
 
 
 def choose(page, field, *names):
+    # A new form grows when it first says what it needs, which would move a button from under a tap.
+    expect(page.locator(".move-problems p, .move-line:not(:empty)").first).to_be_visible()
     tap(page.get_by_role("dialog").get_by_role("group", name=field, exact=True).first, *names)
 
 
