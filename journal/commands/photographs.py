@@ -1,12 +1,13 @@
 """Pictures of mementoes and characters. Each is kept by its hash, and attached by an event."""
 
 import warnings
+from contextlib import suppress
 from hashlib import sha256
 from io import BytesIO
 
-from PIL import Image, ImageOps
+from pi_heif import register_heif_opener
+from PIL import Image, ImageCms, ImageOps
 from PIL.JpegImagePlugin import JpegImageFile
-from pillow_heif import register_heif_opener
 
 from journal import limits
 from journal.campaign import events as c
@@ -119,8 +120,22 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
     return image.convert("I").point(lambda level: level / 256).convert("L")
 
 
+def _in_screen_colours(image: Image.Image) -> Image.Image:
+    """A profile for inks or greys cannot be kept with RGB pixels, so it is applied to them."""
+    profile = image.info.get("icc_profile")
+    if profile and image.mode in ("CMYK", "L") and not image.has_transparency_data:
+        with suppress(ImageCms.PyCMSError):  # a viewer would ignore a broken profile too
+            screen = ImageCms.createProfile("sRGB")
+            shown = ImageCms.profileToProfile(image, BytesIO(profile), screen, outputMode="RGB")
+            if shown:
+                shown.info = {}  # its profile holds the time, which would change the hash
+                return shown
+    return image
+
+
 def _encoded(image: Image.Image, *, lossless: bool) -> bytes:
-    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
+    image = _in_screen_colours(image)
+    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
     pixels = image.convert("RGBA" if image.has_transparency_data else "RGB")
     pixels.info = {}
     out = BytesIO()
