@@ -6,12 +6,18 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from journal import limits
-from journal.errors import Problem
+from journal.errors import Problem, refusal
 from journal.logfile import frontmatter
 from journal.logfile.entries import Entry, read_entries
 from journal.logfile.header import Header, Stamp, read_header
 from journal.logfile.text_file import check_log_size, read_text
 
+# The lines that a merge puts round two versions of the same passage.
+CLASH_OPENS = "<<<<<<< in your draft"
+CLASH_DIVIDES = "======= in the session now"
+CLASH_CLOSES = ">>>>>>> end of the clash"
+
+_CLASH = re.compile(rf"^[ \t]*+(?:{CLASH_OPENS}|{CLASH_DIVIDES}|{CLASH_CLOSES})", re.MULTILINE)
 _INDENTED_AFTER_GAP = re.compile(r"\n\n(?=[ \t]+\S)")
 _HOUR = re.compile(r"\s[0-2]?[0-9]$")
 _MINUTES = re.compile(r"[0-5][0-9](?:$|[,:]| ?[ap]\.?m\b| [0-9])")
@@ -29,6 +35,9 @@ class Log(NamedTuple):
 def read_log(data: bytes | str, encoding: str | None = None) -> Log:
     check_log_size(data)
     text, guesses = read_text(data, encoding)
+    if clash := _CLASH.search(text):
+        message = "this clash is not settled; keep the words you want, and delete its three markers"
+        raise refusal(message, text.count("\n", 0, clash.start()) + 1)
     fields, body, first_line = frontmatter.split(text)
     header, stamp, errors, warnings = read_header(fields)
     return read_body(body, first_line, Log(header, stamp, [], errors, [*guesses, *warnings]))

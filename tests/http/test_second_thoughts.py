@@ -1,5 +1,7 @@
 """Stale drafts, second uploads, and searches for a name without its accents."""
 
+import re
+
 import pytest
 
 from journal.games import GAMES
@@ -12,23 +14,53 @@ NOTES = KALMA + "\nRain.\n\nFog.\n\nSun.\n"
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "ending", "clashes"),
+    ("old", "new", "ending"),
     [
-        ("Rain.", "Hail.", ["Hail.", "Fog.", "Dusk."], 0),
-        ("Sun.\n", "Sun.\n\nMoon.\n", ["Fog.", "Dusk.", "Moon."], 0),
-        ("Sun.", "Sunset.", ["Rain.", "Fog.", "Sunset."], 1),
+        ("Rain.", "Hail.", ["Hail.", "Fog.", "Dusk."]),
+        ("Sun.\n", "Sun.\n\nMoon.\n", ["Fog.", "Dusk.", "Moon."]),
+        ("Sun.", "Dusk.", ["Rain.", "Fog.", "Dusk."]),
     ],
 )
-def test_a_stale_draft_is_brought_up_to_date(api, archive, old, new, ending, clashes):
+def test_a_stale_draft_is_brought_up_to_date(api, archive, old, new, ending):
     session = api.imported(NOTES)
     draft = api.get(f"{session}/log").text.replace(old, new)
     api.post(f"{session}/undo", {})
     api.post(f"{session}/moves", {"text": "Dusk."})
     merged = api.post(f"{session}/merges", {"log": draft}).json
-    assert merged["clashes"] == clashes
+    assert merged["clashes"] == 0
     saved = api.post(f"{session}/amendments", {"reason": "R", "log": merged["log"]})
     assert [step.text for step in archive.replay(saved.json["id"]).steps[-3:]] == ending
     assert api.post(f"{session}/merges", {"log": NOTES}).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("old", "yours", "theirs"),
+    [
+        ("Fog.", "Mist.", "Smoke."),
+        ("Fog.", "Mist.", ""),
+        ("Fog.", "", "Smoke."),
+        ("title: Two Chairs", "title: Mine", "title: Theirs"),
+    ],
+)
+def test_a_clash_shows_both_versions_and_is_not_stored_until_settled(api, old, yours, theirs):
+    session = api.imported(NOTES)
+    log = api.get(f"{session}/log").text
+    api.post(f"{session}/amendments", {"reason": "R", "log": log.replace(old, theirs)})
+    stored = api.get(f"{session}/log").text
+    merged = api.post(f"{session}/merges", {"log": log.replace(old, yours)}).json
+    before, own, other, after = re.split(r"(?m)^[<=>]{7} .*\n", merged["log"])
+    assert (merged["clashes"], own.strip(), other.strip()) == (1, yours, theirs)
+
+    half_settled = re.sub(r"(?m)^[<>]{7} .*\n", "", merged["log"])
+    for draft in (merged["log"], half_settled):
+        body = {"reason": "R", "log": draft}
+        for refused in (api.post(f"{session}/amendments", body, force=True), api.post_log(draft)):
+            assert "clash is not settled" in refused.json["errors"][0]["message"]
+    assert api.get(f"{session}/log").text == stored
+
+    saved = api.post(f"{session}/amendments", {"reason": "R", "log": before + own + after})
+    assert saved.status_code == 201
+    assert yours in api.get(f"{session}/log").text
 
 
 def test_a_refused_import_keeps_its_warnings(api):

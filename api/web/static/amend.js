@@ -32,7 +32,7 @@ async function bringUpToDate() {
   document.getElementById("stale").hidden = true;
   force.checked = false;
   await submit("preview");
-  const clashes = data.clashes ? ` Where both changed the same lines (${data.clashes}), yours were kept.` : "";
+  const clashes = data.clashes ? ` Someone else changed the same lines as you in ${data.clashes === 1 ? "one place" : `${data.clashes} places`}, where it now shows both versions.` : "";
   document.getElementById("problems").prepend(make("p", {}, `Your draft is up to date.${clashes}`));
 }
 
