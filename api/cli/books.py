@@ -6,16 +6,15 @@ from typing import Any
 
 import click
 
+from api.cli.documents import output_options, write_files
 from api.cli.options import (
     Command,
     json_option,
     open_archive,
     order_option,
-    output_option,
-    write_file,
 )
 from api.cli.subjects import SessionOrCampaign, Subject, with_subject
-from api.cli.terminal import progress, show_document, show_json, tell, warn_of_missing
+from api.cli.terminal import progress, show_document, show_json, warn_of_missing
 from journal import Replay
 from journal.engine.names import SPECTATOR
 from projections import open_campaign
@@ -34,7 +33,7 @@ def _book_options(command: Command) -> Command:
         click.option("--paper", type=click.Choice(PAPERS), default="a5", show_default=True),
         click.option("--print", is_flag=True, help="A PDF as a print shop wants it."),
         click.option("--server", default="", metavar="URL", help="Link the HTML to replays there."),
-        output_option,
+        output_options,
         json_option,
     ]
     for option in reversed(options):
@@ -74,6 +73,7 @@ def _bind(
     character: str | None,
     format: Any,
     output: Path | None,
+    force: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -89,8 +89,7 @@ def _bind(
     elif not output and not is_text and (as_json or sys.stdout.isatty()):
         output = Path(bound.name)
     if output:
-        write_file(output, bound.content)
-        tell(f"Wrote {output}")
+        write_files({output: bound.content}, force=force)
     if as_json:
         show_json({"file": str(output)} if output else {"narrative": bound.content.decode()})
     elif not output:

@@ -1,26 +1,24 @@
 """The commands for editing a book in one's own editor."""
 
 from collections import Counter
-from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
+from api.cli.documents import output_options, pictures_beside, write_files
 from api.cli.options import (
     Command,
     author_option,
     encoding_option,
     json_option,
     open_archive,
-    output_option,
     read_file,
-    write_file,
 )
 from api.cli.subjects import SessionOrCampaign
 from api.cli.terminal import show, show_document, show_json, tell
-from journal import Conflict, TuonelaError, limits
+from journal import limits
 from journal.manuscript.events import Revised
 from projections import Manuscript, draft, open_manuscript, revise
 from projections.indexes.catalogue import Catalogue
@@ -42,8 +40,7 @@ def _with_manuscript(command: Command) -> Command:
 
 @click.command("draft", cls=SessionOrCampaign)
 @_with_manuscript
-@output_option
-@click.option("--force", is_flag=True, help="Write over a file that differs.")
+@output_options
 @json_option
 def draft_(manuscript: Manuscript, output: Path | None, force: bool, as_json: bool) -> None:
     """A book as Markdown to edit, with its edits so far."""
@@ -52,35 +49,11 @@ def draft_(manuscript: Manuscript, output: Path | None, force: bool, as_json: bo
         output = output / made.name if output.is_dir() else output
         files = {output.with_name(name): each for name, each in made.pictures.items()}
         files[output] = made.text.encode()
-        for path, content in files.items():
-            if not force and path.is_file() and not _can_be_replaced(path, content):
-                raise Conflict(f"{path} may hold edits that are not stored; --force replaces it")
-        for path, content in files.items():
-            write_file(path, content)
-            tell(f"Wrote {path}")
+        write_files(files, force=force)
     if as_json:
         show_json({"file": str(output)} if output else {"draft": made.text})
     elif not output:
         show_document(made.text.encode())
-
-
-def _can_be_replaced(path: Path, content: bytes) -> bool:
-    """Anything but a draft with changes that would be lost."""
-    old = read_file(str(path.absolute()), limits.DRAFT_BYTES)
-    if old == content or b"drafted:" not in old.replace(b"\0", b""):
-        return True
-    try:
-        return not revise(open_archive(), old, pictures=_beside(path), dry_run=True).changes
-    except TuonelaError:
-        return False
-
-
-def _beside(file: Path) -> Callable[[str], bytes | None]:
-    def picture(name: str) -> bytes | None:
-        path = file.absolute().parent / name
-        return read_file(str(path), limits.PICTURE_BYTES) if path.is_file() else None
-
-    return picture
 
 
 @click.command("revise")
@@ -92,7 +65,7 @@ def _beside(file: Path) -> Callable[[str], bytes | None]:
 def revise_(file: str, as_json: bool, **options: Any) -> None:
     """Store how FILE differs from the draft that it came from."""
     text = read_file(file, limits.DRAFT_BYTES)
-    done = revise(open_archive(), text, pictures=_beside(Path(file)), **options)
+    done = revise(open_archive(), text, pictures=pictures_beside(Path(file)), **options)
     for warning in done.warnings:
         tell(f"warning: {warning}")
     if as_json:

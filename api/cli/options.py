@@ -3,20 +3,16 @@
 import getpass
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
-from api.cli.outputs import drafted
 from api.cli.terminal import tell
-from journal import Archive, Conflict, Replay, TuonelaError
+from journal import Archive, Replay, TuonelaError
 from journal.session.aggregate import Session
 from projections.indexes.catalogue import Catalogue
 
 Command = Callable[..., None]
-
-_SQLITE = b"SQLite format 3\0"
 
 
 public_url_option = click.option(
@@ -35,9 +31,6 @@ order_option = click.option(
     type=click.Choice(["table", "story"]),
     default="table",
     help="As played, or with the past first by date.",
-)
-output_option = click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="Write to this file."
 )
 revision_option = click.option("--revision", type=click.IntRange(0), help="Default: the latest.")
 viewer_option = click.option("--as", "viewer", metavar="NAME", help="A character, GM or spectator.")
@@ -99,16 +92,6 @@ def read_file(name: str, most: int) -> bytes:
     except OSError as error:
         raise TuonelaError(f"{name}: cannot be read: {error.strerror}") from None
     return data
-
-
-def write_file(path: Path, content: bytes) -> None:
-    if path.exists() and not path.is_file():
-        path.write_bytes(content)  # a pipe or a device
-        return
-    if path.exists() and read_file(str(path.absolute()), len(_SQLITE)).startswith(_SQLITE):
-        raise Conflict(f"{path} is a database, and was kept; choose another name")
-    with drafted(path) as out:
-        out.write(content)
 
 
 def _user() -> str:

@@ -7,18 +7,17 @@ import click
 import projections
 from api.access import Access
 from api.cli import ledger_lines, replay_screen
+from api.cli.documents import output_options, write_files
 from api.cli.options import (
     json_option,
     open_archive,
     order_option,
-    output_option,
     revision_option,
     step_option,
     viewer_option,
     warn_of_damage,
     with_replay,
     with_session,
-    write_file,
 )
 from api.cli.subjects import SessionOrCampaign, Subject, titles_of, with_subject
 from api.cli.terminal import interactive, show, show_document, show_json, tell, warn_of_missing
@@ -98,15 +97,15 @@ def timeline(subject: Subject, order: Order, as_json: bool) -> None:
 @click.command(cls=SessionOrCampaign)
 @click.argument("character")
 @with_subject
-@output_option
+@output_options
 @click.option("--paper", type=click.Choice(PAPERS), default="a4", show_default=True)
 @json_option
 def sheet(
-    subject: Subject, character: str, output: Path | None, paper: Paper, as_json: bool
+    subject: Subject, character: str, output: Path | None, force: bool, paper: Paper, as_json: bool
 ) -> None:
     """A character as they stand, with the reason for each change. With -o, a PDF to print."""
     if output:
-        written = _print_sheet(subject, character, output, paper)
+        written = _print_sheet(subject, character, output, paper, force)
         if as_json:
             show_json({"file": str(written)})
         return
@@ -125,7 +124,7 @@ def sheet(
         tell(line)
 
 
-def _print_sheet(subject: Subject, character: str, output: Path, paper: Paper) -> Path:
+def _print_sheet(subject: Subject, character: str, output: Path, paper: Paper, force: bool) -> Path:
     if output.suffix.lower() != ".pdf" and not output.is_dir():
         raise click.UsageError("-o makes a PDF, so name a FILE.pdf or a folder.")
     archive, portrait = open_archive(), None
@@ -135,8 +134,7 @@ def _print_sheet(subject: Subject, character: str, output: Path, paper: Paper) -
     page = projections.printed_sheet(archive, subject, character, paper=paper, photograph=portrait)
     warn_of_missing(page.missing)
     output = output / page.name if output.is_dir() else output
-    write_file(output, page.content)
-    tell(f"Wrote {output}")
+    write_files({output: page.content}, force=force)
     return output
 
 
@@ -146,7 +144,7 @@ def _print_sheet(subject: Subject, character: str, output: Path, paper: Paper) -
 @revision_option
 @viewer_option
 @click.option("--salvage", is_flag=True, help="Of a damaged session, all that can be read.")
-@output_option
+@output_options
 @json_option
 def export(
     session: str,
@@ -155,6 +153,7 @@ def export(
     viewer: str | None,
     salvage: bool,
     output: Path | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """The log, which can be edited, imported or kept."""
@@ -164,8 +163,7 @@ def export(
     warn_of_damage(stored)
     log = salvaged_log(stored.replay(revision, viewer).at(step))
     if output:
-        write_file(output, log.encode())
-        tell(f"Wrote {output}")
+        write_files({output: log.encode()}, force=force, is_record=viewer is None)
     elif as_json:
         show_json({"log": log} | ({"losses": [str(stored.damage)]} if stored.damage else {}))
     else:

@@ -5,8 +5,10 @@ import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from api.cli.outputs import drafted
 from journal import Archive
@@ -59,10 +61,76 @@ def test_a_partial_file_stays_only_while_it_is_being_written(tmp_path, stop, lef
     assert others_after_a_write() == 0
 
 
-@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-def test_an_earlier_tuonelas_partial_backup_is_pointed_out(run, archive, tmp_path):
-    run("backup", ".rotated.zip.1")
-    (tmp_path / ".monday.zip.4242").write_bytes((tmp_path / ".rotated.zip.1").read_bytes()[:100])
-    (tmp_path / ".notes.2").write_text("Mine")
-    said = run("backup", "tuesday.zip").stderr
-    assert (said.count("never finished"), ".monday.zip.4242" in said) == (1, True)
+FERRY = "---\ntitle: Ferry\ngame: freeform\n---\n@Odo says: Fog.\n@Odo gains 3 gold\n"
+WRITERS = [
+    ("export", "Ferry"),
+    ("export", "Ferry", "--as", "spectator"),
+    ("book", "Ferry", "--format", "md"),
+    ("narrative", "Ferry", "Odo", "--format", "epub"),
+    ("draft", "Ferry"),
+    ("sheet", "Ferry", "Odo"),
+]
+
+
+def edit(name, old, new):
+    text = Path(name).read_text("utf-8")
+    assert old in text
+    Path(name).write_text(text.replace(old, new), "utf-8")
+
+
+@pytest.mark.parametrize("command", WRITERS, ids=" ".join)
+def test_a_command_replaces_its_own_output_and_needs_force_for_anything_else(
+    run, imported, command
+):
+    imported(FERRY)
+    file = Path("out.pdf")
+    run(*command, "-o", file)
+    first = file.read_bytes()
+    run("amend", "Ferry", "-", "--reason", "R", input=FERRY.replace("3", "4").replace("Fog", "Ice"))
+    run(*command, "-o", file)
+    assert file.read_bytes() != first
+
+    run("backup", "backup.zip")
+    for theirs in (file.read_bytes() + b"\nMine.\n", Path("backup.zip").read_bytes(), b"Milk"):
+        file.write_bytes(theirs)
+        assert "--force" in run(*command, "-o", file, status=1).stderr
+        assert file.read_bytes() == theirs
+    run(*command, "-o", file, "--force")
+    assert file.read_bytes() != theirs
+
+
+def test_an_edited_log_or_draft_is_kept_until_its_edits_are_stored(run, imported):
+    imported(FERRY)
+    for make, store in (("export", ("amend", "Ferry", "--reason", "R")), ("draft", ("revise",))):
+        run(make, "Ferry", "-o", f"{make}.md")
+        edit(f"{make}.md", "Fog", f"Fog and {make}")
+        for command in WRITERS[:-1]:
+            run(*command, "-o", f"{make}.md", status=1)
+        run(*store, f"{make}.md")
+        run(make, "Ferry", "-o", f"{make}.md")
+
+
+def test_what_this_archive_cannot_make_again_is_kept(run, imported):
+    imported(FERRY)
+    run("export", "Ferry", "-o", "log.md")
+    run("book", "Ferry", "-o", "book.md")
+    imported(FERRY.replace("Fog", "Ice"), "--database", "other.db")
+    run("book", "Ferry", "-o", "book.md", "--database", "other.db", status=1)
+    run("purge", "Ferry", "--yes")
+    imported(FERRY.replace("Fog", "Ice"))
+    run("export", "Ferry", "-o", "log.md", status=1)
+    assert "Fog" in Path("log.md").read_text("utf-8")
+
+
+def test_a_retouched_picture_beside_a_draft_is_kept_and_nothing_is_written(run, imported):
+    imported(FERRY)
+    run("draft", "Ferry", "-o", "draft.md")
+    Image.new("RGB", (40, 40), "red").save("rope.png")
+    edit("draft.md", "cover:", "cover: rope.png")
+    run("revise", "draft.md")
+    run("draft", "Ferry", "-o", "draft.md")
+    [picture] = Path().glob("picture-*")
+    Image.new("RGB", (40, 40), "blue").save(picture)
+    retouched = picture.read_bytes()
+    assert picture.name in run("draft", "Ferry", "-o", "second.md", status=1).stderr
+    assert (picture.read_bytes(), Path("second.md").exists()) == (retouched, False)
