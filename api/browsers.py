@@ -6,8 +6,6 @@ from api.tokens import Tokens, digest_of
 from journal import Archive
 from journal.archive import Grant
 
-_PREFIX = "in_"
-
 
 class Browsers:
     def __init__(self, archive: Archive, tokens: Tokens) -> None:
@@ -16,22 +14,16 @@ class Browsers:
 
     def grants(self, cookie: str) -> list[Grant]:
         """What a cookie still holds, with the link that was opened last first."""
-        if held := self._sign_ins.tokens(digest_of(cookie)):
-            return self._tokens.recall(held, cookie)
-        # Earlier releases kept the token itself in the cookie.
-        return [grant] if (grant := self._tokens.grant_for(cookie)) else []
+        held = self._sign_ins.tokens(digest_of(cookie))
+        return self._tokens.recall(held, cookie) if held else []
 
     def sign_in(self, cookie: str, grant: Grant) -> str:
         """A new cookie with one more link, so that a copy of the old one gains nothing."""
         held = dict.fromkeys([grant, *(self.grants(cookie) if cookie else ())])
-        new = _PREFIX + secrets.token_urlsafe(32)
+        new = secrets.token_urlsafe(32)
         references = [self._tokens.reference(each, new) for each in held]
         self._sign_ins.add(digest_of(new), references, follows=digest_of(cookie))
         return new
 
     def sign_out(self, cookie: str) -> None:
         self._sign_ins.end(digest_of(cookie))
-
-
-def is_sign_in(cookie: str) -> bool:
-    return cookie.startswith(_PREFIX)

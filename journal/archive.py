@@ -58,13 +58,6 @@ if TYPE_CHECKING:
     )
     from journal.commands.amend_steps import Proposal
     from journal.importers.chat.message import Chat
-else:
-
-    def __getattr__(name: str) -> object:
-        """The types that `Archive`'s methods take and give can be imported from here too."""
-        if name in journal.__all__:
-            return getattr(journal, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 # With `Archive`, the values that the API gives it and that `journal` does not make public.

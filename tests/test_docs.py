@@ -1,5 +1,6 @@
 """The manual must keep up with the product."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -9,9 +10,12 @@ import click
 from click.testing import CliRunner
 from pypdf import PdfReader
 
+import journal
+import projections
 from api.app import create_app
 from api.cli import tuonela
 from journal import Archive
+from journal.archive import Terms
 
 ROOT = Path(__file__).parent.parent
 
@@ -49,6 +53,41 @@ def test_every_command_and_option_is_documented():
         for each in command.commands.values() if isinstance(command, click.Group) else [command]:
             for option in each.params:
                 assert not isinstance(option, click.Option) or option.opts[-1] in manual
+
+
+def test_every_documented_option_exists():
+    for words, options in re.findall(r"`([a-z]+(?: issue)?) ([^`]*--[^`]*)`", page("commands.md")):
+        name, *inner = words.split()
+        command = tuonela.commands[name].real
+        command = command.commands[inner[0]] if inner else command
+        offered = {each for option in command.params for each in option.opts}
+        assert set(re.findall(r"--[a-z-]+", options)) <= offered, words
+
+
+def test_every_documented_python_name_takes_its_documented_arguments():
+    tables = page("python.md").split("| `projections` |")
+    for package, table in zip((journal, projections), tables, strict=True):
+        cells = " ".join(re.findall(r"^\| (`.+?) \|", table, re.MULTILINE))
+        names = re.findall(r"`(\.?)(\w+)([^`]*)`", cells.replace("`journal`", ""))
+        assert len(names) > 10
+        for member, name, arguments in names:
+            found = getattr(Archive if member else package, name)
+            if keywords := re.findall(r"(\w+)=", re.sub(r"(?<=\w)\(.*?\)", "", arguments)):
+                taken = set(inspect.signature(found).parameters)
+                taken |= set(Terms.__annotations__) if "terms" in taken else set()
+                assert set(keywords) <= taken, name
+
+
+def test_every_documented_route_exists(tmp_path):
+    with Archive(tmp_path / "archive.db") as archive:
+        paths = create_app(archive).test_client().get("/api/v1/openapi.json").json["paths"]
+    routes = re.findall(r"`(GET|POST|PUT|DELETE) ([/…][^`?]*)", page("api.md"))
+    assert len(routes) > 50
+    for method, path in routes:
+        assert (
+            path == "/healthz"
+            or method.lower() in paths["/api/v1" + path.replace("…", "/sessions/{id}")]
+        )
 
 
 def test_every_route_is_documented(tmp_path):

@@ -9,7 +9,7 @@ from typing import IO
 import click
 
 from api.cli.options import json_option, open_archive
-from api.cli.outputs import drafted, old_partial_backups
+from api.cli.outputs import drafted
 from api.cli.terminal import progress, show, show_json, tell
 from journal import Archive, Conflict, Manifest
 from journal.errors import Corrupt
@@ -69,8 +69,6 @@ def backup(file: Path, force: bool, salvage: bool, as_json: bool) -> None:
         manifest = _written(file, partial(Archive.rescue, location))
         tell("The archive's file is damaged. Keep it, and restore this backup into a new one")
     _report("Backed up", manifest, as_json)
-    for each in old_partial_backups(file.parent):
-        tell(f"warning: {each} looks like a backup that was never finished. If so, delete it")
 
 
 def _check_target(file: Path, archive: Archive) -> None:

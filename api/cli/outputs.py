@@ -66,15 +66,3 @@ def _sweep(folder: Path) -> None:
     for draft in folder.glob(f"*{_PARTIAL}"):
         with suppress(OSError):
             _remove_unless_claimed(draft)
-
-
-def old_partial_backups(folder: Path) -> Iterator[Path]:
-    """An earlier Tuonela's were `.NAME.PID`, which is too plain a name to delete by."""
-    from zipfile import is_zipfile  # slow to load
-
-    for path in sorted(folder.glob(".*.[0-9]*")):
-        with suppress(OSError):
-            if path.suffix[1:].isdigit() and path.is_file() and not is_zipfile(path):
-                with path.open("rb") as file:
-                    if file.read(42).endswith(b"events.jsonl"):  # the first member's name
-                        yield path

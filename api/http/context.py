@@ -1,22 +1,20 @@
 """What a request has to hand: the archive, and the caller's view of it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, cast
 
-from flask import after_this_request, current_app, g, request
+from flask import current_app, g, request
 from werkzeug import Response
 from werkzeug.exceptions import Unauthorized
 
 from api.access import Access
-from api.browsers import Browsers, is_sign_in
+from api.browsers import Browsers
 from api.keyring import access_for
 from api.tokens import Tokens
 from journal import Archive, Replay
 from journal.archive import Grant
-from journal.errors import DiskFull, Forbidden
+from journal.errors import Forbidden
 from journal.session.aggregate import Session
 from projections import Campaign
 
@@ -77,12 +75,6 @@ def remember(grant: Grant, response: Response) -> Response:
     return response
 
 
-def _remember_if_room(grant: Grant, response: Response) -> Response:
-    with suppress(DiskFull):
-        remember(grant, response)
-    return response
-
-
 def cookie_path() -> str:
     """So that it is not sent to whatever else the same host serves."""
     return request.script_root or "/"
@@ -100,9 +92,6 @@ def _cookie_grants() -> list[Grant]:
     # Another site can make a browser send the cookie, but not a header of our choosing.
     if request.method not in ("GET", "HEAD") and "X-Tuonela" not in request.headers:
         raise Forbidden("A write that is signed in by cookie needs the X-Tuonela header")
-    # A cookie that is the token itself becomes a sign-in with the next page.
-    if not is_sign_in(cookie) and "text/html" in request.headers.get("Accept", ""):
-        after_this_request(partial(_remember_if_room, grants[0]))
     return grants
 
 

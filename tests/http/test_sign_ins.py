@@ -125,13 +125,9 @@ def test_a_sign_in_lapses_and_is_cleared(api, archive):
     assert len(archive.database.query("SELECT * FROM sign_ins")) == 1
 
 
-def test_a_cookie_that_is_the_token_itself_becomes_a_sign_in(api, ids):
+def test_a_token_is_not_a_cookie(api, ids):
     for token in (OWNER, issue(api, "reader", session=ids["One"])["token"]):
-        browser = with_cookie(api, token)
-        assert "One" in titles(browser)
-        assert browser.get("/", headers={"Accept": "text/html"}).status_code == 200
-        assert browser.get_cookie(COOKIE).value != token
-        assert "One" in titles(browser)
+        assert with_cookie(api, token).get("/api/v1/sessions").status_code == 401
 
 
 def test_a_purge_clears_the_sign_ins_of_its_tokens(api, archive, ids):
