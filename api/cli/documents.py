@@ -111,7 +111,8 @@ def _receipt_for(path: Path) -> Path:
 def _receipt_text(digest: str) -> bytes:
     """Only the archive that a book came from can make it again."""
     archive = open_archive()
-    where = archive.location if os.path.isfile(archive.location) else archive.name  # no password
+    # A server is known by its name, which holds no password.
+    where = archive.name if "://" in archive.location else archive.location
     return sha256(os.fsencode(f"{digest} {where}")).hexdigest().encode()
 
 
