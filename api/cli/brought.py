@@ -1,7 +1,7 @@
 """The files and folders on a command line, as things to import."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,8 +10,8 @@ from typing import NamedTuple
 from api.cli.options import read_file
 from api.cli.terminal import tell
 from journal import ChatOptions, TuonelaError, limits
-from journal.importers import dispatch, folders
-from journal.importers.chat.message import Chat
+from journal.importers import dates, dispatch, folders
+from journal.importers.chat.message import Chat, DateOrder
 from journal.importers.registry import packed
 from journal.logfile.reader import Log
 from projections.model.player_text import plural
@@ -28,8 +28,9 @@ def brought(
 ) -> Iterator[Brought]:
     files = [each for name in names for each in _unfolded(name, options)]
     if not together:
+        batch = _Batch(files, encoding)
         for file in files:
-            yield Brought(file.name, partial(file.read, encoding), file.options)
+            yield Brought(file.name, partial(batch.read, file), file.options)
         return
     if len(names) == 1 and Path(names[0]).is_dir():
         options = replace(options, title=options.title or Path(names[0]).resolve().name)
@@ -54,6 +55,33 @@ class _File(NamedTuple):
         with _looking_into(self.name) as path:
             store = packed(path) if path.is_dir() else None
         return store or read_file(self.name, limits.EXPORT_BYTES)
+
+
+class _Batch:
+    """The files of one import, which settle each other's dates."""
+
+    def __init__(self, files: Sequence[_File], encoding: str | None) -> None:
+        self._files, self._encoding = files, encoding
+        self._orders: dict[str, tuple[str, DateOrder | None]] = {}
+        self._seen: set[str] = set()
+
+    def read(self, file: _File) -> Log | Chat:
+        read = self._read(file)
+        if isinstance(read, Log) or not read.ambiguous_date:
+            return read
+        for other in self._files:
+            with suppress(TuonelaError, OSError):  # these are told in that file's turn
+                # A pipe can be read only once, so it is not read early.
+                if other.name not in self._seen and Path(other.name).is_file():
+                    self._read(other)
+        return dates.by_neighbours(read, self._orders.values())
+
+    def _read(self, file: _File) -> Log | Chat:
+        self._seen.add(file.name)
+        read = file.read(self._encoding)
+        if isinstance(read, Chat):
+            self._orders[file.name] = read.program, read.date_order
+        return read
 
 
 def _unfolded(name: str, options: ChatOptions) -> list[_File]:

@@ -271,7 +271,14 @@ class Roll(Schema):
     private = a_boolean()
 
 
+class Dates(Schema):
+    program = a_text()
+    order = a_text(null=True)
+    ambiguous = a_text(null=True)
+
+
 class Check(Report):
+    dates = fields.Nested(Dates)
     ok = a_boolean()
     steps = a_number(null=True)
     errors = many(Flag)

@@ -1,13 +1,19 @@
 """Noticing that a new log or note is a stored one with changes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from journal.engine.names import fold
 from journal.engine.step import Step
+from journal.engine.table.events import EveningBegan
 from journal.errors import Damaged, NotFound, Problem
+from journal.logfile.header import Header
 from journal.session import events as j
 from journal.session.aggregate import Session
+from journal.session.purged import is_gap, purged_steps
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 
@@ -16,6 +22,7 @@ _TELLING_LENGTH = 25  # a shorter step, such as a greeting, is in many sessions
 _PHRASES_NEEDED = 6
 _ALIKE = 0.6
 _MOST_COMPARED = 20
+_COLOUR_CODE = re.compile(r"\[[\d;]*+m")
 
 
 def resembled(sessions: Sessions, new: Replay, within: str | None) -> Session | None:
@@ -28,6 +35,40 @@ def resembled(sessions: Sessions, new: Replay, within: str | None) -> Session | 
         if len(stored & phrases) >= max(_ALIKE * len(stored), _PHRASES_NEEDED):
             return session
     return None
+
+
+def read_otherwise(sessions: Sessions, new: Replay) -> Session | None:
+    """The session that this note made when it was read with other dates, or by an earlier release.
+
+    Every reader keeps all of a note's words, though it may cut and date them in its own way.
+    """
+    words = None
+    for session_id, opened in sessions.openings():
+        # It is compared as it came, whatever has been amended since.
+        if opened.parent or _dateless(opened.header) != _dateless(new.header):
+            continue
+        with suppress(NotFound, Damaged):
+            session = sessions.get(session_id)
+            steps = session.replay(0).steps[: opened.steps]
+            words, stored = words or _words(new.steps), _words(steps)
+            is_same = stored <= words if purged_steps(session) else stored == words
+            if stored and is_same and not session.withdrawn:
+                return session
+    return None
+
+
+def differs_in_dates_alone(stored: Replay, new: Replay) -> bool:
+    """Evenings that were written newest first change places once they have dates."""
+    return _undated(stored.steps) == _undated(new.steps)
+
+
+def read_otherwise_warning(session: Session) -> Problem:
+    return Problem(
+        None,
+        "LOG",
+        f"these words are already in “{session.latest.header.title}”, which was read in another "
+        f"way. To take this reading: tuonela amend {session.id} FILE --reason TEXT",
+    )
 
 
 def warning(session: Session) -> Problem:
@@ -67,3 +108,19 @@ def _phrases(steps: Sequence[Step]) -> set[int]:
     """Each run of three words, which an edit nearby leaves alone."""
     words = " ".join(f"{step.line} {step.words}" for step in steps).split()
     return set(map(hash, zip(words, words[1:], words[2:], strict=False)))
+
+
+def _words(steps: Sequence[Step]) -> set[str]:
+    texts = (_COLOUR_CODE.sub("", step.words) for step in steps if not is_gap(step.words))
+    return {word for text in texts for word in re.findall(r"\w+", text)}
+
+
+def _dateless(header: Header) -> Header:
+    """A note with no name is called after its date."""
+    return replace(header, title=header.title.removesuffix(f", {header.played}"), played=None)
+
+
+def _undated(steps: Sequence[Step]) -> list[str]:
+    return sorted(
+        step.text for step in steps if not any(isinstance(e, EveningBegan) for e in step.events)
+    )

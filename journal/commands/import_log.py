@@ -114,6 +114,11 @@ def examine(
         return Checked(checked.replay, warnings, stored_in=twin.id)
     if original:
         raise EditedExport(original)
+    if not log.typed and (twin := edited_copies.read_otherwise(sessions, checked.replay)):
+        warnings = [*checked.warnings]
+        if not edited_copies.differs_in_dates_alone(twin.replay(0), checked.replay):
+            warnings.append(edited_copies.read_otherwise_warning(twin))
+        return Checked(checked.replay, warnings, stored_in=twin.id)
     if wary and (earlier := edited_copies.resembled(sessions, checked.replay, within)):
         warnings = [*checked.warnings, edited_copies.warning(earlier)]
         return replace(checked, warnings=warnings, resembles=earlier.id)

@@ -6,6 +6,7 @@ from typing import Any
 from journal.commands.import_chat import check_chat
 from journal.commands.import_log import Checked, EditedExport, examine
 from journal.errors import Refused
+from journal.importers import dates
 from journal.importers.chat.message import Chat
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.report import report
@@ -27,8 +28,12 @@ def rehearse(
     progress: Progress = quietly,
 ) -> dict[str, Any]:
     """As JSON. With no `sessions`, the archive is taken to be empty."""
+    dating = {}
     try:
         file = read()
+        if isinstance(file, Chat):
+            dating = _dating(file)
+            file = dates.by_archive(sessions, file, options)
         if isinstance(file, Chat) and not file.is_document:
             parts = check_chat(
                 file, options, as_played=as_played, progress=progress, sessions=sessions
@@ -39,10 +44,10 @@ def rehearse(
     except Refused as error:
         refused = {"errors": error.problems, "warnings": error.warnings, "hint": error.hint}
         edited = {"edited_copy_of": error.session} if isinstance(error, EditedExport) else {}
-        return {"ok": False, "steps": None, "flags": [], **refused, **edited}
+        return {"ok": False, "steps": None, "flags": [], **refused, **edited, **dating}
     if isinstance(file, Chat):
         stored = [sessions.get(p.stored_in).latest for p in parts if sessions and p.stored_in]
-        notes = file.warnings + too_late(stored, options)
+        notes = file.warnings + dates.left_undated(file, stored) + too_late(stored, options)
     else:
         notes = overruled(file, options)
     return {
@@ -52,9 +57,18 @@ def rehearse(
         "flags": [flag for each in parts for flag in each.replay.flags],
         "warnings": notes + [warning for each in parts for warning in each.warnings],
         **_in_the_archive(parts),
+        **dating,
         "rereadable": is_export(file) and any(each.stored_in for each in parts),
         **(report(file) if isinstance(file, Chat) else _counts(parts[0].replay)),
     }
+
+
+def _dating(chat: Chat) -> dict[str, Any]:
+    """What a client that brings several files needs, to let them settle each other's dates."""
+    if not (chat.date_order or chat.ambiguous_date):
+        return {}
+    ambiguous = chat.ambiguous_date or None
+    return {"dates": {"program": chat.program, "order": chat.date_order, "ambiguous": ambiguous}}
 
 
 def _in_the_archive(parts: list[Checked]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from journal.commands.import_chat import import_chat
 from journal.commands.import_log import Receipt
 from journal.engine.names import fold
 from journal.errors import Problem, Refused
+from journal.importers import dates
 from journal.importers.chat.message import Chat, malformed
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.report import report
@@ -89,9 +90,10 @@ def read_correction(data: bytes | str, session: Session, encoding: str | None) -
     file = read_file(data, options, encoding)
     if isinstance(file, Chat) and not file.is_document:
         raise malformed("this is a chat export. Import it again, or amend from the exported log")
-    log = as_log(file, options) if isinstance(file, Chat) else file
+    if isinstance(file, Chat):
+        file = as_log(dates.by_session(file, session.latest), options)
     stamp = Stamp(session.id, Edition(0, session.opened.steps))
-    return log._replace(header=header, stamp=stamp)
+    return file._replace(header=header, stamp=stamp)
 
 
 def is_export(file: Log | Chat) -> bool:
@@ -112,18 +114,19 @@ def import_file(
             sessions, file, as_played=as_played, within=options.within, wary=True
         )
         return Imported([receipt], [*overruled(file, options), *receipt.warnings])
+    file = dates.by_archive(sessions, file, options)
     if file.is_document:
         log = as_log(file, options)
-        receipts = [
-            import_log.import_log(
-                sessions, log, as_played=as_played, within=options.within, wary=True
-            )
-        ]
+        receipt = import_log.import_log(
+            sessions, log, as_played=as_played, within=options.within, wary=True
+        )
+        receipts = [receipt if receipt.created else dates.redated(sessions, receipt, log, options)]
     else:
         receipts = import_chat(sessions, file, options, as_played=as_played, progress=progress)
     summary = {key: value for key, value in report(file).items() if key != "roll_results"}
     stored = [sessions.get(each.session).latest for each in receipts if not each.created]
     own = [warning for each in receipts for warning in each.warnings]
+    own += dates.left_undated(file, stored)
     return Imported(receipts, file.warnings + own + too_late(stored, options), summary)
 
 

@@ -1,5 +1,6 @@
 """The installed importers, and which of them reads a file."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -46,6 +47,8 @@ def read_chat(export: Export, found: Detected) -> Chat:
     chat.program = found.importer.label
     chat.title = chat.title or (export.title if chat.is_document else None)
     chat.warnings += export.warnings
+    if chat.ambiguous_date:
+        chat.read_as = lambda order: read_chat(replace(export, dates=order, warnings=[]), found)
     for message in chat.messages:
         message.speaker = normalize("NFC", message.speaker or "").strip() or None
     if not chat.messages:

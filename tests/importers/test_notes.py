@@ -156,7 +156,7 @@ def test_evenings_that_are_written_newest_first_are_put_in_order(tmp_path, title
 )
 def test_a_date_that_may_be_a_slip_moves_nothing(tmp_path, days):
     text = "".join(f"# {day}\nFog {n}.\n" for n, day in enumerate(days.split()))
-    note = Imported(tmp_path, "n.md", text)
+    note = Imported(tmp_path, "n.md", text, dates="dmy")
     assert note.log.index("Fog 0") < note.log.index("Fog 1")
     assert f"“{days.split()[-1]}” is earlier" in str(note.warnings[-1])
 

@@ -80,6 +80,6 @@ def test_any_text_gives_a_time_or_a_refusal():
         signs[chance.randrange(len(signs))] = chance.choice([*"09 .:/-²٣\0", "", "9" * 30])
         zone_of(text := "".join(signs), datetime(2026, 1, 1, tzinfo=UTC), None)
         with suppress(Refused):
-            times += required_times([text], Chat("", ""), None)
+            times += required_times([text], Chat("", ""), "dmy")
     assert times
     assert all(1970 <= each.year < 2200 for each in times)

@@ -5,12 +5,14 @@ import { namesIn } from "./names.js";
 import { offerReread } from "./reread.js";
 
 const form = document.getElementById("import");
-const { text, file, folder, together, campaign, as_played } = form.elements;
+const { text, file, folder, together, campaign, dates, as_played } = form.elements;
 const forgetDraft = keepDraft(text, "import");
 const LONGEST_SHOWN = 2 ** 20;
 // A file goes as its own bytes until it is edited, so that the server judges its encoding.
 let chosen = [];
 let name = "";
+// What each chosen file shows of the order of its dates.
+const dating = new WeakMap();
 
 function decoded(bytes) {
   const marked = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2).join()];
@@ -60,6 +62,26 @@ function uploads() {
   return [{ body, query: [...options(), ["together", "true"]] }];
 }
 
+/** Files of one program settle each other's dates, as they do on the command line. */
+async function settleDates(all) {
+  for (const upload of all.filter(({ body }) => !dating.has(body))) {
+    const { ok, data } = await sendFile("/checks", upload, show);
+    if (ok) dating.set(upload.body, data.dates);
+  }
+  const found = all.map(({ body }) => dating.get(body) ?? {});
+  for (const [index, { program, ambiguous }] of found.entries()) {
+    const orders = new Set(found.filter((other) => other.program === program && other.order).map((other) => other.order));
+    if (ambiguous && orders.size === 1) all[index].query.push(["dates", ...orders]);
+  }
+}
+
+/** If a date could be two, a button for each order, which checks again. */
+function offerDates({ errors, warnings }) {
+  if (![...(errors ?? []), ...(warnings ?? [])].some(({ message }) => message?.includes("--dates dmy"))) return "";
+  const button = (order, label) => make("button", { value: "check", className: "plain", onclick: () => (dates.value = order) }, label);
+  return make("p", {}, button("dmy", "Day first"), " ", button("mdy", "Month first"));
+}
+
 function show(...parts) {
   report(...parts);
   document.getElementById("problems").scrollIntoView({ block: "nearest" });
@@ -84,13 +106,13 @@ async function send(upload, action, textarea, showJob) {
     const { ok, data } = await sendFile("/checks", upload, showJob);
     if (!ok) return { parts: failure(data, textarea) };
     if (data.edited_copy_of && textarea) return { parts: [...findings(data, textarea), offerBoth(data.edited_copy_of, data.ok)] };
-    if (action === "check" || !data.ok) return { parts: [...findings(data, textarea), verdict(data), data.rereadable ? offerReread(upload) : ""] };
+    if (action === "check" || !data.ok) return { parts: [...findings(data, textarea), offerDates(data), verdict(data), data.rereadable ? offerReread(upload) : ""] };
   }
   const { ok, data } = await sendFile("/sessions", upload, showJob);
-  if (!ok) return { parts: failure(data, textarea) };
+  if (!ok) return { parts: [...failure(data, textarea), offerDates(data)] };
   forgetDraft();
   const plain = data.created && !data.warnings.length && !data.speakers;
-  return { parts: [...findings(data, textarea), receipt(data), data.rereadable ? offerReread(upload) : ""], opens: plain && data.id };
+  return { parts: [...findings(data, textarea), offerDates(data), receipt(data), data.rereadable ? offerReread(upload) : ""], opens: plain && data.id };
 }
 
 /** A browser will not read a file again once it has changed on disk. */
@@ -103,6 +125,7 @@ async function submit(action) {
     if (await hasChanged(each)) return show(...failure({ detail: `${each.name} has changed since you chose it. Choose it again.` }));
   }
   const all = uploads();
+  if (all.length > 1 && !dates.value) await settleDates(all);
   const shown = [];
   for (const [done, upload] of all.entries()) {
     const which = all.length > 1 ? [make("h2", {}, `${upload.body.name} (${done + 1} of ${all.length})`)] : [];

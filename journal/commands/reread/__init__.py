@@ -11,6 +11,7 @@ from journal.commands.reread.proposal import Rewriter
 from journal.commands.reread.running_order import arranged
 from journal.errors import Problem, Refused, refusal
 from journal.games import GAMES
+from journal.importers import dates
 from journal.importers.chat.already_imported import Overlap, message_key
 from journal.importers.chat.message import Chat
 from journal.importers.chat.options import ChatOptions
@@ -50,6 +51,7 @@ def reread(
     """One that is cut short between sessions can be run again."""
     if isinstance(chat, Log) or chat.is_document:
         raise refusal(_NOT_AN_EXPORT, None, "CHAT")
+    chat = dates.by_archive(sessions, chat, options)
     messages = {message_key(chat, each.id): each for each in chat.messages}
     overlap = _overlap(sessions, chat, options, set(messages))
     holders = overlap.sessions

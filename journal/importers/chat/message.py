@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from journal import limits
 from journal.errors import Problem, Refused, refusal
 from journal.games.freeform.kinds import Kind
+
+DateOrder = Literal["dmy", "mdy"]
 
 FATE_FACES = {"+": 1, "-": -1, "−": -1, "": 0}
 # What reading a roll's JSON raises when some game system has given it another shape.
@@ -132,6 +134,9 @@ class Chat:
     ids_recur: bool = False  # in unrelated logs too, so one shared message proves nothing
     aliases: dict[str, str] = field(default_factory=dict)  # a speaker, by the name in the file
     renamed: dict[str, str] = field(default_factory=dict)  # by folded name, once it is transcribed
+    date_order: DateOrder | None = None  # if its dates put a day or a month first, and it is known
+    ambiguous_date: str = ""  # one that could be two, for which reason no message has a time
+    read_as: Callable[[DateOrder], "Chat"] | None = None  # then this reads the file again
     _seen: Counter[str] = field(default_factory=Counter)
 
     def warn(self, message: str, line: int | None = None) -> None:

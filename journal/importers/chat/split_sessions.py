@@ -29,6 +29,7 @@ Numbered = tuple[int, Message]
 # Stored sessions are known by these very words, so they can never change.
 UNREVIEWED = "%% Not reviewed yet: this export cannot mark whispers. %%"
 NO_TALK = "table talk: left out"
+DATE_ORDER = "date order: {}"
 
 _PAUSE = timedelta(hours=5)
 _BYTES_A_STEP = 200  # its line and its note
@@ -111,6 +112,8 @@ def header_for(chat: Chat, options: ChatOptions, start: datetime | None) -> Head
     values = {"title": title, "game": options.game, "campaign": options.campaign, "played": played}
     header = header_from({**values, "players": players, "house rules": tuple(options.house_rules)})
     extra = [origin_of(chat)] * (not chat.is_document) + [NO_TALK] * (not options.table_talk)
+    if chat.date_order and not chat.is_document:  # a note keeps its dates as they were written
+        extra.append(DATE_ORDER.format(chat.date_order))
     return replace(header, extra="\n".join(extra))
 
 

@@ -2,7 +2,7 @@
 
 from journal.importers.chat.message import Chat
 from journal.importers.importer import Claim, Export, Fit, Importer
-from journal.importers.notes.evenings import date_from_name
+from journal.importers.notes.evenings import date_from_name, order_in_name
 from journal.importers.notes.reader import NoteReader
 from journal.importers.notes.tables import refuse_csv
 from journal.logfile.text_file import check_size, read_text
@@ -20,5 +20,7 @@ class Notes(Importer):
         text, export.warnings = read_text(export.data, export.encoding)
         refuse_csv(text, export.name)
         chat = self.formats[format](text.encode(), export.dates)
+        if chat.ambiguous_date and (order := order_in_name(export.title or "", chat)):
+            chat = self.formats[format](text.encode(), order)
         date_from_name(chat, export.title or "", export.dates)
         return chat

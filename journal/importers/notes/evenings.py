@@ -9,7 +9,7 @@ from typing import NamedTuple
 from journal.engine.dates import read_date
 from journal.engine.decider import Meaningless
 from journal.importers.chat.message import Chat
-from journal.importers.parsing.timestamps import DateOrder
+from journal.importers.parsing.timestamps import DateOrder, agreed
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
@@ -36,6 +36,16 @@ class Dated(NamedTuple):
     text: str
     readings: dict[DateOrder, datetime]
     is_whole_line: bool
+    may_start_with_year: bool = False  # as 25-03-14 may
+
+    @property
+    def order(self) -> DateOrder | None:
+        """The order that it shows, if it can be read in only one."""
+        return None if self.may_start_with_year else agreed(self.readings)
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return self.may_start_with_year or len(set(self.readings.values())) > 1
 
 
 def date_in(line: str) -> Dated | None:
@@ -54,23 +64,40 @@ def date_in(line: str) -> Dated | None:
                 readings[order] = day
     weekday = {o: day for o, day in readings.items() if found[0].title().startswith(f"{day:%a}")}
     alone = _LABEL.fullmatch(line[: found.start()]) and _REST.fullmatch(line[found.end() :])
-    return Dated(found[0], weekday or readings, bool(alone)) if readings else None
+    year_first = found["by"] == "-" and not weekday and _is_short_iso(found[0])
+    return Dated(found[0], weekday or readings, bool(alone), year_first) if readings else None
+
+
+def _is_short_iso(text: str) -> bool:
+    try:
+        return bool(datetime.fromisoformat(f"20{text}"))
+    except ValueError:
+        return False
 
 
 def days_of(dates: Sequence[Dated], order: DateOrder | None, chat: Chat) -> list[datetime]:
-    """All of a note's dates at once, since one that is unmistakable settles the rest."""
-    order = order or next((next(iter(d.readings)) for d in dates if len(d.readings) == 1), None)
-    doubtful = next((each for each in dates if len(set(each.readings.values())) > 1), None)
-    if doubtful and not order:
-        day = doubtful.readings["dmy"]
-        chat.warn(
-            f"the date “{doubtful.text}” could be two, and was read as {day.day} {day:%B %Y}; "
-            "if that is wrong, withdraw the session and import it with --dates mdy"
-        )
+    """All of a note's dates at once, since one that is unmistakable settles the rest.
+
+    If one stays ambiguous there are no days, or its evening would be taken for part of another.
+    """
+    chat.date_order = agreed(date.order for date in dates)
+    order = order or chat.date_order
+    if not order and (doubtful := next((date for date in dates if date.is_ambiguous), None)):
+        chat.ambiguous_date = doubtful.text
+        return []
     return [d.readings.get(order or "dmy") or next(iter(d.readings.values())) for d in dates]
+
+
+def order_in_name(name: str, chat: Chat) -> DateOrder | None:
+    """A note called 2025-04-02 shows what it means by 4/2/2025."""
+    named, written = date_in(name), date_in(chat.ambiguous_date)
+    if not (named and written) or named.is_ambiguous:
+        return None
+    return agreed(o for o, day in written.readings.items() if day in named.readings.values())
 
 
 def date_from_name(chat: Chat, name: str, order: DateOrder | None) -> None:
     """A daily note has its date in its name alone."""
-    if chat.messages and not any(each.time for each in chat.messages) and (dated := date_in(name)):
-        [chat.messages[0].time] = days_of([dated], order, chat)
+    is_undated = not (chat.ambiguous_date or any(message.time for message in chat.messages))
+    if chat.messages and is_undated and (dated := date_in(name)):
+        chat.messages[0].time = next(iter(days_of([dated], order, chat)), None)

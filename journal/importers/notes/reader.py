@@ -53,8 +53,8 @@ class NoteReader:
         for message in reader._messages(data.decode()):
             reader._add(message)
         reader.finish()
-        days = days_of([each.date for each in reader._evenings], order, reader.chat)
-        put_in_order(reader.chat, reader._evenings, days)
+        if days := days_of([each.date for each in reader._evenings], order, reader.chat):
+            put_in_order(reader.chat, reader._evenings, days)
         return reader.chat
 
     def _messages(self, text: str) -> Iterator[Message]:

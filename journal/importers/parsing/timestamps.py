@@ -1,15 +1,16 @@
 """Times as exports write them. One with no zone stays without."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta, timezone
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from dateutil import parser
 
 from journal.importers.chat.message import Chat, malformed
+from journal.importers.chat.message import DateOrder as DateOrder
 
-DateOrder = Literal["dmy", "mdy"]
+ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy")
 
 # How the locales with a 12-hour clock mark its halves, without their stops and spaces.
 _MORNING = {"am", "오전", "上午", "午前", "πμ", "ص", "sa", "öö", "pg", "pd", "dop", "vm", "fm"}
@@ -22,6 +23,7 @@ _NUMERIC = re.compile(
     r"(\d{1,4})[/.年년-] ?(\d\d?)(?P<mark>[/.月월-]) ?(\d{1,4})(?!\d)[日일]?"
     rf"(?P<before>(?:{_WORD}){{1,20}}){_CLOCK}(?P<after>(?:{_WORD}){{0,12}})"
 )
+_DAY_AND_MONTH = re.compile(r"\A\D*+(\d\d?)([/.-]) ?(\d\d?)\2 ?\d\d")
 _ISO_WITH_ZONE = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]{5,20}[+-]\d\d:\d\d")
 _ON_THE_CLOCK = re.compile(rf"(?<![\d.:]){_CLOCK}(?P<after>\D{{0,12}})$")
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
@@ -34,11 +36,8 @@ _LAST_SECOND = 2**32
 class _Numbers(NamedTuple):
     """A date in figures, whose order may not be known yet."""
 
-    text: str
     date: tuple[int, int, int]
     clock: tuple[int, int, int]
-    dotted: bool
-    am_pm: bool
 
 
 def from_milliseconds(value: object) -> datetime | None:
@@ -61,13 +60,17 @@ def read_times(
 ) -> list[datetime | None]:
     """All of a file's times at once, since one unmistakable date settles the order of the rest.
 
-    `with_am_pm` is the order that the program is known to write beside a 12-hour clock.
+    If none does, no time is given and `chat.ambiguous_date` says why. `with_am_pm` is the order
+    that the program is known to write beside a 12-hour clock.
     """
-    numeric = [_numbers(text) for text in texts]
-    order = order or _order(
-        [each for each in numeric if each and each.date[0] < 1000], chat, with_am_pm
-    )
-    times = [_time(text, found, order) for text, found in zip(texts, numeric, strict=True)]
+    starts = (_DAY_AND_MONTH.search(_plain(text)) for text in texts)
+    if dates := list(filter(None, starts)):
+        order = chat.date_order = order or _order(dates, with_am_pm)
+        doubtful = next((date for date in dates if int(date[1]) != int(date[3])), None)
+        if doubtful and not order:
+            chat.ambiguous_date = doubtful.string
+            return [None] * len(texts)
+    times = [_time(text, order or "dmy") for text in texts]
     if None in times:
         unread = texts[times.index(None)][:40]
         chat.warn(f"{times.count(None)} times could not be read, such as “{unread}”")
@@ -79,6 +82,8 @@ def required_times(
 ) -> list[datetime | None]:
     """For a file that can be exported again: if none of its times can be read, it is refused."""
     times = read_times(texts, chat, order)
+    if chat.ambiguous_date:
+        return times
     if not any(times) and (example := next(filter(None, map(str.strip, texts)), "")[:40]):
         hijri = _SOLAR_OR_LUNAR_HIJRI.search(example)
         cause = "in the Persian or Hijri calendar" if hijri else "in a form that is not known"
@@ -87,6 +92,12 @@ def required_times(
             "Export it again as JSON or HTML, or with the locale en-US"
         )
     return times
+
+
+def agreed(orders: Iterable[DateOrder | None]) -> DateOrder | None:
+    """The order that some dates or files show, unless others show the opposite."""
+    shown = {order for order in orders if order}
+    return shown.pop() if len(shown) == 1 else None
 
 
 def zone_of(shown: str, time: datetime, usual: timedelta | None) -> timezone | None:
@@ -127,32 +138,24 @@ def _numbers(text: str) -> _Numbers | None:
         return None
     clock = _hour(int(found["hour"]), half), int(found["minute"]), int(found["second"] or 0)
     date = int(found[1]), int(found[2]), int(found[4])
-    return _Numbers(found[0], date, clock, found["mark"] == ".", half in ("am", "pm"))
+    return _Numbers(date, clock)
 
 
-def _order(dates: list[_Numbers], chat: Chat, with_am_pm: DateOrder | None) -> DateOrder:
-    if any(each.date[0] > 12 for each in dates):
+def _order(dates: list[re.Match[str]], with_am_pm: DateOrder | None) -> DateOrder | None:
+    if any(int(date[1]) > 12 for date in dates):
         return "dmy"
-    if any(each.date[1] > 12 for each in dates):
+    if any(int(date[3]) > 12 for date in dates):
         return "mdy"
-    if with_am_pm and all(each.am_pm for each in dates):
+    if with_am_pm and all(_letters(date.string).endswith(("am", "pm")) for date in dates):
         return with_am_pm
-    if all(each.dotted for each in dates):  # no locale writes the month first with stops
-        return "dmy"
-    doubtful = next((each for each in dates if each.date[0] != each.date[1]), None)
-    order: DateOrder = "mdy" if doubtful is None or doubtful.am_pm else "dmy"
-    if doubtful:
-        first, other = ("month", "dmy") if order == "mdy" else ("day", "mdy")
-        chat.warn(
-            f"dates such as “{doubtful.text}” are ambiguous, and were read {first} first; "
-            f"if that is wrong, withdraw the session and import it with --dates {other}"
-        )
-    return order
+    # No locale writes the month first with stops.
+    return "dmy" if all(date[2] == "." for date in dates) else None
 
 
-def _time(text: str, numbers: _Numbers | None, order: DateOrder) -> datetime | None:
+def _time(text: str, order: DateOrder) -> datetime | None:
     try:
-        time = _from_numbers(numbers, order) if numbers else _from_words(text.strip())
+        numbers = _numbers(text)
+        time = _from_numbers(numbers, order) if numbers else _from_words(text.strip(), order)
         time.utcoffset()  # raises if it is a day or more
         return time if 1970 <= time.year < 2200 else None
     except (ValueError, ArithmeticError):
@@ -166,9 +169,11 @@ def _from_numbers(numbers: _Numbers, order: DateOrder) -> datetime:
     return datetime(year, month, day, *numbers.clock)
 
 
-def _from_words(text: str) -> datetime:
+def _from_words(text: str, order: DateOrder) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
+        text = " ".join(text[:60].split())
+        day_first = order == "dmy" and bool(_DAY_AND_MONTH.search(text))
         # With a default in the year 1, a time that has no date is not taken for today's.
-        return parser.parse(" ".join(text[:60].split()), default=datetime(1, 1, 1), ignoretz=True)
+        return parser.parse(text, default=datetime(1, 1, 1), ignoretz=True, dayfirst=day_first)

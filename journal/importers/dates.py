@@ -1,0 +1,163 @@
+"""Dates that could be two, such as 4/2/2025. They are settled by evidence, and never guessed."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date
+from functools import partial
+
+from msgspec.structs import replace
+
+from journal.commands.amend import Signature, amend
+from journal.commands.amend_from_log import from_log
+from journal.commands.conditions import Conditions
+from journal.commands.edited_copies import differs_in_dates_alone
+from journal.commands.import_log import Receipt, play
+from journal.engine.table.events import EveningBegan
+from journal.errors import Damaged, NotFound, Problem
+from journal.importers.chat.already_imported import Overlap, message_key, timeline
+from journal.importers.chat.message import Chat, DateOrder, malformed
+from journal.importers.chat.options import ChatOptions
+from journal.importers.chat.split_sessions import DATE_ORDER
+from journal.importers.notes.evenings import date_in
+from journal.importers.parsing.timestamps import ORDERS, agreed
+from journal.logfile.header import Stamp
+from journal.logfile.reader import Log
+from journal.session.replay import Replay
+from journal.session.repository import Sessions
+
+_CHOICE = "--dates dmy (day first) or --dates mdy (month first)"
+
+
+def by_neighbours(chat: Chat, shown: Iterable[tuple[str, DateOrder | None]]) -> Chat:
+    """`shown` has each file of the import, as its program and the order of its dates.
+
+    Only the same program's files count: an exporter's locale says nothing of how people type.
+    """
+    return _read_as(chat, agreed(order for program, order in shown if program == chat.program))
+
+
+def by_archive(sessions: Sessions | None, chat: Chat, options: ChatOptions) -> Chat:
+    """The last resort. What it cannot settle stays undated if it is a note, or else is refused."""
+    if chat.ambiguous_date and sessions:
+        order = None if chat.is_document else _order_of_stored_messages(sessions, chat, options)
+        chat = _read_as(chat, order or agreed(_orders_in_campaign(sessions, chat, options)))
+    if chat.ambiguous_date and not chat.is_document:
+        raise malformed(
+            f"the date “{chat.ambiguous_date}” is ambiguous, and nothing else settles it. "
+            f"Import it with {_CHOICE}"
+        )
+    return chat
+
+
+def left_undated(chat: Chat, stored: list[Replay]) -> list[Problem]:
+    """A warning, unless the note is stored with a date already."""
+    if not chat.ambiguous_date or any(replay.header.played for replay in stored):
+        return []
+    message = (
+        f"the date “{chat.ambiguous_date}” is ambiguous, so this is left undated. "
+        f"To date it, import it with {_CHOICE}"
+    )
+    return [Problem(None, "CHAT", message)]
+
+
+def redated(sessions: Sessions, receipt: Receipt, log: Log, options: ChatOptions) -> Receipt:
+    """Gives a stored note the dates that it lacked, or those that the archivist has now chosen."""
+    session, day = sessions.get(receipt.session), log.header.played
+    stored = session.latest
+    if session.withdrawn or not day or day == stored.header.played:
+        return receipt
+    if not differs_in_dates_alone(stored, play(log, as_played=True).replay):
+        message = f"“{stored.header.title}” keeps its date; amend it to say “played: {day}”"
+    elif stored.header.played and not options.dates:
+        message = (
+            f"“{stored.header.title}” is dated {stored.header.played}, but this reads as {day}. "
+            f"To change that, import it with {_CHOICE}"
+        )
+    else:
+        header, stamp = replace(stored.header, played=day), Stamp(session.id, stored.edition)
+        propose = partial(from_log, log=log._replace(header=header, stamp=stamp), force=False)
+        signature = Signature("owner", "Settled the order of its dates")
+        amend(sessions, session, propose, signature, Conditions(), as_played=True)
+        message = f"“{stored.header.title}” is now dated {day}, by an amendment"
+    warnings = [*receipt.warnings, Problem(None, "CHAT", message)]
+    return Receipt.of(sessions.get(session.id), created=False, warnings=warnings)
+
+
+def by_session(chat: Chat, replay: Replay) -> Chat:
+    """An edited note means by its dates what its session does."""
+    if not chat.ambiguous_date:
+        return chat
+    return _read_as(chat, agreed(_orders_in_note(replay)))
+
+
+def _read_as(chat: Chat, order: DateOrder | None) -> Chat:
+    return chat.read_as(order) if chat.read_as and order else chat
+
+
+def _order_of_stored_messages(
+    sessions: Sessions, chat: Chat, options: ChatOptions
+) -> DateOrder | None:
+    """A later export has the order of the earlier one."""
+    holders = Overlap.find(sessions, _read_as(chat, "dmy"), options).sessions
+    if not holders:
+        return None
+    days = {key: time.date() for held in holders for _, key, time in timeline(held) if time}
+
+    def fits(order: DateOrder) -> bool:
+        messages = _read_as(chat, order).messages
+        pairs = ((days.get(message_key(chat, m.id)), m.time.date()) for m in messages if m.time)
+        return any(stored == read and read.day != read.month for stored, read in pairs)
+
+    return agreed(filter(fits, ORDERS)) or agreed(
+        order for held in holders for order in _orders_in_header(held.latest)
+    )
+
+
+def _orders_in_campaign(
+    sessions: Sessions, chat: Chat, options: ChatOptions
+) -> Iterator[DateOrder | None]:
+    if not options.campaign:
+        return
+    source = "" if chat.is_document else chat.family
+    for session_id, opened in sessions.openings():
+        if opened.parent or not opened.header.is_in(options.campaign):
+            continue
+        if _family_in(opened.header.extra) != source:
+            continue
+        with suppress(NotFound, Damaged):
+            session = sessions.get(session_id)
+            if not session.withdrawn and session.latest.header.is_in(options.campaign):
+                shown_by = _orders_proved_by_note if chat.is_document else _orders_in_header
+                yield from shown_by(session.latest)
+
+
+def _family_in(header_lines: str) -> str:
+    """That of the export which a session came from. A note has none."""
+    sources = (line.split() for line in header_lines.split("\n") if line.startswith("source: "))
+    return next((words[1].strip("\"'") for words in sources if words[1:]), "")
+
+
+def _orders_in_header(replay: Replay) -> Iterator[DateOrder]:
+    lines = replay.header.extra.split("\n")
+    return (order for order in ORDERS if DATE_ORDER.format(order) in lines)
+
+
+def _orders_proved_by_note(replay: Replay) -> Iterator[DateOrder]:
+    """An ambiguous date proves nothing of other notes, since earlier releases guessed them."""
+    return _orders_in_note(replay, unmistakable=True)
+
+
+def _orders_in_note(replay: Replay, *, unmistakable: bool = False) -> Iterator[DateOrder]:
+    """The orders in which the dates that it still holds as text give its evenings."""
+    evenings = _evenings_of(replay)
+    lines = (line for step in replay.steps for line in step.words.split("\n"))
+    for dated in filter(None, map(date_in, (replay.header.title, *lines))):
+        order = agreed(o for o, day in dated.readings.items() if day.date() in evenings)
+        if order and (dated.order or not unmistakable):
+            yield order
+
+
+def _evenings_of(replay: Replay) -> set[date]:
+    events = (event for step in replay.steps for event in step.events)
+    days = [event.date for event in events if isinstance(event, EveningBegan)]
+    return {date.fromisoformat(day) for day in [replay.header.played, *days] if day}
