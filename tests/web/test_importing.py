@@ -58,3 +58,24 @@ def test_a_card_is_folded_away(window, site, audit):
     card.get_by_text("Its text").click()
     expect(card.locator(".words")).to_be_visible()
     audit(page)
+
+
+def test_files_settle_each_others_dates_or_the_page_asks(window, site):
+    def imported():
+        page.get_by_role("button", name="Import").click()
+        link = page.locator("#problems a").first
+        return site.archive.replay(link.get_attribute("href").rpartition("/")[2]).header.played
+
+    page = window("/import")
+    notes = [file("1.md", "4/2/2025\n\nMud."), file("2.md", "4/16/2025\n\nReeds.")]
+    page.get_by_label("Or choose a file").set_input_files(notes)
+    expect(page.get_by_text("ready to import")).to_have_count(2)
+    assert imported() == "2025-04-02"
+
+    page.goto("/import")
+    page.get_by_label("Or choose a file").set_input_files(file("3.md", "5/3/2025\n\nEels."))
+    expect(page.locator("#problems")).to_contain_text("is ambiguous")
+    page.get_by_role("button", name="Day first").click()
+    expect(page.locator("#problems")).not_to_contain_text("is ambiguous")
+    expect(page.locator("#problems")).to_contain_text("ready to import")
+    assert imported() == "2025-03-05"
