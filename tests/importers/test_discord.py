@@ -31,7 +31,7 @@ def as_json(*changes):
         'date, content, author\n"07-Mar-21 08:15 PM", "a; b", "odo"\n,,\n  \n',
         f"{RULE}\nGuild: G\nChannel: c\nMessages: 1\nRange: \n{RULE}\n\n"
         "[07-Mar-21 08:15 PM] odo\na; b\n\n",
-        as_text("[3/7/2021 8:15\u202fPM] odo (pinned)\na; b"),
+        as_text("[2021-03-07 8:15\u202fPM] odo (pinned)\na; b"),
         as_text("[07.03.2021 20:15] odo\na; b"),
     ],
 )
