@@ -21,4 +21,6 @@ FULL_SIZE_PIXELS = 60_000_000  # a larger picture is scaled down
 PICTURE_PIXELS = 110_000_000
 JPEG_PIXELS = 250_000_000
 EXPORT_BYTES = 200 * 1024 * 1024
+RECORDS = 1_000_000  # in one export; real ones of the largest size have fewer
+ZIPPED_FILES = 100_000
 CACHE_MEGABYTES = 1024  # unless a setting says otherwise

@@ -1,6 +1,7 @@
 """Foundry's records as tables really leave them, from the import to the book."""
 
 import json
+import re
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -199,3 +200,110 @@ LINES += ["{Game Time: x", "1d6 = ² = 4.5", "<b>Aim</b>", '<p class="secret">x<
 def test_any_text_is_read_for_review_or_refused(lines):
     with suppress(Refused):
         assert not text_export.read("\n".join([LINES[0], *lines]).encode(), None).marks_secrets
+
+
+def chat_of(*messages):
+    """Each is its content, and what it has that Odo's speech has not."""
+    usual = {"author": "uOdo", "style": 2, "speaker": ODO}
+    return json.dumps(
+        [
+            {"_id": f"m{n}", "timestamp": 1773169200000 + n, "content": content} | usual | fields
+            for n, (content, fields) in enumerate(messages)
+        ]
+    )
+
+
+NO_TOKEN = {"author": "uGM", "style": 1, "speaker": {}}
+
+
+def test_a_games_own_language_is_private_until_it_is_marked_public(run, imported):
+    session = imported(
+        chat_of(
+            ("Drown him.", {"flags": {"polyglot": {"language": "draconic"}}}),
+            ("What was that?", {"flags": {"polyglot": {"language": "common"}}}),
+            ('<span class="polyglot-journal" data-language="elvish">hush</span>', {}),
+            ("Nothing.", {"flags": []}),
+        )
+    )
+    seen = run("export", session, "--as", "spectator").stdout
+    assert re.findall("Drown|What was|hush|Nothing", seen) == ["What was", "Nothing"]
+    run("mark", session, "1", "public")
+    assert "*(in Draconic)* Drown him." in run("book", session, "--format", "md").stdout
+
+
+def test_a_gm_with_no_token_narrates_but_for_asides(run, imported):
+    told = ["Fog rolls over the weir.", "He says “I know my river.”", "What do you do?"]
+    told += ["A bell begins to toll.", "The water is very cold."]
+    asides = ["brb", "(That was a bad roll.)", "I must fetch the kids from school."]
+    typed = [(text, NO_TOKEN) for text in told + asides]
+    players = [("Who rings?", {}), ("The pizza has just arrived.", {"style": 1, "speaker": {}})]
+    session = imported(chat_of(*typed, *players))
+    assert re.findall("@table narrates: (.*) <!--", run("export", session).stdout) == told
+
+
+def test_a_gm_who_only_chats_does_not_narrate(run, imported):
+    typed = [(text, NO_TOKEN) for text in ("Not yet", "Roll a d20 first", "Are you all there?")]
+    assert "narrates" not in run("export", imported(chat_of(*typed, ("Hello.", {})))).stdout
+
+
+def test_narrator_tools_and_buttons_that_roll(run, imported):
+    def narrator(type):
+        flags = {"narrator-tools": {"type": type}}
+        return {"style": 0, "speaker": {"alias": "Narrator"}, "flags": flags}
+
+    session = imported(
+        chat_of(
+            ("Dice rattle [[/gmr 1d20]] somewhere.", narrator("narration")),
+            ("It burns for [[/r 2d6[fire] # Oil]] or [[/r 1d4]]{less}.", narrator("description")),
+            ("hush", narrator("notification")),
+        )
+    )
+    seen = run("export", session, "--as", "spectator").stdout
+    told = re.findall("@table narrates: (.*)", seen)
+    assert told == ["Dice rattle somewhere.", "It burns for 2d6 or less."]
+    assert "hush" not in seen
+
+
+def test_a_secret_that_was_revealed_is_public(run, imported):
+    html = '<section class="secret revealed">It sinks.</section><section class="secret">hush'
+    story = run("narrative", imported(chat_of((html + "</section>", {}))), "Odo").stdout
+    assert ("It sinks." in story, "hush" in story) == (True, False)
+
+
+D8 = {"faces": 8, "results": [{"result": 6, "active": True}]}
+GROUPED = {"terms": [{"term": {"operands": [D8, {"number": 4}]}}]}
+RAISED = {"faces": 20, "results": [{"result": 4, "active": True, "count": 10, "rerolled": True}]}
+
+
+@pytest.mark.parametrize(
+    ("formula", "term", "faces"),
+    [
+        ("{(1d8 + 4)}", {"rolls": [GROUPED]}, [6]),
+        ("{(1d8 + 4),1d6}", {"rolls": [GROUPED, D6]}, [6, 4]),
+        ("1d20min10", RAISED, [4]),
+    ],
+)
+def test_every_face_is_kept(tmp_path, formula, term, faces):
+    rolls = [{"formula": formula, "total": 10, "terms": [term]}]
+    got = Imported(tmp_path, "chat.json", chat_of(("10", {"rolls": rolls})))
+    assert got.rolls == [("Odo", "", faces, 10)]
+
+
+CHECK = (
+    '<div class="coc7 chat-card roll-result"><div class="dice-roll {}"><div class="dice-formula">'
+    '1D%</div><h4 class="dice-total" title="Regular success">34</h4></div></div>'
+)
+HEADING = "[4/21/2021, 2:34:12 PM] Odo\n"
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        chat_of((CHECK.format(""), {"style": 0}), (CHECK.format("gm-visible-only"), {"style": 0})),
+        HEADING + "1 tens dice\n30\t\t30\n1 units die\n4\t\t4\nRegular success\n34",
+        HEADING + "2 Zehnerwürfel\n30\t\t70 30\n1 Einerwürfel\n4\t\t4\nRegular success\n34",
+    ],
+    ids=["records", "text", "a bonus die"],
+)
+def test_a_call_of_cthulhu_check_is_a_roll(tmp_path, export):
+    assert Imported(tmp_path, "chat", export).rolls == [("Odo", "Regular success", [34], 34)]

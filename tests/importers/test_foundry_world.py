@@ -160,3 +160,54 @@ def test_a_damaged_world_is_read_or_refused_and_a_whisper_stays_private(world):
             with suppress(Refused):
                 chat = read(data)
                 assert chat.warnings or all(m.private for m in chat.messages if m.text == "hush")
+
+
+FOG = '{"_id": "f", "user": "uNoor", "explored": "AAAA", "timestamp": 1700000000000}\n'
+
+
+@pytest.mark.parametrize("chat", ["messages.db", "actors.db"])
+def test_a_world_with_no_chat_is_still_a_world(run, tmp_path, chat):
+    (tmp_path / "fen/data").mkdir(parents=True)
+    for name, text in {"../world.json": "{}", "fog.db": FOG, chat: ""}.items():
+        (tmp_path / "fen/data" / name).write_text(text)
+    assert "this world's chat holds no messages" in run("import", "fen", status=1).output
+    assert "not chat messages" in run("import", "fen/data/fog.db", status=1).output
+
+
+def test_a_worlds_users_say_who_narrates(run, tmp_path):
+    told = {"style": 1, "speaker": {}}
+    chat = [
+        message(1, "Fog rolls over the weir.", **told),
+        message(2, "The pizza has just arrived.", **told, author="uPim"),
+    ]
+    store(tmp_path / "data", "messages", chat)
+    users = [{"_id": "uNoor", "name": "Noor", "role": 4}, {"_id": "uPim", "name": "Pim", "role": 1}]
+    store(tmp_path / "data", "users", users)
+    log = run("export", run("import", "data").stdout.strip()).stdout
+    assert ("@table narrates: Fog" in log, "@Pim chats: The pizza" in log) == (True, True)
+
+
+FIRST = json.dumps(message(1, "Hello"))
+COUNTLESS = {
+    "a zip": (zipped({"data/messages.db": "{}\n" * 2000, "data/users.db": ""}), "1,000 records"),
+    "its files": (zipped({f"{n}/chat.db": "" for n in range(101)}), "100 files"),
+    "lines": (f"{FIRST}\n" + "{}\r" * 2000, "1,000 records"),
+    "an array": (f"[{FIRST}{',{}' * 2000}]", "next to nothing"),
+    "a padded array": (f"[{FIRST}{(' ' * 30 + ',{}') * 2000}]", "1,000 records"),
+    "one record": (f'[{FIRST[:-1]}, "whisper": [0{",0" * 2000}]}}]', "next to nothing"),
+    "text": ("[3/7/2025, 8:15:09 PM] Odo" + "\n" * 2000, "next to nothing"),
+}
+
+
+@pytest.mark.parametrize("name", COUNTLESS)
+def test_countless_tiny_records_are_refused(run, monkeypatch, name):
+    monkeypatch.setattr(limits, "RECORDS", 1000)
+    monkeypatch.setattr(limits, "ZIPPED_FILES", 100)
+    data, cause = COUNTLESS[name]
+    assert cause in run("import", "-", input=data, status=1).output
+
+
+def test_a_store_of_countless_records_is_refused(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "RECORDS", 10)
+    store(tmp_path / "data", "messages", [{"_id": str(n)} for n in range(11)])
+    assert "at most 10 records" in run("import", "data", status=1).output

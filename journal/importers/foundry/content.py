@@ -8,13 +8,20 @@ from typing import Self
 from urllib.parse import unquote
 
 from journal.errors import Refused
-from journal.importers.chat.message import Chat
+from journal.importers.chat.message import Chat, Roll, without_annotations
 from journal.importers.foundry.hidden import Shown, as_written
-from journal.importers.parsing.markup import Element, as_markdown, plain
+from journal.importers.parsing.markup import Element, as_markdown, every, first, plain
 
 _LABELLED_LINK = re.compile(r"(?:@\w{1,30}\[[^\[\]]*\]|\[\[[^\[\]]*\]\])\{([^{}]*)\}")
 _EMPTY_ITEM = re.compile(r"^•(?:\n|$)", re.MULTILINE)
 _BARE_LINK = re.compile(r"@(?:UUID|Compendium)\[([^\[\]]*)\]")
+_BETWEEN_LINKS = re.compile(r"(?<=[}\]])(?=@\w{1,30}\[)")
+# A button that rolls when it is clicked. It shows its formula, which may have `[fire]` in it.
+_ROLL_BUTTON = re.compile(
+    r"( ?)\[\[/(?:(r|roll|pr|publicroll)|gmr|gmroll|br|broll|blindroll|sr|selfroll) "
+    r"((?:[^\[\]]|\[[^\[\]]{0,60}\]){1,300})\]\](?:\{([^{}]*)\})?"
+)
+_PERCENTILE = re.compile(r"([0-9]{1,3})\b(.*)")
 
 _CLUTTER = {"dice-tooltip", "card-buttons", "pf2e-reroll-discard", "pf2-icon", "action-glyph"}
 _DRAWN_ROLL = {"dice-formula", "dice-total"}
@@ -43,6 +50,8 @@ class Content:
     name: str = ""  # a card's
     look: Look = Look.PROSE
     inline_rolls: list[str] = field(default_factory=list)
+    checks: list[Roll] = field(default_factory=list)  # rolls that only its card holds
+    language: str = ""  # the game's, if Polyglot showed a part only to those who know it
     hidden: str = ""  # the text of its secret sections
     doubtful: bool = False  # it may still hold something that was hidden
 
@@ -51,6 +60,10 @@ class Content:
         """`rolls` are the record's own, which its HTML only draws again."""
         content = cls()
         if (root := content._shown(html, chat)) is not None:
+            if not rolls and "coc7" in html:
+                content._take_checks(root)
+            if "polyglot" in html and (part := first(root, "[data-language]")) is not None:
+                content.language = part.get("data-language", "")
             _clear(root, _CLUTTER | _DRAWN_ROLL if rolls else _CLUTTER)
             content._take_inline_rolls(root)
             marked = _marked(root)
@@ -98,6 +111,15 @@ class Content:
             # Custom System Builder blanks such a roll only as it draws the message.
             self.doubtful |= element.get("data-hidden") == "true"
 
+    def _take_checks(self, root: Element) -> None:
+        """Call of Cthulhu draws a check as a card, and stores no roll with it."""
+        for drawn in every(root, ".coc7.roll-result .dice-roll"):
+            total = first(drawn, ".dice-total")
+            if total is not None and (found := _PERCENTILE.match(plain(total))):
+                outcome = f"{total.get('title', '')} {found[2].strip()}".strip()
+                self.checks.append(percentile(int(found[1]), outcome))
+                drawn.clear(keep_tail=True)
+
     def _write(self, root: Element) -> None:
         try:
             self.text = _readable(_EMPTY_ITEM.sub("", as_markdown(root)).strip())
@@ -110,8 +132,20 @@ def title_of(text: str, longest: int = 60) -> str:
     return line if len(line) <= longest else line[: longest - 1].rstrip() + "…"
 
 
+def percentile(total: int, outcome: str) -> Roll:
+    return Roll("1d100", [total], [], total, outcome)
+
+
+def _button(found: re.Match[str]) -> str:
+    """Its label, or else its formula. The formula of a hidden roll is no part of the story."""
+    space, is_public, formula, label = found.groups("")
+    shown = label or (without_annotations(formula.partition("#")[0]) if is_public else "")
+    return space + shown if shown else ""
+
+
 def _readable(text: str) -> str:
-    text = _LABELLED_LINK.sub(r"\1", as_written(text))
+    text = _ROLL_BUTTON.sub(_button, _BETWEEN_LINKS.sub(" ", as_written(text)))
+    text = _LABELLED_LINK.sub(r"\1", text)
     return _BARE_LINK.sub(lambda link: link[1].rpartition(".")[2], text)
 
 

@@ -10,6 +10,7 @@ from journal.importers.parsing.markup import Element, has, parse
 # Beside Foundry's own: dnd5e's difficulty, and Midi-QOL's true names, armour and saves of foes.
 _SECRET = {"secret", "gm-only", "gmonly", "visible-dc", "midi-qol-gmTokenName", "midi-qol-saveDC"}
 _SECRET |= {"midi-qol-hits-display", "midi-qol-saves-display", "midi-qol-npc-ac"}
+_SECRET |= {"gm-visible-only"}  # Call of Cthulhu's blind rolls
 _UNSHOWN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _END_TAG = re.compile(r"</([a-z][^\s/<>]*)", re.IGNORECASE)
 _END_OF_PAGE = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -24,6 +25,10 @@ class Shown:
     def __init__(self, html: str) -> None:
         html = _END_OF_PAGE.sub("", html)
         self.root = parse("<body>" + html.replace("/>", _LEFT_OPEN))
+        for section in self.root.iter("section"):
+            # The GM has shown this secret to everyone, so it is text like any other.
+            if has(section, "secret") and has(section, "revealed"):
+                section.classes -= {"secret", "revealed"}
         parts = list(_hidden_parts(self.root))
         self.secrets = sum(is_secret for _, is_secret in parts)
         self.hidden = " ".join(text for each, secret in parts if secret for text in _texts(each))

@@ -12,6 +12,7 @@ from typing import IO, Any
 from journal import limits
 from journal.errors import TooLarge
 from journal.importers.chat.message import malformed
+from journal.importers.parsing.decoding import check_count
 
 Opener = Callable[[], IO[bytes]]
 
@@ -49,6 +50,7 @@ def documents(files: Mapping[str, Opener], collection: str) -> list[bytes]:
                     if (size := size + len(value)) > limits.EXPORT_BYTES:
                         raise too_large()
                     found.append(value)
+                    check_count(len(found))
         except plyvel.Error as error:
             raise Damaged from error
         return found

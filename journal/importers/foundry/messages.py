@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from journal.games.freeform.kinds import PLAY, Kind
+from journal.importers.chat.languages import keep_to_speakers
 from journal.importers.chat.message import ODD_SHAPE, Chat, Message, Roll
 from journal.importers.foundry.clocks import sent_at
 from journal.importers.foundry.content import Content, Look, title_of
@@ -28,7 +29,7 @@ def read_message(record: Record, chat: Chat) -> Message:
     stored = record.rolls or ([record.roll] if record.roll else [])
     flavor = Content.of_label(record.flavor or "", chat)
     body = Content.of_body("" if record.content is None else str(record.content), chat, stored)
-    alias = None if body.look is Look.STATUS else record.alias
+    alias = None if body.look is Look.STATUS or record.narrated_as else record.alias
     message = Message(
         record.id or "",
         from_milliseconds(sent_at(record)),
@@ -37,12 +38,16 @@ def read_message(record: Record, chat: Chat) -> Message:
         private=bool(record.whisper or record.blind or record.manner == Style.WHISPER),
         account="" if record.alias else record.account,
     )
+    message.private |= record.narrated_as == "notification"  # a note for the GMs
     message.hidden = f"{flavor.hidden} {body.hidden}".strip()
     if body.doubtful or flavor.doubtful:
         message.private = True
         chat.warn(f"what message {message.id[:40]} hid from players is unclear, so it is private")
     sources, unreadable = [*stored, *flavor.inline_rolls, *body.inline_rolls], chat.unreadable
     rest = _take_rolls(message, sources, flavor.text or body.name, chat)
+    for check in body.checks:
+        check.label = f"{title_of(flavor.text, 300)} {check.label}".strip()
+        message.rolls.append(check)
     message.kind = _kind(record, body, message)
     if message.kind is Kind.CARD:
         message.card = body.name or title_of(flavor.text or message.text)
@@ -52,8 +57,9 @@ def read_message(record: Record, chat: Chat) -> Message:
         message.text = message.text.removeprefix(f"{alias} ")
     is_told = message.rolls or flavor.text == message.card or message.text.startswith(flavor.text)
     message.text = "\n".join(filter(None, ["" if is_told else flavor.text, message.text, *rest]))
+    keep_to_speakers(message, record.language, body.language)
     # Modules sign their notices with names of their own.
-    is_notice = message.kind in (Kind.CARD, Kind.BOOKKEEPING) and not sources
+    is_notice = message.kind in (Kind.CARD, Kind.BOOKKEEPING) and not (sources or body.checks)
     message.bot = bool(alias) and is_notice and not record.has_actor
     return message
 
@@ -84,6 +90,8 @@ def _is_total(text: str, roll: Roll) -> bool:
 
 
 def _kind(record: Record, body: Content, message: Message) -> Kind:
+    if record.narrated_as:
+        return Kind.BOOKKEEPING if record.narrated_as == "notification" else Kind.NARRATION
     typed = _TYPED.get(record.manner)
     if body.look in (Look.NOTICE, Look.STATUS):
         return Kind.BOOKKEEPING

@@ -25,8 +25,15 @@ class Stats(Struct):
     created: float | None = field(name="createdTime", default=None)
 
 
+class Flags(Struct):
+    """What two modules note on a message. Others' flags can hold anything, and are never kept."""
+
+    polyglot: Any = None
+    narrator_tools: Any = field(name="narrator-tools", default=None)
+
+
 class Record(Struct):
-    """Only these fields are read: `flags` can hold anything, and is never kept."""
+    """Only these fields are read."""
 
     id: str | None = field(name="_id", default=None)
     deleted: bool = field(name="$$deleted", default=False)
@@ -43,6 +50,24 @@ class Record(Struct):
     rolls: list[Any] | None = None
     user: Any = None
     author: Any = None
+    flags: Flags | list[Any] | str | float | bool | None = None
+
+    @property
+    def is_message(self) -> bool:
+        """A world's other records, such as journals and fog, have a content or a time too."""
+        holds = (self.content, self.roll, self.rolls)
+        is_posted = self.timestamp is not None and any(part is not None for part in holds)
+        return is_posted or self.speaker is not None or self.whisper is not None
+
+    @property
+    def language(self) -> str:
+        """The game's language in which it was spoken, with the module Polyglot."""
+        return _text(self.flags.polyglot, "language") if isinstance(self.flags, Flags) else ""
+
+    @property
+    def narrated_as(self) -> str:
+        """With the module Narrator Tools: "narration", "description" or "notification"."""
+        return _text(self.flags.narrator_tools, "type") if isinstance(self.flags, Flags) else ""
 
     @property
     def manner(self) -> float | None:
@@ -67,3 +92,7 @@ class Record(Struct):
         """The ids of the users to whom it was whispered."""
         listed = self.whisper if isinstance(self.whisper, list) else []
         return [each for each in listed if isinstance(each, str)]
+
+
+def _text(flag: Any, key: str) -> str:
+    return str(flag.get(key) or "") if isinstance(flag, dict) else ""

@@ -1,27 +1,39 @@
 """Files of message records: NeDB, a bare array, a module's archive, or a packed world."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.message import Chat, malformed
+from journal.importers.chat.message import Chat, Message, malformed
 from journal.importers.foundry.clocks import in_order
 from journal.importers.foundry.messages import read_message
-from journal.importers.foundry.record import Record
-from journal.importers.parsing.decoding import decode_json
+from journal.importers.foundry.record import Record, Style
+from journal.importers.parsing.decoding import check_count, decode_json
 from journal.importers.parsing.timestamps import DateOrder
+
+_NOT_MESSAGES = "records that are not messages"
+_QUOTED = re.compile(r'["“«][^"“”«»]*["”»]')
+_FULL_STOP = re.compile(r'[^\W\d][.!…]+["”»*\']*(?:\s|$)|[。！]')
+# An aside is in brackets, has a link or a smiley, or is about the people at the table.
+_ASIDE = re.compile(
+    r"^[(\[/]|https?://|(?<!\S)[:;]-?[()DP](?!\S)|\bI\b"
+    r"|(?i:\b(?:we|my|let's|ooc|brb|afk|lol|xd|sorry|guys|session|next week)\b)"
+)
+_SHORTEST_NARRATION = 15  # characters
 
 
 class _Archive(Struct):
-    messages: list[Record]
+    messages: list[Raw]
 
 
 class _About(Struct):
     title: str
     users: dict[str, str]
     has_log: bool
+    game_masters: list[str] = []
 
 
 class _World(_Archive):
@@ -30,6 +42,7 @@ class _World(_Archive):
 
 def read_nedb(data: bytes, order: DateOrder | None) -> Chat:
     chat = Chat("foundry-nedb", "foundry")
+    check_count(max(data.count(b"\n"), data.count(b"\r")))
     lines = (
         decode_json(line, Record, number)
         for number, line in enumerate(data.splitlines(), 1)
@@ -44,8 +57,8 @@ def read_nedb(data: bytes, order: DateOrder | None) -> Chat:
 def read_json(data: bytes, order: DateOrder | None) -> Chat:
     chat = Chat("foundry-json", "foundry")
     bare = data[:100].lstrip().startswith(b"[")
-    records = decode_json(data, list[Record]) if bare else decode_json(data, _Archive).messages
-    return _filled(chat, in_order(_replayed(records, chat), chat, as_sent=True), {})
+    listed = decode_json(data, list[Raw]) if bare else decode_json(data, _Archive).messages
+    return _filled(chat, in_order(_replayed(_decoded(listed), chat), chat, as_sent=True), {})
 
 
 def read_world(data: bytes, order: DateOrder | None) -> Chat:
@@ -56,33 +69,46 @@ def read_world(data: bytes, order: DateOrder | None) -> Chat:
             "the messages folder has lost its .log file, so the newest messages may be missing, "
             "and ones that were lately deleted or made whispers may show"
         )
-    records = _replayed((each for each in world.messages if each.id), chat)
+    records = _replayed((each for each in _decoded(world.messages) if each.id), chat)
     if not records:
         raise malformed("this world's chat holds no messages; it may have been cleared in Foundry")
-    return _filled(chat, in_order(records, chat, as_sent=False), world.about.users)
+    records = in_order(records, chat, as_sent=False)
+    return _filled(chat, records, world.about.users, world.about.game_masters)
+
+
+def _decoded(records: list[Raw]) -> Iterator[Record]:
+    """One at a time, so that those which are no messages take no room."""
+    check_count(len(records))
+    return (decode_json(bytes(record), Record) for record in records)
 
 
 def _replayed(records: Iterable[Record], chat: Chat) -> list[Record]:
     """A later record replaces an earlier one with its id, or deletes it."""
     latest: dict[str, Record] = {}
     for record in records:
+        if not (record.is_message or record.deleted):
+            chat.left_out[_NOT_MESSAGES] += 1
+            continue
         record.id = record.id or chat.made_up_id(str(record.timestamp), str(record.content))
         if record.id in latest:
             chat.left_out["deleted messages" if record.deleted else "earlier versions"] += 1
         latest[record.id] = record
         if record.deleted:
             del latest[record.id]
-    if latest and all(each.speaker is None and each.timestamp is None for each in latest.values()):
+    if chat.left_out[_NOT_MESSAGES] and not latest:
         raise malformed("these records are not chat messages; Foundry keeps those in messages.db")
     return list(latest.values())
 
 
-def _filled(chat: Chat, records: list[Record], users: Mapping[str, str]) -> Chat:
+def _filled(
+    chat: Chat, records: list[Record], users: Mapping[str, str], game_masters: Collection[str] = ()
+) -> Chat:
     chat.messages = [read_message(each, chat) for each in records]
     played = defaultdict(set)
     for record in records:
         if record.alias and record.has_actor:
             played[record.account].add(record.alias)
+    _find_narration(records, chat.messages, game_masters or _game_masters(records, played))
     known = {user: min(parts) for user, parts in played.items() if len(parts) == 1} | dict(users)
     for record, message in zip(records, chat.messages, strict=True):
         message.to = ", ".join(known.get(user) or f"user {user}" for user in record.recipients)
@@ -101,3 +127,45 @@ def _filled(chat: Chat, records: list[Record], users: Mapping[str, str]) -> Chat
             "“tuonela rename”, or import the world's folder, which has their names"
         )
     return chat
+
+
+def _game_masters(records: list[Record], played: Mapping[str, set[str]]) -> set[str]:
+    """Who they seem to be, where the file has no users."""
+    # Foundry sends a blind roll to the GMs and to nobody else.
+    if told := {user for record in records if record.blind for user in record.recipients}:
+        return told
+    parts = Counter({user: len(names) for user, names in played.items()})
+    if voices_many := {user for user, count in parts.most_common(1) if count > 2}:
+        return voices_many
+    has_no_part = {record.account for record in records} - played.keys() - {""}
+    return has_no_part if played and len(has_no_part) == 1 else set()
+
+
+def _find_narration(
+    records: list[Record], messages: list[Message], game_masters: Collection[str]
+) -> None:
+    """Foundry calls all that is typed with no token selected out of character.
+
+    Some GMs narrate that way and others only chat, so the words decide. Sentences are narration,
+    and so are the fragments of a GM who mostly writes sentences.
+    """
+    typed = defaultdict[str, list[Message]](list)
+    for record, message in zip(records, messages, strict=True):
+        is_tokenless = record.manner == Style.OUT_OF_CHARACTER and not record.has_actor
+        if is_tokenless and record.account in game_masters and message.kind is Kind.TABLE_TALK:
+            typed[record.account].append(message)
+    for own in typed.values():
+        narrates = 2 * sum(_is_prose(message.text) for message in own) > len(own)
+        for message in own:
+            if (narrates or _is_prose(message.text)) and _may_be_story(message.text):
+                message.kind, message.speaker = Kind.NARRATION, None
+
+
+def _is_prose(text: str) -> bool:
+    is_finished = text.rstrip("\"”»*'").endswith(tuple(".!?…。！？"))
+    return len(text) >= _SHORTEST_NARRATION and is_finished and bool(_FULL_STOP.search(text))
+
+
+def _may_be_story(text: str) -> bool:
+    first = next(filter(str.isalpha, text), "a")
+    return not (first.islower() or _ASIDE.search(_QUOTED.sub("", text)))

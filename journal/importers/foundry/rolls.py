@@ -8,6 +8,7 @@ from typing import Any
 from journal.importers.chat.message import Die, Roll
 
 DICE = re.compile(r"(?<![a-zA-Z])(\d*)d(?:\d+|[fFc])(\S*)")
+_PARTS = ("dice", "roll", "terms", "term", "operands")  # The last two are pf2e's.
 
 
 def read_roll(source: Any) -> Roll:
@@ -31,6 +32,7 @@ def _thrown(term: Any, *, dropped: bool) -> Iterator[Die]:
         return
     if "faces" in term:
         yield from _thrown(term.get("number"), dropped=dropped)  # as in (1d4)d6
+        yield from _thrown(term.get("die"), dropped=dropped)  # which pf2e wraps in another
         for result in term.get("results") or term.get("rolls") or ():
             yield Die(int(result.get("result", result.get("roll"))), dropped or _is_out(result))
         return
@@ -38,9 +40,14 @@ def _thrown(term: Any, *, dropped: bool) -> Iterator[Die]:
     for index, inner in enumerate(term.get("rolls") or ()):
         out = index < len(results) and isinstance(results[index], dict) and _is_out(results[index])
         yield from _thrown(inner, dropped=dropped or out)
-    for inner in (*(term.get("dice") or ()), term.get("roll"), *(term.get("terms") or ())):
-        yield from _thrown(inner, dropped=dropped)
+    for key in _PARTS:
+        parts = term.get(key)
+        for inner in parts if isinstance(parts, list) else [parts]:
+            yield from _thrown(inner, dropped=dropped)
 
 
 def _is_out(result: dict[str, Any]) -> bool:
-    return bool(result.get("active") is False or result.get("discarded") or result.get("rerolled"))
+    """A die that a minimum or a maximum changed is marked as rerolled, but is still active."""
+    if "active" in result:
+        return bool(result["active"] is False or result.get("discarded"))
+    return bool(result.get("discarded") or result.get("rerolled"))

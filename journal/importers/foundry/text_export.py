@@ -4,9 +4,9 @@ import re
 
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, Roll, cut_off, without_annotations
-from journal.importers.foundry.content import Content, title_of
+from journal.importers.foundry.content import Content, percentile, title_of
 from journal.importers.foundry.rolls import DICE
-from journal.importers.parsing.decoding import lines_of
+from journal.importers.parsing.decoding import check_count, check_density, lines_of
 from journal.importers.parsing.timestamps import DateOrder, read_times
 
 _SEPARATOR = "-" * 27
@@ -22,6 +22,13 @@ _NOTICE = re.compile(
     r"|(?:takes|is healed for|gets damaged for) \d+ (?:damage|hit points)\.$)"
 )
 _DRAWN = re.compile(r"\t\t|^ {4}|^\d{1,3}d\d\w{0,9}(?: \d{1,9})+$", re.MULTILINE)
+# Call of Cthulhu's card, in any language: the tens and the units, each under a heading, then
+# the outcome and the total.
+_CHECK = re.compile(
+    r"(?P<before>(?:.*\n){0,4}?).+\n(?P<tens>[0-9]?0)(?: [0-9]?0)+\n"
+    r".+\n(?P<units>[0-9]) (?P=units)\n"
+    r"(?P<outcome>(?:.*\n){0,6}?)(?P<total>[0-9]{1,3})\b(?P<after>(?s:.*))"
+)
 _SENTENCE_END = tuple('.!?…,:;"”*。！？')
 
 
@@ -31,6 +38,8 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
         "Foundry's text export cannot mark secrets: whispers and blind rolls look like any other "
         "message. All of it is private until you have read it through and run “tuonela review”"
     )
+    check_count(data.count(_SEPARATOR.encode()))
+    check_density(data, b"\n\r", bytes_each=4)
     posts: list[tuple[str, str, list[str]]] = []
     parted, last = True, ""
     for last in lines_of(data):
@@ -53,6 +62,9 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
 
 
 def _fill(message: Message, text: str, chat: Chat) -> None:
+    if "\t" in text and (check := _check(text)):
+        message.rolls, message.kind = [check], Kind.BOOKKEEPING
+        return
     lines: list[str] = []
     sums = set()
     for line in text.split("\n"):
@@ -88,6 +100,14 @@ def _fill(message: Message, text: str, chat: Chat) -> None:
     else:
         message.text = rest
         message.kind = Kind.BOOKKEEPING if sums or _NOTICE.match(rest) else Kind.SPEECH
+
+
+def _check(text: str) -> Roll | None:
+    found = _CHECK.fullmatch("\n".join(_tidy(text)))
+    if not found or (int(found["tens"]) + int(found["units"]) or 100) != int(found["total"]):
+        return None
+    words = _tidy(f"{found['before']}{found['outcome']}{found['after']}")
+    return percentile(int(found["total"]), "; ".join(words))
 
 
 def _tidy(text: str) -> list[str]:

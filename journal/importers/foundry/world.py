@@ -1,4 +1,4 @@
-"""A world's folder, or a zip of it, as one JSON file: its messages, and its users' names."""
+"""A world's folder, or a zip of it, as one JSON file: its messages, and who its users are."""
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,21 +6,21 @@ from contextlib import suppress
 from functools import partial
 from io import BytesIO, FileIO
 from pathlib import Path, PurePath, PurePosixPath
-from shutil import copyfileobj
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import msgspec
 
 from journal import limits
-from journal.errors import Refused
+from journal.errors import Refused, TooLarge
 from journal.importers.chat.message import malformed
 from journal.importers.foundry import leveldb
-from journal.importers.parsing.decoding import as_utf8, decode_json
+from journal.importers.parsing.decoding import as_utf8, check_count, decode_json
 
 PACKED = b'{"foundry-world":'
 
 _NEDB = ("messages.db", "chat.db")  # the newer first
+_ASSISTANT = 3  # The roles from this one up are game masters'.
 _BAD_ZIP = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
 
 
@@ -35,6 +35,7 @@ class _Named(msgspec.Struct):
     id: str = msgspec.field(name="_id", default="")
     name: str = ""
     title: str = ""
+    role: Any = None
 
 
 def from_folder(folder: Path) -> bytes | None:
@@ -54,6 +55,8 @@ def from_folder(folder: Path) -> bytes | None:
             if path.is_file()
         }
         found = [folder] if stores == [folder] else _chats(files)
+        if not found and data.name == "data" and any(_has_other_stores(data)):
+            found = [data / _NEDB[0]] if data.parent / "world.json" in files else []
         return _packed(files, found[0]) if found else None
     except OSError as error:
         raise malformed(f"this world cannot be read ({error}). Stop Foundry first") from None
@@ -66,6 +69,11 @@ def is_zip(data: bytes) -> bool:
 
 
 def from_zip(data: bytes) -> bytes:
+    # Opening a zip lists all of its files, so they are counted first, by the mark that each has.
+    if data.count(b"PK\x01\x02") > limits.ZIPPED_FILES:
+        raise TooLarge(
+            f"a zip can hold at most {limits.ZIPPED_FILES:,} files. Zip only the data folder"
+        )
     try:
         with ZipFile(BytesIO(data)) as zipped:
             files: dict[PurePath, _File] = {
@@ -93,6 +101,11 @@ def _member(zipped: ZipFile, member: ZipInfo) -> IO[bytes]:
     return zipped.open(member)
 
 
+def _has_other_stores(data: Path) -> Iterator[bool]:
+    """By these a world is known though it has no chat at all."""
+    return (path.suffix == ".db" or _is_store(path) for path in data.iterdir())
+
+
 def _is_store(folder: Path) -> bool:
     return any(folder.glob("MANIFEST-[0-9]*")) or any(folder.glob("[0-9]*.ldb"))
 
@@ -105,18 +118,20 @@ def _stores(paths: Iterable[PurePath]) -> list[PurePath]:
 
 def _chats(files: Mapping[PurePath, _File]) -> list[PurePath]:
     """Each world's. One that was upgraded still has its older files, which are out of date."""
-    found = {
-        path.parent: path
+    in_worlds = (
+        path
         for name in reversed(_NEDB)
-        for path, file in files.items()
-        if path.name == name and file.size and path.with_name("users.db") in files
-    }
+        for path in files
+        if path.name == name
+        and (path.with_name("users.db") in files or path.parent.parent / "world.json" in files)
+    )
+    found = {path.parent: path for path in sorted(in_worlds, key=lambda path: files[path].size > 0)}
     found |= {store.parent: store for store in _stores(files) if store.name == "messages"}
     return list(found.values())
 
 
 def _packed(files: Mapping[PurePath, _File], chat: PurePath) -> bytes:
-    is_nedb = chat in files
+    is_nedb = chat.name in _NEDB
     users, about = chat.parent / ("users.db" if is_nedb else "users"), chat.parent.parent
     about /= "world.json"
     files = {
@@ -128,34 +143,40 @@ def _packed(files: Mapping[PurePath, _File], chat: PurePath) -> bytes:
     if sum(file.size for file in files.values()) > limits.EXPORT_BYTES:
         raise leveldb.too_large()
     try:
-        messages = list(_documents(files, chat, "messages"))
+        messages = b",".join(_documents(files, chat, "messages"))
     except leveldb.Damaged:
         raise malformed(
             "this world's messages folder is damaged or incomplete. "
             "Stop Foundry, and copy the whole folder again"
         ) from None
-    names, title = {}, ""
+    names, masters, title = {}, {}, ""
     # The chat is worth having even without these.
     with suppress(leveldb.Damaged, Refused):
         for document in _documents(files, users, "users"):
             user = decode_json(document, _Named)
             names[user.id] = user.name
+            masters[user.id] = isinstance(user.role, int) and user.role >= _ASSISTANT
     with suppress(KeyError, Refused):
         title = decode_json(_text(files[about]), _Named).title
     has_log = is_nedb or any(path.parent == chat and path.suffix == ".log" for path in files)
-    head = msgspec.json.encode({"title": title, "users": names, "has_log": has_log})
-    return b'%b%b,"messages":[%b]}' % (PACKED, head, b",".join(messages))
+    game_masters = [user for user, is_master in masters.items() if is_master]
+    head = {"title": title, "users": names, "game_masters": game_masters, "has_log": has_log}
+    return b'%b%b,"messages":[%b]}' % (PACKED, msgspec.json.encode(head), messages)
 
 
 def _documents(files: Mapping[PurePath, _File], store: PurePath, name: str) -> Iterator[bytes]:
-    if store in files:
-        return filter(bytes.strip, _text(files[store]).splitlines())
+    if store.suffix == ".db":
+        return filter(bytes.strip, _text(files[store]).splitlines() if store in files else [])
     inside = {path.name: file.open for path, file in files.items() if path.parent == store}
     return iter(leveldb.documents(inside, name))
 
 
 def _text(file: _File) -> bytes:
+    read, feeds, returns = BytesIO(), 0, 0
     with file.open() as source:
-        # Piece by piece, since a zip may lie about a size.
-        copyfileobj(source, read := BytesIO())
+        # Piece by piece, so that a file of countless lines is refused before it is unpacked.
+        while piece := source.read(2**20):
+            feeds, returns = feeds + piece.count(b"\n"), returns + piece.count(b"\r")
+            check_count(max(feeds, returns))
+            read.write(piece)
     return as_utf8(read.getvalue(), None)[0]

@@ -10,7 +10,8 @@ from typing import TypeVar
 
 import msgspec
 
-from journal.errors import Problem
+from journal import limits
+from journal.errors import Problem, TooLarge
 from journal.importers.chat.message import cut_off, malformed
 from journal.logfile.text_file import read_text
 
@@ -47,7 +48,25 @@ def lines_of(data: bytes, *, keep_ends: bool = False) -> Iterator[str]:
         yield line if keep_ends else line.removesuffix("\n")
 
 
+def check_count(records: int) -> None:
+    if records > limits.RECORDS:
+        raise TooLarge(f"an export can hold at most {limits.RECORDS:,} records")
+
+
+def check_density(data: bytes, marks: bytes, *, bytes_each: int) -> None:
+    """Refuse a file of countless tiny parts, each with one of these marks, before it is read.
+
+    A part takes about a hundred bytes of memory, however few it has in the file.
+    """
+    most = max(limits.RECORDS, len(data) // bytes_each)
+    if len(data) > most and (count := sum(map(data.count, marks))) > most:
+        raise TooLarge(f"this is no export: it has {count:,} parts with next to nothing in them")
+
+
 def decode_json(data: bytes, kind: type[T], line: int | None = None) -> T:
+    if len(data) > limits.RECORDS:
+        check_density(data, b"{[", bytes_each=24)
+        check_density(data, b",", bytes_each=6)
     with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
         return msgspec.json.decode(data, type=kind)
     # Chat programs cut long text anywhere, even between the halves of an emoji.
