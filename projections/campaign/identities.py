@@ -29,6 +29,7 @@ class Identity:
     name: str
     names: dict[str, list[str]] = field(default_factory=dict)  # in each session, in order
     role: Role = "character"
+    role_is_given: bool = False  # by the archivist, and not guessed
 
     @property
     def id(self) -> str:
@@ -72,7 +73,7 @@ class Identities:
         self._guess_roles(chronicles)
         for given in who_is_who.roles:
             if found := self.called("character", given.name):
-                found.role = given.role
+                found.role, found.role_is_given = given.role, True
 
     def all(self, sort: Sort) -> list[Identity]:
         return [each for each in dict.fromkeys(self._by_key.values()) if each.sort == sort]

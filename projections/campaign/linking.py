@@ -103,7 +103,9 @@ def give_role(archive: Archive, campaign: str, name: str, role: c.Role) -> bool:
 
     def decide(now: Campaign) -> list[Event]:
         who = now.identities.find(name, "character")
-        return [] if who.role == role else [c.RoleGiven(_spelt(who, name), role)]
+        # A player is credited only on the archivist's word, so that confirms a guess.
+        is_settled = who.role == role and (who.role_is_given or role != "player")
+        return [] if is_settled else [c.RoleGiven(_spelt(who, name), role)]
 
     return _commit(archive, campaign, decide)
 

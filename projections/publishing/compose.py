@@ -114,7 +114,7 @@ def bind(replay: Replay, character: str | None, choices: Telling) -> Book:
         title=story.title,
         subtitle=header.title if seat else header.campaign or "",
         stories=[story],
-        players=_once(_players(replay)),
+        players=_once(_players(replay, seat)),
         game_masters=_once([header.gm]),
         played=header.played,
         credits=_once([lens.credit]),
@@ -151,8 +151,12 @@ def _of_campaign(
     masters = _once(
         [*(r.header.gm for r in replays), *(e.name for e in cast if e.role == "game master")]
     )
-    players = [name for replay in replays for name in _players(replay)]
-    players += (each.name for each in cast if each.role == "player")
+    if character is None:
+        players = [name for replay in replays for name in _players(replay)]
+        # One who only chatted may have been a guest, and their name is an account's.
+        players += (each.name for each in cast if each.role == "player" and each.role_is_given)
+    else:
+        players = _players_of(campaign, character)
     bots = {each.name for each in cast if each.role == "bot"}
     played_by = {name: player for replay in replays for name, player in _cast(replay) if player}
     things = (*campaign.ledger.histories, *sorted(campaign.ledger.common, key=lambda e: e.name))
@@ -215,8 +219,17 @@ def _cast(replay: Replay) -> Iterator[Member]:
         yield Member(seat.name, seat.player if seat.player != seat.name else None)
 
 
-def _players(replay: Replay) -> Iterator[str]:
+def _players_of(campaign: Campaign, character: str) -> list[str]:
+    """Under any of the character's names. Nobody else at the table gets the credit."""
+    seats = campaign.ledger.sheets[campaign.character(character)].latest.values()
+    return [seat["player"] for seat in seats if seat.get("player") not in (None, seat["name"])]
+
+
+def _players(replay: Replay, only: Seat | None = None) -> Iterator[str]:
     """Where anyone can speak, a speaker's name is a character's unless the log says otherwise."""
+    if only:
+        yield from {only.player} - {only.name}
+        return
     for seat in replay.table.roster.seats.values():
         if replay.game.has_seats or seat.player != seat.name or seat.id in replay.header.players:
             yield seat.player

@@ -125,7 +125,8 @@ def test_the_title_page_credits_people_and_photographs_follow_the_thing(archive)
     for who, figures in ((None, ["picture"]), ("Ilse", ["portrait", "picture"])):
         page = told(archive, who, format="html", server="https://example.org")
         assert ('class="cast"' in page) == (who is None)
-        assert ">as played by Pia and Tom, with Noor as game master<" in page
+        players = "Pia" if who else "Pia and Tom"
+        assert f">as played by {players}, with Noor as game master<" in page
         assert re.findall(r'<figure class="(\w+)"', page) == figures
         assert in_order(page, "a brass compass", '<figure class="picture"', "both hands")
         assert in_order(page, f"/sessions/{prelude}?step=", "gives", f"/sessions/{gift}?step=")
