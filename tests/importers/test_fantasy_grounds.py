@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from journal import Refused
+from journal.importers.fantasy_grounds import FantasyGrounds
 from journal.importers.fantasy_grounds.chatlog import read
 from tests.importers.growing import import_each
 from tests.importers.imported import RECORDS, Imported
@@ -27,14 +28,15 @@ def launch(day, *entries):
 
 
 def messages(*entries):
-    return read(launch(10, entry("Orla: ", PURPLE, "d6 = 1"), *entries).encode(), None).messages[2:]
+    opening = entry("Orla: I am here."), entry("Orla: ", PURPLE, "d6 = 1")
+    return read(launch(10, *opening, *entries).encode(), None).messages[3:]
 
 
 def test_the_unity_record(tmp_path):
     log = Imported(tmp_path, "fantasy-grounds-unity.html")
     assert (log.report["messages"], log.report["private"], log.report["private_rolls"]) == (
         16,
-        2,
+        3,
         1,
     )
     assert log.report["speakers"] == ["Brannock", "Eel", "Ferryman", "Orla Vane"]
@@ -90,11 +92,7 @@ def test_a_log_with_no_line_for_its_launch(tmp_path):
         ("Item: Boathook", PURPLE, ("card", None, "")),
         ("No eggs.", PURPLE, ("bookkeeping", None, "No eggs.")),
         ("[60 XP] -> Orla", BLACK, ("bookkeeping", None, "[60 XP] -> Orla")),
-        (
-            "Effect ['AC: 5'] -> [to Orla]",
-            BLACK,
-            ("bookkeeping", None, "Effect ['AC: 5'] -> [to Orla]"),
-        ),
+        ("Salt: It is dug and \nsold.", BROWN, ("narration", None, "Salt: It is dug and \nsold.")),
     ],
 )
 def test_what_an_entry_is(text, colour, expected):
@@ -169,9 +167,102 @@ def test_secrets_are_kept_and_private(tmp_path, secret):
     assert "hush" in Imported(tmp_path, "chatlog.html", SAMPLE + secret).log
 
 
-def test_a_theme_that_cannot_mark_a_received_whisper_is_warned_of(tmp_path):
-    log = Imported(tmp_path, "chatlog.html", SAMPLE + entry("Brannock: Did I?", BLACK))
-    assert "whispers the colour of speech" in log.warnings[0]
+def public_log(run, session):
+    return run("export", session, "--as", "spectator").stdout
+
+
+HIDDEN = {
+    "a language": entry("Orla Vane [Eelish]: [Translation] hush")
+    + entry("hush", BLACK)
+    + entry("[understood by: hushed one]", PURPLE),
+    "a language that the GM's own character knows": entry("Orla Vane [Eelish]: hush"),
+    "the GM's roll": entry("GM: hush", PURPLE, "d20 = 4"),
+    "a foe's roll and its result": entry("Ferryman: [ATTACK (M)] hush", PURPLE, "d20 = 4")
+    + entry("Attack [4] -> [at hush] [MISS]", PURPLE),
+    "a stranger's roll": entry("Pike 2: [SKILL] hush", PURPLE, "d20 = 4"),
+    "the party sheet": entry("Orla Vane: [SKILL] hush (vs. DC 12) [FAILURE]", PURPLE, "d20 = 4"),
+    "a foe's spell": entry("Pike 2: [CAST] hush", PURPLE),
+    "a foe's turn": entry("[TURN] hush", BLACK),
+    "an effect": entry("Effect ['hush'] -> [to Orla Vane]", PURPLE),
+}
+LOOKS_LIKE_SPEECH = {
+    "as a sent one shows": SAMPLE + entry("Brannock: I cut it, hush.", BLACK),
+    "in a dark theme": launch(
+        10, entry("Orla: ", WHITE, "d6 = 2"), entry("Orla: I cut it, hush.", WHITE)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+def test_what_players_may_not_have_seen_is_private(run, imported, name):
+    session = imported(SAMPLE + HIDDEN[name] + entry("Orla Vane [Common]: Onward."))
+    assert "hush" in run("export", session).stdout
+    seen = public_log(run, session)
+    assert "hush" not in seen
+    assert [text for text in ("Reed Lore", "@Brannock rolls", "Onward.") if text not in seen] == []
+
+
+@pytest.mark.parametrize(
+    "proof",
+    [
+        entry("Feature 'Swim' added to 'Tull'.", PURPLE),
+        entry("pim22 (Tull): back soon", GREEN),
+        entry("Tull: I am here."),
+        entry("'Tull' connected", PURPLE),
+    ],
+)
+def test_a_players_roll_is_public(run, imported, proof):
+    session = imported(launch(10, entry("Tull: [SKILL] Diving", PURPLE, "d20 = 4"), proof))
+    assert "Diving" in public_log(run, session)
+
+
+@pytest.mark.parametrize("name", LOOKS_LIKE_SPEECH)
+def test_a_log_whose_whispers_look_like_speech_waits_for_review(run, imported, name):
+    session = imported(LOOKS_LIKE_SPEECH[name])
+    assert "hush" not in public_log(run, session)
+    run("review", session)
+    assert "hush" in public_log(run, session)
+
+
+def test_a_reread_holds_a_log_that_was_trusted_and_leaves_a_review_done(run, imported, monkeypatch):
+    def trusting(data, order):
+        chat = read(data, order)
+        chat.marks_secrets = True
+        return chat
+
+    log = LOOKS_LIKE_SPEECH["as a sent one shows"]
+    with monkeypatch.context() as patch:
+        patch.setitem(FantasyGrounds.formats, "fantasy-grounds", trusting)
+        session = imported(log)
+    assert "hush" in public_log(run, session)
+    for _ in range(2):
+        imported(log, "--reread")
+        assert "hush" not in public_log(run, session)
+    assert run("export", session).stdout.count("goes off the record") == 1
+    run("review", session)
+    imported(log, "--reread")
+    assert "hush" in public_log(run, session)
+
+
+@pytest.mark.parametrize(
+    "banner", ["Tinted Chat v1.7\\rKept by: A. Tinkerer", "Marsh Desktop Decal loaded"]
+)
+def test_an_extensions_banner_is_not_in_the_book(run, imported, banner):
+    saved = entry("Campaign saved", PURPLE)
+    session = imported(launch(10, saved, entry(banner, RED), entry("The fog lifts.", BLACK)))
+    story = run("book", session, "--format", "md").stdout
+    assert ("The fog lifts." in story, banner[:6] in story) == (True, False)
+
+
+def test_a_characters_book_does_not_credit_another_player(run, imported):
+    spoken = entry("Isket: I open the hatch.", BLACK), entry("dorrins_player: back in five", GREEN)
+    imported(launch(10, *spoken), "--campaign", "Hatch")
+    page = run("narrative", "--campaign", "Hatch", "Isket", "--format", "html").stdout
+    assert ("I open the hatch." in page, "dorrins_player" in page) == (True, False)
+    everyones = "book", "--campaign", "Hatch", "--format", "html"
+    assert "dorrins_player" not in run(*everyones).stdout
+    run("role", "--campaign", "Hatch", "dorrins_player", "player")
+    assert "as played by dorrins_player" in run(*everyones).stdout
 
 
 def test_a_later_copy_adds_only_what_is_new(tmp_path):

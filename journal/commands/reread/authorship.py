@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 from journal.commands.reread.secrets import is_private
 from journal.commands.update_chat import UPDATED
@@ -9,6 +10,7 @@ from journal.engine.decider import Event
 from journal.engine.names import TABLE, fold
 from journal.engine.step import Step
 from journal.engine.table.events import EveningBegan
+from journal.importers.chat.split_sessions import UNREVIEWED
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.step_order import StepOrder
@@ -31,6 +33,7 @@ class Authorship:
         self.revealed: set[str] = set()  # and of those that they made public
         self.renamed: dict[str, str] = {}  # by `fold` of the old name
         self.redated = False
+        self.was_held = False  # whether an import held it for review from its first message on
         self._now: dict[str, Step] = {}
         self._edited: set[str] = set()
         self._voices: Counter[str] = Counter()
@@ -86,6 +89,8 @@ class Authorship:
             if step.origin and step.id not in self._edited:
                 self.imported[step.id] = step
         self._note_evenings(records, list(self._order) if amended else written)
+        opening = takewhile(lambda step: not step.origin, self._order)
+        self.was_held |= any(step.words == UNREVIEWED for step in opening)
         for step_id in _steps_with(j.StepRemoved, records):
             self._put(step_id, None)
             if step_id not in self._edited:

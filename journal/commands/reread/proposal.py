@@ -46,14 +46,19 @@ class Rewriter:
         self._reached = -1  # the last stored step that has not moved
         self._off_record = False
         self._unreviewed = 0
+        # An earlier reader may have trusted an export that cannot mark its secrets.
+        self._holds_all = not (chat.marks_secrets or authorship.was_held)
         self.has_hidden = False
 
     def proposal(self) -> Proposal:
         header, starts = self._dated()
+        self._hold()
         for number, block in enumerate(self._blocks):
             if start := starts.get(number):
                 self._add(start.entry, start.origin)
             self._keep(block.before)
+            if block.key:
+                self._hold()
             if block.message is None or block.is_edited:
                 self._leave(block)
             else:
@@ -62,6 +67,11 @@ class Rewriter:
             message = "messages that were not in this session are private until it is reviewed"
             self._warnings.append(Problem(None, "CHAT", f"{message} ({self._unreviewed:,})"))
         return Proposal(header, self._steps, warnings=self._warnings)
+
+    def _hold(self) -> None:
+        if self._holds_all and not self._off_record:
+            self._add(Entry(0, "table goes off the record", UNREVIEWED), None)
+            self._off_record = self.has_hidden = True
 
     def _dated(self) -> tuple[Header, dict[int, ProposedStep]]:
         """The header with its date, and the step that begins each evening, by its first block."""

@@ -1,11 +1,13 @@
 """A campaign's entries as messages."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from journal.games.freeform.kinds import PLAY, Kind
+from journal.importers.chat.languages import keep_to_speakers
 from journal.importers.chat.message import Chat, Message
 from journal.importers.fantasy_grounds import colours
 from journal.importers.fantasy_grounds.launches import Entry, Launch, launches_in
@@ -19,6 +21,15 @@ _ADDRESSED = re.compile(r"(?:\[w\])?([^:\n]{0,100})-> ([^:\n]{1,100}):(.*)", re.
 _HIDDEN = re.compile(r"\[(?:TOWER|GM|SECRET|HIDDEN)\]")
 _RECORD = re.compile(r"(?:Item|Story|NPC|Note|Table|Parcel|Quest|Spell|Image|Encounter): (.+)")
 _TRANSLATED = "[Translation] "
+_UNDERSTOOD = re.compile(r"\[understood by: ?(.*)\]")
+# What the program makes of a roll: `Attack [17] -> [at Orla] [HIT]`.
+_RESULT = re.compile(r"[^:\[\n]{1,80}\[[^\n]{0,300}?[\])] ?->|\[RESULT\]")
+_PARTY_SHEET = re.compile(r"\(vs\. DC \d+\)")  # from which the GM rolls for the characters
+_GAME_MASTER = {"GM", "DM"}
+_TURN = re.compile(r"\[TURN\] (.*)")
+_EFFECT = re.compile(r"Effect \[")
+_ACCOUNT = re.compile(r"'([^\n]{1,80})' (?:dis)?connected")
+_SHEET = re.compile(r" (?:added|applied) to '([^\n]{1,80})'(?:\.|$)")
 
 
 def read(data: bytes, order: DateOrder | None) -> Chat:
@@ -37,9 +48,11 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
             message.time, message.text = time, _linked(message.text, entry.links)
         chat.messages += messages
     if campaign.may_show_whispers:
+        chat.marks_secrets = False
         chat.warn(
             "this log's theme gives whispers the colour of speech, so any that a player sent to "
-            "the GM look like speech and are public; read the session before you share it"
+            "the GM look like speech. All of it is private until you have read it through and "
+            "run “tuonela review”"
         )
     return chat
 
@@ -51,6 +64,7 @@ class _Campaign:
         entries = [entry for launch in launches for entry in launch.entries]
         self._banners = banners_in(launches)
         self._cast = Cast(each for each in entries if each.text not in self._banners)
+        self._players = set(_players_in(entries, self._cast)) - _GAME_MASTER
         # A whisper that was sent has an arrow. One that was received has only the same colour.
         whispered = {
             each.colour
@@ -62,19 +76,30 @@ class _Campaign:
         self.may_show_whispers = False
 
     def messages(self, launch: Launch) -> list[Message]:
-        notices = colours.of_notices(launch, self._cast)
+        theme = colours.theme_of(launch, self._cast)
         messages: list[Message] = []
         cause: Entry | None = None
         for entry in launch.entries:
             if cause and _follows_from(cause, entry, self._cast):
                 message = replace(_note(entry.text), private=messages[-1].private)
             else:
-                message, cause = self._read(entry, notices), entry
-            message.private |= bool(_HIDDEN.search(entry.text))
+                message, cause = self._read(entry, theme), entry
+            message.private |= self._may_be_hidden(entry, message)
             messages.append(message)
         return messages
 
-    def _read(self, entry: Entry, notices: set[str]) -> Message:
+    def _may_be_hidden(self, entry: Entry, message: Message) -> bool:
+        """The log does not mark what only the GM saw of the GM's own rolls, turns and effects."""
+        if _HIDDEN.search(entry.text):
+            return True
+        if entry.dice or (message.speaker and message.kind is Kind.BOOKKEEPING):
+            return message.speaker not in self._players or bool(_PARTY_SHEET.search(entry.text))
+        if turn := _TURN.match(entry.text):
+            return turn[1] not in self._players
+        return bool(_EFFECT.match(entry.text))
+
+    def _read(self, entry: Entry, theme: colours.Theme) -> Message:
+        notices = theme.notices
         if _WHISPER.match(entry.text):
             return _whisper(entry)
         if entry.dice:
@@ -84,27 +109,30 @@ class _Campaign:
         if entry.colour in notices and (record := _RECORD.fullmatch(entry.text)):
             return replace(_message(None, "", Kind.CARD), card=record[1])
         if said := (Said.of if colours.is_green(entry.colour) else self._cast.said)(entry.text):
-            return self._spoken(entry, said, notices)
+            message = self._spoken(entry, said, theme)
+            keep_to_speakers(message, said.language)
+            return message
         if entry.colour in notices or is_notice(entry.text):
             return _note(entry.text)
         return self._told(entry)
 
-    def _spoken(self, entry: Entry, said: Said, notices: set[str]) -> Message:
-        words, manner = said.words, [said.aside]
-        if words.startswith(_TRANSLATED):
-            words = words.replace(_TRANSLATED, "")
-            manner += [f"in {said.language}"] * bool(said.language)
+    def _spoken(self, entry: Entry, said: Said, theme: colours.Theme) -> Message:
+        words = said.words.replace(_TRANSLATED, "") if said.language else said.words
         if not said.name or colours.is_green(entry.colour):
             return _message(said.aside or said.name, words, Kind.TABLE_TALK)
         if is_notice(words):
             return _message(said.name, words, Kind.BOOKKEEPING)
-        self.may_show_whispers |= entry.colour in self._doubtful and not any(manner)
-        if how := ", ".join(filter(None, manner)):
-            words = f"*({how})* {words}"
+        if said.aside:
+            words = f"*({said.aside})* {words}"
+        elif not said.language and entry.colour in self._doubtful | theme.shared_with_speech:
+            self.may_show_whispers = True
         # A power that was used looks just like a whisper, so it stays as private as one.
-        is_power = entry.colour in notices and said.may_be_a_power
+        is_power = entry.colour in theme.notices and said.may_be_a_power
         kind = Kind.BOOKKEEPING if is_power else Kind.SPEECH
-        return replace(_message(said.name, words, kind), private=entry.colour in self._hushed)
+        is_hushed = entry.colour in self._hushed or (
+            entry.colour in theme.notices and not said.aside
+        )
+        return replace(_message(said.name, words, kind), private=is_hushed)
 
     def _told(self, entry: Entry) -> Message:
         if colours.is_green(entry.colour):
@@ -115,14 +143,36 @@ class _Campaign:
         return replace(message, private=entry.colour in self._hushed)
 
 
+def _players_in(entries: Sequence[Entry], cast: Cast) -> Iterator[str]:
+    """The accounts that joined, and the characters that the log shows to be players'."""
+    colours_of = defaultdict[str, set[str]](set)
+    for entry in entries:
+        if not entry.dice and (said := cast.said(entry.text)):
+            colours_of[said.name].add(entry.colour)
+    yield from (
+        name
+        for name, used in colours_of.items()
+        if used & colours.PLAYER and colours.NPC not in used
+    )
+    for entry in entries:
+        if found := _ACCOUNT.match(entry.text) or _SHEET.search(entry.text):
+            yield found[1]
+        elif found := _UNDERSTOOD.match(entry.text):
+            yield from found[1].split(", ")
+        elif colours.is_green(entry.colour) and (said := Said.of(entry.text)):
+            yield said.aside
+
+
 def _follows_from(cause: Entry, entry: Entry, cast: Cast) -> bool:
-    """A table's results follow its roll, and words in a language of the game are written twice."""
+    """Results follow a roll. Words in a game's language are written again, with who understood."""
     if entry.dice or _WHISPER.match(entry.text):
         return False
     if cause.dice:
         is_result = entry.colour == cause.colour and not cast.said(entry.text)
-        return is_result and "[TABLE]" in cause.text[:200]
-    return cause.text.endswith(f": {_TRANSLATED}{entry.text}")
+        return bool(_RESULT.match(entry.text)) or (is_result and "[TABLE]" in cause.text[:200])
+    if not ((said := Said.of(cause.text)) and said.language):
+        return False
+    return said.words.endswith(f"] {entry.text}") or bool(_UNDERSTOOD.match(entry.text))
 
 
 def _whisper(entry: Entry) -> Message:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from journal.importers.fantasy_grounds.launches import Launch
 from journal.importers.fantasy_grounds.notices import HOUSEKEEPING, is_notice
@@ -9,7 +10,9 @@ from journal.importers.fantasy_grounds.speakers import Cast, Said
 
 PURPLE = "660066"  # notices and whispers, in the usual themes
 NARRATOR = {"261A12", "261A10"}
-SPEECH = {*NARRATOR, "000000", "000066", "FDFDFD"}
+PLAYER = NARRATOR  # for a line with a name
+NPC = "000066"  # the GM's speech as another character
+SPEECH = {*NARRATOR, NPC, "000000", "FDFDFD"}
 
 
 def is_green(colour: str) -> bool:
@@ -20,15 +23,22 @@ def is_green(colour: str) -> bool:
     return green - max(red, blue) > 0x30
 
 
-def of_notices(launch: Launch, cast: Cast) -> set[str]:
-    """That of this launch's rolls and housekeeping, unless people mostly speak in it too."""
+class Theme(NamedTuple):
+    """The colour of a launch's rolls and housekeeping, which whispers usually share."""
+
+    notices: set[str]  # unless people mostly speak in it too
+    shared_with_speech: set[str]
+
+
+def theme_of(launch: Launch, cast: Cast) -> Theme:
     used, spoken = Counter[str](), Counter[str]()
     for entry in launch.entries:
         if entry.dice or HOUSEKEEPING.search(entry.text):
             used[entry.colour] += 1
         elif not is_green(entry.colour) and _is_speech(cast.said(entry.text)):
             spoken[entry.colour] += 1
-    return {PURPLE} | _commonest(used) - _commonest(spoken)
+    shared = _commonest(used) & _commonest(spoken) - {PURPLE}
+    return Theme({PURPLE} | _commonest(used) - shared, shared)
 
 
 def _is_speech(said: Said | None) -> bool:

@@ -8,7 +8,9 @@ from journal.importers.fantasy_grounds.launches import Entry, Launch
 
 _BANNER = re.compile(
     r"(?:Copyright|©|\(c\)) ?(?:© ?)?\d{4}|\bfor Fantasy +Grounds\b|\btrademarks? of\b"
-    r"|\bruleset (?:v\d|\(\d)|^Extension \(|^Fantasy Grounds - v|Wizards of the Coast, their",
+    r"|\bruleset (?:v\d|\(\d)|^Extension \(|^Fantasy Grounds - v|Wizards of the Coast, their"
+    r"|\b(?:Decal|Extension|Theme) loaded\b"
+    r"|\bv(?:ersion)? ?\d{1,4}(?:\.\d{1,4}){1,3}[a-z]?(?:\n|$| by\b)",
     re.IGNORECASE,
 )
 _LIKE_A_BANNER = re.compile(
@@ -57,12 +59,11 @@ def _is_banner(entry: Entry) -> bool:
 
 def _opening(launch: Launch) -> Iterator[Entry]:
     """Until someone joins, rolls or speaks, or the ruleset is reloaded."""
-    seen = set[str]()
-    for entry in launch.entries:
+    for index, entry in enumerate(launch.entries):
+        is_reloaded = index > 0 and entry.text == launch.entries[0].text
         speaks = ": " in entry.text[:40] and not _LIKE_A_BANNER.search(entry.text)
-        if entry.dice or entry.text in seen or HOUSEKEEPING.search(entry.text):
+        if entry.dice or is_reloaded or HOUSEKEEPING.search(entry.text):
             return
         if speaks and not _BANNER.search(entry.text):
             return
-        seen.add(entry.text)
         yield entry

@@ -11,6 +11,7 @@ _SAID = re.compile(
     r"(?P<name>[^:()\[\]\n]{0,80})(?:\((?P<aside>[^:\n]{1,200})\))?"
     r"(?: \[(?P<language>[^:\[\]\n]{1,40})\]){0,9}:(?:\s|$)"
 )
+_PASTED = re.compile(r"[a-z,] ?\n[a-z]")  # a line break in the middle of a sentence
 _PARTICLES = {"the", "of", "de", "du", "la", "le", "van", "von", "der", "al", "el", "and", "&"}
 _LONGEST_NAME = 6  # words
 
@@ -36,6 +37,11 @@ class Said(NamedTuple):
         return self.words[-1:].isalpha() and _is_name(self.words)
 
     @property
+    def is_plainly_speech(self) -> bool:
+        """A passage that the narrator pasted from a book may start with a name too."""
+        return _is_name(self.name) and not _PASTED.search(self.words)
+
+    @property
     def full_name(self) -> str:
         return f"{self.name} ({self.aside})".strip() if self.aside else self.name
 
@@ -53,7 +59,7 @@ class Cast:
                     self._names.add(said.full_name)
                 elif not said.name:
                     self._names.add(said.aside)
-                elif len(lines[said.name]) > 1 or said.language or _is_name(said.name):
+                elif len(lines[said.name]) > 1 or said.language or said.is_plainly_speech:
                     self._names.add(said.name)
 
     def said(self, text: str) -> Said | None:
