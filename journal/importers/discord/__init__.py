@@ -46,6 +46,6 @@ class Discord(Importer):
                 "told from kept ones. Export the channel with DiscordChatExporter instead, as JSON"
             )
         chat = super().read(export, format)
-        if format in ("discord-csv", "discord-html"):
+        if format in ("discord-csv", "discord-html", "discord-txt"):
             place_by_name(chat, export.name)
         return chat

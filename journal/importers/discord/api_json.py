@@ -5,8 +5,8 @@ from datetime import datetime
 from msgspec import Struct
 
 from journal.importers.chat.message import Chat
-from journal.importers.discord.json_export import SPOKEN, JsonEmbed
-from journal.importers.discord.messages import add_posts, warn_of_empty
+from journal.importers.discord.json_export import SPOKEN, JsonEmbed, JsonPoll
+from journal.importers.discord.messages import add_posts, hold_for_review
 from journal.importers.discord.posts import Post, User, in_order
 from journal.importers.parsing.decoding import decode_json
 from journal.importers.parsing.timestamps import DateOrder, read_times
@@ -41,6 +41,7 @@ class _Said(Struct, kw_only=True):
     author: _User | None = None
     content: str | None = None
     embeds: list[JsonEmbed] | None = None
+    poll: JsonPoll | None = None
     attachments: list[_File] | None = None
     sticker_items: list[_File] | None = None
     mentions: list[_User] | None = None
@@ -52,7 +53,7 @@ class _Said(Struct, kw_only=True):
             time,
             (self.author or _User()).read(),
             self.content or "",
-            [each.read() for each in self.embeds or ()],
+            [shown.read() for shown in (*(self.embeds or ()), self.poll) if shown],
             [each.filename or each.name or "" for each in files],
             [each.read() for each in self.mentions or ()],
         )
@@ -80,11 +81,10 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
     channels = {str(each.channel_id) for each in records}
     chat = Chat("discord-api", "discord", channel=min(channels) if len(channels) == 1 else None)
     if len(channels) > 1:
-        chat.warn(f"this file holds {len(channels)} channels, which are read as one, by time")
+        hold_for_review(chat, f"this file holds {len(channels)} channels, and some may be private")
     times = read_times([each.timestamp for each in records], chat, order)
     posts = sorted(map(_post, records, times), key=in_order)
     add_posts(chat, posts)
-    warn_of_empty(chat, posts, "messages are empty: polls and buttons are not read")
     return chat
 
 

@@ -1,5 +1,6 @@
 """Who posts: people, the characters that they proxy through a webhook, and bots."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
@@ -11,6 +12,10 @@ from journal.importers.discord.posts import Post, User
 _BOTS = {avrae.NAME, dice_maiden.NAME, "Tupperbox", "PluralKit", "MEE6", "Dyno", "Carl-bot"}
 _BOT_ACCOUNTS = {avrae.ACCOUNT, dice_maiden.ACCOUNT}
 _PEOPLE_LOST_THEIR_NUMBERS = date(2024, 4, 1)
+# PluralKit pads the second of two namesakes, and names that Discord would refuse, such as Clyde.
+# HTML shows its hair space as an ordinary one.
+_NAMESAKE = re.compile(r"\s\u17b5$")
+_PADDING = re.compile(r"[\u200a\u17b5]|(?<=c) (?=lyde)", re.IGNORECASE)
 
 
 class Authors:
@@ -41,7 +46,9 @@ class Authors:
     def name(self, user: User) -> str:
         """A bot's is left as a file without ids has it."""
         as_written = user.automated is None and user.number and self.is_bot(user)
-        return f"{user.name}#{user.number}" if as_written else user.name
+        if as_written:
+            return f"{user.name}#{user.number}"
+        return _PADDING.sub("", _NAMESAKE.sub(" (2)", user.name)) or user.name
 
     def account(self, user: User) -> str:
         """What keeps namesakes apart. One character may be proxied through several webhooks."""

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from journal import limits
 from journal.importers.chat.message import Chat, cut_off, malformed
-from journal.importers.discord.messages import add_posts, warn_of_empty
+from journal.importers.discord.messages import add_posts
 from journal.importers.discord.posts import Post, User, oldest_first
 from journal.importers.parsing.decoding import lines_of
 from journal.importers.parsing.timestamps import DateOrder, required_times
@@ -20,6 +20,7 @@ _HEADER = re.compile(
     rf"(?:[^,;|\t]{{0,40}}[,;|\t]){{0,3}}?{_COLUMN}([,;|\t]){_COLUMN}\1{_COLUMN}", re.IGNORECASE
 )
 _LINES_ABOVE = 10
+_LACKS = "CSV holds no polls or embeds, such as Avrae's checks and attacks. An HTML export has them"
 
 
 def header_in(lines: Iterable[str]) -> tuple[int, str] | None:
@@ -39,13 +40,7 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
         post.id = chat.made_up_id(when, author.account or row["Author"])
         post.reactions = len(re.findall(r"\(\d+\)", row.get("Reactions", "")))
         posts.append(post)
-    add_posts(chat, oldest_first(posts))
-    warn_of_empty(
-        chat,
-        posts,
-        "rows are empty: CSV holds no embeds, so Avrae's checks and attacks are not in it. "
-        "A JSON export has them",
-    )
+    add_posts(chat, oldest_first(posts), lacks=_LACKS)
     return chat
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from journal.importers.chat.channels import by_name
 from journal.importers.chat.message import Chat, cut_off
 from journal.importers.discord.html_markdown import classes, markdown
-from journal.importers.discord.messages import add_posts
+from journal.importers.discord.messages import add_posts, hold_if_private
 from journal.importers.discord.posts import Embed, Post, User, in_order, oldest_first
 from journal.importers.parsing.markup import Element, parse, plain
 from journal.importers.parsing.timestamps import (
@@ -42,10 +42,11 @@ _PARTS = {
     "notice": "system-notification-content",
     "forwarded": "forwarded-content",
     "file": "attachment msg-attachment forwarded-attachment sticker",
-    "embed": "embed",
+    "embed": "embed poll",
     "embed author": "embed-author",
-    "embed title": "embed-title",
-    "embed text": "embed-description embed-field-name embed-field-value embed-footer-text",
+    "embed title": "embed-title poll-question",
+    "embed text": "embed-description embed-field-name embed-field-value embed-footer-text"
+    " poll-answer-text",
     "embed picture": "embed-image embed-generic-image embed-plainimage",
     "reaction": "reaction",
 }
@@ -160,6 +161,7 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
         guild, channel = page.place[:2]
         chat.title = f"{guild}, {channel.rpartition(' / ')[2]}"
         chat.channel = by_name(f"{guild} / {channel}")
+        hold_if_private(chat, guild, channel)
     for group in groups:
         group.posts[0].asker = group.asker
         for post in group.posts:

@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from journal.importers.chat.message import Chat, cut_off
-from journal.importers.discord.messages import add_posts, warn_of_empty
+from journal.importers.discord.messages import add_posts, hold_for_review, hold_if_private
 from journal.importers.discord.posts import Embed, Post, User, in_order
 from journal.importers.discord.words import readable
 from journal.importers.parsing.decoding import decode_json
@@ -55,6 +55,24 @@ class JsonEmbed(Struct):
         )
 
 
+class _PollText(Struct):
+    """Discord's API puts an answer's text one level down."""
+
+    text: str | None = None
+    poll_media: "_PollText | None" = None
+
+
+class JsonPoll(Struct):
+    question: _PollText | str = ""
+    answers: list[_PollText] = []
+
+    def read(self) -> Embed:
+        """A poll is shown as an embed is, and so becomes a card."""
+        question = self.question if isinstance(self.question, str) else self.question.text
+        answers = ((answer.poll_media or answer).text for answer in self.answers)
+        return Embed(title=question or "", body=list(filter(None, answers)))
+
+
 class _Link(Struct, rename="camel"):
     """A reply's reference, or a slash command's interaction."""
 
@@ -70,6 +88,7 @@ class _Post(Struct, rename="camel"):
     author: _User | None = None
     attachments: list[_Named] = []
     embeds: list[JsonEmbed] = []
+    poll: JsonPoll | None = None
     stickers: list[_Named] = []
     reactions: list[_Named] = []
     mentions: list[_User] = []
@@ -81,6 +100,7 @@ class _Post(Struct, rename="camel"):
 class _Place(Struct):
     id: str = ""
     name: str = ""
+    category: str | None = None
     type: str | int = ""
 
 
@@ -99,7 +119,8 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
         "discord-json", "discord", f"{export.guild.name}, {export.channel.name}", export.channel.id
     )
     if export.channel.type in _PRIVATE_CHANNELS:
-        chat.warn("this channel is private, but whoever you share the session with can read it")
+        hold_for_review(chat, "this channel is private")
+    hold_if_private(chat, export.guild.name, f"{export.channel.category} / {export.channel.name}")
     authors = {each.id: each.author for each in export.messages}
     times = read_times([each.timestamp for each in export.messages], chat, order)
     pairs = zip(export.messages, times, strict=True)
@@ -112,7 +133,6 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
             text = readable("\n".join(post.parts()), names)
             post.id = post.id or chat.made_up_id(each.timestamp, text)
     add_posts(chat, posts)
-    warn_of_empty(chat, posts, "messages are empty: an export holds no polls or buttons")
     return chat
 
 
@@ -128,7 +148,7 @@ def _post(post: _Post, time: datetime | None = None, asker: _User | None = None)
         time,
         (post.author or _User()).read(),
         post.content or "",
-        [each.read() for each in post.embeds],
+        [shown.read() for shown in (*post.embeds, post.poll) if shown],
         [each.file_name or each.name or "" for each in post.attachments + post.stickers],
         [each.read() for each in post.mentions],
         asker.read() if asker else None,

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
+from journal import limits
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.message import Chat, Message
+from journal.importers.chat.message import Chat, Message, malformed
 from journal.importers.discord import avrae, dice_maiden
 from journal.importers.discord.authors import Authors
 from journal.importers.discord.posts import Post, attached
@@ -33,7 +35,38 @@ _QUOTE = re.compile(r"(?:> .*\n)+")
 _LIKE_A_ROLL = re.compile(rf"{avrae.DICE.pattern}.{{0,200}}(?:[(\[]|\.\.\.)")
 
 
-def add_posts(chat: Chat, posts: Sequence[Post]) -> None:
+_DIRECT_MESSAGES = "Direct Messages"  # what the exporter puts in place of a server's name
+# A title such as “Secrets of the Marsh” is no such sign.
+_PRIVATE_NAME = re.compile(
+    r"(?<![a-z])(?:private|secrets?|whispers?|[gd]m[-_ ](?:only|notes))(?![a-z]|[-_ ]of[-_ ])"
+)
+_NO_POLLS = "this export lacks polls or buttons. A recent exporter's HTML has polls"
+_NO_INTENT = (
+    "the bot that made this export lacks the Message Content intent. Turn that on in Discord's "
+    "Developer Portal, under Bot, and export the channel again"
+)
+
+
+def hold_if_private(chat: Chat, guild: str, channel: str) -> None:
+    """An export does not say who could read a server's channel, but its name or category may."""
+    if guild == _DIRECT_MESSAGES:
+        hold_for_review(chat, "these are direct messages")
+    elif _PRIVATE_NAME.search(channel.casefold()):
+        hold_for_review(chat, "this channel is named as a private one")
+
+
+def hold_for_review(chat: Chat, why: str) -> None:
+    if not chat.marks_secrets:
+        return
+    chat.marks_secrets = False
+    chat.warn(
+        f"{why}, so the session is off the record. If readers may see it, "
+        "run “tuonela review SESSION”"
+    )
+
+
+def add_posts(chat: Chat, posts: Sequence[Post], lacks: str = _NO_POLLS) -> None:
+    """`lacks` says why this format may have empty posts."""
     authors = Authors(posts)
     names = {user.account: user.name for each in posts for user in (each.author, *each.mentions)}
     chat.aliases = {f"{user.name}#{user.number}": authors.name(user) for user in authors.all}
@@ -42,9 +75,11 @@ def add_posts(chat: Chat, posts: Sequence[Post]) -> None:
         for user in authors.all
     }
     earlier: set[str] = set()
-    for post in posts:
+    for post in _without_empty(posts, authors, chat, lacks):
         name, account, bot = known[post.author]
         message = Message(post.id, post.time, name, "", account=account, bot=bot)
+        if result := _poll_result(post):
+            post.content, post.embeds, post.is_notice = result, [], True
         if post.is_notice or _NOTICE.fullmatch(post.content):
             message.kind, message.text = Kind.BOOKKEEPING, readable("\n".join(post.parts()), names)
             message.bot = True  # it is Discord that speaks, and whoever only joins plays no part
@@ -57,9 +92,40 @@ def add_posts(chat: Chat, posts: Sequence[Post]) -> None:
         chat.left_out["reactions"] += post.reactions
 
 
-def warn_of_empty(chat: Chat, posts: Sequence[Post], why: str) -> None:
-    if empty := sum(not (post.is_notice or any(post.parts())) for post in posts):
-        chat.warn(f"{empty} {why}")
+def _without_empty(posts: Sequence[Post], authors: Authors, chat: Chat, lacks: str) -> list[Post]:
+    """A person's empty post is not stored, so that a better export can still bring its words."""
+    filled = [post for post in posts if post.is_notice or any(post.parts())]
+    if len(filled) == len(posts):
+        return filled
+    by_people = [
+        any(post.parts())
+        for post in posts
+        if not (post.is_notice or _NOTICE.fullmatch(post.content) or authors.is_bot(post.author))
+    ]
+    # Without the intent, a bot can still read the posts that mention it.
+    lacks_intent = by_people.count(False) > max(by_people.count(True), 1)
+    why = _NO_INTENT if lacks_intent else lacks
+    if by_people and not any(by_people) and (lacks_intent or len(posts) == 1):
+        raise malformed(f"its messages are empty: {why}")
+    chat.warn(f"{len(posts) - len(filled)} messages are empty: {why}")
+    # A bot's marks the place of a roll that the format cannot hold.
+    kept = [
+        post
+        for post in posts
+        if post.is_notice or any(post.parts()) or (authors.is_bot(post.author) and not lacks_intent)
+    ]
+    chat.left_out["empty messages"] += len(posts) - len(kept)
+    return kept
+
+
+def _poll_result(post: Post) -> str | None:
+    """Discord announces it in an embed whose fields have only codes for names."""
+    for embed in post.embeds:
+        fields = dict(pairwise(embed.words))
+        if question := fields.get("poll_question_text"):
+            winner = fields.get("victor_answer_text")
+            return f"The poll “{question}” has closed" + (f": {winner}" if winner else ".")
+    return None
 
 
 def _from_a_bot(message: Message, post: Post, names: dict[str, str], chat: Chat) -> None:
@@ -141,4 +207,5 @@ def _as_card(message: Message, post: Post) -> None:
     titles = (embed.title or embed.author for embed in post.embeds)
     title = next(filter(None, titles), "Forwarded" if post.forwarded else message.speaker or "")
     message.kind, message.card = Kind.CARD, title.strip("*_ ")
-    message.text = message.text.removeprefix(f"{title}\n") if message.text != title else ""
+    if len(title) <= limits.NAME_CHARACTERS // 2:  # a longer name may be cut short
+        message.text = message.text.removeprefix(f"{title}\n") if message.text != title else ""

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from journal.engine.names import fold
+from journal.importers.chat.channels import by_name
 from journal.importers.chat.message import Chat, cut_off, malformed
-from journal.importers.discord.messages import add_posts
+from journal.importers.discord.messages import add_posts, hold_if_private
 from journal.importers.discord.posts import FORWARDED, Embed, Post, User, attached, oldest_first
 from journal.importers.discord.words import LINK
 from journal.importers.parsing.decoding import lines_of
@@ -34,7 +36,9 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
     if not (count := closing[1] if closing else about.get("Messages")):
         raise cut_off("the closing count of messages is missing", len(lines))
     title = f"{about.get('Guild', 'Discord')}, {about.get('Channel', '').rpartition(' / ')[2]}"
-    chat = Chat("discord-txt", "discord-txt", title, f"{about.get('Guild')} {about.get('Channel')}")
+    channel = by_name(fold(f"{about.get('Guild')} {about.get('Channel')}"))
+    chat = Chat("discord-txt", "discord-txt", title, channel)
+    hold_if_private(chat, about.get("Guild", ""), about.get("Channel", ""))
     body, first = lines[rules[1] + 1 : rules[-2] if closing else None], rules[1] + 2
     expected = int(re.sub(r"\D", "", count)[:12] or 0)
     if len(posts := _posts(body, first, gap=2)) != expected:
