@@ -18,6 +18,12 @@ _COMMAND = re.compile(
     re.IGNORECASE,
 )
 _COUNTER_COMMAND = re.compile(r":[^\s:+=-]{1,40}[+=-][\d({]")
+# A game's own command is one word of ASCII, and an S before any command makes it secret.
+_GAMES_OWN = re.compile(r"(?=[^A-Za-z]*[A-Za-z])[!-~]+")
+_LETTERS = re.compile(r"[A-Z]*")
+_SCENE_TABLE = "ST"  # no game has a command T, of which this could be the secret form
+_ALWAYS_SECRET = re.compile(r"BIO\d*|ZMB(?:\+\d+)?")  # in Dice of the Dead
+_TERM = re.compile(r"\d+D\d+(?:([KD][HL])(\d{1,9}))?")
 _DICE = re.compile(r"\d[DBRU]\d")
 _ONE_DIE = re.compile(r"1?D\d+(?:[<>=].*)?")
 _NUMBER = re.compile(r"-?\d{1,18}")
@@ -38,16 +44,40 @@ def throw_in(text: str, answer: str = "") -> Throw | None:
         return Throw([], secret=True)
     typed, answers = (text, _answers(answer)) if answer else _parted(text)
     command, label = _command(typed)
-    secret = command.startswith(("s", "S"))
+    secret = _is_secret(command, answers[0] if answers else "")
+    bare = command[1:] if secret and command[0] in "sS" else command
     if not answers:
-        bare = command[1:] if secret else command
         known = _COMMAND.match(bare) or _COUNTER_COMMAND.match(command)
-        return Throw([], secret) if known else None
-    # A game's own command may start with an S too, and then the answer repeats it.
-    secret = secret and not answers[0].upper().startswith(f"({command[:2].upper()}")
-    rolls = [roll for each in answers[:_MOST_REPEATS] if (roll := _roll(each, command, label))]
+        return Throw([], secret) if known or (secret and _may_be_answered(command, label)) else None
+    rolls = [roll for each in answers[:_MOST_REPEATS] if (roll := _roll(each, bare, label))]
     whole = len(rolls) == len(answers) and "choice" not in command.lower()
     return Throw(rolls if whole else [], secret)
+
+
+def _is_secret(command: str, answer: str) -> bool:
+    """A log does not name its game, so a command with an S is public only if that can be shown."""
+    command = command.upper()
+    if not command.startswith("S"):
+        return bool(_ALWAYS_SECRET.fullmatch(command))
+    name = _LETTERS.findall(command)[0]
+    # An answer that repeats the command leaves out the S of secrecy.
+    repeated = len(name) > 1 and _LETTERS.findall(answer.upper().removeprefix("("))[0] == name
+    return not (repeated or command == _SCENE_TABLE)
+
+
+def _may_be_answered(command: str, rest: str) -> bool:
+    """Whether these could be a command and an answer in a form of the game's own."""
+    if _ARROW in rest and not (command.isascii() and command.istitle() and command.isalpha()):
+        return True
+    if not (rest and _GAMES_OWN.fullmatch(command)):
+        return False
+    numbered = any(map(str.isdigit, command))
+    has_number = any(map(str.isdigit, rest))
+    if rest.isascii():  # where the first word of a sentence is ASCII too
+        return has_number and (numbered or command.isupper())
+    # A table may answer with only a name. Shorter words, such as SAN and STR, are abilities.
+    is_table = len(command) > 3 and not command.istitle()
+    return numbered or has_number or is_table or any(mark in rest for mark in "＞→：:")
 
 
 def _command(typed: str) -> tuple[str, str]:
@@ -72,7 +102,12 @@ def _parted(text: str) -> tuple[str, list[str]]:
         return text, []
     command, bracket = _command(before)[0], _last_bracket(before)
     formula = before[bracket] if bracket else ""
-    games_own = command.isascii() and any(map(str.isdigit, formula))
+    shouted_or_numbered = command.isupper() or any(map(str.isdigit, command))
+    games_own = (command.isascii() and any(map(str.isdigit, formula))) or (
+        _GAMES_OWN.fullmatch(command)
+        and shouted_or_numbered
+        and (bracket or any(map(str.isdigit, before)))
+    )
     if not (games_own or _DICE.search(formula) or _COMMAND.match(command.lstrip("sS"))):
         return text, []
     if numbered := _NUMBERED.search(before):
@@ -110,10 +145,26 @@ def _roll(answer: str, command: str, label: str) -> Roll | None:
 def _faces(formula: str, thrown: str, total: int | None) -> tuple[list[int], list[int]]:
     """With the places of those that were dropped."""
     if not _NUMBERS.fullmatch(thrown):
-        return [int(face) for each in _FACES.findall(thrown) for face in each.split(",")], []
+        groups = [[int(face) for face in each.split(",")] for each in _FACES.findall(thrown)]
+        return [face for group in groups for face in group], _filtered_out(formula, groups)
     faces = [int(each) for each in thrown.split(",")]
     if _ONE_DIE.fullmatch(formula) and total in faces:
         # Bonus and penalty dice give several results, of which one counts.
         kept = faces.index(total)
         return faces, [place for place in range(len(faces)) if place != kept]
     return faces if len(faces) > 1 else [], []
+
+
+def _filtered_out(formula: str, groups: list[list[int]]) -> list[int]:
+    """The places of the faces that KH, KL, DH and DL drop. Each term has a group of faces."""
+    terms = _TERM.findall(formula[:1000])
+    if len(terms) != len(groups):
+        return []
+    dropped, start = list[int](), 0
+    for (rule, count), group in zip(terms, groups, strict=True):
+        if rule:
+            places = sorted(range(len(group)), key=group.__getitem__, reverse=rule[1] == "H")
+            out = places[int(count) :] if rule[0] == "K" else places[: int(count)]
+            dropped += (start + place for place in sorted(out))
+        start += len(group)
+    return dropped

@@ -61,6 +61,8 @@ def read(name: str, content: str, results: Sequence[Result]) -> Template:
         shown = _shown(fields, critical=any(_is_critical(roll) for _, roll in template.rolls))
         if result and not first:  # dice that were thrown elsewhere
             shown.insert(0, ("result", result))
+    elif template.is_cthulhu:
+        shown = _cthulhu_rows(name, fields, results)
     else:
         shown = list(fields.items())
 
@@ -73,6 +75,30 @@ def read(name: str, content: str, results: Sequence[Result]) -> Template:
             lines.append(line)
     template.text = "\n".join(lines)
     return template
+
+
+def _cthulhu_rows(
+    name: str, fields: dict[str, str], results: Sequence[Result]
+) -> list[tuple[str, str]]:
+    """The sheet shows a skill's three values in one row, and works out a lone roll's result."""
+    if name.endswith("-1"):  # the templates without bonus and penalty dice
+        fields = {key: value for key, value in fields.items() if key not in ("roll2", "roll3")}
+    keys = ("success", "hard", "extreme")
+    numbers = [filled_in(fields.get(key, ""), results) for key in ("roll1", *keys)]
+    if not all(re.fullmatch("[0-9]{1,4}", number) for number in numbers):
+        return list(fields.items())
+    rows = [("Value", "/".join(numbers[1:]))]
+    rows += [(key, value) for key, value in fields.items() if key not in keys]
+    if "roll2" not in fields:
+        rows.append(("Result", _level_of_success(*map(int, numbers))))
+    return rows
+
+
+def _level_of_success(roll: int, value: int, hard: int, extreme: int) -> str:
+    for most, level in ((1, "Critical"), (extreme, "Extreme"), (hard, "Hard"), (value, "Success")):
+        if roll <= most:
+            return level
+    return "Fumble" if roll >= (100 if value >= 50 else 96) else "Fail"
 
 
 def _add_check(

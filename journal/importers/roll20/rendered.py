@@ -3,7 +3,7 @@
 import re
 
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.message import FATE_FACES, Chat, Die, Message, cut_off
+from journal.importers.chat.message import FATE_FACES, Chat, Die, Message, cut_off, is_made_up
 from journal.importers.parsing.markup import Element, as_markdown, every, has, parse, plain
 from journal.importers.parsing.timestamps import read_times
 from journal.importers.roll20 import rendered_templates
@@ -29,6 +29,7 @@ def read(page: Page, chat: Chat) -> None:
     if not page.is_whole:
         raise cut_off("its HTML stops early")
     credit_emotes(chat.messages)
+    chat.ids_recur = all(is_made_up(message.id) for message in chat.messages)
     # A shown time has no zone, so it is not mixed with those that ids give.
     if any(stamps) and not any(each.time for each in chat.messages):
         stamped = [pair for pair in zip(chat.messages, stamps, strict=True) if pair[1]]
@@ -52,7 +53,7 @@ class _Reader:
         message = Message(
             given_id or self._chat.made_up_id(element.text_content()),
             time_in(given_id),
-            None if is_status else self._who(element, by, kind),
+            None if is_status else self._who(element, by if "by" in parts else None, kind),
             "",
             kind=Kind.BOOKKEEPING if is_status else PUBLIC.get(kind or "", Kind.SPEECH),
             private=kind is None
@@ -73,13 +74,17 @@ class _Reader:
             self._read_words(message, element, parts)
         return message
 
-    def _who(self, element: Element, name: str, kind: str | None) -> str | None:
-        """Only the first of a run is named. A whisper names one party, who is not carried on."""
-        if party := _PARTY.fullmatch(name):
+    def _who(self, element: Element, name: str | None, kind: str | None) -> str | None:
+        """Only the first of a run is named. A whisper names one party, who is not carried on.
+
+        A game master narrates under a blank name, which starts a run like any other.
+        """
+        if party := _PARTY.fullmatch(name or ""):
             return party[2] if party[1] == "From" else None
         if kind in ("emote", "desc") or (has(element, "whisper") and not name):
             return None
-        self._speaker = name or self._speaker
+        if name is not None:
+            self._speaker = name.strip() or None
         return self._speaker
 
     def _read_words(self, message: Message, element: Element, parts: dict[str, Element]) -> None:

@@ -22,8 +22,10 @@ def credit_emotes(messages: Sequence[Message]) -> None:
 
 
 def join_game_masters(messages: Sequence[Message]) -> None:
-    """`Noor (GM)` is `Noor`, if there is one."""
+    """`Noor (GM)` is `Noor`, if there is one. A bare `(GM)` has a blank name, and narrates."""
     names = {each.speaker for each in messages}
     for message in messages:
-        if message.speaker and (name := message.speaker.removesuffix(_GM)) in names:
+        if message.speaker == _GM.strip():
+            message.speaker = None
+        elif message.speaker and (name := message.speaker.removesuffix(_GM)) in names:
             message.speaker = name
