@@ -15,7 +15,7 @@ from journal import limits
 from journal.errors import Refused, TooLarge
 from journal.importers.chat.message import malformed
 from journal.importers.foundry import leveldb
-from journal.importers.parsing.decoding import as_utf8, check_count, decode_json
+from journal.importers.parsing.decoding import as_utf8, check_count, check_json, decode_json
 
 PACKED = b'{"foundry-world":'
 
@@ -166,17 +166,25 @@ def _packed(files: Mapping[PurePath, _File], chat: PurePath) -> bytes:
 
 def _documents(files: Mapping[PurePath, _File], store: PurePath, name: str) -> Iterator[bytes]:
     if store.suffix == ".db":
-        return filter(bytes.strip, _text(files[store]).splitlines() if store in files else [])
+        return _lines(_text(files[store]) if store in files else b"")
     inside = {path.name: file.open for path, file in files.items() if path.parent == store}
     return iter(leveldb.documents(inside, name))
+
+
+def _lines(text: bytes) -> Iterator[bytes]:
+    for number, line in enumerate(text.splitlines(), 1):
+        if line.strip():
+            decode_json(line, msgspec.Raw, number)  # Each must be one record, and whole.
+            yield line
 
 
 def _text(file: _File) -> bytes:
     read, feeds, returns = BytesIO(), 0, 0
     with file.open() as source:
-        # Piece by piece, so that a file of countless lines is refused before it is unpacked.
-        while piece := source.read(2**20):
+        # Piece by piece, so that a file of countless records is refused before it is unpacked.
+        while piece := source.read(2**23):
             feeds, returns = feeds + piece.count(b"\n"), returns + piece.count(b"\r")
             check_count(max(feeds, returns))
+            check_json(piece)
             read.write(piece)
     return as_utf8(read.getvalue(), None)[0]

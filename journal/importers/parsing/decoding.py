@@ -63,10 +63,15 @@ def check_density(data: bytes, marks: bytes, *, bytes_each: int) -> None:
         raise TooLarge(f"this is no export: it has {count:,} parts with next to nothing in them")
 
 
-def decode_json(data: bytes, kind: type[T], line: int | None = None) -> T:
+def check_json(data: bytes) -> None:
+    """Real worlds have 50 bytes or more for each object or array, and 25 for each value."""
     if len(data) > limits.RECORDS:
         check_density(data, b"{[", bytes_each=24)
         check_density(data, b",", bytes_each=6)
+
+
+def decode_json(data: bytes, kind: type[T], line: int | None = None) -> T:
+    check_json(data)
     with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
         return msgspec.json.decode(data, type=kind)
     # Chat programs cut long text anywhere, even between the halves of an emoji.
