@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from journal import limits
 from journal.commands import edited_copies
 from journal.errors import NotFound, Problem, Refused
 from journal.logfile.cleaning import clean
@@ -101,6 +102,8 @@ def examine(
     `within` is the one campaign that the caller may know of.
     """
     original = _original(sessions, log, within) if sessions else None
+    if sessions and not original and (misread := _as_once_read(sessions, log)):
+        return misread
     try:
         checked = play(log, as_played=as_played)
     except Refused as error:
@@ -164,6 +167,27 @@ def header_from(values: Mapping[str, str | Iterable[str] | None]) -> Header:
     if errors:
         raise Refused(errors)
     return header
+
+
+def _as_once_read(sessions: Sessions, log: Log) -> Checked | None:
+    """The log as a release misread it, if it was stored so. It must not be stored again."""
+    reword = log.header.rules.grammar.as_once_read
+    entries = [e._replace(clause=reword(e.clause)) if e.clause else e for e in log.entries]
+    lines = [old.line for old, new in zip(entries, log.entries, strict=True) if old != new]
+    if not lines:
+        return None
+    try:
+        checked = play(log._replace(entries=entries), as_played=True)
+    except Refused:
+        return None
+    if not (twin := _twin(sessions, checked)):
+        return None
+    message = (
+        "an earlier Tuonela stored this log, and read this line differently. If you have not "
+        f"corrected it, see what would change: tuonela amend {twin.id} FILE --reason TEXT --dry-run"
+    )
+    warnings = [Problem(line, "LOG", message) for line in lines[: limits.PROBLEMS]]
+    return Checked(checked.replay, warnings, stored_in=twin.id)
 
 
 def _twin(sessions: Sessions, checked: Checked) -> Session | None:

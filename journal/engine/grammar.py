@@ -113,6 +113,10 @@ class Grammar(Generic[T]):
             raise Meaningless(f"{error}. For example: {verb.example}", error.rule) from None
         return move
 
+    def as_once_read(self, clause: str) -> str:
+        """A line reworded to mean what a release took it for, so that its log is known again."""
+        return clause
+
     def quoted(self, name: str, *, new: bool = False, always: bool = False) -> str:
         """A name as a log writes it: in quotes if it could be read two ways."""
         return _quoted(name, self.keywords, new, always)

@@ -33,7 +33,13 @@ _SECOND_MOVE = lazy_pattern(r"\s@\w")
 _SINGLE_QUOTE_CLOSED = lazy_pattern(r"\w['’](?!\w)")
 _PAUSES = frozenset({",", ";", "-", "--", ".", "...", "!", "/", "。", "、", "*", "**"})
 _NUMBER = lazy_pattern(r"-?\d+")
-_THOUSANDS = lazy_pattern(r"-?[1-9]\d{0,2}(?:,\d{3})+(?=[.!*]*(?:\s|$))")
+_ENDS = r"(?=[.!*。]*(?:[\s;)]|[,，](?!\d)|$))"
+# Thousands with one mark throughout, or India's lakhs.
+_GROUPED = lazy_pattern(
+    rf"-?(?!0)(?:\d{{1,3}}(?P<mark>[,，٬'’ʼ_.\s])\d{{3}}(?:(?P=mark)\d{{3}})*+"
+    rf"|\d{{1,2}}(?:,\d\d(?=,))++,\d{{3}}){_ENDS}(?! \d{{3}}\b)"
+)
+_BROKEN = lazy_pattern(rf"-?\d++(?:[,，٬'’ʼ_.]\d++| \d{{3}}(?=[,.]?\d| \d| ?$))++{_ENDS}")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _ABBREVIATION = lazy_pattern(r"(\b[JS]r|\.\w)\.$")
 _LONGEST_NAME = limits.NAME_CHARACTERS // 2 + 1  # in tokens
@@ -73,6 +79,11 @@ class Line:
     @property
     def number_follows(self) -> bool:
         return bool(_NUMBER.fullmatch(self.peek() or ""))
+
+    @property
+    def amount_follows(self) -> bool:
+        """Whether a number follows, however its digits are parted."""
+        return self.number_follows or bool(self._ahead(_GROUPED) or self._ahead(_BROKEN))
 
     def rewind(self) -> None:
         self.at, self.given, self.slips = 0, set(), []
@@ -136,6 +147,7 @@ class Line:
         return spellings[guess]
 
     def number(self) -> int | None:
+        """One of a list, such as a die's face: "1,100" is two of these."""
         word = self.peek() or ""
         if word in _NUMBER_WORDS:
             self.at += 1
@@ -148,24 +160,37 @@ class Line:
         return int(word)
 
     def expect_number(self, what: str) -> int:
+        """A number that stands alone, and so may have its digits in groups."""
         self.take("=", "+")
+        if grouped := self._ahead(_GROUPED):
+            return self._ungrouped(grouped, limits.DIGITS, "a number")
         if (number := self.number()) is None:
             raise self.missing(what)
         return number
 
-    def expect_amount(self, what: str, *, fewest_commas: int = 1) -> int:
-        """A counter's number, which may be longer than others and have commas in its thousands."""
+    def expect_amount(self, what: str) -> int:
+        """A counter's number. It may be longer than others, and a name may follow it."""
         self.take("=", "+")
-        if not self.number_follows:
-            return self.expect_number(what)
-        typed = _THOUSANDS.match(self._text, self._tokens[self.at].start())
-        commas = typed[0].count(",") if typed else 0
-        end = self.at + 1 + (2 * commas if commas >= fewest_commas else 0)
-        digits = "".join(self._keys[self.at : end : 2])
-        if len(digits.lstrip("-")) > limits.COUNTER_DIGITS:
-            raise Meaningless(f"a counter can have at most {limits.COUNTER_DIGITS} digits", "LIMIT")
-        self.at = end
-        return int(digits)
+        if grouped := self._ahead(_GROUPED):
+            typed, after = grouped[0], self._text[grouped.end() :].split()
+            # "2 500 gp gems" may be two gems, but no name starts with a zero.
+            if typed.count(" ") == 1 and int(typed[-3]) and len(after) > 1:
+                count, value = typed.split()
+                raise Meaningless(
+                    f"“{typed}” could be one number or two; write {count}{value}, "
+                    f'or {count} "{value} {" ".join(after)[:60]}"'
+                )
+            return self._ungrouped(grouped, limits.COUNTER_DIGITS, "a counter")
+        if broken := self._ahead(_BROKEN):
+            raise Meaningless(
+                f"“{broken[0][:60]}” is not a whole number with its digits in threes; "
+                "count in a smaller unit, or put a name that starts with digits in double quotes"
+            )
+        if self.number_follows:
+            digits = self._keys[self.at]
+            self.at += 1
+            return _within(digits, limits.COUNTER_DIGITS, "a counter")
+        return self.expect_number(what)
 
     def matches(self, known: Mapping[str, T]) -> Iterable[tuple[T, int]]:
         """Each known name that starts here, longest first, with the position after it."""
@@ -268,6 +293,20 @@ class Line:
         found = f", not “{self.rest()[:60]}”" if not self.done else ""
         return Meaningless(f"expected {what}{found}")
 
+    def _ahead(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return None if self.done else pattern.match(self._text, self._tokens[self.at].start())
+
+    def _ungrouped(self, grouped: re.Match[str], most: int, what: str) -> int:
+        typed, digits = grouped[0], re.sub(r"[^\d-]", "", grouped[0])
+        if typed.count(".") == 1 and int(typed[-3:]):
+            raise Meaningless(
+                f"the point in “{typed}” could mark thousands or a fraction; "
+                f"write {digits} for thousands, since only whole numbers are kept"
+            )
+        while self.at < len(self._tokens) and self._tokens[self.at].start() < grouped.end():
+            self.at += 1
+        return _within(digits, most, what)
+
     def _misspelt(self, words: Iterable[str]) -> str:
         typed = self.peek()
         if not typed or not (guess := closest(typed, words)):
@@ -278,6 +317,12 @@ class Line:
 
     def _unquoted(self, index: int) -> str:
         return re.sub(r"\\(.)", r"\1", self._tokens[index][0][1:-1])
+
+
+def _within(digits: str, most: int, what: str) -> int:
+    if len(digits.lstrip("-")) > most:
+        raise Meaningless(f"{what} can have at most {most} digits", "LIMIT")
+    return int(digits)
 
 
 def _first_spellings(spellings: Mapping[str, object]) -> list[str]:

@@ -198,9 +198,3 @@ def test_what_is_unclear_is_refused(archive, log, message):
     with pytest.raises(Refused) as refused:
         archive.import_log(log)
     assert message in refused.value.problems[0].message
-
-
-def test_one_comma_in_a_gain_is_read_as_it_always_was_with_a_warning(archive):
-    imported = archive.import_log(freeform("A", 1, "@Odo gains 1,000 gold"))
-    assert archive.replay(imported.session).steps[0].line == '@Odo gains 1 "000 gold"'
-    assert "if you mean 1000, leave out the comma" in imported.warnings[0].message

@@ -110,7 +110,7 @@ def give(table: FreeformTable, move: m.Give) -> Outcomes:
 def count(table: FreeformTable, move: m.Count) -> Outcomes:
     seat, counter = _seat(table, move.by), _thing(table, move.counter)
     if move.how != "sets" and (group := _THOUSANDS.match(move.counter)):
-        advice = f"if you mean {move.amount}{group[0]}, leave out the comma"
+        advice = f"if you mean {move.amount}{group[0]}, write it so"
         yield Reminder("LOG", f"this is {move.amount} of “{move.counter}”; {advice}")
     now = table.counters.get(seat, {}).get(counter, 0)
     amounts = {"gains": move.amount, "spends": -move.amount, "sets": move.amount - now}

@@ -1,5 +1,6 @@
 """Freeform's notation, from a line to a move."""
 
+import re
 from functools import partial
 from typing import Literal, get_args
 
@@ -16,6 +17,9 @@ from journal.games.freeform.format_1 import VERBS
 from journal.games.freeform.state import FreeformTable
 from journal.games.freeform.story_dates import read_story_date
 
+_COUNT_THEN_NAME = r"(?i)\b((?:gains|spends|loses)[\s=+]++-?\d++)(?!(?:,\d{3}){2})[,，\s](?=\s*\d)"
+_LOST_ITEM = r"(?i)\b(loses) (?=\s*-?\d++[٬'’ʼ_.]\d)"
+
 
 class _Grammar(Grammar[FreeformTable]):
     def read(self, line: Line, table: FreeformTable) -> Move:
@@ -28,6 +32,10 @@ class _Grammar(Grammar[FreeformTable]):
                 "as in: @Odo says privately: …, or @Odo rolls 1d6, total 4, privately"
             )
         return move
+
+    def as_once_read(self, clause: str) -> str:
+        """Once, "gains 1,000 gold" was 1 of "000 gold", and "loses 1'000 gold" lost an item."""
+        return re.sub(_LOST_ITEM, r"\1 the ", re.sub(_COUNT_THEN_NAME, r"\1, ", clause))
 
 
 grammar = _Grammar(notation.grammar, keywords=KEYWORDS, first_verbs=VERBS, open_table=True)
@@ -91,7 +99,10 @@ def _faces(line: Line) -> tuple[tuple[int, ...], tuple[int, ...]]:
     while not faces or line.number_follows or line.peek() == "(":
         if bracket := line.take("("):
             dropped.append(len(faces))
-        faces.append(line.expect_number("a face"))
+        line.take("=", "+")
+        if (face := line.number()) is None:
+            raise line.missing("a face")
+        faces.append(face)
         if bracket:
             line.expect(")")
     check_room(len(faces), "dice in a move", limits.DICE)
@@ -148,14 +159,13 @@ def gives(line: Line, by: str, table: FreeformTable) -> Move:
 
 @grammar.verb("loses", "@Odo loses rope, or: @Odo loses 3 hit points", Actor.NEWCOMER)
 def loses(line: Line, by: str, table: FreeformTable) -> Move:
-    if line.number_follows:
+    if line.amount_follows:
         return _counts("spends", line, by, table)
     return m.Give(_thing(line, "item"), None, by=by)
 
 
 def _counts(how: Literal["gains", "spends"], line: Line, by: str, table: FreeformTable) -> Move:
-    # "1,000 gold" has always been one of "000 gold", and a line must keep its meaning.
-    amount = line.expect_amount("how many", fewest_commas=2)
+    amount = line.expect_amount("how many")
     return m.Count(_thing(line, "counter"), amount, how, by=by)
 
 

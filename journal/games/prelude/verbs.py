@@ -282,7 +282,7 @@ def converts(line: Line, by: str, table: PreludeTable) -> Move:
 
 @grammar.verb("grants", "@GM grants Rumi 1 options", Actor.GM)
 def grants(line: Line, by: str, table: PreludeTable) -> Move:
-    name = None if line.number_follows else read_person(line, table)
+    name = None if line.amount_follows else read_person(line, table)
     amount = 1 if line.take("a", "an") else line.expect_number("how many")
     what = line.choice(_COUNTS, "something to grant")
     if name is None:
@@ -353,7 +353,7 @@ def closes(line: Line, by: str, table: PreludeTable) -> Move:
 
 @grammar.verb("spends", "@Amir spends a reroll, or: @Amir spends an option on a second language")
 def spends(line: Line, by: str, table: PreludeTable) -> Move:
-    number = line.number()
+    number = line.expect_number("how many") if line.amount_follows else line.number()
     line.take("a", "an")
     spendable = {word: what for word, what in _COUNTS.items() if what in ("options", "rerolls")}
     if line.choice(spendable, "something to spend") == "options":
