@@ -10,6 +10,8 @@ from pathlib import Path, PurePath
 
 from eventsourcing.sqlite import SQLiteConnection, SQLiteConnectionPool, SQLiteDatastore
 
+from journal.store.sqlite_log import WriteAheadLog, configure
+
 _LOCK_SECONDS = 4
 PATIENT_SECONDS = 600
 _NO_ROOM = 2**20  # bytes
@@ -26,6 +28,7 @@ class _Pool(SQLiteConnectionPool):
             cached_statements=32,
             uri=True,
         )
+        configure(connection)
         connection.execute("PRAGMA journal_mode = WAL")  # a file made from a dump has lost it
         connection.row_factory = sqlite3.Row
         return SQLiteConnection(connection, max_age=None)
@@ -43,6 +46,7 @@ class Datastore(SQLiteDatastore):
         self.pool = _Pool(
             db_name=self._uri, pool_size=8, max_overflow=100, pool_timeout=_LOCK_SECONDS
         )
+        self.log = WriteAheadLog(path, self._uri)
         self._only_reading = False
         # A process's connections share one handle on the index, even one that cannot write.
         self._alone = threading.RLock()
@@ -69,7 +73,11 @@ class Datastore(SQLiteDatastore):
                     return
         pooled = self.pool.get_connection(is_writer=commit)
         try:
+            connection = pooled._sqlite_conn
+            changes = connection.total_changes
             yield pooled
+            if connection.total_changes != changes:
+                self.log.tidy(connection)
         finally:
             self.pool.put_connection(pooled)
 
@@ -96,7 +104,7 @@ class Datastore(SQLiteDatastore):
 
 
 def _open(uri: str) -> AbstractContextManager[sqlite3.Connection]:
-    return closing(sqlite3.connect(uri, PATIENT_SECONDS, isolation_level=None, uri=True))
+    return closing(configure(sqlite3.connect(uri, PATIENT_SECONDS, isolation_level=None, uri=True)))
 
 
 @contextmanager
