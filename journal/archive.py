@@ -124,6 +124,16 @@ class Archive:
         """Where the archive is, without any password."""
         return self.database.name
 
+    @property
+    def has_met_damage(self) -> bool:
+        """In any stream that it has read since it was opened."""
+        return bool(self.store.found)
+
+    @property
+    def can_clear_its_files(self) -> bool:
+        """Whether a purge leaves no old bytes in them."""
+        return self.database.scrubs_wholly
+
     def is_empty(self) -> bool:
         return not self.database.last_position()
 
@@ -140,7 +150,7 @@ class Archive:
         return self.sessions.remembered(session)
 
     def examined(self, session: str) -> Session:
-        """As a salvage, having checked what ordinary reads do not: its hashes, and its end."""
+        """As a salvage, having checked its rows just now, even if it was in memory."""
         return maintenance.examination.examined(self.sessions, self.session(session, salvage=True))
 
     def watch(self, session: Session) -> None:
@@ -411,11 +421,13 @@ class Archive:
         """Fill an empty archive from a backup. With `links`, its share links work again."""
         return maintenance.restore.restore(self.store, path, progress, links=links)
 
+    def copies_of(self, session: str) -> list[Session]:
+        """Its what-ifs and the games made from it, and theirs: all that a purge takes with it."""
+        return maintenance.copies.copies_of(self.sessions, [session])
+
     def purge(self, stream: str, reason: str = "") -> list[str]:
-        """Erase a stream for good. Returns the what-ifs that still hold copies of its steps."""
-        what_ifs = maintenance.purge.what_ifs_of(self.sessions, stream)
-        maintenance.purge.purge(self.store, stream, reason)
-        return what_ifs
+        """Erase a stream for good, and its copies. Returns the ids of those."""
+        return maintenance.purge.purge(self.store, stream, reason)
 
     def plan_purge(self, session: str, steps: int | str, revision: int | None = None) -> PurgePlan:
         """What purging a step, or a range such as "3-7", would erase and what it would leave."""

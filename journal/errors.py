@@ -77,6 +77,17 @@ class Behind(DiskFull):
         )
 
 
+class Unscrubbed(Unavailable):
+    """A purge has committed, but what it erased is still in the database's own files."""
+
+    def __init__(self, cause: Unavailable) -> None:
+        super().__init__(
+            "The purge is not finished. Tuonela no longer shows the words, but they are still in "
+            f"the database's files. {cause}. Then give the same command again, with the id if it "
+            "was for a whole session"
+        )
+
+
 class Corrupt(Unavailable):
     """The database's own file is damaged, and not just a row in it."""
 

@@ -43,8 +43,16 @@ def open_archive(cache_megabytes: int = 128) -> Archive:
     if "archive" not in context.meta:
         archive = Archive(context.meta.get("database"), cache_megabytes=cache_megabytes)
         context.meta["archive"] = context.find_root().with_resource(archive)
+        context.find_root().call_on_close(lambda: _follow_damage(archive))
     opened: Archive = context.meta["archive"]
     return opened
+
+
+def _follow_damage(archive: Archive) -> None:
+    if archive.has_met_damage:
+        from projections.indexes.upkeep import follow_damage  # slow to load, and seldom needed
+
+        follow_damage(archive)
 
 
 def with_session(command: Command) -> Command:

@@ -41,7 +41,7 @@ def purge(
     if not plan.going:
         tell("That was purged already.")
         return
-    tell("Erased. Earlier backups and exports still hold it, and earlier digests no longer match.")
+    _tell_erased(archive)
     if plan.staying:
         tell(f"Its words are still in {plural(len(plan.staying), 'other place')}, as listed above.")
 
@@ -51,11 +51,22 @@ def _purge_session(archive: Archive, session: str, reason: str, *, yes: bool) ->
     with suppress(Damaged, NotFound):
         name = f"“{archive.replay(session).header.title}” ({session})"
     tell(f"This erases {name} with every revision and photograph. It cannot be undone.")
+    if copies := archive.copies_of(session):
+        tell("These hold copies of its words, and go with it, whatever was added to them since:")
+    for copy in copies:
+        kind = "what-if" if copy.opened.parent else "game"
+        steps = plural(len(copy.latest.steps), "step")
+        tell(f"  The {kind} “{copy.latest.header.title}” ({copy.id}), {steps}")
     _ask(yes=yes)
-    what_ifs = archive.purge(session, reason)
-    tell("Erased. Earlier backups still hold it, and earlier digests no longer match.")
-    if what_ifs:
-        tell(f"These what-ifs hold copies of its steps, and were not purged: {' '.join(what_ifs)}")
+    if late := set(archive.purge(session, reason)) - {copy.id for copy in copies}:
+        tell(f"These copies were made meanwhile, and went too: {' '.join(sorted(late))}")
+    _tell_erased(archive)
+
+
+def _tell_erased(archive: Archive) -> None:
+    tell("Erased. Earlier backups and exports still hold it, and earlier digests no longer match.")
+    if not archive.can_clear_its_files:
+        tell("PostgreSQL can keep the old bytes in its own files until it writes over them.")
 
 
 def _ask(*, yes: bool) -> None:

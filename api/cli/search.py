@@ -20,6 +20,9 @@ from journal.games import GAMES
 def search(words: tuple[str, ...], as_json: bool, **filters: Any) -> None:
     """Search the archive. Quote a phrase twice: '"brass key"'."""
     hits = projections.search(open_archive(), " ".join(words), **filters)
+    for entry in projections.catalogue(open_archive(), filters["campaign"]):
+        if "damage" in entry:
+            tell(f"warning: {entry['title']} ({entry['id'][:8]}): {entry['damage']}")
     if as_json:
         show_json(hits)
         return

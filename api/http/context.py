@@ -101,6 +101,12 @@ def note_damage(session: Session) -> None:
         g.damage = [session.notice, *[f"{session.damage}."] * access().is_archivist]
 
 
+def note_damage_among(entries: list[dict[str, Any]]) -> None:
+    """For a search, which finds nothing past a session's damage."""
+    notices = (f"“{each['title']}”: {each['damage']}" for each in entries if "damage" in each)
+    g.damage = list(dict.fromkeys(notices))
+
+
 def open_campaign(name: str, query: Mapping[str, Any]) -> Campaign:
     campaign = access().campaign(name, **query)
     g.damage = campaign.damage

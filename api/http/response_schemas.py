@@ -322,3 +322,4 @@ class Hit(Schema):
     campaign = a_text(null=True)
     text = a_text()
     marks = fields.List(fields.List(fields.Integer()), required=True)
+    damage = fields.String(metadata={"description": "Where its session stops, if it is damaged"})

@@ -6,7 +6,7 @@ from flask import Response
 from flask_smorest import Blueprint
 
 from api.http import request_schemas, response_schemas
-from api.http.context import access
+from api.http.context import access, note_damage_among
 from api.http.openapi_parts import LINK
 from api.http.respond import page
 
@@ -19,4 +19,6 @@ blueprint = Blueprint("archive", __name__, description="Search")
 def search(query: dict[str, Any]) -> Response:
     """Steps that hold every word and quoted phrase"""
     limit = query.pop("limit")
-    return page(access().search(**query, limit=limit + 1), limit, "position")
+    hits = access().search(**query, limit=limit + 1)
+    note_damage_among(hits)
+    return page(hits, limit, "position")

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 import projections
-from api.http.context import access, authenticate, services
+from api.http.context import access, authenticate, note_damage_among, services
 from api.http.request_schemas import CatalogueQuery, SearchQuery, TimelineQuery
 from api.tokens import caution_for
 from api.web.campaign.crossings import campaign_of
@@ -43,7 +43,9 @@ def search() -> str:
     wanted: dict[str, Any] = query(SearchQuery) if request.args.get("q") else {"q": ""}
     wanted["limit"] = _PAGE + 1
     hits = access().search(**wanted)
-    filters = search_filters(access().catalogue(limit=ALL), request.args)
+    entries = access().catalogue(limit=ALL)
+    note_damage_among(entries)
+    filters = search_filters(entries, request.args)
     return render_template(
         "search.html", hits=hits[:_PAGE], more=len(hits) > _PAGE, filters=filters
     )

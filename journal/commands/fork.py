@@ -13,7 +13,7 @@ from journal.session.repository import Sessions
 def fork(
     sessions: Sessions, replay: Replay, title: str | None = None, new_id: str | None = None
 ) -> Session:
-    """A what-if from the replay's step. It copies its events, so it outlives its parent."""
+    """A what-if from the replay's step. It copies its events, so it needs no parent to be read."""
     require_installed(replay.header.game)
     suffix = f" (what if, from step {replay.step})"
     title = title or replay.header.title[: limits.TITLE_CHARACTERS - len(suffix)] + suffix

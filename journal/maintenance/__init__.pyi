@@ -1,4 +1,5 @@
 from . import backup as backup
+from . import copies as copies
 from . import examination as examination
 from . import passages as passages
 from . import purge as purge

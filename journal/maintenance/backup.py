@@ -19,7 +19,6 @@ from journal.maintenance.hash_chain import Chains
 from journal.maintenance.salvage import Salvage
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
-from journal.session.repository import has_lost_its_tail
 from journal.store import pictures
 from journal.store.database import Database
 from journal.streams.repository import Streams, StreamStore
@@ -121,7 +120,7 @@ def _streams(store: StreamStore, chains: Chains, saved: Salvage) -> Iterator[Str
             stream = streams.load(stream_id, version)
         except NotFound:
             continue  # a tombstone
-        if has_lost_its_tail(store.database, stream):
+        if stream.has_lost_its_tail(store.database):
             raise Damaged(f"The last events of {stream_id} are missing")
         yield stream
 

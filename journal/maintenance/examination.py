@@ -1,6 +1,6 @@
-"""Looking for the damage that an ordinary read of a stream does not notice."""
+"""Looking for damage in the rows as they are now, whatever is cached."""
 
-from journal.session.repository import has_lost_its_tail
+from journal.errors import Damaged
 from journal.store.database import Database
 from journal.streams.cutting import is_chained
 from journal.streams.losses import Salvaged
@@ -16,8 +16,23 @@ def examined(streams: Streams[S], stream: S) -> S:
     rows = streams.database.events(stream.id)[:version]
     if not is_chained(rows):
         return streams.cut_short(rows)
-    if rows and has_lost_its_tail(streams.database, stream):
+    if rows and stream.has_lost_its_tail(streams.database):
         return streams.cut_short(rows, tail_is_lost=True)
+    return stream
+
+
+def unharmed(streams: Streams[S], stream_id: str) -> S:
+    """A passage is purged only from whole streams, since a new chain would vouch for damage."""
+    try:
+        stream = examined(streams, streams.get(stream_id))
+        stream.require_whole()
+    except Damaged as error:
+        raise Damaged(
+            f"Nothing was erased, since {stream_id} may hold this passage and is damaged: "
+            f"{str(error).rstrip('.')}. "
+            "Restore a backup, which may be one made now with --salvage, and purge it there; "
+            f"or first erase all of that: tuonela purge {stream_id}"
+        ) from None
     return stream
 
 

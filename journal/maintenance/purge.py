@@ -1,22 +1,20 @@
 """Erasing a stream for good. With `passages`, it is the one exception to immutability."""
 
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
 
-from journal.errors import Unavailable
+from journal.errors import Damaged, Unavailable, Unscrubbed
 from journal.logfile.cleaning import clean
+from journal.maintenance.copies import copies_of
 from journal.manuscript.aggregate import ManuscriptStream, pictures_in
 from journal.manuscript.events import Revised
 from journal.manuscript.repository import Manuscripts
+from journal.session.aggregate import Session
 from journal.session.repository import Sessions
 from journal.store import pictures
 from journal.store.codec import seal
 from journal.store.database import TOMBSTONE, Database, Sql
 from journal.streams.events import Purged
 from journal.streams.repository import StreamStore
-
-log = logging.getLogger("tuonela")
 
 # Projections are cleared here too, so that no word waits on a follower to be forgotten.
 PROJECTED = ("passages", "searchable", "catalogue", "projected")
@@ -25,36 +23,57 @@ _BY_STREAM = ("fingerprints", "photographs", "tokens", "leads", *PROJECTED)
 Book = tuple[ManuscriptStream, tuple[Revised, ...]]  # a manuscript, and the revisions it keeps
 
 
-def purge(store: StreamStore, stream_id: str, reason: str = "") -> None:
-    """It needs nothing of the stream but its id, so a damaged one can be purged too.
+def purge(store: StreamStore, stream_id: str, reason: str = "") -> list[str]:
+    """Erase a stream, damaged or not, with the sessions that copied it. Returns their ids.
 
     One that was purged already keeps its tombstone, and is only scrubbed again.
     """
-    with purging(store.database) as sql:
+    sessions, manuscripts = Sessions(store, Session), Manuscripts(store, ManuscriptStream)
+    taken: list[str] = []
+
+    def copies() -> list[str]:
+        return [copy.id for copy in copies_of(sessions, [stream_id, *taken])]
+
+    def erase(sql: Sql) -> None:
+        going = copies()
+        taken.extend(going)
         purged = "SELECT 1 FROM stored_events WHERE originator_id = ? AND topic = ?"
-        if sql.run(purged, stream_id, TOMBSTONE):
-            return
-        books = list(_books_without(Manuscripts(store, ManuscriptStream), stream_id))
+        if not sql.run(purged, stream_id, TOMBSTONE):
+            going.append(stream_id)
+        books = list(_books_without(manuscripts, going))
         replace_manuscripts(store, sql, books, "It told of a session that was purged")
-        _erase(store, sql, stream_id, clean(reason))
+        for each in going:
+            _erase(store, sql, each, clean(reason))
+
+    erase_and_scrub(sessions, erase, lambda: bool(copies()))
+    return taken
 
 
-@contextmanager
-def purging(database: Database) -> Iterator[Sql]:
-    """A transaction that has the archive to itself, and whose deletions leave its files."""
-    with database.transaction(patient=True) as sql:
-        database.take_turn(sql)
-        sql.run("UPDATE positions SET position = position")  # wait for any follower
-        yield sql
-    try:
-        database.scrub()
-    except Unavailable as error:
-        # No error, since the purge has committed and its caller has more to tell.
-        log.warning(
-            "The erased bytes may still be in the database's files. %s. "
-            "Once that is mended, give the same command again to clear them.",
-            error,
-        )
+def erase_and_scrub(
+    sessions: Sessions, erase: Callable[[Sql], None], is_copied: Callable[[], bool]
+) -> None:
+    """`erase` has the archive to itself for one transaction. Then its deletions leave the files.
+
+    A what-if that was waiting for its turn is a copy of the session as it had been. So if there is
+    a new session afterwards, and the words are in it, all is done again.
+    """
+    database = sessions.database
+    while True:
+        with database.transaction(patient=True) as sql:
+            database.take_turn(sql)
+            sql.run("UPDATE positions SET position = position")  # wait for any follower
+            known = set(sessions.ids())
+            erase(sql)
+            database.note_purge(sql)
+        failure = None
+        try:
+            database.scrub()
+        except Unavailable as error:
+            failure = error
+        if known.issuperset(sessions.ids()) or not is_copied():
+            break
+    if failure:
+        raise Unscrubbed(failure) from failure
 
 
 def replace_manuscripts(store: StreamStore, sql: Sql, books: Sequence[Book], reason: str) -> None:
@@ -86,18 +105,28 @@ def _erase(store: StreamStore, sql: Sql, stream_id: str, reason: str) -> None:
         sql.run(f"DELETE FROM {table} WHERE session = ?", stream_id)
 
 
-def _books_without(manuscripts: Manuscripts, session_id: str) -> Iterator[Book]:
-    for stream in manuscripts.all():
-        if stream.opened.of == session_id:
+def _books_without(manuscripts: Manuscripts, going: Collection[str]) -> Iterator[Book]:
+    for stream_id in manuscripts.ids():
+        if stream_id in going:
+            continue
+        try:
+            stream = manuscripts.get(stream_id, salvage=True)
+            if stream.opened.of not in going:
+                stream.require_whole()
+        except Damaged:
+            _refuse_if_it_tells_of(manuscripts.database, stream_id, going)
+            continue
+        if stream.opened.of in going:
             yield stream, ()
-        elif (kept := stream.without(session_id)) != stream.revisions:
+        elif (kept := stream.without(going)) != stream.revisions:
             yield stream, kept
 
 
-def what_ifs_of(sessions: Sessions, session_id: str) -> list[str]:
-    """They hold copies of its steps, and outlive it."""
-    parents = {each: opened.parent for each, opened in sessions.openings()}
-    found = [session_id]
-    for parent in found:
-        found += (each for each in parents if parents[each] == parent)
-    return found[1:]
+def _refuse_if_it_tells_of(database: Database, damaged: str, sessions: Collection[str]) -> None:
+    """Its other edits cannot be carried over whole, and they are not ours to erase."""
+    if any(each.encode() in row.state for row in database.events(damaged) for each in sessions):
+        raise Damaged(
+            f"Nothing was erased, since the manuscript {damaged} tells of this session and is "
+            "damaged. Restore a backup, which may be one made now with --salvage, and purge it "
+            f"there; or first erase that manuscript: tuonela purge {damaged}"
+        )

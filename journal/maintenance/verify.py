@@ -1,6 +1,7 @@
 """Checking that what is stored is what was recorded."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from journal.errors import Damaged, NotFound
@@ -8,7 +9,6 @@ from journal.maintenance.examination import given_up
 from journal.maintenance.hash_chain import Chains, events_in_digest
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
-from journal.session.repository import has_lost_its_tail
 from journal.store import pictures
 from journal.store.database import Database
 from journal.streams.repository import Streams
@@ -53,6 +53,8 @@ def verify(
     for done, stream_id in enumerate(everyone, 1):
         try:
             if stream_id in chains.faults:
+                with suppress(Damaged, NotFound):
+                    streams.load(stream_id)  # so that the catalogue hears of it
                 raise Damaged(chains.faults[stream_id])
             stream = streams.load(stream_id)
             found = [*_beside_the_events(database, stream, lost), *also(stream)]
@@ -85,5 +87,3 @@ def _beside_the_events(
         except Damaged:
             if (stream.id, digest) not in lost:
                 yield f"the photograph of {subject} was altered or is missing"
-    if has_lost_its_tail(database, stream):
-        yield f"its last events are missing: more were recorded after event {stream.version}"

@@ -1,6 +1,6 @@
 """The revisions of every book of one session or campaign."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -24,11 +24,13 @@ class ManuscriptStream(Stream):
     def pictures(self) -> dict[str, str]:
         return dict(pictures_in(self.revisions))
 
-    def without(self, session: str) -> tuple[m.Revised, ...]:
-        """Its revisions, less all that was written about one session. They keep their numbers."""
+    def without(self, sessions: Collection[str]) -> tuple[m.Revised, ...]:
+        """Its revisions, less all that was written about these. They keep their numbers."""
 
         def stays(edit: m.Edit) -> bool:
-            return isinstance(edit, m.Restored | m.MatterSet) or session not in edit.at.sessions
+            if isinstance(edit, m.Restored | m.MatterSet):
+                return True
+            return not any(session in sessions for session in edit.at.sessions)
 
         return tuple(
             replace(each, edits=tuple(filter(stays, each.edits))) for each in self.revisions

@@ -1,11 +1,8 @@
 """The streams that are manuscripts, found by their session or campaign."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from itertools import dropwhile, islice
 
 from journal.engine.names import fold
-from journal.errors import Damaged, NotFound
 from journal.manuscript.aggregate import ManuscriptStream
 from journal.manuscript.events import Holder, ManuscriptOpened
 from journal.streams.named import NamedStreams
@@ -14,12 +11,6 @@ from journal.streams.named import NamedStreams
 class Manuscripts(NamedStreams[ManuscriptStream]):
     def of(self, holder: Holder, name: str) -> ManuscriptStream:
         return self.named(f"{holder} {fold(name)}", ManuscriptOpened(holder, name))
-
-    def all(self) -> Iterator[ManuscriptStream]:
-        """Those that can be read. Only their own rows are looked at, whatever else is damaged."""
-        for stream_id in self.ids():
-            with suppress(NotFound, Damaged):
-                yield self.get(stream_id)
 
     def successor(self, stream: ManuscriptStream) -> str:
         """The id that its manuscript will have once this stream is purged."""

@@ -52,7 +52,6 @@ class Session(Stream):
         self.amendments: list[Amendment] = []
         self.live: set[str] = set()  # the steps that were recorded one by one
         self.withdrawn = False
-        self.has_its_tail = False  # known only once a write has checked
         self.latest = Replay.empty(session_id, opened.header)
         self._order = StepOrder(opened.header)
         self._views = Views()
@@ -111,14 +110,20 @@ class Session(Stream):
         return end > self.version or isinstance(self.records[end - 1].data, j.SessionWithdrawn)
 
     def is_known_to_go_on(self, database: Database) -> bool:
-        """A lost amendment or withdrawal would otherwise show what it hid."""
-        statement = (
-            "SELECT 1 FROM fingerprints WHERE session = ? AND revision > ?"
-            " UNION ALL SELECT 1 FROM catalogue WHERE session = ? AND version > ?"
-        )
+        """Its fingerprint moves on with its text, and the catalogue counts its events."""
         with self.lock:
-            known = self.id, len(self.amendments), self.id, self.last_version
-        return bool(database.query(statement, *known))
+            revision, version, digest = len(self.amendments), self.last_version, self.digest
+        rows = database.query(
+            "SELECT revision, digest FROM fingerprints WHERE session = ?"
+            " ORDER BY revision DESC LIMIT 1",
+            self.id,
+        )
+        for last in rows:
+            # The text of one that is cut short differs in any case.
+            if last["revision"] > revision or (last["digest"] != digest and not self.damage):
+                return True
+        statement = "SELECT 1 FROM catalogue WHERE session = ? AND version > ?"
+        return bool(database.query(statement, self.id, version))
 
     def seat_of(self, name: str, since: str) -> str | None:
         """The seat that a name meant at a time, or first meant after it, if that is certain."""

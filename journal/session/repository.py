@@ -7,7 +7,7 @@ from uuid import uuid4
 from journal import limits
 from journal.engine.step import Step
 from journal.engine.table.state import Table
-from journal.errors import Damaged, TooLarge
+from journal.errors import TooLarge
 from journal.games import require_installed
 from journal.logfile.entries import check_length
 from journal.logfile.header import Header
@@ -16,9 +16,8 @@ from journal.session.aggregate import Session
 from journal.session.size import size_of
 from journal.session.step_order import facts_of
 from journal.store.codec import Fact, Request
-from journal.store.database import AS_IT_CAME, Database, Fingerprint, Overtaken
+from journal.store.database import AS_IT_CAME, Fingerprint, Overtaken
 from journal.streams.repository import Streams
-from journal.streams.stream import Stream
 
 
 class Sessions(Streams[Session]):
@@ -68,22 +67,4 @@ class Sessions(Streams[Session]):
         if not stream.has_room(size_of(event for _, event in facts), limits.SESSION_BYTES):
             raise TooLarge(f"a session can be at most {limits.SESSION_BYTES // 2**20} MB as a log")
         fingerprint = None if stream.opened.parent else fingerprint
-        if fingerprint and not stream.has_its_tail:
-            # A write would take the lost events' places, and replace the evidence of them.
-            if version and has_lost_its_tail(self.database, stream):
-                raise Damaged(f"The last events of {stream.id} are missing, so nothing was stored")
-            stream.has_its_tail = True
         super().append(stream, version, facts, fingerprint, request, known)
-
-
-def has_lost_its_tail(database: Database, stream: Stream) -> bool:
-    """A session's fingerprint moves on with its text, in the same transaction."""
-    if not isinstance(stream, Session):
-        return False
-    with stream.lock:
-        version, digest = stream.version, stream.digest
-    statement = "SELECT digest FROM fingerprints WHERE session = ? ORDER BY revision DESC LIMIT 1"
-    rows = database.query(statement, stream.id)
-    goes_on = (rows and rows[0]["digest"] != digest) or stream.is_known_to_go_on(database)
-    # As it would if a move had been recorded just now.
-    return bool(goes_on and not database.events(stream.id, version))

@@ -113,6 +113,7 @@ def _in_bytes(row: E) -> E:
 
 class Database(ABC):
     dialect: ClassVar[str]
+    scrubs_wholly: ClassVar[bool] = False
     name: str  # for messages, so without a password
     recorder: ApplicationRecorder
 
@@ -140,9 +141,12 @@ class Database(ABC):
     def rewrite_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
         """Give stored events of one stream these states. They keep their places in the log."""
 
+    def note_purge(self, sql: Sql) -> None:  # noqa: B027
+        """Record that a scrub is due, unless the database would come to that by itself."""
+
     @abstractmethod
     def scrub(self) -> None:
-        """Get deleted rows out of the database's own files, as far as can be done."""
+        """Get deleted rows out of the database's own files, or raise `Unavailable`."""
 
     @abstractmethod
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None: ...

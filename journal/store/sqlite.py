@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor
 from journal.errors import Corrupt, Unavailable
 from journal.store.database import Database, IndexRow, Overtaken, Row, Sql, selected, selecting
 from journal.store.sqlite_connections import PATIENT_SECONDS, Datastore
+from journal.store.sqlite_log import note_purge
 
 _OLDEST = (3, 35)  # for RETURNING
 _FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
@@ -82,6 +83,7 @@ def _insert(sql: Sql, rows: Sequence[StoredEvent]) -> None:
 
 class Sqlite(Database):
     dialect = "sqlite"
+    scrubs_wholly = True
     failures = (PersistenceError, sqlite3.Error, OSError)
 
     def __init__(self, path: Path) -> None:
@@ -99,6 +101,9 @@ class Sqlite(Database):
                 path.touch(mode=0o600)  # it will hold private text
             self._migrate()
         self.recorder = _Recorder(self._datastore)
+        with suppress(Unavailable), self.explaining():  # an unfinished purge stops no other work
+            if self.query("PRAGMA user_version")[0][0]:
+                self._datastore.log.finish_purge(0, waits_for_readers=False)
 
     @contextmanager
     def transaction(self, *, patient: bool = False) -> Iterator[Sql]:
@@ -138,11 +143,13 @@ class Sqlite(Database):
                 ((row.state, row.originator_id, row.originator_version) for row in rows),
             )
 
+    def note_purge(self, sql: Sql) -> None:
+        note_purge(sql)
+
     def scrub(self) -> None:
-        with self.explaining(), self._datastore.connect() as connection:
-            connection.execute("INSERT INTO passage_words (passage_words) VALUES ('rebuild')")
-            connection.execute("VACUUM")
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with self.explaining():
+            if not self._datastore.log.finish_purge(PATIENT_SECONDS, waits_for_readers=True):
+                raise Unavailable(f"Another program is reading {self.name}; close that program")
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None:
         # Many to a statement, since FTS5 writes out all that it holds after each.

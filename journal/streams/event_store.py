@@ -1,4 +1,4 @@
-"""The library's event store, with no call for each row read, and no list of all rows written."""
+"""The library's event store, which here checks each row that it reads against its hash."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, overload
@@ -6,6 +6,8 @@ from typing import Any, overload
 from eventsourcing.domain import DomainEventProtocol
 from eventsourcing.persistence import EventStore, Mapper, Recording, StoredEvent
 
+from journal.errors import Damaged
+from journal.store.codec import Numbered, stored_hash, true_hash
 from journal.streams.mapper import EventMapper
 
 _Events = Sequence[DomainEventProtocol[str]]
@@ -16,11 +18,22 @@ class SparingEventStore(EventStore[str]):
 
     def get(self, originator_id: str, **bounds: Any) -> Iterator[Any]:
         rows = self.recorder.select_events(originator_id, **bounds)
-        return self.mapper.to_domain_events(originator_id, rows)
+        return _chained(rows, self.mapper.to_domain_events(originator_id, rows))
 
     def put(self, domain_events: _Events, **kwargs: Any) -> list[Recording[str]]:
         self.recorder.insert_events(_Rows(self.mapper, domain_events), **kwargs)
         return []  # our recorders give no notification ids
+
+
+def _chained(rows: Sequence[StoredEvent], events: Iterator[Numbered]) -> Iterator[Numbered]:
+    """If they begin within a stream, the caller must compare the first with one that it has."""
+    previous = ""
+    for row, event in zip(rows, events, strict=True):
+        is_anchor = not previous and row.originator_version > 1
+        previous = stored_hash(row) if is_anchor else true_hash(row, previous)
+        if previous != event.record.hash:
+            raise Damaged(f"Event {row.originator_version} of {row.originator_id} was altered")
+        yield event
 
 
 class _Rows(Sequence[StoredEvent]):

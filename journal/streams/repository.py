@@ -16,7 +16,7 @@ from journal.store.codec import Fact, Numbered, Request, digest_of_request, seal
 from journal.store.database import TOMBSTONE, Database, Fingerprint, Overtaken, Tip
 from journal.streams.cache import StreamCache
 from journal.streams.cutting import MISFITS, cut_short, is_chained
-from journal.streams.damage import digest_of_rows
+from journal.streams.damage import Damage, digest_of_rows
 from journal.streams.event_store import SparingEventStore
 from journal.streams.events import Purged
 from journal.streams.group_commit import GroupCommit, Write
@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 _TURN_SECONDS = 20
 _LONGEST_BACKOFF = 0.02
+_RECHECK_SECONDS = 60
 
 
 class StreamStore:
@@ -51,6 +52,8 @@ class StreamStore:
         self.commit = GroupCommit(self._put)
         self.cache = cache
         self.when_damaged = when_damaged
+        # For the stored projections to follow, since damage adds nothing to the notification log.
+        self.found: dict[str, Damage | None] = {}  # by stream, and None once it is mended
 
     def _put(self, writes: Sequence[Write]) -> None:
         with self.database.appending():
@@ -103,6 +106,8 @@ class Streams(Generic[S]):
                     # Unless the rest was written just now.
                     if rows and rows[-1].originator_version == found.last_version:
                         found = self.cut_short(rows, tail_is_lost=True)
+                if version is None and not found.damage and stream_id in self._store.found:
+                    self._store.found[stream_id] = None
                 if not salvage:
                     found.require_whole()
                 return cast(S, found)
@@ -121,6 +126,10 @@ class Streams(Generic[S]):
         stream = cut_short(kind, rows, store.mapper, self.database, tail_is_lost=tail_is_lost)
         if not isinstance(stream, self._kind):
             raise self._not_found(stream_id)
+        if stream.damage:
+            store.found[stream_id] = stream.damage
+            if (cached := store.cache.get(stream_id)) and not cached.damage:
+                store.cache.forget(cached)
         return stream
 
     def refresh(self, stream: Stream) -> bool:
@@ -232,11 +241,19 @@ class Streams(Generic[S]):
     def _cached(self, stream_id: str) -> Stream | None:
         cache = self._store.cache
         if stream := cache.get(stream_id):
-            if self.refresh(stream):
+            if self.refresh(stream) and self._is_still_chained(stream):
                 cache.keep(stream)
                 return stream
             cache.forget(stream)
         return None
+
+    def _is_still_chained(self, stream: Stream) -> bool:
+        """What is in memory stays true if a row is altered, but people must hear of the damage."""
+        now = time.monotonic()
+        if stream.damage or now < stream.checked_at + _RECHECK_SECONDS:
+            return True
+        stream.checked_at = now
+        return is_chained(self.database.events(stream.id))
 
     def _project(self, _: None, events: Iterator[Numbered]) -> Stream | None:
         if (first := next(events, None)) is None:
@@ -249,8 +266,6 @@ class Streams(Generic[S]):
         kind = next((each for each in self._store.kinds if isinstance(opened, each.opening)), None)
         if kind is None or first.originator_version != 1:
             raise Damaged(f"The events of {stream_id} do not begin with an opening event")
-        if kind is ForeignStream and not is_chained([self._store.mapper.to_stored_event(first)]):
-            raise Damaged(f"The first event of {stream_id} was altered")
         if not issubclass(kind, self._kind):
             return None
         stream = kind(stream_id, opened)

@@ -1,6 +1,7 @@
 """What every kind of stream shares."""
 
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, ClassVar
@@ -36,6 +37,7 @@ class Stream(ABC):
         self.opened = opened
         self.records: list[Record[Event]] = []
         self.stored_bytes = 0
+        self.checked_at = time.monotonic()  # when all of its rows were last seen to be whole
         self.lock = threading.RLock()
         self.writing = threading.Lock()
         self._requests: dict[str, Request] = {}
@@ -88,8 +90,13 @@ class Stream(ABC):
         return False
 
     def is_known_to_go_on(self, database: Database) -> bool:
-        """Whether another table tells of events after its last. It must be quick to ask."""
+        """Whether another table tells of events after its last."""
         return False
+
+    def has_lost_its_tail(self, database: Database) -> bool:
+        """Whether it is known to go on, and not because the rest was written just now."""
+        version = self.last_version
+        return self.is_known_to_go_on(database) and not database.events(self.id, version)
 
     @classmethod
     def whole_part(cls, records: Sequence[Record[Event]], rest: Sequence[Remnant]) -> int:

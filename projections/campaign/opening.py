@@ -84,8 +84,8 @@ def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
         cache = _kept.setdefault(archive, LRUCache(_CAMPAIGNS_KEPT))
         kept = cache.get(view)
     position = archive.database.last_position()
-    # Mending adds nothing to the log, so what was damaged is always read again.
-    if kept and kept.position == position and not kept.campaign.damage:
+    # Damage and mending add nothing to the log, so once there is any, the catalogue is asked.
+    if kept and kept.position == position and not (kept.campaign.damage or archive.has_met_damage):
         return kept
     catalogue = Catalogue(archive)
     name, versions = catalogue.campaign(wanted, view.only)

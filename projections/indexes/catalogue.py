@@ -93,7 +93,7 @@ def _row(session: Session) -> Json:
 
 class Catalogue(StoredProjection[Session]):
     name = "catalogue"
-    version = 2
+    version = 3
     kind = Session
 
     def write(self, sql: Sql, session: Session) -> None:

@@ -14,6 +14,7 @@ from journal.errors import DiskFull
 from journal.games import game_called
 from journal.session.events import MoveMade, ProseWritten
 from journal.store.database import Row, Sql
+from journal.streams.damage import Damage
 from journal.streams.repository import Streams
 from journal.streams.stream import Stream
 
@@ -28,9 +29,10 @@ behind = ContextVar("behind", default=False)
 
 @dataclass
 class _Renewal:
-    """The streams whose rows another version wrote. Versions do not change within a process."""
+    """The streams whose rows another version wrote, or that were since found damaged or mended."""
 
     outdated: set[str]
+    found: dict[str, Damage | None] = field(default_factory=dict)  # as far as it is noted here
     under_way: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -102,7 +104,7 @@ class StoredProjection(ABC, Generic[S]):
         self.renew()
 
     def renew(self) -> None:
-        """Remake the rows that another version wrote, unless another thread is doing so."""
+        """Remake the rows that are outdated, unless another thread is doing so."""
         renewal = self._renewal()
         if renewal.outdated and renewal.under_way.acquire(blocking=False):
             try:
@@ -178,7 +180,10 @@ class StoredProjection(ABC, Generic[S]):
             rows = self.database.query(statement, self.name)
             outdated = {row["session"] for row in rows if row["stamp"] != self._stamp(row["game"])}
             renewals.setdefault(self.name, _Renewal(outdated))
-        return renewals[self.name]
+        renewal, found = renewals[self.name], self.archive.store.found.copy()
+        renewal.outdated.update(each for each, _ in found.items() - renewal.found.items())
+        renewal.found = found
+        return renewal
 
     def _renew(self, ids: Iterable[str]) -> None:
         outdated = self._renewal().outdated

@@ -24,6 +24,7 @@ from projections.lens import Json
 from projections.model.slugs import id_of
 
 _MOST_WORDS = 32
+_OF_ITS_SESSION = ("title", "game", "campaign", "damage")
 # An amendment that was lost before it was indexed may have hidden what these sessions' rows say.
 _OUTRUN = (
     "SELECT session FROM searchable JOIN fingerprints USING (session)"
@@ -35,7 +36,7 @@ Names = Mapping[str, Sequence[str]]  # by session
 
 class Search(StoredProjection[Session]):
     name = "search"
-    version = 2
+    version = 3
     kind = Session
 
     def write(self, sql: Sql, session: Session) -> None:
@@ -137,7 +138,7 @@ class Search(StoredProjection[Session]):
             entry, (text, marks) = msgspec.json.decode(row["entry"]), excerpt(row["text"], wanted)
             step = places(row["places"]).number(row["place"])
             hit = {"position": position, "session": entry["id"], "step": step}
-            hit |= {key: entry[key] for key in ("title", "game", "campaign")}
+            hit |= {key: entry[key] for key in _OF_ITS_SESSION if key in entry}
             hits.append(hit | {"step_id": row["step_id"], "text": text, "marks": marks})
         return hits
 

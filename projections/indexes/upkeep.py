@@ -38,6 +38,13 @@ def follow_amendment(archive: Archive, amended: Amended) -> None:
             catch_up(archive)
 
 
+def follow_damage(archive: Archive) -> None:
+    """Store what this process has found, so that the catalogue and search tell everyone."""
+    if archive.has_met_damage:
+        with suppress(TuonelaError):  # whoever next meets the damage tries again
+            catch_up(archive)
+
+
 def renew_meanwhile(archive: Archive) -> None:
     """After an upgrade, so that no reader is the one who waits for the rows to be renewed."""
 
@@ -92,6 +99,7 @@ def verify(archive: Archive, digest: str | None = None, progress: Progress = qui
 
     listed = [(each.name, each.listed()) for each in projections]
     verdict = verifying.verify(archive.streams, digest, out_of_step, progress)
+    follow_damage(archive)
     opened = _opened(archive)
     strays = [
         f"Session {stray}: it is in the {name}, but has no opening event"

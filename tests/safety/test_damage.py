@@ -370,3 +370,79 @@ def test_share_links_come_back_only_when_asked_for(run, archive, session):
     with Archive("bare.db") as bare, Archive("linked.db") as linked:
         assert bare.grants.all() == []
         assert list(map(Tokens(linked).grant_for, (kept, gone, owners))) == [grant, None, None]
+
+
+ALTERED = (b"quince", b"quinze")
+
+
+def test_an_altered_event_is_never_printed(run, session, spoil):
+    spoil(session, "quince", ALTERED)
+    for refused in (
+        ("book", session),
+        ("book", "--campaign", "Winter"),
+        ("narrative", session, "Harold"),
+        ("publish", "site"),
+        ("fork", session),
+    ):
+        assert "stops after step 3" in run(*refused, status=1).stderr
+    for warned in (("replay", session), ("timeline", session), ("search", "rain")):
+        result = run(*warned)
+        assert "stops after step 3" in result.stderr
+        assert "quinze" not in result.output
+    assert not list(Path().iterdir())
+
+
+def test_lost_last_steps_stop_a_book(run, archive, session, spoil):
+    archive.record(session, "Then snow.")
+    spoil(session, "snow", GONE)
+    assert "last events" in run("book", session, status=1).stderr
+
+
+def test_an_altered_manuscript_or_who_is_who_stops_a_book(run, archive, session, spoil):
+    manuscript = open_manuscript(archive, session=session)
+    [key] = (line.key for line in manuscript.edited.lines if "quince" in line.text)
+    manuscript.change([Change("reword", key, "Hail.")], author="Ann")
+    spoil(manuscript.stream.id, "Hail.", (b"Hail.", b"Thaw."))
+    assert "manuscript is damaged" in run("book", session, status=1).stderr
+    archive.say_who_is_who("Winter", lambda: [RoleGiven("Harold", "bot")])
+    spoil(archive.campaigns.called("Winter").id, "Harold", (b"Harold", b"Edith"))
+    assert "who is who is damaged" in run("book", "--campaign", "Winter", status=1).stderr
+
+
+@pytest.mark.parametrize("finder", ["verify", "book", "export"])
+def test_the_catalogue_and_search_hear_of_damage_from_whoever_finds_it(run, session, spoil, finder):
+    assert "sleet" in run("search", "sleet").stdout
+    spoil(session, "quince", ALTERED)
+    run(finder, *([] if finder == "verify" else [session]), status=1)
+    assert "Two Chairs (Winter, 3 steps, damaged)" in run("list").stdout
+    assert session[:8] not in run("search", "sleet").stdout
+
+
+def test_a_server_notices_an_alteration_to_what_it_has_cached(
+    archive, database, session, spoil, monkeypatch
+):
+    with Archive(database) as served:
+        owner, path = Caller.owning(served), f"/sessions/{session}"
+        assert "Tuonela-Damage" not in owner.get("/campaigns/Winter").headers
+        mend = spoil(session, "quince", ALTERED)
+        assert "quinze" not in owner.get(f"{path}/steps").text
+        monkeypatch.setattr("journal.streams.repository._RECHECK_SECONDS", 0)
+        assert "was altered" in owner.get(f"{path}/steps").headers["Tuonela-Damage"]
+        assert [each["id"] for each in owner.get("/sessions").json if "damage" in each] == [session]
+        assert "Two Chairs" in owner.get("/campaigns/Winter").headers["Tuonela-Damage"]
+        assert "Two Chairs" in owner.get("/search", q="Harold").headers["Tuonela-Damage"]
+        page = owner.client.get("/search?q=sleet", headers=owner.headers)
+        assert "stops after step 3" in page.text
+        mend()
+        assert len(owner.get(f"{path}/steps").json) == STEPS
+        assert len(owner.get("/search", q="sleet").json) == 2
+
+
+def test_a_server_checks_new_events_as_it_takes_them_in(archive, database, session, spoil):
+    with Archive(database) as served:
+        owner, path = Caller.owning(served), f"/sessions/{session}/steps"
+        assert len(owner.get(path).json) == STEPS
+        archive.record(session, "Then snow.")
+        spoil(session, "snow", (b"snow", b"soot"))
+        steps = owner.get(path)
+        assert (len(steps.json), "was altered" in steps.headers["Tuonela-Damage"]) == (STEPS, True)

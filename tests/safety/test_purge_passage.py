@@ -252,7 +252,7 @@ def test_a_damaged_copy_stops_it_and_nothing_changes(archive, tamper):
         f" WHERE originator_id = '{what_if}' AND originator_version = 2"
     )
     before = rows(archive)
-    with pytest.raises(Damaged, match=f"Nothing was erased, since {what_if}.*event 2"):
+    with pytest.raises(Damaged, match=f"Nothing was erased, since {what_if}.*Event 2"):
         purge(archive, session, 3)
     assert rows(archive) == before
 
@@ -263,7 +263,7 @@ def test_a_purge_does_not_cover_up_lost_events(local):
     with local.database.transaction() as sql:
         sql.run("DROP TRIGGER refuse_delete")
         sql.run("DELETE FROM stored_events WHERE rowid = (SELECT max(rowid) FROM stored_events)")
-    with pytest.raises(Damaged, match=r"Nothing was erased.*last events are missing"):
+    with pytest.raises(Damaged, match=r"Nothing was erased.*last events of .* are missing"):
         purge(local, session, 3)
 
 

@@ -1,6 +1,7 @@
 """Old events are brought up to date, and events that cannot be read are never passed over."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from eventsourcing.persistence import StoredEvent
@@ -8,6 +9,7 @@ from eventsourcing.persistence import StoredEvent
 from journal import Archive, Damaged, NotFound
 from journal.session.aggregate import Session
 from journal.session.events import ProseWritten
+from journal.store.codec import true_hash
 from journal.store.database import Overtaken
 
 PROSE = "journal.prose_written"
@@ -21,8 +23,14 @@ def plant(archive, live):
         version = archive.sessions.get(live).version + 1 + gap
         record = {"v": schema, "at": "2026-01-17T20:00:00Z", "data": data, "step": step}
         state = json.dumps({**record, "hash": "0" * 64}, separators=(",", ":")).encode()
+        row = StoredEvent(live, version, topic, state)
+        sealed = true_hash(row, archive.sessions.get(live).records[-1].hash).encode()
         with archive.database.appending():
-            archive.database.recorder.insert_events([StoredEvent(live, version, topic, state)])
+            archive.database.recorder.insert_events(
+                [replace(row, state=state.replace(b"0" * 64, sealed))]
+            )
+        with archive.database.transaction() as sql:
+            sql.run("DELETE FROM fingerprints")  # that version would have moved it on
         return version
 
     return append

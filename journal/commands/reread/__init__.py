@@ -17,7 +17,7 @@ from journal.importers.chat.message import Chat
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.split_sessions import UNREVIEWED
 from journal.logfile.reader import Log
-from journal.maintenance.purge import what_ifs_of
+from journal.maintenance.copies import what_ifs_of
 from journal.session.aggregate import Session
 from journal.session.repository import Sessions
 

@@ -6,7 +6,7 @@ from journal.maintenance.hash_chain import resealed
 from journal.maintenance.passages.erasure import Erasure
 from journal.maintenance.passages.plan import plan_purge
 from journal.maintenance.passages.survey import Passage, Survey
-from journal.maintenance.purge import PROJECTED, purging, replace_manuscripts
+from journal.maintenance.purge import PROJECTED, erase_and_scrub, replace_manuscripts
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.purged import outline
@@ -21,15 +21,17 @@ __all__ = ["plan_purge", "purge_passage"]
 
 def purge_passage(store: StreamStore, passage: Passage, author: str, reason: str) -> None:
     """One that was purged already is only scrubbed again, in case that was cut short."""
-    quotation, sessions = None, Sessions(store, Session)
-    while True:
-        with purging(store.database) as sql:
-            survey, known = Survey.of(store, passage, quotation), set(sessions.ids())
-            quotation = survey.quotation
-            _carry_out(store, sql, survey, author, quotation.blotted(clean(reason).strip()))
-        # A what-if that was waiting for its turn was copied from the session as it had been.
-        if known.issuperset(sessions.ids()) or not Survey.of(store, passage, quotation).erasures:
-            return
+    quotation = None
+
+    def erase(sql: Sql) -> None:
+        nonlocal quotation
+        survey = Survey.of(store, passage, quotation)
+        quotation = survey.quotation
+        _carry_out(store, sql, survey, author, quotation.blotted(clean(reason).strip()))
+
+    erase_and_scrub(
+        Sessions(store, Session), erase, lambda: bool(Survey.of(store, passage, quotation).erasures)
+    )
 
 
 def _carry_out(store: StreamStore, sql: Sql, survey: Survey, author: str, reason: str) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from journal.engine.names import fold
-from journal.maintenance.passages.copies import headers_of
+from journal.maintenance.copies import headers_of
+from journal.maintenance.examination import unharmed
 from journal.maintenance.passages.quotation import Quotation
-from journal.maintenance.passages.soundness import unharmed
 from journal.maintenance.purge import Book
 from journal.manuscript import events as m
 from journal.manuscript.repository import Manuscripts

@@ -9,11 +9,11 @@ from journal.commands.mark import ends_of
 from journal.engine.source import split_source
 from journal.errors import Conflict, Damaged, NotFound
 from journal.importers.chat.message import is_made_up
-from journal.maintenance.passages.copies import headers_of
+from journal.maintenance.copies import headers_of
+from journal.maintenance.examination import unharmed
 from journal.maintenance.passages.edits import Written
 from journal.maintenance.passages.erasure import said
 from journal.maintenance.passages.quotation import Quotation
-from journal.maintenance.passages.soundness import unharmed
 from journal.maintenance.passages.survey import Passage, Survey
 from journal.manuscript.events import ManuscriptOpened, Revised
 from journal.session.aggregate import Session

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from journal.games import require_installed
-from journal.maintenance.passages.copies import holders_of
+from journal.maintenance.copies import holders_of
 from journal.maintenance.passages.edits import edited_books
 from journal.maintenance.passages.erasure import Erasure, said
 from journal.maintenance.passages.quotation import Quotation
