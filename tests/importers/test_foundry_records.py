@@ -307,3 +307,8 @@ HEADING = "[4/21/2021, 2:34:12 PM] Odo\n"
 )
 def test_a_call_of_cthulhu_check_is_a_roll(tmp_path, export):
     assert Imported(tmp_path, "chat", export).rolls == [("Odo", "Regular success", [34], 34)]
+
+
+def test_a_record_of_another_shape_is_named(run):
+    export = chat_of(("Hello.", {}), ("Hello.", {"style": "loud"}))
+    assert "record 2: " in run("import", "-", input=export, status=1).output

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec import Raw, Struct, field
 
+from journal.errors import Refused
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, malformed
 from journal.importers.foundry.clocks import in_order
@@ -79,7 +80,11 @@ def read_world(data: bytes, order: DateOrder | None) -> Chat:
 def _decoded(records: list[Raw]) -> Iterator[Record]:
     """One at a time, so that those which are no messages take no room."""
     check_count(len(records))
-    return (decode_json(bytes(record), Record) for record in records)
+    for number, record in enumerate(records, 1):
+        try:
+            yield decode_json(bytes(record), Record)
+        except Refused as error:
+            raise malformed(f"record {number:,}: {error.problems[0].message}") from None
 
 
 def _replayed(records: Iterable[Record], chat: Chat) -> list[Record]:
