@@ -5,6 +5,7 @@ from flask import Flask, Response, make_response, render_template
 from api.http.problems import describe
 from api.web import (
     export_page,
+    eyes,
     leading,
     manuscript_page,
     markup_page,
@@ -28,6 +29,7 @@ def mount(app: Flask) -> None:
     templating.configure(app.jinja_env)
     for module in (
         signin,
+        eyes,
         pages,
         replay_page,
         notation_page,

@@ -21,7 +21,8 @@ def markup(id: str) -> str | Response:
     access().require_archivist()
     if "step" in request.args:
         page = max(replay.step - 1, 0) // _PAGE + 1
-        return redirect(url_for(".markup", id=id, page=page, _anchor=f"step-{replay.step}"))
+        hands, anchor = request.args.get("hands"), f"step-{replay.step}"
+        return redirect(url_for(".markup", id=id, page=page, hands=hands, _anchor=anchor))
     latest = session.latest
     return render_template(
         "markup.html",

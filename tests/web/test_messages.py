@@ -46,6 +46,24 @@ def test_a_draft_outlives_an_undo_and_its_preview_is_plain(window, site, audit):
     assert site.archive.replay(session).steps[-1].text == "@Harold checks frail 1"
 
 
+def test_a_clash_is_shown_in_the_draft_and_cannot_be_saved(window, site):
+    session = site.archive.import_log(CHECKED.replace("Two Chairs", "Clash") + "\nRain.\n").session
+    page, other = (window(f"/sessions/{session}/amend", expected=["409", "422"]) for _ in "ab")
+    for editor, words in ((other, "Snow."), (page, "Hail.")):
+        text = editor.locator("[name=text]")
+        text.fill(text.input_value().replace("Rain.", words))
+        editor.get_by_label("Reason").fill("The weather")
+        editor.get_by_role("button", name="Save").click()
+        other.wait_for_url("**step=*")
+    page.get_by_role("button", name="Bring the draft up to date").click()
+    expect(page.locator("#problems")).to_contain_text("shows both versions")
+    assert "Hail.\n======= in the session now\nSnow." in text.input_value()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#problems")).not_to_contain_text("shows both versions")
+    expect(page.locator("#problems")).to_contain_text("clash is not settled")
+    assert site.archive.replay(session).steps[-1].text == "Snow."
+
+
 def test_import_says_all_that_is_wrong_where_it_can_be_seen(window, tmp_path):
     page = window("/import", viewport={"width": 390, "height": 700})
     file, problems = tmp_path / "log.md", page.locator("#problems")

@@ -53,6 +53,7 @@ def test_the_page_follows_its_address(window, site):
     at(page, 17)
 
     more(page, "Fork from here").dblclick()
+    page.get_by_role("link", name="Show every hand").click()
     page.get_by_role("link", name="Parent").click()
     at(page, 17)
     what_ifs = site.request("GET", "/sessions?shelf=what-if").json()

@@ -9,6 +9,7 @@ for (const select of document.querySelectorAll("[data-parameter]")) {
     if (select.value) address.searchParams.set(parameter, select.value);
     else address.searchParams.delete(parameter);
     if (parameter === "as") address.searchParams.delete("for");
+    if (!select.value && "asks" in select.dataset) address.searchParams.set("hands", "ask");
     if (parameter === "revision") {
       address.searchParams.set("of", board.dataset.revision);
       address.searchParams.set("step", board.dataset.step);

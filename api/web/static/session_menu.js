@@ -13,7 +13,9 @@ async function write(method, path, body, then) {
 
 onPress(element("fork"), () => {
   const from = { step: Number(board.dataset.step), revision: Number(board.dataset.revision) };
-  return write("POST", "/forks", from, ({ id }) => leaveFor(`${root}/sessions/${id}`));
+  const viewer = new URLSearchParams(location.search).get("as");
+  const eyes = viewer ? `?${new URLSearchParams({ as: viewer })}` : "";
+  return write("POST", "/forks", from, ({ id }) => leaveFor(`${root}/sessions/${id}${eyes}`));
 });
 
 onPress(element("review"), async () => {
