@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from io import BytesIO
+from itertools import chain
 from subprocess import PIPE, CalledProcessError, Popen
 from threading import Thread
 from typing import IO, cast
@@ -19,6 +20,7 @@ from pikepdf import Array, Dictionary, Name, OutlineItem, Page, Pdf
 
 from projections.publishing.layout import Block, Entry, Layout, Section
 from projections.publishing.typesetting import typeset
+from projections.story.inline_markdown import Run
 
 PART_WEIGHT = 600_000  # in characters
 _BLOCK_WEIGHT, _RUN_WEIGHT, _PICTURE_WEIGHT = 60, 20, 5_000
@@ -46,7 +48,7 @@ def _may_end(last: Section, following: Section) -> bool:
 
 def _pieces(section: Section) -> Iterator[Section]:
     piece, filled = replace(section, blocks=[]), 0
-    for block in section.blocks:
+    for block in chain.from_iterable(map(_paragraphs, section.blocks)):
         last = piece.blocks[-1] if filled > PART_WEIGHT else None
         if last and not (last.holds_on or last.kind == "speaker" or block.kind == "margin"):
             yield piece
@@ -55,6 +57,35 @@ def _pieces(section: Section) -> Iterator[Section]:
         piece.blocks.append(block)
         filled += _weight(block)
     yield piece
+
+
+def _paragraphs(block: Block) -> Iterator[Block]:
+    """A paragraph that is too long for a part becomes several."""
+    most = PART_WEIGHT // 4
+    if _weight(block) <= PART_WEIGHT:
+        yield block
+        return
+    runs: list[Run] = []
+    filled = 0
+    for run in chain.from_iterable(_cut(whole, most) for whole in block.runs):
+        if runs and filled + len(run.text) > most:
+            yield replace(block, runs=runs, holds_on=False)
+            runs, filled = [], 0
+            block = replace(block, file=None)
+        runs.append(run)
+        filled += len(run.text) + _RUN_WEIGHT
+    yield replace(block, runs=runs)
+
+
+def _cut(run: Run, most: int) -> Iterator[Run]:
+    """After a sentence if there is one, or else after a word."""
+    start = 0
+    while len(run.text) - start > most:
+        ends = (run.text.rfind(gap, start + most // 2, start + most) + 1 for gap in (". ", " "))
+        end = next(filter(None, ends), start + most)
+        yield Run(run.text[start:end], run.styles)
+        start = end
+    yield Run(run.text[start:], run.styles)
 
 
 def _weight(block: Block) -> int:

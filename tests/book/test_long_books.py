@@ -44,3 +44,16 @@ def test_a_book_set_in_parts_reads_as_one(tmp_path, monkeypatch, print):
     else:
         assert [pdf.get_destination_page_number(each) for each in pdf.outline[1]] == pages
         assert links[1:] == [pdf.pages[page].indirect_reference for page in pages]
+
+
+def test_one_paragraph_longer_than_a_part_is_set_in_several(tmp_path, monkeypatch):
+    monkeypatch.setattr(binding, "PART_WEIGHT", 6_000)
+    speech = " ".join(f"Stone {number} lies in the *cold* river." for number in range(300))
+    parts = []
+    with Archive(tmp_path / "a.db") as archive:
+        log = freeform("Thaw", 1, f"@Odo says: {speech}")
+        replay = archive.replay(archive.import_log(log).session)
+        bound = book(archive, replay, progress=lambda done, total: parts.append(done))
+    text = " ".join(page.extract_text() for page in PdfReader(BytesIO(bound.content)).pages)
+    assert len(parts) > 3
+    assert list(map(int, re.findall(r"(\d+)\s+lies", text))) == list(range(300))
