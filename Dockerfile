@@ -4,6 +4,10 @@ COPY . .
 RUN python -m venv /opt/tuonela && /opt/tuonela/bin/pip install --no-cache-dir ".[foundry]"
 
 FROM python:3.11-slim-bookworm
+# A PDF takes from these whatever its own font lacks.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends fonts-noto-cjk fonts-noto-color-emoji fonts-noto-core \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data tuonela \
     && install -d -o tuonela -g tuonela -m 700 /data
 COPY --from=build /opt/tuonela /opt/tuonela

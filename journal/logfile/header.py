@@ -18,6 +18,8 @@ from journal.errors import Problem, Refused
 from journal.games import GAMES, game_called
 from journal.logfile.frontmatter import Field, write_names, write_text
 
+_LANGUAGE = re.compile(r"^language[ \t]*[:：](.*)", re.IGNORECASE | re.MULTILINE)
+
 
 class Header(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
@@ -32,6 +34,12 @@ class Header(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def rules(self) -> Game[Any]:
         return game_called(self.game)
+
+    @property
+    def language(self) -> str | None:
+        """A BCP 47 tag. It is read from `extra`, which is where every release has stored it."""
+        found = _LANGUAGE.search(self.extra)
+        return language_tag(found[1]) if found else None
 
     def is_in(self, campaign: str) -> bool:
         return fold(campaign) == fold(self.campaign or "")
@@ -97,7 +105,11 @@ def read_header(
             extra.append(f"note id:{field.value}".rstrip())
         elif key not in _READERS:
             extra.append(field.source)
-            if key in _OF_A_BOOK:
+            if key == "language":
+                if not language_tag(field.value):
+                    message = "this language is not known; give its code, such as fi or pt-BR"
+                    warnings.append(Problem(field.line, "LOG", message))
+            elif key in _OF_A_BOOK:
                 where = "it goes in the front matter of the book's draft (tuonela draft)"
                 message = f"“{field.name}” is kept but not read; {where}"
                 warnings.append(Problem(field.line, "LOG", message))
@@ -137,6 +149,19 @@ def _against_the_game(header: Header, lines: dict[str, int]) -> list[Problem]:
     if header.gm and fold(header.gm) in map(fold, header.players):
         problems.append(Problem(lines["gm"], "LOG", f"{header.gm} cannot be both GM and player"))
     return problems
+
+
+def language_tag(text: str) -> str | None:
+    """From a tag, or from a language's name in English."""
+    from babel.core import Locale, get_locale_identifier, parse_locale  # few logs need it
+
+    text, names = text.strip().strip("\"'"), Locale("en").languages
+    code = next((code for code, name in names.items() if fold(name) == fold(text)), text)
+    try:
+        parts = parse_locale(code.replace("-", "_"))
+    except ValueError:
+        return None
+    return get_locale_identifier(parts[:3], sep="-") if parts[0] in names else None
 
 
 def _title(field: Field, read: Callable[[Field], str] = Field.text) -> str:

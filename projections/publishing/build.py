@@ -6,9 +6,12 @@ from io import BytesIO
 from typing import get_args
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from journal import Archive
+from msgspec.structs import replace
+
+from journal import Archive, Replay
 from journal.errors import check_choice
 from journal.filenames import file_name
+from projections.campaign.campaign import Campaign
 from projections.manuscript.manuscript import manuscript_of
 from projections.model.scene import Order
 from projections.publishing.compose import Subject, compose, telling
@@ -54,6 +57,7 @@ def book(
     check_choice("format", format, FORMATS)
     check_choice("paper", paper, PAPERS)
     whole = told(archive, replays, character, telling(order, mechanics, scenes, last), unedited)
+    whole = replace(whole, language=_declared_language(archive, replays))
     chosen = FORMATS[format]
     pictures = Pictures.of(archive, whole) if chosen.illustrated else Pictures()
     job = Job(
@@ -78,6 +82,16 @@ def told(
     if not unedited and (manuscript := manuscript_of(archive, subject, character)):
         return manuscript.applied_to(whole)
     return whole
+
+
+def _declared_language(archive: Archive, subject: Subject) -> str | None:
+    """If its sessions do not disagree. A viewer's replay lacks that line of the header."""
+    if isinstance(subject, Campaign):
+        ids = list(subject.titles)
+    else:
+        ids = [replay.session for replay in ([subject] if isinstance(subject, Replay) else subject)]
+    declared = {archive.session(id).latest.header.language for id in ids} - {None}
+    return declared.pop() if len(declared) == 1 else None
 
 
 def zipped(files: dict[str, bytes]) -> bytes:

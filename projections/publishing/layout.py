@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from journal.engine.names import listed, the
 from projections.model.player_text import capitalised
+from projections.publishing.language import ENGLISH, Language, direction_of, language_of
 from projections.publishing.pictures import COVER, Pictures
 from projections.story.document import Book, Chapter, Passage, Story
 from projections.story.inline_markdown import Run, runs
@@ -21,6 +22,7 @@ _NAMED = 12  # players on the title page
 _UNPICTURED = 24  # of the cast, who are listed without a portrait
 _A_FEW_LINES = 240  # characters
 _TAGGED_BLOCKS, _TAGGED_CHARACTERS = 3000, 500_000
+_PLAYERS_OWN = ("prose", "account", "echo")
 _COLOPHON = ("The words are the players’ own.", "Joined and bound by Tuonela.")
 
 
@@ -32,6 +34,7 @@ class Block(Struct):
     link: str | None = None  # the path of its step in the replay
     file: str | None = None
     holds_on: bool = False  # it stays on a page with what follows
+    language: Language | None = None  # where it is not the book's
 
     @property
     def words(self) -> str:
@@ -82,6 +85,7 @@ class Layout(Struct):
     epigraph: list[list[Run]]
     cast: list[Portrait]
     print: bool
+    language: Language
     first_page: int | None = None  # of a part, which has only its sections
     running_title: str | None = None  # of the chapter that runs on into a part
     contents: list[Entry] | None = None  # with these it is the front matter of a book in parts
@@ -116,7 +120,33 @@ def lay_out(book: Book, pictures: Pictures, *, print: bool = False) -> Layout:
         _paragraphs(book.epigraph),
         _cast(everyone, first.portrait),
         print,
+        _mark_languages(sections, book.language),
     )
+
+
+def _mark_languages(sections: list[Section], declared: str | None) -> Language:
+    """Returns the book's, which is that of the players' words. Our own sentences are English."""
+    blocks = [(block, _spoken(block)) for section in sections for block in section.blocks]
+    theirs = [text for block, text in blocks if block.kind in _PLAYERS_OWN]
+    main = language_of(theirs, declared) if theirs or declared else ENGLISH
+    opposite = [text for text in theirs if direction_of(text, main.direction) != main.direction]
+    other = Language(language_of(opposite).tag, "ltr" if main.direction == "rtl" else "rtl")
+    for block, text in blocks:
+        language = main if direction_of(text, main.direction) == main.direction else other
+        if block.kind in ("link", "margin") and language.direction == "ltr":
+            language = main if main.tag.startswith("en-") else ENGLISH
+        block.language = language if language != main else None
+    for (name, _), (post, _) in pairwise(blocks):
+        if name.kind == "speaker":
+            name.language = post.language  # so that it stands over the start of its post
+    return main
+
+
+def _spoken(block: Block) -> str:
+    """Its words without the speaker's name, which may be in another script."""
+    first = block.runs[0] if block.runs else Run("")
+    is_label = "bold" in first.styles and first.text.endswith(":")
+    return block.words.removeprefix(first.text) if is_label else block.words
 
 
 def can_be_tagged(layout: Layout) -> bool:

@@ -5,6 +5,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader
 
 from projections.model.player_text import CONTROL
+from projections.publishing.language import direction_of
 from projections.story.inline_markdown import runs_as_html
 
 STYLE = (files("projections.publishing") / "templates" / "book.css").read_text("utf-8")
@@ -15,7 +16,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters["html"] = runs_as_html
+_templates.filters.update(html=runs_as_html, direction=direction_of)
 
 
 def fill(template: str, **values: object) -> str:

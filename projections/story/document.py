@@ -119,6 +119,7 @@ class Book(Struct, kw_only=True):
     credits: list[str]
     photographs: Photographs = {}
     cast: list[Member] = []
+    language: str | None = None  # a BCP 47 tag, if the record declares one
     # Only a manuscript gives these. The dedication and the epigraph are Markdown.
     author: str = ""
     dedication: str = ""

@@ -16,6 +16,7 @@ from tests.support.examples import KALMA, example
 from tests.support.pictures import picture
 
 FORMATS = ["md", "html", "epub", "pdf"]
+RIGHT_TO_LEFT = "---\ntitle: המעבורת\ngame: freeform\n---\nהערפל שכב על המים.\uffff\n\nAhoy.\n"
 TRAPS = [
     '<script>alert("x")</script>',
     '#read("/etc/passwd")',
@@ -133,6 +134,7 @@ def test_epubcheck_passes_a_campaign_with_everything_in_it(archive, tmp_path):
     for bound in (
         book(archive, replays, format="epub", mechanics=True),
         book(archive, replays[0], "Harold", format="epub"),
+        book(archive, replay_of(archive, RIGHT_TO_LEFT), format="epub"),
     ):
         (tmp_path / "book.epub").write_bytes(bound.content)
         checked = subprocess.run(

@@ -1,5 +1,5 @@
 // All of the book's text arrives in `sys.inputs` as strings, which Typst never evaluates.
-#import "cover.typ": cover
+#import "cover.typ": cover, directed, is-rtl
 #let book = json(bytes(sys.inputs.book))
 #let small-page = sys.inputs.paper in ("a5", "us-trade")
 #let grey = luma(85)
@@ -15,11 +15,15 @@
 #let shift = if book.print { gutter } else { 0mm }
 #set page(
   paper: sys.inputs.paper,
-  binding: if starts-left { right } else { left },
+  binding: if starts-left != (book.language.last() == "rtl") { right } else { left },
   margin: (inside: side + shift, outside: side - shift, y: ends),
 )
 #set heading(bookmarked: is-part or not book.print)
+// The page is laid out from the left, and each paragraph sets its own direction.
+#let code(language) = language.first().split("-").first()
 #set text(
+  lang: code(book.language),
+  dir: ltr,
   font: "Libertinus Serif",
   size: if small-page { 11pt } else { 12pt },
   number-type: "old-style",
@@ -59,6 +63,8 @@
 } else { pagebreak(weak: true) }
 
 #let set-block(it, indented: false) = {
+  let language = if it.language == none { book.language } else { it.language }
+  set text(lang: code(language), dir: if language.last() == "rtl" { rtl } else { ltr })
   let body = styled(it.runs)
   if it.file != none {
     let height = if it.kind == "placed" { 80mm } else { 54mm }
@@ -71,9 +77,9 @@
   } else if it.kind == "echo" {
     centred(emph(body), inset: (x: 7%), above: 1.1em, below: 1.1em, sticky: it.holds_on)
   } else if it.kind == "speaker" {
-    block(text(size: 0.9em, fill: grey, spaced(body)), above: 1.4em, below: 0.7em, sticky: true)
+    block(width: 100%, text(size: 0.9em, fill: grey, spaced(body)), above: 1.4em, below: 0.7em, sticky: true)
   } else if it.kind == "account" {
-    block(inset: (x: 1.4em), above: 0.9em, below: 0.9em, sticky: it.holds_on, par(justify: false, first-line-indent: 0pt, body))
+    block(width: 100%, inset: (x: 1.4em), above: 0.9em, below: 0.9em, sticky: it.holds_on, par(justify: false, first-line-indent: 0pt, body))
   } else {
     let words = if indented { par(first-line-indent: (amount: 1.2em, all: true), body) } else { par(body) }
     if it.holds_on { block(width: 100%, sticky: true, words) } else { words }
@@ -108,7 +114,7 @@
   for (it, notes) in rows {
     let body = if it != none { set-block((..it, holds_on: false)) }
     let short = notes != () and length(notes) < 500 and (it == none or length((it,)) < 600)
-    block(breakable: not short, sticky: it != none and (it.holds_on or it.kind == "speaker"), if notes == () {
+    block(width: 100%, breakable: not short, sticky: it != none and (it.holds_on or it.kind == "speaker"), if notes == () {
       pad(right: 26mm + 1em, body)
     } else {
       grid(columns: (1fr, 26mm), gutter: 1em, body, notes.map(note).join())
@@ -137,25 +143,28 @@
   cover(book)
   turn()
   v(22%)
-  centred(text(size: 27pt, hyphenate: false, book.title))
+  centred(text(size: 27pt, hyphenate: false, directed(book.title)))
   v(1.2em)
   centred(rule)
   v(1.2em)
-  centred(text(size: 13pt, style: "italic", book.subtitle))
-  if book.author != "" { centred(above: 3em, text(size: 14pt, book.author)) }
+  centred(text(size: 13pt, style: "italic", directed(book.subtitle)))
+  if book.author != "" { centred(above: 3em, text(size: 14pt, directed(book.author))) }
   v(1fr)
-  centred(spaced(book.byline))
+  centred(text(lang: "en", spaced(book.byline)))
   v(8%)
   pagebreak()
   v(1fr)
-  centred(inset: (x: 10%), text(size: 0.8em, {
+  centred(inset: (x: 10%), text(lang: "en", size: 0.8em, {
     book.colophon.join(linebreak())
     if sys.inputs.missing != "" [\ A code such as \[U+1F980\] stands for a character that no font at hand could print.]
   }))
   turn()
 
   // These share a page with the contents, unless there are both.
-  let verse(paragraphs) = paragraphs.map(runs => par(styled(runs))).join()
+  let verse(paragraphs) = paragraphs.map(runs => {
+    set text(dir: rtl) if is-rtl(plain(runs))
+    par(styled(runs))
+  }).join()
   if book.dedication != () { centred(inset: (x: 12%, top: 25mm), below: 25mm, emph(verse(book.dedication))) }
   if book.epigraph != () { centred(inset: (x: 12%, top: 12mm), below: 18mm, text(size: 0.95em, verse(book.epigraph))) }
   if book.dedication != () and book.epigraph != () { turn() }
@@ -163,7 +172,7 @@
   v(6%)
   centred(spaced[Contents], below: 2em, sticky: true)
   context {
-    let entries = if book.contents != none { book.contents.map(it => (..it, to: "page:" + str(it.page))) } else {
+    let entries = if book.contents != none { book.contents.map(it => (..it, title: directed(it.title), to: "page:" + str(it.page))) } else {
       query(heading.where(level: 1).or(heading.where(level: 2))).map(it => (
         level: it.level, title: it.body, page: counter(page).at(it.location()).first(), to: it.location(),
       ))
@@ -195,7 +204,7 @@
   let chapters = heading.where(level: 1).or(heading.where(level: 2))
   let next = query(chapters.after(here())).at(0, default: none)
   let starts = next != none and next.location().page() == here().page()
-  (if starts { next } else { query(chapters.before(here())).at(-1, default: (body: if book.running_title == none { book.title } else { book.running_title })) }).body
+  (if starts { next } else { query(chapters.before(here())).at(-1, default: (body: if book.running_title == none { directed(book.title) } else { directed(book.running_title) })) }).body
 }
 #set page(
   numbering: "1",
@@ -203,7 +212,7 @@
   header: context if not opens-here() {
     // A part's first header is set before the counter is.
     let number = if is-part { first-page + here().page() - 1 } else { counter(page).get().first() }
-    let words = if calc.even(number) { book.title } else { chapter-here() }
+    let words = if calc.even(number) { directed(book.title) } else { chapter-here() }
     align(center, box(height: 1em, clip: true, text(size: 0.85em, fill: grey, spaced(words))))
   },
 )
@@ -214,15 +223,15 @@
   if section.new_page { turn() }
   if section.kind in ("story", "part") {
     v(if section.kind == "story" { 14% } else { 5% })
-    heading(level: 1, section.title)
+    heading(level: 1, directed(section.title))
   } else if section.kind in ("break", "ending") {
     centred(rule, above: 2em, below: 2em, sticky: true)
   } else if section.title != none {
     if section.new_page { v(10%) }
-    heading(level: if section.kind == "chapter" { 2 } else { 3 }, section.title)
+    heading(level: if section.kind == "chapter" { 2 } else { 3 }, directed(section.title))
   }
   if section.dateline != none {
-    centred(text(size: 0.92em, fill: grey, spaced(section.dateline)), below: 1.1em, sticky: true)
+    centred(text(size: 0.92em, fill: grey, spaced(directed(section.dateline))), below: 1.1em, sticky: true)
   }
   if has-margins and section.kind == "chapter" or section.blocks.any(it => it.kind == "margin") {
     with-notes(section.blocks)

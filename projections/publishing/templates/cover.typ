@@ -1,3 +1,10 @@
+// A title or a name runs in the direction of most of its letters.
+#let is-rtl(words) = {
+  let count(pattern) = words.matches(regex(pattern)).len()
+  2 * count("[\p{Hebrew}\p{Arabic}\p{Syriac}\p{Thaana}\p{Nko}]") > count("\p{L}")
+}
+#let directed(words) = if is-rtl(words) { text(dir: rtl, words) } else { words }
+
 // A book's cover: the picture that was given, or one made from the title and a portrait.
 // For a press it keeps clear of the paper's edge, where ink would need a bleed.
 #let cover(book) = {
@@ -7,7 +14,7 @@
   set par(justify: false, first-line-indent: 0pt, leading: 0.4em)
   let made(room) = {
     let unit = room.width / 100
-    let sized(words, size, fits) = text(size: size * unit * calc.min(1, calc.sqrt(fits / calc.max(1, words.clusters().len()))), words)
+    let sized(words, size, fits) = text(size: size * unit * calc.min(1, calc.sqrt(fits / calc.max(1, words.clusters().len()))), directed(words))
     block(width: 100%, height: 100%, stroke: 0.6pt + gilt, inset: 8 * unit, align(center, {
       set block(spacing: 0pt)
       set par(spacing: 0pt)
