@@ -7,6 +7,8 @@ from lxml import html
 from lxml.cssselect import CSSSelector
 from lxml.html.builder import E
 
+from projections.model.player_text import CONTROL
+
 _NEEDS_A_SERVER = CSSSelector(
     "script[type=module], form:not([role=search]), [role=search] > :not([name=q]):not(button),"
     " details.menu, details.moment, select[data-parameter], .masthead nav > *"
@@ -20,7 +22,7 @@ _POLICY = "default-src * file:; object-src 'none'; base-uri 'none'"
 class StaticPage:
     def __init__(self, page: str) -> None:
         parser = html.HTMLParser(huge_tree=True)  # a book holds its pictures
-        self._root: Any = html.document_fromstring(page, parser)
+        self._root: Any = html.document_fromstring(CONTROL.sub("", page), parser)
         for each in _NEEDS_A_SERVER(self._root):
             each.drop_tree()
 
@@ -33,7 +35,7 @@ class StaticPage:
             self._root.find(".//h1").addnext(E.p(link, {"class": "onward"}))
 
     def add_script(self, text: str = "", **attributes: str) -> None:
-        self._root.body.append(E.script(text, **attributes))
+        self._root.body.append(E.script(CONTROL.sub("", text), **attributes))
 
     def finished(self, relative: Callable[[str], str | None], search: str) -> bytes:
         """A link to what is not published goes, or if it is a name, becomes plain text."""

@@ -10,7 +10,7 @@ from journal.engine.names import fold, fold_thing, suggestion
 from journal.errors import NotFound
 from projections.campaign.chronicle import Chronicle
 from projections.model.deeds import Appeared, Believed, Passed, Told
-from projections.model.slugs import id_of
+from projections.model.slugs import id_of, visible
 
 Key = tuple[Sort, str]
 
@@ -95,7 +95,10 @@ class Identities:
         for sort in sorts:
             if found := self.called(sort, wanted) or self._by_id.get((sort, wanted)):
                 return found
-        hint = suggestion(wanted, (each.name for sort in sorts for each in self.all(sort)))
+        everyone = [who for sort in sorts for who in self.all(sort)]
+        if len(alike := [who for who in everyone if visible(who.name) == visible(wanted)]) == 1:
+            return alike[0]
+        hint = suggestion(wanted, (who.name for who in everyone))
         raise NotFound(f"There is no {' or '.join(sorts)} called “{wanted}” in this campaign{hint}")
 
     @cached_property

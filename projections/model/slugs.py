@@ -19,7 +19,12 @@ def id_of(name: str) -> str:
     slug = re.sub(r"[\W_]+", "-", key).strip("-")
     # Where the slug loses something, two names could share it.
     exact = slug.replace("-", " ") == key
-    return slug if exact else f"{slug}-{sha256(key.encode()).hexdigest()[:6]}".lstrip("-")
+    return slug if exact and slug else f"{slug}-{sha256(key.encode()).hexdigest()[:6]}".lstrip("-")
+
+
+def visible(name: str) -> str:
+    """As `fold`, and without joiners, control characters and the like."""
+    return fold("".join(sign for sign in name if sign.isprintable() or sign.isspace()))
 
 
 def find(wanted: str, choices: Iterable[T], name_of: Callable[[T], str], what: str) -> T:
@@ -27,6 +32,8 @@ def find(wanted: str, choices: Iterable[T], name_of: Callable[[T], str], what: s
     for name, each in named.items():
         if fold_thing(name) == fold_thing(wanted) or id_of(name) == wanted:
             return each
+    if len(alike := [name for name in named if visible(name) == visible(wanted)]) == 1:
+        return named[alike[0]]
     raise NotFound(f"There is no {what} called “{wanted}” here{suggestion(wanted, named)}")
 
 
