@@ -18,7 +18,10 @@ from projections.model.player_text import plural
 @click.option("--campaign", help="Only this campaign.")
 @click.option("--format", type=click.Choice(["site", "vault"]), default="site", show_default=True)
 @click.option("--private", is_flag=True, help="In a vault, add what only archivists see.")
-def publish(folder: Path, campaign: str | None, format: str, private: bool) -> None:
+@click.option("--table-talk", is_flag=True, help="Add table talk, which may be about real lives.")
+def publish(
+    folder: Path, campaign: str | None, format: str, private: bool, table_talk: bool
+) -> None:
     """Write what a spectator may see to FOLDER, as a static site or an Obsidian vault."""
     if private and format != "vault":
         raise click.UsageError("--private is for --format vault. A site is always public.")
@@ -30,7 +33,7 @@ def publish(folder: Path, campaign: str | None, format: str, private: bool) -> N
 
     archive, target = open_archive(), Folder(folder)
     name = None if campaign is None else _campaign(archive, campaign, target)
-    audience = Audience(archive, campaign=name, private=private)
+    audience = Audience(archive, campaign=name, private=private, table_talk=table_talk)
     files = site(create_app(archive), audience) if format == "site" else vault(audience)
     done = target.update(files, name)
     tell(

@@ -1,5 +1,7 @@
 """A site or a vault, as a zip."""
 
+from typing import Any
+
 from flask import Response, current_app
 from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
@@ -28,15 +30,17 @@ _ZIP = {
 
 class PublicationQuery(Schema):
     format = fields.String(load_default="site", validate=validate.OneOf(["site", "vault"]))
+    table_talk = fields.Boolean(load_default=False)
 
 
 @blueprint.route("/sessions/<id>/publication")
 @blueprint.doc(responses=_ZIP)
 @blueprint.arguments(PublicationQuery(), location="query")
 @heavy()
-def session_publication(query: dict[str, str], id: str) -> Response:
+def session_publication(query: dict[str, Any], id: str) -> Response:
     """One session, as a static site or an Obsidian vault"""
-    audience = Audience(access().archive, session=access().session(id).id)
+    session = access().session(id).id
+    audience = Audience(access().archive, session=session, table_talk=query["table_talk"])
     if not audience.entries:
         raise Conflict("A what-if or a withdrawn session is not public, so it cannot be published")
     return _zip(audience, audience.entries[0]["title"], query["format"])
@@ -46,10 +50,15 @@ def session_publication(query: dict[str, str], id: str) -> Response:
 @blueprint.doc(responses=_ZIP)
 @blueprint.arguments(PublicationQuery(), location="query")
 @heavy()
-def campaign_publication(query: dict[str, str], campaign: str) -> Response:
+def campaign_publication(query: dict[str, Any], campaign: str) -> Response:
     """A campaign, as a static site or an Obsidian vault"""
     name = access().campaign(campaign).name
-    audience = Audience(access().archive, campaign=name, session=access().grant.session)
+    audience = Audience(
+        access().archive,
+        campaign=name,
+        session=access().grant.session,
+        table_talk=query["table_talk"],
+    )
     return _zip(audience, name, query["format"])
 
 

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from api.access import Access
 from journal import Archive, Replay
 from journal.archive import Grant
@@ -10,14 +12,17 @@ from journal.errors import Behind
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections import Campaign, open_campaign
-from projections.indexes.catalogue import ALL, Catalogue
+from projections.campaign.chronicle import Chronicle
+from projections.indexes.catalogue import ALL, Catalogue, entry
 from projections.lens import Json
+from projections.manuscript.manuscript import steps_cut
 
 
 class Audience(Access):
     """A reader with no seat: of one session, one campaign, or else the whole archive.
 
     Each replay and campaign is read once, so that pages agree although play goes on.
+    They lack what was cut from any book, and table talk unless it is asked for.
     """
 
     def __init__(
@@ -27,26 +32,37 @@ class Audience(Access):
         campaign: str | None = None,
         session: str | None = None,
         private: bool = False,
+        table_talk: bool = False,
     ) -> None:
         super().__init__(archive, Grant("", "reader", session=session, campaign=campaign))
-        self.private = private
+        self.private, self.table_talk = private, table_talk
         self._replays: dict[str, Replay] = {}
         self._campaigns_read: dict[str, Campaign] = {}
 
     @cached_property
     def entries(self) -> list[Json]:
+        """The stored catalogue's own would name people who are left out."""
+        return [
+            entry(session, self.replay(session))
+            if (session := self.sessions.get(each["id"]))
+            else each
+            for each in self._listed
+        ]
+
+    @cached_property
+    def _listed(self) -> list[Json]:
         if Catalogue(self.archive).catch_up_or_withhold():
             raise Behind
         return self.catalogue(limit=ALL)
 
     @cached_property
     def sessions(self) -> dict[str, Session]:
-        readable = (each["id"] for each in self.entries if not each["needs"])
+        readable = (each["id"] for each in self._listed if not each["needs"])
         return {each: self.archive.session(each) for each in readable}
 
     @cached_property
     def campaigns(self) -> list[Campaign]:
-        names = () if self.grant.session else (each["campaign"] for each in self.entries)
+        names = () if self.grant.session else (each["campaign"] for each in self._listed)
         return list({(found := self.campaign(n)).name: found for n in names if n}.values())
 
     def session(self, session_id: str) -> Session:
@@ -56,7 +72,9 @@ class Audience(Access):
         self, session: Session, revision: int | None = None, seen_as: str | None = None
     ) -> Replay:
         if session.id not in self._replays:
-            self._replays[session.id] = session.replay(None, None if self.private else Viewer(None))
+            seen = session.replay(None, None if self.private else Viewer(None))
+            cut = steps_cut(self.archive, seen)
+            self._replays[session.id] = seen.abridged(table_talk=self.table_talk, cut=cut)
         return self._replays[session.id]
 
     def campaign(
@@ -70,8 +88,14 @@ class Audience(Access):
             viewer = None if self.private else SPECTATOR
             found = open_campaign(self.archive, name, viewer=viewer, only=self.grant.session)
             found.require_whole()
-            self._campaigns_read[name] = found
+            chronicles = list(map(self._abridged, found.chronicles))
+            self._campaigns_read[name] = Campaign(chronicles, found.who_is_who)
         return self._campaigns_read[name]
+
+    def _abridged(self, chronicle: Chronicle) -> Chronicle:
+        session = self.archive.session(chronicle.session)
+        replay = self.replay(session)
+        return replace(Chronicle.of(session, replay, chronicle.version), replay=replay)
 
     def _covers_campaign(self, campaign: str | None) -> bool:
         is_everything = not (self.grant.campaign or self.grant.session)

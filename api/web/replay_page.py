@@ -1,6 +1,7 @@
 """The replay page, and what its script asks for."""
 
 from flask import Blueprint, Response, render_template, request
+from marshmallow import Schema, fields
 
 from api.http.context import access, authenticate
 from api.http.jobs import heavy, stage
@@ -10,7 +11,7 @@ from api.web.campaign.crossings import campaign_of, neighbours
 from api.web.eyes import secrets_held, viewer_name
 from api.web.leading import led_to
 from api.web.offline import offline_page
-from api.web.page_context import viewed
+from api.web.page_context import query, viewed
 from api.web.templating import game_style
 from journal import NotFound
 from journal.engine.names import GM, SPECTATOR
@@ -92,10 +93,15 @@ def pulse(id: str) -> Response:
     return reply(news | {"withdrawn": session.withdrawn, "lead": led_to(session, replay)})
 
 
+class _Offline(Schema):
+    table_talk = fields.Boolean(load_default=False)
+
+
 @blueprint.get("/sessions/<id>/offline")
 @heavy()
 def offline(id: str) -> Response:
     session, replay = viewed(id)
     stage("Making the replay")
+    replay = replay.abridged(table_talk=query(_Offline)["table_talk"])
     name = file_name(replay.header.title, "html", secrets_held(replay))
     return file(offline_page(session, replay), "text/html", name, save=True)

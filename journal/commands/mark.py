@@ -6,17 +6,16 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from journal.engine.decider import Meaningless, Move
-from journal.engine.game import Game
+from journal.engine.game import TABLE_TALK, Game
 from journal.engine.names import fold, listed, tidy
+from journal.engine.source import split_source
 from journal.engine.step import Step
 from journal.errors import refusal
 from journal.importers.chat.escaping import as_words
-from journal.logfile.asides import without_comments
 from journal.logfile.entries import Entry
 from journal.logfile.setting_aside import as_comment, as_talk, uncommented
 from journal.session.replay import Replay
 
-TABLE_TALK = "table talk"
 _RANGE = re.compile(r"\s*(\w+)\s*(?:[-–—]|\.\.)\s*(\w+)\s*")
 _PRIVACY = {"private": True, "public": False}
 
@@ -60,7 +59,7 @@ def steps_between(latest: Replay, one: int, other: int, mark: Mark) -> list[int]
 
     def takes(step: Step) -> bool:
         if mark.kind is None and mark.speaker is None:
-            return bool(without_comments(step.words) or game.kind_of(step))
+            return bool(split_source(step.words)[0] or game.kind_of(step))
         if not game.kinds:
             return bool(step.line) == (mark.kind is None)
         return game.kind_of(step) not in (None, "roll" if mark.kind else None)
@@ -107,6 +106,6 @@ def _with_privacy(
 ) -> tuple[Move | None, str]:
     if move and (whole := game.made_private(move, private)):
         return whole, words
-    if move and private and (move.needs_words or not without_comments(words)):
+    if move and private and not split_source(words)[0]:
         raise Meaningless("this move cannot be hidden; have the table go off the record before it")
     return move, as_comment(words) if private else uncommented(words)

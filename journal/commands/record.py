@@ -117,7 +117,7 @@ def _decide_for_player(
     referee = decided(latest, entries)
     if referee.errors:
         raise Forbidden("Only an archivist may record this move")
-    if has_private_speakers:
+    if has_private_speakers or latest.table.secret_names:
         referee.warnings = judged.warnings
     return referee
 

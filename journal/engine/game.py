@@ -15,8 +15,8 @@ from journal.engine.format_1 import OldLines
 from journal.engine.grammar import Grammar
 from journal.engine.jotting import Clue
 from journal.engine.line_scanner import Line
-from journal.engine.marks import Audience
-from journal.engine.names import GM
+from journal.engine.marks import Audience, is_private, named_fields
+from journal.engine.names import GM, fold_thing
 from journal.engine.prompts import Prompts
 from journal.engine.step import Step, stored
 from journal.engine.table import notation, rules
@@ -25,6 +25,8 @@ from journal.engine.table.moves import TableMove
 from journal.engine.table.state import Roster, Table, evolve_table
 
 T = TypeVar("T", bound=Table)
+
+TABLE_TALK = "table talk"  # the one kind of message that every game has
 
 _MOVES_KEPT = 1024
 
@@ -95,6 +97,20 @@ class Game(ABC, Generic[T]):
             return (seat.id,)
         return (GM,) if move.by == GM else ()
 
+    def says_names(self, event: Event) -> bool:
+        """Whether an event on the record makes its names public. A private account does not."""
+        return bool(event.text) if isinstance(event, AccountGiven) else not is_private(event)
+
+    def names_said(self, table: T, *events: Event) -> set[str]:
+        """The names that these events make public, by `fold_thing`."""
+        return {
+            fold_thing(name)
+            for event in events
+            if not table.off_record and self.says_names(event)
+            for field, mark in named_fields(type(event))
+            if mark.said and (name := getattr(event, field))
+        }
+
     def redact(self, step: Step, before: T, seat: str | None) -> Step:
         """A last change to a viewer's step, after all that is marked has been hidden."""
         return step
@@ -125,9 +141,20 @@ class Game(ABC, Generic[T]):
         yield from book.rules[type(move)](table, move)
 
     def evolve(self, table: T, event: Event) -> T:
-        if isinstance(event, _OF_ANY_TABLE):
-            table = evolve_table(table, event)
-        return self.apply(table, event)
+        after = evolve_table(table, event) if isinstance(event, _OF_ANY_TABLE) else table
+        after = self.apply(after, event)
+        if (after is table and not table.secret_names) or not named_fields(type(event)):
+            return after
+        return self._with_secret_names(table, event, after)
+
+    def _with_secret_names(self, before: T, event: Event, after: T) -> T:
+        """A name is secret from when it comes to the table unsaid, until it is said."""
+        names = filter(None, (getattr(event, field) for field, _ in named_fields(type(event))))
+        new = {fold_thing(n) for n in names if not before.has_name(n) and after.has_name(n)}
+        said = self.names_said(before, event)
+        if new <= said and said.isdisjoint(before.secret_names):
+            return after
+        return replace(after, secret_names=(before.secret_names | new) - said)
 
     def write(self, move: Move) -> str:
         if isinstance(move, TableMove):

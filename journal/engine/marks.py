@@ -4,7 +4,7 @@ class Draw(Move, frozen=True, tag="draw"):
     card: Annotated[str | None, Secret()]
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar, get_args, get_type_hints
@@ -40,6 +40,18 @@ class Secret(Blanking):
 
 class OffRecord(Blanking):
     """No viewer sees this field if the move was made off the record."""
+
+
+@dataclass(frozen=True)
+class Named(Mark):
+    """This field of an event holds a name, which no viewer sees until it is said on the record.
+
+    Until then the event is hidden, or if later events depend on it, shown with `instead`.
+    A name that the rules may have filled in is not `said`, and shows only if the line has it too.
+    """
+
+    instead: object = UNSET
+    said: bool = True
 
 
 class HidesMove(Mark):
@@ -103,3 +115,18 @@ def shown(fact: S, *, in_audience: bool, off_record: bool) -> S | None:
             case OffRecord() if off_record:
                 fact = replace(fact, **{name: mark.blank(value)})
     return fact
+
+
+@cache
+def named_fields(kind: type[Struct]) -> tuple[tuple[str, Named], ...]:
+    return tuple((field, mark) for field, mark in marks_of(kind) if isinstance(mark, Named))
+
+
+def without_names(event: S, is_secret: Callable[[str, Named], bool]) -> S | None:
+    """The event without its secret names, or `None` if it means nothing without them."""
+    for field, mark in named_fields(type(event)):
+        if (name := getattr(event, field)) and is_secret(name, mark):
+            if mark.instead is UNSET:
+                return None
+            event = replace(event, **{field: mark.instead})
+    return event

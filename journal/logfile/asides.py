@@ -77,6 +77,11 @@ def without_asides(text: str) -> str:
     return _cut(text, talk(text))
 
 
+def without_talk(text: str) -> str:
+    """With its comments, if they are outside the talk."""
+    return _cut(text, talk(mask(text, comments(text), " "))) if "((" in text else text
+
+
 def leaves_talk_open(text: str) -> bool:
     return "((" in text and "((" in without_asides(text)
 

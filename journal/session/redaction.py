@@ -1,19 +1,24 @@
 """The one place where secrets are removed. Every view is built from what is left."""
 
-from msgspec import Struct
+import re
+from collections.abc import Iterable
 
-from journal.engine.decider import Move
+from msgspec import Struct
+from msgspec.structs import replace
+
+from journal.engine.decider import Event, Move, Worded
 from journal.engine.format_1 import PlainLine
-from journal.engine.game import Game
-from journal.engine.marks import Audience, is_private, needs_audience, shown
-from journal.engine.names import GM, SPECTATOR, fold, suggestion
+from journal.engine.game import TABLE_TALK, Game
+from journal.engine.marks import Audience, Named, is_private, needs_audience, shown, without_names
+from journal.engine.names import GM, SPECTATOR, fold, fold_thing, suggestion
 from journal.engine.step import Step
 from journal.engine.table.events import BreachFlagged, DoubtRaised, RecordSwitched
 from journal.engine.table.state import Roster, T
 from journal.errors import NotFound
-from journal.logfile.asides import without_comments
+from journal.logfile.asides import without_comments, without_talk
 
 _GOING_OFF = RecordSwitched(off=True)
+_REMARKS = (BreachFlagged, DoubtRaised)
 
 
 class Viewer(Struct, frozen=True):
@@ -62,7 +67,7 @@ def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
     in_audience = in_audience or _is_own_whisper(step, move, before.roster, viewer)
     events = []
     for event in step.events:
-        if isinstance(event, BreachFlagged | DoubtRaised) and event.secret:
+        if isinstance(event, _REMARKS) and event.secret:
             continue
         if (seen_event := shown(event, in_audience=in_audience, off_record=off_record)) is None:
             return Step(step.id, "", "")
@@ -76,7 +81,76 @@ def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
         seen = Step(step.id, step.line, words, tuple(events), step.move)
         if seen_move is not move:
             seen = game.with_move(seen, seen_move)
+    if isinstance(move, PlainLine) and any(map(_lost_more_than_words, step.events, events)):
+        seen = replace(seen, line="")  # it has no fields from which to write it again
+    if (before.off_record or before.secret_names or not words) and not (move and is_private(move)):
+        seen = _without_secret_names(game, seen, before)
     return game.redact(seen, before, viewer.seat)
+
+
+def without_table_talk(game: Game[T], step: Step) -> Step:
+    if game.kind_of(step) == TABLE_TALK:
+        return Step(step.id, "", "")
+    if (words := without_talk(step.words)) == step.words:
+        return step
+    is_only_talk = game.kind_of(step) not in (None, "roll", "card") and not without_comments(words)
+    return Step(step.id, "", "") if is_only_talk else replace(step, words=words)
+
+
+def without_words(game: Game[T], step: Step) -> Step:
+    """A message goes whole. Any other move stays, since the table depends on it."""
+    if game.kind_of(step):
+        return Step(step.id, "", "")
+    events = (replace(e, text="") if isinstance(e, Worded) else e for e in step.events)
+    return replace(step, words="", events=tuple(events))
+
+
+def _lost_more_than_words(event: Event, seen: Event) -> bool:
+    fields = (field for field in event.__struct_fields__ if field != "text")
+    return type(event) is type(seen) and any(getattr(event, f) != getattr(seen, f) for f in fields)
+
+
+def _without_secret_names(game: Game[T], step: Step, before: T) -> Step:
+    """A move still counts off the record, but not so far as to name what nobody has heard of."""
+    said = game.names_said(before, *step.events)
+    withheld: set[str] = set()
+
+    def is_secret(name: str, mark: Named) -> bool:
+        key = fold_thing(name)
+        if key in said or (before.has_name(name) and key not in before.secret_names):
+            return False
+        if not (mark.said or before.off_record) and _mentions(step.line, {key}):
+            return False
+        withheld.add(key)
+        return True
+
+    def mentions_secret(text: str) -> bool:
+        return _mentions(text, (before.secret_names | withheld) - said)
+
+    events = [event for each in step.events if (event := without_names(each, is_secret))]
+    does_nothing = all(isinstance(event, _REMARKS) for event in events)
+    if before.off_record:
+        hides_line = does_nothing or bool(withheld) or mentions_secret(step.line)
+    else:
+        hides_line = does_nothing and bool(withheld)
+    events = [
+        event
+        for event in events
+        if not (isinstance(event, _REMARKS) and (hides_line or mentions_secret(_text_of(event))))
+    ]
+    if hides_line:
+        return Step(step.id, "", "", tuple(events))
+    return replace(step, events=tuple(events))
+
+
+def _mentions(text: str, keys: Iterable[str]) -> bool:
+    text = fold(text)
+    return any(re.search(rf"(?<!\w){re.escape(key)}(?!\w)", text) for key in keys if key in text)
+
+
+def _text_of(remark: BreachFlagged | DoubtRaised) -> str:
+    message = remark.message if isinstance(remark, BreachFlagged) else ""
+    return f"{message} {(remark.about or '').replace(':', ' ')}"
 
 
 def _is_own_whisper(step: Step, move: Move | None, roster: Roster, viewer: Viewer) -> bool:

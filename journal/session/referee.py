@@ -21,7 +21,7 @@ from journal.engine.table.events import BreachFlagged
 from journal.engine.table.moves import Remember
 from journal.engine.table.state import SCENE, Table
 from journal.errors import Problem, Refused
-from journal.logfile.asides import without_asides, without_comments
+from journal.logfile.asides import comments, without_asides, without_comments
 from journal.logfile.entries import Entry
 from journal.logfile.reader import Log
 from journal.session.step_ids import id_after
@@ -125,7 +125,7 @@ class Referee:
             entry = entry._replace(words=f"{move.words}{colon} {entry.words}".strip())
         if words := without_asides(entry.words):
             move = replace(move, words=words)
-        elif move.needs_words and not self.table.off_record:
+        elif move.needs_words and not (self.table.off_record or _has_private_words(entry)):
             raise Meaningless(f"this move needs words after a colon: {self.game.write(move)}: …")
         self.moves.append(move)
         return entry, self.game.roll(self.table, move, self._chance)
@@ -205,3 +205,7 @@ class Referee:
         except Meaningless:
             pass
         return False
+
+
+def _has_private_words(entry: Entry) -> bool:
+    return any(comments(split_source(entry.words)[0]))

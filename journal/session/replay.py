@@ -12,11 +12,17 @@ from msgspec.structs import replace
 from journal.engine.decider import Event
 from journal.engine.game import Game
 from journal.engine.step import Step
-from journal.engine.table.events import BreachFlagged
+from journal.engine.table.events import (
+    AliasGiven,
+    BreachFlagged,
+    PlayerArrived,
+    PlayerLeft,
+    SeatTakenOver,
+)
 from journal.engine.table.state import Table
 from journal.errors import Damaged, NotFound, Problem
 from journal.logfile.header import Edition, Header
-from journal.session.redaction import Viewer, redact
+from journal.session.redaction import Viewer, redact, without_table_talk, without_words
 
 
 class Moment(NamedTuple):
@@ -38,6 +44,7 @@ class Replay(Struct, frozen=True):
     viewer: Viewer | None = None
     flagged: tuple[int, ...] = ()  # the numbers of the steps that have flags
     cut_short: str = ""  # the notice, if its session is damaged
+    cut: frozenset[str] = frozenset()  # the ids of the steps whose words `abridged` took out
 
     @classmethod
     def empty(cls, session: str, header: Header, revision: int = 0) -> "Replay":
@@ -151,6 +158,34 @@ class Replay(Struct, frozen=True):
         steps = [redact(self.game, self.steps[i], self.tables[i], viewer) for i in unseen]
         return so_far.extended(steps).at(self.step)
 
+    def abridged(self, *, table_talk: bool, cut: frozenset[str] = frozenset()) -> "Replay":
+        """For handing out: without the words of the `cut` steps, or table talk unless it is wanted.
+
+        Steps keep their numbers. Someone of whom nothing is left is not at the table.
+        """
+        game, steps = self.game, list[Step]()
+        for step in self.steps:
+            if step.id in cut:
+                step = without_words(game, step)
+            steps.append(step if table_talk else without_table_talk(game, step))
+        if all(map(is_, steps, self.steps)):
+            return self
+        header = replace(self.header, players=self._players_left(steps))
+        empty = replace(self.part(0, 0), header=header, tables=(header.empty_table(),), cut=cut)
+        return empty.extended(steps if game.has_seats else list(map(_seated, steps))).at(self.step)
+
+    def _players_left(self, steps: Sequence[Step]) -> tuple[str, ...]:
+        """The header's players, but for those who spoke and have no part in these steps."""
+
+        def seats_in(steps: Sequence[Step]) -> set[object]:
+            events = (event for step in steps for event in step.events)
+            return {getattr(event, field) for event in events for field in _seat_fields(event)}
+
+        if self.game.has_seats or not self.header.players:
+            return self.header.players
+        gone = seats_in(self.steps) - seats_in(steps)
+        return tuple(player for player in self.header.players if player not in gone)
+
     def _flagged_between(self, after: int, last: int) -> tuple[int, ...]:
         return self.flagged[bisect_right(self.flagged, after) : bisect_right(self.flagged, last)]
 
@@ -160,6 +195,18 @@ class Replay(Struct, frozen=True):
             for event in step.events:
                 table = evolve(table, event)
             yield table
+
+
+def _seat_fields(event: Event) -> Iterator[str]:
+    return (field for field in event.__struct_fields__ if field in ("seat", "giver", "holder"))
+
+
+def _seated(step: Step) -> Step:
+    """Where a first message takes a seat, that message may be gone."""
+    match step.events:
+        case [PlayerLeft(seat) | SeatTakenOver(seat) | AliasGiven(seat), *_]:
+            return replace(step, events=(PlayerArrived(seat), *step.events))
+    return step
 
 
 def run_of(answers: Iterable[bool]) -> int:

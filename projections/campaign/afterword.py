@@ -66,6 +66,6 @@ def _memorial(campaign: Campaign, who: Identity) -> Iterator[Passage]:
 def _partings(who: Identity, histories: list[History]) -> Iterator[Passage]:
     """Where their other things went."""
     for history in histories:
-        if who.name not in history.holders:
+        if history.transfers and who.name not in history.holders:
             told = to_builtins(history)
             yield about("whereabouts", whereabouts(told, named=True), told["transfers"])

@@ -38,6 +38,7 @@ class Chronicle(Struct, frozen=True):
     public: bool  # whether it holds only what a spectator saw
     vocabulary: frozenset[str]  # to find who is spoken of in it
     renamings: list[tuple[str, NewNames]]  # with the time of each; never to be shown
+    replay: Replay | None = None  # only if it is abridged, and so cannot be read from the archive
 
     @classmethod
     def of(cls, session: Session, replay: Replay, version: int) -> "Chronicle":

@@ -140,7 +140,7 @@ class Edited:
         after: dict[str, list[Line]] = defaultdict(list)
         for edit in self._edits.added.values():
             standing = self._record.standing(edit.at)
-            place = known.get(edit.at.keys[0])
+            place = known.get(edit.at.keys[0]) or self._before_the_cut(lines, edit.at)
             if not place and edit.at.sessions[0] in self._record.sessions:
                 # If its step is still there, this is only a part of the book.
                 follows_another = edit.at.keys[0] in self._edits.added
@@ -155,6 +155,17 @@ class Edited:
         while waiting:
             yield (line := waiting.pop())
             waiting += after.get(line.key, ())  # so the newest is nearest
+
+    def _before_the_cut(self, lines: Sequence[Line], at: m.Anchor) -> str | None:
+        """A publication lacks a cut passage, so what was added after it follows an earlier one."""
+        cut = (
+            self._record.step(step, at.sessions) for step in at.steps if step in self._record.cut
+        )
+        if not (found := next(filter(None, cut), None)):
+            return None
+        told = sorted(self._places(lines, found.session))
+        earlier = [place for number, place in told if number < found.number]
+        return lines[earlier[-1] if earlier else told[0][1] - 1 if told else 0].key
 
     def _added(self, edit: m.Added, *, moved: bool) -> Line:
         picture = (self._stream, edit.picture) if edit.picture else None

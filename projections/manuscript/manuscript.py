@@ -1,7 +1,8 @@
 """The manuscript of one book: a session's or a campaign's, with or without a character."""
 
 import threading
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -169,9 +170,10 @@ class Manuscript:
 
     def _new_record(self) -> Record:
         subject = self.subject
-        return Record(
-            self.archive, [subject.session] if isinstance(subject, Replay) else subject.titles
-        )
+        if isinstance(subject, Replay):
+            return Record(self.archive, [subject.session], subject.cut)
+        cut = {step for each in subject.chronicles if each.replay for step in each.replay.cut}
+        return Record(self.archive, subject.titles, cut)
 
     @cached_property
     def _heroes(self) -> Heroes:
@@ -191,6 +193,32 @@ def open_manuscript(
         stored.require_open()
         return Manuscript(archive, stored.replay(None, SPECTATOR), character)
     return Manuscript(archive, open_campaign(archive, campaign or "", viewer=SPECTATOR), character)
+
+
+def steps_cut(archive: Archive, replay: Replay) -> frozenset[str]:
+    """The ids of its steps whose passages are cut from any book of the session or its campaign."""
+    streams = [archive.manuscripts.of("session", replay.session)]
+    if replay.header.campaign:
+        streams.append(archive.manuscripts.of("campaign", replay.header.campaign))
+    steps, cut = {step.id: step for step in replay.steps}, set()
+    for key in (key for stream in streams for key in _keys_cut(stream)):
+        step_id, _, role = key.partition(".")
+        if step := steps.get(step_id):
+            # A heading is a scene's title, or else only borrows the key of the message under it.
+            has_title = role == "chapter" and step.line and not replay.game.kind_of(step)
+            if has_title or "chapter" not in role:
+                cut.add(step_id)
+    return frozenset(cut)
+
+
+def _keys_cut(stream: ManuscriptStream) -> Iterator[str]:
+    books: dict[str | None, dict[int, m.Revised]] = defaultdict(dict)
+    for number, revision in enumerate(stream.revisions, 1):
+        hero = revision.hero
+        books[(hero.step or hero.name) if hero else None][number] = revision
+    for revisions in books.values():
+        for cut in Edits(revisions).cut.values():
+            yield from cut.at.keys
 
 
 def manuscript_of(archive: Archive, subject: Subject, character: str | None) -> Manuscript | None:

@@ -1,6 +1,6 @@
 """The record behind a book, as far as its edits depend on it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from hashlib import blake2s
 from typing import Literal, NamedTuple
@@ -11,6 +11,7 @@ from journal.engine.source import split_source
 from journal.engine.step import Step
 from journal.logfile.asides import comments
 from journal.manuscript.events import Anchor
+from journal.session.redaction import without_words
 from projections.indexes.tokenizer import words_of
 from projections.story.document import Passage
 
@@ -37,8 +38,11 @@ class Behind(NamedTuple):
 class Record:
     """The latest revision of some sessions. Nothing is read until an edit asks for it."""
 
-    def __init__(self, archive: Archive, sessions: Iterable[str]) -> None:
-        self.sessions = list(sessions)
+    def __init__(
+        self, archive: Archive, sessions: Iterable[str], cut: Collection[str] = ()
+    ) -> None:
+        """The `cut` steps count as private, as they do in a publication."""
+        self.sessions, self.cut = list(sessions), cut
         self._archive = archive
         self._read: dict[str, tuple[Replay, Replay, Mapping[str, int]]] = {}
 
@@ -50,9 +54,10 @@ class Record:
             if session in self.sessions:
                 whole, public, numbers = self._session(session)
                 if number := numbers.get(step_id):
-                    return Behind(
-                        session, number, whole.steps[number - 1], public.steps[number - 1]
-                    )
+                    seen = public.steps[number - 1]
+                    if step_id in self.cut:
+                        seen = without_words(public.game, seen)
+                    return Behind(session, number, whole.steps[number - 1], seen)
         return None
 
     def speaker(self, passage: Passage) -> str | None:

@@ -187,6 +187,8 @@ def _public(replay: Replay) -> Replay:
 
 def _replay(archive: Archive, chronicle: Chronicle) -> Replay:
     revision = chronicle.entry["revision"]
+    if chronicle.replay and chronicle.public:
+        return chronicle.replay
     return archive.replay(
         chronicle.session, step=chronicle.step, revision=revision, viewer=SPECTATOR
     )

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from msgspec import to_builtins
 
-from journal.commands.mark import TABLE_TALK
+from journal.engine.game import TABLE_TALK
 from journal.logfile.asides import comments, without_comments
 from journal.markup.draft import Row
 from journal.session.replay import Replay

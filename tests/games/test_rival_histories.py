@@ -70,7 +70,7 @@ def test_the_believed_tellers_latest_account_stands_even_after_the_end(archive, 
 def test_an_account_off_the_record_is_hidden(archive, game):
     log = f"{GAMES[game]}@table goes off the record\n{FALL}"
     seen = played(archive, log, viewer="spectator")
-    assert [each["text"] for each in disputes(seen)[0]["accounts"]] == ["", "", ""]
+    assert disputes(seen) == []
     assert "shoved" not in export(seen)
     assert search(archive, "shoved") == []
 

@@ -18,7 +18,7 @@ from projections.manuscript.manuscript import open_manuscript
 from tests.support.campaigns import freeform, hoard
 from tests.support.examples import example
 from tests.support.pictures import picture
-from tests.support.web import OWNER
+from tests.support.web import OWNER, Caller
 
 TRAP = "<img src=x> [[Trap]] #tag"
 REEDS = freeform(
@@ -196,3 +196,76 @@ def test_text_in_a_note_stays_text(text):
         shown = html.fromstring(MarkdownIt().render(escaped))
         assert (shown.tag, len(shown), shown.text) == ("p", 0, text)
         assert not re.search(r"%%|==|::|\[\[|(?<!\\)[#$^]", escaped)
+
+
+CHATTY = freeform(
+    "Chatty",
+    2,
+    "@Odo says: The bell tolls. ((my divorce))",
+    "@Lurker chats: my divorce",
+    "@Odo says: ((my divorce))",
+    "((my divorce\n\nand the divorce again))",
+    "@Odo takes bell: It is cold. ((divorce))",
+    "@Odo rolls 1d6, total 4: ((divorce))",
+).replace("played:", "players: Lurker, Odo\nplayed:")
+
+
+def published(run, tmp_path, *options):
+    run("publish", "out", *options)
+    return b"\n".join(path.encode() + text for path, text in contents(tmp_path / "out").items())
+
+
+@pytest.mark.parametrize("options", ["", "--format vault", "--format vault --private"])
+def test_table_talk_is_published_only_on_request(run, archive, tmp_path, options):
+    archive.import_log(CHATTY)
+    archive.import_log(example("tower-block") + "\nRain. ((my divorce))\n")
+    asked = published(run, tmp_path, *options.split(), "--table-talk")
+    assert b"divorce" in asked
+    assert b"Lurker" in asked
+    usual = published(run, tmp_path, *options.split())
+    assert not re.search(b"(?i)divorce|lurker", usual)
+    assert all(each in usual for each in (b"The bell tolls.", b"It is cold.", b"Rain.", b"1d6"))
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/api/v1/sessions/{}/publication?format=site",
+        "/api/v1/campaigns/Reeds/publication?format=vault",
+        "/sessions/{}/offline?as=spectator",
+    ],
+)
+def test_a_download_has_table_talk_only_on_request(archive, path):
+    path, api = path.format(archive.import_log(CHATTY).session), Caller.owning(archive)
+
+    def downloaded(path):
+        content = api.client.get(path, headers=api.headers).data
+        if "offline" in path:
+            return content
+        files = ZipFile(BytesIO(content))
+        return b"".join(map(files.read, files.namelist()))
+
+    assert b"The bell tolls." in downloaded(path)
+    assert not re.search(b"(?i)divorce|lurker", downloaded(path))
+    assert b"divorce" in downloaded(f"{path}&table_talk=true")
+
+
+@pytest.mark.parametrize("format", ["site", "vault"])
+@pytest.mark.parametrize("character", [None, "Odo"])
+@pytest.mark.parametrize("holder", ["session", "campaign"])
+def test_what_is_cut_from_any_book_is_nowhere(run, archive, tmp_path, format, character, holder):
+    said = ("@table frames: The belfry", "@Odo says: It tolls.", "@Odo says: A regrettable joke.")
+    more = ("@Odo takes bell", "@Odo says of bell: A regrettable tale.", "@Odo says: Goodnight.")
+    title = ("@table frames: A regrettable title", "@Odo says: Dawn.")
+    session = archive.import_log(freeform("Cuts", 3, *said, *more, *title)).session
+    book = {holder: session if holder == "session" else "Reeds", "character": character}
+    manuscript = open_manuscript(archive, **book)
+    keys = [each.key for each in manuscript.edited.lines if "regrettable" in each.text]
+    manuscript.change([Change("add", keys[0], "A kinder joke."), *(Change("cut", k) for k in keys)])
+
+    files = published(run, tmp_path, "--format", format)
+    assert b"regrettable" not in files
+    assert all(each in files for each in (b"It tolls.", b"Goodnight.", b"The belfry", b"Dawn."))
+    assert (b"A kinder joke." in files) == (format == "site")
+    open_manuscript(archive, **book).undo()
+    assert b"A regrettable joke." in published(run, tmp_path, "--format", format)

@@ -7,6 +7,7 @@ UNASSIGNED = "\U0010fffd"  # in no font
 
 def test_one_page_exports_a_character_a_session_and_a_campaign(window, audit, site):
     scenes = ["@table frames: The <b>weir</b>", "@Bram says: I wait.", "@table frames: A ford"]
+    scenes.append("@Bram chats: My dentist rang.")
     first, _ = play(
         site.archive,
         freeform(
@@ -39,6 +40,9 @@ def test_one_page_exports_a_character_a_session_and_a_campaign(window, audit, si
     story = saved("button", "Markdown")
     assert (b"I wade in" in story, b"I wait" in story) == (True, False)
     assert saved("link", "Obsidian vault").startswith(b"PK")
+    assert b"dentist" not in saved("link", "Offline replay")
+    page.get_by_label("Include table talk").check()
+    assert b"dentist" in saved("link", "Offline replay")
 
     page.set_viewport_size({"width": 1200, "height": 800})
     page.goto("/campaigns/Fords %26 Weirs%3F/characters/Ilse")

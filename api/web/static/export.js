@@ -80,7 +80,9 @@ form.addEventListener("submit", (event) => {
 for (const link of document.querySelectorAll(".downloads a")) {
   link.addEventListener("click", (event) => {
     event.preventDefault();
-    showing(link, link.parentElement.querySelector(".jobs"), (...job) => save(link.href, ...job));
+    const address = new URL(link.href);
+    if (link.matches("[data-talk]") && document.getElementById("table-talk").checked) address.searchParams.set("table_talk", "true");
+    showing(link, link.parentElement.querySelector(".jobs"), (...job) => save(address, ...job));
   });
 }
 form.addEventListener("change", check);

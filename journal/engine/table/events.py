@@ -1,6 +1,7 @@
-from typing import Literal
+from typing import Annotated, Literal
 
 from journal.engine.decider import Event, Worded
+from journal.engine.marks import Named
 
 
 class TableEvent(Event, frozen=True):
@@ -65,8 +66,8 @@ class AccountGiven(Worded, frozen=True):
     """What someone says of an object, or how they remember an event."""
 
     topic = "table.account_given"
-    seat: str
-    subject: str
+    seat: Annotated[str, Named()]
+    subject: Annotated[str, Named()]
     about: Literal["object", "event"]
 
 
@@ -77,8 +78,8 @@ class AccountBelieved(Event, frozen=True):
     """
 
     topic = "table.account_believed"
-    seat: str
-    subject: str
+    seat: Annotated[str, Named()]
+    subject: Annotated[str, Named()]
 
 
 class DoubtRaised(TableEvent, frozen=True):

@@ -89,6 +89,11 @@ class Table(Struct, frozen=True, kw_only=True, gc=False):
     off_record: bool = False
     ended: bool = False
     told_of: dict[str, Subject] = {}  # by `fold_thing`
+    secret_names: frozenset[str] = frozenset()  # not yet said on the record; by `fold_thing`
+
+    def has_name(self, name: str) -> bool:
+        """Whether anyone or anything here is called this. A game adds the names of its things."""
+        return fold(name) in self.roster.actors or fold_thing(name) in self.told_of
 
     def doubting(self, about: str) -> Self:
         return replace(self, doubts=self.doubts | {about})

@@ -1,6 +1,6 @@
 """Any game at all: what was said, rolled and handed over, with no rules to break."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from journal.engine.chance import Chance
 from journal.engine.decider import Move, Opener, Outcomes, events_in
 from journal.engine.game import Game
 from journal.engine.marks import Audience
-from journal.engine.names import TABLE
+from journal.engine.names import TABLE, fold_thing
 from journal.engine.step import Step
 from journal.engine.table import events as t
 from journal.engine.table.state import Roster
@@ -37,6 +37,7 @@ _SEATS_SUGGESTED = 50
 
 class Freeform(Game[FreeformTable]):
     name = "freeform"
+    version = 2
     has_seats = False
     kinds = tuple(kind.value for kind in Kind)
     events = events_in(vars(freeform_events))
@@ -81,5 +82,22 @@ class Freeform(Game[FreeformTable]):
         for event in step.events:
             # The viewer may not have met this seat, if all that it did was private.
             if isinstance(event, t.PlayerLeft | t.SeatTakenOver | t.AliasGiven):
+                if before.off_record and fold_thing(event.seat) in before.secret_names:
+                    return Step(step.id, "", "")
                 return replace(step, events=(t.PlayerArrived(event.seat), event))
+        if before.secret_names and (
+            revealed := before.secret_names & self.names_said(before, *step.events)
+        ):
+            return replace(step, events=(*step.events, *_counts_revealed(before, revealed)))
         return step
+
+
+def _counts_revealed(
+    table: FreeformTable, revealed: frozenset[str]
+) -> Iterator[freeform_events.CounterChanged]:
+    """Events hold changes, so a viewer needs the totals that were reached under a secret name."""
+    for seat, counters in table.counters.items():
+        for counter, total in counters.items():
+            secret = table.secret_names & {fold_thing(seat), fold_thing(counter)}
+            if total and secret and secret <= revealed:
+                yield freeform_events.CounterChanged(seat, counter, total)

@@ -3,12 +3,12 @@
 from typing import Annotated
 
 from journal.engine.decider import Event, Worded
-from journal.engine.marks import HidesMove
+from journal.engine.marks import HidesMove, Named, OffRecord
 from journal.games.freeform.moves import Manner
 
 
 class Done(Event, frozen=True):
-    seat: str | None
+    seat: Annotated[str | None, Named()]
     private: Annotated[bool, HidesMove()]
 
 
@@ -48,31 +48,31 @@ class SceneDated(Event, frozen=True):
 
     topic = "freeform.scene_dated"
     past: bool
-    when: str | None
+    when: Annotated[str | None, OffRecord()]
 
 
 class PartVoiced(Event, frozen=True):
     """Lending a voice puts nobody in the scene, so it takes no seat."""
 
     topic = "freeform.part_voiced"
-    player: str
-    part: str
+    player: Annotated[str, Named()]
+    part: Annotated[str, Named()]
 
 
 class ItemTransferred(Event, frozen=True):
     topic = "freeform.item_transferred"
-    item: str
-    giver: str | None
-    holder: str | None
+    item: Annotated[str, Named()]
+    giver: Annotated[str | None, Named(instead=None, said=False)]
+    holder: Annotated[str | None, Named()]
 
 
 class CounterChanged(Event, frozen=True):
     topic = "freeform.counter_changed"
-    seat: str
-    counter: str
+    seat: Annotated[str, Named()]
+    counter: Annotated[str, Named()]
     amount: int
 
 
 class CharacterDied(Event, frozen=True):
     topic = "freeform.character_died"
-    seat: str
+    seat: Annotated[str, Named()]

@@ -1,7 +1,7 @@
 from typing import Annotated, Literal
 
 from journal.engine.decider import Move
-from journal.engine.marks import HidesMove
+from journal.engine.marks import HidesMove, OffRecord
 from journal.engine.table.state import Pronoun
 
 Manner = Literal["says", "acts", "narrates", "chats", "notes"]
@@ -45,7 +45,7 @@ class Frame(Move, frozen=True, tag="frame", omit_defaults=True):
     """`when` is its date in the fiction. An undated one is stored as it always was."""
 
     past: bool = False
-    when: str | None = None
+    when: Annotated[str | None, OffRecord()] = None
 
 
 class Voice(Move, frozen=True, tag="voice"):

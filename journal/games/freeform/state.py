@@ -16,6 +16,9 @@ class FreeformTable(Table, frozen=True):
     counters: dict[str, dict[str, int]] = {}  # by seat
     dead: frozenset[str] = frozenset()
 
+    def has_name(self, name: str) -> bool:
+        return fold_thing(name) in self.names or super().has_name(name)
+
 
 def evolve(table: FreeformTable, event: Event) -> FreeformTable:
     match event:

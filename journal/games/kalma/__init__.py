@@ -1,12 +1,13 @@
 """Kalma, a story game by Joe Murphy (2007)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from journal.engine.chance import Chance
-from journal.engine.decider import Breach, Move, events_in
+from journal.engine.decider import Breach, Event, Move, events_in
 from journal.engine.game import Game
+from journal.engine.step import Step
 from journal.engine.table.moves import TableMove
 from journal.engine.table.state import Roster
 from journal.games.kalma import events as kalma_events
@@ -17,11 +18,12 @@ from journal.games.kalma.clues import CLUES
 from journal.games.kalma.evolve import evolve
 from journal.games.kalma.prompts import prompts
 from journal.games.kalma.rules.mementoes import near_goals
-from journal.games.kalma.state import KalmaTable
+from journal.games.kalma.state import KalmaTable, Memento
 
 
 class Kalma(Game[KalmaTable]):
     name = "kalma"
+    version = 2
     house_rules = (terms.MANY_CHECKS, terms.CONTESTED_COUNT, terms.SHARED_SACRIFICE)
     events = events_in(vars(kalma_events))
     old_lines = format_1.LINES
@@ -51,6 +53,33 @@ class Kalma(Game[KalmaTable]):
             own, *against = (_rolled(table, each, chance) for each in move.attempts)
             move = replace(move, dice=own.dice, against=against[0] if against else None)
         return (move,)
+
+    def says_names(self, event: Event) -> bool:
+        """A check or a death passes a memento on without anyone naming it."""
+        if isinstance(event, kalma_events.MementoTransferred):
+            return event.reason == "ruling"
+        if isinstance(event, kalma_events.AccountGiven):
+            return bool(event.text)
+        return super().says_names(event)
+
+    def redact(self, step: Step, before: KalmaTable, seat: str | None) -> Step:
+        """A secret memento comes to a viewer's table when it is first named on the record."""
+        if not before.secret_names:
+            return step
+        revealed = before.secret_names & self.names_said(before, *step.events)
+        names = (name for key, name in before.memento_names.items() if key in revealed)
+        events = [event for name in names for event in _as_it_stands(before.mementoes[name])]
+        return replace(step, events=(*events, *step.events))
+
+
+def _as_it_stands(memento: Memento) -> Iterator[Event]:
+    yield kalma_events.MementoBrought(memento.name, memento.brought_by)
+    if memento.status == "bowl":
+        yield kalma_events.BowlChosen(memento.name)
+    elif memento.status != "unowned":
+        yield kalma_events.MementoTransferred(
+            memento.name, memento.holders, memento.status, "ruling"
+        )
 
 
 def _rolled(table: KalmaTable, attempt: m.Attempt, chance: Chance) -> m.Attempt:

@@ -3,19 +3,19 @@
 from typing import Annotated, Literal
 
 from journal.engine.decider import Event, Worded
-from journal.engine.marks import OffRecord
+from journal.engine.marks import Named, OffRecord
 from journal.games.kalma.terms import MementoStatus, SceneKind, Stance, Trait
 
 
 class MementoBrought(Event, frozen=True):
     topic = "kalma.memento_brought"
-    memento: str
+    memento: Annotated[str, Named()]
     seat: str | None
 
 
 class BowlChosen(Event, frozen=True):
     topic = "kalma.bowl_chosen"
-    memento: str
+    memento: Annotated[str, Named()]
 
 
 class CharacterCreated(Event, frozen=True):
@@ -50,10 +50,10 @@ class SceneFramed(Worded, frozen=True):
     topic = "kalma.scene_framed"
     framer: str
     kind: SceneKind
-    memento: str | None = None
+    memento: Annotated[str | None, Named(instead=None)] = None
     memento_forgotten: bool = False
     past: bool = False
-    when: str | None = None
+    when: Annotated[str | None, OffRecord()] = None
 
 
 class KalmaChosen(Event, frozen=True):
@@ -69,7 +69,7 @@ class KalmaShared(Event, frozen=True):
 class PartVoiced(Event, frozen=True):
     topic = "kalma.part_voiced"
     player: str
-    part: str
+    part: Annotated[str, Named()]
 
 
 class IntentStated(Worded, frozen=True):
@@ -136,7 +136,7 @@ class TraitWorsened(Event, frozen=True):
 
 class MementoTransferred(Event, frozen=True):
     topic = "kalma.memento_transferred"
-    memento: str
+    memento: Annotated[str, Named()]
     holders: tuple[str, ...]
     status: MementoStatus
     reason: Literal["won", "death", "ruling"]
@@ -144,14 +144,14 @@ class MementoTransferred(Event, frozen=True):
 
 class MementoSacrificed(Event, frozen=True):
     topic = "kalma.memento_sacrificed"
-    memento: str
+    memento: Annotated[str, Named()]
     character: str
     kept_by: tuple[str, ...] = ()
 
 
 class AccountGiven(Worded, frozen=True):
     topic = "kalma.account_given"
-    memento: str
+    memento: Annotated[str, Named()]
     character: str
 
 

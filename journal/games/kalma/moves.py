@@ -42,7 +42,7 @@ class Frame(Move, frozen=True, tag="frame"):
     memento: str | None = None  # "?" if forgotten
     kind: Literal["ordinary", "theft", "final"] = "ordinary"
     time: Literal["past", "present"] | None = None
-    when: str | None = None
+    when: Annotated[str | None, OffRecord()] = None
     kalma: Kalma = None
 
 

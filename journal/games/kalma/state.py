@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from journal.engine.decider import Meaningless
+from journal.engine.names import fold_thing
 from journal.engine.table.state import Seat, Table
 from journal.games.kalma.terms import MANY_CHECKS, MementoStatus, SceneKind, Stance, Status, Trait
 
@@ -69,6 +70,9 @@ class KalmaTable(Table, frozen=True):
     scene: Scene | None = None
     scenes: int = 0
 
+    def has_name(self, name: str) -> bool:
+        return fold_thing(name) in self.memento_names or super().has_name(name)
+
     def character(self, name: str) -> Character:
         seat = self.roster.seat(name)
         if seat.character is None:
@@ -84,6 +88,10 @@ class KalmaTable(Table, frozen=True):
 
     def near_death(self, character: Character) -> bool:
         return character.breath == 0 and self.status(character) == "active"
+
+    def holders_of(self, memento: str) -> tuple[str, ...]:
+        """Nobody, if it is not on this table yet."""
+        return self.mementoes[memento].holders if memento in self.mementoes else ()
 
     def held(self, character: Character, status: MementoStatus) -> list[str]:
         return [

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 
-from journal.engine.decider import Breach, Move, events_in
+from msgspec.structs import replace
+
+from journal.engine.decider import Breach, Event, Move, events_in
 from journal.engine.game import Game
 from journal.engine.marks import Audience
-from journal.engine.names import GM, TABLE
+from journal.engine.names import GM, TABLE, fold_thing
+from journal.engine.step import Step
 from journal.engine.table.moves import Arrive, TableMove
 from journal.engine.table.state import Roster, doubt
 from journal.games.prelude import draws, format_1, hindsight, phrases, rules, slips, terms, verbs
@@ -22,7 +25,7 @@ _AFTERWARDS = (m.SpendReroll, m.SpendOptions, m.ViewTie, m.Give, m.Lose)
 
 class Prelude(Game[PreludeTable]):
     name = "prelude"
-    version = 2
+    version = 3
     house_rules = (terms.MANY_CARDS, terms.ONE_DECK, terms.FREE_BONDS, terms.UNCAPPED_POOL)
     has_gm = True
     events = events_in(vars(prelude_events))
@@ -52,6 +55,16 @@ class Prelude(Game[PreludeTable]):
             return () if table.joining_is_free else None
         return super().audience(table, move)
 
+    def redact(self, step: Step, before: PreludeTable, seat: str | None) -> Step:
+        """A secret kind of item comes on to a viewer's list when it is named on the record."""
+        revealed = before.secret_names & self.names_said(before, *step.events)
+        offers = [
+            prelude_events.KindOffered(kind, unique=kind in before.unique_left)
+            for kind in (*before.general, *before.unique_left)
+            if revealed and fold_thing(kind) in revealed
+        ]
+        return replace(step, events=(*offers, *map(_by_its_kind, step.events)))
+
     def objections(self, table: PreludeTable, move: Move) -> Iterable[Breach]:
         if isinstance(move, Arrive) and not table.roster.find(move.by):
             if crowded := self.seating_problem(len(table.characters) + 1, table.house_rules):
@@ -62,3 +75,10 @@ class Prelude(Game[PreludeTable]):
             yield Breach("P16", "the prelude is over", "end")
         elif move.by not in (GM, TABLE) and (seat := table.roster.seat(move.by)).away:
             yield Breach("P1", f"{seat.player} has left the table", doubt("presence", seat.id))
+
+
+def _by_its_kind(event: Event) -> Event:
+    """An item whose own name is secret goes by its kind."""
+    if isinstance(event, prelude_events.ItemTaken) and event.name == prelude_events.UNNAMED:
+        return replace(event, name=event.kind)
+    return event

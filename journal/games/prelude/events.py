@@ -3,14 +3,17 @@
 from typing import Annotated, Literal
 
 from journal.engine.decider import Event, Worded
-from journal.engine.marks import Secret
+from journal.engine.marks import Named, Secret
 from journal.games.prelude.cards import Card
 from journal.games.prelude.terms import Colour, Count, EffectKind, Manner, Role, RoundKind, TieKind
+
+# An item keeps its place among its holder's equipment, even while its name is secret.
+UNNAMED = "something"
 
 
 class KindOffered(Event, frozen=True):
     topic = "prelude.kind_offered"
-    kind: str
+    kind: Annotated[str, Named()]
     unique: bool
 
 
@@ -115,7 +118,7 @@ class CountChanged(Event, frozen=True):
 class ItemStruck(Event, frozen=True):
     topic = "prelude.item_struck"
     seat: str
-    kind: str
+    kind: Annotated[str, Named(instead=UNNAMED)]
 
 
 class EquipmentRolled(Event, frozen=True):
@@ -123,15 +126,15 @@ class EquipmentRolled(Event, frozen=True):
 
     topic = "prelude.equipment_rolled"
     seat: str
-    result: str
+    result: Annotated[str, Named(instead=UNNAMED)]
 
 
 class ItemTaken(Event, frozen=True):
     topic = "prelude.item_taken"
     seat: str
-    kind: str
-    name: str
-    quality: str | None
+    kind: Annotated[str, Named(instead=UNNAMED)]
+    name: Annotated[str, Named(instead=UNNAMED)]
+    quality: Annotated[str | None, Named(instead=None)]
     how: Literal["card", "trade", "option", "share"]
 
 
@@ -140,7 +143,7 @@ class ItemGiven(Event, frozen=True):
 
     topic = "prelude.item_given"
     seat: str
-    name: str
+    name: Annotated[str, Named(instead=UNNAMED, said=False)]
     place: int
     to: str | None
 
@@ -148,10 +151,10 @@ class ItemGiven(Event, frozen=True):
 class ItemRated(Event, frozen=True):
     topic = "prelude.item_rated"
     seat: str
-    name: str
+    name: Annotated[str, Named(instead=UNNAMED, said=False)]
     place: int
     condition: int
-    quality: str | None
+    quality: Annotated[str | None, Named(instead=None)]
 
 
 class DiceRolled(Event, frozen=True):
@@ -173,7 +176,7 @@ class OptionsSpent(Event, frozen=True):
 
     topic = "prelude.options_spent"
     seat: str
-    on: str
+    on: Annotated[str, Named(instead=UNNAMED)]
     options: int
 
 

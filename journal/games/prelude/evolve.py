@@ -103,6 +103,10 @@ def _evolve_equipment(
     table: PreludeTable, event: e.ItemStruck | e.ItemTaken | e.ItemGiven | e.ItemRated
 ) -> PreludeTable:
     held = table.characters[event.seat].equipment
+    if isinstance(event, e.ItemGiven | e.ItemRated) and event.name != e.UNNAMED:
+        # A viewer learns the name of an item that was taken off the record.
+        named = replace(held[event.place], name=event.name)
+        held = (*held[: event.place], named, *held[event.place + 1 :])
     match event:
         case e.ItemStruck(_, kind):
             return _off_the_list(table, kind)

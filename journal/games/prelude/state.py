@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from journal.engine.names import GM
+from journal.engine.names import GM, fold_thing
 from journal.engine.table.state import SCENE, Table
 from journal.games.prelude.cards import Card, value
 from journal.games.prelude.terms import (
@@ -111,6 +111,9 @@ class PreludeTable(Table, frozen=True):
     tie_open: bool = False
     closed: bool = False
     theme: str = ""
+
+    def has_name(self, name: str) -> bool:
+        return fold_thing(name) in self.item_names or super().has_name(name)
 
     def character(self, name: str) -> Character:
         return self.characters[self.roster.seat(name).id]

@@ -205,7 +205,7 @@ class Scribe:
             return
         (won, moment), self._won = self._won, None
         before: KalmaTable = moment.before
-        losers = [name for name in before.mementoes[won.memento].holders if name not in won.holders]
+        losers = [name for name in before.holders_of(won.memento) if name not in won.holders]
         if won.reason == "ruling":
             key = {0: "is released", 1: "is given"}.get(len(won.holders), "are given")
         else:

@@ -129,7 +129,7 @@ def _touches(stretch: Stretch, name: str, held: set[str]) -> bool:
                 case e.BreathStolen(_, str(victim)) if _is(victim, name, moment):
                     return True
                 case e.MementoTransferred(memento, reason="won"):
-                    if name in moment.before.mementoes[memento].holders:
+                    if name in moment.before.holders_of(memento):
                         return True
                 case e.AccountGiven(memento, who) if who != name and memento in held:
                     return True
@@ -156,9 +156,9 @@ def _does(moment: Moment, name: str) -> bool:
             case e.BreathStolen(who, victim):
                 return who == name or _is(victim or "", name, moment)
             case e.MementoSacrificed(memento, who):
-                return name in (who, *moment.before.mementoes[memento].holders)
+                return name in (who, *moment.before.holders_of(memento))
             case e.MementoTransferred(memento, holders, reason="ruling"):
-                return name in (*holders, *moment.before.mementoes[memento].holders)
+                return name in (*holders, *moment.before.holders_of(memento))
     return False
 
 

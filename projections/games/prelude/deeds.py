@@ -20,7 +20,7 @@ def deeds(replay: Replay, moment: Moment) -> Iterator[Deed]:
 
     def passed(item: Item, giver: str | None, holder: str | None, reason: str) -> Passed:
         givers, holders = ((name(seat),) if seat else () for seat in (giver, holder))
-        common = item.name == item.kind and item.kind in after.general
+        common = item.name == item.kind and item.kind in (*after.general, e.UNNAMED)
         status = "held" if holder else "lost"
         return Passed(item.name, givers, holders, status, reason, words, common, **at(moment))
 
