@@ -1,6 +1,7 @@
 """The list of sessions."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -12,11 +13,13 @@ from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.store.database import Sql
 from projections.indexes.follower import StoredProjection, if_there
-from projections.model.slugs import id_of
+from projections.model.slugs import id_of, visible
 
 Json = dict[str, Any]
 Shelf = Literal["real", "what-if", "withdrawn"]
 ALL = 2**31 - 1
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # a database refuses these even in a query
 
 
 def entry(session: Session, replay: Replay) -> Json:
@@ -70,6 +73,11 @@ def conditions(
     wanted = [("shelf = ?", shelf), ("game = ?", game), ("session = ?", session)]
     wanted += (("campaign_key = ?", fold(each)) for each in campaigns)
     return [(clause, value) for clause, value in wanted if value is not None]
+
+
+def _alike(wanted: str, keys: Iterable[str]) -> list[str]:
+    """The keys that look like a name. Nobody can be asked to type what they cannot see."""
+    return [key for key in keys if visible(key) == visible(wanted)]
 
 
 def _row(session: Session) -> Json:
@@ -140,11 +148,11 @@ class Catalogue(StoredProjection[Session]):
         where += " AND session = ?" * len(given)
         statement = f"SELECT session, version, campaign_key FROM catalogue WHERE {where}"
         by_key = f"{statement} AND campaign_key = ? ORDER BY sort_key"
-        rows = self.select(by_key, *given, fold(wanted)) if wanted.isprintable() else []
+        rows = [] if _UNSTORABLE.search(wanted) else self.select(by_key, *given, fold(wanted))
         if not rows:
             keys = {row["campaign_key"] for row in self.select(statement, *given)}
-            key = next((each for each in keys if id_of(each) == wanted), None)
-            rows = self.select(by_key, *given, key) if key else []
+            meant = [key for key in keys if id_of(key) == wanted] or _alike(wanted, keys)
+            rows = self.select(by_key, *given, *meant) if len(meant) == 1 else []
         if not rows:
             names = self.campaigns() if only is None else []
             raise NotFound(f"There is no campaign “{wanted}”{suggestion(wanted, names)}")
@@ -157,7 +165,7 @@ class Catalogue(StoredProjection[Session]):
     def find(self, wanted: str) -> str:
         """The id of the session that an id, the start of one, or a title means."""
         key = fold(wanted)
-        if not key or not wanted.isprintable():
+        if not key or _UNSTORABLE.search(wanted):
             raise NotFound("Name a session by its id, the start of its id, or its title")
         # A whole id needs no catalogue, which may not know of a damaged session.
         if self.database.query("SELECT 1 FROM stored_events WHERE originator_id = ? LIMIT 1", key):
@@ -165,6 +173,11 @@ class Catalogue(StoredProjection[Session]):
         titled = self._select("title_key = ? ORDER BY sort_key", key)
         real = [each for each in titled if not (each["parent"] or each["withdrawn"])]
         found = real or titled or self._select("session >= ? AND session < ?", key, key + "~")
+        if not found:
+            keys = {
+                row["title_key"] for row in self.select("SELECT session, title_key FROM catalogue")
+            }
+            found = [e for key in _alike(wanted, keys) for e in self._select("title_key = ?", key)]
         if len(found) == 1:
             return str(found[0]["id"])
         if found:
