@@ -151,6 +151,14 @@ def test_a_changed_nickname_or_address_doubles_nothing(logs, first, more):
     assert (count(log), log.count("jetty"), log.count("total 17")) == (2 + len(more), 1, 1)
 
 
+def test_a_reread_knows_a_message_whose_mention_has_changed(logs, run):
+    logs(week("Odo", "65d9"))
+    Path("later.txt").write_text(week("Odo the Drowned", "66aa"))
+    run("import", "later.txt", "--reread")
+    [log] = logs()
+    assert (count(log), log.count("jetty"), log.count("Odo the Drowned")) == (2, 1, 1)
+
+
 def test_a_new_username_doubles_nothing(logs):
     renamed = [post.replace("noor", "noor_gm") for post in FERRY]
     [log] = logs(as_text("ferry", *FERRY), as_text("ferry", *renamed, "8:40 noor_gm Night falls."))

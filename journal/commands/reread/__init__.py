@@ -52,8 +52,8 @@ def reread(
     if isinstance(chat, Log) or chat.is_document:
         raise refusal(_NOT_AN_EXPORT, None, "CHAT")
     chat = dates.by_archive(sessions, chat, options)
+    overlap = _overlap(sessions, chat, options)
     messages = {message_key(chat, each.id): each for each in chat.messages}
-    overlap = _overlap(sessions, chat, options, set(messages))
     holders = overlap.sessions
     for key in overlap.purged - overlap.seen:  # it was left out on purpose
         del messages[key]
@@ -91,10 +91,10 @@ def _still_true(warnings: list[Problem], amendments: list[Amended]) -> list[Prob
     return [each for each in warnings if waiting or "tuonela review" not in each.message]
 
 
-def _overlap(sessions: Sessions, chat: Chat, options: ChatOptions, keys: set[str]) -> Overlap:
+def _overlap(sessions: Sessions, chat: Chat, options: ChatOptions) -> Overlap:
     for game in [options.game] if options.names_game else sorted(GAMES, key=options.game.__ne__):
         overlap = Overlap.find(sessions, chat, replace(options, game=game))
-        if not keys.isdisjoint(overlap.seen):
+        if any(message_key(chat, message.id) in overlap.seen for message in chat.messages):
             return overlap
     raise refusal(_NOT_STORED, None, "CHAT")
 
