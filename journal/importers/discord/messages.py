@@ -60,7 +60,7 @@ def hold_for_review(chat: Chat, why: str) -> None:
         return
     chat.marks_secrets = False
     chat.warn(
-        f"{why}, so the session is off the record. If readers may see it, "
+        f"{why}, so what this import adds is off the record. If readers may see it, "
         "run “tuonela review SESSION”"
     )
 
