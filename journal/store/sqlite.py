@@ -1,6 +1,7 @@
 """An SQLite file, through the `eventsourcing` library's recorder."""
 
 import json
+import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -102,8 +103,7 @@ class Sqlite(Database):
             self._migrate()
         self.recorder = _Recorder(self._datastore)
         with suppress(Unavailable), self.explaining():  # an unfinished purge stops no other work
-            if self.query("PRAGMA user_version")[0][0]:
-                self._datastore.log.finish_purge(0, waits_for_readers=False)
+            self._finish_any_purge(path)
 
     @contextmanager
     def transaction(self, *, patient: bool = False) -> Iterator[Sql]:
@@ -195,6 +195,13 @@ class Sqlite(Database):
             "save what can be read with “tuonela backup FILE --salvage”, and restore that into a "
             "new archive"
         )
+
+    def _finish_any_purge(self, path: Path) -> None:
+        """A rewriting with no room for its two copies would only fill the disk at every start."""
+        if purge := self.query("PRAGMA user_version")[0][0]:
+            has_room = shutil.disk_usage(path.parent).free > 2 * path.stat().st_size
+            if purge < 0 or has_room:
+                self._datastore.log.finish_purge(0, waits_for_readers=False)
 
     def _migrate(self) -> None:
         with self._datastore.connect() as connection:
