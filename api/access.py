@@ -81,20 +81,25 @@ class Access:
         """The most that this token may see. An archivist is no viewer, and sees everything."""
         if self.is_archivist:
             return None
-        name, since, campaign = self.grant.seat, self.grant.issued, self.grant.campaign
-        if name is None:
+        if (name := self.grant.seat) is None:
             return Viewer(None)
+        seat = self._seat(session, name)
+        is_anothers = seat and session.was_taken_over(seat, name, self.grant.issued)
+        return Viewer(None if is_anothers else seat)
+
+    def _seat(self, session: Session, name: str) -> str | None:
+        since, campaign = self.grant.issued, self.grant.campaign
         seat = session.seat_of(name, since)
         if campaign is None:
-            return Viewer(seat)
+            return seat
         # Most often the name is simply there, and the other sessions need not be read.
         is_plain = seat and seat == Viewer.seat_called(name, session.latest.table.roster)
         who_is_who = self.archive.campaigns.who_is_who(campaign, public=False)
         if who_is_who.is_damaged:
-            return Viewer(None)  # what is lost may have given the name to someone else
+            return None  # what is lost may have given the name to someone else
         if is_plain and not who_is_who.links:
-            return Viewer(seat)
-        return Viewer(seat_in(self.campaign(campaign), session, name, since))
+            return seat
+        return seat_in(self.campaign(campaign), session, name, since)
 
     def photograph(self, session: Session, subject: Subject, name: str) -> tuple[str, str] | None:
         """Its stream and hash: the session's own, or the campaign's if this token covers that."""

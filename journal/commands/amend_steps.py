@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from journal.commands.mark import Mark, ends_of, marked, steps_between
+from journal.commands.mark import (
+    GOING_OFF,
+    GOING_ON,
+    Mark,
+    ends_of,
+    is_alone_off_the_record,
+    marked,
+    needs_the_record_off,
+    steps_between,
+)
 from journal.engine.step import Step
 from journal.errors import Conflict, Problem, refusal
 from journal.logfile.cleaning import clean
@@ -98,9 +107,15 @@ def from_edits(latest: Replay, edits: Sequence[Edit]) -> Proposal:
             marks[number] = marks[number].then(edit.mark)
         else:
             replaced[number] = entries
+    if twice := marks.keys() & replaced.keys():
+        raise refusal(f"step {min(twice)} cannot be edited twice", None)
     for number, mark in marks.items():
-        if number in replaced:
-            raise refusal(f"step {number} cannot be edited twice", None)
+        if mark.private and needs_the_record_off(latest, number):
+            before[number].append(GOING_OFF)
+            after[number].insert(0, GOING_ON)
+            mark = mark._replace(private=None)
+        elif mark.private is False and is_alone_off_the_record(latest, number):
+            replaced[number - 1] = replaced[number + 1] = []
         if entry := marked(latest, number, mark):
             replaced[number] = [entry]
     if before and not latest.steps:

@@ -10,13 +10,17 @@ from journal.engine.game import TABLE_TALK, Game
 from journal.engine.names import fold, listed, tidy
 from journal.engine.source import split_source
 from journal.engine.step import Step
+from journal.engine.table.moves import Tell
 from journal.errors import refusal
 from journal.importers.chat.escaping import as_words
 from journal.logfile.entries import Entry
 from journal.logfile.setting_aside import as_comment, as_talk, uncommented
+from journal.session.redaction import Viewer, redact
 from journal.session.replay import Replay
 
 _RANGE = re.compile(r"\s*(\w+)\s*(?:[-–—]|\.\.)\s*(\w+)\s*")
+GOING_OFF = Entry(0, "table goes off the record", "")
+GOING_ON = Entry(0, "table goes on the record", "")
 _PRIVACY = {"private": True, "public": False}
 
 
@@ -64,7 +68,13 @@ def steps_between(latest: Replay, one: int, other: int, mark: Mark) -> list[int]
             return bool(step.line) == (mark.kind is None)
         return game.kind_of(step) not in (None, "roll" if mark.kind else None)
 
-    numbers = [m.number for m in latest.at(last).moments(max(first - 1, 0)) if takes(m.step)]
+    def takes_privacy(number: int) -> bool:
+        if mark != Mark(private=mark.private):
+            return False
+        return (needs_the_record_off if mark.private else is_alone_off_the_record)(latest, number)
+
+    moments = latest.at(last).moments(max(first - 1, 0))
+    numbers = [each.number for each in moments if takes(each.step) or takes_privacy(each.number)]
     if not numbers:
         raise refusal(f"steps {first} to {last} hold no message that can be marked", None)
     return numbers
@@ -99,6 +109,32 @@ def marked(latest: Replay, number: int, mark: Mark) -> Entry | None:
     if (move, words) == (old, step.words):
         return None
     return Entry(0, game.write(move)[1:] if move else None, words)
+
+
+def needs_the_record_off(latest: Replay, number: int) -> bool:
+    """Whether a step's move names something which hiding its words would leave public."""
+    game, step, before = latest.game, latest.steps[number - 1], latest.tables[number - 1]
+    move = game.move_of(step)
+    if (
+        move is None
+        or isinstance(move, Tell)
+        or game.kind_of(step)
+        or game.made_private(move, True)
+    ):
+        return False
+    seen_now, seen_off = (
+        redact(game, step, table, Viewer(None)).line
+        for table in (before, replace(before, off_record=True))
+    )
+    return seen_now != seen_off
+
+
+def is_alone_off_the_record(latest: Replay, number: int) -> bool:
+    """Whether the steps on either side do nothing but take this one off the record."""
+    around = [step.text for step in latest.steps[max(number - 2, 0) : number + 1]]
+    return (
+        around[::2] == [GOING_OFF.text, GOING_ON.text] and not latest.tables[number - 2].off_record
+    )
 
 
 def _with_privacy(

@@ -59,6 +59,7 @@ class Session(Stream):
         self._digests: list[str] = []  # after each step, as far as they have been asked for
         self._attached: dict[int, list[j.PhotographSet]] = {}  # by revision
         self._renamings: list[Renaming] = []
+        self._takeovers: list[Record[Any]] = []
 
     @property
     def digest(self) -> str:
@@ -135,6 +136,20 @@ class Session(Stream):
             first, last = (sum(each < bound for each in times) for bound in (start, end))
             seats = {self._follow(name, each) for each in range(first, last + 1)} - {_NOBODY}
         return seats.pop() if len(seats) == 1 else None
+
+    def was_taken_over(self, seat_id: str, name: str, since: str) -> bool:
+        """Whether the seat has passed, since a time, to a player who is not called `name`."""
+        with self.lock:
+            seat = self.latest.table.roster.seats.get(seat_id)
+            if seat is None or fold(seat.player) == fold(name):
+                return False
+            times: dict[str | None, str] = {}
+            for record in self._takeovers:
+                if record.data.seat == seat_id:
+                    times.setdefault(record.step, record.at)  # an amendment may store it again
+            start = datetime.fromisoformat(since)
+            later = {step for step, at in times.items() if datetime.fromisoformat(at) >= start}
+            return bool(later) and any(step.id in later for step in self.latest.steps)
 
     def digest_at(self, step: int) -> str:
         with self.lock:
@@ -220,6 +235,8 @@ class Session(Stream):
             if issubclass(kind, Foreign):
                 version = first + list(map(type, events)).index(kind)
                 raise unreadable(self.id, version, kind.topic, UNKNOWN_NAME)
+        if table_events.SeatTakenOver in map(type, events):
+            self._takeovers += (e for e in records if type(e.data) is table_events.SeatTakenOver)
         for index in journal_events(events):
             record, event, version = records[index], events[index], first + index
             if record.step is None:

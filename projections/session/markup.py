@@ -21,6 +21,7 @@ def row_json(latest: Replay, row: Row) -> Json:
     move, words = latest.game.move_of(step), without_comments(step.words)
     source = step.origin.note() if step.origin else None
     kept = [step.words[start:end] for start, end in comments(step.words)]
+    only_comments = not words and any(each != source for each in kept)
     return {
         "step": row.number,
         "id": row.stored.id,
@@ -31,7 +32,7 @@ def row_json(latest: Replay, row: Row) -> Json:
         "comments": [each for each in kept if each != source],
         "source": source,
         "message_kind": latest.game.kind_of(step),
-        "private": row.off_record or step.audience is not None,
+        "private": row.off_record or step.audience is not None or only_comments,
         "problems": row.problems,
         "proposed": [
             {

@@ -147,7 +147,9 @@ def test_a_run_is_marked_private_or_as_another_speakers(archive):
     edits = [Edit(step=1, through=4, speaker="Ida"), Edit(step=1, through=3, private=True)]
     assert [step.text for step in archive.edit(session, edits, reason="R").after.steps] == [
         "@Ida says privately: one",
+        "@table goes off the record",
         "@Odo takes key",
+        "@table goes on the record",
         "@Ida rolls 1d6, total 4, privately",
         "@Ida says: two",
     ]

@@ -79,3 +79,20 @@ def test_a_player_may_bring_in_a_name_where_none_is_private(api):
     session = api.imported(LOG.replace("@Stranger", "@Ida"))
     made = seated(api, session, "Odo").post(f"{session}/moves", {"text": "@Odo is also Ferryman"})
     assert made.status_code == 201
+
+
+def test_a_link_loses_a_seat_that_another_player_takes_over(api):
+    session = api.imported("---\ntitle: T\ngame: prelude\nplayers: Amir, Tom\n---\n")
+    tom = seated(api, session, "Tom")
+
+    def sees_the_hand(caller):
+        return "9H" in caller.get(f"{session}/log").text.upper()
+
+    api.post(f"{session}/moves", {"text": "@Tom holds 9h 3c Kd As 5s"})
+    assert sees_the_hand(tom)
+    api.post(f"{session}/moves", {"text": "@Will plays for Tom"})
+    assert not sees_the_hand(tom)
+    assert tom.post(f"{session}/moves", {"text": "@Tom leaves"}).status_code == 403
+    assert sees_the_hand(seated(api, session, "Will"))
+    api.post(f"{session}/moves", {"text": "@Tom plays for Will"})
+    assert sees_the_hand(tom)

@@ -195,3 +195,25 @@ def test_an_account_can_be_marked_private_and_public_again(run, imported, game):
     assert "zqwords" not in run("search", "zqwords1").stdout
     run("mark", session, f"{last - 1}-{last}", "public")
     assert seen() == names_in(accounts)
+
+
+@pytest.mark.parametrize(("private", "public"), [("2", "3"), ("2-3", "2-7")])
+def test_a_move_that_names_a_thing_can_be_marked_private(run, imported, private, public):
+    moves = ("@Odo says: Hi.", "@Odo takes zqthing1: It is zqwords1.", "@Odo gains 2 zqcounter1")
+    session = imported(freeform("T", 1, *moves))
+    as_it_was = run("export", session, "--as", "spectator").stdout
+    run("mark", session, private, "private")
+    seen = names_in(run("export", session, "--as", "spectator").stdout)
+    assert seen == ({"zqcounter1"} if private == "2" else set())
+    run("mark", session, public, "public")
+    assert run("export", session, "--as", "spectator").stdout == as_it_was
+
+
+def test_the_markup_page_hides_an_account_and_a_move(archive):
+    moves = ("@Odo says: Hi.", "@Odo remembers zqevent1: It was zqwords1.", "@Odo takes zqthing1")
+    session, owner = archive.import_log(freeform("T", 1, *moves)).session, Caller.owning(archive)
+    path, edits = f"/sessions/{session}", [{"step": step, "private": True} for step in (2, 3)]
+    rows = owner.post(f"{path}/proposals", {"edits": edits}).json
+    assert [(row["private"], row["problems"]) for row in rows[1:]] == [(True, [])] * 2
+    assert owner.post(f"{path}/amendments", {"reason": "R", "edits": edits}).status_code == 201
+    assert not names_in(owner.get(f"{path}/log", **{"as": "spectator"}).text)
