@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from journal import limits
 from journal.errors import Problem, refusal
 from journal.logfile import frontmatter
+from journal.logfile.asides import UnclosedComment, comments, mask
 from journal.logfile.entries import Entry, read_entries
 from journal.logfile.header import Header, Stamp, read_header
+from journal.logfile.markdown import comments_around_code
 from journal.logfile.text_file import check_log_size, read_text
 
 # The lines that a merge puts round two versions of the same passage.
@@ -47,7 +50,26 @@ def read_body(body: str, first_line: int, so_far: Log) -> Log:
     entries = read_entries(body, first_line)
     doubts = chain(_cut_times(entries), _parted_words(entries, body, first_line))
     warnings = [*so_far.warnings, *islice(doubts, limits.PROBLEMS)]
-    return so_far._replace(entries=entries, warnings=warnings)
+    # An export must always open again, so it is only warned of.
+    exposed, errors = list(_exposed_comment(body, first_line)), [*so_far.errors]
+    (warnings if so_far.stamp.exported_at else errors).extend(exposed)
+    return so_far._replace(entries=entries, errors=errors, warnings=warnings)
+
+
+def _exposed_comment(body: str, first_line: int) -> Iterator[Problem]:
+    """The notation knows no code, so a mark in backticks can turn the comments inside out."""
+    if "`" not in body and "~~~" not in body:
+        return
+    public = mask(body, comments(body), " ")
+    with suppress(UnclosedComment):
+        for start, end in comments_around_code(body):
+            if re.search(r"\w", public[start:end]):
+                message = (
+                    "this comment would be public, since a %% or <!-- in code above it opens a "
+                    "comment too; put a backslash before that one"
+                )
+                yield Problem(first_line + body.count("\n", 0, start), "LOG", message)
+                return
 
 
 def _cut_times(entries: list[Entry]) -> Iterator[Problem]:

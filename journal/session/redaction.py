@@ -16,6 +16,7 @@ from journal.engine.table.events import BreachFlagged, DoubtRaised, RecordSwitch
 from journal.engine.table.state import Roster, T
 from journal.errors import NotFound
 from journal.logfile.asides import without_comments, without_talk
+from journal.logfile.markdown import without_link_targets
 
 _GOING_OFF = RecordSwitched(off=True)
 _REMARKS = (BreachFlagged, DoubtRaised)
@@ -71,8 +72,8 @@ def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
             continue
         if (seen_event := shown(event, in_audience=in_audience, off_record=off_record)) is None:
             return Step(step.id, "", "")
-        events.append(seen_event)
-    words = "" if off_record else words
+        events.append(_without_link_targets(seen_event))
+    words = "" if off_record else without_link_targets(words)
     if move is None:
         seen = Step(step.id, "", words, tuple(events))
     elif (seen_move := shown(move, in_audience=in_audience, off_record=off_record)) is None:
@@ -86,6 +87,12 @@ def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
     if (before.off_record or before.secret_names or not words) and not (move and is_private(move)):
         seen = _without_secret_names(game, seen, before)
     return game.redact(seen, before, viewer.seat)
+
+
+def _without_link_targets(event: Event) -> Event:
+    if isinstance(event, Worded) and "[[" in event.text:
+        return replace(event, text=without_link_targets(event.text))
+    return event
 
 
 def without_table_talk(game: Game[T], step: Step) -> Step:

@@ -95,5 +95,4 @@ def test_the_text_export_counts_successes_and_drops_secret_flavour():
 
 def test_a_modules_own_dates_are_not_assumed_to_be_american():
     chat = read("[07/03/2025, 20:15:09] Odo\nHi\n")
-    assert times(chat) == ["2025-03-07T20:15"]
-    assert "ambiguous" in chat.warnings[-1].message
+    assert (chat.messages[0].time, chat.ambiguous_date) == (None, "07/03/2025, 20:15:09")

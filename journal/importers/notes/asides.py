@@ -8,8 +8,9 @@ from typing import NamedTuple
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message
 from journal.importers.notes.pieces import piece
-from journal.logfile.asides import Span, UnclosedComment, comments, mask, talk
+from journal.logfile.asides import Span, UnclosedComment, mask, talk
 from journal.logfile.bullets import ASIDE
+from journal.logfile.markdown import comments_around_code
 
 SECRET = r"(?:secrets?|private|hidden|spoilers?|gm|dm|keeper)(?![a-z])"
 
@@ -67,7 +68,7 @@ def _spans(text: str, chat: Chat) -> list[tuple[int, int, bool]]:
 
 def _comments(text: str, chat: Chat) -> Iterator[Span]:
     try:
-        yield from comments(text)
+        yield from comments_around_code(text)
     except UnclosedComment as error:
         chat.warn(f"{error}, so all that follows is private", text.count("\n", 0, error.at) + 1)
         yield error.at, len(text)

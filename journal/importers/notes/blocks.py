@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 
 from journal.errors import refusal
+from journal.importers.notes.evenings import opens_a_session
 
 _DEEPEST = 60  # the parser drops what lies deeper; a list takes two levels
 _PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": _DEEPEST}).disable(
@@ -52,9 +53,23 @@ def blocks(text: str) -> Iterator[Block]:
             )
             if is_heading:
                 yield Block("heading", token.content, end, before.tag)
-            else:
+            elif token.level > 1:  # in a list or a quotation
                 yield Block("paragraph", token.content, end, bullet)
+            else:
+                yield from _parted_at_sessions(token.content, start)
             bullet = ""
+
+
+def _parted_at_sessions(paragraph: str, end: int) -> Iterator[Block]:
+    for are_headings, run in groupby(paragraph.split("\n"), lambda s: opens_a_session(s.strip())):
+        lines = list(run)
+        if are_headings:
+            for line in lines:
+                end += 1
+                yield Block("heading", line.strip().strip("*_"), end, "h2")
+        else:
+            end += len(lines)
+            yield Block("paragraph", "\n".join(lines), end)
 
 
 def unwrapped(lines: list[str]) -> Iterator[str]:

@@ -26,6 +26,13 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _REST = re.compile(r"[\s*_.\])]*(?:[T,@ ]*(?:at )?\d\d?[:.]\d\d[\w:.+ -]{0,15}[*_]*)?|[\s*_]*\|.*")
+_SESSION = re.compile(
+    r"[*_]*+(?:session|sessie|sitzung|séance|sesión|sessão|sessione|sesja|sessio|istunto|pelikerta"
+    r"|spelmöte|сессия|episode|game night) ?(?:#|no\.? ?|nr\.? ?)?\d{1,4}+",
+    re.IGNORECASE,
+)
+_NUMBERED = re.compile(r"[*_]*+[^\W\d]{2,20} #?\d{1,4}+[*_]*+ ?[.:,(|–—-][\W_]*+")
+_SUBTITLE = re.compile(r"[*_.:]*+|[*_]*+ ?[.:,(|–—-].{0,60}[^.!?,\"”]")
 _LONGEST = 200
 _YEARS = range(1970, 2100)  # any other is a date in the story
 
@@ -66,6 +73,27 @@ def date_in(line: str) -> Dated | None:
     alone = _LABEL.fullmatch(line[: found.start()]) and _REST.fullmatch(line[found.end() :])
     year_first = found["by"] == "-" and not weekday and _is_short_iso(found[0])
     return Dated(found[0], weekday or readings, bool(alone), year_first) if readings else None
+
+
+def opens_a_session(line: str) -> bool:
+    """Plain text has no headings, but lines such as “Session 2: The weir” do their work."""
+    if len(line) >= _LONGEST:
+        return False
+    if label := _SESSION.match(line):
+        if _SUBTITLE.fullmatch(line, label.end()):
+            return True
+    else:
+        label = _NUMBERED.match(line)  # in any language, if a date follows
+    dated = date_in(line[label.end() :]) if label else None
+    return bool(dated and dated.is_whole_line)
+
+
+def only_counts_a_session(title: str) -> bool:
+    """Whether it says no more than a session's number and date."""
+    dated = date_in(title)
+    return not re.search(
+        r"[^\W_]", _SESSION.sub("", title.replace(dated.text if dated else "", ""))
+    )
 
 
 def _is_short_iso(text: str) -> bool:

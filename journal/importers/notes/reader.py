@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from journal.games.freeform.kinds import PLAY, Kind
 from journal.importers.chat.message import Chat, Message
 from journal.importers.notes.asides import SECRET, take_asides
 from journal.importers.notes.blocks import Block, blocks, unwrapped
-from journal.importers.notes.evenings import Dated, date_in, days_of
-from journal.importers.notes.inline import shown, told
+from journal.importers.notes.evenings import Dated, date_in, days_of, only_counts_a_session
+from journal.importers.notes.inline import linked, shown, told
 from journal.importers.notes.newest_first import Evening, put_in_order
 from journal.importers.notes.pieces import bookkeeping, card, piece
 from journal.importers.notes.properties import split_properties, values_of
@@ -21,9 +22,11 @@ _CODE = re.compile(r" ?(?<!`)`([^`]++)`")
 _QUERY = re.compile(r"\$?= ?[\w\[(]|dice(?:-mod|\+)?:|(?:INPUT|VIEW|BUTTON)\[|button-")
 _CALLOUT = re.compile(r"\[![^\[\]]*+\][+-]?\s*+(.*)")
 _TASK = re.compile(r"\A\[([ xX/>-])\](?: |\Z)")
-_DEFINITION = re.compile(
-    r"\[\^[^\[\]]*+\]:|\[[^\[\]]*+\]: *+(?:<?https?:|\S*[/.]\w++$)|[*_]*+\w[\w *-]{0,40}::"
-)
+_DEFINITION = re.compile(r"\[\^[^\[\]]*+\]:|[*_]*+\w[\w *-]{0,40}::")
+_LINK_ADDRESS = re.compile(r"\[(?!\^)[^\[\]]*+\]: *+(?:<?https?:|\S*[/.]\w++$)")
+# A terminal's codes for colours, the cursor, links and titles.
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\a\x1b\n]*+(?:\a|\x1b\\)|\(B)")
+_EMPTY_ITEM = re.compile(r"\s*+(?:[-*+>]|\d++[.)])\s*+")
 _NO_WORDS = re.compile(r"[\s•–·*_=~>|:;,\\-]*")
 _SECRET_FENCE = re.compile(rf"(?:ad-)?{SECRET}", re.IGNORECASE)
 _DATE_KEYS = ("played", "date played", "session date", "sessiondate", "date")
@@ -44,7 +47,7 @@ class NoteReader:
         self._date: Dated | None = None  # these two wait for play to follow them
         self._heading: _Heading | None = None
         self._dated_at: tuple[int, _Heading | None] = 0, None  # among the messages, and under what
-        self._level = ""  # of the last heading
+        self._above: list[tuple[str, _Heading]] = []  # by level, those with no play under them yet
         self._has_play = False
 
     @classmethod
@@ -59,22 +62,51 @@ class NoteReader:
 
     def _messages(self, text: str) -> Iterator[Message]:
         # Pasted text has no-break spaces after its hashes and bullets too.
-        text, asides = take_asides(text.replace("\xa0", " "), self.chat)
-        front_matter, text = split_properties(text)
+        front_matter, text = split_properties(_TERMINAL_CODE.sub("", text).replace("\xa0", " "))
+        text, asides = take_asides(text, self.chat)
+        if not front_matter:  # a comment may have stood above it
+            front_matter, text = split_properties(text)
         if front_matter:
             yield from self.front_matter(front_matter)
-        for block in blocks(text):
-            yield from self._block(block)
+        lines = text.split("\n")
+        found = list(blocks(text))
+        for block, following in zip_longest(found, found[1:]):
+            if block.kind == "heading":
+                end = following.end if following else len(lines)
+                has_blanks = any(map(_EMPTY_ITEM.fullmatch, lines[block.end : end]))
+                has_aside = bool(asides) and asides[0].line < end
+                is_bare = not (has_blanks or has_aside) and _is_bare(block, following)
+                yield from self._section(block, is_bare=is_bare)
+            else:
+                yield from self._block(block)
             while asides and asides[0].line <= block.end:
                 yield asides.popleft().message
         yield from (each.message for each in asides)
 
+    def _section(self, block: Block, *, is_bare: bool) -> Iterator[Message]:
+        """A bare heading is a line of the story. One above a subheading leads that title."""
+        self._above = [(level, above) for level, above in self._above if level < block.mark]
+        parent = self._heading = self._above[-1][1] if self._above else None
+        messages = list(self.heading(block.text))
+        heading = self._heading
+        if heading and heading is not parent:
+            if is_bare and not only_counts_a_session(heading.title):
+                self._heading = parent
+                told = piece(Kind.NARRATION, f"**{heading.title.strip('*')}**")
+                messages[: int(block.text == heading.title)] = [told]
+            else:
+                if parent and self._leads(parent, heading):
+                    self._heading = heading._replace(title=f"{parent.title}: {heading.title}")
+                    heading = self._heading
+                self._above.append((block.mark, heading))
+        yield from messages
+
+    def _leads(self, parent: _Heading, heading: _Heading) -> bool:
+        """The note's own name is its session's title already."""
+        names_the_note = parent.title == self.chat.title or only_counts_a_session(parent.title)
+        return not date_in(heading.title) and (self._has_play or not names_the_note)
+
     def _block(self, block: Block) -> Iterator[Message]:
-        if block.kind == "heading":
-            if block.mark <= self._level:  # the section above ends here, even if it was empty
-                self._heading = None
-            self._level = block.mark
-            return self.heading(block.text)
         if block.kind == "paragraph":
             return self.paragraph(block.text, block.mark)
         if block.kind == "unclosed fence":
@@ -94,6 +126,7 @@ class NoteReader:
             if date:
                 self._evenings.append(Evening(opening, date, line, heading))
             self._heading, self._date, self._has_play = None, None, True
+            self._above = []
         check_length(len(messages))
 
     def _scene(self, heading: _Heading) -> Message:
@@ -133,7 +166,7 @@ class NoteReader:
         if not (_NO_WORDS.fullmatch(title) or (dated and dated.is_whole_line)):
             self._heading = _Heading(title, len(self.chat.messages))
         if text:
-            yield bookkeeping(text)
+            yield from _as_typed(text)
 
     def fence(self, language: str, text: str) -> Iterator[Message]:
         if text.strip():
@@ -159,9 +192,11 @@ class NoteReader:
         dated = date_in(shown(line)) if len(line) < 300 else None
         if dated and dated.is_whole_line:
             self.date(dated)
-            yield bookkeeping(line)
+            yield from _as_typed(line)
         elif _DEFINITION.match(line):
-            yield bookkeeping(line)
+            yield from _as_typed(line)
+        elif _LINK_ADDRESS.match(line):
+            yield piece(Kind.BOOKKEEPING, line, private=True)
         else:
             yield from self.words(line, bullet=bullet)
 
@@ -183,10 +218,30 @@ class NoteReader:
             start = code.end()
             return ""
 
-        text, left_out = told(_CODE.sub(take, line))
+        text, left_out, embedded = told(_CODE.sub(take, line))
         yield from before
         if not _NO_WORDS.fullmatch(text):
             yield piece(kind, f"{bullet} {text}", speaker)
         yield from after
         if left_out:
             yield bookkeeping(" ".join(left_out))
+        yield from _in_private(embedded)
+
+
+def _is_bare(heading: Block, following: Block | None) -> bool:
+    """Whether its section is empty. One word at the very end is a template's, such as “Loot”."""
+    if following is None:
+        return " " in heading.text or not heading.text.isascii()
+    return following.kind == "heading" and following.mark <= heading.mark
+
+
+def _as_typed(line: str) -> Iterator[Message]:
+    text, _, embedded = linked(line)
+    if text.strip():
+        yield bookkeeping(text)
+    yield from _in_private(embedded)
+
+
+def _in_private(embedded: list[str]) -> Iterator[Message]:
+    if embedded:
+        yield piece(Kind.BOOKKEEPING, " ".join(embedded), private=True)
