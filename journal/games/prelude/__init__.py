@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from journal.engine.decider import Breach, Event, Move, events_in
+from journal.engine.decider import Breach, Event, Move, Worded, events_in
 from journal.engine.game import Game
 from journal.engine.marks import Audience
 from journal.engine.names import GM, TABLE, fold_thing
@@ -20,6 +20,7 @@ from journal.games.prelude.evolve import evolve
 from journal.games.prelude.prompts import prompts
 from journal.games.prelude.state import Character, PreludeTable
 
+_FACE_DOWN = (prelude_events.CardDealt, prelude_events.CardPlayed, prelude_events.ObstaclePosed)
 _AFTERWARDS = (m.SpendReroll, m.SpendOptions, m.ViewTie, m.Give, m.Lose)
 
 
@@ -57,6 +58,7 @@ class Prelude(Game[PreludeTable]):
 
     def redact(self, step: Step, before: PreludeTable, seat: str | None) -> Step:
         """A secret kind of item comes on to a viewer's list when it is named on the record."""
+        step = _without_telling_words(step)
         revealed = before.secret_names & self.names_said(before, *step.events)
         offers = [
             prelude_events.KindOffered(kind, unique=kind in before.unique_left)
@@ -75,6 +77,15 @@ class Prelude(Game[PreludeTable]):
             yield Breach("P16", "the prelude is over", "end")
         elif move.by not in (GM, TABLE) and (seat := table.roster.seat(move.by)).away:
             yield Breach("P1", f"{seat.player} has left the table", doubt("presence", seat.id))
+
+
+def _without_telling_words(step: Step) -> Step:
+    """Beside a card that the viewer cannot see, any card in the words may be that one."""
+    hides = any(isinstance(event, _FACE_DOWN) and event.card is None for event in step.events)
+    if not (hides and slips.names_a_card(step.words)):
+        return step
+    events = (replace(e, text="") if isinstance(e, Worded) else e for e in step.events)
+    return replace(step, words="", events=tuple(events))
 
 
 def _by_its_kind(event: Event) -> Event:

@@ -17,6 +17,7 @@ _SURE = (
 _CARD = rf"(?:{_SURE}|\b[at][shdc]\b(?!,? (?!red\b|black\b|and\b|{_SURE}|[at][shdc]\b)[a-z]))"
 _GAP = r"[\W_]{1,12}"
 _VERB = r"\b(?:hold(?:s|ing)?|held|play(?:s|ed)?|pos(?:es?|ed)|dealt|dr[ae]ws?|hand(?: is| was)?)"
+_ANY_CARD = lazy_pattern(_CARD, re.IGNORECASE)
 _SLIP = lazy_pattern(
     rf"{_VERB}{_GAP}(?:(?:the|an?|red|black|jointly|each){_GAP})?{_CARD}"
     rf"|{_CARD}(?:{_GAP})?(?:(?:and|the){_GAP}){{0,2}}{_CARD}"
@@ -24,6 +25,10 @@ _SLIP = lazy_pattern(
     rf"|[@＠][^@＠]{{1,120}}?{_CARD}",
     re.IGNORECASE,
 )
+
+
+def names_a_card(text: str) -> bool:
+    return _ANY_CARD.search(text) is not None
 
 
 def gives_away(text: str) -> bool:
