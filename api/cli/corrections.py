@@ -24,7 +24,7 @@ from api.cli.terminal import show, show_json, tell
 from journal import Refused, limits
 from journal.markup.draft import Draft
 from projections.indexes.catalogue import Catalogue
-from projections.model.player_text import one_line
+from projections.model.player_text import one_line, plural
 from projections.session.amendments import amendments
 from projections.session.markup import row_json
 
@@ -137,7 +137,7 @@ def mark(
 @with_session
 @click.option("--game", help="First make a session of this game from the notes.")
 @click.option("--players", default="", help="That game's players, with commas between.")
-@click.option("--accept", is_flag=True, help="Store every proposal, as one amendment.")
+@click.option("--accept", is_flag=True, help="Store what is sure, as one amendment.")
 @author_option
 @json_option
 def propose(
@@ -147,23 +147,33 @@ def propose(
     archive = open_archive()
     if game:
         session = archive.adopt(session, game, players.split(",")).session
-        tell(f"The game of {game} is session {session}")
+        tell(f"The game of {game} is session {session}, and the notes are withdrawn")
     latest = archive.session(session).latest
     rows = Draft(latest).rows(1, latest.step)
-    edits = [edit for row in rows for edit in row.proposed.edits]
-    if accept and edits:
-        amended = archive.edit(session, edits, reason="Marked up from the notes", author=author)
+    sure = [edit for row in rows if row.proposed.sure for edit in row.proposed.edits]
+    waiting = sum(not row.proposed.sure for row in rows if row.proposed.edits)
+    if accept and sure:
+        amended = archive.edit(session, sure, reason="Marked up from the notes", author=author)
         report_amendment(amended, as_json)
     elif as_json:
         show_json([row_json(latest, row) for row in rows])
-    elif not edits:
+    elif not (sure or waiting):
         tell("There is nothing to propose.")
     for row in () if as_json else rows:
-        shown = [] if accept else [edit.text or f"({edit.kind})" for edit in row.proposed.edits]
-        if lines := shown + [f"against the rules: {each}" for each in row.proposed.doubts]:
+        lines = [edit.text or f"({edit.kind})" for edit in row.proposed.edits]
+        if not row.proposed.sure:
+            lines = [f"not sure: {line}" for line in lines]
+        elif accept:
+            lines = []
+        if lines := lines + [f"not proposed: {doubt}" for doubt in row.proposed.doubts]:
             show(f"{row.number:4}  {one_line(row.stored.text)}")
             for line in lines:
                 show(f"        {one_line(line)}")
+    if accept and waiting:
+        tell(
+            f"Left waiting, as not sure: {plural(waiting, 'proposal')}. "
+            "Accept any that is right under More → Mark up the record, in tuonela serve."
+        )
 
 
 @click.command()

@@ -74,6 +74,7 @@ class MarkedStep(Schema):
     private = a_boolean()
     problems = many(response_schemas.Flag)
     proposed = many(ProposedEdit)
+    sure = a_boolean()
     doubts = some_texts()
 
 

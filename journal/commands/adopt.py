@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from journal.commands.import_log import Receipt, header_from, import_log
+from journal.commands.withdraw import withdraw
 from journal.engine.names import TABLE
 from journal.engine.source import split_source
 from journal.engine.step import Step
@@ -24,7 +25,11 @@ _OUT_OF_THE_STORY = ("table talk", "bookkeeping", "card")
 
 
 def adopt(sessions: Sessions, notes: Replay, game: str, players: Iterable[str]) -> Receipt:
-    """A session cannot change its game, so this is a new one. The notes stay as they are."""
+    """A session cannot change its game, so this is a new one.
+
+    The notes are withdrawn, or else a campaign would tell the evening twice, and what is later
+    made private in the game would stay public in them.
+    """
     old = notes.header
     if notes.game.has_seats:
         raise Conflict(f"This session is a game of {old.game} already")
@@ -34,7 +39,10 @@ def adopt(sessions: Sessions, notes: Replay, game: str, players: Iterable[str]) 
         raise refusal(f"a game of {header.game} has no rules; choose one that has", None)
     header = replace(header, campaign=old.campaign, played=old.played)
     log = read_log(write_log(header, Stamp(), as_prose(notes)))
-    return import_log(sessions, log, as_played=False)
+    receipt = import_log(sessions, log, as_played=False)
+    if not sessions.get(receipt.session).withdrawn:
+        withdraw(sessions, sessions.get(notes.session), f"Made into a game of {header.game}")
+    return receipt
 
 
 def as_prose(notes: Replay) -> Iterator[Step]:

@@ -22,6 +22,15 @@ T = TypeVar("T", bound=Table)
 _BULLET = lazy_pattern(r"(?:scene )?(\d{1,3})\\?[.):] +|\\?[•–—*-] +", re.IGNORECASE)
 _WORD = lazy_pattern(r"\w+(?:['’]\w+)*")
 _SENTENCE_END = lazy_pattern(r"[.!?;]+(?:\s+|$)|\n")
+_SENTENCE_OPENS = lazy_pattern(r"(?:^|[.!…] +|\n)[*_]*(?:(?:Then|At last|Finally),? )?$")
+_SENTENCE = lazy_pattern(r"[^.!?\n]*[.!?]*")
+_HEDGE = lazy_pattern(
+    r"\?|\b(?:if|unless|when(?:ever)?|or|not|never|would|could|might|maybe|perhaps|again"
+    r"|always|almost|nearly|inside|little|bit|dream\w*|vision|laugh\w*|lol|lmao|haha\w*|jk|kidding"
+    r"|embarrassment|boredom|shame|cringe|(?:last|next|every) (?:time|week|session|game))"
+    r"\b|n't\b|\bon an? \d",
+    re.IGNORECASE,
+)
 _SELF = ("i", "me", "myself")
 _TOO_COMMON = frozenset({*ARTICLES, "and", "for", "from", "her", "his", "mrs", "old", "with"})
 
@@ -55,6 +64,13 @@ class Jotting:
     def find(self, pattern: str) -> re.Match[str] | None:
         return re.search(pattern, self.text, re.IGNORECASE)
 
+    def states(self, start: int) -> bool:
+        """Whether a sentence opens here, outside quotation marks, and is no question or joke."""
+        before, sentence = self.text[:start], _SENTENCE.match(self.text, start)
+        quoted = sum(map(before.count, '"“”')) % 2
+        hedged = sentence and _HEDGE.search(sentence[0])
+        return bool(_SENTENCE_OPENS.search(before)) and not (quoted or hedged)
+
     def person(self, typed: str, table: Table) -> str | None:
         if fold(typed) in _SELF:
             return self.writer
@@ -62,10 +78,27 @@ class Jotting:
 
 
 @dataclass(frozen=True)
+class Guess:
+    """A move that the words may not mean. It is shown, and waits for a person to accept it."""
+
+    move: Move
+
+
+@dataclass(frozen=True)
+class Unclear:
+    """Why a move that the words tell of cannot be proposed."""
+
+    cause: str
+
+
+Reading = Move | Guess | Unclear
+
+
+@dataclass(frozen=True)
 class Clue(Generic[T]):
     """Reads moves from a jotting. It sees the table as the clues before it have left it."""
 
-    read: Callable[[Jotting, T], Iterable[Move]]
+    read: Callable[[Jotting, T], Iterable[Reading]]
     opens_scene: bool = False  # its moves go before the paragraph, and not after
 
 

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from msgspec.structs import replace
+
 from journal.commands.amend_steps import Edit, ProposedStep, from_edits
 from journal.engine.decider import Move
 from journal.engine.step import Step
@@ -53,6 +55,7 @@ class Draft:
                 row.marked, row.off_record = referee.steps[-1], referee.table.off_record
         touched = {number for wanted, number in self._wanted if wanted.origin is None}
         writer = writer_of(latest.steps, latest.tables[0])
+        rests_on_a_guess = False
         referee = Referee(latest.game, table)
         for _, number, _ in self._play(referee, first, last):
             row = rows[number]
@@ -61,6 +64,9 @@ class Draft:
                 row.proposed, referee.table = propose(
                     latest.game, referee.table, row.marked, writer, near
                 )
+                if row.proposed.moves and latest.game.has_seats:
+                    rests_on_a_guess = rests_on_a_guess or not row.proposed.sure
+                    row.proposed = replace(row.proposed, sure=not rests_on_a_guess)
         return list(rows.values())
 
     def replay(self, number: int) -> Replay:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from journal.commands.amend_steps import Edit
 from journal.commands.mark import TABLE_TALK
 from journal.engine.decider import Meaningless, Move
 from journal.engine.game import Game
-from journal.engine.jotting import Clue, Jotting
+from journal.engine.jotting import Clue, Guess, Jotting, Reading, Unclear, named_in
 from journal.engine.names import GM, TABLE
 from journal.engine.step import Step
 from journal.engine.table.state import Table
@@ -27,15 +28,20 @@ _CHATTER = re.compile(
     r"|(?:started|stopped|finished) (?:at )?\d)|^\W*(?:we )?talked about",
     re.IGNORECASE,
 )
+_ONLY_CHATTER = re.compile(r"\W*(?:(?:brb|afk)\W*$|ooc\b)", re.IGNORECASE)
 _TOLD = (None, "narration", "action", "speech")
 
 
 class Proposed(Struct, frozen=True):
-    """`edits` name their step by its id. `doubts` are moves that the rules would refuse."""
+    """`edits` name their step by its id. `doubts` say why a move is not among them.
+
+    Edits that are not `sure` wait for a person, and are not accepted in bulk.
+    """
 
     edits: list[Edit] = []
     doubts: list[str] = []
     moves: dict[str, Move] = {}  # by the text of their edits
+    sure: bool = True
 
 
 class Neighbours(NamedTuple):
@@ -46,12 +52,14 @@ class Neighbours(NamedTuple):
 
 
 def writer_of(steps: Iterable[Step], table: Table) -> str | None:
-    """The player who signs the notes with "me (Sam)" or "Sam (me)"."""
-    for _, step in zip(range(_OPENING_STEPS), steps, strict=False):
-        for found in _WRITER.finditer(step.words[:_LONGEST]):
-            if seat := table.roster.find(found[1] or found[2]):
-                return seat.player
-    return None
+    """The player who signs the notes with "me (Sam)", or else the only one that they never name."""
+    opening = [step.words[:_LONGEST] for step in islice(steps, _OPENING_STEPS)]
+    for found in _WRITER.finditer("\n".join(opening)):
+        if seat := table.roster.find(found[1] or found[2]):
+            return seat.player
+    players = [seat.player for seat in table.roster.present]
+    unnamed = set(players).difference(named_in(" ".join(opening), players))
+    return unnamed.pop() if len(unnamed) == 1 and len(players) > 1 else None
 
 
 def propose(
@@ -61,9 +69,13 @@ def propose(
     jotting = _jotting(game, table, step, writer)
     if jotting is None:
         return Proposed(), table
-    edits, doubts, moves, untouched = [], [], {}, table
+    edits, doubts, moves, untouched, sure = [], [], {}, table, True
     for clue in game.clues:
-        for move in _moves(clue, jotting, table):
+        for reading in _readings(clue, jotting, table):
+            if isinstance(reading, Unclear):
+                doubts.append(reading.cause)
+                continue
+            move = reading.move if isinstance(reading, Guess) else reading
             if type(move) in (near.before if clue.opens_scene else near.after):
                 return Proposed(), untouched
             entry = Entry(0, game.write(move)[1:], " ".join(move.words.split()))
@@ -73,13 +85,18 @@ def propose(
                 doubts.append(f"{entry.text} ({problems[0].message})")
                 continue
             table, moves[entry.text] = referee.table, move
+            sure = sure and move is reading
             before, after = (step.id, None) if clue.opens_scene else (None, step.id)
             edits.append(Edit(before=before, after=after, text=entry.text))
     # Once its moves tell the story, shorthand stays in the record but out of the book.
     spent = edits and game.has_seats and jotting.is_shorthand
     if not doubts and (spent or (not edits and _CHATTER.search(jotting.text))):
+        if not edits:  # "pizza" and "next week" can be part of a story too
+            jotted = game.has_seats and jotting.is_shorthand
+            sure = jotted or bool(_ONLY_CHATTER.match(jotting.text))
         edits.append(Edit(step=step.id, kind=TABLE_TALK))
-    return Proposed(edits, doubts, moves), table
+    # With no rules, later moves do not need a guess, and a false death must not hide the real one.
+    return Proposed(edits, doubts, moves, sure), table if sure or game.has_seats else untouched
 
 
 def _jotting(game: Game[Any], table: Table, step: Step, writer: str | None) -> Jotting | None:
@@ -92,6 +109,6 @@ def _jotting(game: Game[Any], table: Table, step: Step, writer: str | None) -> J
     return Jotting(text, move.by if move and move.by not in (TABLE, GM) else writer)
 
 
-def _moves(clue: Clue[Any], jotting: Jotting, table: Table) -> Iterator[Move]:
+def _readings(clue: Clue[Any], jotting: Jotting, table: Table) -> Iterator[Reading]:
     with suppress(Meaningless):
         yield from clue.read(jotting, table)

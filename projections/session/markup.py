@@ -41,5 +41,6 @@ def row_json(latest: Replay, row: Row) -> Json:
             }
             for edit in proposed.edits
         ],
+        "sure": proposed.sure,
         "doubts": proposed.doubts,
     }

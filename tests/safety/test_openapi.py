@@ -142,7 +142,8 @@ def test_a_stranger_is_refused_as_documented(schema):
 def _removals_last(operation):
     """So that each operation has something to work on."""
     method = ["get", "put", "post", "delete"].index(operation.method.lower())
-    return operation.path.endswith("/withdrawal"), operation.path.endswith("/undo"), method
+    ends = ("/withdrawal", "/adoptions", "/undo")
+    return *map(operation.path.endswith, ends), method
 
 
 def _plainly(api, operation, places):

@@ -83,3 +83,19 @@ def test_a_chat_is_marked_in_runs_on_a_phone(site, window, audit, tmp_path):
         52,
     ]
     assert steps[54].text == "@Odo says of iron key: Line 55 <!-- from discord 55 -->"
+
+
+def test_accept_all_leaves_what_is_not_sure(site, window, audit, tmp_path):
+    said = ("If Orla dies, run.", "Discord died again", "Orla dies in the river.")
+    log = "---\ntitle: Chat\ngame: freeform\n---\n@Orla says: I died laughing\n"
+    chat = site.archive.import_log(log + "\n".join(f"@Noor says: {s}" for s in said)).session
+    page = window(f"/sessions/{chat}/markup")
+    expect(page.locator("#waiting")).to_have_text("3 proposals are not sure, and wait for you.")
+    page.screenshot(path=tmp_path / "waiting.png")
+    audit(page)
+    press(page, "Accept all on this page")
+    expect(page.locator("#count")).to_have_text("1 mark to save")
+    press(page, "Save")
+    page.wait_for_url(f"**/sessions/{chat}?step=*")
+    lines = [step.line for step in site.archive.replay(chat).steps]
+    assert lines == ["@Orla says", *["@Noor says"] * 3, "@Orla dies"]

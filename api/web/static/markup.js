@@ -64,7 +64,9 @@ function draw() {
   which.value = "";
   showRun();
   element(focused)?.querySelector("button").focus({ preventScroll: true });
-  element("accept-all").hidden = !rows.some((row) => row.proposed.length);
+  element("accept-all").hidden = !rows.some((row) => row.proposed.length && row.sure);
+  const waiting = rows.filter((row) => row.proposed.length && !row.sure).length;
+  element("waiting").textContent = waiting ? `${waiting} ${waiting === 1 ? "proposal is not sure, and waits" : "proposals are not sure, and wait"} for you.` : "";
   const count = sitting.marks.length;
   element("count").textContent = `${count || "No"} ${count === 1 ? "mark" : "marks"} to save`;
   element("pending").replaceChildren(...sitting.marks.map((mark) =>
@@ -135,7 +137,7 @@ through.addEventListener("input", showRun);
 onPress(tools.querySelector(".chips"), ({ dataset }) => markRun(JSON.parse(dataset.mark)));
 onSubmit(element("speaker"), () => markRun({ speaker: element("speaker").elements.speaker.value.trim() }));
 for (const select of [place, which]) select.addEventListener("change", () => which.value && openForm(chosen, place.value, which.value));
-onPress(element("accept-all"), () => on.accept(rows));
+onPress(element("accept-all"), () => on.accept(rows.filter((row) => row.sure)));
 onPress(element("discard"), async () => {
   if (await confirmed("Discard every mark that is not saved?", "Discard")) await change(() => ({ marks: [], declined: [] }), { always: true });
 });

@@ -24,12 +24,13 @@ export function rowElement(row, marks, on) {
   const proposed = row.proposed.map((mark, at) => item(mark, correct(mark, at)));
   const verdicts = make("p", { className: "verdicts" },
     button("Accept", () => on.accept([row]), { className: "", ariaLabel: `Accept for step ${row.step}` }), " ",
-    button("Leave it", () => on.decline(row), { className: "plain", ariaLabel: `Leave it, at step ${row.step}` }));
+    button("Leave it", () => on.decline(row), { className: "plain", ariaLabel: `Leave it, at step ${row.step}` }),
+    row.sure ? "" : make("span", { className: "aside" }, " Not sure, so Accept all leaves it."));
   return make("li", { id: `step-${row.step}` },
     button(row.step, (event) => on.choose(row, event.shiftKey), { className: "number", ariaLabel: `Mark step ${row.step}` }),
     said(row),
     ...(pending.length ? [make("ul", { className: "marks" }, ...pending)] : []),
     ...(proposed.length ? [make("ul", { className: "marks proposed", ariaLabel: "Proposed" }, ...proposed), verdicts] : []),
-    ...row.doubts.map((doubt) => make("p", { className: "aside" }, `Against the rules, so not proposed: ${doubt}`)),
+    ...row.doubts.map((doubt) => make("p", { className: "aside" }, `Not proposed: ${doubt}`)),
     ...(row.problems.length ? [problemList(row.problems, "error")] : []));
 }

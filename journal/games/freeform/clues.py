@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from journal.engine.decider import Move
-from journal.engine.jotting import Clue, Jotting, named_in
+from journal.engine.jotting import Clue, Guess, Jotting, Reading, named_in
+from journal.engine.names import fold_thing
 from journal.games.freeform import moves as m
 from journal.games.freeform.state import FreeformTable
 
@@ -18,9 +19,12 @@ _GIVES = re.compile(rf"{_WHO}(?:gives?|gave|hands?|handed) {_THING} to ([A-Z][\w
 _LOSES = re.compile(rf"{_WHO}(?:loses?|lost|drops?|dropped) {_THING}{_ENDS}")
 _COUNTS = re.compile(
     rf"{_WHO}(?:(gains?|gained|earns?|earned)|spends?|spent|pays?|paid|loses?|lost)"
-    r" (\d{1,6}) (hit points|[A-Za-z]+)"
+    r" (\d{1,3}(?:,\d{3}){1,3}|\d{1,6}) (hit points|[A-Za-z]+)"
 )
 _DIES = re.compile(rf"{_WHO}(?:dies|died|is killed|was killed)\b")
+_PLAIN_DEATH = re.compile(r" (?:dies|is killed)(?:[.!,]|$| (?:in|at|on|by|with|of|from|there)\b)")
+_PAST_DEATH = re.compile(r" (?:died|was killed)(?:[.!]|$)")
+_USUAL_COUNTERS = ("gold", "silver", "copper", "coins", "gp", "sp", "hit points", "hp", "xp")
 _NOT_NAMES = re.compile("he|she|they|we|you|it|who|then|and|(?:some|no|every)(?:one|body)", re.I)
 _NOT_THINGS = re.compile(r"\b(?:lead|time|turn|stairs|road|path|way|hand|watch|chance|temper)$")
 
@@ -32,30 +36,52 @@ def _doer(typed: str, jotting: Jotting, table: FreeformTable) -> str | None:
     return None
 
 
-def _things(jotting: Jotting, table: FreeformTable) -> Iterator[Move]:
+def _is_plain(found: re.Match[str], jotting: Jotting, table: FreeformTable) -> bool:
+    """Whether the sentence simply says so, of someone who is already at the table."""
+    doer = jotting.writer if found[1] == "I" else found[1]
+    return bool(doer and table.roster.find(doer)) and jotting.states(found.start())
+
+
+def _things(jotting: Jotting, table: FreeformTable) -> Iterator[Reading]:
+    """A new thing is a guess, since "takes the hint" looks just like "takes the key"."""
     for pattern in (_TAKES, _GIVES, _LOSES):
-        for who, typed, *taker in pattern.findall(jotting.text):
+        for found in pattern.finditer(jotting.text):
+            who, typed, *taker = found.groups()
             if not (by := _doer(who, jotting, table)) or _NOT_THINGS.search(typed):
                 continue
             item = next(iter(named_in(typed, table.holders)), typed)
+            sure = fold_thing(typed) == fold_thing(item) and item in table.holders
+            move: Move
             if pattern is _TAKES and table.holders.get(item) != by:
-                yield m.Take(item, by=by)
+                move = m.Take(item, by=by)
             elif taker and (to := _doer(taker[0], jotting, table)):
-                yield m.Give(item, to, by=by)
+                move, sure = m.Give(item, to, by=by), sure and bool(table.roster.find(taker[0]))
             elif pattern is _LOSES and item in table.holders:
-                yield m.Give(item, None, by=by)
+                move = m.Give(item, None, by=by)
+            else:
+                continue
+            yield move if sure and _is_plain(found, jotting, table) else Guess(move)
 
 
-def _counts(jotting: Jotting, table: FreeformTable) -> Iterator[Move]:
-    for who, gains, amount, counter in _COUNTS.findall(jotting.text):
+def _counts(jotting: Jotting, table: FreeformTable) -> Iterator[Reading]:
+    for found in _COUNTS.finditer(jotting.text):
+        who, gains, amount, counter = found.groups()
         if by := _doer(who, jotting, table):
-            yield m.Count(counter, int(amount), "gains" if gains else "spends", by=by)
+            number = int(amount.replace(",", ""))
+            move = m.Count(counter, number, "gains" if gains else "spends", by=by)
+            known = counter.casefold() in _USUAL_COUNTERS or fold_thing(counter) in table.names
+            yield move if known and _is_plain(found, jotting, table) else Guess(move)
 
 
-def _deaths(jotting: Jotting, table: FreeformTable) -> Iterator[Move]:
-    for who in _DIES.findall(jotting.text):
-        if (by := _doer(who, jotting, table)) and by not in table.dead:
-            yield m.Die(by=by)
+def _deaths(jotting: Jotting, table: FreeformTable) -> Iterator[Reading]:
+    """Whoever says "I died" is usually still alive."""
+    for found in _DIES.finditer(jotting.text):
+        if (by := _doer(found[1], jotting, table)) and by not in table.dead:
+            told = any(
+                pattern.match(jotting.text, found.end(1)) for pattern in (_PLAIN_DEATH, _PAST_DEATH)
+            )
+            sure = told and found[1] != "I" and _is_plain(found, jotting, table)
+            yield m.Die(by=by) if sure else Guess(m.Die(by=by))
 
 
 CLUES: tuple[Clue[FreeformTable], ...] = tuple(map(Clue, (_things, _counts, _deaths)))

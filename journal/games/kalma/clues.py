@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from journal.engine.decider import Move
-from journal.engine.jotting import Clue, Jotting, named_in
+from journal.engine.jotting import Clue, Guess, Jotting, Reading, Unclear, named_in
 from journal.engine.line_scanner import Line
 from journal.engine.names import TABLE, fold_thing, without_article
 from journal.games.kalma import moves as m
@@ -20,14 +20,52 @@ _KALMA = r"\b(\w+) (?:is|was|as) (?:the )?kalma\b|\b(?:kalma|K)\b ?(?:[:=]|is\b|
 _THEFT = r"\b(?:steal(?:s|ing)?|stole) (?:\w+ )?breaths?\b|\btheft\b"
 _FINAL = r"\b(?:final|last) scene\b"
 _SACRIFICE = r"\b(?:sacs?|sacrific\w+|gives up|gave up)\b"
-_DEATH = r"\b(?:dies|died|death scene)\b"
+_DEATH = r"^(?P<who>(?:\w+ ){0,2}?\w+)(?: (?:dies|died)\b|(?:'s|\W+) ?death scene\b)"
 _ACCOUNT = r"\b(?:says|said|claims|claimed)\b(?: that\b|:)? (.+)"
 _VOICE = r"\b(\w+) (?:plays?|played|voices?|voiced) (the [^.,;()]+)"
 _YEAR = r"\b(?:1[89]|20)\d\ds?\b"
 _NOW = r"(?:^|[,.;(] ?)(?:now|today|present)(?: day)? ?(?:[,.;)]|$)"
 _DICE = r"(?<![\w+:])(?<!\d\.)([1-6])(?: ?\+ ?([1-6]))?\b(?![.:]\d| ?(?:breath|min|hour|year))"
-_SUCCESS = r"\b(?:succe\w+|wins|won|made it|makes it|pass(?:es|ed)?|ok)\b"
-_FAILURE = r"\b(?:fail\w*|miss(?:es|ed)|no luck)\b"
+_OF_A_CHECK = r"(?= ?(?:[^\w\s']|$)| (?:and|with|on|it)\b| (?:\w+ ){0,2}(?:check|roll)\b)"
+_SUCCESS = (
+    rf"\b(?:succe(?:ss|ed)\w*|wins|won(?!')|(?:made it|makes it|pass(?:es|ed)?|ok){_OF_A_CHECK})\b"
+)
+_FAILURE = rf"\b(?:fail(?:s|ed|ure)?(?! to\b)|miss(?:es|ed){_OF_A_CHECK}|no luck)\b"
+_UNSURE = r"\b(?:not|no|never|nearly|almost|if|must|to|would|would have|\w+n't) (?:\w+ )?$"
+_STANCE = (
+    r"\b(?:buys|bought|goes|went|(?:spends|spent|pays|paid) (?:a |one |1 )?(?:breath )?"
+    r"(?:to (?:be|go|become|get)|for|on)) (energi[sz]ed|vigorous|open)\b"
+)
+_INTRODUCTION = r"(?i)^(?:I'm|I am|I play|I'm playing|my character is|playing) (?:playing )?"
+
+# A number could be a die only if no noun follows it: "got a 5", but not "got 5 letters".
+_FACE_WORDS = ("one", "two", "three", "four", "five", "six")
+_FACE = rf"(?:[1-6]|{'|'.join(_FACE_WORDS)})"
+_NOT_A_NOUN = (
+    r"(?![.:/-]\d|\?)(?= ?(?:[^\w\s']|$)| (?:and|but|so|which|vs|versus|against|or|ok|no luck"
+    r"|(?:for|on) (?:\w+ )?(?:tired|frail|lonely|check|die)"
+    r"|succe\w+|fail\w*|wins|won|pass\w*|miss\w*)\b)"
+)
+_FACES = lazy_pattern(
+    rf"(?<![\w+/])(?<!\d[.:-])({_FACE})(?:(?: ?[+&] ?| and |, ?)(?:an? )?({_FACE}))?"
+    rf"(?: ?= ?\d+)?\b{_NOT_A_NOUN}",
+    re.IGNORECASE,
+)
+# What stands before a number says what it is.
+_TARGET = lazy_pattern(
+    r"\b(?:need\w*|over|above|under|beats?|than|least|breaths?|to|now|is|was|of|vs|against|if)"
+    r"[ :=]+(?:(?:to )?(?:roll|get|beat) )?(?:an? )?(?:(?:tired|frail|lonely) )?$|> ?$",
+    re.IGNORECASE,
+)
+_ROLLED = lazy_pattern(
+    r"(?:\b(?:roll(?:s|ed|ing)?(?: was| is| of)?|g[eo]ts?|thr[eo]ws?|d6|die|dice|c[oa]mes? up)"
+    r"[ :=]+(?:only |just )?(?:an? )?|\b(?:with|w/) an? )$",
+    re.IGNORECASE,
+)
+_BARE = lazy_pattern(
+    r"(?:\b(?:tired|frail|lonely|check)[ (:=]*|[,.;] ?|[–—-] |^)$",
+    re.IGNORECASE,
+)
 _MECHANICS = lazy_pattern(
     "|".join(
         (_TRAIT, _KALMA, _VOICE, _YEAR, _NOW, _DICE, _SUCCESS, _FAILURE, "breath|roll|contested")
@@ -49,17 +87,20 @@ def _subject(jotting: Jotting, table: KalmaTable) -> str | None:
     return named[0] if named else table.scene.framer if table.scene else None
 
 
-def _sheet(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _sheet(jotting: Jotting, table: KalmaTable) -> Iterator[Reading]:
     scores = _scores(jotting)
-    head = _SCORE.split(jotting.text, maxsplit=1)[0]
-    pieces = [each.strip(" *_.") for each in re.split(r"[(),:=]| [-–—] | plays | played by ", head)]
-    players = {each: jotting.person(each, table) for each in pieces if each}
-    name = next((each for each, player in players.items() if not player), None)
-    unseated = (seat.player for seat in table.roster.present if not seat.character)
-    player = next(filter(None, players.values()), None) or next(unseated, None)
-    if not (scores and name and player):
+    head = re.sub(_INTRODUCTION, "me, ", _SCORE.split(jotting.text, maxsplit=1)[0])
+    parted = re.split(r"[(),:=]| [-–—] | (?:plays|played by|is playing|is|as) ", head)
+    pieces = [piece.strip(" *_.-–—") for piece in parted]
+    players = {piece: jotting.person(piece, table) for piece in pieces if piece}
+    name = next((piece for piece, player in players.items() if not player and piece != "me"), None)
+    unseated = [seat.player for seat in table.roster.present if not seat.character]
+    named = next(filter(None, players.values()), None)
+    if not (scores and name and (named or unseated)):
         return
-    yield m.Create(name, scores["t"], scores["f"], scores["l"], by=player)
+    create = m.Create(name, scores["t"], scores["f"], scores["l"], by=named or unseated[0])
+    is_name = all(word[0].isupper() for word in name.split())
+    yield create if is_name and (named or len(unseated) == 1) else Guess(create)
     if flaw := jotting.find(_FLAW):
         yield m.NameFlaw(by=name, words=flaw[1].strip())
     if goal := jotting.find(_GOAL):
@@ -67,7 +108,7 @@ def _sheet(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
 
 
 def _mementoes(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
-    if found := jotting.find(r"\b(?:on the table|mementoe?s) ?[:=] ?([^.]+)"):
+    if found := jotting.find(r"\b(?:on the table|mementoe?s) ?[:=] *([^.\d\s][^.]*)"):
         yield m.Bring(Line(found[1]).fresh_things("memento"), by=TABLE)
     for who, things in re.findall(r"(\w+) (?:brings?|brought):? ([^.;]+)", jotting.text):
         if not table.scenes and (player := jotting.person(who, table)):
@@ -88,12 +129,13 @@ def _kalma(jotting: Jotting, table: KalmaTable) -> str | None:
     return jotting.person(found[1] or found[2], table) if found else None
 
 
-def _scene(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _scene(jotting: Jotting, table: KalmaTable) -> Iterator[Reading]:
     framers = named_in(" ".join(jotting.text.split()[:3]), table.characters)
     if not framers or _scores(jotting):
         return
-    if jotting.find(_DEATH) and not jotting.find(_ACCOUNT):
-        yield m.Die(by=framers[0])
+    death = jotting.find(_DEATH)
+    if death and set(death["who"].casefold().split()) <= set(framers[0].casefold().split()):
+        yield m.Die(by=framers[0]) if jotting.states(0) else Unclear(f"{framers[0]} may have died")
         return
     memento = next(iter(named_in(jotting.text, table.mementoes)), None)
     theft, final, kalma = jotting.find(_THEFT), jotting.find(_FINAL), _kalma(jotting, table)
@@ -147,39 +189,112 @@ def _parts(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
 
 
 def _stance(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
-    found = jotting.find(r"\b(?:buys|bought|goes|went) (energi[sz]ed|vigorous|open)\b")
+    found = jotting.find(_STANCE)
     if found and (buyer := _subject(jotting, table)):
         stances: dict[str, Stance] = {each[0]: each for each in STANCE_FOR.values()}
         yield m.Buy(stances[found[1][0].lower()], by=buyer)
 
 
-def _check(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _check(jotting: Jotting, table: KalmaTable) -> Iterator[Reading]:
     scene = table.scene
     if not scene or _scores(jotting) or not (table.can_check or jotting.find(_TRAIT)):
         return
-    against = None
+    text, rival, rivals_text = jotting.text, None, ""
     if found := jotting.find(r"\b(?:vs|versus|against)\b\.? (.+)"):
-        rivals = [each for each in named_in(found[1], table.characters) if each != scene.framer]
-        if rivals and (against := _attempt(Jotting(found[1]), rivals[0], scene)):
-            jotting = Jotting(jotting.text[: found.start()])
-    if own := _attempt(jotting, scene.framer, scene):
+        rivals = [name for name in named_in(found[1], table.characters) if name != scene.framer]
+        if rivals and re.search(rf"{_TRAIT}|{_DICE}", found[1], re.IGNORECASE):
+            text, rival, rivals_text = text[: found.start()], rivals[0], found[1]
+    own, against = _attempt(text, scene.framer, scene, table), None
+    if rival and isinstance(own, m.Attempt):
+        # The framer's side has shown that a bare number in this note is a die.
+        against = _attempt(rivals_text, rival, scene, table, bare_is_die=bool(own.dice))
+        against = against or Unclear(f"what {rival} rolled is not clear")
+    if isinstance(against, Unclear):
+        yield against
+    elif isinstance(own, m.Attempt):
         yield m.Check(own.trait, own.dice, succeeds=own.succeeds, against=against, by=own.by)
+    elif own:
+        yield own
 
 
-def _attempt(jotting: Jotting, by: str, scene: Scene) -> m.Attempt | None:
-    named = (each for each in TRAITS if jotting.find(rf"\b{each}\b"))
-    bought = (each for each in TRAITS if STANCE_FOR[each] in scene.stances_of(by))
-    trait: Trait | None = next(named, None) or next(bought, None)
-    rolled = jotting.find(_DICE)
-    dice = tuple(int(face) for face in rolled.groups() if face) if rolled else ()
-    outcome = False if jotting.find(_FAILURE) else True if jotting.find(_SUCCESS) else None
-    told = (trait or jotting.find(r"\b(?:roll|check)")) and (dice or outcome is not None)
-    return m.Attempt(by, trait, dice, succeeds=outcome) if told else None
+def _attempt(
+    text: str, by: str, scene: Scene, table: KalmaTable, *, bare_is_die: bool = False
+) -> m.Attempt | Unclear | None:
+    jotting = Jotting(text)
+    named = [trait for trait in TRAITS if jotting.find(rf"\b{trait}\b")]
+    traits = named or [trait for trait in TRAITS if STANCE_FOR[trait] in scene.stances_of(by)]
+    if not (traits or jotting.find(r"\b(?:roll|check)")):
+        return None
+    trait: Trait | None = traits[0] if traits else None
+    score = table.characters[by].traits[trait] if trait and not bare_is_die else None
+    throws, outcome = _throws(text, score, is_theft=scene.kind == "theft"), _outcome(text)
+    unread = named and table.can_check and jotting.find(_DICE)
+    if not (throws or unread) and outcome is None:
+        return None
+    if len(traits) > 1 or (not traits and scene.kind == "theft" and outcome is None):
+        return Unclear(f"which trait {by} checked is not clear")
+    rollers = re.findall(r"(\w+) (?:roll|g[eo]t|thr[eo]w|fail|succe|check)", text)
+    people = named_in(" ".join(rollers), table.roster.people.values())
+    if any(table.roster.find(name) != table.roster.find(by) for name in people):
+        return Unclear("who made this check is not clear")
+    dice = throws[0] if len(throws) == 1 else ()
+    if not dice and outcome is None:
+        return Unclear(f"what {by} rolled is not clear")
+    return m.Attempt(by, trait, dice, succeeds=outcome)
+
+
+def _outcome(text: str) -> bool | None:
+    """`None` if the note says both, or says "did not succeed" or "almost failed"."""
+    said = set()
+    for succeeds, pattern in ((True, _SUCCESS), (False, _FAILURE)):
+        for found in re.finditer(pattern, text, re.IGNORECASE):
+            hedged = re.search(_UNSURE, text[: found.start()][-40:], re.IGNORECASE)
+            said.add(None if hedged else succeeds)
+    return said.pop() if len(said) == 1 else None
+
+
+def _throws(text: str, score: int | None, *, is_theft: bool) -> list[tuple[int, ...]]:
+    """Each thing that the check's dice may have shown. An empty one is a number of unknown use.
+
+    A number that was "rolled" outranks a bare one, as in "tired 1, rolls 6". A bare one that
+    equals the trait's `score` may be only that score.
+    """
+    result = re.search(f"{_SUCCESS}|{_FAILURE}", text, re.IGNORECASE)
+    rolled: list[tuple[int, ...]] = []
+    bare: list[tuple[int, ...]] = []
+    stray: list[tuple[int, ...]] = []
+    for found in _FACES.finditer(text):
+        before = text[max(found.start() - 40, 0) : found.start()]
+        faces = tuple(_face(typed) for typed in found.groups() if typed)
+        # After the result come the new score, and a theft's die for breath.
+        is_late = result is not None and found.start() > result.start()
+        was_rolled = _ROLLED.search(before)
+        if not (found[1].isdigit() or before.endswith(" a ")):
+            continue  # "she got one"
+        if was_rolled and not re.search(_UNSURE, before[: was_rolled.start()], re.IGNORECASE):
+            if not (is_late and is_theft):
+                rolled.append(faces)
+        elif is_late or _TARGET.search(before):
+            continue
+        elif _BARE.search(before) and not rolled:
+            bare.append(() if faces == (score,) else faces)
+        else:
+            stray.append(())
+    if is_theft and rolled and any(bare):
+        return [*bare, *rolled]  # in "tired 4, rolls 3", the second die may be for breath
+    return (rolled or bare) + stray if rolled or bare else []
+
+
+def _face(typed: str) -> int:
+    return int(typed) if typed.isdigit() else _FACE_WORDS.index(typed.casefold()) + 1
 
 
 def _theft(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
     scene = table.scene
-    amount = jotting.find(r"\b([1-6]) breaths?\b|\b(?:steals|stole) ([1-6])\b")
+    amount = jotting.find(
+        r"(?:\+|\b(?:g[eo]ts?|gain(?:s|ed)|takes|took|for|roll(?:s|ed)) (?:an? )?)"
+        r"([1-6]) breaths?\b(?! (?:left|total|now))|\b(?:steals|stole) ([1-6])\b"
+    )
     if scene and scene.kind == "theft" and not scene.stolen and amount:
         victim = jotting.find(r"\bfrom ([^.,;!()]+)")
         die = int(amount[1] or amount[2])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from journal.engine.decider import Meaningless
-from journal.engine.jotting import Jotting
+from journal.engine.jotting import Guess, Jotting
 from journal.engine.table.state import Seat
 from journal.games.freeform import events as e
 from journal.games.freeform.kinds import PLAY, Kind, kind_of
@@ -133,7 +133,8 @@ class _Scribe:
         game, jotting = self._replay.game, Jotting(story_text(message.step.words), who or None)
         with suppress(Meaningless):
             told = [move for clue in game.clues for move in clue.read(jotting, deed.before)]
-            return not story_text(deed.step.words) and game.move_of(deed.step) in told
+            moves = [each.move if isinstance(each, Guess) else each for each in told]
+            return not story_text(deed.step.words) and game.move_of(deed.step) in moves
         return False
 
     def _message(self, moment: Moment, who: str, manner: str) -> Iterator[Passage]:
