@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from journal.commands.amend_steps import Edit
-from journal.commands.mark import TABLE_TALK
 from journal.engine.decider import Meaningless, Move
-from journal.engine.game import Game
+from journal.engine.game import TABLE_TALK, Game
 from journal.engine.jotting import Clue, Guess, Jotting, Reading, Unclear, named_in
 from journal.engine.names import GM, TABLE
 from journal.engine.step import Step

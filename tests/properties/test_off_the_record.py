@@ -92,6 +92,11 @@ def random_log(game, seed):
         if introduction and names["thing"] not in introduced:
             introduced.add(names["thing"])
             add(introduction.format(**names), off=True)
+        if dice.random() < 0.1 and (alias := f"zq{names['who'].lower()}1") not in introduced:
+            introduced.add(alias)
+            add(f"@{names['who']} is also {alias}", off=True)
+        if (alias := f"zq{names['who'].lower()}1") in introduced and dice.random() < 0.3:
+            names["who"] = alias
         add(dice.choice([*moves, *ANY_TABLE]).format(**names), off)
     log = opening.replace("---\n", "---\nas played: true\n", 1) + "\n".join(lines) + "\n"
     return log, set(NAME.findall(log)) - public

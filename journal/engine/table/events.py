@@ -37,7 +37,7 @@ class CharacterNamed(TableEvent, frozen=True):
 class AliasGiven(TableEvent, frozen=True):
     topic = "table.alias_given"
     seat: str
-    alias: str
+    alias: Annotated[str, Named()]
 
 
 class EveningBegan(TableEvent, frozen=True):
