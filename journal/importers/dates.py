@@ -108,7 +108,7 @@ def _order_of_stored_messages(
         pairs = ((days.get(message_key(chat, m.id)), m.time.date()) for m in messages if m.time)
         return any(stored == read and read.day != read.month for stored, read in pairs)
 
-    return agreed(filter(fits, ORDERS)) or agreed(
+    return agreed(order for order in ORDERS if fits(order)) or agreed(
         order for held in holders for order in _orders_in_header(held.latest)
     )
 

@@ -9,6 +9,8 @@ from markupsafe import Markup, escape
 
 _PARSER = MarkdownIt("zero").enable(["emphasis", "strikethrough", "backticks", "escape", "newline"])
 _MARKUP = re.compile(r"[*_~`\\\n]")
+# A log needs these backslashes even in code, where Markdown would print them.
+_ESCAPED_MARK = re.compile(r"\\([%<(])")
 _STYLES = {"em": "italic", "strong": "bold", "s": "struck"}
 _TAGS = {"code": "code"} | {style: tag for tag, style in _STYLES.items()}
 
@@ -35,7 +37,8 @@ def runs(markdown: str) -> Iterator[Run]:
                 yield Run("\n" if token.type == "hardbreak" else " ")
             elif token.content:
                 code = ("code",) if token.type == "code_inline" else ()
-                yield Run(token.content, (*dict.fromkeys(styles), *code))
+                text = _ESCAPED_MARK.sub(r"\1", token.content) if code else token.content
+                yield Run(text, (*dict.fromkeys(styles), *code))
 
 
 def plain(markdown: str) -> str:

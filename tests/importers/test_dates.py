@@ -66,6 +66,13 @@ def test_a_note_that_nothing_settles_is_undated(run, day):
     assert "played:" not in run("export", "a").stdout
 
 
+@pytest.mark.parametrize(
+    "day", ["3-Okt-2024", "3 oktober 2024", "3. lokakuuta 2024", "3 de octubre de 2024"]
+)
+def test_a_month_may_be_named_in_another_language(played, day):
+    assert played(note("a", day)) == ["2024-10-03"]
+
+
 def test_a_notes_name_settles_it(played):
     assert played(note("2025-04-02", "4/2/2025")) == ["2025-04-02"]
 

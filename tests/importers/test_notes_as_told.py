@@ -39,6 +39,11 @@ def test_a_mark_in_code_pairs_with_none_outside_it(told, code):
     assert told(f"{code}\n\nFog.\n\n%% hush %%\n\nDawn.\n\n```\nx\n```")[-2:] == ["Fog.", "Dawn."]
 
 
+def test_code_is_printed_as_it_was_typed(run, told):
+    told("Notes go between `%%` marks.")
+    assert "<code>%%</code>" in run("book", "n", "--format", "html").stdout
+
+
 def test_a_log_whose_code_would_expose_a_comment_is_refused(run, told):
     log = HEADER + "Open with `%%`.\n\n%% hush %%\n\nClose with `%%`.\n"
     assert ":8: LOG this comment would be public" in run("import", "-", input=log, status=1).stderr

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 from journal.engine.dates import read_date
 from journal.engine.decider import Meaningless
 from journal.importers.chat.message import Chat
-from journal.importers.parsing.timestamps import DateOrder, agreed
+from journal.importers.parsing.timestamps import ORDERS, DateOrder, agreed
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
@@ -20,6 +21,11 @@ _DATE = re.compile(
     rf"|{_DAY}[ -](?:of )?{_MONTH},?[ -]\d{{4}}|{_MONTH} {_DAY},? \d{{4}}))(?!\d)",
     re.IGNORECASE,
 )
+_IN_ANOTHER_LANGUAGE = re.compile(
+    r"(?<![\w./])(\d\d?)(?:\.|er|º)?[ -](?:de )?([^\W\d]{3,15})\.?,?[ -](?:de )?(\d{4})(?!\d)"
+)
+# Where two of these spell a month alike, they mean the same one.
+_LANGUAGES = ("da", "de", "es", "fi", "fr", "it", "nb", "nl", "pl", "pt", "ru", "sv")
 _LABEL = re.compile(
     r"[\W_]*+(?:(?:session |real |irl |play )?date(?: played)?|played(?: on)?"
     r"|datum|data|fecha|päivä(?:määrä)?)?[\W_]*+",
@@ -58,7 +64,7 @@ class Dated(NamedTuple):
 def date_in(line: str) -> Dated | None:
     found = _DATE.search(line) if len(line) < _LONGEST else None
     if not found:
-        return None
+        return _in_another_language(line)
     written: dict[DateOrder, str] = {"dmy": found["named"], "mdy": found["named"]}
     if not found["named"]:
         a, b, year = found["a"], found["b"], ("20" + found["year"])[-4:]
@@ -70,9 +76,36 @@ def date_in(line: str) -> Dated | None:
             if day.year in _YEARS:
                 readings[order] = day
     weekday = {o: day for o, day in readings.items() if found[0].title().startswith(f"{day:%a}")}
-    alone = _LABEL.fullmatch(line[: found.start()]) and _REST.fullmatch(line[found.end() :])
     year_first = found["by"] == "-" and not weekday and _is_short_iso(found[0])
-    return Dated(found[0], weekday or readings, bool(alone), year_first) if readings else None
+    if not readings:
+        return _in_another_language(line)  # such as “3 januari”, which only starts in English
+    return Dated(found[0], weekday or readings, _is_alone(found), year_first)
+
+
+def _in_another_language(line: str) -> Dated | None:
+    found = _IN_ANOTHER_LANGUAGE.search(line) if len(line) < _LONGEST else None
+    if found and int(found[3]) in _YEARS and (month := _months().get(found[2].casefold())):
+        with suppress(ValueError):
+            day = datetime(int(found[3]), month, int(found[1]))
+            return Dated(found[0], dict.fromkeys(ORDERS, day), _is_alone(found))
+    return None
+
+
+@cache
+def _months() -> dict[str, int]:
+    from babel.dates import get_month_names  # slow to load, and few notes need it
+
+    return {
+        name.rstrip(".").casefold(): number
+        for language in _LANGUAGES
+        for width in ("wide", "abbreviated")
+        for number, name in get_month_names(width, locale=language).items()
+    }
+
+
+def _is_alone(date: re.Match[str]) -> bool:
+    line = date.string
+    return bool(_LABEL.fullmatch(line[: date.start()]) and _REST.fullmatch(line[date.end() :]))
 
 
 def opens_a_session(line: str) -> bool:

@@ -101,7 +101,7 @@ def _kanka_mention(mention: re.Match[str]) -> str:
 
 def _foundry_link(link: re.Match[str]) -> str:
     """One with no label names its document, or else gives only its type and id."""
-    *_, type_, last = link["type"], *link["id"].partition("#")[0].split(".")
+    type_, last = [link["type"], *link["id"].partition("#")[0].split(".")][-2:]
     name = f"({type_})" if _FOUNDRY_ID.fullmatch(last) else last
     return f"[[{link['type']} {link['id']}|{link['label'] or name}]]"
 
