@@ -164,9 +164,12 @@ class Access:
             raise NotFound(f"There is no campaign “{name}”")
         viewer = viewer or (None if self.is_archivist else SPECTATOR)
         only = self.grant.session
-        return open_campaign(
+        found = open_campaign(
             self.archive, own or name, viewer=viewer, session=session, step=step, only=only
         )
+        if own and not self.is_for(found.name):  # it only looks like the token's own
+            raise NotFound(f"There is no campaign “{name}”")
+        return found
 
     def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Json]:
         campaigns, session = self._campaigns(campaign), self.grant.session
