@@ -19,11 +19,12 @@ from msgspec.structs import replace
 from pikepdf import Array, Dictionary, Name, OutlineItem, Page, Pdf
 
 from projections.publishing.layout import Block, Entry, Layout, Section
-from projections.publishing.typesetting import typeset
+from projections.publishing.typesetting import codes_for, typeset, unprintable
 from projections.story.inline_markdown import Run
 
 PART_WEIGHT = 600_000  # in characters
 _BLOCK_WEIGHT, _RUN_WEIGHT, _PICTURE_WEIGHT = 60, 20, 5_000
+_PARAGRAPHS_A_PART = 30  # at the least
 _LEVELS = {"story": 1, "part": 1, "chapter": 2, "note": 3}
 
 
@@ -31,8 +32,10 @@ def in_parts(sections: Sequence[Section]) -> list[list[Section]]:
     """Parts break between sections, and within one only if it is too long for a part."""
     parts: list[list[Section]] = [[]]
     filled = 0
-    for piece in (piece for section in sections for piece in _pieces(section)):
-        weight = _BLOCK_WEIGHT + sum(map(_weight, piece.blocks))
+    words = "".join(block.words for section in sections for block in section.blocks)
+    codes = codes_for(unprintable(words))
+    for piece in (piece for section in sections for piece in _pieces(section, codes)):
+        weight = _BLOCK_WEIGHT + sum(_weight(block, codes) for block in piece.blocks)
         if filled + weight > PART_WEIGHT and parts[-1] and _may_end(parts[-1][-1], piece):
             parts.append([])
             filled = 0
@@ -46,7 +49,7 @@ def _may_end(last: Section, following: Section) -> bool:
     return bool(last.blocks) and following.kind != "ending"
 
 
-def _pieces(section: Section) -> Iterator[Section]:
+def _pieces(section: Section, codes: Mapping[int, str]) -> Iterator[Section]:
     piece, filled = replace(section, blocks=[]), 0
     for block in chain.from_iterable(map(_paragraphs, section.blocks)):
         last = piece.blocks[-1] if filled > PART_WEIGHT else None
@@ -55,14 +58,14 @@ def _pieces(section: Section) -> Iterator[Section]:
             is_note = section.kind in ("note", "ending")
             piece, filled = Section("note" if is_note else "chapter", None, []), 0
         piece.blocks.append(block)
-        filled += _weight(block)
+        filled += _weight(block, codes)
     yield piece
 
 
 def _paragraphs(block: Block) -> Iterator[Block]:
-    """A paragraph that is too long for a part becomes several."""
-    most = PART_WEIGHT // 4
-    if _weight(block) <= PART_WEIGHT:
+    """A paragraph of many pages becomes several, as Typst is slow on such long ones."""
+    most = PART_WEIGHT // _PARAGRAPHS_A_PART
+    if len(block.words) <= most:
         yield block
         return
     runs: list[Run] = []
@@ -88,8 +91,9 @@ def _cut(run: Run, most: int) -> Iterator[Run]:
     yield Run(run.text[start:], run.styles)
 
 
-def _weight(block: Block) -> int:
-    words = sum(len(run.text) + _RUN_WEIGHT for run in block.runs)
+def _weight(block: Block, codes: Mapping[int, str]) -> int:
+    """A character that no font has weighs as much as the code that is printed for it."""
+    words = sum(len(run.text.translate(codes)) + _RUN_WEIGHT for run in block.runs)
     return _BLOCK_WEIGHT + words + _PICTURE_WEIGHT * bool(block.file)
 
 

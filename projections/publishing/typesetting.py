@@ -1,7 +1,7 @@
 """Setting a PDF with Typst. The players' text reaches it as data, never as source."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -25,7 +25,7 @@ def typeset(
     """The PDF, and the characters that no font has, whose codes are printed in their place."""
     data = msgspec.json.encode(content).decode()
     missing = unprintable(data)
-    data = data.translate({ord(each): f"[U+{ord(each):04X}]" for each in missing})
+    data = data.translate(codes_for(missing))
     with TemporaryDirectory() as folder:
         source = Path(folder, f"{template}.typ")
         for name in (source.name, "cover.typ"):
@@ -35,6 +35,10 @@ def typeset(
         inputs = {template: data, "paper": paper, "missing": "yes" * bool(missing)}
         pdf = typst.compile(source, font_paths=_fonts(), sys_inputs=inputs, pdf_tags=tagged)
     return pdf, missing
+
+
+def codes_for(missing: Iterable[str]) -> dict[int, str]:
+    return {ord(character): f"[U+{ord(character):04X}]" for character in missing}
 
 
 def template_source(name: str) -> bytes:

@@ -17,6 +17,7 @@ class Pdf(Format):
         if len(parts := in_parts(pages.sections)) > 1:
             content, missing = bound(pages, parts, pictures, job.paper, job.progress)
         else:
+            pages.sections = parts[0]
             tagged = can_be_tagged(pages)
             content, missing = typeset("book", pages, pictures, job.paper, tagged=tagged)
         job.missing.extend(missing)
