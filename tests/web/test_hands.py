@@ -20,7 +20,7 @@ players: Amir, Rumi
 @Rumi plays Jh
 @Amir plays 8d
 """
-CARDS = re.compile(r"\b(9h|kd|jh|qc)\b|(9|J) of hearts|K of diamonds|Q of clubs", re.I)
+CARDS = re.compile(r"\b(9h|kd|jh|qc|8d)\b|(9|J) of hearts|(K|8) of diamonds|Q of clubs", re.I)
 
 
 def test_no_page_shows_a_hand_unasked(archive):
