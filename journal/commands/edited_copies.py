@@ -7,9 +7,12 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from journal.engine.names import fold
+from journal.engine.source import split_source
 from journal.engine.step import Step
 from journal.engine.table.events import EveningBegan
 from journal.errors import Damaged, NotFound, Problem
+from journal.importers.chat.message import Chat
+from journal.importers.chat.options import ChatOptions
 from journal.logfile.header import Header
 from journal.session import events as j
 from journal.session.aggregate import Session
@@ -17,12 +20,18 @@ from journal.session.purged import is_gap, purged_steps
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 
+TEXT_CHAT = "text-chat"  # the family of chats in plain text
+
+_HELD = "@table goes off the record"  # with a remark of ours, while a text waits for review
+_UNTITLED = ("Notes", "Transcript", "Foundry chat")  # what such a chat could be taken for
 _OPENING_EVENTS = 12
 _TELLING_LENGTH = 25  # a shorter step, such as a greeting, is in many sessions
 _PHRASES_NEEDED = 6
 _ALIKE = 0.6
 _MOST_COMPARED = 20
-_COLOUR_CODE = re.compile(r"\[[\d;]*+m")
+# Chinese and Japanese have no spaces, so each of their signs counts as a word.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_COLOUR_CODE = re.compile(r"\[[\d;]*+m|\x03\d{0,2}(?:,\d\d?)?")
 
 
 def resembled(sessions: Sessions, new: Replay, within: str | None) -> Session | None:
@@ -51,10 +60,45 @@ def read_otherwise(sessions: Sessions, new: Replay) -> Session | None:
             session = sessions.get(session_id)
             steps = session.replay(0).steps[: opened.steps]
             words, stored = words or _words(new.steps), _words(steps)
-            is_same = stored <= words if purged_steps(session) else stored == words
+            if purged_steps(session):
+                is_same = stored <= words
+            else:
+                # A timed transcript was once read with some labels and tags among its words.
+                is_timed = any(step.origin for step in new.steps)
+                is_same = words <= stored if is_timed else words == stored
             if stored and is_same and not session.withdrawn:
                 return session
     return None
+
+
+def taken_for_notes(sessions: Sessions, chat: Chat, options: ChatOptions) -> Session | None:
+    """The session that a release made of this chat, before there was a reader for it."""
+    if chat.family != TEXT_CHAT:
+        return None
+    for session_id, opened in sessions.openings():
+        title = _dateless(opened.header).title
+        if opened.parent or title not in (options.title, chat.title, *_UNTITLED):
+            continue
+        with suppress(NotFound, Damaged):
+            session = sessions.get(session_id)
+            is_a_chat = f"source: {TEXT_CHAT}" in opened.header.extra
+            is_known = not options.within or session.latest.header.is_in(options.within)
+            if is_known and not (is_a_chat or session.withdrawn):
+                stored = " ".join(step.text for step in session.replay(0).steps[: opened.steps])
+                said = " ".join(message.text for message in chat.messages)
+                if _words_in(said) <= _words_in(stored):
+                    return session
+    return None
+
+
+def taken_for_notes_warning(session: Session) -> Problem:
+    return Problem(
+        None,
+        "CHAT",
+        f"this chat is already in “{session.latest.header.title}”, where it was misread, so "
+        f"its private messages may be public there. To read it as a chat: tuonela withdraw "
+        f"{session.id}, and import it again",
+    )
 
 
 def differs_in_dates_alone(stored: Replay, new: Replay) -> bool:
@@ -111,8 +155,12 @@ def _phrases(steps: Sequence[Step]) -> set[int]:
 
 
 def _words(steps: Sequence[Step]) -> set[str]:
-    texts = (_COLOUR_CODE.sub("", step.words) for step in steps if not is_gap(step.words))
-    return {word for text in texts for word in re.findall(r"\w+", text)}
+    kept = (step.words for step in steps if not (is_gap(step.words) or step.line == _HELD))
+    return _words_in(" ".join(split_source(words)[0] for words in kept))
+
+
+def _words_in(text: str) -> set[str]:
+    return set(_WORD.findall(_COLOUR_CODE.sub("", text)))
 
 
 def _dateless(header: Header) -> Header:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from journal.commands.edited_copies import taken_for_notes, taken_for_notes_warning
 from journal.commands.import_log import Checked, Receipt
 from journal.commands.record import append_steps
 from journal.commands.update_chat import update_stored
@@ -92,6 +93,8 @@ def check_chat(
     sessions: Sessions | None = None,
 ) -> list[Checked]:
     """Each session of the chat, as an import would leave it."""
+    if sessions and (notes := taken_for_notes(sessions, chat, options)):
+        return [Checked(notes.latest, [taken_for_notes_warning(notes)], stored_in=notes.id)]
     news = _News.of(sessions, chat, options)
     checked = {each.id: Checked(each.latest, [], 0, each.id) for each in news.overlap.sessions}
     if sessions:
@@ -120,6 +123,8 @@ def import_chat(
     sessions: Sessions, chat: Chat, options: ChatOptions, *, as_played: bool, progress: Progress
 ) -> list[Receipt]:
     """A receipt for each session of the chat. An import that is cut short can be run again."""
+    if notes := taken_for_notes(sessions, chat, options):
+        return [Receipt.of(notes, created=False, warnings=[taken_for_notes_warning(notes)])]
     warnings, unreadable = len(chat.warnings), chat.unreadable
     while True:
         with suppress(Overtaken, Stale):

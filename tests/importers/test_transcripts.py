@@ -176,9 +176,14 @@ def test_a_number_that_was_said_is_no_cue_number():
     ]
 
 
-def test_those_who_speak_at_once_are_no_character():
+def test_those_who_speak_at_once_each_speak():
     chat = read(vtt("NOOR (softly): Go.", "PIM: No.", "NOOR and PIM: Run!", "ALL: (cheering)"))
-    assert play(chat) == [("NOOR", "(softly) Go."), ("PIM", "No."), (None, "NOOR and PIM: Run!")]
+    assert play(chat) == [
+        ("NOOR", "(softly) Go."),
+        ("PIM", "No."),
+        ("NOOR", "Run!"),
+        ("PIM", "Run!"),
+    ]
 
 
 def test_a_misspelt_name_is_pointed_out():

@@ -27,7 +27,11 @@ class Transcripts(Importer):
         opening = [line.strip() for line in head.split("\n", _FIRST_LINES)[:_FIRST_LINES]]
         if any(map(subtitles.TIMING.match, opening)):
             return Claim("srt", Fit.LIKELY)
-        if head.startswith(("<", '{"', '[{"', "[]")) or not (fit := text.fit(head)):
+        if head.startswith(("<", '{"', '[{"', "[]")):
+            return None
+        if typed_chat.read(head):
+            return Claim("transcript-txt", Fit.LIKELY)
+        if not (fit := text.fit(head)):
             return None
         if has_moves(export) or text.is_pasted_chat(_text_of(export)):
             return None

@@ -1,7 +1,7 @@
 """Cues as the messages of a chat."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from journal.games.freeform.kinds import Kind
@@ -21,6 +21,7 @@ def fill(chat: Chat, cues: list[Cue], name: str) -> Chat:
     if not cues:
         raise malformed("this looks like a transcript, but it holds no words")
 
+    speakers.mend_slips(cues, chat)
     turns = Counter(each.speaker for each in cues if each.speaker)
     groups = speakers.groups_among(turns)
     speakers.warn_of_names(Counter({k: n for k, n in turns.items() if k not in groups}), chat)
@@ -42,22 +43,24 @@ def _heading(cues: list[Cue]) -> list[str]:
     return cues[0].text.split("\n") if cues[0].kind is Kind.BOOKKEEPING else []
 
 
-def _messages(cues: Iterable[Cue], groups: set[str], began: datetime | None) -> Iterator[Message]:
+def _messages(
+    cues: Iterable[Cue], groups: dict[str, list[str]], began: datetime | None
+) -> Iterator[Message]:
     """A message's id is its start, which an edited copy still has."""
     seen = Counter[str]()
     for cue in cues:
         start = "untimed" if cue.start is None else f"{cue.start:.3f}"
-        seen[start] += 1
-        speaker, text = cue.speaker or None, cue.text
-        if speaker in groups:
-            speaker, text = None, f"{speaker}: {text}"
-        yield Message(
-            start if seen[start] == 1 else f"{start}-{seen[start]}",
-            began,
-            speaker,
-            text,
-            kind=Kind.TABLE_TALK if is_hesitation(cue.text) else cue.kind,
-            private=cue.private,
-            scene=cue.scene,
-            timecode=None if cue.start is None else timedelta(seconds=cue.start),
-        )
+        voices: Sequence[str | None] = groups.get(cue.speaker or "", [cue.speaker or None])
+        text = cue.text if voices else f"{cue.speaker}: {cue.text}"
+        for speaker in voices or [None]:
+            seen[start] += 1
+            yield Message(
+                start if seen[start] == 1 else f"{start}-{seen[start]}",
+                began,
+                speaker,
+                text,
+                kind=Kind.TABLE_TALK if is_hesitation(cue.text) else cue.kind,
+                private=cue.private,
+                scene=cue.scene,
+                timecode=None if cue.start is None else timedelta(seconds=cue.start),
+            )

@@ -13,6 +13,8 @@ _STOP = r"(?<!\b[DM]r)(?<!\bMrs)(?<!\b[MS][st])[.!?…。！？؟।][\"'”’�
 _FINISHED = re.compile(rf"(?:{_STOP}|--|—)$")
 _SENTENCE_END = re.compile(rf"{_STOP}(?:\s|(?<=[。！？]))")
 _UNSPACED = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
+_QUOTE = re.compile(r'["“”]')
+_OPENING_QUOTE = re.compile(r'["“]\S')
 _PAUSE = 5  # seconds, after which a sentence has been given up
 _PARAGRAPH_PAUSE = 2
 # By the clock and not by length, so that correcting a word moves no step's start.
@@ -32,6 +34,7 @@ def sentences(cues: list[Cue]) -> list[Cue]:
     """What others put in while a sentence was being said comes after it."""
     spoken = [each for each in cues if each.kind is Kind.SPEECH]
     punctuated = 10 * sum(is_finished(each.text) for each in spoken) >= len(spoken)
+    _join_quotations(spoken)
     runs: list[Run] = []
     for cue in cues:
         if run := _unfinished(runs, cue, punctuated):
@@ -39,6 +42,17 @@ def sentences(cues: list[Cue]) -> list[Cue]:
         else:
             runs.append([cue])
     return [_joined(run) for run in runs]
+
+
+def _join_quotations(spoken: list[Cue]) -> None:
+    """Captions open a quotation again in each cue that it runs through."""
+    is_open = False
+    for before, cue in pairwise([Cue(""), *spoken]):
+        is_open = is_open and _alike(before, cue) and _pause(before, cue) <= _PAUSE
+        if is_open and cue.end is not None and _OPENING_QUOTE.match(cue.text):
+            cue.text, cue.wrapped = cue.text[1:], True
+        for mark in _QUOTE.findall(cue.text):
+            is_open = not is_open if mark == '"' else mark == "“"
 
 
 def _unfinished(runs: list[Run], cue: Cue, punctuated: bool) -> Run | None:

@@ -15,12 +15,14 @@ from journal.importers.transcripts.noises import is_sound
 _LABEL = re.compile(
     r"([^:：\"“”]{1,120}?)(?::(?:\s+|$)|：\s*)|[\[(]((?i:speaker)[ _]?\w{1,3})[\])]\s*"
 )
+_MISTYPED_LABEL = re.compile(r"(\w{2,40})(?: ?[:;]+(?:\.(?= ))? ?| (?=[\"“]))")
 _NEW_VOICE = re.compile(r"(?:>>+|-(?!-))\s*(?=\D)")
 _REMARK = re.compile(r"\s?[(\[][^()\[\]]*[)\]]")
 _PRONOUNS = re.compile(r"\s?[-|,]?\s?[(\[]?\b(?:she|he|they|any)(?: ?/ ?\w+)+[)\]]?", re.I)
 _SMALL_WORDS = {"and", "&", "of", "the", "as", "de", "van", "von", "der", "la", "da", "al", "bin"}
 _FIELDS = {"date", "title", "language", "file", "duration", "attendees", "participants", "note"}
-_ALL = re.compile(r"all|both|everyone|everybody|others|group|crowd|audience", re.IGNORECASE)
+_FIELDS |= {"start", "started", "start time", "end", "ended", "end time", "time"}
+_ALL = re.compile(r"all|both|everyone|everybody|others|several|group|crowd|audience", re.IGNORECASE)
 _AND = re.compile(r",? (?:and|&) |, |/", re.IGNORECASE)
 _NOBODY = re.compile(r"(?:speaker[ _])?(?:unknown|unidentified|none|\?)(?: speaker)?", re.I)
 _ADDRESSED = re.compile(r"(?:From\s+)?(.+?)\s+(?:to|To|whispers to|->|→)\s+(.+)")
@@ -29,6 +31,7 @@ _IN_PRIVATE = re.compile(
     r"^\((?:to|from) |\((?:direct message|privat|whisper(?:s? to|\)))|whispers to |\s(?:->|→)\s",
     re.IGNORECASE,
 )
+_TURNS_THAT_PROVE_A_SLIP = 50
 _SHARED_AUDIO = "Audio shared by "
 _WHISPER_COMMAND = re.compile(r"/(?:w|whisper|msg|tell)\s")
 
@@ -38,9 +41,13 @@ def label_of(text: str) -> tuple[str, str] | None:
     mark = _NEW_VOICE.match(text)
     found = _LABEL.match(text, mark.end() if mark else 0)
     label = re.sub(r"\\(?=\W|_)", "", found[1] or found[2]).strip() if found else ""
-    if not found or not label or label.casefold() in _FIELDS:
+    if not found or not label or is_field(label):
         return None
     return label[1:-1] if re.fullmatch(r"\[[^\[\]]+\]", label) else label, text[found.end() :]
+
+
+def is_field(label: str) -> bool:
+    return label.casefold() in _FIELDS
 
 
 def is_name(label: str) -> bool:
@@ -53,6 +60,7 @@ def name_speakers(cues: list[Cue]) -> None:
     """Moves each label out of the words. Captions name a speaker only where that changes."""
     spoken = [each for each in cues if each.kind is Kind.SPEECH and each.text]
     names, on_every_cue = _names(spoken)
+    _mend_labels(spoken, names)
     last = Cue("")
     for cue in cues:
         # A whisper's later lines may look like anything, so only a new time can end it.
@@ -72,10 +80,25 @@ def name_speakers(cues: list[Cue]) -> None:
             cue.text, cue.speaker, cue.wrapped, last = cue.text[mark.end() :], "", False, cue
         elif is_sound(cue.text) and not cue.wrapped:
             continue
-        elif cue.wrapped or not on_every_cue or cue.text[0].islower():
+        elif cue.wrapped or not on_every_cue or _goes_on(last, cue):
             cue.speaker, cue.kind = last.speaker or None, last.kind
         else:
             last = cue
+
+
+def _goes_on(turn: Cue, cue: Cue) -> bool:
+    """Whether a cue with no label is the last speaker's, though nearly all others have one."""
+    speaker = turn.speaker or ""
+    is_a_caption = speaker.isupper() and not is_numbered(speaker)
+    return is_a_caption or cue.text[0].islower() or cue.text[0] in '"“'
+
+
+def _mend_labels(spoken: list[Cue], names: set[str]) -> None:
+    """A name in capitals still opens a turn when the colon after it was mistyped."""
+    for cue in spoken:
+        found = _MISTYPED_LABEL.match(cue.text)
+        if found and found[1] in names and found[1].isupper() and cue.speaker is None:
+            cue.text = f"{found[1]}: {cue.text[found.end() :]}"
 
 
 def _names(spoken: list[Cue]) -> tuple[set[str], bool]:
@@ -117,7 +140,7 @@ def is_whisper(label: str) -> bool:
 
 def _tidy(cue: Cue) -> None:
     name = " ".join((cue.speaker or "")[:200].split())
-    cue.private = is_whisper(name) or bool(_WHISPER_COMMAND.match(cue.text))
+    cue.private = cue.private or is_whisper(name) or bool(_WHISPER_COMMAND.match(cue.text))
     # A meeting's typed chat is laid out as its transcript is.
     if (cue.private or name.startswith("From ")) and (found := _ADDRESSED.fullmatch(name)):
         name, cue.private = found[1], cue.private or found[2].casefold() != "everyone"
@@ -129,10 +152,41 @@ def _tidy(cue: Cue) -> None:
     cue.speaker = "" if _NOBODY.fullmatch(name) else f"Speaker {name}" if name.isdigit() else name
 
 
-def groups_among(names: Iterable[str]) -> set[str]:
-    """Labels for several who speak at once. Two who share a microphone are never heard alone."""
+def groups_among(names: Iterable[str]) -> dict[str, list[str]]:
+    """Labels for several who speak at once, each with those whom it names.
+
+    Two who share a microphone are never heard alone, so they are no group.
+    """
     known = set(names)
-    return {each for each in known if _ALL.fullmatch(each) or known & {*_AND.split(each)} - {each}}
+    groups: dict[str, list[str]] = {}
+    for label in known:
+        members = list(dict.fromkeys(filter(None, _AND.split(label))))
+        alone = known.intersection(members) - {label}
+        is_surname_first = len(members) == 2 and len(alone) == 1 and label == ", ".join(members)
+        if _ALL.fullmatch(label) or (alone and not is_surname_first):
+            groups[label] = [name for name in members if not _ALL.fullmatch(name)]
+    return groups
+
+
+def mend_slips(cues: list[Cue], chat: Chat) -> None:
+    """Captions are typed by hand, so a label that is seen once may be a slip for a usual one."""
+    turns = Counter(cue.speaker for cue in cues if cue.speaker)
+    usual = [name for name, count in turns.items() if count >= _TURNS_THAT_PROVE_A_SLIP]
+    meant = {}
+    for name, count in turns.items():
+        if count == 1 and name.isupper() and name.isalpha():
+            alike = [other for other in usual if other[0] == name[0] and _is_slip(name, other)]
+            if len(alike) == 1:
+                meant[name] = alike[0]
+    for name in sorted(meant):
+        chat.warn(f"“{name}” was read as a slip for “{meant[name]}”")
+    for cue in cues:
+        if cue.speaker in meant:
+            cue.speaker = meant[cue.speaker]
+
+
+def _is_slip(rare: str, usual: str) -> bool:
+    return OSA.distance(rare, usual) <= 1 + (len(usual) > 6)
 
 
 def warn_of_names(counts: Counter[str], chat: Chat) -> None:
@@ -141,6 +195,6 @@ def warn_of_names(counts: Counter[str], chat: Chat) -> None:
     named = [each for each in counts.most_common(limits.NAMES) if not is_numbered(each[0])]
     for rare, count in named:
         for usual, often in named:
-            if often >= 20 * count and OSA.distance(rare, usual) <= 1 + (len(usual) > 6):
+            if often >= 20 * count and _is_slip(rare, usual):
                 chat.warn(f'“{rare}” may be misspelt; if so, use --rename "{rare}={usual}"')
                 break

@@ -21,7 +21,7 @@ _CUE_ID = re.compile(r"\S*\d[^\s.!?]*")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s([^<>]{0,200})>")
 _TAG = re.compile(
     r"</?(?:[biusc]|font|lang|ruby|span)(?:[.\s][^<>]{0,200})?>|</v>|<[\d:.]{1,16}>"
-    r"|<rt>[^<>]{0,200}</rt>|\{\\[^{}]{0,200}\}",
+    r"|<r[tp](?:\.[^<>]{0,200})?>[^<>]{0,200}(?:</r[tp]>)?|\{\\[^{}]{0,200}\}",
     re.IGNORECASE,
 )
 _BREAK = re.compile(r"<br ?/?>|\\N")

@@ -9,7 +9,7 @@ from journal.games.freeform.kinds import Kind
 from journal.importers.importer import Fit
 from journal.importers.transcripts.cues import CLOCK, Cue, seconds
 from journal.importers.transcripts.sentences import is_finished
-from journal.importers.transcripts.speakers import is_name, is_whisper, label_of
+from journal.importers.transcripts.speakers import is_field, is_name, is_whisper, label_of
 
 _TIME = rf"(?:\d{{4}}-\d\d-\d\d[ T])?({CLOCK}|\d{{1,6}}\.\d{{1,3}})s?(?: ?[AP]M)?"
 _SPAN = rf"{_TIME}(?: {{0,3}}(?:-{{1,2}}>|[-–—→]|to) {{0,3}}{_TIME})?"
@@ -39,7 +39,9 @@ def fit(head: str) -> Fit | None:
     labels = [label_of(each.text) for each in said]
     named = Counter(filter(None, [each.speaker for each in cues] + [e and e[0] for e in labels]))
     turns = sum(count for count in named.values() if count > 1)
-    if any(each.kind is Kind.BOOKKEEPING for each in cues) and timed and turns:
+    if any(each.kind is Kind.BOOKKEEPING for each in cues) and timed and named:
+        return Fit.LIKELY
+    if len(timed) > 1 and _opens_a_recording(cues[0]) and all(each.speaker for each in timed):
         return Fit.LIKELY
     if len(timed) > 1 and 5 * len(timed) >= len(said):
         starts = [each.start or 0 for each in timed]
@@ -55,6 +57,11 @@ def fit(head: str) -> Fit | None:
     if len(cues) <= 3 and len(said[-1].text) > _LONG_LINE:
         return Fit.LAST_RESORT
     return None
+
+
+def _opens_a_recording(cue: Cue) -> bool:
+    """Whether it is a speaker's name with a time in the first minute, as Otter writes it."""
+    return bool(cue.speaker) and cue.start is not None and cue.start < 60
 
 
 def is_pasted_chat(text: str) -> bool:
@@ -105,7 +112,7 @@ def _timed(line: str) -> Cue:
         name, words = name.strip(": "), line[found.end() :].strip()
         name = name[1:-1] if (bracketed := name[:1] + name[-1:] == "[]") else name
         set_off = bracketed or found[0].endswith(":") or len(gap or "") > 1
-        if name and ": " not in name and (set_off or is_name(name)):
+        if name and ": " not in name and not is_field(name) and (set_off or is_name(name)):
             start, end = start or bare_start, end or bare_end
             return Cue(words, seconds(start), seconds(end) if end else None, name)
     return Cue(line)

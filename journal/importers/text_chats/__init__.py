@@ -1,0 +1,133 @@
+"""Chats that were saved as plain text, and texts that only look like one."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from json import detect_encoding
+
+from journal import limits
+from journal.importers.chat.message import Chat
+from journal.importers.importer import Claim, Export, Fit, Importer
+from journal.importers.notes import Notes
+from journal.importers.own_notation import has_moves
+from journal.importers.strangers import stranger
+from journal.importers.text_chats import reader, shapes
+from journal.importers.text_chats.shapes import CLOCK, DATE, Dialect, Line, Role
+from journal.logfile.text_file import check_size, read_text
+
+_UNKNOWN = "chat-txt"
+_LINES_TRIED = 400
+_OPENING_LINES = 6
+_COLOUR = re.compile(shapes.COLOURS.encode())
+_FOUNDRYS_RULE = "-" * 27
+_COMMENT = re.compile(r"^\s{0,9}(?:%%|<!--)", re.MULTILINE)
+
+_STAMP = rf"[\[(]?(?:{DATE}[, T]{{1,3}})?{CLOCK}[\])]?"
+_NAME = r"[^\W\d][\w'. -]{0,40}"
+# What games and chat programs write for a private message, and people do not write in notes.
+_PRIVATE_LINE = re.compile(
+    rf"^(?:{_STAMP} {{1,3}})?(?:-> \*\S{{1,50}}\* |\[msg\(\S{{1,50}}\)\] "
+    rf"|You paged {_NAME} with|Long distance to [A-Z]\w{{1,30}}: [A-Z]"
+    r"|\[(?i:whisper|tell|pm|dm|im|private)(?i: (?:to|from) [^\[\]\n]{1,40})?\]:? [^:\n]{1,50}: "
+    r"|[A-Z]\w{1,30} pages: [A-Z][^\n]{0,500}[.!?]\r?$)"
+    rf"|^{_STAMP} {{1,3}}(?:\[?{_NAME}\]? (?:whispers:|tells you|pages:|>> )|(?:To|From) \[|>> "
+    rf"|(?:To|You tell|You whisper(?: to)?) {_NAME}[:,] |IM: |\*\S{{1,50}}\* )",
+    re.MULTILINE,
+)
+_TIMED_TURN = re.compile(
+    rf"\W{{0,3}}{_STAMP}[\W_]{{0,6}}(?P<after>[^\W\d][^:>\t]{{0,60}})[:>\t]\s?\S"
+    rf"|<(?P<nick>[^<>\s]{{1,50}})> [^<>]*$"
+    rf"|(?!#)\W{{0,3}}(?P<before>[^\W\d][^:]{{0,50}}?)[^\w:]{{1,6}}"
+    rf"(?:(?:{DATE}|\w{{3,9}} \d\d?, \d{{4}}),? (?:at )?{CLOCK}\W{{0,4}}$|{CLOCK}(?:[\])]:|\] \S))"
+)
+
+
+class TextChats(Importer):
+    label = "Text chat"
+    formats = {}  # each needs the file's name
+
+    def detect(self, export: Export) -> Claim | None:
+        head = export.head.replace("\r\n", "\n").replace("\r", "\n")
+        lines = [line for line in shapes.lines_in(head) if line][:_LINES_TRIED]
+        if not lines or "\0" in head or stranger(lines[0], []):
+            return None
+        dialect = next((each for each in shapes.DIALECTS.values() if _fits(lines, each)), None)
+        # Only the reader of notes keeps comments private.
+        if dialect and not _COMMENT.search(head):
+            if dialect is not shapes.MUSH:
+                return Claim(dialect.format, Fit.SURE)
+            claim = Claim(dialect.format, Fit.LIKELY)
+        elif dialect or _has_private_line(export.data):
+            claim = Claim(_UNKNOWN, Fit.LIKELY)
+        elif _has_timed_turns(lines):
+            claim = Claim(_UNKNOWN, Fit.LAST_RESORT)
+        else:
+            return None
+        return None if has_moves(_without_colours(export)) else claim
+
+    def read(self, export: Export, format: str) -> Chat:
+        check_size(len(export.data))
+        plain = _without_colours(export)
+        if format == _UNKNOWN:
+            chat = Notes().read(plain, "notes")
+            chat.format, export.warnings = format, plain.warnings
+            cause = "this looks like a chat, but not one whose private messages Tuonela can tell"
+            reader.hold_for_review(chat, cause)
+            return chat
+        text, export.warnings = read_text(plain.data, plain.encoding)
+        return reader.read(text, shapes.DIALECTS[format], export)
+
+
+def _without_colours(export: Export) -> Export:
+    """With its colour codes, a text would be taken for a binary file."""
+    encoding = detect_encoding(export.data)
+    if encoding.startswith("utf-8"):
+        return replace(export, data=_COLOUR.sub(b"", export.data))
+    data = export.data.decode(encoding, errors="replace").encode()
+    return replace(export, data=_COLOUR.sub(b"", data), encoding=None)
+
+
+def _fits(written: list[str], dialect: Dialect) -> bool:
+    lines = [shapes.shaped(line, dialect) for line in written]
+    known = [line for line in lines if line.shape]
+    telling = sum(_is_telling(line, dialect) for line in known)
+    if dialect is shapes.MUSH:  # poses have no shape
+        mostly = len(known) > 1 and 2 * len(known) > len(lines)
+        return (telling > 1 and 10 * len(known) >= len(lines)) or (telling > 0 and mostly)
+    if dialect.has_paragraphs:
+        opens = any(line.shape for line in lines[:_OPENING_LINES])
+        # Foundry's and Discord's text exports have the stamp of an iPhone's.
+        is_ruled = _FOUNDRYS_RULE in written or written[0].startswith("====")
+        return opens and telling > 1 and not (is_ruled and dialect is shapes.WHATSAPP)
+    # A list in Markdown has the shape of IRC's actions.
+    sure = [line for line in known if "clock" in line.parts or not line.rest.startswith(("*", "-"))]
+    return (
+        telling > 0 and len(sure) > 1 and 2 * len(known) > len(lines) and 4 * len(sure) > len(known)
+    )
+
+
+def _is_telling(line: Line, dialect: Dialect) -> bool:
+    if not line.shape:
+        return False
+    if dialect is shapes.SECOND_LIFE and "date" in line.parts:
+        return line.parts["clock"].count(":") == 1 or line.shape.telling
+    if dialect is shapes.IRC and line.shape.role is Role.MESSAGE and "clock" not in line.parts:
+        return line.shape.telling and "words" in line.parts and "</" not in line.rest
+    is_weechats = dialect is shapes.IRC and line.rest.startswith("\t") and "date" in line.parts
+    return line.shape.telling or is_weechats
+
+
+def _has_private_line(data: bytes) -> bool:
+    """One may come late, so this looks as far as notes could go."""
+    if len(data) > limits.LOG_BYTES:
+        return False
+    text = data.decode(detect_encoding(data), errors="replace").replace("\r", "\n")
+    return bool(_PRIVATE_LINE.search(re.sub(shapes.COLOURS, "", text)))
+
+
+def _has_timed_turns(lines: list[str]) -> bool:
+    """Whether much of the text is a few names that come back, each beside a time."""
+    found = filter(None, (_TIMED_TURN.match(line[:200]) for line in lines))
+    names = Counter((turn["after"] or turn["nick"] or turn["before"]).strip() for turn in found)
+    turns = names.total()
+    return 1 < len(names) < turns and 4 * len(names) <= 3 * turns and 4 * turns >= len(lines)
