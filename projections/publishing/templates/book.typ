@@ -65,6 +65,8 @@
 #let set-block(it, indented: false) = {
   let language = if it.language == none { book.language } else { it.language }
   set text(lang: code(language), dir: if language.last() == "rtl" { rtl } else { ltr })
+  // With no spaces to stretch, the search for the best line breaks takes quadratic time.
+  set par(linebreaks: "simple") if plain(it.runs).split(" ").any(word => word.len() > 500)
   let body = styled(it.runs)
   if it.file != none {
     let height = if it.kind == "placed" { 80mm } else { 54mm }
