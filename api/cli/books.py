@@ -1,6 +1,7 @@
 """The commands that make books."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from projections.publishing.formats import FORMATS
 
 
 def _book_options(command: Command) -> Command:
-    options = [
+    options: list[Callable[[Command], Command]] = [
         click.option("--format", type=click.Choice(FORMATS.names), help="Default: by -o, or md."),
         order_option,
         click.option("--mechanics", is_flag=True, help="Put dice and counts in the margin."),

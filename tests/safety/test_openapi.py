@@ -47,7 +47,7 @@ COVER = {"action": "set", "key": "cover", "picture": b64encode(picture()).decode
 BODIES = {
     "sessions": [{"title": "New", "game": "freeform"}, KALMA],
     "checks": [KALMA, KALMA + "\n@Harold dances\n"],
-    "lines": [{"text": "The river is dark."}],
+    "lines": [{"text": "The river is dark."}, {"move": {"type": "die", "by": "Harold"}}],
     "changes": [{"changes": [COVER]}],
     "moves": [{"text": "The river is dark."}],
     "amendments": [{"reason": "A slip", "edits": [{"after": 1, "text": "The river is wide."}]}],
