@@ -1,5 +1,6 @@
 """Checking a log, and making a session of it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,6 +20,8 @@ from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.step_order import digest_of
 from journal.store.database import Overtaken
+
+_ALIASED_NAME = re.compile(r"\[\[([^\[\]|]*+\|[^\[\]]++)\]\]")
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,9 @@ def examine(
         return Checked(checked.replay, warnings, stored_in=twin.id)
     if original:
         raise EditedExport(original)
+    if twin := _twin_with_link_targets(sessions, log):
+        warnings = [*checked.warnings, edited_copies.read_otherwise_warning(twin)]
+        return Checked(checked.replay, warnings, stored_in=twin.id)
     if not log.typed and (twin := edited_copies.read_otherwise(sessions, checked.replay)):
         warnings = [*checked.warnings]
         if not edited_copies.differs_in_dates_alone(twin.replay(0), checked.replay):
@@ -197,6 +203,20 @@ def _twin(sessions: Sessions, checked: Checked) -> Session | None:
     header, steps = checked.replay.header, checked.replay.steps
     purged = map(sessions.get, sessions.with_digest(outline(header, len(steps))))
     return next((each for each in purged if came_as(each, steps)), None)
+
+
+def _twin_with_link_targets(sessions: Sessions, log: Log) -> Session | None:
+    """Earlier releases took all of `[[target|name]]` for the name."""
+    entries = [
+        entry._replace(clause=_ALIASED_NAME.sub(r'"\1"', entry.clause))
+        if entry.clause and "|" in entry.clause
+        else entry
+        for entry in log.entries
+    ]
+    with suppress(Refused):
+        if entries != log.entries:
+            return _twin(sessions, play(log._replace(entries=entries), as_played=True))
+    return None
 
 
 def _original(sessions: Sessions, log: Log, within: str | None) -> Session | None:

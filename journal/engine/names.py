@@ -28,7 +28,9 @@ _LOOKALIKES = {
     ord("؛"): ";",
 }
 _PIECES = lazy_pattern(rf"[{SEPARATORS}]|[^\s{SEPARATORS}]+")
-_MARKED_UP = lazy_pattern(r"@(\w.*)|\[\[(.+)\]\]|\*(.+)\*|_(.+)_|`(.+)`|['‘](.+)['’]|“([^“”]+)”")
+_MARKED_UP = lazy_pattern(
+    r"@(\w.*)|\[\[(?:[^\[\]|]*\|)?(.+)\]\]|\*(.+)\*|_(.+)_|`(.+)`|['‘](.+)['’]|“([^“”]+)”"
+)
 
 
 @lru_cache(maxsize=8192)

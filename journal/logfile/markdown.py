@@ -17,17 +17,20 @@ _CLOSERS = {"%%": lazy_pattern("%%"), "<!--": lazy_pattern("-->")}
 _DASHED_CLOSER = lazy_pattern("-->|[—–]>")
 _FENCE_END = lazy_pattern(r"^[ \t>]*+(`{3,}+|~{3,}+)[ \t]*+$", re.MULTILINE)
 _TICKS = lazy_pattern(r"`++")
-_EMBED = lazy_pattern(r" ?(?<!\\)!\[\[[^\[\]]*+\]\]")
-_ALIASED_LINK = lazy_pattern(r"(?<!\\)\[\[[^\[\]|]*+\|([^\[\]]*+)\]\]")
+_EMBED = lazy_pattern(r" ?(?<!\\)!\[(?:\[[^\[\]]*+\]\]|[^\[\]]*+\]\([^()\[\]:\n]*+\))")
+_LINK_TO_A_NOTE = lazy_pattern(
+    r"(?<!\\)\[(?:\[[^\[\]|]*+\|([^\[\]]*+)\]\]"
+    r"|([^\[\]]*+)\]\((?=[^()\[\]:\n]*\.md\b)[^()\[\]:\n]*+\))"
+)
 
 
 def without_link_targets(text: str) -> str:
     """`[[Duke Varn|a hooded man]]` shows only its last words, and `![[a file]]` not its name."""
-    if "[[" not in text:
+    if "[[" not in text and "](" not in text:
         return text
     if any(sign in text for sign in "%<@"):  # joined to their neighbours, these could be notation
-        return _ALIASED_LINK.sub(r"[[\1]]", _EMBED.sub(" ", text)).strip()
-    return _ALIASED_LINK.sub(r"\1", _EMBED.sub("", text)).strip()
+        return _LINK_TO_A_NOTE.sub(r"[[\1\2]]", _EMBED.sub(" ", text)).strip()
+    return _LINK_TO_A_NOTE.sub(r"\1\2", _EMBED.sub("", text)).strip()
 
 
 def comments_around_code(text: str) -> Iterator[Span]:

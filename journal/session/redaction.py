@@ -90,7 +90,7 @@ def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
 
 
 def _without_link_targets(event: Event) -> Event:
-    if isinstance(event, Worded) and "[[" in event.text:
+    if isinstance(event, Worded) and "[" in event.text:
         return replace(event, text=without_link_targets(event.text))
     return event
 

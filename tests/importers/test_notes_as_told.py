@@ -93,6 +93,22 @@ def test_so_does_a_link_in_a_log(run, told):
     assert "rows" not in run("search", "hush").stdout
 
 
+def test_a_linked_name_in_a_move_is_the_one_that_is_shown(run):
+    log = HEADER + "@[[hush|Hood]] takes [[hush|an oar]]: From [Tull](hush.md). ![](hush.png)\n"
+    run("import", "-", input=log)
+    assert "@Hood takes oar: From Tull.\n" in run("export", "n", "--as", "spectator").stdout
+
+
+def test_a_log_whose_names_a_release_stored_with_their_targets_is_not_doubled(run):
+    stored = run("import", "-", input=HEADER + '@"Varn|Hood" says: Hi.\n').stdout
+    assert run("import", "-", input=HEADER + "@[[Varn|Hood]] says: Hi.\n").stdout == stored
+
+
+def test_a_note_of_much_dialogue_keeps_its_secrets(told):
+    talk = "Orla: We go.\nTull: Not yet. %% hush %%\nOrla: Why?\nTull: The fog.\nOrla: So.\n"
+    assert len(told(f"---\ngm: hush\n---\n{talk}")) == 5
+
+
 def test_no_heading_is_lost(told):
     note = "# Crash\n## Act 1\nFog.\n### Orla is ill\n### Tull is fast\nHome.\n## Odo is dead"
     assert told(note) == [

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message
-from journal.importers.notes.pieces import piece
+from journal.importers.notes.pieces import card, piece
+from journal.importers.notes.properties import split_properties
 from journal.logfile.asides import Span, UnclosedComment, mask, talk
 from journal.logfile.bullets import ASIDE
 from journal.logfile.markdown import comments_around_code
@@ -33,12 +34,22 @@ class Aside(NamedTuple):
     message: Message
 
 
-def take_asides(text: str, chat: Chat) -> tuple[str, deque[Aside]]:
+def take_secrets(text: str, chat: Chat) -> tuple[str, list[Message]]:
+    """For a text that is read as a transcript, which may be a note with much dialogue."""
+    front_matter, text = split_properties(text)
+    text, asides = take_asides(text, chat, with_talk=False)
+    properties = [card("Properties", front_matter, private=True)] if front_matter else []
+    return text, [*properties, *(aside.message for aside in asides)]
+
+
+def take_asides(text: str, chat: Chat, *, with_talk: bool = True) -> tuple[str, deque[Aside]]:
     """The rest of the text, and what was taken from it."""
     kept: list[str] = []
     asides: deque[Aside] = deque()
     at = line = 0
     for start, end, private in _spans(text, chat):
+        if not (private or with_talk):
+            continue
         before = text[at:start]
         joins = text[end : end + 1] in " .,;:!?" and before.rpartition("\n")[2].strip(" \t>-*+")
         kept.append(before.rstrip(" ") if joins else before)

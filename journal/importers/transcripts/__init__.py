@@ -4,6 +4,7 @@ import re
 
 from journal.importers.chat.message import Chat
 from journal.importers.importer import Claim, Export, Fit, Importer
+from journal.importers.notes.asides import take_secrets
 from journal.importers.own_notation import has_moves
 from journal.importers.transcripts import subtitles, text, typed_chat, whisper
 from journal.importers.transcripts.messages import fill
@@ -44,7 +45,12 @@ class Transcripts(Importer):
         check_size(len(export.data))
         written = _text_of(export)
         if format == "transcript-txt":
-            return fill(chat, typed_chat.read(written) or text.read(written), export.name)
+            if typed := typed_chat.read(written):
+                return fill(chat, typed, export.name)
+            written, secrets = take_secrets(written, chat)
+            fill(chat, text.read(written), export.name)
+            chat.messages += secrets
+            return chat
         return fill(chat, list(subtitles.read(written, chat)), export.name)
 
 
