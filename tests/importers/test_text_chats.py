@@ -260,6 +260,7 @@ HELD = {
     "kakao.txt": turns("[{who}] [오후 8:0{n}] {words}\n"),
     "game.txt": turns("[20:0{n}] {who}: {words}\n") + "[20:05] [Whisper] Noor: Psst.\n",
     "pasted.md": "# The weir\n\nFog rolls in.\n\nWe swam.\n\nWe ate.\n\n-> *Noor* Psst.\n",
+    "paged.txt": 'Orla says, "Hi."\nNoor pages: psst\nFog rolls in.\nRain.\nMore rain.\n',
     "noor.log": turns("[20:0{n}] <{who}> {words}\n"),
     "query.log": "--- Log opened Fri Mar 13 20:00:00 2026\n" + turns("20:0{n} <{who}> {words}\n"),
     "noor.txt": turns("[2026/03/13 20:0{n}]  {who}: {words}\n"),
@@ -338,6 +339,29 @@ def test_what_a_meeting_did_not_send_to_everyone_is_private(bring, language):
         "@Noor says privately: hush",
         "@Odo says: Who rings?",
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "20:15:01 From Noor to Everyone:\n\tFog.\n20:15:02 From GM: Noor to Odo:\n\thush\n",
+        "20:15:01\t Dari  Noor : Fog.\n20:15:02\t Dari  Noor  ke  Odo(Pribadi) : hush\n"
+        "20:15:03\t Dari  Odo : Who?\n",
+        "20:15:01 从 Noor 到所有人:\n\tFog.\n20:15:02 从 Noor 到 Odo(私信):\n\thush\n"
+        "20:15:03 从 Odo 到所有人:\n\tWho?\n",
+        "20:15:01 Noor から 全員:\n\tFog.\n20:15:02 Noor から Odo(非公開):\n\thush\n"
+        "20:15:03 Odo から 全員:\n\tWho?\n",
+        turns("[0:0{n}] {who}: {words}\n").replace("Fog rolls in", "Fog")
+        + "[0:09] Noor (PM to Orla): hush\n",
+        WHATSAPP.replace("Fog rolls over the weir", "Fog")
+        + "13/03/2026, 20:05 - Noor -> Orla: hush",
+    ],
+)
+def test_a_private_message_is_known_however_it_is_addressed(bring, text):
+    _, log, story = bring(text)
+    assert "@Noor says: Fog." in moves(log)
+    assert "hush" in log
+    assert "hush" not in story
 
 
 def captions(*cues):

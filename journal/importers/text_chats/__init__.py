@@ -28,12 +28,13 @@ _NAME = r"[^\W\d][\w'. -]{0,40}"
 _PRIVATE_LINE = re.compile(
     rf"^(?:{_STAMP} {{1,3}})?(?:-> \*\S{{1,50}}\* |\[msg\(\S{{1,50}}\)\] "
     rf"|You paged {_NAME} with|Long distance to [A-Z]\w{{1,30}}: [A-Z]"
-    r"|\[(?i:whisper|tell|pm|dm|im|private)(?i: (?:to|from) [^\[\]\n]{1,40})?\]:? [^:\n]{1,50}: "
-    r"|[A-Z]\w{1,30} pages: [A-Z][^\n]{0,500}[.!?]\r?$)"
+    r"|\[(?i:whisper|tell|pm|dm|im|private)(?i: (?:to|from) [^\[\]\n]{1,40})?\]:? [^:\n]{1,50}: )"
     rf"|^{_STAMP} {{1,3}}(?:\[?{_NAME}\]? (?:whispers:|tells you|pages:|>> )|(?:To|From) \[|>> "
-    rf"|(?:To|You tell|You whisper(?: to)?) {_NAME}[:,] |IM: |\*\S{{1,50}}\* )",
+    rf"|(?:To|You tell|You whisper(?: to)?) {_NAME}[:,] |IM: |[*~]\S{{1,50}}[*~] )",
     re.MULTILINE,
 )
+_PAGE = re.compile(r"^[A-Z]\w{1,30} pages: \D", re.MULTILINE)
+_SAYS = re.compile(r'^[A-Z]\w{1,30} says?, "', re.MULTILINE)
 _TIMED_TURN = re.compile(
     rf"\W{{0,3}}{_STAMP}[\W_]{{0,6}}(?P<after>[^\W\d][^:>\t]{{0,60}})[:>\t]\s?\S"
     rf"|<(?P<nick>[^<>\s]{{1,50}})> [^<>]*$"
@@ -122,7 +123,8 @@ def _has_private_line(data: bytes) -> bool:
     if len(data) > limits.LOG_BYTES:
         return False
     text = data.decode(detect_encoding(data), errors="replace").replace("\r", "\n")
-    return bool(_PRIVATE_LINE.search(re.sub(shapes.COLOURS, "", text)))
+    text = re.sub(shapes.COLOURS, "", text)
+    return bool(_PRIVATE_LINE.search(text) or (_PAGE.search(text) and _SAYS.search(text)))
 
 
 def _has_timed_turns(lines: list[str]) -> bool:

@@ -272,6 +272,7 @@ def _message(
     if not (words or post.scene):
         return None
     speaker = written = parts.get("name", "").strip(" \u200e")
+    speaker, _, recipient = speaker.partition(" -> ")
     if _PHONE.fullmatch(written):
         speaker = chat.aliases[written] = _guest(written)
     if emote := _EMOTE.match(words):
@@ -291,9 +292,9 @@ def _message(
         speaker or None,
         words,
         kind=kind,
-        private=post.private or bool(_MISSENT.match(words)),
+        private=post.private or bool(recipient or _MISSENT.match(words)),
         scene=post.scene,
-        to=parts.get("to", ""),
+        to=parts.get("to", recipient),
     )
 
 

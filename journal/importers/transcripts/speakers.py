@@ -28,7 +28,8 @@ _NOBODY = re.compile(r"(?:speaker[ _])?(?:unknown|unidentified|none|\?)(?: speak
 _ADDRESSED = re.compile(r"(?:From\s+)?(.+?)\s+(?:to|To|whispers to|->|→)\s+(.+)")
 _TO_EVERYONE = re.compile(r"From\s.+\s[Tt]o\s+Everyone")
 _IN_PRIVATE = re.compile(
-    r"^\((?:to|from) |\((?:direct message|privat|whisper(?:s? to|\)))|whispers to |\s(?:->|→)\s",
+    r"^\((?:to|from) |whispers to |\s(?:->|→)\s"
+    r"|\((?:direct message|privat|(?:pm|dm|msg|tell) (?:to|from) |whisper(?:s? to|\)))",
     re.IGNORECASE,
 )
 _TURNS_THAT_PROVE_A_SLIP = 50
@@ -141,6 +142,8 @@ def is_whisper(label: str) -> bool:
 def _tidy(cue: Cue) -> None:
     name = " ".join((cue.speaker or "")[:200].split())
     cue.private = cue.private or is_whisper(name) or bool(_WHISPER_COMMAND.match(cue.text))
+    if (remark := _REMARK.search(name, 1)) and is_whisper(remark[0]) and " to " in remark[0]:
+        name = name[: remark.start()]
     # A meeting's typed chat is laid out as its transcript is.
     if (cue.private or name.startswith("From ")) and (found := _ADDRESSED.fullmatch(name)):
         name, cue.private = found[1], cue.private or found[2].casefold() != "everyone"
