@@ -20,7 +20,7 @@ def messages(path):
 
 def test_each_pattern_still_finds_its_message():
     script = (ROOT / "api/web/static/advice.js").read_text("utf-8")
-    patterns = re.findall(r"^  \[/(.+)/, ", script, re.MULTILINE)
+    patterns = re.findall(r"^(?:  \[|    )/(.+)/,", script, re.MULTILINE)
     said = "\n".join(each for path in (ROOT / "journal").rglob("*.py") for each in messages(path))
     assert patterns
     assert [each for each in patterns if not re.search(each, said)] == []

@@ -1,5 +1,6 @@
 """Recording on a phone, by pointing and by typing."""
 
+import pytest
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
@@ -11,8 +12,6 @@ def tap(within, *names):
 
 
 def choose(page, field, *names):
-    # A new form grows when it first says what it needs, which would move a button from under a tap.
-    expect(page.locator(".move-problems p, .move-line:not(:empty)").first).to_be_visible()
     tap(page.get_by_role("dialog").get_by_role("group", name=field, exact=True).first, *names)
 
 
@@ -131,3 +130,15 @@ def test_typing_is_neither_lost_nor_misread(window, site):
     expect(keep).to_have_count(0)
     page.goto(page.get_by_role("link", name="Help with typing").get_attribute("href"))
     expect(page.locator("main")).to_contain_text("@Harold steals 4 from the night nurse")
+
+
+@pytest.mark.parametrize("screen", [PHONE, {"has_touch": True}], ids=["phone", "desktop"])
+def test_a_forms_fields_stay_in_place_when_its_messages_come(window, site, screen):
+    session = site.archive.start("Steady", "kalma", ["Ann", "Bea"]).session
+    page = window(f"/sessions/{session}", **screen)
+    tap(page, "Moves", "Bring mementoes")
+    field = page.get_by_label("Mementoes 1")
+    before = field.bounding_box()
+    expect(page.locator(".move-problems")).to_contain_text("Still needed")
+    page.locator(".move-problems p").evaluate("(message) => (message.style.height = '6rem')")
+    assert field.bounding_box() == before

@@ -4,7 +4,7 @@ const VIEW = ["as", "for", "revision"];
 
 for (const select of document.querySelectorAll("[data-parameter]")) {
   select.addEventListener("change", () => {
-    const address = new URL(location);
+    const address = new URL(location.href);
     const { parameter } = select.dataset;
     if (select.value) address.searchParams.set(parameter, select.value);
     else address.searchParams.delete(parameter);
@@ -14,7 +14,7 @@ for (const select of document.querySelectorAll("[data-parameter]")) {
       address.searchParams.set("of", board.dataset.revision);
       address.searchParams.set("step", board.dataset.step);
     }
-    location = address;
+    location.assign(address);
   });
 }
 
@@ -27,7 +27,10 @@ function amend(link, parameters) {
 function relink() {
   const view = [...new URLSearchParams(location.search)].filter(([key]) => VIEW.includes(key));
   const isPast = board.dataset.step !== document.getElementById("scrubber").max;
-  const moment = [["of", isPast && board.dataset.revision], ["step", isPast && board.dataset.step]];
+  const moment = [
+    ["of", isPast && board.dataset.revision],
+    ["step", isPast && board.dataset.step],
+  ];
   for (const link of document.querySelectorAll("a[data-at-step], #board a[href]")) {
     if (link.origin !== location.origin) continue;
     if (link.pathname === location.pathname) amend(link, view);

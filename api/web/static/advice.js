@@ -8,7 +8,10 @@ const ADVICE = [
   [/Name them with “tuonela rename”/, `Rename them ${OPTIONS}`],
   [/run “tuonela review”/, "chosen “Mark as reviewed” under “More”"],
   [/, or name its encoding with --encoding \(over HTTP, with charset=\)/, ""],
-  [/Export the session again and edit that copy, or pass --force \(\?force=true\) to go ahead\./, "Your draft is kept."],
+  [
+    /Export the session again and edit that copy, or pass --force \(\?force=true\) to go ahead\./,
+    "Your draft is kept.",
+  ],
   [/: tuonela amend \S+ FILE --reason TEXT/, ": choose “Amend the stored session”"],
   [/“tuonela reinstate \S+”/, "“Reinstate”, under “More” on its page,"],
   [/ \(tuonela draft\)/, ", or on the page “Edit the book”"],

@@ -1,7 +1,20 @@
-import { call, confirmed, keepDraft, leaveFor, make, newKey, onPress, onSubmit, problemList, report, reportFailure, root } from "./api.js";
+import {
+  call,
+  confirmed,
+  keepDraft,
+  leaveFor,
+  make,
+  newKey,
+  onPress,
+  onSubmit,
+  problemList,
+  report,
+  reportFailure,
+  root,
+} from "./api.js";
 import { changesAnything, previewed } from "./preview.js";
 
-const form = document.getElementById("amend");
+const form = document.forms.namedItem("amend");
 const { session, step } = form.dataset;
 const { text, reason, as_played, force } = form.elements;
 const forgetDraft = keepDraft(text, `amend ${session} ${step}`);
@@ -18,8 +31,11 @@ onPress(draft, async () => {
 });
 
 function showPreview(preview) {
-  const verdict = !changesAnything(preview) ? "Nothing would change."
-    : preview.new_flags.length ? "Saving this needs “Keep new breaches as played”." : "Nothing is saved yet.";
+  const verdict = !changesAnything(preview)
+    ? "Nothing would change."
+    : preview.new_flags.length
+      ? "Saving this needs “Keep new breaches as played”."
+      : "Nothing is saved yet.";
   report(...previewed(preview, step ? null : text), make("p", {}, verdict));
 }
 
@@ -32,7 +48,9 @@ async function bringUpToDate() {
   document.getElementById("stale").hidden = true;
   force.checked = false;
   await submit("preview");
-  const clashes = data.clashes ? ` Someone else changed the same lines as you in ${data.clashes === 1 ? "one place" : `${data.clashes} places`}, where it now shows both versions.` : "";
+  const clashes = data.clashes
+    ? ` Someone else changed the same lines as you in ${data.clashes === 1 ? "one place" : `${data.clashes} places`}, where it now shows both versions.`
+    : "";
   document.getElementById("problems").prepend(make("p", {}, `Your draft is up to date.${clashes}`));
 }
 
@@ -47,7 +65,11 @@ async function submit(action) {
   });
   if (status === 409 && step) data.detail += ". Reload to see it; your draft is kept.";
   if (status === 409 && !step) document.getElementById("stale").hidden = false;
-  if (data.errors) return report(problemList(data.errors, "error", step ? null : text, { steps: true }), make("p", {}, "Nothing was stored."));
+  if (data.errors)
+    return report(
+      problemList(data.errors, "error", step ? null : text, { steps: true }),
+      make("p", {}, "Nothing was stored."),
+    );
   if (!ok) return reportFailure(data);
   if (!data.stored) return showPreview(data);
   forgetDraft();

@@ -3,17 +3,29 @@ import { forThePage } from "./advice.js";
 
 export const root = document.body.dataset.root;
 
+/** @param {Event} event */
+export const targetOf = (event) => /** @type {PageElement} */ (event.target);
+
 // Once a click has written or asked something, the rest of its double click is dropped, whatever
 // button has come under the pointer by then.
 let clickActed = false;
-addEventListener("click", (event) => {
-  if (event.detail < 2) clickActed = false;
-  if (!clickActed || !event.target.closest("button")) return;
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}, { capture: true });
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2) clickActed = false;
+    if (!clickActed || !targetOf(event).closest("button")) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  },
+  { capture: true },
+);
 
-/** Resolves to {ok, status, data, headers}. A status of 0 means that no answer came. */
+/**
+ * Resolves to {ok, status, data, headers}. A status of 0 means that no answer came.
+ * @param {string} method
+ * @param {string} path
+ * @param {{body?: any, query?: any, headers?: Record<string, string>, writes?: boolean}} options
+ */
 export async function call(method, path, { body, query, headers, writes = method !== "GET" } = {}) {
   clickActed ||= writes;
   const raw = body instanceof Blob || body instanceof FormData;
@@ -27,7 +39,8 @@ export async function call(method, path, { body, query, headers, writes = method
     });
     const data = response.status === 204 ? null : await response.json();
     if (data?.detail) data.detail = forThePage(data.detail);
-    if (response.status === 401) data.detail = "You are signed out, or your link was revoked. Nothing you typed is lost.";
+    if (response.status === 401)
+      data.detail = "You are signed out, or your link was revoked. Nothing you typed is lost.";
     return { ok: response.ok, status: response.status, data, headers: response.headers };
   } catch {
     return { ok: false, status: 0, data: { detail: "The server cannot be reached. Nothing you typed is lost." } };
@@ -68,15 +81,34 @@ export function problemList(problems, className, textarea, { steps = false } = {
   }
   const items = [...alike.values()].map((same) => {
     const [{ rule, message }] = same;
-    const lines = textarea ? places("", same.map(({ line }) => line), (line) => lineButton(textarea, line)) : [];
-    const numbers = steps ? places(same.length > 1 ? "Steps " : "Step ", same.map(({ step }) => step), String) : [];
+    const lines = textarea
+      ? places(
+          "",
+          same.map(({ line }) => line),
+          (line) => lineButton(textarea, line),
+        )
+      : [];
+    const numbers = steps
+      ? places(
+          same.length > 1 ? "Steps " : "Step ",
+          same.map(({ step }) => step),
+          String,
+        )
+      : [];
     const cited = isGameRule(rule) ? [make("b", {}, rule), " "] : [];
-    return make("li", { className }, ...lines, ...(numbers.length ? [...numbers, "· "] : []), ...cited, forThePage(message));
+    return make(
+      "li",
+      { className },
+      ...lines,
+      ...(numbers.length ? [...numbers, "· "] : []),
+      ...cited,
+      forThePage(message),
+    );
   });
   return make("ul", {}, ...items);
 }
 
-export function reportFailure({ errors, detail }, textarea) {
+export function reportFailure({ errors = null, detail }, textarea) {
   if (errors) report(problemList(errors, "error", textarea), make("p", {}, "Nothing was stored."));
   else report(make("ul", {}, make("li", { className: "error" }, detail)));
 }
@@ -127,14 +159,24 @@ export function leaveFor(address) {
 /** Asks before what cannot be undone. Resolves to whether the button called `verb` was pressed. */
 export function confirmed(question, verb) {
   clickActed = true;
-  const buttons = [make("button", { value: "yes" }, verb), " ", make("button", { className: "plain", autofocus: true }, "Cancel")];
-  const dialog = make("dialog", { ariaLabel: question }, make("form", { method: "dialog" }, make("p", {}, question), ...buttons));
+  const buttons = [
+    make("button", { value: "yes" }, verb),
+    " ",
+    make("button", { className: "plain", autofocus: true }, "Cancel"),
+  ];
+  const dialog = make(
+    "dialog",
+    { ariaLabel: question },
+    make("form", { method: "dialog" }, make("p", {}, question), ...buttons),
+  );
   document.body.append(dialog);
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => {
-    dialog.remove();
-    resolve(dialog.returnValue === "yes");
-  }));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    }),
+  );
 }
 
 /** Keeps what is typed in a field through a reload, until the result is called. */

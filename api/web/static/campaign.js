@@ -4,9 +4,11 @@ import { call, onSubmit, reportFailure } from "./api.js";
 const { session, step } = document.getElementById("moment").elements;
 session.addEventListener("change", () => (step.value = ""));
 
-document.getElementById("book")?.addEventListener("formdata", ({ formData }) => formData.get("last") || formData.delete("last"));
+document
+  .getElementById("book")
+  ?.addEventListener("formdata", ({ formData }) => formData.get("last") || formData.delete("last"));
 
-for (const form of document.querySelectorAll("form[data-path]")) {
+for (const form of [...document.forms].filter((form) => form.dataset.path)) {
   onSubmit(form, async () => {
     const { ok, data } = await call("POST", form.dataset.path, { body: Object.fromEntries(new FormData(form)) });
     if (ok) return location.reload();

@@ -3,15 +3,17 @@ import { forThePage } from "./advice.js";
 import { make } from "./api.js";
 import { newJob } from "./job.js";
 
-const form = document.getElementById("book");
+const form = document.forms.namedItem("book");
 const verdict = document.getElementById("verdict");
-const choices = (button) => String(new URLSearchParams(new FormData(form, button)));
+const choices = (button) =>
+  String(new URLSearchParams([...new FormData(form, button)].map(([name, value]) => [name, String(value)])));
 const underway = new Set();
 let asking, checked;
 
 async function check() {
   asking?.abort();
-  const { signal } = (asking = new AbortController());
+  asking = new AbortController();
+  const { signal } = asking;
   const asked = choices();
   const said = await fetch(`?${asked}&check`, { signal })
     .then((response) => (response.ok ? response.text() : ""))
@@ -22,7 +24,7 @@ async function check() {
 }
 
 function withKey(address, key) {
-  const url = new URL(address, location);
+  const url = new URL(address, location.href);
   url.searchParams.set("job", key);
   return url;
 }
@@ -32,7 +34,9 @@ async function failure(response) {
   const text = await response.text();
   if (response.headers.get("Content-Type")?.includes("json")) return forThePage(JSON.parse(text).detail);
   const page = new DOMParser().parseFromString(text, "text/html");
-  return page.querySelector("#verdict .problem, main > h1 + p")?.textContent ?? `The server answered ${response.status}.`;
+  return (
+    page.querySelector("#verdict .problem, main > h1 + p")?.textContent ?? `The server answered ${response.status}.`
+  );
 }
 
 async function save(address, job, signal) {
@@ -63,10 +67,12 @@ async function showing(control, place, work) {
 /** The story is a page with a policy of its own, so the browser must go there itself. */
 function read(address, job, signal) {
   location.assign(withKey(address, job.key));
-  return job.follow(new Promise((resolve) => {
-    addEventListener("pageshow", () => resolve(), { once: true });
-    signal.addEventListener("abort", () => resolve(window.stop()));
-  }));
+  return job.follow(
+    new Promise((resolve) => {
+      addEventListener("pageshow", () => resolve(), { once: true });
+      signal.addEventListener("abort", () => resolve(window.stop()));
+    }),
+  );
 }
 
 // A browser would open some formats. Here every button but the first saves its file.
@@ -81,7 +87,8 @@ for (const link of document.querySelectorAll(".downloads a")) {
   link.addEventListener("click", (event) => {
     event.preventDefault();
     const address = new URL(link.href);
-    if (link.matches("[data-talk]") && document.getElementById("table-talk").checked) address.searchParams.set("table_talk", "true");
+    if (link.matches("[data-talk]") && document.getElementById("table-talk").checked)
+      address.searchParams.set("table_talk", "true");
     showing(link, link.parentElement.querySelector(".jobs"), (...job) => save(address, ...job));
   });
 }

@@ -4,7 +4,7 @@ import { sendFile } from "./job.js";
 import { namesIn } from "./names.js";
 import { offerReread } from "./reread.js";
 
-const form = document.getElementById("import");
+const form = document.forms.namedItem("import");
 const { text, file, folder, together, campaign, dates, as_played } = form.elements;
 const forgetDraft = keepDraft(text, "import");
 const LONGEST_SHOWN = 2 ** 20;
@@ -37,9 +37,18 @@ async function choose(files) {
 
 function chooseFolder() {
   const suffixes = folder.dataset.suffixes.split(" ");
-  const isRecord = (each) => each.size && !each.webkitRelativePath.includes("/.") && suffixes.some((end) => each.name.toLowerCase().endsWith(end));
+  const isRecord = (each) =>
+    each.size &&
+    !each.webkitRelativePath.includes("/.") &&
+    suffixes.some((end) => each.name.toLowerCase().endsWith(end));
   const files = [...folder.files].filter(isRecord);
-  if (!files.length) return show(...failure({ detail: "This folder holds no logs, chats, transcripts or notes. For Foundry's messages, choose a zip of the folder." }));
+  if (!files.length)
+    return show(
+      ...failure({
+        detail:
+          "This folder holds no logs, chats, transcripts or notes. For Foundry's messages, choose a zip of the folder.",
+      }),
+    );
   campaign.value ||= files[0].webkitRelativePath.split("/")[0];
   choose(files);
 }
@@ -47,7 +56,9 @@ function chooseFolder() {
 function options(fileName) {
   const fields = new FormData(form);
   const single = ["title", "campaign", "game", "zone", "dates", "table_talk"].map((key) => [key, fields.get(key)]);
-  const renamings = fields.get("rename").split("\n").map((line) => ["rename", line.trim()]);
+  const renamings = String(fields.get("rename"))
+    .split("\n")
+    .map((line) => ["rename", line.trim()]);
   const players = namesIn(fields.get("players")).map((player) => ["players", player]);
   const all = [["as_played", String(as_played.checked)], ["name", fileName], ...single, ...renamings, ...players];
   return all.filter(([, value]) => value);
@@ -70,7 +81,9 @@ async function settleDates(all) {
   }
   const found = all.map(({ body }) => dating.get(body) ?? {});
   for (const [index, { program, ambiguous }] of found.entries()) {
-    const orders = new Set(found.filter((other) => other.program === program && other.order).map((other) => other.order));
+    const orders = new Set(
+      found.filter((other) => other.program === program && other.order).map((other) => other.order),
+    );
     if (ambiguous && orders.size === 1) all[index].query.push(["dates", ...orders]);
   }
 }
@@ -78,7 +91,8 @@ async function settleDates(all) {
 /** If a date could be two, a button for each order, which checks again. */
 function offerDates({ errors, warnings }) {
   if (![...(errors ?? []), ...(warnings ?? [])].some(({ message }) => message?.includes("--dates dmy"))) return "";
-  const button = (order, label) => make("button", { value: "check", className: "plain", onclick: () => (dates.value = order) }, label);
+  const button = (order, label) =>
+    make("button", { value: "check", className: "plain", onclick: () => (dates.value = order) }, label);
   return make("p", {}, button("dmy", "Day first"), " ", button("mdy", "Month first"));
 }
 
@@ -90,7 +104,7 @@ function show(...parts) {
 function offerBoth(original, canImport) {
   const amend = () => {
     sessionStorage.setItem(`amend ${original} `, text.value);
-    location = `${root}/sessions/${original}/amend`;
+    location.assign(`${root}/sessions/${original}/amend`);
   };
   const buttons = [
     text.value && make("button", { type: "button", onclick: amend }, "Amend the stored session"),
@@ -105,24 +119,43 @@ async function send(upload, action, textarea, showJob) {
   if (action === "check" || (action === "import" && textarea?.value)) {
     const { ok, data } = await sendFile("/checks", upload, showJob);
     if (!ok) return { parts: failure(data, textarea) };
-    if (data.edited_copy_of && textarea) return { parts: [...findings(data, textarea), offerBoth(data.edited_copy_of, data.ok)] };
-    if (action === "check" || !data.ok) return { parts: [...findings(data, textarea), offerDates(data), verdict(data), data.rereadable ? offerReread(upload) : ""] };
+    if (data.edited_copy_of && textarea)
+      return { parts: [...findings(data, textarea), offerBoth(data.edited_copy_of, data.ok)] };
+    if (action === "check" || !data.ok)
+      return {
+        parts: [
+          ...findings(data, textarea),
+          offerDates(data),
+          verdict(data),
+          data.rereadable ? offerReread(upload) : "",
+        ],
+      };
   }
   const { ok, data } = await sendFile("/sessions", upload, showJob);
   if (!ok) return { parts: [...failure(data, textarea), offerDates(data)] };
   forgetDraft();
   const plain = data.created && !data.warnings.length && !data.speakers;
-  return { parts: [...findings(data, textarea), offerDates(data), receipt(data), data.rereadable ? offerReread(upload) : ""], opens: plain && data.id };
+  return {
+    parts: [...findings(data, textarea), offerDates(data), receipt(data), data.rereadable ? offerReread(upload) : ""],
+    opens: plain && data.id,
+  };
 }
 
 /** A browser will not read a file again once it has changed on disk. */
 async function hasChanged(each) {
-  return each.slice(0, 1).arrayBuffer().then(() => false, () => true);
+  return each
+    .slice(0, 1)
+    .arrayBuffer()
+    .then(
+      () => false,
+      () => true,
+    );
 }
 
 async function submit(action) {
   for (const each of chosen) {
-    if (await hasChanged(each)) return show(...failure({ detail: `${each.name} has changed since you chose it. Choose it again.` }));
+    if (await hasChanged(each))
+      return show(...failure({ detail: `${each.name} has changed since you chose it. Choose it again.` }));
   }
   const all = uploads();
   if (all.length > 1 && !dates.value) await settleDates(all);

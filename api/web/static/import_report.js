@@ -1,7 +1,11 @@
 // What the server found in a file, in words.
 import { make, problemList, root } from "./api.js";
 
-const counted = (counts) => Object.entries(counts).filter(([, n]) => n).map(([what, n]) => `${what} (${n})`).join(", ");
+const counted = (counts) =>
+  Object.entries(counts)
+    .filter(([, n]) => n)
+    .map(([what, n]) => `${what} (${n})`)
+    .join(", ");
 
 function contents({ speakers, messages, rolls, unreadable, kinds, left_out, ...counts }) {
   if (!speakers) return "";
@@ -33,7 +37,7 @@ export function receipt({ id, title, created, added }) {
   return make("p", {}, done, make("a", { href: `${root}/sessions/${id}` }, title));
 }
 
-export function failure({ errors, detail, warnings }, textarea) {
+export function failure({ errors = null, detail, warnings = [] }, textarea) {
   if (!errors) return [problemList([{ message: detail }], "error")];
   return [...findings({ errors, warnings }, textarea), make("p", {}, "Nothing was stored.")];
 }

@@ -22,7 +22,8 @@ let told = null;
 
 function state() {
   if (key) return ["You are leading.", "Stop leading"];
-  if (following) return [leadersStep === null ? "Waiting for someone to lead." : "You are following the leader.", "Leave"];
+  if (following)
+    return [leadersStep === null ? "Waiting for someone to lead." : "You are following the leader.", "Leave"];
   return leadersStep === null ? [] : ["Someone is leading this replay.", hasLeft ? "Rejoin" : "Follow"];
 }
 
@@ -39,8 +40,8 @@ function show() {
 function follow(on) {
   hasLeft ||= following && !on;
   following = on;
-  const address = new URL(location);
-  if (on) address.searchParams.set("follow", 1);
+  const address = new URL(location.href);
+  if (on) address.searchParams.set("follow", "1");
   else address.searchParams.delete("follow");
   history.replaceState(history.state, "", address);
   show();
@@ -58,7 +59,10 @@ function hold(newOne) {
 function send(method, query, ownKey) {
   const headers = { "X-Tuonela": "1", "Content-Type": "application/json" };
   const request = { method, headers, body: JSON.stringify({ key: ownKey }), signal: AbortSignal.timeout(10000) };
-  return fetch(`${path}?${query}`, request).then(({ status }) => status, () => 0);
+  return fetch(`${path}?${query}`, request).then(
+    ({ status }) => status,
+    () => 0,
+  );
 }
 
 /** One at a time, so that an earlier step cannot arrive after a later one. */
@@ -75,7 +79,10 @@ function tell() {
 async function stop() {
   const was = key;
   hold(null);
-  await (sending = sending.then(() => send("DELETE", "", was)));
+  sending = sending.then(async () => {
+    await send("DELETE", "", was);
+  });
+  await sending;
   leadersStep = null;
   show();
 }

@@ -13,11 +13,15 @@ export const atTheEnd = () => board.dataset.step === element("scrubber").max;
 /** A write is sent again, with the same key, until the server has answered it. */
 export async function deliver(path, options, key) {
   for (;;) {
-    const answer = await call("POST", session + path, { ...options, headers: { "Idempotency-Key": key, ...options.headers } });
+    const answer = await call("POST", session + path, {
+      ...options,
+      headers: { "Idempotency-Key": key, ...options.headers },
+    });
     if (answer.status && answer.status < 502) return answer;
-    const waiting = answer.status === 507
-      ? "The server’s disk is full. This will be recorded, once, when there is room."
-      : "No connection. This will be recorded, once, when it is back.";
+    const waiting =
+      answer.status === 507
+        ? "The server’s disk is full. This will be recorded, once, when there is room."
+        : "No connection. This will be recorded, once, when it is back.";
     report(make("p", {}, waiting), make("p", { className: "line" }, options.body.text ?? ""));
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }

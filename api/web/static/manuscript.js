@@ -1,6 +1,7 @@
 // Editing a book. The server draws every line; this sends changes, and fetches the page again.
-import { base64, deliver, keep, kept, post, say } from "./manuscript_outbox.js";
+import { targetOf } from "./api.js";
 import { ends, extendTo, focusLine, lineAt, lineCalled, lines, makeCurrent, select, tick } from "./manuscript_lines.js";
+import { base64, deliver, keep, kept, post, say } from "./manuscript_outbox.js";
 
 const byId = (id) => document.getElementById(id);
 const writing = byId("writing");
@@ -45,7 +46,8 @@ function showDraft() {
 }
 
 function showMatter() {
-  for (const [field, typed] of Object.entries(byId("matter") ? kept.matter : {})) byId("matter").elements[field].value = typed.text;
+  for (const [field, typed] of Object.entries(byId("matter") ? kept.matter : {}))
+    byId("matter").elements[field].value = typed.text;
 }
 
 async function draftChanges() {
@@ -92,7 +94,8 @@ const change = (changes, about) => send("changes", async () => ({ changes: await
 /** What is on its way cannot be typed over, since the answer will clear it. */
 function lock() {
   byId("desk").ariaBusy = String(busy);
-  for (const field of document.querySelectorAll("#writing textarea, #matter :is(input, textarea)")) field.readOnly = busy;
+  for (const field of document.querySelectorAll("#writing textarea, #matter :is(input, textarea)"))
+    field.readOnly = busy;
 }
 
 /** Once another's edit has been shown, a second try may replace it. */
@@ -118,7 +121,8 @@ async function refresh(key) {
   if (desk) byId("desk").replaceWith(desk);
   show();
   scrollTo(scrollX, top);
-  if (focused.isConnected && focused.checkVisibility() && focused !== document.body) focused.focus();
+  if (focused instanceof HTMLElement && focused.isConnected && focused.checkVisibility() && focused !== document.body)
+    focused.focus();
   else if (kept.draft) text.focus();
   else if (line && lineCalled(line.id)) focusLine(lineCalled(line.id));
   else (stops()[Math.min(place, stops().length - 1)] ?? document.querySelector("h1")).focus({ preventScroll: true });
@@ -177,7 +181,8 @@ const actions = {
 };
 
 addEventListener("click", (event) => {
-  const { target, detail } = event;
+  const { detail } = event;
+  const target = targetOf(event);
   const line = lineAt(target);
   const button = target.closest("main button");
   // By its second click, a double click may be over another button.
@@ -188,7 +193,8 @@ addEventListener("click", (event) => {
 });
 
 addEventListener("keydown", (event) => {
-  const { target, key, shiftKey, repeat } = event;
+  const { key, shiftKey, repeat } = event;
+  const target = targetOf(event);
   const command = event.ctrlKey || event.metaKey;
   const line = lineAt(target);
   let act;
@@ -212,10 +218,11 @@ addEventListener("keydown", (event) => {
 });
 
 // Firefox clicks a button when Space comes up, whatever happened when it went down.
-addEventListener("keyup", (event) => event.key === " " && event.target.matches(".text") && event.preventDefault());
+addEventListener("keyup", (event) => event.key === " " && targetOf(event).matches(".text") && event.preventDefault());
 addEventListener("focusin", ({ target }) => lineAt(target) && makeCurrent(lineAt(target)));
 
-addEventListener("input", ({ target }) => {
+addEventListener("input", (event) => {
+  const target = targetOf(event);
   if (target === text) kept.draft.text = text.value;
   else if (target.closest("#matter") && target.type !== "file") {
     kept.matter[target.name] = { was: target.defaultValue, ...kept.matter[target.name], text: target.value };
@@ -224,8 +231,10 @@ addEventListener("input", ({ target }) => {
 });
 
 addEventListener("submit", (event) => {
-  if (event.target === writing) change(draftChanges, { done: WRITTEN[kept.draft.action][1], clears: "draft", line: kept.draft.line });
-  else if (event.target.id === "matter") change(matterChanges, { done: "Saved the front matter.", clears: "matter" });
+  if (event.target === writing)
+    change(draftChanges, { done: WRITTEN[kept.draft.action][1], clears: "draft", line: kept.draft.line });
+  else if (targetOf(event).id === "matter")
+    change(matterChanges, { done: "Saved the front matter.", clears: "matter" });
   else return;
   event.preventDefault();
 });

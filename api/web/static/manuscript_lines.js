@@ -20,10 +20,12 @@ export function select(run) {
   const [first, last] = ends() ?? [];
   for (const line of lines()) {
     const { number } = end(line);
-    line.firstElementChild.checked = Boolean(first) && first.number <= number && number <= last.number;
+    line.querySelector(":scope > input").checked = Boolean(first) && first.number <= number && number <= last.number;
   }
   document.getElementById("tools").hidden = !first || !lines().length;
-  if (first) document.getElementById("selected").textContent = `${(last.number - first.number + 1).toLocaleString("en")} selected`;
+  if (first)
+    document.getElementById("selected").textContent =
+      `${(last.number - first.number + 1).toLocaleString("en")} selected`;
 }
 
 export const extendTo = (line, from = line) => select([kept.run?.[0] ?? end(from), end(line)]);

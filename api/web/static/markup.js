@@ -17,19 +17,26 @@ let queue = Promise.resolve();
 
 /** Changes wait for each other, and one is kept only if the server can make sense of it. */
 function change(decide, { always = false } = {}) {
-  return (queue = queue.then(async () => {
+  queue = queue.then(async () => {
     const wanted = decide();
     const { marks = sitting.marks, declined = sitting.declined } = wanted;
     list.ariaBusy = "true";
-    const { ok, status, data } = await ask("", { first: Number(first), limit: Number(limit), edits: editsOf(marks), declined });
+    const { ok, status, data } = await ask("", {
+      first: Number(first),
+      limit: Number(limit),
+      edits: editsOf(marks),
+      declined,
+    });
     list.ariaBusy = "false";
     if (ok) rows = data;
     if (ok) report();
     else reportFailure(data);
     const keeps = Object.keys(wanted).length && (ok || always || status === 0);
-    if (keeps && !sitting.keep(wanted)) reportFailure({ detail: "This browser cannot keep your marks, so save them before you leave." });
+    if (keeps && !sitting.keep(wanted))
+      reportFailure({ detail: "This browser cannot keep your marks, so save them before you leave." });
     draw();
-  }));
+  });
+  return queue;
 }
 
 const add = (mark) => change(() => ({ marks: [...sitting.marks, mark] }));
@@ -37,7 +44,8 @@ const isMarked = (row) => sitting.marks.some((mark) => mark.row === row.id && ma
 const marksFrom = (row) => row.proposed.map((each) => ({ ...each, row: row.id, step: row.step, proposed: true }));
 
 const on = {
-  accept: (some) => change(() => ({ marks: [...sitting.marks, ...some.filter((row) => !isMarked(row)).flatMap(marksFrom)] })),
+  accept: (some) =>
+    change(() => ({ marks: [...sitting.marks, ...some.filter((row) => !isMarked(row)).flatMap(marksFrom)] })),
   decline: (row) => change(() => ({ declined: [...sitting.declined, row.id] })),
   remove: (mark) => change(() => ({ marks: sitting.marks.filter((each) => each !== mark) }), { always: true }),
   async correct(row, mark, proposedAt) {
@@ -66,11 +74,21 @@ function draw() {
   element(focused)?.querySelector("button").focus({ preventScroll: true });
   element("accept-all").hidden = !rows.some((row) => row.proposed.length && row.sure);
   const waiting = rows.filter((row) => row.proposed.length && !row.sure).length;
-  element("waiting").textContent = waiting ? `${waiting} ${waiting === 1 ? "proposal is not sure, and waits" : "proposals are not sure, and wait"} for you.` : "";
+  element("waiting").textContent = waiting
+    ? `${waiting} ${waiting === 1 ? "proposal is not sure, and waits" : "proposals are not sure, and wait"} for you.`
+    : "";
   const count = sitting.marks.length;
   element("count").textContent = `${count || "No"} ${count === 1 ? "mark" : "marks"} to save`;
-  element("pending").replaceChildren(...sitting.marks.map((mark) =>
-    make("li", {}, `Step ${mark.step}: ${mark.label ?? describe(mark.edit)} `, button("Remove", () => on.remove(mark)))));
+  element("pending").replaceChildren(
+    ...sitting.marks.map((mark) =>
+      make(
+        "li",
+        {},
+        `Step ${mark.step}: ${mark.label ?? describe(mark.edit)} `,
+        button("Remove", () => on.remove(mark)),
+      ),
+    ),
+  );
   for (const each of saving.querySelectorAll("button[value]")) each.disabled = !count;
 }
 
@@ -86,7 +104,12 @@ async function markRun(mark) {
   if (last === step) return add({ edit: { step: id, ...mark }, row: id, step });
   const { ok, data } = await ask("", { first: last, limit: 1 });
   if (!ok || !data.length) return reportFailure(ok ? { detail: `There is no step ${last}.` } : data);
-  return add({ edit: { step: id, through: data[0].id, ...mark }, row: id, step, label: `${describe(mark)}, through step ${last}` });
+  return add({
+    edit: { step: id, through: data[0].id, ...mark },
+    row: id,
+    step,
+    label: `${describe(mark)}, through step ${last}`,
+  });
 }
 
 /** The marks that come before a move, and the stored step that it follows. */
@@ -111,23 +134,37 @@ async function openForm(row, where, type, replaced) {
   const form = data.find((each) => each.type === type);
   if (!form) return reportFailure({ detail: "That move cannot be made here." });
   const inPlace = where === "step";
-  if (inPlace && row.private) return reportFailure({ detail: "This step is private, and a move in its place would not be." });
-  const takesWords = !row.private && (inPlace || form.fields.some(({ name, required }) => name === "words" && required));
-  const start = replaced?.move ?? { ...form.next[0], ...(row.by && { by: row.by }), words: takesWords ? row.words : "" };
+  if (inPlace && row.private)
+    return reportFailure({ detail: "This step is private, and a move in its place would not be." });
+  const takesWords =
+    !row.private && (inPlace || form.fields.some(({ name, required }) => name === "words" && required));
+  const start = replaced?.move ?? {
+    ...form.next[0],
+    ...(row.by && { by: row.by }),
+    words: takesWords ? row.words : "",
+  };
   function onLine({ text, move }) {
     const asides = inPlace ? [...row.comments, row.source].filter(Boolean) : [];
     const whole = [text + (asides.length && !move.words ? ":" : ""), ...asides].join(" ");
     const edit = { [where]: row.id, text: whole, ...(inPlace && { was: row.was }) };
     const mark = { ...replaced, edit, move, label: text, row: row.id, step: row.step };
     chosen = null;
-    return replaced ? change(() => ({ marks: sitting.marks.map((each) => (each === replaced ? mark : each)) })) : add(mark);
+    return replaced
+      ? change(() => ({ marks: sitting.marks.map((each) => (each === replaced ? mark : each)) }))
+      : add(mark);
   }
   const tryMove = (move) => ask("/lines", { ...asked, move });
   const shown = moveForm(form, { session, start, action: "Mark it", mayBreak: true, tryMove, onLine });
-  shown.querySelector("footer").append(button("Cancel", () => {
-    which.value = "";
-    shown.remove();
-  }, { className: "plain" }));
+  shown.querySelector("footer").append(
+    button(
+      "Cancel",
+      () => {
+        which.value = "";
+        shown.remove();
+      },
+      { className: "plain" },
+    ),
+  );
   list.querySelector(".move-form")?.remove();
   element(`step-${row.step}`).append(shown);
   shown.scrollIntoView({ block: "nearest" });
@@ -136,10 +173,12 @@ async function openForm(row, where, type, replaced) {
 through.addEventListener("input", showRun);
 onPress(tools.querySelector(".chips"), ({ dataset }) => markRun(JSON.parse(dataset.mark)));
 onSubmit(element("speaker"), () => markRun({ speaker: element("speaker").elements.speaker.value.trim() }));
-for (const select of [place, which]) select.addEventListener("change", () => which.value && openForm(chosen, place.value, which.value));
+for (const select of [place, which])
+  select.addEventListener("change", () => which.value && openForm(chosen, place.value, which.value));
 onPress(element("accept-all"), () => on.accept(rows.filter((row) => row.sure)));
 onPress(element("discard"), async () => {
-  if (await confirmed("Discard every mark that is not saved?", "Discard")) await change(() => ({ marks: [], declined: [] }), { always: true });
+  if (await confirmed("Discard every mark that is not saved?", "Discard"))
+    await change(() => ({ marks: [], declined: [] }), { always: true });
 });
 
 onSubmit(saving, async (action) => {
@@ -153,18 +192,29 @@ onSubmit(saving, async (action) => {
   });
   if (ok ? data.new_flags.length : data.errors) element("as-played").hidden = false;
   if (!ok) return reportFailure(data);
-  if (!data.stored) return report(...previewed(data), make("p", {}, changesAnything(data) ? "Nothing is saved yet." : "Nothing would change."));
+  if (!data.stored)
+    return report(
+      ...previewed(data),
+      make("p", {}, changesAnything(data) ? "Nothing is saved yet." : "Nothing would change."),
+    );
   sitting.keep({ marks: [] });
   return leaveFor(`${root}/sessions/${session}?step=${data.changes.find(({ after }) => after)?.step ?? data.steps}`);
 });
 
 const adoption = document.querySelector("#adoption form");
-if (adoption) onSubmit(adoption, async () => {
-  const { game, players } = adoption.elements;
-  const body = { game: game.value, players: players.value.split(/,| and /).map((each) => each.trim()).filter(Boolean) };
-  const { ok, data } = await call("POST", `/sessions/${session}/adoptions`, { body });
-  return ok ? leaveFor(`${root}/sessions/${data.id}/markup`) : reportFailure(data);
-});
+if (adoption)
+  onSubmit(adoption, async () => {
+    const { game, players } = adoption.elements;
+    const body = {
+      game: game.value,
+      players: players.value
+        .split(/,| and /)
+        .map((each) => each.trim())
+        .filter(Boolean),
+    };
+    const { ok, data } = await call("POST", `/sessions/${session}/adoptions`, { body });
+    return ok ? leaveFor(`${root}/sessions/${data.id}/markup`) : reportFailure(data);
+  });
 
 await change(() => ({}));
 element(location.hash.slice(1))?.scrollIntoView();

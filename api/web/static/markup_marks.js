@@ -19,10 +19,16 @@ export function sittingOf(session, onChange) {
     onChange();
   });
   return {
-    get marks() { return kept.marks; },
-    get declined() { return kept.declined; },
+    get marks() {
+      return kept.marks;
+    },
+    get declined() {
+      return kept.declined;
+    },
     /** Stays the same until the marks change, so that a repeated save stores them once. */
-    get key() { return kept.key; },
+    get key() {
+      return kept.key;
+    },
     /** False if the browser would not keep it through a reload. */
     keep(change) {
       kept = { ...kept, ...change, key: newKey() };

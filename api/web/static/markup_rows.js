@@ -10,27 +10,48 @@ function said(row) {
   const label = row.message_kind ? [row.by, row.message_kind].filter(Boolean).join(" · ") : row.line;
   const talk = row.message_kind === "table talk" || /^\(\(.*\)\)$/s.test(row.words);
   const line = row.message_kind === "roll" || row.message_kind === "card" ? row.line : label;
-  return make("p", { className: talk ? "said aside-words" : "said" },
+  return make(
+    "p",
+    { className: talk ? "said aside-words" : "said" },
     ...[line, row.private && "private"].filter(Boolean).map((each) => make("small", {}, each)),
     row.words,
-    ...row.comments.map((each) => make("span", { className: "aside-words" }, ` ${each}`)));
+    ...row.comments.map((each) => make("span", { className: "aside-words" }, ` ${each}`)),
+  );
 }
 
 /** `on` has choose, accept, decline, correct and remove. */
 export function rowElement(row, marks, on) {
   const item = (mark, ...buttons) => make("li", {}, make("span", {}, mark.label ?? describe(mark.edit)), ...buttons);
   const correct = (mark, at) => (mark.move ? button("Correct", () => on.correct(row, mark, at)) : "");
-  const pending = marks.map((mark) => item(mark, correct(mark), button("Remove", () => on.remove(mark))));
+  const pending = marks.map((mark) =>
+    item(
+      mark,
+      correct(mark),
+      button("Remove", () => on.remove(mark)),
+    ),
+  );
   const proposed = row.proposed.map((mark, at) => item(mark, correct(mark, at)));
-  const verdicts = make("p", { className: "verdicts" },
-    button("Accept", () => on.accept([row]), { className: "", ariaLabel: `Accept for step ${row.step}` }), " ",
+  const verdicts = make(
+    "p",
+    { className: "verdicts" },
+    button("Accept", () => on.accept([row]), { className: "", ariaLabel: `Accept for step ${row.step}` }),
+    " ",
     button("Leave it", () => on.decline(row), { className: "plain", ariaLabel: `Leave it, at step ${row.step}` }),
-    row.sure ? "" : make("span", { className: "aside" }, " Not sure, so Accept all leaves it."));
-  return make("li", { id: `step-${row.step}` },
-    button(row.step, (event) => on.choose(row, event.shiftKey), { className: "number", ariaLabel: `Mark step ${row.step}` }),
+    row.sure ? "" : make("span", { className: "aside" }, " Not sure, so Accept all leaves it."),
+  );
+  return make(
+    "li",
+    { id: `step-${row.step}` },
+    button(row.step, (event) => on.choose(row, event.shiftKey), {
+      className: "number",
+      ariaLabel: `Mark step ${row.step}`,
+    }),
     said(row),
     ...(pending.length ? [make("ul", { className: "marks" }, ...pending)] : []),
-    ...(proposed.length ? [make("ul", { className: "marks proposed", ariaLabel: "Proposed" }, ...proposed), verdicts] : []),
+    ...(proposed.length
+      ? [make("ul", { className: "marks proposed", ariaLabel: "Proposed" }, ...proposed), verdicts]
+      : []),
     ...row.doubts.map((doubt) => make("p", { className: "aside" }, `Not proposed: ${doubt}`)),
-    ...(row.problems.length ? [problemList(row.problems, "error")] : []));
+    ...(row.problems.length ? [problemList(row.problems, "error")] : []),
+  );
 }

@@ -19,7 +19,8 @@ function choiceChip(choice, onclick) {
 function typedBox(field, start, properties = {}) {
   const box = field.typed === "words" ? make("textarea", { rows: 2 }) : make("input", { type: field.typed });
   Object.assign(box, { value: start ?? "" }, properties);
-  const value = () => (isBlank(box.value.trim()) ? undefined : field.typed === "number" ? Number(box.value) : box.value.trim());
+  const value = () =>
+    isBlank(box.value.trim()) ? undefined : field.typed === "number" ? Number(box.value) : box.value.trim();
   return { element: box, value };
 }
 
@@ -36,15 +37,19 @@ function tick(field, start) {
 function oneOf(field, start) {
   const only = field.required && !field.typed && field.choices.length === 1;
   let chosen = only ? field.choices[0] : field.choices.find(({ value }) => value === start);
-  const other = field.typed && typedBox(field, chosen ? "" : start, { placeholder: "Another", ariaLabel: `${field.label}: another` });
-  const chips = field.choices.map((choice) => choiceChip(choice, () => {
-    if (other) other.element.value = "";
-    choose(choice === chosen && !field.required ? undefined : choice);
-    changed(element);
-  }));
+  const other =
+    field.typed &&
+    typedBox(field, chosen ? "" : start, { placeholder: "Another", ariaLabel: `${field.label}: another` });
+  const chips = field.choices.map((choice) =>
+    choiceChip(choice, () => {
+      if (other) other.element.value = "";
+      choose(choice === chosen && !field.required ? undefined : choice);
+      changed(element);
+    }),
+  );
   function choose(choice) {
     chosen = choice;
-    chips.forEach((each, at) => (each.ariaPressed = field.choices[at] === chosen));
+    for (const [at, chip] of chips.entries()) chip.ariaPressed = field.choices[at] === chosen;
   }
   choose(chosen);
   other?.element.addEventListener("input", () => choose(undefined));
@@ -59,16 +64,23 @@ function severalOf(field, start) {
   let items = whole || isBlank(start) ? [] : [start].flat();
   const picked = make("div", { className: "chips picked" });
   const labelOf = (item) => field.choices.find(({ value }) => value === item)?.label ?? item;
-  const wholes = field.instead.map((choice) => chip(choice.label, () => set([], choice === whole ? undefined : choice)));
+  const wholes = field.instead.map((choice) =>
+    chip(choice.label, () => set([], choice === whole ? undefined : choice)),
+  );
   function set(list, choice) {
     [items, whole] = [list, choice];
-    wholes.forEach((each, at) => (each.ariaPressed = field.instead[at] === whole));
-    picked.replaceChildren(...items.map((item, at) =>
-      chip(`${labelOf(item)} ×`, () => set(items.toSpliced(at, 1)), { ariaLabel: `Remove ${labelOf(item)}` })));
+    for (const [at, chip] of wholes.entries()) chip.ariaPressed = field.instead[at] === whole;
+    picked.replaceChildren(
+      ...items.map((item, at) =>
+        chip(`${labelOf(item)} ×`, () => set(items.toSpliced(at, 1)), { ariaLabel: `Remove ${labelOf(item)}` }),
+      ),
+    );
     changed(picked);
   }
   set(items, whole);
-  const adders = field.choices.map((choice) => choiceChip(choice, () => set([...items, choice.value].slice(-(field.most ?? Infinity)))));
+  const adders = field.choices.map((choice) =>
+    choiceChip(choice, () => set([...items, choice.value].slice(-(field.most ?? Infinity)))),
+  );
   const element = fieldset(field, make("div", { className: "chips" }, ...wholes, ...adders), picked);
   const list = () => (field.most && items.length === 1 ? items[0] : items);
   return { element, value: () => (whole ? whole.value : items.length ? list() : undefined) };
@@ -84,8 +96,19 @@ function rows(field, start) {
     return controls.at(-1).element;
   }
   (Array.isArray(start) && start.length ? start : [undefined]).forEach(add);
-  const filled = () => controls.filter((each) => !each.missing?.().length).map((each) => each.value()).filter((each) => !isBlank(each));
-  return { element: fieldset(field, list, chip("Add another", () => add().focus())), value: () => (filled().length ? filled() : undefined) };
+  const filled = () =>
+    controls
+      .filter((each) => !each.missing?.().length)
+      .map((each) => each.value())
+      .filter((each) => !isBlank(each));
+  return {
+    element: fieldset(
+      field,
+      list,
+      chip("Add another", () => add().focus()),
+    ),
+    value: () => (filled().length ? filled() : undefined),
+  };
 }
 
 function part(field, start) {
@@ -119,10 +142,16 @@ export function group(fields, start) {
   const more = elements(true).length ? [make("details", {}, make("summary", {}, "Less usual"), ...elements(true))] : [];
   return {
     element: make("div", { className: "fields" }, ...elements(false), ...more),
-    value: () => Object.fromEntries(controls.map(({ field, value }) => {
-      const given = value();
-      return [field.name, given === undefined && field.many && Array.isArray(field.default) ? [] : given];
-    })),
-    missing: () => controls.flatMap(({ field, value, missing }) => missing?.() ?? (field.required && value() === undefined ? [field.label] : [])),
+    value: () =>
+      Object.fromEntries(
+        controls.map(({ field, value }) => {
+          const given = value();
+          return [field.name, given === undefined && field.many && Array.isArray(field.default) ? [] : given];
+        }),
+      ),
+    missing: () =>
+      controls.flatMap(
+        ({ field, value, missing }) => missing?.() ?? (field.required && value() === undefined ? [field.label] : []),
+      ),
   };
 }

@@ -15,14 +15,22 @@ const PAUSE_MS = 120;
  * tryMove      asks for a move's line, where that is not POST /sessions/{id}/lines
  * onLine       called with {text, move, asPlayed}
  */
-export function moveForm(form, { session, query = {}, start = {}, action = "Record", mayBreak = false, tryMove, onLine }) {
+export function moveForm(
+  form,
+  { session, query = {}, start = {}, action = "Record", mayBreak = false, tryMove = null, onLine },
+) {
   const fields = group(form.fields, start);
   const line = make("output", { className: "move-line" });
   const problems = make("div", { className: "move-problems", role: "status" });
   const button = make("button", {}, action);
   const hint = form.hint ? [make("p", { className: "aside" }, form.hint)] : [];
-  const element = make("form", { className: "move-form", autocomplete: "off", ariaLabel: form.title },
-    ...hint, fields.element, make("footer", {}, problems, line, button));
+  const element = make(
+    "form",
+    { className: "move-form", autocomplete: "off", ariaLabel: form.title },
+    ...hint,
+    fields.element,
+    make("footer", {}, problems, line, button),
+  );
   let shown = null;
   let asking = null;
   let timer = null;
@@ -39,13 +47,25 @@ export function moveForm(form, { session, query = {}, start = {}, action = "Reco
     const move = { type: form.type, ...fields.value() };
     const missing = fields.missing();
     if (missing.length) return show(null, "", make("p", { className: "aside" }, `Still needed: ${missing.join(", ")}`));
-    const mine = (asking = tryMove?.(move) ?? call("POST", `/sessions/${session}/lines`, { body: move, query, writes: false }));
+    const mine = tryMove?.(move) ?? call("POST", `/sessions/${session}/lines`, { body: move, query, writes: false });
+    asking = mine;
     const { ok, data } = await mine;
     if (mine !== asking) return;
-    if (!ok) return show(null, "", problemList([{ message: data.detail }], "error"), make("button", { type: "button", className: "plain", onclick: ask }, "Try again"));
+    if (!ok)
+      return show(
+        null,
+        "",
+        problemList([{ message: data.detail }], "error"),
+        make("button", { type: "button", className: "plain", onclick: ask }, "Try again"),
+      );
     const asPlayed = data.problems.length > 0;
     const usable = data.readable && (mayBreak || !asPlayed);
-    show(usable ? { text: data.text, move, asPlayed } : null, data.text ?? "", problemList(data.problems, "error"), problemList(data.warnings, "warning"));
+    show(
+      usable ? { text: data.text, move, asPlayed } : null,
+      data.text ?? "",
+      problemList(data.problems, "error"),
+      problemList(data.warnings, "warning"),
+    );
   }
 
   /** Nothing is sent but the line on the screen, so the button waits for it. */

@@ -1,7 +1,7 @@
 import { call, leaveFor, onSubmit, reportFailure, root } from "./api.js";
 import { namesIn } from "./names.js";
 
-const form = document.getElementById("new");
+const form = document.forms.namedItem("new");
 const now = new Date();
 form.elements.played.valueAsNumber = Date.UTC(now.getFullYear(), now.getMonth(), now.getDate());
 

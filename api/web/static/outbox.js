@@ -19,7 +19,12 @@ export function openOutbox({ onStored, onRefused }) {
       const behind = waiting.splice(0, ok ? 1 : Infinity).slice(1);
       save();
       if (ok) onStored(data);
-      else onRefused(data, move, behind.map(({ text }) => text));
+      else
+        onRefused(
+          data,
+          move,
+          behind.map(({ text }) => text),
+        );
     }
   }
 

@@ -1,6 +1,6 @@
 import { call, onSubmit, reportFailure } from "./api.js";
 
-const form = document.getElementById("photograph");
+const form = document.forms.namedItem("photograph");
 const path = form.getAttribute("action").split("/api/v1")[1];
 
 async function send(method, body) {

@@ -43,32 +43,48 @@ export function startPointing({ onLine, mayBreak }) {
       onLine(line);
     };
     const start = begun(form, wanted);
-    show(form.title, ...above, moveForm(form, { session: board.dataset.session, query: seenAs, start, mayBreak, onLine: send }));
+    show(
+      form.title,
+      ...above,
+      moveForm(form, { session: board.dataset.session, query: seenAs, start, mayBreak, onLine: send }),
+    );
   }
 
   async function openMenu(wanted = {}) {
-    const isTheirs = ({ fields: [by] }) => !wanted.by || by.typed || by.choices.some(({ value }) => value === wanted.by);
+    const isTheirs = ({ fields: [by] }) =>
+      !wanted.by || by.typed || by.choices.some(({ value }) => value === wanted.by);
     const all = await latestForms();
     if (!all.length) return show("Moves", make("p", {}, "The moves could not be fetched. Close this, and try again."));
     const forms = all.filter(isTheirs);
     const next = forms.filter((form) => nextLike(form, wanted).length);
     const listed = (some) => chips(some.map((form) => chip(form.title, () => openForm(form, wanted))));
-    const others = make("details", { open: !next.length }, make("summary", {}, "Other moves"), listed(forms.filter((form) => !next.includes(form))));
+    const others = make(
+      "details",
+      { open: !next.length },
+      make("summary", {}, "Other moves"),
+      listed(forms.filter((form) => !next.includes(form))),
+    );
     show(wanted.by ? `Moves for ${wanted.by}` : "Moves", listed(next), others);
   }
 
   /** `ways` are the moves that one part of the table can start, and `link` leads to its page. */
   function openWay(ways, way, link) {
-    const tabs = ways.map((each) => chip(each.form.title, () => openWay(ways, each, link), { ariaPressed: each === way }));
-    const page = link ? make("p", { className: "aside" }, make("a", { href: link.href }, `About ${link.textContent}`)) : "";
+    const tabs = ways.map((each) =>
+      chip(each.form.title, () => openWay(ways, each, link), { ariaPressed: each === way }),
+    );
+    const page = link
+      ? make("p", { className: "aside" }, make("a", { href: link.href }, `About ${link.textContent}`))
+      : "";
     openForm(way.form, way.wanted, ways.length > 1 ? chips(tabs) : "", page);
   }
 
   function buttonFor(part, forms) {
     const { name, moves } = JSON.parse(part.dataset.point);
-    const ways = moves.flatMap((wanted) => forms
-      .filter((form) => (wanted.type ?? form.type) === form.type && nextLike(form, wanted).length)
-      .map((form) => ({ form, wanted })));
+    const ways = moves.flatMap((wanted) =>
+      forms
+        .filter((form) => (wanted.type ?? form.type) === form.type && nextLike(form, wanted).length)
+        .map((form) => ({ form, wanted })),
+    );
     if (!ways.length) return null;
     const [ariaLabel, className, onclick] = moves[0].type
       ? [`${ways[0].form.title}: ${name}`, "point", () => openWay(ways, ways[0], part.querySelector("a"))]
@@ -80,7 +96,8 @@ export function startPointing({ onLine, mayBreak }) {
   async function offer() {
     const forms = atTheEnd() && table.querySelector("[data-point]") ? await latestForms() : [];
     for (const old of table.querySelectorAll(".point")) old.remove();
-    for (const part of atTheEnd() ? table.querySelectorAll("[data-point]") : []) part.prepend(buttonFor(part, forms) ?? "");
+    for (const part of atTheEnd() ? table.querySelectorAll("[data-point]") : [])
+      part.prepend(buttonFor(part, forms) ?? "");
   }
 
   new MutationObserver(offer).observe(table, { childList: true });

@@ -6,7 +6,10 @@ const MOST_SHOWN = 300;
 function changeItem({ step, kind, before, after }) {
   const outcome = (side) => side.outcome.join(" · ");
   const endsOtherwise = before && after && outcome(before) !== outcome(after);
-  const told = (side) => [kind !== "decided again" && side.text, (endsOtherwise || kind === "decided again") && outcome(side)].filter(Boolean).join(" ⇒ ");
+  const told = (side) =>
+    [kind !== "decided again" && side.text, (endsOtherwise || kind === "decided again") && outcome(side)]
+      .filter(Boolean)
+      .join(" ⇒ ");
   const sides = [before && make("del", {}, told(before)), after && make("ins", {}, told(after))];
   return make("li", {}, make("b", {}, `Step ${step}, ${kind}`), ...sides.filter(Boolean));
 }

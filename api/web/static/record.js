@@ -1,5 +1,16 @@
 // What can be done to a session from its replay page: record, undo and mark.
-import { call, isGameRule, keepDraft, make, newKey, onPress, onSubmit, problemList, report, reportFailure } from "./api.js";
+import {
+  call,
+  isGameRule,
+  keepDraft,
+  make,
+  newKey,
+  onPress,
+  onSubmit,
+  problemList,
+  report,
+  reportFailure,
+} from "./api.js";
 import { atTheEnd, board, deliver, element, seenAs, session } from "./live_table.js";
 import { openOutbox } from "./outbox.js";
 import { startPointing } from "./pointing.js";
@@ -72,7 +83,9 @@ async function undo() {
   board.dispatchEvent(new Event("recorded"));
   if (!ok) return reportFailure(data);
   // The reply is an archivist's, so the steps are read again through the eyes that the page has.
-  const seen = await call("GET", `${session}/steps`, { query: { revision, after: step - data.changes.length, ...seenAs } });
+  const seen = await call("GET", `${session}/steps`, {
+    query: { revision, after: Number(step) - data.changes.length, ...seenAs },
+  });
   const texts = seen.ok ? seen.data.map(({ text }) => text || "a private step") : ["the last step"];
   report(make("p", {}, `Took back: ${texts.join("; ")}`));
 }
@@ -88,7 +101,7 @@ function keepTheStepInView(form) {
 
 /** The form follows the step on the screen, and is there only for a message. */
 function startMarking(form) {
-  const current = () => element("steps").lastElementChild?.dataset ?? {};
+  const current = () => element("steps").querySelector(":scope > :last-child")?.dataset ?? {};
   function follow() {
     const { step, kind } = current();
     form.hidden = !kind;

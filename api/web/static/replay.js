@@ -46,11 +46,11 @@
   }
 
   function settle() {
-    board.dataset.step = shown;
+    board.dataset.step = String(shown);
     if (campaign?.search) campaign.search = campaign.search.replace(/\bstep=\d+/, `step=${shown}`);
     element("position").value = `${shown} / ${last()}`;
     element("earlier").hidden = numberOf(list.firstElementChild) <= 1;
-    scenes.value = starts().findLast((start) => start <= shown);
+    scenes.value = String(starts().findLast((start) => start <= shown));
     showNewest();
     // Each comes into view in turn, so that on a small screen the last of them wins.
     for (const news of [".roll", ".changed", ".sheet .changed", ".mementoes .changed", ".felt:has(.turning)"]) {
@@ -91,9 +91,12 @@
 
   // `of` is the revision that the step is counted in, so that an amendment cannot move the address.
   function addressOf(step) {
-    const address = new URL(location);
+    const address = new URL(location.href);
     if (recording) return Object.assign(address, { hash: `step=${step}` });
-    for (const [key, value] of [["of", board.dataset.revision], ["step", step]]) {
+    for (const [key, value] of [
+      ["of", board.dataset.revision],
+      ["step", step],
+    ]) {
       address.searchParams.delete(key);
       address.searchParams.append(key, value);
     }
@@ -127,15 +130,18 @@
   function play(on) {
     clearTimeout(timer);
     timer = null;
-    playButton.setAttribute("aria-pressed", on && canGoOn());
+    playButton.setAttribute("aria-pressed", String(on && canGoOn()));
     if (!on || !canGoOn()) return;
     const reading = list.lastElementChild?.querySelector(".words")?.textContent.length ?? 0;
-    timer = setTimeout(() => {
-      const staying = wanted < last();
-      playOn();
-      if (staying) timer = setTimeout(() => play(true), 300);
-      else play(false);
-    }, Math.min(600 + 35 * reading, 9000));
+    timer = setTimeout(
+      () => {
+        const staying = wanted < last();
+        playOn();
+        if (staying) timer = setTimeout(() => play(true), 300);
+        else play(false);
+      },
+      Math.min(600 + 35 * reading, 9000),
+    );
   }
 
   const targets = {
@@ -170,8 +176,9 @@
 
   board.addEventListener("gestured", ({ detail: { action, held } }) => act(action, held));
   board.addEventListener("click", (event) => {
-    const button = event.target.closest("[data-action]");
-    const step = !event.target.closest("summary") && event.target.closest(".step");
+    const target = /** @type {Element} */ (event.target);
+    const button = target.closest("[data-action]");
+    const step = !target.closest("summary") && target.closest(".step");
     if (button) act(button.dataset.action);
     if (step && !event.ctrlKey && !event.metaKey && getSelection().isCollapsed) {
       event.preventDefault();
@@ -202,7 +209,7 @@
     if (!recording && state && state.of !== board.dataset.revision) location.reload();
     else go(state?.step ?? inHash(), null);
   });
-  playButton.setAttribute("aria-pressed", false);
+  playButton.setAttribute("aria-pressed", "false");
 
   if (recording) {
     go(inHash(), null);
@@ -246,12 +253,17 @@
     setTimeout(watch, POLL_MS);
   }
 
-  board.addEventListener("recorded", () => pulse().then(() => follow(last()), () => {}));
+  board.addEventListener("recorded", () =>
+    pulse().then(
+      () => follow(last()),
+      () => {},
+    ),
+  );
   board.addEventListener("led", ({ detail: step }) => {
     play(false);
     if (step !== wanted) moveTo(step, "replaceState");
   });
-  const arrival = location.search.includes("step=") ? addressOf(shown) : new URL(location);
+  const arrival = location.search.includes("step=") ? addressOf(shown) : new URL(location.href);
   if (arrival.hash === "#play") play(true);
   arrival.hash = "";
   history.replaceState({ step: shown, of: board.dataset.revision }, "", arrival);

@@ -6,8 +6,13 @@
   const act = (action, held = false) => board.dispatchEvent(new CustomEvent("gestured", { detail: { action, held } }));
 
   const keys = {
-    ArrowLeft: "back", ArrowRight: "next", ArrowUp: "last-scene", ArrowDown: "next-scene",
-    Home: "start", End: "end", " ": "play",
+    ArrowLeft: "back",
+    ArrowRight: "next",
+    ArrowUp: "last-scene",
+    ArrowDown: "next-scene",
+    Home: "start",
+    End: "end",
+    " ": "play",
   };
   // A control keeps its own keys for someone who tabbed to it, but not after a click.
   let pointing = false;

@@ -1,13 +1,15 @@
 // A frame of the board, without a server. api/web/recording.py says what a recording holds.
 
 /** The table at a step, and the steps up to it that come after `first`. */
+// biome-ignore lint/correctness/noUnusedVariables: replay.js calls it, and classic scripts cannot import.
 function recordedFrame(recording, step, first) {
   "use strict";
   const unpacked = ([shape, ...texts]) => recording.shapes[shape].map((tags, at) => tags + (texts[at] ?? "")).join("");
   const lists = { "": [] };
   for (const [at, name, start, length, ...lines] of recording.edits) {
     if (at > step) break;
-    (lists[name] ??= []).splice(start, length, ...lines);
+    lists[name] ??= [];
+    lists[name].splice(start, length, ...lines);
   }
   const drawn = (name) => (lists[name] ?? []).map((line) => unpacked(recording.lines[line])).join("\n");
   return {

@@ -7,16 +7,28 @@ import { changesAnything, previewed } from "./preview.js";
 /** An offer, which gives way to what comes of taking it. It is for this upload only. */
 export function offerReread({ body, query }) {
   const place = make("div", {});
-  const button = (label, dryRun) => make("p", {}, make("button", { type: "button", className: dryRun ? "plain" : "", onclick: () => reread(dryRun) }, label));
+  const button = (label, dryRun) =>
+    make(
+      "p",
+      {},
+      make("button", { type: "button", className: dryRun ? "plain" : "", onclick: () => reread(dryRun) }, label),
+    );
 
   async function reread(dryRun) {
     const again = { body, query: [...query, ["reread", true], ["dry_run", dryRun]] };
     const { ok, data } = await sendFile("/sessions", again, (element) => place.replaceChildren(element));
     if (!ok) return place.replaceChildren(...failure(data));
     const changed = data.amendments.filter(changesAnything);
-    if (!changed.length) place.replaceChildren(make("p", {}, "It reads the same as its session. Nothing would change."));
-    else if (dryRun) place.replaceChildren(...changed.flatMap((each) => previewed(each)), button("Save as an amendment", false));
-    else place.replaceChildren(...changed.map(({ id, revision }) => make("p", {}, "Stored as ", make("a", { href: `${root}/sessions/${id}` }, `revision ${revision}`), ".")));
+    if (!changed.length)
+      place.replaceChildren(make("p", {}, "It reads the same as its session. Nothing would change."));
+    else if (dryRun)
+      place.replaceChildren(...changed.flatMap((each) => previewed(each)), button("Save as an amendment", false));
+    else
+      place.replaceChildren(
+        ...changed.map(({ id, revision }) =>
+          make("p", {}, "Stored as ", make("a", { href: `${root}/sessions/${id}` }, `revision ${revision}`), "."),
+        ),
+      );
   }
 
   place.append(button("Read it again with today's reader", true));

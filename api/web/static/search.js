@@ -7,7 +7,12 @@
   const PLAIN = { ł: "l", ø: "o", đ: "d", ħ: "h", ı: "i", æ: "ae", œ: "oe", ß: "ss", ς: "σ" };
   const WORD = /[\u3040-\u30ff\u3400-\u9fff]|(?:(?![\u3040-\u30ff\u3400-\u9fff])[\p{L}\p{N}])+/gu;
   const wordsOf = (text) =>
-    text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(/[łøđħıæœßς]/g, (each) => PLAIN[each]).match(WORD) ?? [];
+    text
+      .normalize("NFKD")
+      .toLowerCase()
+      .replace(/\p{M}/gu, "")
+      .replace(/[łøđħıæœßς]/g, (each) => PLAIN[each])
+      .match(WORD) ?? [];
 
   const query = new URLSearchParams(location.search).get("q") ?? "";
   const phrases = [...query.matchAll(/["“”„]([^"“”]*)["“”]?|(\S+)/g)]

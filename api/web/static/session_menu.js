@@ -20,7 +20,8 @@ onPress(element("fork"), () => {
 
 onPress(element("review"), async () => {
   const question = "Everyone with a link will be able to read all that is not marked private.";
-  if (await confirmed(question, "Show it to readers")) await write("POST", "/review", undefined, () => leaveFor(location.pathname));
+  if (await confirmed(question, "Show it to readers"))
+    await write("POST", "/review", undefined, () => leaveFor(location.pathname));
 });
 
 onPress(element("withdrawal"), ({ dataset }) => write(dataset.method, "/withdrawal", {}, () => location.reload()));
@@ -28,11 +29,16 @@ onPress(element("withdrawal"), ({ dataset }) => write(dataset.method, "/withdraw
 let toldOfWithdrawal = false;
 board.addEventListener("pulsed", ({ detail: { withdrawn } }) => {
   const changed = withdrawn !== (element("withdrawal")?.dataset.method === "DELETE");
-  if (changed) element("notice").textContent = `This session has been ${withdrawn ? "withdrawn" : "reinstated"}. Reload the page to go on.`;
+  if (changed)
+    element("notice").textContent =
+      `This session has been ${withdrawn ? "withdrawn" : "reinstated"}. Reload the page to go on.`;
   else if (toldOfWithdrawal) element("notice").textContent = "";
   toldOfWithdrawal = changed;
 });
 
 for (const link of document.querySelectorAll("#amend-step, #markup-step")) {
-  link.addEventListener("click", () => (link.search = `step=${element("steps").lastElementChild?.dataset.id ?? ""}`));
+  link.addEventListener(
+    "click",
+    () => (link.search = `step=${element("steps").querySelector(":scope > :last-child")?.dataset.id ?? ""}`),
+  );
 }

@@ -6,7 +6,7 @@
 
   function showNotation(on) {
     board.classList.toggle("notation", on);
-    notation.setAttribute("aria-pressed", on);
+    notation.setAttribute("aria-pressed", String(on));
     board.dispatchEvent(new Event("reflowed"));
   }
 
@@ -18,7 +18,7 @@
     const on = !board.classList.contains("notation");
     showNotation(on);
     try {
-      localStorage.setItem(KEY, on);
+      localStorage.setItem(KEY, String(on));
     } catch {}
   });
 

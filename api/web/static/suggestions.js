@@ -6,7 +6,8 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCas
 
 export function startSuggesting(recorder, entry, openForm) {
   const list = element("suggestions");
-  const item = (label, onclick) => make("li", {}, make("button", { type: "button", className: "quiet", onclick }, label));
+  const item = (label, onclick) =>
+    make("li", {}, make("button", { type: "button", className: "quiet", onclick }, label));
 
   function type(line) {
     entry.value = line;
@@ -22,11 +23,15 @@ export function startSuggesting(recorder, entry, openForm) {
     const makers = (form) => form.fields[0].choices.map(({ value }) => value);
     list.replaceChildren(
       ...lines.filter((line) => line !== entry.value && fits(line)).map((line) => item(line, () => type(line))),
-      ...forms.filter((form) => fits(form.title, form.hint, `${form.type}s`, ...makers(form))).map((form) => item(`${form.title}…`, () => {
-        const by = makers(form).find((name) => words[0] && folded(name).startsWith(words[0]));
-        type("");
-        openForm(form, by ? { by } : {});
-      })),
+      ...forms
+        .filter((form) => fits(form.title, form.hint, `${form.type}s`, ...makers(form)))
+        .map((form) =>
+          item(`${form.title}…`, () => {
+            const by = makers(form).find((name) => words[0] && folded(name).startsWith(words[0]));
+            type("");
+            openForm(form, by ? { by } : {});
+          }),
+        ),
     );
     list.hidden = !list.childElementCount;
   }

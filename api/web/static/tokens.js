@@ -1,12 +1,12 @@
 import { call, confirmed, onPress, onSubmit, problemList, report, reportFailure } from "./api.js";
 
-const form = document.getElementById("issue");
+const form = document.forms.namedItem("issue");
 const { role, scope, seat, label, link } = form.elements;
 const grants = document.getElementById("grants");
 const made = document.getElementById("made");
 
 async function refreshList() {
-  const page = new DOMParser().parseFromString(await (await fetch(location)).text(), "text/html");
+  const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
   grants.replaceChildren(...page.getElementById("grants").children);
 }
 
@@ -35,13 +35,19 @@ onSubmit(form, async () => {
   if (role.value === "player") body.seat = seat.value.trim();
   const { ok, data } = await call("POST", "/tokens", { body });
   if (!ok) return reportFailure(data);
-  report(problemList(data.warnings.map((message) => ({ message })), "warning"));
+  report(
+    problemList(
+      data.warnings.map((message) => ({ message })),
+      "warning",
+    ),
+  );
   show(data, dataset.name);
   await refreshList();
 });
 
 onPress(grants, async ({ dataset }) => {
-  if (!(await confirmed(`The link for ${dataset.whose} will stop working, and cannot be brought back.`, "Revoke it"))) return;
+  if (!(await confirmed(`The link for ${dataset.whose} will stop working, and cannot be brought back.`, "Revoke it")))
+    return;
   const { ok, data } = await call("DELETE", `/tokens/${dataset.revoke}`);
   if (!ok) return reportFailure(data);
   if (dataset.revoke === made.dataset.token) hideLink();
