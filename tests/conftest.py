@@ -4,7 +4,6 @@ import gc
 import os
 import shutil
 import sqlite3
-from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
 from tempfile import mkdtemp
@@ -13,7 +12,7 @@ import psycopg
 import pytest
 from click.testing import CliRunner
 from flask import Flask
-from hypothesis import HealthCheck, is_hypothesis_test, settings
+from hypothesis import HealthCheck, settings
 
 from api.cli import tuonela
 from journal import Archive
@@ -22,14 +21,7 @@ from tests.support.replies import CheckingClient
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 IN_CI = os.environ.get("CI", "").lower() in {"true", "1"}
-# The quick tier leaves out a test that takes one of these fixtures, or uses one of these names.
-SLOW_FIXTURES = {"postgres_binaries", "browser", "pip", "at_once"}
-SLOW_NAMES = {"subprocess", "Server"}
-SLOW_FOLDERS = {"book", "formats", "properties", "publication", "safety", "web"}
-QUICK_TESTS = 3  # of each file
-USUAL_SEEDS = 3
-STORES = ("sqlite", "postgres")
-ABOUT_STORAGE = {"formats", "safety", "store"}  # where every case runs on each store
+STORES = ("sqlite", pytest.param("postgres", marks=pytest.mark.postgres))
 
 settings.register_profile(
     "seeded",
@@ -41,65 +33,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="only the quick tier of tests")
-    parser.addoption("--everything", action="store_true", help="every seed, on each store")
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: left out of the quick tier")
-    config.addinivalue_line("markers", "thorough: much like another, so only for --everything")
+def pytest_configure():
     gc.set_threshold(100_000)  # as the command does
     Flask.test_client_class = CheckingClient
 
 
-def pytest_ignore_collect(collection_path, config):
-    return (config.getoption("quick") and collection_path.name in SLOW_FOLDERS) or None
-
-
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("quick"):
-        chosen = list(_quick(items))
-    else:
-        chosen = items[:] if config.getoption("everything") else list(_usual(items))
-    config.hook.pytest_deselected(items=list(set(items) - set(chosen)))
-    items[:] = chosen
-
-
-def _quick(tests):
-    """The first case of each file's first few tests that are not slow."""
-    files = defaultdict(dict)
-    for test in tests:
-        if not _is_slow(test) and len(files[test.path]) < QUICK_TESTS:
-            files[test.path].setdefault(test.originalname, test)
-    return (test for chosen in files.values() for test in chosen.values())
-
-
-def _usual(tests):
-    """The first few seeds. The two stores take turns, but for tests that are about storage."""
-    turns = Counter()
-    for test in tests:
-        store, seed = _case(test).get("database"), _case(test).get("seed")
-        if test.get_closest_marker("thorough") or (isinstance(seed, int) and seed >= USUAL_SEEDS):
-            continue
-        turns[test.path, store] += 1
-        shares = store in STORES and test.path.parent.name not in ABOUT_STORAGE
-        if not shares or turns[test.path, store] % 2 == STORES.index(store):
-            yield test
-
-
-def _is_slow(test):
-    return bool(
-        test.get_closest_marker("slow")
-        or is_hypothesis_test(test.function)
-        or SLOW_FIXTURES.intersection(test.fixturenames)
-        or SLOW_NAMES.intersection(test.function.__code__.co_names)
-        or "postgres" in _case(test).values()
-    )
-
-
-def _case(test):
-    return test.callspec.params if hasattr(test, "callspec") else {}
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks each test that needs PostgreSQL or a browser, so that `-m` can leave it out."""
+    for test in items:
+        for fixture, marker in (("postgres_binaries", "postgres"), ("browser", "browser")):
+            if fixture in test.fixturenames:
+                test.add_marker(marker)
 
 
 def _isolate(patch, home):

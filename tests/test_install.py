@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 # With the build backend at hand, pip need not download it.
 BUILD = ["--no-deps", *(["--no-build-isolation"] if find_spec("hatchling") else [])]
@@ -57,7 +59,7 @@ def borrow_dependencies(prefix):
     (packages / "dependencies.pth").write_text("\n".join(libraries))
 
 
-@pytest.mark.parametrize("source", ["wheel", pytest.param("git_url", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("source", ["wheel", "git_url"])
 def test_an_install_does_the_main_job_from_another_folder(source, request, pip, tmp_path):
     prefix, elsewhere = tmp_path / "venv", tmp_path / "elsewhere"
     python = prefix / "bin" / "python"

@@ -10,6 +10,8 @@ from tests.support.campaigns import PRELUDE, freeform, play
 from tests.support.examples import EXAMPLES, example
 from tests.support.pictures import picture
 
+pytestmark = pytest.mark.slow
+
 GIFT = freeform(
     "Gift",
     1,

@@ -19,6 +19,8 @@ from projections.story.document import Book, Chapter, Drawing, Passage, Story, T
 from tests.support.examples import example
 from tests.support.pictures import picture
 
+pytestmark = pytest.mark.slow
+
 PICTURED = [
     ("character", "Harold"),
     ("character", "Edith"),

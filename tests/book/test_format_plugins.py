@@ -11,6 +11,8 @@ from projections import book
 from projections.publishing import build
 from projections.publishing.formats import Format
 
+pytestmark = pytest.mark.slow
+
 
 class Leaves(Format):
     label = "Loose leaves"

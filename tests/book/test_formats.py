@@ -15,6 +15,8 @@ from projections import book
 from tests.support.examples import KALMA, example
 from tests.support.pictures import picture
 
+pytestmark = pytest.mark.slow
+
 FORMATS = ["md", "html", "epub", "pdf"]
 RIGHT_TO_LEFT = "---\ntitle: המעבורת\ngame: freeform\n---\nהערפל שכב על המים.\uffff\n\nAhoy.\n"
 TRAPS = [

@@ -7,6 +7,8 @@ import pytest
 from lxml import etree, html
 from pypdf import PdfReader
 
+pytestmark = pytest.mark.slow
+
 ENGLISH = "The fog lay on the water, and nobody knew who had cut the rope of the ferry."
 FINNISH = "Sumu lepäsi veden päällä, eikä kukaan tiennyt, kuka oli katkaissut lautan köyden."
 HEBREW = "הערפל שכב על המים, ואף אחד לא ידע מי חתך את החבל של המעבורת."

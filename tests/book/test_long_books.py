@@ -9,6 +9,8 @@ from projections.publishing import binding
 from projections.publishing.build import book
 from tests.support.campaigns import freeform
 
+pytestmark = pytest.mark.slow
+
 SCENES = {"The weir": 3, "The ford": 45, "The mill": 2}  # the ford is longer than a part
 
 

@@ -7,12 +7,15 @@ from importlib import import_module
 from pathlib import Path
 
 import click
+import pytest
 
 import api.cli
 import journal
 import projections
 from journal import Archive
 from projections.indexes.upkeep import catch_up
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PROGRAM = """

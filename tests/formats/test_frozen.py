@@ -14,6 +14,8 @@ from tests.formats.freeze import HERE, edits, lines_seen, meaning
 from tests.support.chats import sample
 from tests.support.web import Caller, app_for
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=range(1, backup_format.FORMAT + 1))
 def frozen(request):

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from tests.logfile.logs import HEADER, OPENING, SPLINTERS, assert_sound, mutated
 from tests.support.examples import NAMES, example
 
+pytestmark = pytest.mark.slow
+
 typing = st.lists(st.sampled_from(SPLINTERS) | st.text(max_size=3), max_size=10).map("".join)
 
 

@@ -57,9 +57,7 @@ def cuts(archive, replay, log):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "game", ["kalma", pytest.param("prelude", marks=pytest.mark.thorough), "freeform"]
-)
+@pytest.mark.parametrize("game", ["kalma", "prelude", "freeform"])
 def test_cutting_a_line_rewords_at_most_three_other_passages(archive, game):
     replay = imported(archive, LOGS[game])
     stories = {who: by_key(replay, who) for who in readers(replay)}

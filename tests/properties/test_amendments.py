@@ -11,6 +11,8 @@ from projections import state
 from tests.support.kalma_games import random_game
 from tests.support.prelude_games import RandomPrelude
 
+pytestmark = pytest.mark.slow
+
 
 def with_a_slip(log, dice):
     """A log that differs by one slip, and can still be read."""

@@ -6,6 +6,8 @@ from journal import Archive, check, export
 from journal.games.kalma import Kalma
 from tests.support.kalma_games import RandomGame, random_game
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(60)
 
 

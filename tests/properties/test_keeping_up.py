@@ -13,6 +13,8 @@ from projections.indexes import upkeep
 from projections.indexes.places import Places
 from tests.support.kalma_games import random_game
 
+pytestmark = pytest.mark.slow
+
 CHAT = "---\ntitle: Chat\ngame: freeform\n---\n" + "\n\n".join(
     (f"@Ilse says: Line {n}.", f"@Bram gains {n} gold", f"Odo: Word {n}.")[n % 3] for n in range(40)
 )

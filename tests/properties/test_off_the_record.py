@@ -17,6 +17,8 @@ from tests.support.campaigns import PRELUDE, freeform
 from tests.support.examples import example
 from tests.support.web import Caller, app_for
 
+pytestmark = pytest.mark.slow
+
 OFF, ON = "@table goes off the record", "@table goes on the record"
 KALMA = """\
 ---

@@ -15,6 +15,8 @@ from tests.support.examples import example
 from tests.support.prelude_games import RandomPrelude
 from tests.support.web import Caller, app_for
 
+pytestmark = pytest.mark.slow
+
 IDS = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|\bs[0-9a-f]{16}\b")
 FREEFORM = "---\ntitle: T\ngame: freeform\n---\n@Odo says: Hello.\n@Ida says: Hello.\n"
 PRIVATE_DEEDS = (

@@ -13,6 +13,8 @@ from tests.support.examples import example
 from tests.support.prelude_games import RandomPrelude
 from tests.support.web import Caller
 
+pytestmark = pytest.mark.slow
+
 RANDOM = re.compile(r'[0-9a-f]{8}-[0-9a-f-]{27}|\bs[0-9a-f]{16}\b|"recorded":"[^"]*"')
 
 

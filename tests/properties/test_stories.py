@@ -14,6 +14,8 @@ from projections.story.document import Telling
 from tests.support.kalma_games import RandomGame
 from tests.support.prelude_games import RandomPrelude
 
+pytestmark = pytest.mark.slow
+
 OPENS = re.compile(r"@(.+?) (?:frames|dies|poses|sets the scene|calls last cards)")
 TAKES_WORDS = re.compile(r"@(.+?) (?:checks|steals|sacrifices|wants|says of|bonds|clashes|takes)\b")
 MARK = re.compile(r"\bSTORY\d+\b")

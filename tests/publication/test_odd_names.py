@@ -11,6 +11,8 @@ from lxml import etree, html
 
 from tests.support.web import Caller
 
+pytestmark = pytest.mark.slow
+
 ODD = {
     "flag": " 🏴\u200d☠\ufe0f",
     "tags": " 🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",

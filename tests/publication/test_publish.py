@@ -20,6 +20,8 @@ from tests.support.examples import example
 from tests.support.pictures import picture
 from tests.support.web import OWNER, Caller
 
+pytestmark = pytest.mark.slow
+
 TRAP = "<img src=x> [[Trap]] #tag"
 REEDS = freeform(
     "../CON",

@@ -9,6 +9,8 @@ from projections.indexes import upkeep
 from tests.support.archives import everything, furnish
 from tests.support.examples import KALMA, example
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("store", ["sqlite", "postgres"])
 def test_a_restore_gives_the_same_ids_hashes_and_views_on_either_store(

@@ -16,6 +16,8 @@ from tests.support.examples import KALMA
 from tests.support.relay import Relay
 from tests.support.server import TUONELA, Server
 
+pytestmark = pytest.mark.slow
+
 PROMISED_SECONDS = 5
 WRITERS = 4
 CALLERS = 24  # more than a server has threads, so that some have to queue

@@ -19,6 +19,8 @@ from tests.support.examples import KALMA
 from tests.support.pictures import picture
 from tests.support.web import Caller, app_for
 
+pytestmark = pytest.mark.slow
+
 LOG = KALMA.replace("game:", "campaign: Winter\ngame:") + "\nRain on the quince.\n\nThen sleet.\n"
 STEPS = 5
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)

@@ -13,6 +13,8 @@ from projections.indexes import upkeep
 from projections.indexes.follower import behind
 from tests.support.web import OWNER, Caller
 
+pytestmark = pytest.mark.slow
+
 LOG = "---\ntitle: {0}\ngame: freeform\ncampaign: Crossings\n---\n@Odo says: Who is at the {0}?\n"
 # Only root can make a disk to fill, so PostgreSQL's own error is raised in its place.
 _NO_ROOM = """

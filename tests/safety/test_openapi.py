@@ -21,6 +21,8 @@ from tests.support.examples import KALMA, NAMES, example
 from tests.support.pictures import picture
 from tests.support.web import Caller
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "2"))
 CHECKS = [
     not_a_server_error,

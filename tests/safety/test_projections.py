@@ -13,6 +13,8 @@ from tests.support.archives import furnish
 from tests.support.examples import KALMA, example
 from tests.support.kalma_games import random_game
 
+pytestmark = pytest.mark.slow
+
 
 def rows(archive):
     upkeep.catch_up(archive)

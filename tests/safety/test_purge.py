@@ -25,6 +25,8 @@ from tests.support.archives import furnish
 from tests.support.examples import KALMA
 from tests.support.pictures import picture
 
+pytestmark = pytest.mark.slow
+
 TABLES = ("fingerprints", "photographs", "passages", "searchable", "catalogue", "projected")
 TABLES += ("tokens", "leads")
 

@@ -21,6 +21,8 @@ from tests.support.examples import example
 from tests.support.pictures import picture
 from tests.support.web import Caller, app_for
 
+pytestmark = pytest.mark.slow
+
 WORDS = "My sister lives at Zyzzyva Lane, above the bakery"
 HEADER = "---\ntitle: The Ferry\ngame: freeform\ncampaign: River\n---\n"
 NOTES = f"""{HEADER}

@@ -3,6 +3,8 @@ import pytest
 from tests.support.archives import furnish
 from tests.support.examples import KALMA
 
+pytestmark = pytest.mark.slow
+
 
 def of(session, version):
     return f"originator_id = '{session}' AND originator_version = {version}"

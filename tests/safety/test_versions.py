@@ -14,6 +14,8 @@ from tests.formats.freeze import HERE
 from tests.formats.test_frozen import unzipped
 from tests.support.examples import example
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def leaked(archive):

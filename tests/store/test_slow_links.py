@@ -6,6 +6,8 @@ from journal import Archive, Unavailable
 from journal.store import postgres_connections
 from tests.support.relay import Relay
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 0.7
 SPEED = 100_000
 LONG = "\n\n".join(["word " * 1000] * 20)

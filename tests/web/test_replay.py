@@ -61,9 +61,7 @@ def test_the_prelude_turns_its_cards_over_together_and_keeps_its_secrets(window,
     expect(page.get_by_role("img", name="A vinculum between Dave and Rumi")).to_have_count(1)
 
 
-@pytest.mark.parametrize(
-    "screen", [pytest.param({}, marks=pytest.mark.thorough), PHONE], ids=["desktop", "phone"]
-)
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["desktop", "phone"])
 def test_every_page_is_accessible(window, audit, tower, salt, screen):
     page = window(**screen)
     of_a_session = ("?step=64", "/timeline", "/characters/harold", "/mementoes/brass-key", "/amend")
