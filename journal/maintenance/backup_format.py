@@ -2,7 +2,7 @@
 
 from msgspec import Raw, Struct
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 EVENTS = "events.jsonl"
 FINGERPRINTS = "fingerprints.jsonl"

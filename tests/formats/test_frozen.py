@@ -8,16 +8,16 @@ import psycopg
 import pytest
 
 from journal import Archive
-from journal.maintenance import backup_format
 from projections.indexes import upkeep
 from tests.formats.freeze import HERE, edits, lines_seen, meaning
 from tests.support.chats import sample
 from tests.support.web import Caller, app_for
 
 pytestmark = pytest.mark.slow
+FROZEN = sorted(int(folder.name) for folder in HERE.glob("[0-9]*"))
 
 
-@pytest.fixture(params=range(1, backup_format.FORMAT + 1))
+@pytest.fixture(params=FROZEN)
 def frozen(request):
     return HERE / str(request.param)
 
@@ -81,7 +81,7 @@ def test_a_backup_restores(archive, frozen, expected):
     assert_whole(archive, expected)
 
 
-@pytest.mark.parametrize("number", range(2, backup_format.FORMAT + 1))
+@pytest.mark.parametrize("number", FROZEN[1:])
 def test_a_salvage_restores_with_its_share_links(archive, number):
     expected = json.loads(unzipped(HERE / f"{number}/expected.json.gz"))
     salvaged, session = expected["salvaged"], expected["shared"]
