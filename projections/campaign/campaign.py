@@ -9,6 +9,7 @@ from msgspec import to_builtins
 from journal.campaign.aggregate import WhoIsWho, told
 from journal.campaign.events import NameSplit
 from journal.errors import Behind, Damaged, NotFound
+from journal.session.replay import Replay
 from projections.campaign.chronicle import Chronicle
 from projections.campaign.identities import Identities, Identity, name_alike, subject_of
 from projections.campaign.ledger import Ledger, carry_alike
@@ -29,6 +30,8 @@ class Campaign:
         later: Sequence[Chronicle] = (),
         *,
         is_behind: bool = False,
+        identities: Identities | None = None,
+        is_session: bool = False,
     ) -> None:
         """The `later` sessions are left out of every view, and serve only to know names by."""
         self.name: str = chronicles[0].entry["campaign"] or ""
@@ -37,7 +40,15 @@ class Campaign:
         self.who_is_who = who_is_who
         self.titles = {each.session: each.title for each in chronicles}
         self.is_behind = is_behind  # so a session may be missing
+        self.is_session = is_session  # opened on a session, and not on its campaign
         self._later = later
+        if identities:
+            self.identities = identities
+
+    @property
+    def replay(self) -> Replay | None:
+        """The replay that this scope was opened on, if it is one session's."""
+        return self.chronicles[0].replay if self.is_session else None
 
     @cached_property
     def identities(self) -> Identities:

@@ -38,10 +38,10 @@ class Chronicle(Struct, frozen=True):
     public: bool  # whether it holds only what a spectator saw
     vocabulary: frozenset[str]  # to find who is spoken of in it
     renamings: list[tuple[str, NewNames]]  # with the time of each; never to be shown
-    replay: Replay | None = None  # only if it is abridged, and so cannot be read from the archive
+    replay: Replay | None = None  # only if it is abridged, or is the one session of a scope
 
     @classmethod
-    def of(cls, session: Session, replay: Replay, version: int) -> "Chronicle":
+    def of(cls, session: Session | None, replay: Replay, version: int) -> "Chronicle":
         """It holds only what the replay's viewer saw, and only up to its step."""
         lens = lens_of(replay)
         objects = [each for each in histories(replay) if each.about == "object"]
@@ -61,7 +61,7 @@ class Chronicle(Struct, frozen=True):
             lens.scenes(replay),
             to_builtins(objects),
             Counter(_dice(replay)),
-            session.photographs,
+            session.photographs if session else {},
             replay.step,
             replay.viewer == Viewer(None),
             words_of(" ".join(step.words for step in replay.steps[: replay.step])),
@@ -69,7 +69,9 @@ class Chronicle(Struct, frozen=True):
                 (amendment.at, renaming.names)
                 for amendment, renaming in zip(session.amendments, session.renamings, strict=False)
                 if renaming.names
-            ],
+            ]
+            if session
+            else [],
         )
 
     @property

@@ -7,12 +7,14 @@ from weakref import WeakKeyDictionary
 from cachetools import LRUCache
 from msgspec.structs import replace
 
-from journal import Archive, NotFound
+from journal import Archive, NotFound, Replay
+from journal.campaign.aggregate import WhoIsWho
 from journal.engine.names import GM, SPECTATOR, fold
 from journal.session.redaction import Viewer
 from projections.campaign.campaign import Campaign
 from projections.campaign.chronicle import Chronicle
-from projections.indexes.catalogue import Catalogue
+from projections.campaign.identities import name_alike
+from projections.indexes.catalogue import Catalogue, shelf_of
 from projections.indexes.follower import behind
 
 _CAMPAIGNS_KEPT = 16
@@ -63,6 +65,29 @@ def open_campaign(
     found = found or _as_it_stood(archive, whole, session, step, public=viewer is not None)
     with _lock:
         return moments.setdefault((session, step), found)
+
+
+def open_scope(archive: Archive | None, replay: Replay, *, alone: bool = False) -> Campaign:
+    """One session as the replay shows it, with its campaign's cast and nothing carried into it.
+
+    With no `archive` the cast is empty. With `alone` it holds nothing that only another session
+    shows, which is for a token that covers just this one.
+    """
+    session = archive.session(replay.session, salvage=True) if archive else None
+    own = replace(Chronicle.of(session, replay, session.version if session else 0), replay=replay)
+    name = session.latest.header.campaign if session else None
+    if not (archive and session and name):
+        return Campaign([own], WhoIsWho(), is_session=True)
+    public = replay.viewer is not None
+    if alone or shelf_of(session) != "real":
+        who_is_who = replace(archive.campaigns.who_is_who(name, public=public), photographs=())
+        return Campaign([own], who_is_who, is_session=True)
+    whole = _current(archive, name, _View(fold(name), public, None)).campaign
+    is_known = any(e.session == own.session and name_alike(e, own) for e in whole.chronicles)
+    identities = whole.identities if is_known else None
+    return Campaign(
+        [own], whole.who_is_who, whole.chronicles, identities=identities, is_session=True
+    )
 
 
 def _as_it_stood(

@@ -22,14 +22,16 @@ ALL = 2**31 - 1
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # a database refuses these even in a query
 
 
-def entry(session: Session, replay: Replay) -> Json:
-    """What the catalogue says of a session."""
+def entry(session: Session | None, replay: Replay) -> Json:
+    """What the catalogue says of a session, or as much of that as a bare replay can."""
     from projections.games import lens_of  # slow to load, and reading the rows needs no lens
 
-    header, opened = replay.header, session.opened
+    header = replay.header
+    parent = session.opened.parent if session else None
+    damage = session.notice if session and session.damage else replay.cut_short
     state = lens_of(replay).state(replay.table)
     return {
-        "id": session.id,
+        "id": replay.session,
         "title": header.title,
         "game": header.game,
         "needs": None if replay.game.installed else header.game,
@@ -45,11 +47,11 @@ def entry(session: Session, replay: Replay) -> Json:
         "over": state["over"],
         "steps": len(replay.steps),
         "revision": replay.revision,
-        "recorded": session.records[0].at,
-        "parent": opened.parent,
-        "forked_at": opened.steps if opened.parent else None,
-        "withdrawn": session.withdrawn,
-    } | ({"damage": session.notice} if session.damage else {})
+        "recorded": session.records[0].at if session else "",
+        "parent": parent,
+        "forked_at": session.opened.steps if session and parent else None,
+        "withdrawn": bool(session and session.withdrawn),
+    } | ({"damage": damage} if damage else {})
 
 
 def with_own_titles(archive: Archive, entries: list[Json]) -> list[Json]:
