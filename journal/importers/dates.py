@@ -18,7 +18,6 @@ from journal.importers.chat.already_imported import Overlap, message_key, timeli
 from journal.importers.chat.message import Chat, DateOrder, malformed
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.split_sessions import DATE_ORDER
-from journal.importers.notes.evenings import date_in
 from journal.importers.parsing.timestamps import ORDERS, agreed
 from journal.logfile.header import Stamp
 from journal.logfile.reader import Log
@@ -149,6 +148,8 @@ def _orders_proved_by_note(replay: Replay) -> Iterator[DateOrder]:
 
 def _orders_in_note(replay: Replay, *, unmistakable: bool = False) -> Iterator[DateOrder]:
     """The orders in which the dates that it still holds as text give its evenings."""
+    from journal.importers.notes.evenings import date_in  # importers load only when needed
+
     evenings = _evenings_of(replay)
     lines = (line for step in replay.steps for line in step.words.split("\n"))
     for dated in filter(None, map(date_in, (replay.header.title, *lines))):

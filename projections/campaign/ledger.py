@@ -122,7 +122,8 @@ class Ledger:
         kept_by = [
             who.name for who in had if who not in holders and thing in self.sheets[who].items
         ]
-        givers = losers or givers
+        # Someone who takes a thing again may have first got it out of the viewer's sight.
+        givers = losers or [who for who in givers if who in had or who not in holders]
         how = deed.status, deed.reason, deed.words
         history.pass_to(Transfer(*self._place, _names(givers), _names(holders), *how), kept_by)
         self._tell_of_passing(thing, givers, holders, deed.reason == "gift")

@@ -404,3 +404,13 @@ def captions(*cues):
 )
 def test_a_transcripts_speakers_are_right(bring, text, expected):
     assert moves(bring(text)[1]) == expected
+
+
+def test_a_page_with_a_tag_on_each_line_is_no_irc_log(run, tmp_path):
+    message = (
+        '<div class="message general" data-messageid="-m{0}"><span class="by">Orla:</span>\n'
+        "<table>\n<tbody>\n<tr>\n<td> Ring {0}\n</td></tr></tbody></table></div>\n"
+    )
+    page = '<div class="textchatcontainer" id="textchat">\n<div class="content">\n{}</div></div>'
+    (tmp_path / "saved.html").write_text(page.format("".join(map(message.format, range(9)))))
+    assert "roll20: 9 messages" in run("import", "saved.html").stderr

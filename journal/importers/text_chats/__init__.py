@@ -20,6 +20,8 @@ _LINES_TRIED = 400
 _OPENING_LINES = 6
 _COLOUR = re.compile(shapes.COLOURS.encode())
 _FOUNDRYS_RULE = "-" * 27
+# A tag at the start of a line has the shape of an IRC nick.
+_HTML = re.compile(r"<(?:div|span|p|section|main|[ou]l|h[1-6]|font|style)[\s>]", re.IGNORECASE)
 _COMMENT = re.compile(r"^\s{0,9}(?:%%|<!--)", re.MULTILINE)
 
 _STAMP = rf"[\[(]?(?:{DATE}[, T]{{1,3}})?{CLOCK}[\])]?"
@@ -52,7 +54,8 @@ class TextChats(Importer):
         lines = [line for line in shapes.lines_in(head) if line][:_LINES_TRIED]
         if not lines or "\0" in head or stranger(lines[0], []):
             return None
-        dialect = next((each for each in shapes.DIALECTS.values() if _fits(lines, each)), None)
+        dialects = () if _HTML.match(head) else shapes.DIALECTS.values()
+        dialect = next((dialect for dialect in dialects if _fits(lines, dialect)), None)
         # Only the reader of notes keeps comments private.
         if dialect and not _COMMENT.search(head):
             if dialect is not shapes.MUSH:
