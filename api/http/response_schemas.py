@@ -117,6 +117,9 @@ class Source(Schema):
     at = a_text(null=True)
     by = a_text(null=True)
     to = fields.String(metadata={"description": "Whom a whisper went to, if the export says"})
+    start = fields.Float(metadata={"description": "Seconds into a recording, to the millisecond"})
+    end = fields.Float(metadata={"description": "Where in the recording the message ends"})
+    thread = fields.String(metadata={"description": "The thread that it was posted in"})
 
 
 class Recorder(Schema):

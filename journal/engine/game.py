@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from journal.engine.chance import Chance
-from journal.engine.decider import Breach, Event, Move, Opener, Outcomes, Rulebook
+from journal.engine.decider import Breach, Event, Meaningless, Move, Opener, Outcomes, Rulebook
 from journal.engine.format_1 import OldLines
 from journal.engine.grammar import Grammar
 from journal.engine.jotting import Clue
@@ -82,6 +82,18 @@ class Game(ABC, Generic[T]):
     def prompts(self, table: T) -> Prompts:
         """Titles, labels and choices for the moves' forms, beyond what their types give."""
         return {}
+
+    def resolve(self, table: T, move: Move) -> Move:
+        """A typed move with its names as the table spells them, or raise `Meaningless`.
+
+        The result must be what its own line reads as, or an exported log would differ. By default
+        the grammar is asked, since that is where a game checks its names and numbers.
+        """
+        line = Line(self.write(move)[1:])
+        resolved = self.grammar.read(line, table)
+        if line.slips:
+            raise Meaningless(line.slips[0])
+        return resolved
 
     def roll(self, table: T, move: Move, chance: Chance) -> Sequence[Move]:
         """The move with the dice or cards that it asked for; several, if it deals."""

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from journal import limits
+from journal.engine.decider import Move
+from journal.engine.game import Game
 from journal.engine.line_scanner import QUOTED, QUOTES
+from journal.engine.source import Source, with_source
 from journal.engine.step import Step
 from journal.errors import TooLarge, refusal
 from journal.logfile import asides
@@ -21,11 +24,30 @@ _LINE = lazy_pattern(r"^[^\S\n]*+[^\s\u200b].*", re.MULTILINE)
 
 
 class Entry(NamedTuple):
-    """A step as it was typed. `clause` runs from the at-sign to the colon; prose has none."""
+    """A step that is not decided yet. Every write reaches the referee as one of these.
+
+    `clause` runs from the at-sign to the colon; prose has none. The referee reads it only if there
+    is no `move`, which is so when a person typed the line.
+    """
 
     line: int
     clause: str | None
     words: str
+    move: Move | None = None
+    source: Source | None = None
+
+    @classmethod
+    def of(
+        cls,
+        game: Game[Any],
+        move: Move | None,
+        words: str = "",
+        source: Source | None = None,
+        line: int = 0,
+    ) -> "Entry":
+        """A typed move, or else prose. The note of a `source` is added to the words."""
+        clause = game.write(move)[1:] if move else None
+        return cls(line, clause, with_source(words, source), move, source)
 
     @property
     def text(self) -> str:

@@ -74,7 +74,7 @@ def _exposed_comment(body: str, first_line: int) -> Iterator[Problem]:
 
 def _cut_times(entries: list[Entry]) -> Iterator[Problem]:
     """In "past 10:30, kalma Bea", the colon of the time ends the move."""
-    for line, clause, words in entries:
+    for line, clause, words, *_ in entries:
         if clause and _MINUTES.match(words) and _HOUR.search(clause):
             message = "the move's words start at this time's colon; put the time in double quotes"
             yield Problem(line, "LOG", message)

@@ -30,10 +30,13 @@ class SessionOpened(JournalEvent, frozen=True):
 
 
 class MoveMade(JournalEvent, frozen=True, omit_defaults=True):
-    """The fields are a `Step`'s. Schema 1 has only the line and the words."""
+    """The fields are a `Step`'s. Schema 1 has only the line and the words.
+
+    Schema 3 adds a source's start, end and thread.
+    """
 
     topic = "journal.move_made"
-    schema = 2
+    schema = 3
     compatible_since = 1
     line: str
     words: str
@@ -45,7 +48,7 @@ class MoveMade(JournalEvent, frozen=True, omit_defaults=True):
 
 class ProseWritten(JournalEvent, frozen=True, omit_defaults=True):
     topic = "journal.prose_written"
-    schema = 2
+    schema = 3
     compatible_since = 1
     text: str
     source: Source | None = None

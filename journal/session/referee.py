@@ -85,14 +85,21 @@ class Referee:
             self.warnings.append(Problem(entry.line, "SECRET", _KEPT_PRIVATE, number))
         if entry.clause is None:
             self._warn_about_prose(entry)
-            source = split_source(entry.words)[1]
+            source = entry.source or split_source(entry.words)[1]
             self.keep(Step(step_id or new_step_id(), "", entry.words, source=source), self.table)
             return
         try:
-            entry, moves = self._read(entry, entry.clause)
+            if entry.move:
+                move = self.game.resolve(self.table, entry.move)
+            else:
+                move = self._read(entry.clause, entry.line)
+            entry, moves = self._with_words(entry, move)
             for number, move in enumerate(moves):
                 if number:
-                    entry, step_id = entry._replace(words=""), id_after(self.steps[-1].id)
+                    entry, step_id = (
+                        entry._replace(words="", source=None),
+                        id_after(self.steps[-1].id),
+                    )
                 self._play(move, entry, step_id)
         except Meaningless as error:
             self._unreadable(entry, error)
@@ -111,15 +118,17 @@ class Referee:
             in_order = sorted(problems, key=lambda problem: problem.line or 0)
             raise Refused(in_order, "" if as_played else hint, self.warnings)
 
-    def _read(self, entry: Entry, clause: str) -> tuple[Entry, Sequence[Move]]:
+    def _read(self, clause: str, number: int) -> Move:
         if len(clause) > limits.MOVE_CHARACTERS and not self._is_as_we_write_it(clause):
             most = f"{limits.MOVE_CHARACTERS:,}"
             raise Meaningless(f"a move can have at most {most} characters before a colon", "LIMIT")
         line = Line(clause)
         try:
-            move = self.game.grammar.read(line, self.table)
+            return self.game.grammar.read(line, self.table)
         finally:
-            self.errors += (Problem(entry.line, "LOG", slip) for slip in line.slips)
+            self.errors += (Problem(number, "LOG", slip) for slip in line.slips)
+
+    def _with_words(self, entry: Entry, move: Move) -> tuple[Entry, Sequence[Move]]:
         if move.words:  # they came with no colon, as in "wants to go home"
             colon = ":" * bool(without_asides(entry.words))
             entry = entry._replace(words=f"{move.words}{colon} {entry.words}".strip())
@@ -166,7 +175,7 @@ class Referee:
             tuple(events),
             stored(move),
             game.audience(self.table, move) if needs_audience(move, *events) else None,
-            split_source(entry.words)[1],
+            entry.source or split_source(entry.words)[1],
         )
         self.keep(step, table)
 

@@ -57,6 +57,11 @@ class Freeform(Game[FreeformTable]):
         yield from rules.strangers(table, move)
         yield from super().decide(table, move)
 
+    def resolve(self, table: FreeformTable, move: Move) -> Move:
+        if isinstance(move, m.Deed):
+            return rules.resolved(table, move)
+        return super().resolve(table, move)
+
     def candidates(self, table: FreeformTable) -> Iterable[Move | Opener]:
         yield from (Opener(TABLE, "frames: "), Opener(TABLE, "narrates: "))
         yield from (Opener(TABLE, "frames, past "), Opener(TABLE, "frames, on "))

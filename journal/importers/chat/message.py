@@ -84,7 +84,10 @@ class Message(Struct):
     tallies: tuple[Tally, ...] = ()
     as_typed: str = ""  # if `text` was tidied for the book, which may have spoilt a game's moves
     timecode: timedelta | None = None  # since the start of a recording
+    end: timedelta | None = None  # where in the recording it ends
+    thread: str = ""  # the name of the thread that it was posted in
     hidden: str = ""  # parts that players never saw: never stored, but a reread looks for them
+    edited: datetime | None = None  # when its author last changed it
     to: str = ""  # whom a whisper went to, which only archivists are told
 
     @property
@@ -137,6 +140,8 @@ class Chat:
     date_order: DateOrder | None = None  # if its dates put a day or a month first, and it is known
     ambiguous_date: str = ""  # one that could be two, for which reason no message has a time
     read_as: Callable[[DateOrder], "Chat"] | None = None  # then this reads the file again
+    exported_at: datetime | None = None
+    deleted: set[str] = field(default_factory=set)  # the ids of messages that it says are gone
     _seen: Counter[str] = field(default_factory=Counter)
 
     def warn(self, message: str, line: int | None = None) -> None:

@@ -11,14 +11,24 @@ _UNSAFE = re.compile(r"[>\s]+")
 
 
 def source_of(
-    format: str, message: str, time: datetime | timedelta | None, by: str | None, to: str = ""
+    format: str,
+    message: str,
+    time: datetime | timedelta | None,
+    by: str | None,
+    to: str = "",
+    end: timedelta | None = None,
+    thread: str = "",
 ) -> Source:
+    start = None
     return Source(
         format,
         key_of(message),
         None if time is None else _written(time),
         _author(by) if by else None,
         _author(to.replace('"', "”")) if to else None,
+        start,
+        None if start is None or end is None else max(start, _seconds(end)),
+        _author(thread.replace('"', "”")) if thread else None,
     )
 
 
@@ -32,6 +42,10 @@ def key_of(message: str) -> str:
 @lru_cache(maxsize=1024)
 def _author(name: str) -> str | None:
     return _UNSAFE.sub(" ", storable(name[:100])).strip() or None
+
+
+def _seconds(time: timedelta) -> float:
+    return time // timedelta(milliseconds=1) / 1000
 
 
 def _written(time: datetime | timedelta) -> str:

@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from journal import limits
 from journal.commands.import_log import header_from
+from journal.engine.names import TABLE
 from journal.engine.table.events import EveningBegan
+from journal.engine.table.moves import Meet, SwitchRecord
 from journal.errors import refusal
 from journal.games import GAMES
 from journal.importers.chat.escaping import as_name
@@ -31,6 +33,7 @@ UNREVIEWED = "%% Not reviewed yet: this export cannot mark whispers. %%"
 NO_TALK = "table talk: left out"
 DATE_ORDER = "date order: {}"
 
+_GOING_OFF = SwitchRecord(off=True, by=TABLE)
 _PAUSE = timedelta(hours=5)
 _BYTES_A_STEP = 200  # its line and its note
 _NAMES_SPARE = 20
@@ -140,9 +143,9 @@ def plan(
                 part, day = Part.opening(header), None
             referee = part.referee
             if not (transcriber.chat.marks_secrets or referee.table.off_record):
-                referee.take(Entry(number, "table goes off the record", UNREVIEWED))
+                referee.take(Entry.of(referee.game, _GOING_OFF, UNREVIEWED, line=number))
             if day and index == 0:
-                referee.take(Entry(number, f"table meets {day.isoformat()}", ""))
+                referee.take(Entry.of(referee.game, Meet(day.isoformat(), by=TABLE), line=number))
             transcriber.play(message, number, referee)
             part.size += size
             if number % 500 == 0:

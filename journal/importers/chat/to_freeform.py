@@ -58,11 +58,13 @@ class Transcriber:
         author = message.speaker or message.account or None
         time = self.time(message) if message.timecode is None else message.timecode
         poster = None if by == author else author
-        return source_of(self.chat.family, message.id, time, poster, message.to)
+        return source_of(
+            self.chat.family, message.id, time, poster, message.to, message.end, message.thread
+        )
 
     def entries(self, message: Message, number: int, referee: Referee) -> Iterator[Entry]:
         for move, words in self._moves(message):
-            yield self._entry(number, move, _noted(words, self.source(message, move.by)))
+            yield self._entry(number, move, words, self.source(message, move.by))
 
     def play(self, message: Message, number: int, referee: Referee) -> None:
         """Take its entries. A chat is mostly a few lines over and over, each decided only once."""
@@ -72,14 +74,14 @@ class Transcriber:
             if (known := self._decided.get(move)) and known[0] is table:
                 referee.keep(replace(known[1], id=new_step_id(), words=words, source=source), table)
                 continue
-            referee.take(entry := self._entry(number, move, words))
+            referee.take(entry := self._entry(number, move, said, source))
             was_played = entry.clause and len(referee.steps) > count
             if was_played and isinstance(move, m.Deed) and referee.table is table:
                 self._decided[move] = table, referee.steps[-1]
 
-    def _entry(self, number: int, move: Move, words: str) -> Entry:
+    def _entry(self, number: int, move: Move, words: str, source: Source | None) -> Entry:
         is_prose = self.chat.is_document and move == _PROSE
-        return Entry(number, None if is_prose else _FREEFORM.write(move)[1:], words)
+        return Entry.of(_FREEFORM, None if is_prose else move, as_words(words), source, number)
 
     def _moves(self, message: Message) -> Iterator[tuple[Move, str]]:
         speaker = self.name(message.character, message.account) if message.character else TABLE

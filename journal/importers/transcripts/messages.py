@@ -63,4 +63,5 @@ def _messages(
                 private=cue.private,
                 scene=cue.scene,
                 timecode=None if cue.start is None else timedelta(seconds=cue.start),
+                end=None if cue.end is None else timedelta(seconds=cue.end),
             )
