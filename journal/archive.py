@@ -39,7 +39,7 @@ from journal.session.repository import Sessions
 from journal.store import pictures
 from journal.store.database import Database
 from journal.store.location import file_of, may_exist, open_database, settled
-from journal.streams.cache import StreamCache
+from journal.streams.cache import StreamCache, ViewCache
 from journal.streams.losses import SalvageStream
 from journal.streams.repository import Streams, StreamStore
 from journal.streams.stream import Stream
@@ -97,6 +97,8 @@ class Archive:
         self.database = open_database(database)
         self.location = settled(database)  # for another process to open; it may hold a password
         self.store = _store_of(self.database, cache_megabytes)
+        self.views = ViewCache()
+        self.renewals: dict[str, Any] = {}  # what each stored projection has yet to write again
         self.streams = Streams(self.store, Stream)  # type: ignore[type-abstract]
         self.sessions = Sessions(self.store, Session)
         self.campaigns = Campaigns(self.store, CampaignStream)

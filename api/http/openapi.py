@@ -6,6 +6,7 @@ from typing import Any
 
 from flask import Flask, request
 from flask_smorest import Api
+from msgspec import json
 
 from api.http import (
     books,
@@ -26,7 +27,7 @@ from api.http import (
     tokens,
     views,
 )
-from api.http.openapi_parts import header
+from api.http.openapi_parts import REPLY_TYPE, header
 from api.http.respond import reply
 from journal.engine.names import suggestion
 from journal.errors import refusal
@@ -120,6 +121,32 @@ def _completed(document: dict[str, Any]) -> dict[str, Any]:
     components["responses"] = _PROBLEMS
     for unused in ("Error", "PaginationMetadata"):
         components["schemas"].pop(unused, None)
+    _describe_replies(document)
     body = document["paths"][f"{PREFIX}/sessions"]["post"]["requestBody"]["content"]
     body["application/json"] = {"schema": {"$ref": "#/components/schemas/NewSession"}}
     return document
+
+
+def _describe_replies(document: dict[str, Any]) -> None:
+    """Put a schema in place of each reply's type. They are made at once, so that no names clash."""
+    operations = (
+        operation
+        for path in document["paths"].values()
+        for method, operation in path.items()
+        if method != "parameters"
+    )
+    bodies = [
+        body
+        for operation in operations
+        for response in operation["responses"].values()
+        for body in response.get("content", {}).values()
+        if REPLY_TYPE in body["schema"]
+    ]
+    types = [body["schema"][REPLY_TYPE] for body in bodies]
+    schemas, components = json.schema_components(types, ref_template="#/components/schemas/{name}")
+    for body, schema in zip(bodies, schemas, strict=True):
+        body["schema"] = schema
+    requests = document["components"]["schemas"]
+    if clashes := requests.keys() & components.keys():
+        raise TypeError(f"A request and a reply are both called {sorted(clashes)}")
+    requests.update(components)

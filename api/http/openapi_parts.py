@@ -1,4 +1,6 @@
-"""What the OpenAPI document says of headers, and of bodies that have no schema."""
+"""What the OpenAPI document says of replies, of headers, and of bodies that have no schema."""
+
+REPLY_TYPE = "x-reply-type"
 
 LINES = {
     "description": "Lines of a log",
@@ -19,3 +21,8 @@ FILE_NAME = header("Content-Disposition", "A name for the file")
 def content(*mimetypes: str) -> dict[str, object]:
     """For a response or a request body that is not JSON."""
     return {"content": {each: {"schema": {"type": "string"}} for each in mimetypes}}
+
+
+def typed(reply: object) -> dict[str, object]:
+    """A reply's schema, for `blueprint.response`, from any type that msgspec can encode."""
+    return {REPLY_TYPE: reply}

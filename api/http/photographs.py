@@ -4,10 +4,11 @@ from typing import Any
 
 from flask import Response, request
 from flask_smorest import Blueprint
+from msgspec import Struct
 
-from api.http import request_schemas, response_schemas
+from api.http import request_schemas
 from api.http.context import access, open_replay
-from api.http.openapi_parts import content
+from api.http.openapi_parts import content, typed
 from api.http.respond import reply
 from journal import NotFound
 from journal.archive import Subject
@@ -20,6 +21,10 @@ blueprint = Blueprint("photographs", __name__, description="Pictures of characte
 
 _PICTURE = content("image/jpeg", "image/png")
 _CAMPAIGN = "/campaigns/<path:campaign>"
+
+
+class Photograph(Struct):
+    hash: str | None
 
 
 def _routes(method: str, parent: str = "/sessions/<id>") -> Any:
@@ -54,13 +59,13 @@ def show(query: dict[str, Any], id: str, **named: str) -> Response:
 
 @_routes("PUT")
 @blueprint.doc(requestBody=_PICTURE)
-@blueprint.response(200, response_schemas.Photograph)
+@blueprint.response(200, typed(Photograph))
 def attach(id: str, **named: str) -> Response:
     """Attach a picture, in place of any other"""
     pictured = _pictured(id, named)
     access().require_archivist()
     digest = access().archive.attach(*pictured, request.get_data())
-    return reply({"hash": digest})
+    return reply(Photograph(digest))
 
 
 @_routes("DELETE")
@@ -82,13 +87,13 @@ def show_campaign(campaign: str, **named: str) -> Response:
 
 @_routes("PUT", _CAMPAIGN)
 @blueprint.doc(requestBody=_PICTURE)
-@blueprint.response(200, response_schemas.Photograph)
+@blueprint.response(200, typed(Photograph))
 def attach_campaign(campaign: str, **named: str) -> Response:
     """Attach a picture for the whole campaign, in place of any other"""
     found, identity = _identity(campaign, named)
     access().require_campaign(found.name)
     return reply(
-        {"hash": photographs.attach(access().archive, found, identity, request.get_data())}
+        Photograph(photographs.attach(access().archive, found, identity, request.get_data()))
     )
 
 

@@ -4,13 +4,21 @@ from typing import Any
 
 from flask import Response, url_for
 from flask_smorest import Blueprint
-from msgspec import to_builtins
+from msgspec.structs import asdict
 
-from api.http import request_schemas, response_schemas
+from api.http import request_schemas
 from api.http.context import access, services
+from api.http.openapi_parts import typed
 from api.http.respond import reply
+from journal.archive import Grant
 
 blueprint = Blueprint("tokens", __name__, description="Who may come in")
+
+
+class Token(Grant, frozen=True, kw_only=True):
+    token: str
+    link: str
+    warnings: list[str]
 
 
 @blueprint.before_request
@@ -19,7 +27,7 @@ def _owner_only() -> None:
 
 
 @blueprint.route("/tokens", methods=["GET"])
-@blueprint.response(200, response_schemas.Grant(many=True))
+@blueprint.response(200, typed(list[Grant]))
 def list_tokens() -> Response:
     """What each token allows"""
     return reply(services().tokens.grants())
@@ -27,13 +35,13 @@ def list_tokens() -> Response:
 
 @blueprint.route("/tokens", methods=["POST"])
 @blueprint.arguments(request_schemas.NewToken())
-@blueprint.response(201, response_schemas.Token)
+@blueprint.response(201, typed(Token))
 def issue_token(body: dict[str, Any]) -> Response:
     """Issue a token. It is shown only this once"""
     grant, token = services().tokens.issue(**body)
     link = url_for("entrance.sign_in", token=token, _external=True)
-    made = {"token": token, "link": link, "warnings": services().tokens.warnings(grant)}
-    return reply(to_builtins(grant) | made, 201)
+    warnings = services().tokens.warnings(grant)
+    return reply(Token(**asdict(grant), token=token, link=link, warnings=warnings), 201)
 
 
 @blueprint.route("/tokens/<token_id>", methods=["DELETE"])

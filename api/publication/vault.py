@@ -10,7 +10,6 @@ import projections
 from api.publication import markdown
 from api.publication.audience import Audience
 from api.publication.names import note_names, picture_name
-from api.web.replay_fragments import scene_starts
 from api.web.rival_accounts import turns, verdict
 from api.web.templating import unquoted
 from journal.campaign.aggregate import WhoIsWho
@@ -113,7 +112,7 @@ class _Notes:
             yield "Its game is not installed."
             return
         replay = self._audience.replay(self._audience.session(session))
-        scenes = scene_starts(replay)
+        scenes = {scene.step: scene.title for scene in chronicle.scenes}
         for step in projections.steps(replay):
             if scene := scenes.get(step["step"]):
                 yield f"## {markdown.words(' '.join(scene.split()))}"

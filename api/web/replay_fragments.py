@@ -1,12 +1,11 @@
 """The two halves of a replay as HTML: the table at a step, and the steps of the story."""
 
-import threading
 from collections import defaultdict
 
-from cachetools import LRUCache, cached
 from flask import get_template_attribute
 
 import projections
+from api.http.context import services
 from api.web.faces import Faces
 from journal import Replay
 from journal.logfile.asides import without_comments
@@ -22,19 +21,13 @@ Marks = set[tuple[str, str | None]]  # a subject's id, and one of its fields or 
 
 def scene_starts(replay: Replay) -> dict[int, str]:
     """Each scene's title, by its first step. Everyone watching asks for this at once."""
-    return _scene_starts(replay)[0]
 
+    def starts() -> dict[int, str]:
+        whole = replay.at(len(replay.steps))
+        return {scene.step: scene.title for scene in lens_of(whole).scenes(whole)}
 
-# A purge changes past editions, and the session is then loaded afresh, with a new header.
-@cached(
-    LRUCache(64),
-    key=lambda replay: (replay.session, replay.edition, replay.viewer, id(replay.header)),
-    condition=threading.Condition(),
-)
-def _scene_starts(replay: Replay) -> tuple[dict[int, str], object]:
-    """The header is kept with them, so that no other object can be given its id."""
-    whole = replay.at(len(replay.steps))
-    return {scene.step: scene.title for scene in lens_of(whole).scenes(whole)}, replay.header
+    key = "scene starts", replay.session, replay.revision, replay.viewer
+    return services().archive.views.get(key, replay.steps, starts, len(replay.steps))
 
 
 def table(session: Session, replay: Replay) -> str:

@@ -1,15 +1,25 @@
-"""The streams that a process keeps in memory, up to a bound."""
+"""What an archive keeps in memory, up to a bound: its streams, and views made from them."""
 
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
 
 from journal.streams.stream import Stream
 
 _WATCHED_SECONDS = 90  # a browser polls from a hidden tab only once a minute
 _WEIGHED_SECONDS = 2
+# The views' bound is in steps, since what a view holds grows with the steps that it is made from.
+_STEPS_KEPT = 256_000
+_LEAST_STEPS, _MOST_STEPS = 1_000, 32_000  # that one view counts as
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -67,3 +77,43 @@ class StreamCache:
         for stream_id, entry in list(self._entries.items())[:-1]:
             if self.weight > bound and entry.watched_until <= now:
                 self.weight -= self._entries.pop(stream_id).weight
+
+
+class _View(NamedTuple):
+    source: object
+    value: Any
+    steps: int
+
+
+class ViewCache:
+    """Whatever is slow to work out from streams. The least recently used goes first.
+
+    Nothing is ever invalidated. A view is kept with the immutable object that it was made from,
+    and is served only to a caller who holds that very object.
+    """
+
+    def __init__(self) -> None:
+        self._views: LRUCache[Hashable, _View] = LRUCache(_STEPS_KEPT, attrgetter("steps"))
+        self._turns: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, source: object, make: Callable[[], T], steps: int = 0) -> T:
+        """The view of `source`. Of those who want it at once, one makes it and the others wait."""
+        with self._lock:
+            turn = self._turns.setdefault(key, threading.RLock())
+        with turn:
+            with self._lock:
+                kept = self._views.get(key)
+            value: T = kept.value if kept and kept.source is source else make()
+            self.keep(key, value, steps, source)
+        return value
+
+    def latest(self, key: Hashable) -> Any:
+        """What was last kept under a key, or None. The caller must see whether it is current."""
+        with self._lock:
+            kept = self._views.get(key)
+        return kept.value if kept else None
+
+    def keep(self, key: Hashable, value: object, steps: int = 0, source: object = None) -> None:
+        with self._lock:
+            self._views[key] = _View(source, value, max(_LEAST_STEPS, min(steps, _MOST_STEPS)))

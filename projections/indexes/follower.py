@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import ClassVar, Generic, TypeVar
-from weakref import WeakKeyDictionary
 
 from journal import Archive, Damaged, NotFound
 from journal.errors import DiskFull
@@ -34,9 +33,6 @@ class _Renewal:
     outdated: set[str]
     found: dict[str, Damage | None] = field(default_factory=dict)  # as far as it is noted here
     under_way: threading.Lock = field(default_factory=threading.Lock)
-
-
-_renewals: WeakKeyDictionary[Archive, dict[str, _Renewal]] = WeakKeyDictionary()
 
 
 class StoredProjection(ABC, Generic[S]):
@@ -174,7 +170,7 @@ class StoredProjection(ABC, Generic[S]):
         return f"{self.version} {game_called(game).version}"
 
     def _renewal(self) -> _Renewal:
-        renewals = _renewals.setdefault(self.archive, {})
+        renewals: dict[str, _Renewal] = self.archive.renewals
         if self.name not in renewals:
             statement = "SELECT session, game, stamp FROM projected WHERE projection = ?"
             rows = self.database.query(statement, self.name)

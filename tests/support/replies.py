@@ -1,7 +1,7 @@
 """Every JSON reply that a test gets is held to the schema that its route documents.
 
-It is checked against the OpenAPI document, which is made from the marshmallow schemas. Loading it
-with marshmallow itself would be laxer: that takes "3" for a number and 1 for true.
+It is checked against the OpenAPI document, which is made from the replies' types. The document lets
+a reply gain fields, but here only those that a game adds to may have any that it does not list.
 """
 
 import re
@@ -15,6 +15,7 @@ from api.http.openapi import DOCUMENT, PREFIX
 
 _VARIABLE = re.compile(r"<(?:\w+:)?(\w+)>")
 _PROBLEM = {"$ref": "#/components/schemas/Problem"}
+_OPEN = {"State", "Character", "SessionSheet"}
 _document = {}  # every app has the same one
 
 
@@ -26,12 +27,15 @@ class CheckingClient(FlaskClient):
         if documented and response.is_json and response.data:
             if not _document:
                 _document.update(FlaskClient(self.application).get(DOCUMENT).json)
+                for name, schema in _document["components"]["schemas"].items():
+                    if name not in _OPEN:
+                        schema.setdefault("additionalProperties", False)
             where = request.method, self._route(request), response.status_code, response.mimetype
             faults = [
                 f"{each.instance_path}: {each.message}"
                 for each in _validator(*where).iter_errors(response.json)
             ]
-            assert not faults, f"{where} strays from api/http/response_schemas.py: {faults[:5]}"
+            assert not faults, f"{where} strays from the OpenAPI document: {faults[:5]}"
         return response
 
     def _route(self, request):
