@@ -9,9 +9,10 @@ _CLOCK = r"\d{1,7}:\d\d:\d\d\.\d{3}"
 # The author comes last, because a name may hold any words.
 _NOTE = re.compile(
     rf" ?<!-- from (\S+) (\S+)(?: at (?:({_CLOCK})(?: until ({_CLOCK}))?|(\S+)))?"
+    r"(?: edited (\S+))?( deleted)?"
     r'(?: in "([^">]*)")?(?: to "([^">]*)")?(?: by ([^>]*))? -->\Z'
 )
-_LONGEST_NOTE = 650
+_LONGEST_NOTE = 700
 
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True, gc=False, omit_defaults=True):
@@ -25,6 +26,8 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, gc=False, omit_def
     start: float | None = None  # seconds into a recording, to the millisecond
     end: float | None = None
     thread: str | None = None
+    edited: str | None = None  # a time by which its author had changed it to these words
+    deleted: bool = False  # a later export lacked it, so the step was made private
 
     def note(self) -> str:
         note = f"<!-- from {self.format} {self.message}"
@@ -34,6 +37,10 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, gc=False, omit_def
                 note += f" until {clock(self.end)}"
         elif self.at:
             note += f" at {self.at}"
+        if self.edited:
+            note += f" edited {self.edited}"
+        if self.deleted:
+            note += " deleted"
         if self.thread:
             note += f' in "{self.thread}"'
         if self.to:
@@ -68,9 +75,11 @@ def split_source(words: str) -> tuple[str, Source | None]:
     )
     if not found:
         return words, None
-    format, message, start, end, at, thread, to, by = found.groups()
+    format, message, start, end, at, edited, deleted, thread, to, by = found.groups()
     at = start.partition(".")[0] if start else at
-    source = Source(format, message, at, by, to, _seconds(start), _seconds(end), thread)
+    source = Source(
+        format, message, at, by, to, _seconds(start), _seconds(end), thread, edited, bool(deleted)
+    )
     return words[: found.start()], source
 
 
@@ -79,4 +88,4 @@ def without_details(words: str) -> str:
     text, source = split_source(words)
     if source is None:
         return words
-    return with_source(text, replace(source, start=None, end=None, thread=None))
+    return with_source(text, replace(source, start=None, end=None, thread=None, edited=None))

@@ -140,8 +140,7 @@ class Chat:
     date_order: DateOrder | None = None  # if its dates put a day or a month first, and it is known
     ambiguous_date: str = ""  # one that could be two, for which reason no message has a time
     read_as: Callable[[DateOrder], "Chat"] | None = None  # then this reads the file again
-    exported_at: datetime | None = None
-    deleted: set[str] = field(default_factory=set)  # the ids of messages that it says are gone
+    shows_deletions: bool = False  # authors can delete messages, and the file leaves no others out
     _seen: Counter[str] = field(default_factory=Counter)
 
     def warn(self, message: str, line: int | None = None) -> None:

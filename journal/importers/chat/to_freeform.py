@@ -58,9 +58,12 @@ class Transcriber:
         author = message.speaker or message.account or None
         time = self.time(message) if message.timecode is None else message.timecode
         poster = None if by == author else author
-        return source_of(
+        source = source_of(
             self.chat.family, message.id, time, poster, message.to, message.end, message.thread
         )
+        if message.edited:
+            return replace(source, edited=message.edited.isoformat(timespec="seconds"))
+        return source
 
     def entries(self, message: Message, number: int, referee: Referee) -> Iterator[Entry]:
         for move, words in self._moves(message):
