@@ -1,5 +1,6 @@
 """The Flask application."""
 
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
@@ -10,7 +11,7 @@ from api import web
 from api.http import openapi, problems
 from api.http.context import COOKIE, Services, authenticate, services
 from api.http.respond import reply
-from api.workshop.queue import Workshop
+from api.jobs import JobRunner
 from journal import Archive, limits
 from journal.errors import TooLarge
 from projections.indexes.follower import behind
@@ -30,14 +31,25 @@ _HEADERS = {
 }
 
 
+class _Application(Flask):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker that is sent the application makes its own, once, to draw pages with."""
+        return _worker_application, (self.extensions["tuonela"].archive,)
+
+
+@cache
+def _worker_application(archive: Archive) -> Flask:
+    return create_app(archive)
+
+
 def create_app(
-    archive: Archive, owner_token: str | None = None, *, workshop: Workshop | None = None
+    archive: Archive, owner_token: str | None = None, *, jobs: JobRunner | None = None
 ) -> Flask:
-    """Without a `workshop`, heavy requests are answered in their own threads, like any other."""
-    app = Flask(__name__, static_folder=None)
+    """Without `jobs`, long requests are answered in their own threads, like any other."""
+    app = _Application(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
     app.extensions["tuonela"] = Services.of(archive, owner_token)
-    app.extensions["workshop"] = workshop
+    app.extensions["jobs"] = jobs
     app.before_request(_start_afresh)
     app.before_request(_guard_the_api)
     openapi.mount(app)

@@ -1,6 +1,5 @@
 """Serving the application."""
 
-import logging
 import signal
 import sys
 from collections.abc import Callable
@@ -11,11 +10,10 @@ from waitress.server import create_server
 
 from api.addresses import PublicAddress, behind_proxies, local_address, published_at
 from api.app import create_app
+from api.jobs import JobRunner, start_logging
 from api.tokens import Tokens
-from api.workshop import QUEUE, WORKERS
-from api.workshop.messages import Setup
-from api.workshop.queue import Workshop
 from journal import Archive, TuonelaError
+from journal.limits import QUEUE, WORKERS
 from projections.indexes.upkeep import renew_meanwhile
 
 _THREADS = 8
@@ -36,9 +34,8 @@ def serve(
 ) -> None:
     """Runs until it is interrupted."""
     start_logging()
-    setup = Setup(archive.location, archive.cache_megabytes, owner_token)
-    workshop = Workshop(setup, workers, queue)
-    app: WSGIApplication = create_app(archive, owner_token, workshop=workshop)
+    jobs = JobRunner(archive, workers, queue)
+    app: WSGIApplication = create_app(archive, owner_token, jobs=jobs)
     if public := PublicAddress.read(public_url) if public_url else None:
         app = published_at(public, app)
     if proxy:
@@ -48,7 +45,7 @@ def serve(
             app,
             host=host,
             port=port,
-            threads=_THREADS + workshop.capacity,  # a job's request waits in a thread
+            threads=_THREADS + jobs.capacity,  # a job's request waits in a thread
             channel_request_lookahead=1,  # to notice when its caller has gone
             outbuf_overflow=_REPLY_BYTES,
             connection_limit=500,
@@ -66,13 +63,8 @@ def serve(
         say(_welcome(Tokens(archive), str(public or address)))
     renew_meanwhile(archive)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with closing(workshop):
+    with closing(jobs):
         server.run()
-
-
-def start_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
 
 
 def _welcome(tokens: Tokens, address: str) -> str:

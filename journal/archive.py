@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
@@ -19,6 +19,7 @@ from journal.campaign.events import Sort
 from journal.campaign.repository import Campaigns
 from journal.commands.conditions import Conditions
 from journal.commands.grants import ROLES, Grant, Grants, Role
+from journal.commands.jobs import DONE, FAILED, ORPHANED, Jobs, JobStatus
 from journal.commands.leads import Leads
 from journal.commands.sign_ins import SignIns
 from journal.engine.decider import Event
@@ -61,13 +62,30 @@ if TYPE_CHECKING:
 
 
 # With `Archive`, the values that the API gives it and that `journal` does not make public.
-__all__ = ["ROLES", "Archive", "Conditions", "Grant", "Role", "Subject", "Terms"]
+__all__ = [
+    "DONE",
+    "FAILED",
+    "ORPHANED",
+    "ROLES",
+    "Archive",
+    "Conditions",
+    "Grant",
+    "JobStatus",
+    "Role",
+    "Subject",
+    "Terms",
+]
 
 KINDS: list[type[Stream]] = [Session, CampaignStream, ManuscriptStream, SalvageStream]
 
 
 def _store_of(database: Database, cache_megabytes: float = 0) -> StreamStore:
     return StreamStore(database, KINDS, StreamCache(cache_megabytes), {Session: DamagedSession})
+
+
+@cache
+def _open_in_worker(location: str, cache_megabytes: float) -> Archive:
+    return Archive(location, cache_megabytes=cache_megabytes)
 
 
 class Terms(TypedDict, total=False):
@@ -106,11 +124,16 @@ class Archive:
         self.grants = Grants(self.database)
         self.sign_ins = SignIns(self.database)
         self.leads = Leads(self.database)
+        self.jobs = Jobs(self.database)
 
     @staticmethod
     def may_exist(database: str | os.PathLike[str] | None = None) -> bool:
         """False if opening it would make a new file."""
         return may_exist(database)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process that is sent an archive opens it for itself, once."""
+        return _open_in_worker, (self.location, self.cache_megabytes)
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,7 @@
 """Everything that can go wrong, said so that a player understands it."""
 
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from msgspec import Struct
 
@@ -22,6 +23,14 @@ class Problem(Struct, frozen=True):
 
 class TuonelaError(Exception):
     """The base of every error that is not a bug. Its text is meant for the user."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave a worker whole, whatever arguments a subclass's `__init__` takes."""
+        return _rebuild, (type(self), self.args), vars(self)
+
+
+def _rebuild(kind: type[TuonelaError], args: tuple[Any, ...]) -> TuonelaError:
+    return kind.__new__(kind, *args)
 
 
 class Refused(TuonelaError):
@@ -57,6 +66,24 @@ class Conflict(TuonelaError):
 
 class Stale(Conflict):
     """The session has moved on from the version that the caller expected."""
+
+
+class Cancelled(Conflict):
+    def __init__(self) -> None:
+        super().__init__("The job was cancelled")
+
+
+class QueueFull(TuonelaError):
+    def __init__(self) -> None:
+        super().__init__("The server is busy with other books and imports. Try again shortly.")
+
+
+class Stopped(TuonelaError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The process that was doing this work was stopped, most likely for lack of memory. "
+            "Nothing else was harmed, and it is safe to try again."
+        )
 
 
 class Unavailable(TuonelaError):

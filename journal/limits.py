@@ -24,3 +24,5 @@ EXPORT_BYTES = 200 * 1024 * 1024
 RECORDS = 1_000_000  # in one export; real ones of the largest size have fewer
 ZIPPED_FILES = 100_000
 CACHE_MEGABYTES = 1024  # unless a setting says otherwise
+WORKERS = 2  # jobs that a server does at once
+QUEUE = 16  # and how many more may wait

@@ -13,9 +13,8 @@ import projections
 from api.cli import replay_screen
 from api.cli.options import open_archive, public_url_option
 from api.cli.terminal import interactive, show, tell
-from api.workshop import QUEUE, WORKERS
 from journal import Archive, ChatOptions
-from journal.limits import CACHE_MEGABYTES
+from journal.limits import CACHE_MEGABYTES, QUEUE, WORKERS
 
 _STEPS_SHOWN = 8
 _CAMPAIGN = "After the Burn"

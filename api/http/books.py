@@ -9,11 +9,12 @@ from flask_smorest import Blueprint
 
 from api.http import request_schemas
 from api.http.context import access, open_replay
-from api.http.jobs import heavy, is_short_session, stage
+from api.http.jobs import is_short_session, long_request, respond_by_job
 from api.http.openapi_parts import FILE_NAME, content
 from api.http.respond import printed
 from journal import Replay
 from journal.engine.names import SPECTATOR
+from journal.progress import Stages
 from projections import Campaign
 from projections.publishing.build import ZIP, book
 from projections.publishing.formats import FORMATS
@@ -31,52 +32,59 @@ _BOOK = {
 _OPTIONS = ("format", "order", "mechanics", "unedited", "scenes", "last", "paper", "print")
 
 
-def _is_light() -> bool:
-    return is_short_session() and request.args.get("format", "md") in ("md", "html")
+def _is_quick(id: str, query: Query) -> bool:
+    return is_short_session(id) and query["format"] in ("md", "html")
 
 
 @blueprint.route("/sessions/<id>/characters/<character>/narrative")
 @blueprint.doc(responses=_BOOK)
 @blueprint.arguments(request_schemas.NarrativeQuery(), location="query")
-@heavy(unless=_is_light)
+@long_request
 def narrative(query: Query, id: str, character: str) -> Response:
     """A character's last days"""
-    return _bound(open_replay(id, query)[1], character, query)
+    return respond_by_job(_of_session, id, character, query, quick=_is_quick(id, query))
 
 
 @blueprint.route("/sessions/<id>/book")
 @blueprint.doc(responses=_BOOK)
 @blueprint.arguments(request_schemas.NarrativeQuery(), location="query")
-@heavy(unless=_is_light)
+@long_request
 def session_book(query: Query, id: str) -> Response:
     """The whole table's story"""
-    return _bound(open_replay(id, query)[1], None, query)
+    return respond_by_job(_of_session, id, None, query, quick=_is_quick(id, query))
 
 
 @blueprint.route("/campaigns/<path:campaign>/characters/<character>/narrative")
 @blueprint.doc(responses=_BOOK)
 @blueprint.arguments(request_schemas.CampaignNarrativeQuery(), location="query")
-@heavy()
+@long_request
 def campaign_narrative(query: Query, campaign: str, character: str) -> Response:
     """A character's last days, as one story through a campaign"""
-    return _bound(_campaign(campaign, query), character, query)
+    return respond_by_job(_of_campaign, campaign, character, query)
 
 
 @blueprint.route("/campaigns/<path:campaign>/book")
 @blueprint.doc(responses=_BOOK)
 @blueprint.arguments(request_schemas.CampaignBookQuery(), location="query")
-@heavy()
+@long_request
 def campaign_book(query: Query, campaign: str) -> Response:
     """A whole campaign's story"""
-    return _bound(_campaign(campaign, query), None, query)
+    return respond_by_job(_of_campaign, campaign, None, query)
 
 
-def _campaign(name: str, query: Query) -> Campaign:
+def _of_session(id: str, character: str | None, query: Query, stage: Stages) -> Response:
+    return _bound(open_replay(id, query)[1], character, query, stage)
+
+
+def _of_campaign(name: str, character: str | None, query: Query, stage: Stages) -> Response:
     viewer = query.get("viewer") or SPECTATOR
-    return access().campaign(name, viewer, query.get("session"), query.get("step"))
+    campaign = access().campaign(name, viewer, query.get("session"), query.get("step"))
+    return _bound(campaign, character, query, stage)
 
 
-def _bound(subject: Replay | Campaign, character: str | None, query: Query) -> Response:
+def _bound(
+    subject: Replay | Campaign, character: str | None, query: Query, stage: Stages
+) -> Response:
     options = {key: query[key] for key in _OPTIONS if key in query}
     server = query.get("server") or _address_for_others()
     options["progress"] = stage("Making the book")

@@ -1,7 +1,8 @@
 """What a request has to hand: the archive, and the caller's view of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
 from flask import current_app, g, request
@@ -43,10 +44,13 @@ def access() -> Access:
 
 def authenticate() -> None:
     """Find the caller's best link to the session or campaign that the address names."""
-    scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-    grants = _bearer_grants(bearer.strip()) if scheme.lower() == "bearer" else _cookie_grants()
+    grants = g.grants = grant_finder()()
     if not grants:
         raise Unauthorized("Send a valid token as “Authorization: Bearer TOKEN”.")
+    # Another site can make a browser send the cookie, but not a header of our choosing.
+    is_write = request.method not in ("GET", "HEAD")
+    if is_write and _bearer() is None and "X-Tuonela" not in request.headers:
+        raise Forbidden("A write that is signed in by cookie needs the X-Tuonela header")
     g.access, named = access_for(services().archive, grants), request.view_args or {}
     if "id" in named:
         g.access = access().for_session(named["id"])
@@ -80,19 +84,21 @@ def cookie_path() -> str:
     return request.script_root or "/"
 
 
-def _bearer_grants(token: str) -> list[Grant]:
-    grant = services().tokens.grant_for(token) if token else None
+def grant_finder() -> Callable[[], list[Grant]]:
+    """A function that finds which of the caller's links still work, even after the request."""
+    return partial(_grants, services(), _bearer(), request.cookies.get(COOKIE))
+
+
+def _bearer() -> str | None:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def _grants(services: Services, token: str | None, cookie: str | None) -> list[Grant]:
+    if token is None:
+        return services.browsers.grants(cookie) if cookie else []
+    grant = services.tokens.grant_for(token) if token else None
     return [grant] if grant else []
-
-
-def _cookie_grants() -> list[Grant]:
-    cookie = request.cookies.get(COOKIE)
-    if not (cookie and (grants := services().browsers.grants(cookie))):
-        return []
-    # Another site can make a browser send the cookie, but not a header of our choosing.
-    if request.method not in ("GET", "HEAD") and "X-Tuonela" not in request.headers:
-        raise Forbidden("A write that is signed in by cookie needs the X-Tuonela header")
-    return grants
 
 
 def note_damage(session: Session) -> None:

@@ -8,15 +8,16 @@ from marshmallow import Schema, fields
 
 from api.http import response_schemas
 from api.http.context import access
-from api.http.jobs import heavy, is_short_session, is_small_upload
+from api.http.jobs import Upload, are_small, is_short_session, long_request, respond_by_job
 from api.http.openapi_parts import FILE_NAME, content
 from api.http.reply_fields import a_boolean, a_number, a_text, many
 from api.http.request_fields import about, short
 from api.http.respond import file, reply
 from journal.engine.names import fold
 from journal.errors import refusal
-from projections import Manuscript, draft, open_manuscript
-from projections.manuscript.drafts import Returned, read_draft
+from journal.progress import Stages
+from projections import draft, open_manuscript
+from projections.manuscript.drafts import read_draft
 from projections.manuscript.revising import store
 
 blueprint = Blueprint("drafts", __name__, description="Books as Markdown to edit")
@@ -55,39 +56,41 @@ _RETURNED = content("text/markdown", "multipart/form-data")
 @blueprint.route("/sessions/<id>/draft")
 @blueprint.doc(responses=_DRAFT)
 @blueprint.arguments(DraftQuery(), location="query")
-@heavy(unless=is_short_session)
+@long_request
 def session_draft(query: Query, id: str) -> Response:
     """A session's book to edit, with its edits so far"""
-    return _drafted(open_manuscript(access().archive, session=_session(id), **query))
+    return respond_by_job(_drafted, "session", id, query, quick=is_short_session(id))
 
 
 @blueprint.route("/campaigns/<path:campaign>/draft")
 @blueprint.doc(responses=_DRAFT)
 @blueprint.arguments(DraftQuery(), location="query")
-@heavy()
+@long_request
 def campaign_draft(query: Query, campaign: str) -> Response:
     """A campaign's book to edit, with its edits so far"""
-    return _drafted(open_manuscript(access().archive, campaign=_campaign(campaign), **query))
+    return respond_by_job(_drafted, "campaign", campaign, query)
 
 
 @blueprint.route("/sessions/<id>/draft", methods=["POST"])
 @blueprint.doc(requestBody=_RETURNED)
 @blueprint.arguments(ReviseQuery(), location="query")
 @blueprint.response(200, DraftRevision)
-@heavy(unless=lambda: is_short_session() and is_small_upload())
+@long_request
 def revise_session(query: Query, id: str) -> Response:
     """Store how a file differs from the draft that it came from"""
-    return _revised("session", _session(id), query)
+    session, (text, pictures) = _session(id), _uploaded()
+    quick = is_short_session(id) and are_small([text, *pictures])
+    return respond_by_job(_revised, "session", session, text, pictures, query, quick=quick)
 
 
 @blueprint.route("/campaigns/<path:campaign>/draft", methods=["POST"])
 @blueprint.doc(requestBody=_RETURNED)
 @blueprint.arguments(ReviseQuery(), location="query")
 @blueprint.response(200, DraftRevision)
-@heavy()
+@long_request
 def revise_campaign(query: Query, campaign: str) -> Response:
     """Store how a file differs from the campaign's draft that it came from"""
-    return _revised("campaign", _campaign(campaign), query)
+    return respond_by_job(_revised, "campaign", _campaign(campaign), *_uploaded(), query)
 
 
 def _session(session_id: str) -> str:
@@ -102,18 +105,22 @@ def _campaign(name: str) -> str:
     return found.name
 
 
-def _drafted(manuscript: Manuscript) -> Response:
-    made = draft(manuscript)
+def _drafted(holder: str, name: str, query: Query, stage: Stages) -> Response:
+    where = {holder: _session(name) if holder == "session" else _campaign(name)}
+    stage("Making the draft")
+    made = draft(open_manuscript(access().archive, **where, **query))
     return file(made.text, "text/markdown", made.name, save=True)
 
 
-def _revised(holder: str, name: str, query: Query) -> Response:
-    returned = _returned()
+def _revised(
+    holder: str, name: str, text: Upload, uploads: list[Upload], query: Query, stage: Stages
+) -> Response:
+    stage("Reading the draft")
+    returned = read_draft(text.read(), text.charset)
     # The file names its own subject, and the token was checked against the route's.
     if fold(returned.value(holder)) != fold(name):
         raise refusal(f"this is not a draft of this {holder}", returned.line(holder), "DRAFT")
-    uploads = request.files.getlist("picture")
-    pictures = {each.filename or "": each.read() for each in uploads}
+    pictures = {upload.name: upload.read() for upload in uploads}
     grant = access().grant
     done = store(
         returned.manuscript(access().archive),
@@ -125,9 +132,10 @@ def _revised(holder: str, name: str, query: Query) -> Response:
     return reply(done)
 
 
-def _returned() -> Returned:
+def _uploaded() -> tuple[Upload, list[Upload]]:
+    """The draft and its pictures."""
     if request.mimetype != "multipart/form-data":
-        return read_draft(request.get_data(), request.mimetype_params.get("charset"))
+        return Upload.body(), []
     if "draft" not in request.files:
         raise refusal("send the draft as a file called “draft”", None, "INPUT")
-    return read_draft(request.files["draft"].read())
+    return Upload.parts("draft")[0], Upload.parts("picture")

@@ -1,37 +1,63 @@
-"""Which requests are a worker's to answer, and how far each has come."""
+"""Requests that are answered by a job, and the routes that follow, fetch and cancel one."""
 
-from collections.abc import Callable
-from functools import wraps
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
-from subprocess import CalledProcessError
-from typing import IO, Any
+from shutil import copyfileobj
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, Self, TypeVar, cast
 
-from flask import Response, current_app, request
+from flask import Flask, Response, current_app, g, request, url_for
 from flask_smorest import Blueprint
 from marshmallow import Schema
+from msgspec import msgpack
+from werkzeug.exceptions import Gone, InternalServerError
 
-from api.http.context import COOKIE, access
+from api.access import Access
+from api.http import problems
+from api.http.context import COOKIE, access, grant_finder, services
+from api.http.openapi_parts import content, header
 from api.http.reply_fields import a_number, a_text
 from api.http.request_fields import about, short
 from api.http.respond import reply
+from api.jobs import Job, JobRunner
 from api.tokens import digest_of
-from api.workshop.messages import Order, Stage
-from api.workshop.queue import Job, Workshop
-from api.workshop.worker import Stopped
-from journal.progress import Progress, quietly
+from journal import NotFound
+from journal.archive import ORPHANED, JobStatus
+from journal.progress import Stages, unreported
+from projections.indexes.follower import behind
 
-blueprint = Blueprint("jobs", __name__, description="The progress of books, sites and big imports")
-View = Callable[..., Any]
+blueprint = Blueprint("jobs", __name__, description="Books, sites and big imports as they are made")
 
-REPORT = "tuonela.report"  # in a worker's WSGI environment
-PARAMETER = {
-    "name": "job",
-    "in": "query",
-    "description": "Any key, by which to ask /jobs for this request's progress",
-    "schema": {"type": "string"},
+T = TypeVar("T")
+View = TypeVar("View", bound=Callable[..., Any])
+Answer = tuple[bytes, int, list[tuple[str, str]]]  # a response's body, status and headers
+
+PARAMETERS = [
+    {
+        "name": "job",
+        "in": "query",
+        "description": "Any key, by which to ask /jobs about this request",
+        "schema": {"type": "string"},
+    },
+    {
+        "name": "Prefer",
+        "in": "header",
+        "description": "With respond-async, long work is answered at once with 202",
+        "schema": {"type": "string"},
+    },
+]
+ACCEPTED = {
+    "description": "A job has been started",
+    "headers": header("Location", "Where its result will be"),
+    **content("application/json"),
 }
 _FEW_STEPS = 500
 _FEW_BYTES = 200_000
+_UPLOAD_IN_MEMORY = 2**20
 
 
 class JobQuery(Schema):
@@ -39,6 +65,7 @@ class JobQuery(Schema):
 
 
 class JobProgress(Schema):
+    state = a_text()
     stage = a_text()
     percent = a_number(null=True)
     place = a_number(null=True)
@@ -48,86 +75,217 @@ class JobProgress(Schema):
 @blueprint.arguments(JobQuery(), location="query")
 @blueprint.response(200, JobProgress(many=True))
 def list_jobs(query: dict[str, str]) -> Response:
-    """The caller's own unfinished requests that were sent with this key"""
-    shop = _workshop()
-    return reply(shop.progress(_ticket(query["job"])) if shop else [])
+    """The caller's own jobs that have this key"""
+    return reply(list(_statuses(query["job"]).values()))
 
 
-def heavy(unless: Callable[[], bool] = lambda: False) -> Callable[[View], View]:
-    """A worker is sent the whole request. Where there are none, as in a worker, the view runs."""
-
-    def decorate(view: View) -> View:
-        @wraps(view)
-        def answer(*arguments: Any, **named: Any) -> Any:
-            if (shop := _workshop()) and not unless():
-                body, status, headers = shop.do(_job())
-                return Response([body], status, headers)  # a list keeps the length that HEAD gives
-            try:
-                return view(*arguments, **named)
-            except (MemoryError, CalledProcessError) as error:
-                # A long PDF's parts are set by processes of their own.
-                if isinstance(error, MemoryError) or error.returncode < 0:
-                    raise Stopped from error
-                raise
-
-        vars(answer)["is_heavy"] = True
-        return answer
-
-    return decorate
+@blueprint.route("/jobs", methods=["DELETE"])
+@blueprint.arguments(JobQuery(), location="query")
+@blueprint.response(204)
+def cancel_jobs(query: dict[str, str]) -> Response:
+    """Stop the caller's jobs that have this key, and erase their results"""
+    ticket, table = _ticket(query["job"]), services().archive.jobs
+    if runner := _runner():
+        runner.cancel(ticket)
+    for job_id in table.statuses(ticket):
+        table.remove(job_id)
+    return Response(status=204)
 
 
-def is_short_session() -> bool:
-    session_id = (request.view_args or {}).get("id")
-    return bool(session_id and access().session(session_id).latest.step <= _FEW_STEPS)
+@blueprint.route("/jobs/result")
+@blueprint.doc(responses={200: {"description": "The request's answer"}, 202: ACCEPTED})
+@blueprint.arguments(JobQuery(), location="query")
+def job_result(query: dict[str, str]) -> Response:
+    """What the caller's latest request with this key would have been answered, had it waited"""
+    if not (statuses := _statuses(query["job"])):
+        raise NotFound("You have no job with this key. It may have been cancelled, or have expired")
+    job_id, status = statuses.popitem()
+    if status.state in ("waiting", "running"):
+        return _accepted(query["job"])
+    if status == ORPHANED:
+        raise InternalServerError("The server that had this job stopped. It is safe to try again.")
+    if (result := services().archive.jobs.result(job_id)) is None:
+        raise Gone(
+            "The job has ended, but its result is not kept: the archive has been corrected or "
+            "purged since, or its disk is full. It is safe to send the request again."
+        )
+    return Response(*msgpack.decode(result))
 
 
-def is_small_upload() -> bool:
-    """A zip is never small, since it may unpack to any size."""
-    return _is_short_body() and b"PK\x03\x04" not in request.get_data()
+def long_request(view: View) -> View:
+    """Mark a view that calls `respond_by_job`, so that OpenAPI describes its job."""
+    vars(view)["is_long_request"] = True
+    return view
 
 
-def stage(name: str) -> Progress:
-    """Say what a job is doing now. The result takes how far it is with that."""
-    if not (report := request.environ.get(REPORT)):
-        return quietly
-    report(said := Stage(name))
+def respond_by_job(
+    function: Callable[..., Response], *arguments: Any, quick: bool = False
+) -> Response:
+    """Answer with `function(*arguments, stage)`, in a worker unless the work is `quick`.
 
-    def advance(done: int, total: int) -> None:
-        nonlocal said
-        if (now := Stage(name, 100 * done // max(total, 1))) != said:
-            report(said := now)
-
-    return advance
-
-
-def is_job() -> bool:
-    return REPORT in request.environ
-
-
-def _workshop() -> Workshop | None:
-    return current_app.extensions.get("workshop")
+    The function may use `access()` and draw templates, but it cannot read the request.
+    """
+    if quick or not (runner := _runner()):
+        return function(*arguments, unreported)
+    caller = _Caller.of_request()
+    work = partial(_answer, caller, partial(function, *arguments))
+    if "respond-async" in request.headers.get("Prefer", "").lower():
+        key = request.args.get("job") or secrets.token_urlsafe(16)
+        if runner.start(_job(partial(_packed, work), key), partial(_packed_problem, caller)):
+            response = _accepted(key)
+            response.headers["Preference-Applied"] = "respond-async"
+            return response
+    return Response(*runner.run(_job(work, request.args.get("job"), waited_for=True)))
 
 
-def _job() -> Job:
-    key, grant = request.args.get("job"), access().grant
-    return Job(
-        _ticket(key) if key else None,
-        None if grant.role == "owner" else grant.id,
-        Order({name: value for name, value in request.environ.items() if isinstance(value, str)}),
-        _body(),
-        request.environ.get("waitress.client_disconnected", lambda: False),
-    )
+def wait_for_job(function: Callable[..., T], *arguments: Any, quick: bool = False) -> T:
+    """Return `function(*arguments, stage)`, for a view that has more to do with the result."""
+    if quick or not (runner := _runner()):
+        return function(*arguments, unreported)
+    work = partial(_call_as, _Caller.of_request(), partial(function, *arguments))
+    return runner.run(_job(work, request.args.get("job"), waited_for=True))
 
 
-def _ticket(key: str) -> str:
-    """Many may hold one link, and a key alone may be guessed. It takes both."""
-    return digest_of(repr((key, request.headers.get("Authorization"), request.cookies.get(COOKIE))))
+def is_short_session(session_id: str) -> bool:
+    return access().session(session_id).latest.step <= _FEW_STEPS
 
 
-def _is_short_body() -> bool:
+class Upload:
+    """A file that was sent. A long one waits on disk, in a file that has no name."""
+
+    def __init__(self, file: IO[bytes], name: str = "", charset: str | None = None) -> None:
+        self._file, self.name, self.charset = file, name, charset
+
+    @classmethod
+    def body(cls) -> "Upload":
+        stream = BytesIO(request.get_data()) if is_short_body() else request.stream
+        return cls.copied(stream, charset=request.mimetype_params.get("charset"))
+
+    @classmethod
+    def parts(cls, field: str | None = None) -> list["Upload"]:
+        """The files of a multipart body, or those in one field of it."""
+        files = request.files.items(multi=True)
+        return [
+            cls.copied(file.stream, file.filename or "")
+            for name, file in files
+            if field in (None, name)
+        ]
+
+    @classmethod
+    def copied(cls, stream: IO[bytes], name: str = "", charset: str | None = None) -> "Upload":
+        """The server's own copy is gone once the request has been answered."""
+        file = SpooledTemporaryFile(_UPLOAD_IN_MEMORY)  # noqa: SIM115
+        copyfileobj(stream, file)
+        return cls(file, name, charset)
+
+    def read(self) -> bytes:
+        self._file.seek(0)
+        return self._file.read()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Upload, (BytesIO(self.read()), self.name, self.charset)
+
+    def __del__(self) -> None:
+        self._file.close()
+
+
+def is_short_body() -> bool:
     return (request.content_length or 0) <= _FEW_BYTES
 
 
-def _body() -> IO[bytes]:
-    """A long one stays where the server spooled it, until the worker reads it."""
-    return BytesIO(request.get_data()) if _is_short_body() else request.stream
+def are_small(uploads: list[Upload]) -> bool:
+    """A zip is never small, since it may unpack to any size."""
+    return is_short_body() and not any(b"PK\x03\x04" in upload.read() for upload in uploads)
+
+
+@dataclass(frozen=True)
+class _Caller:
+    """What a job knows of whoever asked for it."""
+
+    app: Flask
+    access: Access
+    root_url: str
+    method: str
+
+    @classmethod
+    def of_request(cls) -> Self:
+        app = cast(Any, current_app)._get_current_object()
+        return cls(app, access(), request.root_url, request.method)
+
+    @contextmanager
+    def context(self) -> Iterator[None]:
+        """An empty request, since Flask needs one to make addresses and draw templates."""
+        with self.app.test_request_context(base_url=self.root_url, method=self.method):
+            g.access = self.access
+            yield
+
+
+def _call_as(caller: _Caller, function: Callable[[Stages], T], stage: Stages) -> T:
+    with caller.context():
+        return function(stage)
+
+
+def _answer(caller: _Caller, function: Callable[[Stages], Response], stage: Stages) -> Answer:
+    with caller.context():
+        behind.set(False)  # a worker does many jobs
+        return _parts(caller.app.process_response(function(stage)))
+
+
+def _parts(response: Response) -> Answer:
+    return response.get_data(), response.status_code, response.headers.to_wsgi_list()
+
+
+def _packed(work: Callable[[Stages], Answer], stage: Stages) -> bytes:
+    return msgpack.encode(work(stage))
+
+
+def _packed_problem(caller: _Caller, error: Exception) -> bytes:
+    with caller.context():
+        return msgpack.encode(_parts(problems.respond(error)))
+
+
+def _job(work: Callable[[Stages], T], key: str | None, *, waited_for: bool = False) -> Job[T]:
+    """A job is wanted until a link of its caller's is revoked, or a caller who waits hangs up."""
+    grant, find_grants, held = access().grant, grant_finder(), _grant_ids()
+    has_gone = request.environ.get("waitress.client_disconnected") if waited_for else None
+
+    def is_wanted() -> bool:
+        return not (has_gone and has_gone()) and [found.id for found in find_grants()] == held
+
+    return Job(
+        work,
+        ticket=_ticket(key) if key else None,
+        link=None if grant.role == "owner" else grant.id,
+        writes=request.method == "POST",
+        is_wanted=is_wanted,
+    )
+
+
+def _runner() -> JobRunner | None:
+    return current_app.extensions.get("jobs")
+
+
+def _statuses(key: str) -> dict[str, JobStatus]:
+    ticket, runner = _ticket(key), _runner()
+    own = runner.statuses(ticket) if runner else {}
+    return services().archive.jobs.statuses(ticket) | own
+
+
+def _accepted(key: str) -> Response:
+    response = reply({"job": key}, 202)
+    response.headers["Location"] = url_for("jobs.job_result", job=key)
+    return response
+
+
+def _ticket(key: str) -> str:
+    """Many may hold one link, and a key alone may be guessed, so it takes both.
+
+    It also takes every link that a browser holds, so that revoking any one puts its jobs out of
+    reach.
+    """
+    credentials = request.headers.get("Authorization"), request.cookies.get(COOKIE)
+    return digest_of(repr((key, *credentials, _grant_ids())))
+
+
+def _grant_ids() -> list[str]:
+    return [grant.id for grant in g.grants]

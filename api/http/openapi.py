@@ -87,10 +87,11 @@ def mount(app: Flask) -> None:
 
 def _offer_progress(app: Flask, document: dict[str, Any]) -> None:
     for rule in app.url_map.iter_rules():
-        if hasattr(app.view_functions[rule.endpoint], "is_heavy"):
+        if hasattr(app.view_functions[rule.endpoint], "is_long_request"):
             [method] = set(rule.methods or ()) - {"HEAD", "OPTIONS"}
             operation = document["paths"][_VARIABLE.sub(r"{\1}", rule.rule)][method.lower()]
-            operation["parameters"].append(jobs.PARAMETER)
+            operation["parameters"].extend(jobs.PARAMETERS)
+            operation["responses"]["202"] = jobs.ACCEPTED
 
 
 def _refuse_unknown_options(document: dict[str, Any]) -> None:

@@ -28,6 +28,7 @@ _STATUSES: list[tuple[type[Exception], int]] = [
     (errors.DiskFull, 507),
     (errors.Corrupt, 500),
     (errors.Unavailable, 503),
+    (errors.QueueFull, 503),
 ]
 
 
@@ -54,7 +55,7 @@ def describe(error: Exception) -> dict[str, Any]:
     elif isinstance(error, errors.Damaged):
         log.error("%s", error)
         detail = detail if "access" in g and g.access.is_archivist else error.notice
-    elif status == 500:
+    elif status == 500 and not isinstance(error, errors.Stopped):
         log.error("A request failed", exc_info=error)
         detail = "This is a fault in Tuonela."
     title = HTTP_STATUS_CODES[status]
@@ -71,11 +72,17 @@ def respond(error: Exception) -> Response:
     response = Response(json.encode(body), body["status"], mimetype="application/problem+json")
     if isinstance(error, HTTPException):
         response.headers.extend((k, v) for k, v in error.get_headers() if k != "Content-Type")
+    response.headers.update(queue_headers(error))
     if body["status"] == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     if body["status"] == 503:
         response.headers.setdefault("Retry-After", "2")
     return response
+
+
+def queue_headers(error: Exception) -> dict[str, str]:
+    is_full = isinstance(error, errors.QueueFull)
+    return {"Retry-After": "5", "Tuonela-Queue": "full"} if is_full else {}
 
 
 def _invalid(messages: object, path: tuple[str, ...]) -> Iterator[Problem]:

@@ -13,7 +13,7 @@ from werkzeug.exceptions import UnsupportedMediaType
 from api.http import request_schemas, response_schemas
 from api.http.conditions import CONDITIONAL, REPEATABLE, conditions, new_id
 from api.http.context import access, open_replay, services, turn_to
-from api.http.jobs import heavy, is_job, is_small_upload, stage
+from api.http.jobs import Upload, are_small, is_short_body, long_request, respond_by_job
 from api.http.openapi_parts import ETAG, LINES, LINK, LOCATION, content
 from api.http.respond import page, reply
 from api.next_move import NextMove
@@ -23,6 +23,7 @@ from journal.importers.chat.message import Chat
 from journal.importers.registry import is_chat
 from journal.logfile.header import Edition
 from journal.logfile.reader import Log
+from journal.progress import Stages, unreported
 from journal.session.aggregate import Session
 from journal.session.suggestions import suggestions
 from projections.campaign.doubts import doubts
@@ -48,11 +49,6 @@ def list_sessions(query: dict[str, Any]) -> Response:
     return page(entries, query["limit"], "id")
 
 
-def _is_light() -> bool:
-    _admit_upload()
-    return is_small_upload()
-
-
 def _admit_upload() -> None:
     access().require_archivist()
     request.max_content_length = limits.EXPORT_BYTES + 1
@@ -66,28 +62,33 @@ def _admit_upload() -> None:
     200, schema=response_schemas.Imported, description="Already there, or read again", success=True
 )
 @blueprint.response(201, response_schemas.Imported, headers=LOCATION)
-@heavy(unless=_is_light)
+@long_request
 def create_session(query: dict[str, Any]) -> Response:
     """Import a log or a chat export, or open an empty session from JSON"""
     _admit_upload()
-    archive = services().archive
-    stage("Reading the file")
-    if request.is_json and not query["reread"] and not is_chat(request.get_data()):
+    is_json = request.is_json and not query["reread"] and is_short_body()
+    if is_json and not is_chat(request.get_data()):
         fields = blueprint.ARGUMENTS_PARSER.parse(request_schemas.NewSession(), location="json")
         turn_to(fields.get("campaign"))
         access().require_campaign(fields.get("campaign"))
-        return created(archive.start(**fields, new_id=new_id(access().grant.id)))
-    options = _options(query)
-    file = _uploaded(query, options)
+        return created(access().archive.start(**fields, new_id=new_id(access().grant.id)))
+    uploads = _uploads(query)
+    return respond_by_job(_import, uploads, query, quick=are_small(uploads))
+
+
+def _import(uploads: list[Upload], query: dict[str, Any], stage: Stages) -> Response:
+    archive, options = services().archive, _options(query)
+    stage("Reading the file")
+    file = _read(uploads, query, options)
     campaign = file.header.campaign if isinstance(file, Log) else options.campaign
     turn_to(campaign)
     access().require_campaign(campaign)
     options = _options(query)  # as that link bounds them
     if query["reread"]:
-        return _reread(file, options, query)
+        return _reread(file, options, query, stage)
     advance = stage("Importing")
     imported = archive.import_file(file, options, as_played=query["as_played"], progress=advance)
-    _index()
+    _index(stage)
     first = next((each for each in imported.receipts if each.added), imported.receipts[-1])
     sessions = [each.session for each in imported.receipts]
     rereadable = dispatch.is_export(file) and not all(each.created for each in imported.receipts)
@@ -104,15 +105,17 @@ def create_session(query: dict[str, Any]) -> Response:
     )
 
 
-def _index() -> None:
-    """Or the server's next search would have to. The import stands, even if this fails."""
-    if is_job():
+def _index(stage: Stages) -> None:
+    """Spare the server's next search this work. The import stands, even if this fails."""
+    if stage is not unreported:  # in a worker
         stage("Indexing")
         with suppress(TuonelaError):
             catch_up(services().archive)
 
 
-def _reread(file: Log | Chat, options: ChatOptions, query: dict[str, Any]) -> Response:
+def _reread(
+    file: Log | Chat, options: ChatOptions, query: dict[str, Any], stage: Stages
+) -> Response:
     archive, grant = services().archive, access().grant
     stage("Comparing it with what is stored")
     again = archive.reread(
@@ -122,7 +125,7 @@ def _reread(file: Log | Chat, options: ChatOptions, query: dict[str, Any]) -> Re
         as_played=query["as_played"],
         dry_run=query["dry_run"],
     )
-    _index()
+    _index(stage)
     sessions = [each.after.session for each in again.amendments]
     receipt = Receipt.of(archive.session(sessions[0]), created=False, warnings=again.warnings)
     return created(receipt, sessions=sessions, amendments=list(map(preview, again.amendments)))
@@ -132,12 +135,17 @@ def _reread(file: Log | Chat, options: ChatOptions, query: dict[str, Any]) -> Re
 @blueprint.doc(requestBody=content("text/markdown", "application/octet-stream"))
 @blueprint.arguments(request_schemas.ImportQuery(), location="query")
 @blueprint.response(200, response_schemas.Check)
-@heavy(unless=_is_light)
+@long_request
 def check(query: dict[str, Any]) -> Response:
     """List a file's problems, storing nothing"""
     _admit_upload()
+    uploads = _uploads(query)
+    return respond_by_job(_check, uploads, query, quick=are_small(uploads))
+
+
+def _check(uploads: list[Upload], query: dict[str, Any], stage: Stages) -> Response:
     archive, options, advance = services().archive, _options(query), stage("Checking")
-    read = partial(_uploaded, query, options)
+    read = partial(_read, uploads, query, options)
     return reply(archive.rehearse(read, options, as_played=query["as_played"], progress=advance))
 
 
@@ -147,18 +155,22 @@ def _options(query: dict[str, Any]) -> ChatOptions:
     return replace(options, campaign=options.campaign or own, within=own)
 
 
-def _uploaded(query: dict[str, Any], options: ChatOptions) -> Log | Chat:
+def _uploads(query: dict[str, Any]) -> list[Upload]:
     if query["together"] != (request.mimetype == "multipart/form-data"):
         raise UnsupportedMediaType(
             "Send the file itself as the body, as text/markdown. "
             "Only tracks, with ?together=true, are sent as multipart/form-data."
         )
+    return Upload.parts() if query["together"] else [Upload.body()]
+
+
+def _read(uploads: list[Upload], query: dict[str, Any], options: ChatOptions) -> Log | Chat:
     if query["together"]:
-        files = request.files.items(multi=True)
-        tracks = ((file.filename or "", file.read()) for _, file in files)
-        return dispatch.read_tracks(tracks, options, None)
-    encoding = request.mimetype_params.get("charset")
-    return dispatch.read_file(request.get_data(), options, encoding, query["name"])
+        return dispatch.read_tracks(
+            ((track.name, track.read()) for track in uploads), options, None
+        )
+    [body] = uploads
+    return dispatch.read_file(body.read(), options, body.charset, query["name"])
 
 
 def created(receipt: Receipt, **more: Any) -> Response:

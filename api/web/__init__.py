@@ -2,7 +2,7 @@
 
 from flask import Flask, Response, make_response, render_template
 
-from api.http.problems import describe
+from api.http.problems import describe, queue_headers
 from api.web import (
     export_page,
     eyes,
@@ -17,7 +17,6 @@ from api.web import (
 )
 from api.web.campaign import crossings
 from api.web.campaign import pages as campaign_pages
-from api.workshop.queue import Full
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
@@ -46,5 +45,5 @@ def mount(app: Flask) -> None:
 def error_page(error: Exception) -> Response:
     problem = describe(error)
     template = "signin.html" if problem["status"] == 401 else "error.html"
-    headers = error.get_headers() if isinstance(error, Full) else []
+    headers = queue_headers(error)
     return make_response(render_template(template, problem=problem), problem["status"], headers)

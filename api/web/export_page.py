@@ -1,6 +1,8 @@
 """The Export page of a session, a campaign, or a `character` in either."""
 
 import unicodedata
+from collections.abc import Callable
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -10,15 +12,16 @@ from werkzeug import Response
 
 import projections
 from api.http.context import access, authenticate, open_campaign
-from api.http.jobs import heavy, is_short_session, stage
+from api.http.jobs import is_short_session, wait_for_job
 from api.http.request_fields import count, one_of
 from api.http.request_schemas import CampaignView
 from api.web.campaign.addresses import kept, within
-from api.web.page_context import query, viewed
+from api.web.page_context import PageView, open_view, query, viewed
 from api.web.templating import here
 from journal import NotFound, Replay
 from journal.engine.names import SPECTATOR
 from journal.errors import Refused
+from journal.progress import Stages
 from projections import Campaign
 from projections.publishing.build import PAPERS, told
 from projections.publishing.compose import telling
@@ -28,6 +31,8 @@ from projections.session.views import find_character
 
 blueprint = Blueprint("export", __name__)
 blueprint.before_request(authenticate)
+
+Opener = Callable[[], Replay | Campaign]  # opens the subject again, in a worker
 
 _SAMPLES = 3  # titles that stand for a scene's number in a campaign
 
@@ -50,32 +55,28 @@ def _needs_verdict() -> bool:
     return is_chosen or "check" in request.args
 
 
-def _is_light() -> bool:
-    """A verdict takes the whole story, though it sets none of it."""
-    return not _needs_verdict() or is_short_session()
-
-
 @blueprint.get("/sessions/<id>/export")
-@heavy(unless=_is_light)
 def of_session(id: str) -> str | Response:
     _, replay = viewed(id)
     wanted = request.args.get("character")
     seat = find_character(replay, wanted)[0] if wanted else None
     scenes = [each["title"] for each in projections.timeline(replay)]
     view = {k: request.args[k] for k in ("as", "for", "revision", "step") if request.args.get(k)}
-    return _page(
-        replay, seat.name if seat else None, replay=replay, seat=seat, scenes=scenes, view=view
-    )
+    name, reopen = seat.name if seat else None, partial(_replay, id, query(PageView))
+    return _page(replay, reopen, name, replay=replay, seat=seat, scenes=scenes, view=view)
+
+
+def _replay(id: str, view: dict[str, Any]) -> Replay:
+    return open_view(id, view)[1]
 
 
 @blueprint.get("/campaigns/<path:campaign>/export")
-@heavy(unless=_is_light)
 def of_campaign(campaign: str) -> str | Response:
-    view = query(CampaignView)
-    found = g.campaign = open_campaign(campaign, {"viewer": SPECTATOR} | view)
+    reopen = partial(open_campaign, campaign, {"viewer": SPECTATOR} | query(CampaignView))
+    found = g.campaign = reopen()
     wanted = request.args.get("character")
     name = found.character(wanted).name if wanted else None
-    return _page(found, name, campaign=found, scenes=_scenes_of_each(found), view=kept())
+    return _page(found, reopen, name, campaign=found, scenes=_scenes_of_each(found), view=kept())
 
 
 def _scenes_of_each(campaign: Campaign) -> list[str]:
@@ -85,10 +86,15 @@ def _scenes_of_each(campaign: Campaign) -> list[str]:
     return [" · ".join(each[:_SAMPLES]) + " · …" * (len(each) > _SAMPLES) for each in titles]
 
 
-def _page(subject: Replay | Campaign, character: str | None, **values: Any) -> str | Response:
+def _page(
+    subject: Replay | Campaign, reopen: Opener, character: str | None, **values: Any
+) -> str | Response:
     """The form; with `check`, only what it says of the choices; with `format`, the book."""
     chosen = query(_Form)
-    verdict = _verdict(subject, character, chosen) if _needs_verdict() else {}
+    verdict: dict[str, Any] = {}
+    if _needs_verdict():  # it takes the whole story, though it sets none of it
+        quick = isinstance(subject, Replay) and is_short_session(subject.session)
+        verdict = wait_for_job(_verdict, reopen, character, chosen, quick=quick)
     if "check" in request.args:
         return render_template("export_verdict.html", **verdict)
     if "format" in chosen and "problem" not in verdict:
@@ -97,7 +103,7 @@ def _page(subject: Replay | Campaign, character: str | None, **values: Any) -> s
 
 
 def _verdict(
-    subject: Replay | Campaign, character: str | None, chosen: dict[str, Any]
+    reopen: Opener, character: str | None, chosen: dict[str, Any], stage: Stages
 ) -> dict[str, Any]:
     stage("Reading the story")
     first = chosen.get("first_scene", 1)
@@ -105,7 +111,7 @@ def _verdict(
         return {"problem": "This book would be empty: its last scene comes before its first."}
     choices = telling(chosen.get("order", "table"), False, _range(chosen), chosen.get("last"))
     try:
-        book = told(access().archive, subject, character, choices, chosen.get("unedited", False))
+        book = told(access().archive, reopen(), character, choices, chosen.get("unedited", False))
     except NotFound as error:
         return {"problem": f"This book would be empty. {error}."}
     except Refused as error:

@@ -29,8 +29,12 @@ def query(schema: type[Schema] = View) -> dict[str, Any]:
 
 
 def viewed(session_id: str) -> tuple[Session, Replay]:
+    return open_view(session_id, query(PageView))
+
+
+def open_view(session_id: str, view: dict[str, Any]) -> tuple[Session, Replay]:
     """`of` is the revision in which `step` was counted, so an address outlasts amendments."""
-    g.session_id, wanted = session_id, query(PageView)
+    g.session_id, wanted = session_id, dict(view)
     step = wanted.pop("step", None)
     session, replay = open_replay(session_id, wanted)
     if step is None or wanted.get("of") in (None, replay.revision):

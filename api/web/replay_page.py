@@ -1,22 +1,25 @@
 """The replay page, and what its script asks for."""
 
+from typing import Any
+
 from flask import Blueprint, Response, render_template, request
 from marshmallow import Schema, fields
 
 from api.http.context import access, authenticate
-from api.http.jobs import heavy, stage
+from api.http.jobs import respond_by_job
 from api.http.respond import file, reply
 from api.web import replay_fragments
 from api.web.campaign.crossings import campaign_of, neighbours
 from api.web.eyes import secrets_held, viewer_name
 from api.web.leading import led_to
 from api.web.offline import offline_page
-from api.web.page_context import query, viewed
+from api.web.page_context import PageView, open_view, query, viewed
 from api.web.templating import game_style
 from journal import NotFound
 from journal.engine.names import GM, SPECTATOR
 from journal.filenames import file_name
 from journal.importers.chat.split_sessions import UNREVIEWED
+from journal.progress import Stages
 from journal.session.aggregate import Session
 
 blueprint = Blueprint("player", __name__)
@@ -98,10 +101,13 @@ class _Offline(Schema):
 
 
 @blueprint.get("/sessions/<id>/offline")
-@heavy()
 def offline(id: str) -> Response:
-    session, replay = viewed(id)
+    return respond_by_job(_offline_file, id, query(PageView), query(_Offline)["table_talk"])
+
+
+def _offline_file(id: str, view: dict[str, Any], table_talk: bool, stage: Stages) -> Response:
+    session, replay = open_view(id, view)
     stage("Making the replay")
-    replay = replay.abridged(table_talk=query(_Offline)["table_talk"])
+    replay = replay.abridged(table_talk=table_talk)
     name = file_name(replay.header.title, "html", secrets_held(replay))
     return file(offline_page(session, replay), "text/html", name, save=True)

@@ -64,6 +64,7 @@ def erase_and_scrub(
             sql.run("UPDATE positions SET position = position")  # wait for any follower
             known = set(sessions.ids())
             erase(sql)
+            sql.run("UPDATE jobs SET result = NULL")  # any of them may hold the words
             database.note_purge(sql)
         failure = None
         try:

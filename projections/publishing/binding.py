@@ -1,23 +1,18 @@
 """A long book, typeset in parts and bound as one PDF.
 
 Typst holds a whole document in memory, and keeps much of it afterwards. So each part is set by a
-process of its own, which is this module run as a program.
+process of its own.
 """
 
-import os
-import pickle
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from functools import partial
 from io import BytesIO
 from itertools import chain
-from subprocess import PIPE, CalledProcessError, Popen
-from threading import Thread
-from typing import IO, cast
 
 from msgspec.structs import replace
 from pikepdf import Array, Dictionary, Name, OutlineItem, Page, Pdf
 
+from journal.processes import Worker
 from projections.publishing.layout import Block, Entry, Layout, Section
 from projections.publishing.typesetting import codes_for, typeset, unprintable
 from projections.story.inline_markdown import Run
@@ -141,18 +136,8 @@ def _size(page: Page) -> tuple[float, float]:
 
 
 def _set_apart(layout: Layout, pictures: Mapping[str, bytes], paper: str) -> tuple[Pdf, list[str]]:
-    command = [sys.executable, "-P", "-m", __name__]
-    # Its input stays open while it works, and is how it knows that it is still wanted.
-    with Popen(command, stdin=PIPE, stdout=PIPE) as setter:
-        to, back = cast(IO[bytes], setter.stdin), cast(IO[bytes], setter.stdout)
-        with suppress(OSError):  # it has died, as its status will say
-            pickle.dump((layout, pictures, paper), to)
-            to.flush()
-        answer = back.read()
-        if status := setter.wait():
-            setter.communicate()  # closes a broken pipe quietly
-            raise CalledProcessError(status, command)
-    content, missing = pickle.loads(answer)
+    with Worker() as worker:
+        content, missing = worker.call(partial(typeset, "book", layout, pictures, paper))
     return Pdf.open(BytesIO(content)), missing
 
 
@@ -190,14 +175,3 @@ def _add_ways_in(book: Pdf, before: int, entries: Sequence[Entry]) -> None:
                 open_levels.pop()
             open_levels[-1][1].append(item := OutlineItem(entry.title, destination(entry.page)))
             open_levels.append((entry.level, item.children))
-
-
-def _end_with_input() -> None:
-    os.read(0, 1)
-    os._exit(1)
-
-
-if __name__ == "__main__":
-    part = pickle.load(sys.stdin.buffer)
-    Thread(target=_end_with_input, daemon=True).start()
-    pickle.dump(typeset("book", *part), sys.stdout.buffer)

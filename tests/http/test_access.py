@@ -44,7 +44,7 @@ LEAST = {
         "pages.search",
         "player.style",
         "notation.verbs",
-        "jobs.list_jobs",
+        *("jobs.list_jobs", "jobs.cancel_jobs", "jobs.job_result"),
     },
     "reader": {
         *(
@@ -169,7 +169,7 @@ def test_every_route_with_every_role(api, session, rank):
         if rule.endpoint.startswith("drafts.revise"):
             body = {"data": api.client.get(path, headers=api.headers).data}
         path += "?q=dust" * rule.endpoint.endswith("search")
-        path += "?job=mine" * (rule.endpoint == "jobs.list_jobs")
+        path += "?job=mine" * rule.endpoint.startswith("jobs.")
         headers = {"Authorization": f"Bearer {secret}"}
         response = api.client.open(
             path, method=method, headers=headers, follow_redirects=True, **body
@@ -178,7 +178,8 @@ def test_every_route_with_every_role(api, session, rank):
         if rule.endpoint in PUBLIC or RANKS.index(rank) >= least[rule.endpoint]:
             # A prelude has no speakers to rename, nothing to review, and rules already.
             inapt = rule.endpoint in ("corrections.rename", "corrections.review", "markup.adopt")
-            assert response.status_code in ((409,) if inapt else (200, 201, 204)), (rule, shown)
+            fine = (404,) if rule.endpoint == "jobs.job_result" else (200, 201, 204)  # it has none
+            assert response.status_code in ((409,) if inapt else fine), (rule, shown)
         else:
             assert response.status_code in ((401,) if rank == "stranger" else (403, 404)), rule
         # The forms list the whole deck. Their own tests show that they tell nothing of a hand.

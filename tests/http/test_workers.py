@@ -3,15 +3,13 @@
 import os
 import signal
 import socket
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from time import sleep
 
 import pytest
 
 from journal import Archive
 from tests.http.test_access import LOG, SECRETS, readable, token
-from tests.support.server import Server
+from tests.support.server import Server, processes, until
 from tests.support.web import OWNER, Caller
 
 pytestmark = pytest.mark.slow
@@ -31,25 +29,10 @@ def server(tmp_path_factory):
         yield server
 
 
-def processes(*columns):
-    listing = ["ps", "-A", *(f"-o{each}=" for each in columns)]
-    return [line.split() for line in subprocess.check_output(listing, text=True).splitlines()]
-
-
 def warm_worker(server):
     assert server.request("GET", BOOK).status_code == 200
-    [worker] = (
-        pid for pid, parent in processes("pid", "ppid") if int(parent) == server.process.pid
-    )
-    return int(worker)
-
-
-def until(condition):
-    for _ in range(600):
-        if found := condition():
-            return found
-        sleep(0.05)
-    raise TimeoutError
+    [worker] = server.workers()
+    return worker
 
 
 def progress(server, key, headers=None):
@@ -104,7 +87,9 @@ def test_a_full_queue_holds_up_nothing_else_and_a_death_costs_one_job(server):
                 request = f"GET /api/v1{BOOK}?job=last HTTP/1.1\r\nAuthorization: Bearer {OWNER}"
                 impatient.sendall(f"{request}\r\nHost: localhost\r\n\r\n".encode())
                 last = until(lambda: progress(server, "last"))
-                assert last == [{"stage": "Waiting", "percent": None, "place": QUEUE}]
+                assert last == [
+                    {"state": "waiting", "stage": "Waiting", "percent": None, "place": QUEUE}
+                ]
                 assert progress(server, 0)[0]["place"] is None
                 assert progress(server, 0, other) == []
 

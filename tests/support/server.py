@@ -14,6 +14,20 @@ from tests.support.web import OWNER
 TUONELA = [sys.executable, "-c", "from api.cli import main; main()"]
 
 
+def processes(*columns):
+    listing = ["ps", "-Aww", *(f"-o{column}=" for column in columns)]
+    lines = subprocess.check_output(listing, text=True).splitlines()
+    return [line.split(maxsplit=len(columns) - 1) for line in lines]
+
+
+def until(condition):
+    for _ in range(1200):
+        if found := condition():
+            return found
+        sleep(0.05)
+    raise TimeoutError
+
+
 class Server:
     def __init__(self, database, *options, port=0, token=OWNER):
         self._command = [*TUONELA, "serve", "--database", database, *options]
@@ -46,6 +60,13 @@ class Server:
             client.trust_env = False  # no proxy stands between a test and its own server
             url = f"{self.url}/api/v1{path}"
             return client.request(method, url, headers=headers, timeout=timeout, **options)
+
+    def workers(self):
+        return [
+            int(pid)
+            for pid, parent, command in processes("pid", "ppid", "args")
+            if int(parent) == self.process.pid and "LokyProcess" in command
+        ]
 
     def output(self):
         return os.pread(self._log.fileno(), 2**20, 0).decode()
