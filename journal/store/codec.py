@@ -1,6 +1,6 @@
 """The envelope around a stored event: plain JSON, in a hash chain."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Generic, TypeVar
@@ -47,25 +47,57 @@ class Numbered(Struct, gc=False):
     originator_version: int
     record: Record[Event]
     size: int = 0  # of the record as it is stored
+    state: bytes = b""  # the record as it is stored, only while it is on its way there
 
 
 encode = msgspec.json.Encoder().encode
 _SEAL = len(b',"hash":""}') + 2 * sha256().digest_size
 
 
-def seal(
-    stream: str, version: int, previous: str, facts: Iterable[Fact], request: Request | None = None
-) -> list[Numbered]:
-    """Envelopes for the events that follow `version`, whose hash was `previous`."""
-    at = datetime.now(UTC).isoformat(timespec="milliseconds")
-    sealed = []
-    for number, (step, event) in enumerate(facts, version + 1):
-        record = Record(event.schema, at, event, step, request)
-        body = encode(record)[:-1]
-        record.hash = previous = _hash(previous, stream, number, event.topic, body)
-        sealed.append(Numbered(stream, number, record, len(body) + _SEAL))
-        request = None
-    return sealed
+class Sealing:
+    """The events that follow `version`, whose hash was `previous`.
+
+    Each is encoded and hashed when it is first reached. So a long commit is never in memory as
+    bytes, and a server can store its start while its end is being sealed.
+    """
+
+    def __init__(
+        self,
+        stream: str,
+        version: int,
+        previous: str,
+        facts: Iterable[Fact],
+        request: Request | None = None,
+    ) -> None:
+        at = datetime.now(UTC).isoformat(timespec="milliseconds")
+        self._previous = previous
+        self.events = [
+            Numbered(stream, number, Record(event.schema, at, event, step))
+            for number, (step, event) in enumerate(facts, version + 1)
+        ]
+        if self.events:
+            self.events[0].record.request = request
+
+    def __len__(self) -> int:
+        return len(self.events)
+
+    def __iter__(self) -> Iterator[Numbered]:
+        previous = self._previous
+        for event in self.events:
+            record = event.record
+            if not record.hash:
+                body, topic = encode(record)[:-1], record.data.topic
+                record.hash = _hash(
+                    previous, event.originator_id, event.originator_version, topic, body
+                )
+                event.state = b'%b,"hash":"%b"}' % (body, record.hash.encode())
+                event.size = len(event.state)
+            yield event
+            event.state, previous = b"", record.hash
+
+
+def seal(stream: str, version: int, previous: str, facts: Iterable[Fact]) -> list[Numbered]:
+    return list(Sealing(stream, version, previous, facts))
 
 
 def stored_hash(row: StoredEvent) -> str:

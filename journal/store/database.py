@@ -66,28 +66,25 @@ class Tip(NamedTuple):
     hash: str
 
 
-class IndexRow(NamedTuple):
-    """A row of the search index. Its words are letters and digits only."""
-
-    session: str
-    place: int
-    step_id: str | None
-    characters: str
-    text: str
-    words: list[str]
+# A row of the search index: its session, place, step id, characters, text and words.
+# The words are letters and digits only, with spaces between them.
+IndexRow = tuple[str, int, str | None, str, str, str]
 
 
 class Overtaken(Exception):
     """Another writer got there first, and nothing was written."""
 
 
-class _Selected(Struct, gc=False):
-    """Stands in for a `StoredEvent` on its way to the mapper, and is far quicker to make."""
+class _EventRow(Struct, gc=False):
+    """Stands in for a `StoredEvent` on its way to or from the mapper, and is quicker to make."""
 
     originator_id: UUID | str
     originator_version: int
     topic: str
     state: bytes
+
+
+event_row = cast(type[StoredEvent], _EventRow)
 
 
 def selecting(
@@ -103,7 +100,7 @@ def selecting(
 
 
 def selected(stream: UUID | str, rows: Iterable[Sequence[Any]]) -> Sequence[StoredEvent]:
-    return cast(list[StoredEvent], list(starmap(partial(_Selected, stream), rows)))
+    return list(starmap(partial(event_row, stream), rows))
 
 
 def _in_bytes(row: E) -> E:
@@ -202,12 +199,22 @@ class Database(ABC):
     def streams_since(self, position: int, limit: int) -> tuple[list[str], int]:
         """The streams named by the next stretch of the notification log, and where it ends."""
         rows = self.query(
-            "SELECT session, max(position) AS last FROM (SELECT session, position FROM events"
+            "SELECT session, max(position) AS last, max(version) AS version"
+            " FROM (SELECT session, position, version FROM events"
             " WHERE position > ? ORDER BY position LIMIT ?) AS stretch"
             " GROUP BY session ORDER BY last",
             *(position, limit),
         )
-        return [row["session"] for row in rows], rows[-1]["last"] if rows else position
+        if not rows:
+            return [], position
+        streams, end = [row["session"] for row in rows], rows[-1]["last"]
+        if end - position >= limit:
+            # The stretch takes in the rest of a long commit, if no other stream comes between.
+            newest = "SELECT position, version FROM events WHERE session = ? ORDER BY version DESC"
+            for tip in self.query(f"{newest} LIMIT 1", streams[-1]):
+                if tip["position"] - end == tip["version"] - rows[-1]["version"]:
+                    end = tip["position"]
+        return streams, end
 
     @contextmanager
     def appending(self) -> Iterator[None]:

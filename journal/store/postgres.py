@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from itertools import islice
@@ -14,12 +13,11 @@ from uuid import UUID
 import psycopg
 from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.postgres import (
-    PostgresAggregateRecorder,
     PostgresApplicationRecorder,
 )
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import DiskFull
-from psycopg.rows import DictRow, tuple_row
+from psycopg.rows import tuple_row
 
 from journal.errors import Unavailable
 from journal.store.database import (
@@ -41,20 +39,19 @@ from journal.store.postgres_connections import (
 )
 from journal.store.postgres_migrations import migrate
 
-_BULK_ROWS = 500
+_LONG_COMMIT = 500  # events
 _ROWS_AT_ONCE = 2_000
 _APPENDING = 0x7475_6F6E_02  # an advisory lock; migrations take the one before
 # After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
 _SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
 _COLUMNS = ("originator_id", "originator_version", "topic", "state")
+_TYPES = ("text", "bigint", "text", "bytea")
 _INSERT = (
     f"INSERT INTO stored_events ({', '.join(_COLUMNS)}) SELECT new.*"
     " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[]) AS new"
 )
-_ADD_PASSAGES = (
-    "INSERT INTO passages (session, place, step_id, characters, text, words) SELECT * FROM unnest("
-    "%b::text[], %b::int[], %b::text[], %b::text[], %b::text[], %b::text[]::tsvector[])"
-)
+_COPY_EVENTS = f"COPY stored_events ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
+_COPY_PASSAGES = "COPY passages (session, place, step_id, characters, text, words) FROM STDIN"
 _cells = attrgetter(*_COLUMNS)
 # Writers take turns, so that notification ids commit in order. The library's table lock would do
 # too, but needs the right to update or delete events. No row can be made before `turn` has run.
@@ -76,9 +73,6 @@ _APPEND = f"""
 
 
 class _Recorder(PostgresApplicationRecorder):
-    # The library's plain path, which is one statement and so one round trip.
-    insert_events = PostgresAggregateRecorder.insert_events
-
     def select_events(
         self,
         originator_id: UUID | str,
@@ -97,37 +91,28 @@ class _Recorder(PostgresApplicationRecorder):
             cursor.execute(statement.replace("?", "%s"), (originator_id, *bounds), prepare=True)
             return selected(originator_id, cursor.fetchall())
 
-    def _insert_stored_events(
-        self, curs: psycopg.Cursor[DictRow], stored_events: Sequence[StoredEvent], **kwargs: Any
-    ) -> None:
-        connection = cast(Connection, curs.connection)
-        if len(stored_events) > _BULK_ROWS:
-            connection.patience = PATIENT_SECONDS
-        else:
-            connection.allow_for_sending(sum(len(each.state) for each in stored_events))
+    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
+        """A short commit is one statement, and so one round trip."""
         tips, fingerprints = (
             json.dumps([each._asdict() for each in kwargs.get(name, ())])
             for name in ("tips", "fingerprints")
         )
-        rows = map(_cells, stored_events)
-        first = _columns(islice(rows, _ROWS_AT_ONCE))
-        with connection.transaction() if len(stored_events) > _ROWS_AT_ONCE else nullcontext():
-            if not curs.execute(_APPEND, [tips, fingerprints, *first], prepare=True).rowcount:
-                raise Overtaken
-            _send(Statements(connection), _INSERT, rows)
-
-
-def _send(sql: Sql, statement: str, rows: Iterator[Sequence[object]]) -> None:
-    """In parts, since the driver holds copies. Each is made while the server stores the last."""
-    part = list(islice(rows, _ROWS_AT_ONCE))
-    if len(part) == _ROWS_AT_ONCE:
-        with ThreadPoolExecutor(1) as sender:
-            while len(part) == _ROWS_AT_ONCE:
-                sent = sender.submit(sql.run, statement, *_columns(part))
-                part = list(islice(rows, _ROWS_AT_ONCE))
-                sent.result()
-    if part:
-        sql.run(statement, *_columns(part))
+        rows, is_long = map(_cells, stored_events), len(stored_events) > _LONG_COMMIT
+        first = _columns(islice(rows, 1) if is_long else rows)
+        if not first:
+            return
+        with self.datastore.get_connection() as found:
+            connection = cast(Connection, found)
+            if is_long:
+                connection.patience = PATIENT_SECONDS
+            else:
+                connection.allow_for_sending(sum(map(len, first[-1])))
+            with connection.transaction() if is_long else nullcontext():
+                appended = connection.execute(_APPEND, [tips, fingerprints, *first], prepare=True)
+                if not appended.rowcount:
+                    raise Overtaken
+                if is_long:
+                    Statements(connection).copy(_COPY_EVENTS, rows, _TYPES)
 
 
 @lru_cache(maxsize=512)
@@ -136,7 +121,12 @@ def _vector(length: int) -> str:
     return " ".join(f"'%s':{place}" for place in range(1, length + 1))
 
 
-def _columns(rows: Iterable[Sequence[object]]) -> list[list[object]]:
+def _with_vector(row: IndexRow) -> IndexRow:
+    words = tuple(row[-1].split())
+    return (*row[:-1], _vector(len(words)) % words)
+
+
+def _columns(rows: Iterable[Sequence[object]]) -> list[list[Any]]:
     return list(map(list, zip(*rows, strict=True)))
 
 
@@ -168,21 +158,22 @@ class Postgres(Database):
         sql.run("LOCK TABLE stored_events, photographs IN SHARE ROW EXCLUSIVE MODE")
 
     def add_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
-        _send(sql, _INSERT, map(_cells, rows))
+        cast(Statements, sql).copy(_COPY_EVENTS, map(_cells, rows), _TYPES)
 
     def replace_events(self, sql: Sql, tombstone: StoredEvent) -> None:
         sql.run("SELECT purge_session(?, ?)", tombstone.originator_id, tombstone.state)
 
     def rewrite_events(self, sql: Sql, rows: Sequence[StoredEvent]) -> None:
         sql.run("ALTER TABLE stored_events DISABLE TRIGGER immutable")  # only its owner may
-        _send(
-            sql,
-            "UPDATE stored_events SET state = new.state"
-            " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[])"
-            " AS new (id, version, topic, state)"
-            " WHERE originator_id = new.id AND originator_version = new.version",
-            map(_cells, rows),
-        )
+        cells = map(_cells, rows)
+        while part := _columns(islice(cells, _ROWS_AT_ONCE)):
+            sql.run(
+                "UPDATE stored_events SET state = new.state"
+                " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[])"
+                " AS new (id, version, topic, state)"
+                " WHERE originator_id = new.id AND originator_version = new.version",
+                *part,
+            )
         sql.run("ALTER TABLE stored_events ENABLE TRIGGER immutable")
 
     def scrub(self) -> None:
@@ -194,8 +185,7 @@ class Postgres(Database):
             )
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None:
-        rows = ((*each[:-1], _vector(len(each.words)) % tuple(each.words)) for each in passages)
-        _send(sql, _ADD_PASSAGES, rows)
+        cast(Statements, sql).copy(_COPY_PASSAGES, map(_with_vector, passages))
 
     def matching(self, phrases: list[list[str]]) -> tuple[str, object]:
         query = " & ".join(" <-> ".join(f"'{word}'" for word in phrase) for phrase in phrases)

@@ -84,6 +84,16 @@ class Statements:
     def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.cursor().executemany(statement.replace("?", "%s"), rows)
 
+    def copy(
+        self, statement: str, rows: Iterable[Sequence[object]], types: Sequence[str] = ()
+    ) -> None:
+        """The server stores the first rows while later ones are made. Binary needs `types`."""
+        with self._connection.cursor().copy(statement) as copy:
+            if types:
+                copy.set_types(types)
+            for row in rows:
+                copy.write_row(row)
+
 
 class Datastore(PostgresDatastore):
     """Replaces the library's pool, which takes no URL, hides why it failed, and waits for minutes.

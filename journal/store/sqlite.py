@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -21,12 +22,10 @@ from journal.store.sqlite_log import note_purge
 
 _OLDEST = (3, 35)  # for RETURNING
 _FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
-_PASSAGES_AT_ONCE = 500
+_ROWS_AT_ONCE = 500
+_LONG_COMMIT = 5_000  # events
 _APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
-_INSERT = (
-    "INSERT INTO stored_events (originator_id, originator_version, topic, state)"
-    " VALUES (?, ?, ?, ?)"
-)
+_COLUMNS = ("originator_id", "originator_version", "topic", "state")
 _CHANGED_TIP = """SELECT 1 FROM json_each(?) AS tip WHERE json_extract(tip.value, '$[2]') IS NOT (
     SELECT CAST(substr(CAST(state AS BLOB), -66, 64) AS TEXT) FROM stored_events
     WHERE originator_id = json_extract(tip.value, '$[0]')
@@ -67,19 +66,34 @@ class _Recorder(SQLiteApplicationRecorder):
             c.row_factory = None
             return selected(originator_id, c.execute(statement, (originator_id, *bounds)))
 
-    def _insert_events(
-        self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
-    ) -> None:
-        for fingerprint in kwargs.get("fingerprints", ()):
-            fingerprint.save(_Sql(c))
-        _insert(_Sql(c), stored_events)
-        # Last, since a transaction that begins by reading cannot wait for its turn to write.
-        if (tips := kwargs.get("tips")) and _Sql(c).run(_CHANGED_TIP, json.dumps(tips)):
-            raise Overtaken
+    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
+        """With the fingerprints, and only if the tips are the events that the writers saw."""
+        with self.datastore.transaction(commit=True) as cursor:
+            sql, rows = _Sql(cursor), iter(stored_events)
+            for fingerprint in kwargs.get("fingerprints", ()):
+                fingerprint.save(sql)
+            if len(stored_events) > _LONG_COMMIT and kwargs.get("consecutive"):
+                # If the first row follows its stream's last, so do the rest. Checking each one
+                # would double the time, and nobody else sees the table without its triggers.
+                _insert(sql, islice(rows, 1))
+                with _lifted(sql, "refuse_gap"), _lifted(sql, "refuse_replace"):
+                    _insert(sql, rows)
+            else:
+                _insert(sql, rows)
+            # Last, since a transaction that begins by reading cannot wait for its turn to write.
+            if (tips := kwargs.get("tips")) and sql.run(_CHANGED_TIP, json.dumps(tips)):
+                raise Overtaken
 
 
-def _insert(sql: Sql, rows: Sequence[StoredEvent]) -> None:
-    sql.run_many(_INSERT, ((r.originator_id, r.originator_version, r.topic, r.state) for r in rows))
+def _insert(sql: Sql, rows: Iterable[StoredEvent]) -> None:
+    _insert_many(sql, f"stored_events ({', '.join(_COLUMNS)})", map(attrgetter(*_COLUMNS), rows))
+
+
+def _insert_many(sql: Sql, table: str, rows: Iterator[Sequence[object]]) -> None:
+    """Many to a statement, since after each SQLite saves its counters and FTS5 its index."""
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        values = ", ".join([f"({', '.join('?' * len(batch[0]))})"] * len(batch))
+        sql.run(f"INSERT INTO {table} VALUES {values}", *chain.from_iterable(batch))
 
 
 class Sqlite(Database):
@@ -152,14 +166,8 @@ class Sqlite(Database):
                 raise Unavailable(f"Another program is reading {self.name}; close that program")
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None:
-        # Many to a statement, since FTS5 writes out all that it holds after each.
-        rows = ((*each[:-1], " ".join(each.words)) for each in passages)
-        while batch := list(islice(rows, _PASSAGES_AT_ONCE)):
-            sql.run(
-                "INSERT INTO passages (session, place, step_id, characters, text, words) VALUES "
-                + ", ".join(["(?, ?, ?, ?, ?, ?)"] * len(batch)),
-                *chain.from_iterable(batch),
-            )
+        columns = "session, place, step_id, characters, text, words"
+        _insert_many(sql, f"passages ({columns})", iter(passages))
 
     def matching(self, phrases: list[list[str]]) -> tuple[str, object]:
         query = " AND ".join(f'"{" ".join(phrase)}"' for phrase in phrases)

@@ -1,7 +1,7 @@
 """The library's event store, which here checks each row that it reads against its hash."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, overload
+from typing import Any, cast
 
 from eventsourcing.domain import DomainEventProtocol
 from eventsourcing.persistence import EventStore, Mapper, Recording, StoredEvent
@@ -21,7 +21,8 @@ class SparingEventStore(EventStore[str]):
         return _chained(rows, self.mapper.to_domain_events(originator_id, rows))
 
     def put(self, domain_events: _Events, **kwargs: Any) -> list[Recording[str]]:
-        self.recorder.insert_events(_Rows(self.mapper, domain_events), **kwargs)
+        rows = cast(Sequence[StoredEvent], _Rows(self.mapper, domain_events))
+        self.recorder.insert_events(rows, **kwargs)
         return []  # our recorders give no notification ids
 
 
@@ -36,26 +37,14 @@ def _chained(rows: Sequence[StoredEvent], events: Iterator[Numbered]) -> Iterato
         yield event
 
 
-class _Rows(Sequence[StoredEvent]):
+class _Rows:
     """Each is made as it is read. A long chat's rows together are as large as its session."""
 
     def __init__(self, mapper: Mapper[str], events: _Events) -> None:
-        self._row = mapper.to_stored_event
-        self._events = events
+        self._mapper, self._events = mapper, events
 
     def __len__(self) -> int:
         return len(self._events)
 
     def __iter__(self) -> Iterator[StoredEvent]:
-        return map(self._row, self._events)
-
-    @overload
-    def __getitem__(self, index: int) -> StoredEvent: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> list[StoredEvent]: ...
-
-    def __getitem__(self, index: int | slice) -> StoredEvent | list[StoredEvent]:
-        if isinstance(index, slice):
-            return list(map(self._row, self._events[index]))
-        return self._row(self._events[index])
+        return map(self._mapper.to_stored_event, self._events)

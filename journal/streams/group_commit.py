@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from journal.store.codec import Numbered
+from journal.store.codec import Sealing
 from journal.store.database import Fingerprint, Overtaken, Tip
 
 _SMALL = 50  # events
 
 
 class Write(NamedTuple):
-    events: Sequence[Numbered]
+    events: Sealing
     tip: Tip | None = None
     fingerprint: Fingerprint | None = None
 

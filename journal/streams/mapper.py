@@ -1,7 +1,7 @@
 """Rows to events and back. A topic names an event of a stream or of a game, never a class."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import msgspec
 from eventsourcing.domain import DomainEventProtocol
@@ -11,6 +11,7 @@ from journal.engine.decider import Event
 from journal.errors import Damaged
 from journal.games import GAMES
 from journal.store.codec import Numbered, Record, encode
+from journal.store.database import event_row
 from journal.streams.events import Purged, foreign
 from journal.streams.stream import Stream, Upcaster
 
@@ -41,9 +42,9 @@ class EventMapper(Mapper[str]):
         self._readers: dict[str, _Reader] = {}
 
     def to_stored_event(self, domain_event: DomainEventProtocol[str]) -> StoredEvent:
-        new = cast(Numbered, domain_event)
-        state = encode(new.record)
-        return StoredEvent(new.originator_id, new.originator_version, new.record.data.topic, state)
+        new: Numbered = domain_event  # type: ignore[assignment]
+        state = new.state or encode(new.record)
+        return event_row(new.originator_id, new.originator_version, new.record.data.topic, state)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Numbered:
         return next(self.to_domain_events(str(stored_event.originator_id), [stored_event]))

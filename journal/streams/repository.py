@@ -12,7 +12,7 @@ from eventsourcing.persistence import StoredEvent
 
 from journal.engine.decider import Event
 from journal.errors import Damaged, NotFound, Unavailable
-from journal.store.codec import Fact, Numbered, Request, digest_of_request, seal
+from journal.store.codec import Fact, Numbered, Request, Sealing, digest_of_request
 from journal.store.database import TOMBSTONE, Database, Fingerprint, Overtaken, Tip
 from journal.streams.cache import StreamCache
 from journal.streams.cutting import MISFITS, cut_short, is_chained
@@ -56,9 +56,12 @@ class StreamStore:
         self.found: dict[str, Damage | None] = {}  # by stream, and None once it is mended
 
     def _put(self, writes: Sequence[Write]) -> None:
+        is_alone = len(writes) == 1
+        events: Any = writes[0].events if is_alone else [e for w in writes for e in w.events]
         with self.database.appending():
             self.events.put(
-                [event for each in writes for event in each.events],
+                events,
+                consecutive=is_alone,
                 tips=[each.tip for each in writes if each.tip],
                 fingerprints=[each.fingerprint for each in writes if each.fingerprint],
             )
@@ -226,17 +229,17 @@ class Streams(Generic[S]):
         """Commit facts that were decided at `version`, or raise `Overtaken`."""
         stream.require_whole()
         previous = stream.records[version - 1].hash if version else ""
-        sealed = seal(stream.id, version, previous, facts, request)
+        sealed = Sealing(stream.id, version, previous, facts, request)
         tip = Tip(stream.id, version, previous) if version else None
         self._store.commit(Write(sealed, tip, fingerprint))
-        stream.absorb(version, sealed, known)
+        stream.absorb(version, sealed.events, known)
         self._store.cache.keep(stream)
 
     def append_past_damage(self, stream: S, events: Iterable[Event]) -> None:
         """After its last row, where they stand in nobody's way, and hold once it is mended."""
         if damage := stream.damage:
             facts = [(None, each) for each in events]
-            self._store.commit(Write(seal(stream.id, damage.last, damage.last_hash, facts)))
+            self._store.commit(Write(Sealing(stream.id, damage.last, damage.last_hash, facts)))
 
     def _cached(self, stream_id: str) -> Stream | None:
         cache = self._store.cache

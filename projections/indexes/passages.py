@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
-from journal.session.replay import Moment, Replay
+from journal.engine.step import Step
+from journal.engine.table.state import Table
+from journal.session.replay import Replay
 from projections.games import lens_of
 from projections.indexes.places import Places
 from projections.model.scene import Scene, whole_scenes
 from projections.model.slugs import id_of
 
 # PostgreSQL bounds the words and positions of one row, so a very long step takes several.
-_PIECE = re.compile(r".{1,2000}(?:\s|\Z)|.{2000}", re.DOTALL)
+_LONGEST = 2000
+_PIECE = re.compile(rf".{{1,{_LONGEST}}}(?:\s|\Z)|.{{{_LONGEST}}}", re.DOTALL)
 
 
 class Passage(NamedTuple):
@@ -38,19 +42,26 @@ def passages(replay: Replay, places: Places, numbers: range) -> Iterator[Passage
         yield Passage(next(keys), None, "", text)
     part, lens = replay.part(max(numbers.start - 1, 0), numbers.stop - 1), lens_of(replay)
     scenes: list[Scene] = lens.scenes(part)[::-1] if lens.scenes_are_shared else []
-    for place, moment in zip(keys, part.moments(), strict=True):
-        while scenes and scenes[-1].last_step < moment.number:
+    casts: dict[str, str] = {}  # by line, while the table and the scene stay the same
+    table, present = None, None
+    steps = zip(count(1), keys, part.steps, part.tables[1:])
+    for number, place, step, after in steps:
+        while scenes and scenes[-1].last_step < number:
             scenes.pop()
-        present = scenes[-1].characters if scenes and scenes[-1].step <= moment.number else []
-        cast = " ".join(dict.fromkeys(map(id_of, (*present, *_named_first(replay, moment)))))
-        for piece in _PIECE.findall(moment.step.text.replace("\n  \\\n", "\n")):
-            yield Passage(place, moment.step.id, f" {cast} ", piece)
+        in_scene = scenes[-1].characters if scenes and scenes[-1].step <= number else ()
+        if after is not table or in_scene is not present:
+            table, present, casts = after, in_scene, {}
+        if not (step.line and (cast := casts.get(step.line))):
+            names = (*in_scene, *_named_first(replay, step, after))
+            cast = casts[step.line] = f" {' '.join(dict.fromkeys(map(id_of, names)))} "
+        text = step.text.replace("\n  \\\n", "\n")
+        for piece in [text] if 0 < len(text) <= _LONGEST else _PIECE.findall(text):
+            yield Passage(place, step.id, cast, piece)
 
 
-def _named_first(replay: Replay, moment: Moment) -> list[str]:
+def _named_first(replay: Replay, step: Step, after: Table) -> list[str]:
     """Whoever makes the move, or speaks the paragraph."""
-    step = moment.step
     move = replay.game.move_of(step)
     name = move.by if move else step.words[:100].partition(":")[0]
-    seat = moment.after.roster.find(name)
+    seat = after.roster.find(name)
     return [seat.name] if seat else []

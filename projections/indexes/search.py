@@ -12,14 +12,14 @@ from journal.logfile.header import Edition
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
-from journal.store.database import IndexRow, Sql
+from journal.store.database import Sql
 from projections.campaign.campaign import Campaign
 from projections.campaign.opening import open_campaign
 from projections.indexes.catalogue import Catalogue, conditions
 from projections.indexes.follower import StoredProjection
 from projections.indexes.passages import Passage, affected, passages
 from projections.indexes.places import Places
-from projections.indexes.tokenizer import excerpt, phrases_of, words_of
+from projections.indexes.tokenizer import excerpt, phrases_of, spaced_words, words_of
 from projections.lens import Json
 from projections.model.slugs import id_of
 
@@ -165,7 +165,7 @@ class Search(StoredProjection[Session]):
             yield Passage(*(row[name] for name in Passage._fields))
 
     def _add(self, sql: Sql, session_id: str, new: Iterable[Passage]) -> None:
-        rows = (IndexRow(session_id, *each, words_of(each.text)) for each in new)
+        rows = ((session_id, *passage, spaced_words(passage.text)) for passage in new)
         self.database.add_passages(sql, rows)
 
 

@@ -2,8 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
-from itertools import chain
 
 # Letters whose stroke is not an accent that Unicode can take off.
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -14,21 +12,37 @@ _QUERY = re.compile(r'["“”„]([^"“”]*)["“”]?|(\S+)')
 _CHUNK = re.compile(r"\S+")
 _LONGEST_WORD = 60
 _LONGEST_CHUNK = 2000
+_CHUNKS_KEPT = 50_000
 _AROUND = 110  # characters on each side of a hit
 
 
 def words_of(text: str) -> list[str]:
-    chunks = text.split()
-    if len(text) > _LONGEST_CHUNK:
-        chunks = [chunk[:_LONGEST_CHUNK] for chunk in chunks]
-    return list(chain.from_iterable(map(_words, chunks)))
+    return spaced_words(text).split()
 
 
-@lru_cache(maxsize=50_000)
-def _words(chunk: str) -> tuple[str, ...]:
-    letters = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", chunk).casefold())
-    bare = "".join(each for each in letters if unicodedata.category(each)[0] != "M")
-    return tuple(word[:_LONGEST_WORD] for word in _WORD.findall(bare.translate(_STROKED)))
+def spaced_words(text: str) -> str:
+    """Its words, with one or more spaces between them."""
+    return " ".join(map(_KNOWN.__getitem__, text.split()))
+
+
+class _KnownChunks(dict[str, str]):
+    """The words in each run of text without spaces. A lookup takes half the time of `lru_cache`."""
+
+    def __missing__(self, chunk: str) -> str:
+        letters = unicodedata.normalize("NFKD", chunk[:_LONGEST_CHUNK]).casefold()
+        if not letters.isascii():
+            letters = unicodedata.normalize("NFKD", letters)
+            letters = "".join(sign for sign in letters if unicodedata.category(sign)[0] != "M")
+            letters = letters.translate(_STROKED)
+        words = " ".join([word[:_LONGEST_WORD] for word in _WORD.findall(letters)])
+        if len(self) >= _CHUNKS_KEPT:
+            self.clear()
+        if len(chunk) <= _LONGEST_WORD:
+            self[chunk] = words
+        return words
+
+
+_KNOWN = _KnownChunks()
 
 
 def phrases_of(query: str) -> list[list[str]]:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec.structs import replace
 
 from journal.importers.chat.message import Die, Roll, without_annotations
 
@@ -40,11 +43,11 @@ def read(text: str, asker: str | None) -> tuple[list[Roll], list[str]]:
             roller, line = joins[1], f"**Initiative**: {line[joins.end() :].rstrip('.')}"
         label = _LABEL.match(line)
         found, remainder = _rolls_in(line[label.end() if label else 0 :])
-        for roll in found:
+        for roll in map(replace, found):
             name = label[1] if label and label[1] != "Result" else title
             roll.label = f"{name} {roll.label}".strip()
             roll.by = target if target and label and _TARGETS_OWN.fullmatch(name) else roller
-        rolls += found
+            rolls.append(roll)
         if found:
             rest += filter(None, [remainder.strip("; ")])
             continue
@@ -72,6 +75,7 @@ def _with_totals(lines: list[str]) -> list[str]:
     return joined
 
 
+@lru_cache(maxsize=2048)  # a table rolls the same few dice all evening
 def _rolls_in(line: str) -> tuple[list[Roll], str]:
     """And what is left of the line. An inline roll stands in brackets, and leaves its total."""
     rolls, remainder, at = [], "", 0

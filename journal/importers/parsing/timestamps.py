@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ _ON_THE_CLOCK = re.compile(rf"(?<![\d.:]){_CLOCK}(?P<after>\D{{0,12}})$")
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
 _BUDDHIST_ERA = 543
 _SOLAR_OR_LUNAR_HIJRI = re.compile(r"(?<!\d)1[34]\d\d(?!\d)")
+_YEARS = range(1970, 2200)
 _HALF_A_DAY = 12 * 60
 _LAST_SECOND = 2**32
 
@@ -63,6 +65,11 @@ def read_times(
     If none does, no time is given and `chat.ambiguous_date` says why. `with_am_pm` is the order
     that the program is known to write beside a 12-hour clock.
     """
+    if all(map(_ISO_WITH_ZONE.fullmatch, texts)):  # as programs write them
+        with suppress(ValueError):
+            exact = list(map(datetime.fromisoformat, texts))
+            if all(time.year in _YEARS for time in exact):
+                return [*exact]
     starts = (_DAY_AND_MONTH.search(_plain(text)) for text in texts)
     if dates := list(filter(None, starts)):
         order = chat.date_order = order or _order(dates, with_am_pm)
@@ -157,7 +164,7 @@ def _time(text: str, order: DateOrder) -> datetime | None:
         numbers = _numbers(text)
         time = _from_numbers(numbers, order) if numbers else _from_words(text.strip(), order)
         time.utcoffset()  # raises if it is a day or more
-        return time if 1970 <= time.year < 2200 else None
+        return time if time.year in _YEARS else None
     except (ValueError, ArithmeticError):
         return None
 
