@@ -16,7 +16,6 @@ from api.cli.options import (
 )
 from api.cli.subjects import SessionOrCampaign, Subject, with_subject
 from api.cli.terminal import progress, show_document, show_json, warn_of_missing
-from journal import Replay
 from journal.engine.names import SPECTATOR
 from projections import open_campaign
 from projections.indexes.catalogue import Catalogue
@@ -31,6 +30,9 @@ def _book_options(command: Command) -> Command:
         click.option("--mechanics", is_flag=True, help="Put dice and counts in the margin."),
         click.option("--unedited", is_flag=True, help="As generated, without its edits."),
         click.option("--scenes", metavar="3-7", help="Only these, numbered as in the timeline."),
+        click.option(
+            "--last", type=click.IntRange(1), metavar="N", help="Only the last N evenings."
+        ),
         click.option("--paper", type=click.Choice(PAPERS), default="a5", show_default=True),
         click.option("--print", is_flag=True, help="A PDF as a print shop wants it."),
         click.option("--server", default="", metavar="URL", help="Link the HTML to replays there."),
@@ -45,12 +47,9 @@ def _book_options(command: Command) -> Command:
 @click.command(cls=SessionOrCampaign)
 @with_subject
 @click.argument("character")
-@click.option("--last", type=click.IntRange(1), metavar="N", help="Only their last N sessions.")
 @_book_options
 def narrative(subject: Subject, character: str, **options: Any) -> None:
     """A character's last days, in one SESSION or through a --campaign."""
-    if options["last"] and isinstance(subject, Replay):
-        raise click.UsageError("--last is for a --campaign.")
     _bind(subject, character, **options)
 
 

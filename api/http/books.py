@@ -56,7 +56,7 @@ def session_book(query: Query, id: str) -> Response:
 
 @blueprint.route("/campaigns/<path:campaign>/characters/<character>/narrative")
 @blueprint.doc(responses=_BOOK)
-@blueprint.arguments(request_schemas.CampaignNarrativeQuery(), location="query")
+@blueprint.arguments(request_schemas.CampaignBookQuery(), location="query")
 @long_request
 def campaign_narrative(query: Query, campaign: str, character: str) -> Response:
     """A character's last days, as one story through a campaign"""
@@ -88,6 +88,7 @@ def _bound(
     options = {key: query[key] for key in _OPTIONS if key in query}
     server = query.get("server") or _address_for_others()
     options["progress"] = stage("Making the book")
+    options["alone"] = bool(access().grant.session)
     bound = book(access().archive, subject, character, server=server, **options)
     chosen = FORMATS[query["format"]]
     response = printed(bound, save=not chosen.opens_in_browser)

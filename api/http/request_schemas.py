@@ -115,6 +115,7 @@ class BookQuery(Schema):
     unedited = fields.Boolean(load_default=False, metadata=about("As generated, without edits"))
     scenes = short(load_default=None, metadata=about("A range such as 3-7"))
     print = fields.Boolean(load_default=False, metadata=about("A PDF as a print shop wants it"))
+    last = count(1, metadata=about("Only so many evenings, from the last"))
     server = fields.Url(
         schemes={"http", "https"},
         require_tld=False,
@@ -141,10 +142,6 @@ class CampaignSheetQuery(CampaignView):
 
 class CampaignBookQuery(CampaignView, BookQuery):
     pass
-
-
-class CampaignNarrativeQuery(CampaignBookQuery):
-    last = count(1, metadata=about("Only so many of their sessions, from the last"))
 
 
 class CampaignTimelineQuery(CampaignView):

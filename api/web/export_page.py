@@ -8,6 +8,7 @@ from typing import Any
 
 from flask import Blueprint, g, redirect, render_template, request
 from marshmallow import Schema, fields
+from msgspec.structs import replace
 from werkzeug import Response
 
 import projections
@@ -110,6 +111,7 @@ def _verdict(
     if chosen.get("last_scene", first) < first:
         return {"problem": "This book would be empty: its last scene comes before its first."}
     choices = telling(chosen.get("order", "table"), False, _range(chosen), chosen.get("last"))
+    choices = replace(choices, alone=bool(access().grant.session))
     try:
         book = told(access().archive, reopen(), character, choices, chosen.get("unedited", False))
     except NotFound as error:

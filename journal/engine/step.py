@@ -1,5 +1,7 @@
 """One move or paragraph, with the facts that it caused."""
 
+from typing import NamedTuple
+
 from msgspec import Raw, Struct, json, to_builtins
 
 from journal.engine.decider import Event, Move
@@ -18,6 +20,22 @@ class Recorder(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     label: str
 
 
+class ChatThread(NamedTuple):
+    """A thread of a chat. Its `id` tells it from the others in its session."""
+
+    id: str
+    name: str = ""
+
+    @classmethod
+    def read(cls, written: str) -> "ChatThread":
+        id, _, name = written.partition(" ")
+        return cls(id, name)
+
+    def written(self) -> str:
+        """As a message and its source hold it."""
+        return f"{self.id} {self.name}".rstrip()
+
+
 class Step(Struct, frozen=True, gc=False):
     id: str
     line: str  # the move up to its colon; empty for prose
@@ -27,6 +45,12 @@ class Step(Struct, frozen=True, gc=False):
     audience: Audience = None  # who could see its secrets when it was made
     source: Source | None = None
     recorder: Recorder | None = None
+    shown_thread: str | None = None  # all that a viewer learns of its source
+
+    @property
+    def thread(self) -> ChatThread | None:
+        written = self.source.thread if self.source else self.shown_thread
+        return ChatThread.read(written) if written else None
 
     @property
     def origin(self) -> Source | None:

@@ -86,6 +86,8 @@ def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
         seen = replace(seen, line="")  # it has no fields from which to write it again
     if (before.off_record or before.secret_names or not words) and not (move and is_private(move)):
         seen = _without_secret_names(game, seen, before)
+    if step.source and step.source.thread and not off_record:
+        seen = replace(seen, shown_thread=step.source.thread)
     return game.redact(seen, before, viewer.seat)
 
 

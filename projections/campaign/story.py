@@ -1,68 +1,254 @@
-"""One story through a campaign's sessions: a character's, or everyone's.
+"""The story of a scope, which is one session or a campaign: a character's, or everyone's.
 
-Each game tells its own sessions. Here they are joined, with one opening, ending and afterword.
+Each game tells its own sessions, under the names and roles of the cast. A campaign's are then
+joined, with one opening, ending and afterword.
 """
 
+import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from journal.campaign.events import Role
 from journal.engine.table.state import Seat
 from journal.errors import NotFound, refusal
+from journal.games import require_installed
 from journal.session.replay import Replay
 from projections.campaign import afterword
 from projections.campaign.campaign import Campaign
 from projections.campaign.chronicle import Chronicle
+from projections.campaign.identities import Identity
 from projections.campaign.shown_names import under_shown_names
 from projections.campaign.thread import Thread
 from projections.games import lens_of
 from projections.model.deeds import things_by_step
 from projections.model.player_text import literal
 from projections.model.scene import Scene, in_order
-from projections.story.chapters import Tense
+from projections.session.histories import histories
+from projections.story.afterword import rival_histories
+from projections.story.chapters import Evening, Tense, day_of, evenings
 from projections.story.document import Chapter, Passage, Story, Telling
 from projections.story.illustrating import place_pictures
 from projections.story.keys import give_keys, make_unique
 
 Open = Callable[[Chronicle], Replay]
 
+# What an import calls a chat that has no name, and what people call files but not chapters.
+_UNNAMED_CHAT = re.compile(
+    r" chat(?:, [\d-]{10})?$|^Untitled$|^Zoom recording$|\(from [\d-]{10}\)$"
+)
+_FILE_NAME = re.compile(r"_|\d{6}|\d{4}[-. ]\d\d[-. ]\d\d$|\.[a-z]{2,4}$|^[^\sA-Z]*[-\d][^\sA-Z]*$")
+_CODE = re.compile(r"(?:[A-Za-z]{0,2}\d+[ .-]?){2,6}")  # such as “C2 26” or “S01E04”
 
-class _Told(NamedTuple):
+
+@dataclass
+class ToldSession:
+    """One session as its game tells it. `seat` is that of the one whose story it is, if any."""
+
     chronicle: Chronicle
     replay: Replay
     story: Story
+    seat: Seat | None = None
+
+    @cached_property
+    def evenings(self) -> list[Evening]:
+        return evenings(self.replay)
+
+    def evening_of(self, step: int) -> Evening:
+        return self.evenings[bisect_right(self.evenings, step, key=lambda e: e.step) - 1]
 
     def scene_of(self, chapter: Chapter) -> Scene | None:
         scenes = self.chronicle.scenes
-        place = bisect_right(scenes, chapter.step or 0, key=lambda each: each.step)
+        place = bisect_right(scenes, chapter.step or 0, key=lambda scene: scene.step)
         return scenes[place - 1] if place else None
 
 
-def of_character(campaign: Campaign, character: str, replay_of: Open, telling: Telling) -> Story:
-    who = campaign.character(character)
-    if who.role != "character":
+def tell(
+    scope: Campaign, who: Identity | None, replay_of: Open, telling: Telling
+) -> tuple[list[Story], list[ToldSession]]:
+    """The stories of a book, and the sessions that they are made from."""
+    if who and who.role != "character":
         raise NotFound(f"{who.name} is a {who.role}, and only a character has a story")
-    thread = Thread(campaign, who)
-    sessions, own = [], []
-    for chronicle in _reaching(thread.chronicles(telling.last_sessions), telling):
-        replay = under_shown_names(replay_of(chronicle), campaign.identities)
-        seat = _seat(replay, chronicle, thread)
-        choices = replace(_cast(campaign, telling), thread=thread.steps(replay))
-        told = _Told(chronicle, replay, _their_part(replay, seat, choices))
-        if seat or told.story.chapters:
-            sessions.append(told)
-        own += [told] * bool(seat)
-    if not own:
-        raise NotFound(f"{who.name} has taken no part in the campaign by then")
+    thread = Thread(scope, who) if who else None
+    chronicles = thread.chronicles() if thread and not scope.is_session else scope.chronicles
+    telling = _with_cast(telling, scope)
+    newest_first = (
+        _tell_session(scope, chronicle, replay_of(chronicle), thread, telling)
+        for chronicle in reversed(_reaching(chronicles, telling, scope))
+    )
+    if thread:
+        newest_first = (told for told in newest_first if told.seat or told.story.chapters)
+    sessions = list(_last_evenings(newest_first, telling.last_evenings, scope, who))[::-1]
+    if who and not sessions:
+        where = "session" if scope.is_session else "campaign"
+        raise NotFound(f"{who.name} has taken no part in the {where} by then")
 
+    if scope.is_session:
+        stories = [_of_session(sessions[0])]
+    elif thread:
+        stories = [_of_character(scope, thread, sessions, telling)]
+    else:
+        stories = _of_everyone(scope, sessions, telling)
+    # The ending keeps its key when a new session comes to supply it.
+    key, ending = f"{scope.chronicles[0].session}.ending", stories[-1].ending
+    if not scope.is_session:
+        ending[:] = (
+            passage if passage.step_ids else replace(passage, keys=(key,)) for passage in ending
+        )
+    place_pictures(stories, _things_by_step(scope, sessions))
+    make_unique(stories)
+    return stories, sessions
+
+
+def is_a_title(title: str) -> bool:
+    """Whether it could head a chapter, as the name of a file or of a chat program cannot."""
+    return not (_UNNAMED_CHAT.search(title) or _FILE_NAME.search(title) or _CODE.fullmatch(title))
+
+
+def _with_cast(telling: Telling, scope: Campaign) -> Telling:
+    sheets = scope.ledger.sheets
+
+    def names(role: Role) -> frozenset[str]:
+        return frozenset(who.name for who in sheets if who.role == role)
+
+    counters = {
+        who.name: sheet.counters.as_dict()
+        for who, sheet in sheets.items()
+        if who.role == "character"
+    }
+    return replace(telling, narrators=names("game master"), bots=names("bot"), counters=counters)
+
+
+def _reaching(
+    chronicles: Sequence[Chronicle], telling: Telling, scope: Campaign
+) -> list[Chronicle]:
+    """A range of scenes applies to each session, and leaves out those that are too short for it."""
+    first = telling.first_scene
+    reaching = [chronicle for chronicle in chronicles if first <= max(len(chronicle.scenes), 1)]
+    if chronicles and not reaching:
+        most = max(len(chronicle.scenes) for chronicle in chronicles)
+        has = f"“{chronicles[0].title}” has" if scope.is_session else "no session has more than"
+        raise refusal(f"there is no scene {first}: {has} {most}", None, "INPUT")
+    return reaching
+
+
+def _tell_session(
+    scope: Campaign, chronicle: Chronicle, replay: Replay, thread: Thread | None, telling: Telling
+) -> ToldSession:
+    require_installed(replay.header.game)
+    replay = under_shown_names(replay, scope.identities)
+    if thread is None:
+        return ToldSession(chronicle, replay, _by_its_game(replay, None, telling))
+    name, own = thread.who.name, thread.names_in(chronicle)
+    seat = next(filter(None, map(replay.table.roster.find, [name, *own] if own else [])), None)
+    if not replay.game.has_seats:
+        # Where anyone can speak, a character needs no seat to be spoken of.
+        telling = replace(telling, thread=thread.steps(replay))
+        story = _by_its_game(replay, seat or Seat("", name, name), telling)
+        return ToldSession(chronicle, replay, story, seat)
+    story = _by_its_game(replay, seat, telling) if seat else Story(title="", session=replay.session)
+    if not scope.is_session:
+        _add_scenes_of_others(story, replay, thread.steps(replay), telling)
+    return ToldSession(chronicle, replay, story, seat)
+
+
+def _by_its_game(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
+    story = lens_of(replay).story(replay, seat, telling)
+    give_keys(story, replay)
+    return story
+
+
+def _add_scenes_of_others(
+    story: Story, replay: Replay, steps: Iterable[int], telling: Telling
+) -> None:
+    """Add the scenes that hold any of these steps, if the game left them out."""
+    told = {id for passages in story.sections() for passage in passages for id in passage.step_ids}
+    wanted = {replay.steps[number - 1].id for number in steps} - told
+    if not wanted:
+        return
+    had = {chapter.step for chapter in story.chapters}
+    story.chapters += (
+        replace(chapter, in_absence=True)
+        for chapter in _by_its_game(replay, None, telling).chapters
+        if chapter.step not in had
+        and any(not wanted.isdisjoint(passage.step_ids) for passage in chapter.passages)
+    )
+    story.chapters.sort(key=lambda chapter: chapter.step or 0)
+
+
+def _last_evenings(
+    newest_first: Iterable[ToldSession], count: int | None, scope: Campaign, who: Identity | None
+) -> Iterator[ToldSession]:
+    """Back to the start of the last `count` evenings. No scene is cut in two."""
+    for told in newest_first:
+        if count is None:
+            yield told
+            continue
+        own = _evenings_of(told, scope, who)
+        if len(own) < count:
+            count -= len(own)
+            yield told
+            continue
+        story, start = told.story, own[-count].step
+        story.chapters = [c for c in story.chapters if max(_steps_in(c), default=0) >= start]
+        if not who:
+            story.opening = [p for p in story.opening if (p.step or start) >= start]
+        yield told
+        return
+
+
+def _evenings_of(told: ToldSession, scope: Campaign, who: Identity | None) -> list[Evening]:
+    """Those that have any story, and in which the character took part. Being mourned is no part."""
+    chapters = [chapter for chapter in told.story.chapters if not chapter.in_absence]
+    own = {told.evening_of(step) for chapter in chapters for step in _steps_in(chapter)}
+    if who and who in scope.ledger.sheets and (death := scope.ledger.sheets[who].death):
+        order = list(scope.titles)
+        died, place = (order.index(death.session), death.step), order.index(told.replay.session)
+        spoken = (p for chapter in chapters for p in chapter.passages if p.speaker == who.name)
+        speaks_in = {told.evening_of(passage.step) for passage in spoken if passage.step}
+        own = {evening for evening in own if (place, evening.step) <= died} | speaks_in
+    if told.chronicle.seated and (told.seat or not who):
+        own = own or {told.evenings[-1]}  # the game has an opening for them, at least
+    return sorted(own, key=lambda evening: evening.step)
+
+
+def _steps_in(chapter: Chapter) -> list[int]:
+    """A game may open a chapter by describing a thing, in words from long before."""
+    first = chapter.step or 1
+    return [max(p.step, first) for p in chapter.passages if p.step and p.kind != "margin"]
+
+
+def _of_session(told: ToldSession) -> Story:
+    """It keeps its game's afterword, with the histories that any table can have."""
+    story = told.story
+    if not story.ending:
+        return story
+    quoted = {passage.step for chapter in story.afterword for passage in chapter.passages}
+    untold = [
+        rival_histories(to_builtins(history))
+        for history in histories(told.replay)
+        if any(account.text and account.step not in quoted for account in history.accounts)
+        and story.portrait in (None, *history.ever_held_by, *(a.by for a in history.accounts))
+    ]
+    give_keys(Story(title="", session=story.session, afterword=untold), told.replay)
+    story.afterword_title = story.afterword_title or "Afterword"
+    story.afterword += untold
+    return story
+
+
+def _of_character(
+    campaign: Campaign, thread: Thread, sessions: list[ToldSession], telling: Telling
+) -> Story:
+    who, own = thread.who, [told for told in sessions if told.seat] or sessions
     dead, latest = campaign.ledger.sheets[who].death is not None, own[-1].story
-    decided = any(each.behind for each in latest.ending)
-    title = latest.title if decided or len(own) == 1 else f"The Story of {who.name}"
+    decided = any(passage.behind for passage in latest.ending)
+    title = latest.title if decided or len(own) == 1 else ""
     story = Story(
-        title=f"The Last Days of {who.name}" if dead else title,
+        title=f"The Last Days of {who.name}" if dead else title or f"The Story of {who.name}",
         session=sessions[0].story.session,
         portrait=who.name,
         drawing=latest.drawing,
@@ -77,127 +263,86 @@ def of_character(campaign: Campaign, character: str, replay_of: Open, telling: T
         story.afterword_title = f"What {who.name} left behind" if dead or decided else "So far"
         story.afterword = afterword.of_character(campaign, who, thread.histories)
     _join(story, sessions, telling)
-    return _finished([story], campaign, sessions)[0]
+    return story
 
 
-def of_everyone(campaign: Campaign, replay_of: Open, telling: Telling) -> list[Story]:
+def _of_everyone(campaign: Campaign, sessions: list[ToldSession], telling: Telling) -> list[Story]:
     """As played, each session is a part of the book. In story order their scenes mingle."""
-    sessions = []
-    for chronicle in _reaching(campaign.chronicles, telling):
-        replay = under_shown_names(replay_of(chronicle), campaign.identities)
-        sessions.append(_Told(chronicle, replay, _tell(replay, None, _cast(campaign, telling))))
     reaches_the_end = bool(sessions[-1].story.ending) or not telling.last_scene
     ending = _take_closing(sessions[-1].story) or _closing(sessions[-1], None)
-    parts = [[each] for each in sessions] if telling.order == "table" else [sessions]
+    parts = [[told] for told in sessions] if telling.order == "table" else [sessions]
     stories = []
     for part in parts:
-        title = (telling.order == "story" and campaign.name) or part[0].chronicle.title
+        title = (telling.order == "story" and campaign.name) or _title(part[0])
         story = Story(title=title, session=part[0].story.session)
         _join(story, part, telling)
         stories.append(story)
-    stories = [each for each in stories if each.opening or each.chapters] or stories[-1:]
+    stories = [story for story in stories if story.opening or story.chapters] or stories[-1:]
     if reaches_the_end:
         stories[-1].ending = ending
         stories[-1].afterword_title = "Afterword"
         stories[-1].afterword = afterword.of_everyone(campaign)
-    return _finished(stories, campaign, sessions)
-
-
-def _reaching(chronicles: Sequence[Chronicle], telling: Telling) -> list[Chronicle]:
-    """A range of scenes applies to each session, and leaves out those that are too short for it."""
-    first = telling.first_scene
-    reaching = [each for each in chronicles if first == 1 or first <= len(each.scenes)]
-    if chronicles and not reaching:
-        most = max(len(each.scenes) for each in chronicles)
-        raise refusal(f"there is no scene {first}: no session has more than {most}", None, "INPUT")
-    return reaching
-
-
-def _cast(campaign: Campaign, telling: Telling) -> Telling:
-    def names(role: Role) -> frozenset[str]:
-        return frozenset(each.name for each in campaign.ledger.sheets if each.role == role)
-
-    return replace(telling, narrators=names("game master"), bots=names("bot"))
-
-
-def _seat(replay: Replay, chronicle: Chronicle, thread: Thread) -> Seat | None:
-    own = thread.names_in(chronicle)
-    seats = map(replay.table.roster.find, [thread.who.name, *own] if own else [])
-    return next(filter(None, seats), None)
-
-
-def _tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
-    story = lens_of(replay).story(replay, seat, telling)
-    give_keys(story, replay)
-    return story
-
-
-def _their_part(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
-    """Their story as the game tells it, and the other scenes that their thread runs through."""
-    story = _tell(replay, seat, telling) if seat else Story(title="", session=replay.session)
-    told = {id for passages in story.sections() for each in passages for id in each.step_ids}
-    wanted = {replay.steps[number - 1].id for number in telling.thread or ()} - told
-    if wanted:
-        had = {each.step for each in story.chapters}
-        story.chapters += (
-            chapter
-            for chapter in _tell(replay, None, telling).chapters
-            if chapter.step not in had and _tells_of(chapter, wanted)
-        )
-        story.chapters.sort(key=lambda each: each.step or 0)
-    return story
-
-
-def _tells_of(chapter: Chapter, step_ids: set[str]) -> bool:
-    return any(not step_ids.isdisjoint(each.step_ids) for each in chapter.passages)
+    return stories
 
 
 def _take_closing(story: Story) -> list[Passage]:
     """An ending's own words. What was played after the close stays behind."""
-    closing = [each for each in story.ending if each.step is None]
-    story.ending = [each for each in story.ending if each.step is not None]
+    closing = [passage for passage in story.ending if passage.step is None]
+    story.ending = [passage for passage in story.ending if passage.step is not None]
     return closing
 
 
-def _closing(told: _Told, text: str | None) -> list[Passage]:
+def _closing(told: ToldSession, text: str | None) -> list[Passage]:
     session = told.story.session
     text = text or "Here the record ends, for now."
     return [Passage("link", text, keys=(f"{session}.ending",), session=session)]
 
 
-def _join(story: Story, sessions: Sequence[_Told], telling: Telling) -> None:
+def _join(story: Story, sessions: Sequence[ToldSession], telling: Telling) -> None:
     story.opening, sessions[0].story.opening = sessions[0].story.opening, []
-    placed = [(told.scene_of(each), each) for told in sessions for each in _chapters(told)]
-    story.chapters = [each for _, each in in_order(placed, telling.order, lambda pair: pair[0])]
+    placed = [(told.scene_of(chapter), chapter) for told in sessions for chapter in _chapters(told)]
+    story.chapters = [chapter for _, chapter in in_order(placed, telling.order, lambda p: p[0])]
     if story.chapters and story.chapters[0].title == story.title:
         story.chapters[0].title = None
 
 
-def _chapters(told: _Told) -> list[Chapter]:
-    """Within a longer story, a session's opening and the fates that it decided are scenes."""
-    story, title = told.story, told.chronicle.title
-    evenings = [scene.step for scene in told.chronicle.scenes if scene.kind == "evening"]
+def _title(told: ToldSession) -> str:
+    """A session's own title, or if it has only a file's, the days on which its story was played."""
+    steps = [step for chapter in told.story.chapters for step in _steps_in(chapter)]
+    if is_a_title(told.chronicle.title) or not steps:
+        return told.chronicle.title
+    played = (told.evening_of(min(steps)).played, told.evening_of(max(steps)).played)
+    return " to ".join(map(day_of, dict.fromkeys(filter(None, played)))) or told.chronicle.title
+
+
+def _chapters(told: ToldSession) -> list[Chapter]:
+    """Each evening has a heading: its session's title if it is the only one, or else its date.
+
+    Within a longer story, a session's opening and the fates that it decided are scenes too.
+    """
+    story, headed = told.story, set[Evening]()
+    unframed = {scene.step for scene in told.chronicle.scenes if scene.kind == "evening"}
+    chapters = [Chapter(_title(told), story.opening)] if story.opening else []
     for chapter in story.chapters:
-        opens = chapter.title or chapter is story.chapters[0]
-        if opens and chapter.step in evenings:  # it is called by the table's date, or by nothing
-            chapter.title, title = title, ""
-    chapters = [replace(each, title=each.title or None) for each in story.chapters]
-    if story.opening:
-        chapters.insert(0, Chapter(title or None, story.opening))
-    if fates := [each for each in story.ending if each.step or each.behind]:
+        title = chapter.title
+        if chapter.step and chapter.step in unframed:
+            evening = told.evening_of(chapter.step)
+            if evening in headed:
+                title = None
+            elif evening.played and len(told.evenings) > 1:
+                title = day_of(evening.played)
+            else:
+                title = _title(told) if len(told.evenings) == 1 else told.chronicle.title
+            headed.add(evening)
+        chapters.append(replace(chapter, title=title or None))
+    if fates := [passage for passage in story.ending if passage.step or passage.behind]:
         chapters.append(Chapter(None, fates, step=told.replay.step))
     return chapters
 
 
-def _finished(stories: list[Story], campaign: Campaign, sessions: Sequence[_Told]) -> list[Story]:
-    things = {
-        step_id: [campaign.identities.of("object", told.story.session, n).name for n in names]
+def _things_by_step(scope: Campaign, sessions: Sequence[ToldSession]) -> dict[str, list[str]]:
+    return {
+        step_id: [scope.identities.of("object", told.story.session, name).name for name in names]
         for told in sessions
         for step_id, names in things_by_step(told.chronicle.deeds).items()
     }
-    # The ending keeps its key when a new session comes to supply it.
-    key, ending = f"{campaign.chronicles[0].session}.ending", stories[-1].ending
-    ending[:] = (each if each.step_ids else replace(each, keys=(key,)) for each in ending)
-    place_pictures(stories, things)
-    make_unique(stories)
-    return stories

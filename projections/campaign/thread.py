@@ -5,12 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from journal.engine.names import fold_thing
+from journal.engine.step import Step
 from journal.session.replay import Replay
 from projections.campaign.campaign import Campaign
 from projections.campaign.chronicle import Chronicle, words_of
 from projections.campaign.histories import History
 from projections.campaign.identities import Identity
 from projections.model.deeds import Believed, Passed, Told
+from projections.model.player_text import story_text
+
+_INITIALS = 2  # letters; a longer name in capitals is a word
+_TOLD = (None, "speech", "action", "narration")  # the kinds of step that a story holds
 
 
 class Thread:
@@ -18,9 +23,14 @@ class Thread:
         self.who = who
         self._campaign = campaign
         self.own = [each for each in campaign.chronicles if self.names_in(each)]
-        names = {who.name, *(name for each in self.own for name in self.names_in(each))}
+        names = {who.name, *who.also_called}
+        # Captions write a speaker's name in capitals, and the words then spell it as usual.
+        names |= {name.title() for name in names if name.isupper() and len(name) > _INITIALS}
         self._named = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
         self._words = [words_of(name) for name in names]
+        cast = campaign.identities.all("character")
+        # Nobody has to name the only character of a solo game.
+        self._is_solo = cast == [who] and not any(each.seated for each in campaign.chronicles)
         self._scenes = {
             fold_thing(scene.title)
             for each in self.own
@@ -39,24 +49,37 @@ class Thread:
         names = self.who.names.get(chronicle.session, [])
         return [each for each in names if each not in chronicle.bystanders]
 
-    def chronicles(self, last: int | None) -> list[Chronicle]:
-        """From the first of their `last` sessions, with the later ones that touch them."""
-        since = self.own[-(last or 0) :][:1]
+    def chronicles(self) -> list[Chronicle]:
+        """From the first in which they took part or were named, all that touch them."""
         everything = list(self._campaign.chronicles)
-        start = everything.index(since[0]) if since else 0
+        start = everything.index(self.own[0]) if self.own else 0
         return [
-            each
-            for each in everything[start:]
-            if self.names_in(each) or self._deeds[each.session] or self._is_named_in(each)
+            chronicle
+            for place, chronicle in enumerate(everything)
+            if self._is_solo
+            or self.names_in(chronicle)
+            or (
+                (place >= start or not chronicle.seated)
+                and (self._deeds[chronicle.session] or self._is_named_in(chronicle))
+            )
         ]
 
     def steps(self, replay: Replay) -> frozenset[int]:
-        """Those that deal with their things or their events, or that speak of them."""
+        """Those that deal with their things or their events, or whose story speaks of them."""
         deeds, is_another = self._deeds[replay.session], self._has_namesake(replay.session)
         return frozenset(
-            moment.number
-            for moment in replay.moments()
-            if moment.step.id in deeds or (not is_another and self._named.search(moment.step.words))
+            number
+            for number, step in enumerate(replay.steps[: replay.step], 1)
+            if self._is_solo
+            or step.id in deeds
+            or (not is_another and self._speaks_of(replay, step))
+        )
+
+    def _speaks_of(self, replay: Replay, step: Step) -> bool:
+        return bool(
+            self._named.search(step.words)
+            and replay.game.kind_of(step) in _TOLD
+            and self._named.search(story_text(step.words))
         )
 
     def _is_named_in(self, chronicle: Chronicle) -> bool:
@@ -82,7 +105,7 @@ class Thread:
     def _follows_death(self, event: History) -> bool:
         """Mourners say "she". What is first recalled after a death, or next time, is about it."""
         sheets, order = self._campaign.ledger.sheets, list(self._campaign.titles)
-        if (death := sheets[self.who].death) is None:
+        if self.who not in sheets or (death := sheets[self.who].death) is None:
             return False
         died, told = ((order.index(each.session), each.step) for each in (death, event))
         deaths = ((order.index(s.death.session), s.death.step) for s in sheets.values() if s.death)

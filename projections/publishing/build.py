@@ -47,16 +47,19 @@ def book(
     server: str = "",
     print: bool = False,
     unedited: bool = False,
+    alone: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> RenderedBook:
     """The book of a replay, of several, or of a campaign: one character's story, or everyone's.
 
-    `last` keeps only so many of the character's sessions. Passages link to their steps on
-    `server`, if there is one. `print` makes the PDF that a print shop asks for.
+    `last` keeps only so many evenings. Passages link to their steps on
+    `server`, if there is one. `print` makes the PDF that a print shop asks for. With `alone`,
+    a session's book takes no name or picture from the other sessions of its campaign.
     """
     check_choice("format", format, FORMATS)
     check_choice("paper", paper, PAPERS)
-    whole = told(archive, replays, character, telling(order, mechanics, scenes, last), unedited)
+    choices = replace(telling(order, mechanics, scenes, last), alone=alone)
+    whole = told(archive, replays, character, choices, unedited)
     whole = replace(whole, language=_declared_language(archive, replays))
     chosen = FORMATS[format]
     pictures = Pictures.of(archive, whole) if chosen.illustrated else Pictures()

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date
+from typing import NamedTuple
 
 from journal.engine.decider import Event
-from journal.engine.table.events import AccountGiven, HouseRuleMade, TableEvent
+from journal.engine.table.events import AccountGiven, EveningBegan, HouseRuleMade, TableEvent
 from journal.session.replay import Moment, Replay
 from projections.model.player_text import capitalised, literal, story_text
 from projections.model.scene import Scene
@@ -56,14 +57,36 @@ def is_fiction(moment: Moment) -> bool:
     return not (moment.step.line and about_the_table)
 
 
+class Evening(NamedTuple):
+    """One meeting of the table. A chat has many, and most logs have one."""
+
+    step: int  # its first
+    played: str | None
+
+
+def evenings(replay: Replay) -> list[Evening]:
+    begun = [
+        Evening(number, event.date)
+        for number, step in enumerate(replay.steps[: replay.step], 1)
+        for event in step.events
+        if isinstance(event, EveningBegan)
+    ]
+    return begun if begun and begun[0].step == 1 else [Evening(1, replay.header.played), *begun]
+
+
+def day_of(written: str) -> str:
+    """An ISO date as a book prints it: 2 March 2024."""
+    day = date.fromisoformat(written)
+    return f"{day.day} {day:%B} {day.year}"
+
+
 def dateline(scene: Scene) -> str | None:
     """A year in brackets only puts the scene in order."""
     if not scene.when:
         return "In the past" if scene.past else None
     if _ISO_DATE.fullmatch(scene.when):
         with suppress(ValueError):
-            day = date.fromisoformat(scene.when)
-            return f"{day.day} {day:%B} {day.year}"
+            return day_of(scene.when)
     return capitalised(_SORTING_YEAR.sub("", scene.when))
 
 

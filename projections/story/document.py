@@ -19,9 +19,11 @@ class Telling(Struct, frozen=True):
     mechanics: bool = False
     first_scene: int = 1
     last_scene: int | None = None
-    last_sessions: int | None = None
-    # What a campaign knows and one of its sessions does not.
-    thread: frozenset[int] | None = None  # the steps that touch the one whose story it is
+    last_evenings: int | None = None
+    alone: bool = False  # whether a session's reader may know nothing of its campaign's others
+    # What the cast knows and a session does not.
+    thread: frozenset[int] = frozenset()  # the steps that touch the one whose story it is
+    counters: dict[str, dict[str, int]] = {}  # of each character, and of nobody else
     narrators: frozenset[str] = frozenset()
     bots: frozenset[str] = frozenset()
 
@@ -74,6 +76,7 @@ class Chapter(Struct):
     dateline: str | None = None
     step: int | None = None
     step_id: str | None = None
+    in_absence: bool = False  # others only speak of the one whose story it is
 
 
 class Drawing(Struct, frozen=True):

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from journal.engine.step import ChatThread
 from journal.importers.chat.message import Chat
 from journal.importers.discord.json_export import SPOKEN, JsonEmbed, JsonPoll
 from journal.importers.discord.messages import add_posts, hold_for_review
@@ -11,7 +12,8 @@ from journal.importers.discord.posts import Post, User, in_order
 from journal.importers.parsing.decoding import decode_json
 from journal.importers.parsing.timestamps import DateOrder, read_times
 
-_THREAD_STARTER = 21
+_THREAD_CREATED, _THREAD_STARTER = 18, 21  # types of message
+_PRIVATE_THREAD = 12  # a type of channel
 
 
 class _User(Struct):
@@ -35,6 +37,16 @@ class _Interaction(Struct):
     user: _User | None = None
 
 
+class _Thread(Struct):
+    id: str | int = ""
+    name: str | None = None
+    type: int = 0
+
+
+class _Reference(Struct):
+    channel_id: str | int = ""
+
+
 class _Said(Struct, kw_only=True):
     """What a forwarded message has too."""
 
@@ -45,6 +57,7 @@ class _Said(Struct, kw_only=True):
     attachments: list[_File] | None = None
     sticker_items: list[_File] | None = None
     mentions: list[_User] | None = None
+    thread: _Thread | None = None  # that grew from it
 
     def read(self, id: str = "", time: datetime | None = None) -> Post:
         files = (*(self.attachments or ()), *(self.sticker_items or ()))
@@ -69,6 +82,7 @@ class _Record(_Said, kw_only=True):
     type: int = 0
     timestamp: str = ""
     reactions: list[_File] | None = None
+    message_reference: _Reference | None = None
     referenced_message: _Said | None = None
     interaction: _Interaction | None = None
     interaction_metadata: _Interaction | None = None
@@ -80,12 +94,40 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
     records = list({each.id: each for each in decode_json(data, list[_Record])}.values())
     channels = {str(each.channel_id) for each in records}
     chat = Chat("discord-api", "discord", channel=min(channels) if len(channels) == 1 else None)
-    if len(channels) > 1:
-        hold_for_review(chat, f"this file holds {len(channels)} channels, and some may be private")
+    threads, parents = _threads(records)
+    if any(id in channels and thread.type == _PRIVATE_THREAD for id, thread in threads.items()):
+        hold_for_review(chat, "this file holds a private thread")
     times = read_times([each.timestamp for each in records], chat, order)
-    posts = sorted(map(_post, records, times), key=in_order)
-    add_posts(chat, posts)
+    posts = list(map(_post, records, times))
+    # A channel is told apart like a thread, unless the file shows that threads grew from it.
+    apart = channels - parents if len(channels) > 1 else channels & threads.keys()
+    for post, record in zip(posts, records, strict=True):
+        # A thread has the id of the post that it grew from, and that post opens its scene.
+        id = post.id if post.id in apart else str(record.channel_id)
+        if id in apart:
+            post.thread = ChatThread(id or "-", threads.get(id, _Thread()).name or "").written()
+    add_posts(chat, sorted(posts, key=in_order))
     return chat
+
+
+def _threads(records: list[_Record]) -> tuple[dict[str, _Thread], set[str]]:
+    """The threads that these messages tell of, by id, and the channels that those grew from."""
+    threads: dict[str, _Thread] = {}
+    parents: set[str] = set()
+    for record in records:
+        here, there = str(record.channel_id), (record.message_reference or _Reference()).channel_id
+        if record.type == _THREAD_STARTER:
+            origin = record.referenced_message or _Said()
+            threads.setdefault(here, origin.thread or _Thread())
+            parents.add(str(there))
+        elif record.thread:
+            threads[str(record.thread.id)] = record.thread
+            parents.add(here)
+        elif record.type == _THREAD_CREATED:
+            threads[str(there or record.id)] = _Thread(name=record.content)
+            parents.add(here)
+    # The first post of a forum's thread is in the thread itself.
+    return threads, parents - threads.keys()
 
 
 def _post(record: _Record, time: datetime | None) -> Post:

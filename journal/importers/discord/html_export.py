@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from journal.importers.chat.channels import by_name
 from journal.importers.chat.message import Chat, cut_off
 from journal.importers.discord.html_markdown import classes, markdown
-from journal.importers.discord.messages import add_posts, hold_if_private
+from journal.importers.discord.messages import add_posts, as_one_thread, hold_if_private, thread_in
 from journal.importers.discord.posts import Embed, Post, User, in_order, oldest_first
 from journal.importers.parsing.markup import Element, parse, plain
 from journal.importers.parsing.timestamps import (
@@ -171,6 +171,8 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
     else:
         _time_by_headings(groups, chat, order)
     add_posts(chat, sorted(posts, key=in_order) if has_ids else oldest_first(posts))
+    if len(page.place) > 1 and (thread := thread_in(page.place[1])):
+        as_one_thread(chat, thread)
     return chat
 
 

@@ -5,7 +5,12 @@ from datetime import datetime
 from msgspec import Struct
 
 from journal.importers.chat.message import Chat, cut_off
-from journal.importers.discord.messages import add_posts, hold_for_review, hold_if_private
+from journal.importers.discord.messages import (
+    add_posts,
+    as_one_thread,
+    hold_for_review,
+    hold_if_private,
+)
 from journal.importers.discord.posts import Embed, Post, User, in_order
 from journal.importers.discord.words import readable
 from journal.importers.parsing.decoding import decode_json
@@ -133,6 +138,8 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
             text = readable("\n".join(post.parts()), names)
             post.id = post.id or chat.made_up_id(each.timestamp, text)
     add_posts(chat, posts)
+    if str(export.channel.type).endswith("Thread"):
+        as_one_thread(chat, export.channel.name)
     return chat
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from journal import limits
+from journal.engine.step import ChatThread
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, malformed
 from journal.importers.discord import avrae, dice_maiden
@@ -65,6 +66,19 @@ def hold_for_review(chat: Chat, why: str) -> None:
     )
 
 
+def as_one_thread(chat: Chat, name: str) -> None:
+    """The exporter gives each thread a file. Not every format has its id, so none is kept."""
+    for message in chat.messages:
+        message.thread = ChatThread("-", name).written()
+
+
+def thread_in(place: str) -> str | None:
+    """Its name, in “Category / channel / Thread”. A channel's name has no capital or space."""
+    parts = place.split(" / ", 2)
+    is_thread = len(parts) == 3 and parts[1] == parts[1].lower() and " " not in parts[1]
+    return parts[2] if is_thread else None
+
+
 def add_posts(chat: Chat, posts: Sequence[Post], lacks: str = _NO_POLLS) -> None:
     """`lacks` says why this format may have empty posts."""
     authors = Authors(posts)
@@ -77,7 +91,9 @@ def add_posts(chat: Chat, posts: Sequence[Post], lacks: str = _NO_POLLS) -> None
     earlier: set[str] = set()
     for post in _without_empty(posts, authors, chat, lacks):
         name, account, bot = known[post.author]
-        message = Message(post.id, post.time, name, "", account=account, bot=bot)
+        message = Message(
+            post.id, post.time, name, "", account=account, bot=bot, thread=post.thread
+        )
         if result := _poll_result(post):
             post.content, post.embeds, post.is_notice = result, [], True
         if post.is_notice or _NOTICE.fullmatch(post.content):

@@ -57,6 +57,7 @@ class Post(Struct):
     forwarded: "Post | None" = None
     is_notice: bool = False
     reactions: int = 0
+    thread: str = ""
 
     def parts(self) -> Iterator[str]:
         """All its text, whoever's words they are."""

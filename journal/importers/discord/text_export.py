@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from journal.engine.names import fold
 from journal.importers.chat.channels import by_name
 from journal.importers.chat.message import Chat, cut_off, malformed
-from journal.importers.discord.messages import add_posts, hold_if_private
+from journal.importers.discord.messages import add_posts, as_one_thread, hold_if_private, thread_in
 from journal.importers.discord.posts import FORWARDED, Embed, Post, User, attached, oldest_first
 from journal.importers.discord.words import LINK
 from journal.importers.parsing.decoding import lines_of
@@ -54,6 +54,8 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
         post_id = chat.made_up_id(when, author, "\n".join(_for_the_id(said)).strip())
         read.append(_filled(Post(post_id, time, User.tagged(author)), said))
     add_posts(chat, oldest_first(read))
+    if thread := thread_in(about.get("Channel", "")):
+        as_one_thread(chat, thread)
     return chat
 
 

@@ -1,16 +1,18 @@
-"""Freeform's timeline: its framed scenes, and each evening where none is framed."""
+"""Freeform's timeline: its framed scenes, a chat's threads, and the rest of each evening."""
 
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterator, Sequence
 
 from journal.engine.decider import Event
-from journal.engine.step import Step
+from journal.engine.step import ChatThread, Step
 from journal.engine.table.events import AccountBelieved, AccountGiven, EveningBegan, TableEvent
 from journal.games.freeform import events as e
-from journal.session.replay import Replay
+from journal.games.freeform.kinds import kind_of
+from journal.session.replay import Moment, Replay
 from projections.model.scene import Scene, Stretch, stretches
+from projections.story.chapters import day_of
 
 UNDATED = "At the table"
+_OPENERS = (e.SceneFramed, EveningBegan)
 
 
 def scenes(replay: Replay) -> list[Scene]:
@@ -19,7 +21,7 @@ def scenes(replay: Replay) -> list[Scene]:
 
 def with_stretches(replay: Replay) -> Iterator[tuple[Scene, Stretch]]:
     seats, number = replay.table.roster.seats, 0
-    for stretch in stretches(replay, (e.SceneFramed, EveningBegan)):
+    for thread, stretch in _by_thread(replay):
         framed = [
             each for each in stretch.moments[0].step.events if isinstance(each, e.SceneFramed)
         ]
@@ -27,13 +29,65 @@ def with_stretches(replay: Replay) -> Iterator[tuple[Scene, Stretch]]:
             continue
         stretch.number = number = number + 1
         title = framed[0].text.partition("\n")[0] if framed else ""
-        scene = stretch.scene(title or _evening(stretch.evening), "scene" if framed else "evening")
+        if thread and not title:
+            title = thread.name or f"Thread {number}"
+        day = day_of(stretch.evening) if stretch.evening else UNDATED
+        scene = stretch.scene(title or day, "scene" if framed or thread else "evening")
         for dated in stretch.events(e.SceneDated):
             scene.past, scene.when = dated.past, dated.when
         events = (event for moment in stretch.moments for event in moment.step.events)
         present = dict.fromkeys(seat for event in events for seat in seats_in(event))
         scene.characters = [seats[seat].name for seat in present]
         yield scene, stretch
+
+
+def _by_thread(replay: Replay) -> list[tuple[ChatThread | None, Stretch]]:
+    """Steps are stored in order of time, so each thread is gathered where it began.
+
+    A thread lasts over any number of evenings, unless another scene is framed within it.
+    """
+    cut = list(stretches(replay, _OPENERS))
+    if not any(step.thread for step in replay.steps[: replay.step]):
+        return [(None, stretch) for stretch in cut]
+    ids, latest = _thread_ids(replay.steps[: replay.step])
+    gathered: list[tuple[ChatThread | None, Stretch]] = []
+    open_stretches: dict[str, Stretch] = {}
+    for stretch in cut:
+        open_stretches.pop("", None)  # outside the threads, a scene ends with its evening
+        for moment in stretch.moments:
+            id = ids[moment.number - 1]
+            if id not in open_stretches or _frames(moment):
+                open_stretches[id] = Stretch(None, stretch.evening, [])
+                gathered.append((latest.get(id), open_stretches[id]))
+            open_stretches[id].moments.append(moment)
+    return gathered
+
+
+def _thread_ids(steps: Sequence[Step]) -> tuple[list[str], dict[str, ChatThread]]:
+    """The id of each step's thread, which is empty outside them, and each thread's latest name.
+
+    Any other move goes with the message before it, or if it opens a scene, with the next.
+    """
+    ids: list[str] = []
+    latest: dict[str, ChatThread] = {}
+    id, waiting = "", 0
+    for step in steps:
+        if thread := step.thread:
+            id = thread.id
+            if thread.name or id not in latest:
+                latest[id] = thread
+        elif kind_of(step):
+            id = ""
+        elif waiting or any(isinstance(event, _OPENERS) for event in step.events):
+            waiting += 1
+            continue
+        ids += [id] * (waiting + 1)
+        waiting = 0
+    return ids + [id] * waiting, latest
+
+
+def _frames(moment: Moment) -> bool:
+    return any(isinstance(event, e.SceneFramed) for event in moment.step.events)
 
 
 def seats_in(event: Event) -> Iterator[str]:
@@ -46,8 +100,3 @@ def _is_play(step: Step) -> bool:
     return not step.line or any(
         each.topic.startswith("freeform.") or isinstance(each, AccountGiven) for each in step.events
     )
-
-
-def _evening(played: str | None) -> str:
-    day = date.fromisoformat(played) if played else None
-    return f"{day.day} {day:%B} {day.year}" if day else UNDATED

@@ -1,9 +1,11 @@
 """A freeform story, set like a play: chat mixes speech with narration, so neither is quoted."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import groupby
 
 from journal.engine.decider import Meaningless
 from journal.engine.jotting import Guess, Jotting
@@ -15,12 +17,11 @@ from journal.session.replay import Moment, Replay
 from projections.games.freeform.changes import change
 from projections.games.freeform.deeds import mover
 from projections.games.freeform.scenes import UNDATED, seats_in, with_stretches
-from projections.games.freeform.their_part import their_part
 from projections.model.player_text import closed, literal, story_text
-from projections.model.scene import Scene, Stretch, in_order
+from projections.model.scene import Scene, in_order
 from projections.story.accounts import Accounts, has_account
 from projections.story.afterword import belongings, last_count, memorial
-from projections.story.chapters import Tense, dateline, with_margins
+from projections.story.chapters import Tense, dateline, day_of, evenings, with_margins
 from projections.story.document import Chapter, Passage, Source, Story, Telling
 from projections.story.english import mentions
 from projections.story.inline_markdown import plain
@@ -47,6 +48,8 @@ _OWN_SUBJECT = re.compile(r"(?:I|He|She|They|We|It|The|My|His|Her|Their)\b")
 _POSSESSIVE = ("'s ", "’s ")
 _SPOILER = re.compile(r"\|\|([^|]+)\|\|")
 _BLANK_LINE = re.compile(r"^\\$\n?", re.MULTILINE)
+_ASIDES = (Kind.TABLE_TALK, Kind.BOOKKEEPING)
+_A_SITTING = 50  # steps; a thread's evenings with fewer are posts, and do not fill a chapter
 
 
 def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
@@ -59,14 +62,19 @@ def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
     story = Story(title=title, session=replay.session, portrait=seat.name if seat else None)
     scribe = _Scribe(replay, voice, telling)
     chapters: list[tuple[Scene, Chapter]] = []
-    reaches_the_end = True
+    reaches_the_end, is_solo = True, seat is not None and _is_solo(replay, seat, telling)
     for scene, stretch in with_stretches(replay):
         for voiced in stretch.events(e.PartVoiced):
             voice.cast(voiced.part)
-        if parts := _parts(scene, stretch, seat, telling):
-            reaches_the_end = telling.includes(scene.number)
-            if reaches_the_end:
-                chapters += ((scene, each) for each in scribe.chapters(scene, parts))
+        moments = stretch.moments
+        takes_part = seat is None or is_solo or _takes_part(seat, moments)
+        if not (takes_part or any(moment.number in telling.thread for moment in moments)):
+            continue
+        reaches_the_end = telling.includes(scene.number)
+        for chapter in scribe.chapters(scene, moments) if reaches_the_end else ():
+            # In a scene that is all narration, to be named is to take part.
+            chapter.in_absence = not takes_part and any(p.speaker for p in chapter.passages)
+            chapters.append((scene, chapter))
     story.chapters = [each for _, each in in_order(chapters, telling.order, lambda pair: pair[0])]
     if [each.title for each in story.chapters if each.title] == [UNDATED]:
         story.chapters[0].title = None
@@ -75,7 +83,7 @@ def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
         ending = voice.say(key, seat.name if seat else None)
         story.ending = [Passage("link", ending, sources=(Source(None, "ending"),))]
         story.afterword_title = "What was left" if dead or table.ended else "So far"
-        story.afterword = list(_afterword(replay, seat))
+        story.afterword = list(_afterword(replay, seat, telling))
     return story
 
 
@@ -83,30 +91,53 @@ def _is_speech(moment: Moment) -> bool:
     return kind_of(moment.step) is Kind.SPEECH
 
 
-def _parts(
-    scene: Scene, stretch: Stretch, seat: Seat | None, telling: Telling
-) -> list[list[Moment]]:
-    if telling.thread is not None:
-        return their_part(scene, stretch.moments, seat, telling)
-    present = (each for m in stretch.moments for event in m.step.events for each in seats_in(event))
-    return [stretch.moments] if seat is None or seat.id in present else []
+def _takes_part(seat: Seat, moments: list[Moment]) -> bool:
+    """Table talk and bookkeeping put nobody in a scene."""
+    steps = (moment.step for moment in moments if kind_of(moment.step) not in _ASIDES)
+    return any(seat.id in seats_in(event) for step in steps for event in step.events)
+
+
+def _is_solo(replay: Replay, seat: Seat, telling: Telling) -> bool:
+    """A solo journal is mostly narration, with one who rolls. It may never name them."""
+    steps = replay.steps[: replay.step]
+    events = (event for step in steps for event in step.events)
+    rollers = {event.seat for event in events if isinstance(event, e.DiceRolled)} - {None}
+    if rollers != {seat.id} or telling.narrators or replay.header.gm:
+        return False
+    kinds = Counter(map(kind_of, steps))
+    return kinds[Kind.NARRATION] > kinds[Kind.SPEECH] + kinds[Kind.ACTION]
 
 
 class _Scribe:
     def __init__(self, replay: Replay, voice: Voice, telling: Telling) -> None:
         self._replay, self._voice, self._telling = replay, voice, telling
         self._accounts = Accounts(replay)
+        self._evenings = evenings(replay)
 
-    def chapters(self, scene: Scene, parts: list[list[Moment]]) -> Iterator[Chapter]:
-        """The first part has the scene's title, and a break comes before each of the others."""
-        title: str | None = plain(scene.title)
-        for moments in parts:
-            passages = list(self._passages(moments))
+    def chapters(self, scene: Scene, moments: list[Moment]) -> Iterator[Chapter]:
+        """A scene is one chapter, unless it is a thread that fills several evenings."""
+        title, when = plain(scene.title), dateline(scene)
+        for place, (played, sitting) in enumerate(self._sittings(moments)):
+            passages = list(self._passages(sitting))
             if self._telling.mechanics:
-                passages = with_margins(passages, moments, _notes)
-            if passages:
-                yield Chapter(title, passages, dateline(scene) if title else None, scene.step)
-                title = None
+                passages = with_margins(passages, sitting, _notes)
+            if passages and place and played:
+                yield Chapter(f"{title}, {day_of(played)}", passages, None, sitting[0].number)
+            elif passages:
+                yield Chapter(title, passages, when, scene.step)
+
+    def _sittings(self, moments: list[Moment]) -> Iterator[tuple[str | None, list[Moment]]]:
+        def evening_of(moment: Moment) -> int:
+            return bisect_right(self._evenings, moment.number, key=lambda e: e.step) - 1
+
+        played, sitting = None, list[Moment]()
+        for evening, group in groupby(moments, evening_of):
+            run = list(group)
+            if sitting and len(run) >= _A_SITTING:
+                yield played, sitting
+                played, sitting = self._evenings[evening].played, []
+            sitting += run
+        yield played, sitting
 
     def _passages(self, moments: list[Moment]) -> Iterator[Passage]:
         voice, said = self._voice, None
@@ -214,23 +245,23 @@ def _dealings(replay: Replay) -> dict[tuple[str | None, str], list[int]]:
     return steps
 
 
-def _afterword(replay: Replay, hero: Seat | None) -> Iterator[Chapter]:
+def _afterword(replay: Replay, hero: Seat | None, telling: Telling) -> Iterator[Chapter]:
     table: FreeformTable = replay.table
     seats, dealings = Debuts.of_seats(replay), _dealings(replay)
-    cast = (each for each in table.roster.seats.values() if each.name != replay.header.gm)
-    for seat in [hero] if hero else cast:
-        if facts := _belongings(table, seat):
+    for seat in (seat for seat in table.roster.seats.values() if hero in (None, seat)):
+        counters = None if seat.name == replay.header.gm else telling.counters.get(seat.name)
+        if counters is not None and (facts := _belongings(table, seat, counters)):
             sources = tuple(source for role in facts for source in seats.about(seat.id, role))
             behind = tuple(step for role in facts for step in dealings[seat.id, role])
             passage = Passage("link", memorial(seat.name, facts.values()), None, sources, behind)
             yield Chapter(None if hero else seat.name, [passage])
 
 
-def _belongings(table: FreeformTable, seat: Seat) -> dict[str, str]:
+def _belongings(table: FreeformTable, seat: Seat, counters: Mapping[str, int]) -> dict[str, str]:
     dead = seat.id in table.dead
     items = [item for item, holder in table.holders.items() if holder == seat.id]
     facts = {
         "items": belongings(items, dead=dead, over=table.ended),
-        "counters": last_count(table.counters.get(seat.id, {}), past=dead or table.ended),
+        "counters": last_count(counters, past=dead or table.ended),
     }
     return {role: fact for role, fact in facts.items() if fact}
