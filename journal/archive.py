@@ -15,7 +15,6 @@ from typing import IO, TYPE_CHECKING, Any, Self, TypedDict, Unpack
 import journal
 from journal import commands, importers, maintenance
 from journal.campaign.aggregate import CampaignStream
-from journal.campaign.events import Sort
 from journal.campaign.repository import Campaigns
 from journal.commands.conditions import Conditions
 from journal.commands.grants import ROLES, Grant, Grants, Role
@@ -399,13 +398,9 @@ class Archive:
             self.sessions, self.session(session), subject, name, picture
         )
 
-    def attach_in_campaign(
-        self, campaign: str, sort: Sort, name: str, known_as: tuple[str, str], picture: bytes | None
-    ) -> str | None:
-        """The same for all of a campaign. `known_as` is one of its sessions, and the name there."""
-        return commands.photographs.attach_in_campaign(
-            self.campaigns, campaign, sort, name, known_as, picture
-        )
+    def attach_in_campaign(self, campaign: str, member: str, picture: bytes | None) -> str | None:
+        """The same for all of a campaign, on the member of its cast with this id."""
+        return commands.photographs.attach_in_campaign(self.campaigns, campaign, member, picture)
 
     def say_who_is_who(self, campaign: str, decide: Callable[[], Sequence[Event]]) -> bool:
         """Add what `decide` gives to a campaign's stream. False if it gave nothing."""

@@ -1,5 +1,6 @@
 """The commands that are only about a campaign."""
 
+from datetime import datetime
 from functools import wraps
 from typing import Any
 
@@ -66,9 +67,14 @@ def cast(campaign: Campaign, as_json: bool) -> None:
         return
     for each in (*found["characters"], *found["objects"]):
         also = each["also_called"] and f"also called {listed(each['also_called'])}"
-        notes = [each.get("role") or each["about"], each["status"], also]
+        plays = each.get("plays") and f"plays {listed(each['plays'])}"
+        player = each.get("player") and f"played by {each['player']}"
+        notes = [each.get("role") or each["about"], each["status"], plays or player, also]
         sessions = plural(len(each["sessions"]), "session")
         show(f"{each['name']}: {', '.join(filter(None, notes))}, in {sessions}")
+    for place in found["places"]:
+        also = f", also called {listed(place['also_called'])}" if place["also_called"] else ""
+        show(f"{place['name']}: place{also}")
     for each in found["links"]:
         show(each["text"])
     for each in found["near_matches"]:
@@ -80,7 +86,7 @@ def cast(campaign: Campaign, as_json: bool) -> None:
 @click.argument("name")
 @click.argument("other")
 def link(campaign: str, name: str, other: str) -> None:
-    """OTHER is the same character or object as NAME, which is the name shown."""
+    """OTHER is the same as NAME, which is shown. One of them may occur only in words."""
     _tell_of(projections.link(open_archive(), campaign, name, other), f"{other} is {name}.")
 
 
@@ -98,19 +104,42 @@ def split(campaign: str, session: str, name: str, new: str) -> None:
 @click.command()
 @_campaign_option
 @click.argument("name")
-def unlink(campaign: str, name: str) -> None:
-    """Take back a link, a split or a renaming."""
-    _tell_of(projections.unlink(open_archive(), campaign, name), "Taken back.")
+@click.option("--player", help="Take back only that this player plays NAME.")
+def unlink(campaign: str, name: str, player: str | None) -> None:
+    """Take back a link, a split, a renaming, or that NAME is played."""
+    _tell_of(projections.unlink(open_archive(), campaign, name, player), "Taken back.")
 
 
 @click.command()
 @_campaign_option
 @click.argument("name")
 @click.argument("role", type=click.Choice([*ROLES, "gm"], case_sensitive=False))
-def role(campaign: str, name: str, role: Any) -> None:
-    """Say that a speaker is a character, a player, a game master or a bot."""
-    role = "game master" if role == "gm" else role
-    _tell_of(projections.give_role(open_archive(), campaign, name, role), f"{name} is a {role}.")
+@click.option("--of", metavar="CHARACTER", help="The player's character, who may be new.")
+@click.option("--session", help="She is played from this session on.")
+@click.option("--step", help="And from this step of it, by its number or id.")
+@click.option("--on", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="Or from this day.")
+def role(
+    campaign: str,
+    name: str,
+    role: Any,
+    of: str | None,
+    session: str | None,
+    step: str | None,
+    on: datetime | None,
+) -> None:
+    """Say that NAME is a character, a player, a game master, a bot or a place."""
+    archive, role = open_archive(), "game master" if role == "gm" else role
+    session, day = session and session_in(campaign, session), on.date() if on else None
+    changed = projections.give_role(
+        archive, campaign, name, role, of, session=session, step=step, on=day
+    )
+    _tell_of(changed, f"{name} plays {of}." if of else f"{name} is a {role}.")
+    identities = projections.open_campaign(archive, campaign).identities
+    if of and identities.is_waiting(character := identities.find(of, "character")):
+        tell(
+            f"{name} has another character, so their lines become {character.name}'s when that one "
+            "dies. To say when, add --session or --on. To correct a name, unlink it."
+        )
 
 
 def _tell_of(changed: bool, done: str) -> None:

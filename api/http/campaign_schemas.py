@@ -67,6 +67,7 @@ class Named(Schema):
 class Member(Named):
     role = a_text()
     player = a_text(null=True)
+    plays = some_texts()
     pronoun = a_text(null=True)
     status = a_text(null=True)
 
@@ -99,6 +100,7 @@ class Link(Schema):
 class Cast(Schema):
     characters = many(Member)
     objects = many(Thing)
+    places = many(Named)
     near_matches = many(NearMatch)
     links = many(Link)
 

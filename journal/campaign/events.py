@@ -1,11 +1,18 @@
-"""What an archivist has said about the names in a campaign."""
+"""What an archivist has said about a campaign's cast.
+
+A member is one name for a speaker, a person, a character, a thing or a place. It gets an id when
+something is first said about it, and every later event points at that id.
+"""
 
 from typing import Literal
 
 from journal.engine.decider import Event
 
-Sort = Literal["character", "object"]
-Role = Literal["character", "player", "game master", "bot"]
+Sort = Literal["character", "object", "place"]
+Role = Literal["character", "player", "game master", "bot", "place"]
+
+# Where a member's name was found. The archivist's own names were nowhere in the record.
+Origin = Literal["session", "words", "archivist"]
 
 
 class CampaignOpened(Event, frozen=True):
@@ -13,48 +20,80 @@ class CampaignOpened(Event, frozen=True):
     name: str
 
 
-class NamesLinked(Event, frozen=True):
-    """`other` is the same as `name`, which is shown. In a `renaming`, no session has `name`."""
+class MemberAdded(Event, frozen=True):
+    """`versions` says how far each session had got, so that later renamings can be followed.
 
-    topic = "campaign.names_linked"
+    A session in which nothing had been renamed is left out. `home` is the first session that had
+    the member, and its name there.
+    """
+
+    topic = "campaign.member_added"
+    member: str
     sort: Sort
     name: str
+    origin: Origin
+    home: tuple[str, str] | None = None
+    versions: dict[str, int] = {}
+
+
+class MemberNamed(Event, frozen=True):
+    """The member is shown under a name that no session has."""
+
+    topic = "campaign.member_named"
+    member: str
+    name: str
+
+
+class MembersMerged(Event, frozen=True):
+    """The two are one, shown as `member`. A name that occurs only in words becomes an alias."""
+
+    topic = "campaign.members_merged"
+    member: str
     other: str
-    renaming: bool = False
 
 
-class NameSplit(Event, frozen=True):
-    """In this session, `name` is another one, shown as `new`."""
+class MemberSplit(Event, frozen=True):
+    """In this session, `name` means this member, and not the one that it means elsewhere."""
 
-    topic = "campaign.name_split"
-    sort: Sort
+    topic = "campaign.member_split"
+    member: str
     session: str
     name: str
-    new: str
+
+
+class RoleSet(Event, frozen=True):
+    topic = "campaign.role_set"
+    member: str
+    role: Role
+
+
+class PartGiven(Event, frozen=True):
+    """`player` plays `character`: from a session or one of its steps, if that was said.
+
+    The step's number serves only if an amendment removes the step.
+    """
+
+    topic = "campaign.part_given"
+    player: str
+    character: str
+    session: str | None = None
+    step_id: str | None = None
+    step: int = 0
 
 
 class LinksTakenBack(Event, frozen=True):
-    """The links and splits with these versions no longer hold."""
+    """The namings, merges, splits and parts with these versions no longer hold."""
 
     topic = "campaign.links_taken_back"
     versions: tuple[int, ...]
 
 
-class RoleGiven(Event, frozen=True):
-    topic = "campaign.role_given"
-    name: str
-    role: Role
+class PictureSet(Event, frozen=True):
+    """With no `digest`, the campaign shows no picture of the member."""
 
-
-class PhotographSet(Event, frozen=True):
-    """Of `name`, whom `session` has as `called`. With no `digest`, the campaign shows none."""
-
-    topic = "campaign.photograph_set"
-    sort: Sort
-    name: str
-    session: str
-    called: str
+    topic = "campaign.picture_set"
+    member: str
     digest: str | None
 
 
-Link = NamesLinked | NameSplit
+Link = MemberNamed | MembersMerged | MemberSplit | PartGiven

@@ -47,25 +47,19 @@ def attach(
 
 
 def attach_in_campaign(
-    campaigns: Campaigns,
-    campaign: str,
-    sort: c.Sort,
-    name: str,
-    known_as: tuple[str, str],
-    data: bytes | None,
+    campaigns: Campaigns, campaign: str, member: str, data: bytes | None
 ) -> str | None:
-    """The same in a campaign's own stream. `known_as` is a session, and the name there."""
+    """The same in a campaign's own stream."""
     picture = None if data is None else cleaned(data)
     digest = sha256(picture).hexdigest() if picture else None
     stream = campaigns.called(campaign)
     if picture and digest:
         with campaigns.database.transaction(patient=True) as sql:
             pictures.save(sql, stream.id, digest, picture)
-    event = c.PhotographSet(sort, name, *known_as, digest)
 
-    def decide(now: CampaignStream) -> list[c.PhotographSet]:
-        last = [each.photograph for each in now.who_is_who.photographs[-1:]]
-        return [] if last == [event] else [event]
+    def decide(now: CampaignStream) -> list[c.PictureSet]:
+        last = [(e.member, e.digest) for e in now.who_is_who.photographs[-1:]]
+        return [] if last == [(member, digest)] else [c.PictureSet(member, digest)]
 
     campaigns.commit(stream, decide)
     return digest

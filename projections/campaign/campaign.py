@@ -6,13 +6,12 @@ from operator import is_
 
 from msgspec import to_builtins
 
-from journal.campaign.aggregate import WhoIsWho, told
-from journal.campaign.events import NameSplit
+from journal.campaign.aggregate import WhoIsWho
 from journal.errors import Behind, Damaged, NotFound
 from journal.session.replay import Replay
 from projections.campaign.chronicle import Chronicle
-from projections.campaign.identities import Identities, Identity, name_alike, subject_of
-from projections.campaign.ledger import Ledger, carry_alike
+from projections.campaign.identities import Identities, Identity, subject_of
+from projections.campaign.ledger import Ledger, Sheet, carry_alike
 from projections.campaign.near_matches import near_matches
 from projections.campaign.overview import overview
 from projections.lens import Json
@@ -120,7 +119,7 @@ class Campaign:
         told = []
         for session, scene in in_order(scenes, order, lambda pair: pair[1]):
             cast = dict.fromkeys(
-                self.identities.of("character", session, n) for n in scene.characters
+                self.identities.speaker(session, n, scene.step) for n in scene.characters
             )
             names = {
                 "characters": [each.name for each in cast if each.role == "character"],
@@ -135,17 +134,20 @@ class Campaign:
     @cached_property
     def cast(self) -> Json:
         """Everyone and everything with a name, the names that may be one, and the links so far."""
+        identities, sheets = self.identities, self.ledger.sheets
+        absent = [] if self.is_session else identities.all("character")
+        people = [*sheets, *(who for who in absent if who not in sheets and not who.sessions)]
         return {
-            "characters": [self._member(each) for each in self.ledger.sheets],
+            "characters": list(map(self._member, people)),
             "objects": [
                 {**self._named(each), "about": history.about, "status": history.status}
                 | {"holders": history.holders}
                 for each, history in self.ledger.histories.items()
             ],
+            "places": list(map(self._named, identities.all("place"))),
             "near_matches": self._near_matches,
             "links": [
-                {"type": "split" if isinstance(link, NameSplit) else "link", **to_builtins(link)}
-                | {"text": told(link, self.titles)}
+                self.who_is_who.described(link, identities.member_names, self.titles)
                 for _, link in sorted(self.identities.links.items())
             ],
         }
@@ -177,7 +179,8 @@ class Campaign:
         if self.who_is_who != earlier.who_is_who or self.titles != earlier.titles:
             return
         pairs = list(zip(self.chronicles, earlier.chronicles, strict=True))
-        if not all(name_alike(*each) for each in pairs):
+        identities = vars(earlier).get("identities")
+        if not (identities and all(identities.holds_for(old, new) for new, old in pairs)):
             return
         kept = ["identities", "_near_matches"]
         if all(carry_alike(*each) for each in pairs):
@@ -199,34 +202,32 @@ class Campaign:
 
     @cached_property
     def _photographs(self) -> dict[Identity, tuple[str, str] | None]:
-        sessions = {each.session: each for each in (*self._later, *self.chronicles)}
-        found = {}
-        for stream, at, each in self.who_is_who.photographs:
-            name = each.called
-            if chronicle := sessions.get(each.session):
-                name = chronicle.name_now(subject_of(each.sort), name, at)
-            meant = self.identities.meant(each.sort, each.session, name)
-            if identity := meant or self.identities.called(each.sort, each.name):
-                found[identity] = (stream, each.digest) if each.digest else None
-        return found
+        return {
+            identity: (stream, digest) if digest else None
+            for stream, member, digest in self.who_is_who.photographs
+            if (identity := self.identities.pictured(member))
+        }
 
     def _named(self, identity: Identity) -> Json:
         return {
             "id": identity.id,
             "name": identity.name,
             "also_called": identity.also_called,
-            "sessions": [each for each in identity.names if each in self.titles],
+            "sessions": [each for each in identity.sessions if each in self.titles],
             "pictured": self.photograph(identity) is not None,
         }
 
     def _member(self, who: Identity) -> Json:
-        sheet = self.ledger.sheets[who]
+        sheet = self.ledger.sheets.get(who) or Sheet()
         seats = list(reversed(sheet.latest.values()))
         named = (each.get("player") for each in seats if each.get("player") != each["name"])
+        # A session may say that a player died, where it was her character.
+        status = "active" if who.characters else next((s.get("status") for s in seats), "active")
         return {
             **self._named(who),
             "role": who.role,
-            "player": next(named, None),
+            "player": who.player.name if who.player else next(named, None),
+            "plays": [character.name for character in who.characters],
             "pronoun": next(filter(None, (each.get("pronoun") for each in seats)), None),
-            "status": "dead" if sheet.death else next((s.get("status") for s in seats), "active"),
+            "status": "dead" if sheet.death else status,
         }

@@ -2,12 +2,15 @@
 
 import re
 import sys
+import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
+from journal.campaign.members import Since
 from journal.engine.names import fold, fold_thing
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
@@ -37,7 +40,10 @@ class Chronicle(Struct, frozen=True):
     step: int
     public: bool  # whether it holds only what a spectator saw
     vocabulary: frozenset[str]  # to find who is spoken of in it
-    renamings: list[tuple[str, NewNames]]  # with the time of each; never to be shown
+    renamings: list[tuple[int, str, NewNames]]  # by version and time; never to be shown
+    text: bytes  # its lines and words, compressed, to find a name that is only spoken of
+    step_ids: tuple[str, ...]
+    is_redacted: bool
     replay: Replay | None = None  # only if it is abridged, or is the one session of a scope
 
     @classmethod
@@ -66,12 +72,15 @@ class Chronicle(Struct, frozen=True):
             replay.viewer == Viewer(None),
             words_of(" ".join(step.words for step in replay.steps[: replay.step])),
             [
-                (amendment.at, renaming.names)
+                (amendment.version, amendment.at, renaming.names)
                 for amendment, renaming in zip(session.amendments, session.renamings, strict=False)
                 if renaming.names
             ]
             if session
             else [],
+            zlib.compress("\n".join(step.text for step in replay.steps).encode(), 1),
+            tuple(step.id for step in replay.steps),
+            replay.viewer is not None,
         )
 
     @property
@@ -82,15 +91,34 @@ class Chronicle(Struct, frozen=True):
     def title(self) -> str:
         return str(self.entry["title"])
 
-    def name_now(self, subject: str, name: str, since: str) -> str:
-        """What the amendments since a time have made of a name."""
-        for at, names in self.renamings:
-            name = names.get((subject, fold(name)), name) if at >= since else name
+    def name_now(self, subject: str, name: str, since: Since) -> str:
+        """What the amendments since a moment have made of a name."""
+        for version, at, names in self.renamings:
+            if since.precedes(self.session, version, at):
+                name = names.get((subject, fold(name)), name)
         return name
 
-    def renamed_at(self, subject: str, name: str, since: str) -> str:
-        times = (at for at, names in self.renamings if (subject, fold(name)) in names)
-        return next(at for at in times if at >= since)
+    def renamed_at(self, subject: str, name: str, since: Since) -> str | None:
+        """The time at which a name was first changed after a moment, unless it was changed back."""
+        if self.name_now(subject, name, since) == name:
+            return None
+        return next(
+            at
+            for version, at, names in self.renamings
+            if (subject, fold(name)) in names and since.precedes(self.session, version, at)
+        )
+
+    def spelling_of(self, name: str) -> str | None:
+        """How its text first spells a name, if it has that as whole words in any case."""
+        text = zlib.decompress(self.text).decode()
+        if max(re.split(r"[\s'’]", name), key=len).lower() not in text.lower():
+            return None
+        words = (re.sub("['’]", "['’]", re.escape(word)) for word in name.split())
+        # Chinese and Japanese put no spaces between words.
+        start, end = (unicodedata.east_asian_width(name[edge]) != "W" for edge in (0, -1))
+        pattern = (r"(?<!\w)" if start else "") + r"\s+".join(words) + (r"(?!\w)" if end else "")
+        found = re.search(pattern, text, re.IGNORECASE)
+        return " ".join(found[0].split()) if found else None
 
     def photograph(self, subject: str, name: str) -> str | None:
         """An object's may have been attached under its kind, before it had an exact name."""

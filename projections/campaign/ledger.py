@@ -43,12 +43,18 @@ class Ledger:
 
     def _seat(self, chronicle: Chronicle) -> None:
         for own in chronicle.characters:
-            who = self._who(own["name"])
+            who = self._identities.of("character", self._session, own["name"])
             sheet = self.sheets[who]
             if sheet.death and own["name"] not in chronicle.bystanders:
                 text = f"{who.name} died in “{self._titles[sheet.death.session]}”, and is back here"
                 self._warn(who, None, f"{text}; if this is another {own['name']}, split the name")
             sheet.latest[self._session] = own
+            for character in self._identities.played_by(self._session, own["name"]):
+                # The session's own sheet is the player's, and may mix two of her characters.
+                blank = {key: type(v)() for key, v in own.items() if isinstance(v, dict | list)}
+                theirs = {"id": character.id, "name": character.name, "status": "active"}
+                theirs |= blank if len(who.characters) > 1 else {}
+                self.sheets[character].latest.setdefault(self._session, own | theirs)
 
     def _describe(self, chronicle: Chronicle) -> None:
         """The first description is kept."""
@@ -159,7 +165,7 @@ class Ledger:
             ties[key] = {"kind": deed.kind, "with": others, "views": views, **where}
 
     def _who(self, name: str) -> Identity:
-        return self._identities.of("character", self._session, name)
+        return self._identities.speaker(self._session, name, self._place.step)
 
     def _thing(self, name: str) -> Identity:
         return self._identities.of("object", self._session, name)

@@ -1,12 +1,15 @@
 """Saying who is who. Each change is checked against the cast before it is stored."""
 
+import secrets
 from collections.abc import Callable
+from datetime import date
 from typing import get_args
 
 from journal import Archive, Conflict, NotFound
 from journal.campaign import events as c
 from journal.engine.decider import Event, Meaningless
 from journal.engine.names import RESERVED, fold, suggestion, tidy
+from journal.engine.table.events import EveningBegan
 from journal.errors import check_choice, refusal
 from journal.logfile.cleaning import clean
 from projections.campaign.campaign import Campaign
@@ -16,39 +19,125 @@ from projections.campaign.opening import open_campaign
 ROLES: tuple[c.Role, ...] = get_args(c.Role)
 _SORTS: tuple[c.Sort, ...] = get_args(c.Sort)
 
+Start = tuple[str | None, str | None, int]  # a session, and the id and number of a step in it
+
+
+class _Draft:
+    """The events of one change, after those that add the members that they point at."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign, self.identities = campaign, campaign.identities
+        self.events: list[Event] = []
+
+    def member(self, who: Identity, typed: str = "") -> str:
+        """The id for the name that was typed, or else for the first that `who` was known by."""
+        key, first = key_of(who.sort, typed), self._first_name(who)
+        names = (who.name, *who.also_called) if typed else ()
+        name = next((name for name in names if key_of(who.sort, name) == key), first)
+        homes = (
+            (session, own)
+            for session, names in who.names.items()
+            for own in names
+            if self.identities.key_in(who.sort, session, own) == key_of(who.sort, name)
+        )
+        home = next(homes, None)
+        is_alias = home is None and name in who.aliases
+        return self.named(who.sort, name, None if is_alias else "session", home)
+
+    def named(
+        self, sort: c.Sort, name: str, origin: c.Origin | None, home: tuple[str, str] | None = None
+    ) -> str:
+        """The id of the member with this name, who is added if there is none yet.
+
+        With no `origin`, it is the member that brought the name into the cast.
+        """
+        origins = (origin,) if origin else ("words", "archivist")
+        for id, member in reversed(self.campaign.who_is_who.members.items()):
+            same = member.sort == sort and self.identities.member_names[id] == name
+            if same and member.is_stored and member.origin in origins:
+                return id
+        id, chronicles = secrets.token_hex(6), self.campaign.chronicles
+        versions = {e.session: e.version for e in chronicles if e.renamings}
+        self.events.append(c.MemberAdded(id, sort, name, origin or "words", home, versions))
+        return id
+
+    def spoken_of(self, typed: str) -> str | None:
+        """The name as people's words spell it, if they have it."""
+        name = _new_name(typed)
+        found = next(filter(None, (e.spelling_of(name) for e in self.campaign.chronicles)), None)
+        return name if found and (found.islower() or found.isupper()) else found
+
+    def newcomer(self, sort: c.Sort, typed: str) -> str:
+        """The id for a name that nobody in the cast has."""
+        name = self.spoken_of(typed)
+        return self.named(sort, name or _new_name(typed), "words" if name else "archivist")
+
+    def _first_name(self, who: Identity) -> str:
+        """One that stays if a renaming or a merge is taken back."""
+        keys = (
+            (self.identities.key_in(who.sort, session, name), name)
+            for session, names in who.names.items()
+            for name in names
+        )
+        own = [name for key, name in keys if key == key_of(who.sort, name)] + who.aliases
+        return who.name if who.name in own or not own else own[0]
+
 
 def link(archive: Archive, campaign: str, name: str, other: str) -> bool:
-    """`other` is the same character or object as `name`. False if that was known."""
+    """`other` is the same as `name`. One may occur only in words. False if that was known."""
 
-    def decide(now: Campaign) -> list[Event]:
-        called = now.identities.called
+    def decide(draft: _Draft) -> None:
+        called, find = draft.identities.called, draft.identities.find
         sorts = [sort for sort in _SORTS if called(sort, name) and called(sort, other)] or _SORTS
-        kept, same = (now.identities.find(each, *sorts) for each in (name, other))
-        if kept.sort != same.sort:
-            sorts_told = f"“{kept.name}” is {_a(kept.sort)} and “{same.name}” {_a(same.sort)}"
-            raise Conflict(f"{sorts_told}, so they cannot be one")
-        shown = _spelt(kept, name)
-        if kept is same:
-            return [] if kept.name == shown else [c.NamesLinked(kept.sort, shown, kept.name)]
-        if title := now.are_apart(kept, same):
-            raise Conflict(
-                f"“{kept.name}” and “{same.name}” are both at the table in “{title}”, so they "
-                "cannot be one. If one of them is another there, split that name first"
-            )
-        return [c.NamesLinked(kept.sort, shown, _spelt(same, other))]
+
+        def known(typed: str) -> Identity | None:
+            try:
+                return find(typed, *sorts)
+            except NotFound:
+                if not draft.spoken_of(typed):
+                    raise
+                return None
+
+        kept, same = known(name), known(other)
+        sort = (kept or same or find(name, *sorts)).sort
+        if kept and same:
+            if kept is same and fold(name) not in map(fold, kept.also_called):
+                return
+            _check_can_merge(draft.campaign, kept, same)
+        ids = [
+            draft.member(who, who.name if kept is same and typed is other else typed)
+            if who
+            else draft.newcomer(sort, typed)
+            for who, typed in ((kept, name), (same, other))
+        ]
+        draft.events.append(c.MembersMerged(*ids))
 
     return _commit(archive, campaign, decide)
 
 
-def rename(archive: Archive, campaign: str, old: str, new: str) -> bool:
-    """Show a character or object under a name that no session has."""
+def _check_can_merge(campaign: Campaign, kept: Identity, same: Identity) -> None:
+    both = f"“{kept.name}” and “{same.name}”"
+    if kept.sort != same.sort:
+        sorts = f"“{kept.name}” is {_a(kept.sort)} and “{same.name}” {_a(same.sort)}"
+        raise Conflict(f"{sorts}, so they cannot be one")
+    if kept in same.characters or same in kept.characters:
+        raise Conflict(f"{both} are a player and their character; unlink the character first")
+    if kept is not same and (title := campaign.are_apart(kept, same)):
+        raise Conflict(
+            f"{both} are both at the table in “{title}”, so they "
+            "cannot be one. If one of them is another there, split that name first"
+        )
 
-    def decide(now: Campaign) -> list[Event]:
-        identity, name = now.identities.find(old, *_SORTS), _new_name(new)
-        if now.identities.called(identity.sort, name) not in (None, identity):
+
+def rename(archive: Archive, campaign: str, old: str, new: str) -> bool:
+    """Show a character, an object or a place under a name that no session has."""
+
+    def decide(draft: _Draft) -> None:
+        who, name = draft.identities.find(old, *_SORTS), _new_name(new)
+        if draft.identities.called(who.sort, name) not in (None, who):
             raise Conflict(f"There is already a “{name}”; if the two are one, link them")
-        renaming = c.NamesLinked(identity.sort, name, _spelt(identity, old), renaming=True)
-        return [] if identity.name == name else [renaming]
+        if who.name != name:
+            draft.events.append(c.MemberNamed(draft.member(who, old), name))
 
     return _commit(archive, campaign, decide)
 
@@ -56,79 +145,179 @@ def rename(archive: Archive, campaign: str, old: str, new: str) -> bool:
 def split(archive: Archive, campaign: str, session: str, name: str, new: str) -> bool:
     """That session's `name` is another one, shown as `new`."""
 
-    def decide(now: Campaign) -> list[Event]:
-        if session not in now.titles:
-            raise NotFound(f"There is no session “{session}” in the campaign “{now.name}”")
-        own = (now.identities.meant(sort, session, name) for sort in _SORTS)
-        identity = next(filter(None, own), None) or now.identities.find(name, *_SORTS)
-        if session not in identity.names:
-            there = (
-                n for s in _SORTS for i in now.identities.all(s) for n in i.names.get(session, ())
-            )
-            hint = suggestion(name, there)
-            raise NotFound(f"There is no “{name}” in “{now.titles[session]}”{hint}")
-        names, shown = identity.names[session], _new_name(new)
-        names = [each for each in names if fold(each) == fold(name)] or names
-        if now.identities.called(identity.sort, shown) is identity:
-            if any(_is_split(each, session, names) for each in now.identities.links.values()):
-                return []
-            raise Conflict(f"“{shown}” is {identity.name} already; give the other one a new name")
-        return [c.NameSplit(identity.sort, session, each, shown) for each in names]
+    def decide(draft: _Draft) -> None:
+        identities, title = draft.identities, _title_of(draft.campaign, session)
+        own = (identities.meant(sort, session, name) for sort in _SORTS)
+        who = next(filter(None, own), None) or identities.find(name, *_SORTS)
+        if session not in who.names:
+            there = (n for s in _SORTS for i in identities.all(s) for n in i.names.get(session, ()))
+            raise NotFound(f"There is no “{name}” in “{title}”{suggestion(name, there)}")
+        names, shown = who.names[session], _new_name(new)
+        names = [own for own in names if fold(own) == fold(name)] or names
+        if identities.called(who.sort, shown) is who:
+            splits = (e for e in identities.links.values() if isinstance(e, c.MemberSplit))
+            if any(made.session == session and made.name in names for made in splits):
+                return
+            raise Conflict(f"“{shown}” is {who.name} already; give the other one a new name")
+        member = draft.named(who.sort, shown, "session", (session, names[0]))
+        draft.events += (c.MemberSplit(member, session, own) for own in names)
 
     return _commit(archive, campaign, decide)
 
 
-def unlink(archive: Archive, campaign: str, name: str) -> bool:
-    """Take back what made `name` another's; or else all that was linked to it or split as it."""
+def unlink(archive: Archive, campaign: str, name: str, player: str | None = None) -> bool:
+    """Take back what made `name` another's; or else all that was linked to it or split as it.
 
-    def decide(now: Campaign) -> list[Event]:
-        links = now.who_is_who.links
-        for side in (0, 1):
+    A character who is played is taken from her player. With `player`, only that is taken back.
+    """
+
+    def decide(draft: _Draft) -> None:
+        who_is_who, names = draft.campaign.who_is_who, draft.identities.member_names
+        links = {v: who_is_who.described(link, names, {}) for v, link in who_is_who.links.items()}
+        if player is not None:
+            parts = {v: link for v, link in links.items() if link["type"] == "part"}
+            links = {v: link for v, link in parts.items() if fold(link["name"]) == fold(player)}
+        for sides in (("new", "other"), ("name",)):
             found = [
-                n
-                for n, e in links.items()
-                if key_of(e.sort, _sides(e)[side]) == key_of(e.sort, name)
+                version
+                for version, link in links.items()
+                for side in sides
+                if side in link and key_of(link["sort"], link[side]) == key_of(link["sort"], name)
             ]
             if found:
-                return [c.LinksTakenBack(tuple(found))]
-        hint = suggestion(name, (each for link in links.values() for each in _sides(link)))
-        raise NotFound(f"No link or split has the name “{name}”{hint}")
+                merges = [version for version in found if links[version]["type"] != "part"]
+                draft.events.append(c.LinksTakenBack(tuple(merges or found)))
+                return
+        known = (e[side] for e in links.values() for side in ("new", "other", "name") if side in e)
+        raise NotFound(f"No link or split has the name “{name}”{suggestion(name, known)}")
 
     return _commit(archive, campaign, decide)
 
 
-def give_role(archive: Archive, campaign: str, name: str, role: c.Role) -> bool:
-    """Say that a speaker is a character, a player, a game master or a bot."""
-    check_choice("role", role, ROLES)
+def give_role(
+    archive: Archive,
+    campaign: str,
+    name: str,
+    role: c.Role,
+    of: str | None = None,
+    *,
+    session: str | None = None,
+    step: int | str | None = None,
+    on: date | None = None,
+) -> bool:
+    """Say that a speaker is a character, a game master, a bot, or the player `of` a character.
 
-    def decide(now: Campaign) -> list[Event]:
-        who = now.identities.find(name, "character")
+    The part begins at a `session`, at a `step` of it, or `on` a date, if one is given. A name that
+    occurs only in people's words can be a character or a place.
+    """
+    check_choice("role", role, ROLES)
+    if of is not None and role != "player":
+        raise refusal("only a player can be given a character", None, "INPUT")
+    if of is None and (session or step is not None or on):
+        raise refusal("a session, step or date says from when a character is played", None, "INPUT")
+
+    def decide(draft: _Draft) -> None:
+        sort: c.Sort = "place" if role == "place" else "character"
+        if role in ("character", "place") and not draft.identities.called(sort, name):
+            others = (draft.identities.called(other, name) for other in _SORTS)
+            if other := next(filter(None, others), None):
+                raise Conflict(f"“{other.name}” is {_a(other.sort)}, and cannot be {_a(sort)}")
+            if draft.spoken_of(name):
+                draft.events.append(c.RoleSet(draft.newcomer(sort, name), role))
+                return
+        who = draft.identities.find(name, sort)
         # A player is credited only on the archivist's word, so that confirms a guess.
         is_settled = who.role == role and (who.role_is_given or role != "player")
-        return [] if is_settled else [c.RoleGiven(_spelt(who, name), role)]
+        if is_settled and of is None:
+            return
+        member = draft.member(who, name)
+        if not is_settled:
+            draft.events.append(c.RoleSet(member, role))
+        if of is not None:
+            _give_part(draft, who, member, of, _start(archive, draft.campaign, session, step, on))
 
     return _commit(archive, campaign, decide)
 
 
-def _commit(archive: Archive, campaign: str, decide: Callable[[Campaign], list[Event]]) -> bool:
+def _give_part(draft: _Draft, player: Identity, member: str, of: str, start: Start) -> None:
+    identities = draft.identities
+    character = identities.called("character", of)
+    if character is player:
+        raise Conflict(f"“{of}” is {player.name}; a player's character needs a name of her own")
+    if character and character.role_is_given and character.role != "character":
+        raise Conflict(f"{character.name} is a {character.role}, and only a character is played")
+    for part in identities.links.values():
+        if isinstance(part, c.PartGiven) and identities.member(part.player) is player:
+            is_same = identities.member(part.character) is character
+            if is_same and (start[0] is None or start[:2] == (part.session, part.step_id)):
+                return
+    played = draft.member(character) if character else draft.newcomer("character", of)
+    draft.events.append(c.PartGiven(member, played, *start))
+
+
+def _start(
+    archive: Archive,
+    campaign: Campaign,
+    session: str | None,
+    step: int | str | None,
+    on: date | None,
+) -> Start:
+    if on and (session or step is not None):
+        raise refusal("a part begins on a date or in a session, and not both", None, "INPUT")
+    if on:
+        return _first_evening(archive, campaign, on.isoformat())
+    if session is None and step is not None and len(campaign.titles) > 1:
+        raise refusal("say which session the step is in", None, "INPUT")
+    if step is None:
+        if session is not None:
+            _title_of(campaign, session)
+        return session, None, 0
+    session = session or campaign.chronicles[0].session
+    _title_of(campaign, session)
+    replay = archive.replay(session).at(step)
+    return session, replay.steps[replay.step - 1].id if replay.step else None, replay.step
+
+
+def _first_evening(archive: Archive, campaign: Campaign, day: str) -> Start:
+    """Where play first goes on, on that day or after it. One chat may hold many evenings."""
+    later = (e for e in campaign.chronicles if (e.entry["played"] or "") >= day)
+    first = next(later, None)
+    for chronicle in campaign.chronicles:
+        if chronicle is first:
+            return chronicle.session, None, 0
+        for number, step, _, _ in archive.replay(chronicle.session).moments():
+            if any(isinstance(e, EveningBegan) and e.date >= day for e in step.events):
+                return chronicle.session, step.id, number
+    raise NotFound(f"Nothing in the campaign “{campaign.name}” was played on {day} or later")
+
+
+def member_id(archive: Archive, campaign: str, name: str, sort: c.Sort = "character") -> str:
+    """An id that goes on meaning this one, whatever it is called later. It is stored if new."""
+    ids: list[str] = []
+
+    def decide(draft: _Draft) -> None:
+        who = draft.identities.find(name, sort)
+        is_own = fold(name) in (fold(own) for names in who.names.values() for own in names)
+        ids.append(draft.member(who, name if is_own else ""))
+
+    _commit(archive, campaign, decide)
+    return ids[-1]
+
+
+def _commit(archive: Archive, campaign: str, decide: Callable[[_Draft], None]) -> bool:
     name = open_campaign(archive, campaign).name
-    return archive.say_who_is_who(name, lambda: decide(open_campaign(archive, name)))
+
+    def events() -> list[Event]:
+        decide(draft := _Draft(open_campaign(archive, name)))
+        return draft.events
+
+    return archive.say_who_is_who(name, events)
 
 
-def _sides(link: c.Link) -> tuple[str, str]:
-    """The name that the link does away with or brings in, and the one that it starts from."""
-    return (link.new, link.name) if isinstance(link, c.NameSplit) else (link.other, link.name)
-
-
-def _is_split(link: c.Link, session: str, names: list[str]) -> bool:
-    return isinstance(link, c.NameSplit) and link.session == session and link.name in names
-
-
-def _spelt(identity: Identity, typed: str) -> str:
-    """The name that was meant, as the campaign spells it."""
-    key = key_of(identity.sort, typed)
-    names = (identity.name, *identity.also_called)
-    return next((each for each in names if key_of(identity.sort, each) == key), identity.name)
+def _title_of(campaign: Campaign, session: str) -> str:
+    if session not in campaign.titles:
+        raise NotFound(f"There is no session “{session}” in the campaign “{campaign.name}”")
+    return campaign.titles[session]
 
 
 def _new_name(typed: str) -> str:
@@ -142,4 +331,4 @@ def _new_name(typed: str) -> str:
 
 
 def _a(sort: c.Sort) -> str:
-    return "an object" if sort == "object" else "a character"
+    return "an object" if sort == "object" else f"a {sort}"

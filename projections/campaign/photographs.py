@@ -5,6 +5,7 @@ from journal.archive import Subject
 from journal.campaign.events import Sort
 from projections.campaign.campaign import Campaign
 from projections.campaign.identities import Identity
+from projections.campaign.linking import member_id
 from projections.games import lens_of
 from projections.model.deeds import Passed
 from projections.model.slugs import find
@@ -46,7 +47,5 @@ def attach(
     """Returns the picture's hash. With no `picture`, the campaign shows none."""
     if picture is None and campaign.photograph(identity) is None:
         return None
-    session, names = next(iter(identity.names.items()), ("", [identity.name]))
-    return archive.attach_in_campaign(
-        campaign.name, identity.sort, identity.name, (session, names[0]), picture
-    )
+    member = member_id(archive, campaign.name, identity.name, identity.sort)
+    return archive.attach_in_campaign(campaign.name, member, picture)

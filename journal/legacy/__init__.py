@@ -1,0 +1,1 @@
+"""What exists only to read formats 1 and 2."""
