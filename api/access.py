@@ -14,7 +14,7 @@ from projections import Campaign, open_campaign
 from projections.campaign.photographs import carried_photograph
 from projections.campaign.seats import seat_in
 from projections.indexes.catalogue import Catalogue, Shelf, shelf_of, with_own_titles
-from projections.indexes.search import Search, names_in
+from projections.indexes.search import Hit, Search, names_in
 from projections.lens import Json
 from projections.model.slugs import id_of
 
@@ -171,7 +171,7 @@ class Access:
             raise NotFound(f"There is no campaign “{name}”")
         return found
 
-    def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Json]:
+    def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Hit]:
         campaigns, session = self._campaigns(campaign), self.grant.session
         names = (
             names_in(self.campaign, campaigns[0], filters.get("character")) if campaigns else None

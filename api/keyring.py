@@ -9,7 +9,7 @@ from journal.archive import ROLES, Grant
 from journal.session.aggregate import Session
 from projections import Campaign
 from projections.indexes.catalogue import ALL, Shelf
-from projections.indexes.search import Search, names_in
+from projections.indexes.search import Hit, Search, names_in
 from projections.lens import Json
 
 
@@ -53,7 +53,7 @@ class Keyring(Access):
     ) -> Campaign:
         return self._link_to(name).campaign(name, viewer, session, step)
 
-    def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Json]:
+    def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Hit]:
         names = names_in(self.campaign, campaign, filters.get("character")) if campaign else None
         campaigns = [campaign] if campaign else []
         return Search(self.archive).find(

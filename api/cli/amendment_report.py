@@ -14,7 +14,7 @@ def report_amendment(
         show_json(found)
         return
     for change in found["changes"]:
-        if change["kind"] == "moved":
+        if change["kind"] == "moved" and change["before"]:
             show(f"step {change['step']} moved, from {change['before']['step']}")
             continue
         show(f"step {change['step']} {change['kind']}")

@@ -26,7 +26,7 @@ from journal.markup.draft import Draft
 from projections.indexes.catalogue import Catalogue
 from projections.model.player_text import one_line, plural
 from projections.session.amendments import amendments
-from projections.session.markup import row_json
+from projections.session.markup import marked_step
 
 
 @click.command()
@@ -156,7 +156,7 @@ def propose(
         amended = archive.edit(session, sure, reason="Marked up from the notes", author=author)
         report_amendment(amended, as_json)
     elif as_json:
-        show_json([row_json(latest, row) for row in rows])
+        show_json([marked_step(latest, row) for row in rows])
     elif not (sure or waiting):
         tell("There is nothing to propose.")
     for row in () if as_json else rows:
@@ -196,10 +196,8 @@ def revisions(session: str, as_json: bool) -> None:
     if as_json:
         show_json(found)
         return
-    for each in found:
-        show(
-            f"{each['revision']:3}  {each['at'][:19]}  {each['author']}: {one_line(each['reason'])}"
-        )
+    for made in found:
+        show(f"{made.revision:3}  {made.at[:19]}  {made.author}: {one_line(made.reason)}")
 
 
 @click.command()

@@ -49,7 +49,7 @@ class Die(Schema):
 
 class Campaign(Schema):
     name = a_text()
-    sessions = many(of_session.CatalogueEntry)
+    sessions = many(of_session.CampaignSession)
     characters = many(CampaignCharacter)
     mementoes = many(CampaignMemento)
     dice = many(Die)

@@ -1,6 +1,6 @@
 """What a request has to hand: the archive, and the caller's view of it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
@@ -107,10 +107,9 @@ def note_damage(session: Session) -> None:
         g.damage = [session.notice, *[f"{session.damage}."] * access().is_archivist]
 
 
-def note_damage_among(entries: list[dict[str, Any]]) -> None:
-    """For a search, which finds nothing past a session's damage."""
-    notices = (f"“{each['title']}”: {each['damage']}" for each in entries if "damage" in each)
-    g.damage = list(dict.fromkeys(notices))
+def note_damage_among(sessions: Iterable[tuple[str, str | None]]) -> None:
+    """For a search, which finds nothing past a session's damage. Each has a title and a notice."""
+    g.damage = list(dict.fromkeys(f"“{title}”: {notice}" for title, notice in sessions if notice))
 
 
 def open_campaign(name: str, query: Mapping[str, Any]) -> Campaign:

@@ -5,19 +5,19 @@ from typing import Any
 from flask import Response, g, request
 from flask_smorest import Blueprint
 
-from api.http import request_schemas, response_schemas
+from api.http import request_schemas
 from api.http.conditions import CONDITIONAL, REPEATABLE, conditions, new_id
 from api.http.context import access, note_damage, open_replay
-from api.http.openapi_parts import ETAG, LOCATION
+from api.http.openapi_parts import ETAG, LOCATION, typed
 from api.http.respond import reply
-from api.http.sessions import created, describe
+from api.http.sessions import Imported, SessionView, created, describe
 from journal import Amended, Edit, Receipt, limits
 from journal.archive import Terms
 from journal.importers.dispatch import read_correction
 from journal.session.aggregate import Session
-from journal.session.log_merge import brought_up_to_date
+from journal.session.log_merge import Merged, brought_up_to_date
 from projections.indexes import upkeep
-from projections.session.amendments import amendments, preview
+from projections.session.amendments import AmendmentView, Preview, amendments, preview
 
 blueprint = Blueprint("corrections", __name__, description="Amendments, what-ifs and withdrawals")
 Body = dict[str, Any]
@@ -39,13 +39,13 @@ def _session(session_id: str) -> Session:
 
 def _amending(view: Any) -> Any:
     """What every route that makes an amendment honours, and answers."""
-    view = blueprint.response(201, response_schemas.Preview, headers=ETAG)(view)
-    unstored = {"schema": response_schemas.Preview, "description": "Not stored", "success": True}
+    view = blueprint.response(201, typed(Preview), headers=ETAG)(view)
+    unstored = {"schema": typed(Preview), "description": "Not stored", "success": True}
     return blueprint.doc(headers=CONDITIONAL)(blueprint.alt_response(200, **unstored)(view))
 
 
 @blueprint.route("/sessions/<id>/amendments", methods=["GET"])
-@blueprint.response(200, response_schemas.Amendment(many=True))
+@blueprint.response(200, typed(list[AmendmentView]))
 def list_amendments(id: str) -> Response:
     """Who amended the session, when and why"""
     return reply(amendments(_session(id)))
@@ -70,10 +70,10 @@ def amend(query: Body, body: Body, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/merges", methods=["POST"])
 @blueprint.arguments(request_schemas.EditedLog())
-@blueprint.response(200, response_schemas.Merged)
+@blueprint.response(200, typed(Merged))
 def merge(body: Body, id: str) -> Response:
     """Bring an edited export up to date with its session, storing nothing"""
-    return reply(brought_up_to_date(_session(id), body["log"])._asdict())
+    return reply(brought_up_to_date(_session(id), body["log"]))
 
 
 @blueprint.route("/sessions/<id>/undo", methods=["POST"])
@@ -123,7 +123,7 @@ def _answer(amended: Amended) -> Response:
 @blueprint.route("/sessions/<id>/forks", methods=["POST"])
 @blueprint.doc(headers=REPEATABLE)
 @blueprint.arguments(request_schemas.NewFork())
-@blueprint.response(201, response_schemas.Imported, headers=LOCATION)
+@blueprint.response(201, typed(Imported), headers=LOCATION)
 def fork(body: Body, id: str) -> Response:
     """Start a what-if from a step"""
     session = _session(id)
@@ -140,7 +140,7 @@ def fork(body: Body, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/withdrawal", methods=["PUT"])
 @blueprint.arguments(request_schemas.Reason(), required=False)
-@blueprint.response(200, response_schemas.Session)
+@blueprint.response(200, typed(SessionView))
 def withdraw(body: Body, id: str) -> Response:
     """Hide a session that was imported by mistake"""
     access().archive.withdraw(_session(id), body.get("reason", ""))
@@ -148,7 +148,7 @@ def withdraw(body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/withdrawal", methods=["DELETE"])
-@blueprint.response(200, response_schemas.Session)
+@blueprint.response(200, typed(SessionView))
 def reinstate(id: str) -> Response:
     """Bring a withdrawn session back"""
     access().archive.reinstate(_session(id))

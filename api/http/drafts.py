@@ -6,11 +6,9 @@ from flask import Response, request
 from flask_smorest import Blueprint
 from marshmallow import Schema, fields
 
-from api.http import response_schemas
 from api.http.context import access
 from api.http.jobs import Upload, are_small, is_short_session, long_request, respond_by_job
-from api.http.openapi_parts import FILE_NAME, content
-from api.http.reply_fields import a_boolean, a_number, a_text, many
+from api.http.openapi_parts import FILE_NAME, content, typed
 from api.http.request_fields import about, short
 from api.http.respond import file, reply
 from journal.engine.names import fold
@@ -18,7 +16,7 @@ from journal.errors import refusal
 from journal.progress import Stages
 from projections import draft, open_manuscript
 from projections.manuscript.drafts import read_draft
-from projections.manuscript.revising import store
+from projections.manuscript.revising import Revision, store
 
 blueprint = Blueprint("drafts", __name__, description="Books as Markdown to edit")
 Query = dict[str, Any]
@@ -31,21 +29,6 @@ class DraftQuery(Schema):
 class ReviseQuery(Schema):
     author = short(metadata=about("By default the token's label"))
     dry_run = fields.Boolean(load_default=False, metadata=about("Store nothing"))
-
-
-class DraftChange(Schema):
-    line = a_number()
-    action = a_text()
-    key = a_text()
-    was = a_text()
-    text = a_text()
-
-
-class DraftRevision(Schema):
-    stored = a_boolean()
-    revision = a_number()
-    changes = many(DraftChange)
-    warnings = many(response_schemas.Flag)
 
 
 _MARKDOWN = content("text/markdown")
@@ -74,7 +57,7 @@ def campaign_draft(query: Query, campaign: str) -> Response:
 @blueprint.route("/sessions/<id>/draft", methods=["POST"])
 @blueprint.doc(requestBody=_RETURNED)
 @blueprint.arguments(ReviseQuery(), location="query")
-@blueprint.response(200, DraftRevision)
+@blueprint.response(200, typed(Revision))
 @long_request
 def revise_session(query: Query, id: str) -> Response:
     """Store how a file differs from the draft that it came from"""
@@ -86,7 +69,7 @@ def revise_session(query: Query, id: str) -> Response:
 @blueprint.route("/campaigns/<path:campaign>/draft", methods=["POST"])
 @blueprint.doc(requestBody=_RETURNED)
 @blueprint.arguments(ReviseQuery(), location="query")
-@blueprint.response(200, DraftRevision)
+@blueprint.response(200, typed(Revision))
 @long_request
 def revise_campaign(query: Query, campaign: str) -> Response:
     """Store how a file differs from the campaign's draft that it came from"""

@@ -19,8 +19,7 @@ from werkzeug.exceptions import Gone, InternalServerError
 from api.access import Access
 from api.http import problems
 from api.http.context import COOKIE, access, grant_finder, services
-from api.http.openapi_parts import content, header
-from api.http.reply_fields import a_number, a_text
+from api.http.openapi_parts import content, header, typed
 from api.http.request_fields import about, short
 from api.http.respond import reply
 from api.jobs import Job, JobRunner
@@ -64,16 +63,9 @@ class JobQuery(Schema):
     job = short(required=True, metadata=about("The key that was sent with the request"))
 
 
-class JobProgress(Schema):
-    state = a_text()
-    stage = a_text()
-    percent = a_number(null=True)
-    place = a_number(null=True)
-
-
 @blueprint.route("/jobs")
 @blueprint.arguments(JobQuery(), location="query")
-@blueprint.response(200, JobProgress(many=True))
+@blueprint.response(200, typed(list[JobStatus]))
 def list_jobs(query: dict[str, str]) -> Response:
     """The caller's own jobs that have this key"""
     return reply(list(_statuses(query["job"]).values()))

@@ -6,19 +6,17 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
-from api.http import request_schemas, response_schemas
+from api.http import request_schemas
 from api.http.context import access
-from api.http.forms import Form, Tried
-from api.http.openapi_parts import LOCATION
-from api.http.reply_fields import a_boolean, a_number, a_text, many, some_texts
+from api.http.openapi_parts import LOCATION, typed
 from api.http.request_fields import StepField, about, short
 from api.http.respond import reply
-from api.http.sessions import created
+from api.http.sessions import Imported, created
 from journal import Edit, Replay
 from journal.markup.draft import Draft
-from journal.session.forms import forms
-from journal.session.next_move import try_move
-from projections.session.markup import row_json
+from journal.session.forms import Form, forms
+from journal.session.next_move import Tried, try_move
+from projections.session.markup import MarkedStep, marked_step
 
 blueprint = Blueprint("markup", __name__, description="Marking up a record afterwards")
 Body = dict[str, Any]
@@ -56,28 +54,6 @@ class Adoption(Schema):
     players = fields.List(short(), required=True)
 
 
-class ProposedEdit(Schema):
-    edit = fields.Dict(required=True)
-    move = fields.Dict(required=True, allow_none=True)
-
-
-class MarkedStep(Schema):
-    step = a_number()
-    id = a_text()
-    was = a_text()
-    line = a_text()
-    by = a_text(null=True)
-    words = a_text()
-    comments = some_texts()
-    source = a_text(null=True)
-    message_kind = a_text(null=True)
-    private = a_boolean()
-    problems = many(response_schemas.Flag)
-    proposed = many(ProposedEdit)
-    sure = a_boolean()
-    doubts = some_texts()
-
-
 def _draft(session_id: str, body: Body) -> tuple[Replay, Draft]:
     latest = access().session(session_id).latest
     access().require_archivist()
@@ -91,17 +67,17 @@ def _place(session_id: str, body: Body) -> Replay:
 
 @blueprint.route("/sessions/<id>/proposals", methods=["POST"])
 @blueprint.arguments(ProposalsAsked())
-@blueprint.response(200, MarkedStep(many=True))
+@blueprint.response(200, typed(list[MarkedStep]))
 def propose(body: Body, id: str) -> Response:
     """Steps as pending marks leave them, with the moves that their words seem to tell of"""
     latest, draft = _draft(id, body)
     rows = draft.rows(body["first"], body["first"] + body["limit"] - 1, set(body["declined"]))
-    return reply([row_json(latest, row) for row in rows])
+    return reply([marked_step(latest, row) for row in rows])
 
 
 @blueprint.route("/sessions/<id>/proposals/forms", methods=["POST"])
 @blueprint.arguments(MarkedPlace())
-@blueprint.response(200, Form(many=True))
+@blueprint.response(200, typed(list[Form]))
 def marked_forms(body: Body, id: str) -> Response:
     """The moves' forms, at a table that pending marks have changed"""
     return reply(forms(_place(id, body)))
@@ -109,7 +85,7 @@ def marked_forms(body: Body, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/proposals/lines", methods=["POST"])
 @blueprint.arguments(MarkedMove())
-@blueprint.response(200, Tried)
+@blueprint.response(200, typed(Tried))
 def marked_line(body: Body, id: str) -> Response:
     """A move's line and its problems, at a table that pending marks have changed"""
     return reply(try_move(_place(id, body), body["move"]))
@@ -117,10 +93,8 @@ def marked_line(body: Body, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/adoptions", methods=["POST"])
 @blueprint.arguments(Adoption())
-@blueprint.response(201, response_schemas.Imported, headers=LOCATION)
-@blueprint.alt_response(
-    200, schema=response_schemas.Imported, description="Made already", success=True
-)
+@blueprint.response(201, typed(Imported), headers=LOCATION)
+@blueprint.alt_response(200, schema=typed(Imported), description="Made already", success=True)
 def adopt(body: Body, id: str) -> Response:
     """Make a session of a game with rules from notes that have none"""
     session = access().session(id)

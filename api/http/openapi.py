@@ -1,6 +1,7 @@
 """Mounting the routes, and the document that describes them."""
 
 import re
+from copy import deepcopy
 from importlib.metadata import version
 from typing import Any
 
@@ -20,14 +21,13 @@ from api.http import (
     photographs,
     publications,
     request_schemas,
-    response_schemas,
     search,
     sessions,
     sheets,
     tokens,
     views,
 )
-from api.http.openapi_parts import REPLY_TYPE, header
+from api.http.openapi_parts import REPLY_TYPE, ProblemDetails, header, typed
 from api.http.respond import reply
 from journal.engine.names import suggestion
 from journal.errors import refusal
@@ -55,7 +55,7 @@ _ROUTES = (
 _VARIABLE = re.compile(r"<(?:\w+:)?(\w+)>")
 _PROBLEM = {
     "description": "A problem (RFC 9457)",
-    "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
+    "content": {"application/problem+json": {"schema": typed(ProblemDetails)}},
 }
 _PROBLEMS = {
     "Problem": _PROBLEM,
@@ -75,7 +75,6 @@ def mount(app: Flask) -> None:
     app.config.update(API_TITLE="Tuonela", API_VERSION=version("tuonela"), OPENAPI_VERSION="3.1.0")
     api = _Api(app, spec_kwargs={"security": [{"token": []}]})
     api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
-    api.spec.components.schema("Problem", schema=response_schemas.Problem)
     api.spec.components.schema("NewSession", schema=request_schemas.NewSession)
     for routes in _ROUTES:
         api.register_blueprint(routes.blueprint, url_prefix=PREFIX)
@@ -119,7 +118,7 @@ def _completed(document: dict[str, Any]) -> dict[str, Any]:
                     name = _WITH_HEADERS.get(status, "Problem")
                     operation["responses"][status] = {"$ref": f"#/components/responses/{name}"}
     components = document["components"]
-    components["responses"] = _PROBLEMS
+    components["responses"] = deepcopy(_PROBLEMS)
     for unused in ("Error", "PaginationMetadata"):
         components["schemas"].pop(unused, None)
     _describe_replies(document)
@@ -136,13 +135,10 @@ def _describe_replies(document: dict[str, Any]) -> None:
         for method, operation in path.items()
         if method != "parameters"
     )
-    bodies = [
-        body
-        for operation in operations
-        for response in operation["responses"].values()
-        for body in response.get("content", {}).values()
-        if REPLY_TYPE in body["schema"]
-    ]
+    responses = [response for each in operations for response in each["responses"].values()]
+    responses += document["components"]["responses"].values()
+    bodies = [body for response in responses for body in response.get("content", {}).values()]
+    bodies = [body for body in bodies if REPLY_TYPE in body["schema"]]
     types = [body["schema"][REPLY_TYPE] for body in bodies]
     schemas, components = json.schema_components(types, ref_template="#/components/schemas/{name}")
     for body, schema in zip(bodies, schemas, strict=True):

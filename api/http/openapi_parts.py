@@ -1,5 +1,9 @@
 """What the OpenAPI document says of replies, of headers, and of bodies that have no schema."""
 
+from typing import NotRequired, TypedDict
+
+from journal.errors import Problem
+
 REPLY_TYPE = "x-reply-type"
 
 LINES = {
@@ -26,3 +30,14 @@ def content(*mimetypes: str) -> dict[str, object]:
 def typed(reply: object) -> dict[str, object]:
     """A reply's schema, for `blueprint.response`, from any type that msgspec can encode."""
     return {REPLY_TYPE: reply}
+
+
+class ProblemDetails(TypedDict):
+    """What any route answers when it fails."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: NotRequired[list[Problem]]
+    warnings: NotRequired[list[Problem]]

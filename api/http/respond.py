@@ -5,26 +5,25 @@ from itertools import islice
 from urllib.parse import quote, urlencode
 
 from flask import Response, g, request
-from msgspec import json
+from msgspec import json, to_builtins
 
 from journal.filenames import ascii_name
-from projections.lens import Json
 from projections.publishing.build import RenderedBook
 
 _MOST_NAMED = 50
 
 
 def reply(body: object, status: int = 200) -> Response:
-    """Views are plain JSON already, so they skip marshmallow, which only describes them."""
+    """The body is of the type that its route documents, and is encoded as it is."""
     return _tagged(Response(json.encode(body), status, mimetype="application/json"))
 
 
-def page(items: Iterable[Json], limit: int, cursor: str) -> Response:
+def page(items: Iterable[object], limit: int, cursor: str) -> Response:
     """The first `limit` items, and a link to the rest that starts after the last one's `cursor`."""
     found = list(islice(items, limit + 1))
     response = reply(found[:limit])
     if len(found) > limit:
-        query = urlencode({**request.args, "after": found[limit - 1][cursor]})
+        query = urlencode({**request.args, "after": to_builtins(found[limit - 1])[cursor]})
         response.headers["Link"] = (
             f'<{quote(request.script_root + request.path)}?{query}>; rel="next"'
         )

@@ -12,15 +12,6 @@ class Flag(Schema):
     step = a_number(null=True)
 
 
-class Problem(Schema):
-    type = a_text()
-    title = a_text()
-    status = a_number()
-    detail = a_text()
-    errors = fields.Nested(Flag, many=True)
-    warnings = fields.Nested(Flag, many=True)
-
-
 class Character(Open):
     id = a_text()
     name = a_text()
@@ -33,7 +24,7 @@ class CastMember(Schema):
     status = a_text(null=True)
 
 
-class CatalogueEntry(Schema):
+class CampaignSession(Schema):
     id = a_text()
     title = a_text()
     game = a_text()
@@ -52,36 +43,6 @@ class CatalogueEntry(Schema):
     forked_at = a_number(null=True)
     withdrawn = a_boolean()
     damage = fields.String(metadata={"description": "Where it stops, if it is damaged"})
-
-
-class Session(CatalogueEntry):
-    flags = many(Flag)
-
-
-class Report(Schema):
-    """What a file held. Only a chat export has all of these."""
-
-    format = fields.String()
-    messages = fields.Integer()
-    private = fields.Integer()
-    rolls = fields.Integer()
-    private_rolls = fields.Integer()
-    kinds = fields.Dict(fields.String(), fields.Integer())
-    speakers = fields.List(fields.String())
-    messages_without_speaker = fields.Integer()
-    left_out = fields.Dict(fields.String(), fields.Integer())
-    unreadable = fields.Integer()
-    needs_review = fields.Boolean()
-
-
-class Imported(Session, Report):
-    created = a_boolean()
-    added = a_number()
-    warnings = many(Flag)
-    sessions = fields.List(fields.String())
-    rereadable = fields.Boolean()
-    amendments = fields.List(fields.Nested(lambda: Preview()))  # of a reread
-    edited_copy_of = a_text(null=True)
 
 
 class State(Open):
@@ -143,30 +104,6 @@ class Step(Schema):
     flags = many(Flag)
 
 
-class CausedEvent(Schema):
-    name = a_text()
-    step = a_number(null=True)
-    data = fields.Dict(required=True)
-
-
-class Event(CausedEvent):
-    position = a_number()
-    schema_version = a_number()
-    step_id = a_text(null=True)
-    at = fields.String()
-    hash = fields.String()
-
-
-class Recorded(Schema):
-    step = a_number()
-    first_step = a_number()
-    revision = a_number()
-    text = a_text()
-    events = many(CausedEvent)
-    flags = many(Flag)
-    warnings = many(Flag)
-
-
 class Period(Schema):
     start = fields.Integer(required=True, data_key="from")
     until = a_number(null=True)
@@ -225,104 +162,3 @@ class Scene(Open):
     past = a_boolean()
     when = a_text(null=True)
     outcome = a_text(null=True)
-
-
-class Amendment(Schema):
-    revision = a_number()
-    author = a_text()
-    reason = a_text()
-    at = a_text()
-    step_ids = some_texts()
-
-
-class ToldStep(Schema):
-    step = a_number()
-    text = a_text()
-    outcome = some_texts()
-
-
-class AmendedStep(Schema):
-    kind = a_text()
-    step = a_number()
-    id = a_text()
-    before = fields.Nested(ToldStep, required=True, allow_none=True)
-    after = fields.Nested(ToldStep, required=True, allow_none=True)
-
-
-class Preview(Schema):
-    id = a_text()
-    stored = a_boolean()
-    revision = a_number()
-    steps = a_number()
-    changes = many(AmendedStep)
-    effects = some_texts()
-    new_flags = many(Flag)
-    flags = many(Flag)
-    warnings = many(Flag)
-
-
-class Merged(Schema):
-    log = a_text()
-    clashes = a_number()
-
-
-class Roll(Schema):
-    formula = a_text()
-    faces = fields.List(fields.Integer(), required=True, allow_none=True)
-    dropped = fields.List(fields.Integer(), required=True, allow_none=True)
-    total = a_number(null=True)
-    private = a_boolean()
-
-
-class Dates(Schema):
-    program = a_text()
-    order = a_text(null=True)
-    ambiguous = a_text(null=True)
-
-
-class Check(Report):
-    dates = fields.Nested(Dates)
-    ok = a_boolean()
-    steps = a_number(null=True)
-    errors = many(Flag)
-    flags = many(Flag)
-    warnings = many(Flag)
-    hint = fields.String()
-    rereadable = fields.Boolean()
-    stored_in = fields.List(fields.String())
-    added = fields.Integer()
-    edited_copy_of = fields.String(allow_none=True)
-    roll_results = fields.Nested(Roll, many=True)
-
-
-class Grant(Schema):
-    id = a_text()
-    role = a_text()
-    session = a_text(null=True)
-    campaign = a_text(null=True)
-    seat = a_text(null=True)
-    label = a_text()
-    issued = a_text()
-
-
-class Token(Grant):
-    token = a_text()
-    link = a_text()
-    warnings = some_texts()
-
-
-class Photograph(Schema):
-    hash = a_text()
-
-
-class Hit(Schema):
-    position = a_number()
-    session = a_text()
-    step = a_number()
-    step_id = a_text(null=True)
-    title = a_text()
-    game = a_text()
-    campaign = a_text(null=True)
-    text = a_text()
-    marks = fields.List(fields.List(fields.Integer()), required=True)
-    damage = fields.String(metadata={"description": "Where its session stops, if it is damaged"})

@@ -5,20 +5,21 @@ from typing import Any
 from flask import Response
 from flask_smorest import Blueprint
 
-from api.http import request_schemas, response_schemas
+from api.http import request_schemas
 from api.http.context import access, note_damage_among
-from api.http.openapi_parts import LINK
+from api.http.openapi_parts import LINK, typed
 from api.http.respond import page
+from projections.indexes.search import Hit
 
 blueprint = Blueprint("archive", __name__, description="Search")
 
 
 @blueprint.route("/search")
 @blueprint.arguments(request_schemas.SearchQuery(), location="query")
-@blueprint.response(200, response_schemas.Hit(many=True), headers=LINK)
+@blueprint.response(200, typed(list[Hit]), headers=LINK)
 def search(query: dict[str, Any]) -> Response:
     """Steps that hold every word and quoted phrase"""
     limit = query.pop("limit")
     hits = access().search(**query, limit=limit + 1)
-    note_damage_among(hits)
+    note_damage_among((hit.title, hit.damage or None) for hit in hits)
     return page(hits, limit, "position")

@@ -3,21 +3,21 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict
 
 from flask import Response, g, request, url_for
 from flask_smorest import Blueprint
-from msgspec import to_builtins
+from msgspec import Struct, to_builtins
 from werkzeug.exceptions import UnsupportedMediaType
 
-from api.http import request_schemas, response_schemas
+from api.http import request_schemas
 from api.http.conditions import CONDITIONAL, REPEATABLE, conditions, new_id
 from api.http.context import access, open_replay, services, turn_to
 from api.http.jobs import Upload, are_small, is_short_body, long_request, respond_by_job
-from api.http.openapi_parts import ETAG, LINES, LINK, LOCATION, content
+from api.http.openapi_parts import ETAG, LINES, LINK, LOCATION, content, typed
 from api.http.respond import page, reply
 from api.next_move import NextMove
-from journal import ChatOptions, Receipt, Replay, TuonelaError, limits
+from journal import ChatOptions, Problem, Receipt, Replay, TuonelaError, limits
 from journal.importers import dispatch
 from journal.importers.chat.message import Chat
 from journal.importers.registry import is_chat
@@ -27,13 +27,84 @@ from journal.progress import Stages, unreported
 from journal.session.aggregate import Session
 from journal.session.suggestions import suggestions
 from projections.campaign.doubts import doubts
-from projections.indexes.catalogue import entry
+from projections.indexes.catalogue import CatalogueEntry, entry
 from projections.indexes.upkeep import catch_up
 from projections.lens import Json
-from projections.session.amendments import preview
-from projections.session.event_listing import events_of_steps
+from projections.session.amendments import Preview, preview
+from projections.session.event_listing import CausedEvent, events_of_steps
 
 blueprint = Blueprint("sessions", __name__, description="The catalogue, and recording")
+
+
+class SessionView(CatalogueEntry):
+    flags: list[Problem]
+
+
+class Roll(TypedDict):
+    formula: str
+    faces: list[int] | None
+    dropped: list[int] | None
+    total: int | None
+    private: bool
+
+
+class Report(TypedDict, total=False):
+    """What a file held. Only a chat export has all of these."""
+
+    format: str
+    messages: int
+    private: int
+    rolls: int
+    private_rolls: int
+    kinds: dict[str, int]
+    speakers: list[str]
+    messages_without_speaker: int
+    left_out: dict[str, int]
+    unreadable: int
+    needs_review: bool
+    rereadable: bool
+    roll_results: list[Roll]
+    changes: dict[Literal["added", "edited", "deleted"], int]
+
+
+class Imported(SessionView, Report):
+    """`amendments` are those of a reread."""
+
+    created: bool
+    added: int
+    warnings: list[Problem]
+    edited_copy_of: str | None
+    sessions: NotRequired[list[str]]
+    amendments: NotRequired[list[Preview]]
+
+
+class Dates(TypedDict):
+    program: str
+    order: str | None
+    ambiguous: str | None
+
+
+class Check(Report):
+    ok: bool
+    steps: int | None
+    errors: list[Problem]
+    flags: list[Problem]
+    warnings: list[Problem]
+    dates: NotRequired[Dates]
+    hint: NotRequired[str]
+    stored_in: NotRequired[list[str]]
+    added: NotRequired[int]
+    edited_copy_of: NotRequired[str | None]
+
+
+class Recorded(Struct):
+    step: int
+    first_step: int
+    revision: int
+    text: str
+    events: list[CausedEvent]
+    flags: list[Problem]
+    warnings: list[Problem]
 
 
 def describe(session: Session, replay: Replay) -> Json:
@@ -42,7 +113,7 @@ def describe(session: Session, replay: Replay) -> Json:
 
 @blueprint.route("/sessions", methods=["GET"])
 @blueprint.arguments(request_schemas.CatalogueQuery(), location="query")
-@blueprint.response(200, response_schemas.CatalogueEntry(many=True), headers=LINK)
+@blueprint.response(200, typed(list[CatalogueEntry]), headers=LINK)
 def list_sessions(query: dict[str, Any]) -> Response:
     """The catalogue, in the order in which the sessions were played"""
     entries = access().catalogue(**query | {"limit": query["limit"] + 1})
@@ -59,9 +130,9 @@ def _admit_upload() -> None:
 @blueprint.doc(requestBody=content("text/markdown", "application/octet-stream"))
 @blueprint.arguments(request_schemas.ImportOrRereadQuery(), location="query")
 @blueprint.alt_response(
-    200, schema=response_schemas.Imported, description="Already there, or read again", success=True
+    200, schema=typed(Imported), description="Already there, or read again", success=True
 )
-@blueprint.response(201, response_schemas.Imported, headers=LOCATION)
+@blueprint.response(201, typed(Imported), headers=LOCATION)
 @long_request
 def create_session(query: dict[str, Any]) -> Response:
     """Import a log or a chat export, or open an empty session from JSON"""
@@ -134,7 +205,7 @@ def _reread(
 @blueprint.route("/checks", methods=["POST"])
 @blueprint.doc(requestBody=content("text/markdown", "application/octet-stream"))
 @blueprint.arguments(request_schemas.ImportQuery(), location="query")
-@blueprint.response(200, response_schemas.Check)
+@blueprint.response(200, typed(Check))
 @long_request
 def check(query: dict[str, Any]) -> Response:
     """List a file's problems, storing nothing"""
@@ -189,7 +260,7 @@ def created(receipt: Receipt, **more: Any) -> Response:
 
 @blueprint.route("/sessions/<id>", methods=["GET"])
 @blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.Session, headers=ETAG)
+@blueprint.response(200, typed(SessionView), headers=ETAG)
 def show_session(query: dict[str, Any], id: str) -> Response:
     """One session, with its flags"""
     return reply(describe(*open_replay(id, query)))
@@ -199,7 +270,7 @@ def show_session(query: dict[str, Any], id: str) -> Response:
 @blueprint.doc(headers=CONDITIONAL)
 @blueprint.arguments(request_schemas.MoveQuery(), location="query")
 @blueprint.arguments(request_schemas.NewMove())
-@blueprint.response(201, response_schemas.Recorded, headers=ETAG)
+@blueprint.response(201, typed(Recorded), headers=ETAG)
 def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
     """Record a move or a paragraph"""
     caller = access()
@@ -209,15 +280,15 @@ def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Respons
     g.etag = Edition(done.revision, done.step)
     steps = replay.steps[done.first - 1 : done.step]
     return reply(
-        {
-            "step": done.step,
-            "first_step": done.first,
-            "revision": done.revision,
-            "text": "\n".join(step.text for step in steps),
-            "events": events_of_steps(replay, done.first),
-            "flags": replay.flags_after(done.first - 1),
-            "warnings": [*done.warnings, *doubts(caller.campaign, replay, done.first - 1)],
-        },
+        Recorded(
+            step=done.step,
+            first_step=done.first,
+            revision=done.revision,
+            text="\n".join(step.text for step in steps),
+            events=events_of_steps(replay, done.first),
+            flags=replay.flags_after(done.first - 1),
+            warnings=[*done.warnings, *doubts(caller.campaign, replay, done.first - 1)],
+        ),
         201,
     )
 

@@ -8,12 +8,12 @@ from flask_smorest import Blueprint
 import projections
 from api.http import request_schemas, response_schemas
 from api.http.context import open_replay
-from api.http.openapi_parts import ETAG, FILE_NAME, LINK, content
+from api.http.openapi_parts import ETAG, FILE_NAME, LINK, content, typed
 from api.http.respond import file, page, reply
 from journal import export
 from journal.filenames import file_name
 from journal.session.log_export import salvaged_log
-from projections.session.event_listing import replayed_events, stored_events
+from projections.session.event_listing import ListedEvent, replayed_events, stored_events
 
 blueprint = Blueprint(
     "views", __name__, description="Any view of a session, at any moment, through anyone's eyes"
@@ -42,7 +42,7 @@ def steps(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/events")
 @blueprint.arguments(request_schemas.PagedView(), location="query")
-@blueprint.response(200, response_schemas.Event(many=True), headers=ETAG | LINK)
+@blueprint.response(200, typed(list[ListedEvent]), headers=ETAG | LINK)
 def events(query: Query, id: str) -> Response:
     """The stored events; with `step`, `revision` or `as`, those of that view"""
     session, replay = open_replay(id, query)

@@ -44,7 +44,7 @@ def search() -> str:
     wanted["limit"] = _PAGE + 1
     hits = access().search(**wanted)
     entries = access().catalogue(limit=ALL)
-    note_damage_among(entries)
+    note_damage_among((entry["title"], entry.get("damage")) for entry in entries)
     filters = search_filters(entries, request.args)
     return render_template(
         "search.html", hits=hits[:_PAGE], more=len(hits) > _PAGE, filters=filters

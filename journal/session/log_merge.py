@@ -3,6 +3,8 @@
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from journal.errors import refusal
 from journal.logfile.reader import CLASH_CLOSES, CLASH_DIVIDES, CLASH_OPENS, read_log
 from journal.session.aggregate import Session
@@ -10,7 +12,7 @@ from journal.session.log_export import export
 from journal.session.purged import predates_a_purge
 
 
-class Merged(NamedTuple):
+class Merged(Struct, frozen=True):
     """`clashes` counts the places that both had changed, where the log now shows both."""
 
     log: str

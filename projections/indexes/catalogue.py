@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired, TypedDict
 
 import msgspec
 
@@ -22,6 +22,36 @@ ALL = 2**31 - 1
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # a database refuses these even in a query
 
 
+class Seated(TypedDict):
+    id: str
+    name: str
+    player: str | None
+    status: str | None
+
+
+class CatalogueEntry(TypedDict):
+    """`damage` says where a damaged session stops."""
+
+    id: str
+    title: str
+    game: str
+    needs: str | None
+    campaign: str | None
+    played: str | None
+    players: list[str]
+    gm: str | None
+    house_rules: list[str]
+    characters: list[Seated]
+    over: bool
+    steps: int
+    revision: int
+    recorded: str
+    parent: str | None
+    forked_at: int | None
+    withdrawn: bool
+    damage: NotRequired[str]
+
+
 def entry(session: Session | None, replay: Replay) -> Json:
     """What the catalogue says of a session, or as much of that as a bare replay can."""
     from projections.games import lens_of  # slow to load, and reading the rows needs no lens
@@ -30,7 +60,7 @@ def entry(session: Session | None, replay: Replay) -> Json:
     parent = session.opened.parent if session else None
     damage = session.notice if session and session.damage else replay.cut_short
     state = lens_of(replay).state(replay.table)
-    return {
+    found: CatalogueEntry = {
         "id": replay.session,
         "title": header.title,
         "game": header.game,
@@ -41,8 +71,10 @@ def entry(session: Session | None, replay: Replay) -> Json:
         "gm": header.gm,
         "house_rules": list(header.house_rules),
         "characters": [
-            {key: each.get(key) for key in ("id", "name", "player", "status")}
-            for each in state["characters"]
+            Seated(
+                id=own["id"], name=own["name"], player=own.get("player"), status=own.get("status")
+            )
+            for own in state["characters"]
         ],
         "over": state["over"],
         "steps": len(replay.steps),
@@ -51,7 +83,10 @@ def entry(session: Session | None, replay: Replay) -> Json:
         "parent": parent,
         "forked_at": session.opened.steps if session and parent else None,
         "withdrawn": bool(session and session.withdrawn),
-    } | ({"damage": damage} if damage else {})
+    }
+    if damage:
+        found["damage"] = damage
+    return dict(found)
 
 
 def with_own_titles(archive: Archive, entries: list[Json]) -> list[Json]:

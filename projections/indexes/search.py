@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import cache, partial
 
 import msgspec
+from msgspec import UNSET, Struct, UnsetType, to_builtins
 
 from journal import Archive, NotFound
 from journal.engine.names import SPECTATOR
@@ -24,7 +25,7 @@ from projections.lens import Json
 from projections.model.slugs import id_of
 
 _MOST_WORDS = 32
-_OF_ITS_SESSION = ("title", "game", "campaign", "damage")
+
 # An amendment that was lost before it was indexed may have hidden what these sessions' rows say.
 _OUTRUN = (
     "SELECT session FROM searchable JOIN fingerprints USING (session)"
@@ -32,6 +33,21 @@ _OUTRUN = (
 )
 
 Names = Mapping[str, Sequence[str]]  # by session
+
+
+class Hit(Struct):
+    """`marks` are the spans of `text` that match. `damage` says where its session stops."""
+
+    position: int
+    session: str
+    step: int
+    title: str
+    game: str
+    campaign: str | None
+    step_id: str | None
+    text: str
+    marks: list[tuple[int, int]]
+    damage: str | UnsetType = UNSET
 
 
 class Search(StoredProjection[Session]):
@@ -93,7 +109,7 @@ class Search(StoredProjection[Session]):
         names: Names | None = None,
         after: int = 0,
         limit: int = 1000,
-    ) -> list[Json]:
+    ) -> list[Hit]:
         """Steps that hold every word and phrase, in the order in which they were played.
 
         `names` are the `character`'s in each session, if a campaign knows them.
@@ -137,9 +153,9 @@ class Search(StoredProjection[Session]):
         for position, row in enumerate(rows, after + 1):
             entry, (text, marks) = msgspec.json.decode(row["entry"]), excerpt(row["text"], wanted)
             step = places(row["places"]).number(row["place"])
-            hit = {"position": position, "session": entry["id"], "step": step}
-            hit |= {key: entry[key] for key in _OF_ITS_SESSION if key in entry}
-            hits.append(hit | {"step_id": row["step_id"], "text": text, "marks": marks})
+            about = entry["title"], entry["game"], entry["campaign"]
+            found = row["step_id"], text, marks, entry.get("damage", UNSET)
+            hits.append(Hit(position, entry["id"], step, *about, *found))
         return hits
 
     def _indexed(self, sql: Sql, session_id: str) -> tuple[Edition, Places] | None:
@@ -231,6 +247,7 @@ def search(
         if campaign
         else None
     )
-    return Search(archive).find(
+    hits = Search(archive).find(
         query, campaigns=campaigns, game=game, character=character, names=names, limit=limit
     )
+    return list(map(to_builtins, hits))

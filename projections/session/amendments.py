@@ -2,6 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import TypedDict
+
+from msgspec import Struct
 
 from journal.commands.amend import Amended
 from journal.engine.names import listed
@@ -14,20 +17,48 @@ from projections.model.scene import whole_scenes
 from projections.session.views import changes
 
 
-def amendments(session: Session) -> list[Json]:
+class AmendmentView(Struct):
+    revision: int
+    author: str
+    reason: str
+    at: str
+    step_ids: list[str]
+
+
+class ToldStep(TypedDict):
+    step: int
+    text: str
+    outcome: list[str]
+
+
+class AmendedStep(TypedDict):
+    kind: str
+    step: int
+    id: str
+    before: ToldStep | None
+    after: ToldStep | None
+
+
+class Preview(TypedDict):
+    id: str
+    stored: bool
+    revision: int
+    steps: int
+    changes: list[AmendedStep]
+    effects: list[str]
+    new_flags: list[Problem]
+    flags: list[Problem]
+    warnings: list[Problem]
+
+
+def amendments(session: Session) -> list[AmendmentView]:
     return [
-        {
-            "revision": each.revision,
-            "author": each.author,
-            "reason": each.reason,
-            "at": each.at,
-            "step_ids": sorted(each.step_ids),
-        }
-        for each in session.amendments
+        AmendmentView(made.revision, made.author, made.reason, made.at, sorted(made.step_ids))
+        for made in session.amendments
     ]
 
 
-def preview(amended: Amended) -> Json:
+def preview(amended: Amended) -> Preview:
     before, after, kept = amended.before, amended.after, amended.kept
     new_flags, cleared = _flags_only_in(after, before), _flags_only_in(before, after)
     steps = list(_steps(before, after, kept))
@@ -104,7 +135,7 @@ def _made_public(before: Replay, after: Replay, kept: int) -> Iterator[str]:
         yield f"what was off the record becomes public, from step {shown[0]} to step {shown[-1]}"
 
 
-def _steps(before: Replay, after: Replay, kept: int) -> Iterator[Json]:
+def _steps(before: Replay, after: Replay, kept: int) -> Iterator[AmendedStep]:
     """Each with its number afterwards; a removed step has the number that it had."""
     old = {step.id: index for index, step in enumerate(before.steps[kept:], kept)}
     new = {step.id: index for index, step in enumerate(after.steps[kept : after.step], kept)}
@@ -127,11 +158,13 @@ def _steps(before: Replay, after: Replay, kept: int) -> Iterator[Json]:
             yield _step(kind, index, step_id, _told(before, origin), _told(after, index))
 
 
-def _step(kind: str, index: int, step_id: str, before: Json | None, after: Json | None) -> Json:
+def _step(
+    kind: str, index: int, step_id: str, before: ToldStep | None, after: ToldStep | None
+) -> AmendedStep:
     return {"kind": kind, "step": index + 1, "id": step_id, "before": before, "after": after}
 
 
-def _told(replay: Replay, index: int) -> Json:
+def _told(replay: Replay, index: int) -> ToldStep:
     moment = next(replay.moments(index))
     return {
         "step": moment.number,

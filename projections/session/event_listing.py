@@ -1,9 +1,9 @@
-"""The events themselves, as JSON."""
+"""The events themselves."""
 
 from collections.abc import Iterator
 from itertools import islice
 
-from msgspec import json
+from msgspec import UNSET, Struct, UnsetType, json
 
 from journal.engine.decider import Event
 from journal.session.aggregate import Session
@@ -12,16 +12,33 @@ from journal.session.step_order import facts_of
 from projections.lens import Json
 
 
-def stored_events(session: Session, after: int = 0) -> Iterator[Json]:
+class CausedEvent(Struct):
+    name: str
+    step: int | None
+    data: Json
+
+
+class ListedEvent(CausedEvent):
+    """Only the stored events have a time and a hash."""
+
+    position: int
+    schema_version: int
+    step_id: str | None
+    at: str | UnsetType = UNSET
+    hash: str | UnsetType = UNSET
+
+
+def stored_events(session: Session, after: int = 0) -> Iterator[ListedEvent]:
     """Every event as stored, amendments and hashes included. For archivists only."""
     numbers = {step.id: number for number, step in enumerate(session.latest.steps, 1)}
     for index in range(after, session.version):
         record = session.records[index]
         event = _event(index + 1, numbers.get(record.step or ""), record.step, record.data)
-        yield event | {"schema_version": record.v, "at": record.at, "hash": record.hash}
+        event.schema_version, event.at, event.hash = record.v, record.at, record.hash
+        yield event
 
 
-def replayed_events(replay: Replay, after: int = 0) -> Iterator[Json]:
+def replayed_events(replay: Replay, after: int = 0) -> Iterator[ListedEvent]:
     """The events that a replay is made of.
 
     They are numbered afresh, since a gap or a hash would give a secret away.
@@ -35,24 +52,17 @@ def replayed_events(replay: Replay, after: int = 0) -> Iterator[Json]:
         yield _event(position, *fact)
 
 
-def events_of_steps(replay: Replay, first: int) -> list[Json]:
+def events_of_steps(replay: Replay, first: int) -> list[CausedEvent]:
     """What the steps from `first` on caused."""
     return [
-        {"name": event.topic, "step": moment.number, "data": _data(event)}
+        CausedEvent(event.topic, moment.number, _data(event))
         for moment in replay.moments(first - 1)
         for _, event in facts_of([moment.step])
     ]
 
 
-def _event(position: int, step: int | None, step_id: str | None, event: Event) -> Json:
-    return {
-        "position": position,
-        "name": event.topic,
-        "schema_version": event.schema,
-        "step": step,
-        "step_id": step_id,
-        "data": _data(event),
-    }
+def _event(position: int, step: int | None, step_id: str | None, event: Event) -> ListedEvent:
+    return ListedEvent(event.topic, step, _data(event), position, event.schema, step_id)
 
 
 def _data(event: Event) -> Json:

@@ -1,14 +1,38 @@
 """A step that is being marked up, with what is proposed for it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
-from msgspec import to_builtins
+from msgspec import Struct, to_builtins
 
 from journal.engine.game import TABLE_TALK
+from journal.errors import Problem
 from journal.logfile.asides import comments, without_comments
 from journal.markup.draft import Row
 from journal.session.replay import Replay
 from projections.lens import Json
+
+
+class ProposedEdit(Struct):
+    edit: Json
+    move: Json | None
+
+
+class MarkedStep(Struct):
+    step: int
+    id: str
+    was: str
+    line: str
+    by: str | None
+    words: str
+    comments: list[str]
+    source: str | None
+    message_kind: str | None
+    private: bool
+    problems: Sequence[Problem]
+    proposed: list[ProposedEdit]
+    sure: bool
+    doubts: Sequence[str]
 
 
 def kinds_offered(latest: Replay) -> list[str]:
@@ -16,31 +40,31 @@ def kinds_offered(latest: Replay) -> list[str]:
     return [kind for kind in latest.game.kinds if kind != "roll"] or [TABLE_TALK]
 
 
-def row_json(latest: Replay, row: Row) -> Json:
+def marked_step(latest: Replay, row: Row) -> MarkedStep:
     step, proposed = row.marked, row.proposed
     move, words = latest.game.move_of(step), without_comments(step.words)
     source = step.origin.note() if step.origin else None
     kept = [step.words[start:end] for start, end in comments(step.words)]
     only_comments = not words and any(each != source for each in kept)
-    return {
-        "step": row.number,
-        "id": row.stored.id,
-        "was": row.stored.text,
-        "line": step.line,
-        "by": move.by if move else None,
-        "words": words,
-        "comments": [each for each in kept if each != source],
-        "source": source,
-        "message_kind": latest.game.kind_of(step),
-        "private": row.off_record or step.audience is not None or only_comments,
-        "problems": row.problems,
-        "proposed": [
-            {
-                "edit": {key: value for key, value in asdict(edit).items() if value},
-                "move": to_builtins(proposed.moves.get(edit.text)),
-            }
+    return MarkedStep(
+        step=row.number,
+        id=row.stored.id,
+        was=row.stored.text,
+        line=step.line,
+        by=move.by if move else None,
+        words=words,
+        comments=[each for each in kept if each != source],
+        source=source,
+        message_kind=latest.game.kind_of(step),
+        private=row.off_record or step.audience is not None or only_comments,
+        problems=row.problems,
+        proposed=[
+            ProposedEdit(
+                edit={key: value for key, value in asdict(edit).items() if value},
+                move=to_builtins(proposed.moves.get(edit.text)),
+            )
             for edit in proposed.edits
         ],
-        "sure": proposed.sure,
-        "doubts": proposed.doubts,
-    }
+        sure=proposed.sure,
+        doubts=proposed.doubts,
+    )

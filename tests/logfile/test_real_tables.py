@@ -1,7 +1,5 @@
 """The lines that every game has."""
 
-import json
-
 import pytest
 
 from journal import check, export
@@ -124,7 +122,7 @@ def test_private_text_is_for_archivists_only(archive, name, way):
     for viewer in ("spectator", "GM", whole.header.players[0]):
         seen = archive.replay(session, viewer=viewer)
         views = [state(seen), timeline(seen), list(steps(seen)), list(replayed_events(seen))]
-        assert "hush" not in json.dumps(views) + export(seen)
+        assert "hush" not in repr(views) + export(seen)
     for character in state(whole)["characters"]:
         assert "hush" not in narrative(whole, character["name"], mechanics=True)
 

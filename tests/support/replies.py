@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException
 from api.http.openapi import DOCUMENT, PREFIX
 
 _VARIABLE = re.compile(r"<(?:\w+:)?(\w+)>")
-_PROBLEM = {"$ref": "#/components/schemas/Problem"}
+_PROBLEM = {"$ref": "#/components/schemas/ProblemDetails"}
 _OPEN = {"State", "Character", "SessionSheet"}
 _document = {}  # every app has the same one
 
