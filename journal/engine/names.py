@@ -13,6 +13,7 @@ TABLE = "table"
 GM = "GM"
 SPECTATOR = "spectator"
 NOBODY = "nobody"
+UNNAMED_HERO = "Protagonist"  # a solo journal never says who rolls, and counters need an owner
 RESERVED = frozenset({TABLE, "gm", SPECTATOR, NOBODY, "fate"})
 ARTICLES = ("the", "a", "an")
 SEPARATORS = ",;()+=，；（）、،؛"

@@ -1,5 +1,6 @@
 """Who is who: each name in each session, resolved to one character, object or place."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,11 +10,12 @@ from journal.campaign import events as c
 from journal.campaign.aggregate import WhoIsWho
 from journal.campaign.events import Role, Sort
 from journal.campaign.members import Member
-from journal.engine.names import fold, fold_thing, suggestion
+from journal.engine.names import UNNAMED_HERO, fold, fold_thing, suggestion
 from journal.errors import NotFound
 from projections.campaign.chronicle import Chronicle
 from projections.model.deeds import Appeared, Believed, Died, Passed, Told
 from projections.model.slugs import id_of, visible
+from projections.story.english import chief_subject
 
 Key = tuple[Sort, str]
 Position = tuple[int, int]  # a session's place in the campaign, and a step's number
@@ -81,6 +83,7 @@ class Identities:
         self._given = [e for e in who_is_who.links.values() if isinstance(e, c.PartGiven)]
         self._sought: set[str] = set()  # the names that were looked for in people's words
         self._read_sessions(chronicles, who_is_who)
+        self._name_solo_hero()
         self.member_names = {id: self._name_now(member) for id, member in self._members.items()}
         self._add_absent(who_is_who)
         for version, link in who_is_who.links.items():
@@ -181,6 +184,8 @@ class Identities:
 
         if old is new:
             return True
+        if self.called("character", UNNAMED_HERO) and old.text != new.text:
+            return False
         is_timed_alike = not self._given or timing(old) == timing(new)
         return name_alike(old, new) and heard(old) == heard(new) and is_timed_alike
 
@@ -208,6 +213,18 @@ class Identities:
                 identity = self._by_key.setdefault(key, Identity(sort, shown))
                 if (sort, name) not in absent:
                     identity.names.setdefault(chronicle.session, []).append(name)
+
+    def _name_solo_hero(self) -> None:
+        """A solo journal's dice have no owner, so its hero is named from the prose of every day.
+
+        One day alone may be about someone else, which is why the importer does not do this.
+        """
+        if (hero := self.called("character", UNNAMED_HERO)) is None:
+            return
+        text = "\n".join(zlib.decompress(e.text).decode() for e in self._chronicles)
+        name = chief_subject("\n".join(e for e in text.split("\n") if not e.startswith(("@", " "))))
+        if name and not self.called("character", name):
+            hero.name, self._by_key[key_of("character", name)] = name, hero
 
     def _name_now(self, member: Member) -> str:
         """A member follows a renaming, unless a session from before it still has the old name."""

@@ -41,7 +41,7 @@ Open = Callable[[Chronicle], Replay]
 _UNNAMED_CHAT = re.compile(
     r" chat(?:, [\d-]{10})?$|^Untitled$|^Zoom recording$|\(from [\d-]{10}\)$"
 )
-_FILE_NAME = re.compile(r"_|\d{6}|\d{4}[-. ]\d\d[-. ]\d\d$|\.[a-z]{2,4}$|^[^\sA-Z]*[-\d][^\sA-Z]*$")
+_FILE_NAME = re.compile(r"_|\d{6}|\d{4}[-. ]\d\d[-. ]\d\d$|\.[a-z]{2,4}$|^[a-z]*[-\d][-\da-z]*$")
 _CODE = re.compile(r"(?:[A-Za-z]{0,2}\d+[ .-]?){2,6}")  # such as “C2 26” or “S01E04”
 
 
@@ -72,7 +72,9 @@ def tell(
 ) -> tuple[list[Story], list[ToldSession]]:
     """The stories of a book, and the sessions that they are made from."""
     if who and who.role != "character":
-        raise NotFound(f"{who.name} is a {who.role}, and only a character has a story")
+        played = " or ".join(character.name for character in who.characters)
+        hint = f"; ask for that of {played}" if played else ""
+        raise NotFound(f"{who.name} is a {who.role}, and only a character has a story{hint}")
     thread = Thread(scope, who) if who else None
     chronicles = thread.chronicles() if thread and not scope.is_session else scope.chronicles
     telling = _with_cast(telling, scope)
@@ -144,7 +146,8 @@ def _tell_session(
     if thread is None:
         return ToldSession(chronicle, replay, _by_its_game(replay, None, telling))
     name, own = thread.who.name, thread.names_in(chronicle)
-    seat = next(filter(None, map(replay.table.roster.find, [name, *own] if own else [])), None)
+    names = [name, *own] if thread.takes_part(chronicle) else []
+    seat = next(filter(None, map(replay.table.roster.find, names)), None)
     if not replay.game.has_seats:
         # Where anyone can speak, a character needs no seat to be spoken of.
         telling = replace(telling, thread=thread.steps(replay))

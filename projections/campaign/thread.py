@@ -22,7 +22,7 @@ class Thread:
     def __init__(self, campaign: Campaign, who: Identity) -> None:
         self.who = who
         self._campaign = campaign
-        self.own = [each for each in campaign.chronicles if self.names_in(each)]
+        self.own = [each for each in campaign.chronicles if self.takes_part(each)]
         names = {who.name, *who.also_called}
         # Captions write a speaker's name in capitals, and the words then spell it as usual.
         names |= {name.title() for name in names if name.isupper() and len(name) > _INITIALS}
@@ -49,6 +49,13 @@ class Thread:
         names = self.who.names.get(chronicle.session, [])
         return [each for each in names if each not in chronicle.bystanders]
 
+    def takes_part(self, chronicle: Chronicle) -> bool:
+        """Under a name of their own, or through their player."""
+        is_played = chronicle.session in self.who.sessions and not self.who.names.get(
+            chronicle.session
+        )
+        return is_played or bool(self.names_in(chronicle))
+
     def chronicles(self) -> list[Chronicle]:
         """From the first in which they took part or were named, all that touch them."""
         everything = list(self._campaign.chronicles)
@@ -57,7 +64,7 @@ class Thread:
             chronicle
             for place, chronicle in enumerate(everything)
             if self._is_solo
-            or self.names_in(chronicle)
+            or self.takes_part(chronicle)
             or (
                 (place >= start or not chronicle.seated)
                 and (self._deeds[chronicle.session] or self._is_named_in(chronicle))

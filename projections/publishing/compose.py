@@ -162,6 +162,9 @@ def _subtitle(scope: Campaign, who: Identity | None) -> str:
 
 def _players_of(who: Identity, sessions: Sequence[ToldSession]) -> Iterator[str]:
     """Nobody else at the table gets the credit."""
+    if who.player:
+        yield who.player.name
+        return
     for told in sessions:
         seat = told.replay.table.roster.find(who.name)
         if seat and seat.name == who.name != seat.player:

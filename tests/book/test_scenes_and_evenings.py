@@ -181,3 +181,42 @@ def test_a_saved_page_names_its_thread(run, place, title):
     <span class="chatlog__author">Ana</span><div class="chatlog__content">I dive.</div></div></div>
     </html>"""
     assert headings(run("book", imported(run, page)).stdout)[1:] == [title]
+
+
+ROLL = """```iron-vault-mechanics
+move "Face Danger" {
+    roll "Edge" action=4 adds=0 stat=2 vs1=3 vs2=9
+}
+```"""
+
+
+def journal(run, tmp_path, *days):
+    for number, paragraphs in enumerate(days, 1):
+        (path := tmp_path / f"Day {number}.md").write_text("\n\n".join(paragraphs))
+        run("import", str(path), "--campaign", "Fen")
+
+
+def test_a_solo_hero_has_all_of_the_story_under_his_own_name(run, tmp_path):
+    first = ["Tavi wakes.", ROLL, *(f"Tavi passes gate {n}." for n in range(6))]
+    second = ["Kira sings.", ROLL, "Kira waits.", "Kira sleeps.", "## The marsh", "Rain falls."]
+    journal(run, tmp_path, first, second, ["The water rises."])
+    for name in ("Tavi", "Protagonist"):
+        text = run("narrative", "--campaign", "Fen", name).stdout
+        assert text.startswith("# The Story of Tavi\n")
+        assert all(words in text for words in ("gate 5", "Rain falls.", "The water rises."))
+    assert run("narrative", "Day 2", "Tavi").stdout.startswith("# The Story of Tavi\n")
+    run("rename", "--campaign", "Fen", "Tavi", "Tavi Orr")
+    assert "Story of Tavi Orr" in run("narrative", "--campaign", "Fen", "Protagonist").stdout
+
+
+def test_a_hero_who_says_i_is_not_named_after_a_friend(run, tmp_path):
+    journal(run, tmp_path, [ROLL, *["I row on. Kira bails.", "I rest."] * 4])
+    assert "Story of Protagonist" in run("narrative", "Day 1", "Protagonist").stdout
+
+
+def test_a_name_that_is_only_in_the_words_brings_its_scene(run):
+    lines = ["@Bartholomew says: Go on.", "@table frames: The ford", "A pike takes Bart."]
+    imported(run, log("Fight", *lines, "@Pell says: No!"))
+    assert "pike" not in run("narrative", "--campaign", "Fen", "Bartholomew").stdout
+    run("link", "--campaign", "Fen", "Bartholomew", "Bart")
+    assert "**Pell:** No!" in run("narrative", "--campaign", "Fen", "Bartholomew").stdout

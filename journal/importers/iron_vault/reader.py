@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from journal.engine.names import UNNAMED_HERO
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Message, Roll, Tally
 from journal.importers.iron_vault.nodes import Node, from_code, from_kdl
@@ -10,7 +11,6 @@ from journal.importers.iron_vault.rolls import Challenge, named, oracle
 from journal.importers.notes.pieces import bookkeeping, card, piece, rolled
 from journal.importers.notes.reader import NoteReader
 
-_UNNAMED = "Protagonist"  # a solo journal never says who rolls, and counters need an owner
 _CODE = re.compile(r"iv-([a-z-]+):(.*)")
 _KDL_COMMENT = re.compile(r"(?<![^\s;{}\"\d])(?://|/\*|/-)")
 _FACES = re.compile(r"\{([^{}]*+)\}")
@@ -56,7 +56,7 @@ class IronVaultReader(NoteReader):
         """What names no actor is the hero's, unless there are several."""
         super().finish()
         if len(self._actors) < 2:
-            hero = next(iter(self._actors), _UNNAMED)
+            hero = next(iter(self._actors), UNNAMED_HERO)
             for message in self.chat.messages:
                 if message.rolls or message.tallies:
                     message.speaker = hero
