@@ -15,7 +15,7 @@ from journal.errors import NotFound
 from projections.campaign.chronicle import Chronicle
 from projections.model.deeds import Appeared, Believed, Died, Passed, Told
 from projections.model.slugs import id_of, visible
-from projections.story.english import chief_subject
+from projections.story.english import hero_of
 
 Key = tuple[Sort, str]
 Position = tuple[int, int]  # a session's place in the campaign, and a step's number
@@ -222,7 +222,7 @@ class Identities:
         if (hero := self.called("character", UNNAMED_HERO)) is None:
             return
         text = "\n".join(zlib.decompress(e.text).decode() for e in self._chronicles)
-        name = chief_subject("\n".join(e for e in text.split("\n") if not e.startswith(("@", " "))))
+        name = hero_of("\n".join(e for e in text.split("\n") if not e.startswith(("@", " "))))
         if name and not self.called("character", name):
             hero.name, self._by_key[key_of("character", name)] = name, hero
 

@@ -49,8 +49,9 @@ _TITLES = _words("mr mrs ms miss dr sir old the of")
 _PERSONAL = re.compile(r"\b(?:I|my|me|we|you|s?he|him|his|her|they|them|their)\b", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"\n]*"|“[^“”\n]*”')
 _OPENING_WORD = re.compile(r"(?:^|(?<=[.!?] )|(?<=, ))([^\W\d_]+)(?= [^\W\d_]|['’])", re.MULTILINE)
+_INTRODUCTION = re.compile(r"\b(?:I['’]m|I am|[Mm]y name is)((?: [A-Z][a-z]{1,30}){1,3})[,.]")
 _NARRATORS = _words("i you we")
-_NO_NAMES = _words("he she it they there then but and as when after before now so nobody nothing")
+_NO_NAMES = _words("he she they there then but and as when after before now so nobody ironsworn")
 _SURE = 3  # sentences
 _PLURAL_VERBS = {
     "is": "are", "was": "were", "has": "have", "does": "do", "goes": "go", "tries": "try",
@@ -146,12 +147,15 @@ def in_first_person(fragment: str) -> bool:
     return bool(re.search(r"\b(?:I|[Mm]y|me|myself)\b", fragment))
 
 
-def chief_subject(prose: str) -> str | None:
-    """The name that opens far more sentences than any other, and than “I” or “you”."""
+def hero_of(prose: str) -> str | None:
+    """The name that opens far more sentences than any other, or that an “I” gives as theirs."""
     prose = _QUOTED.sub("", prose)
     openers = Counter(word for word in _OPENING_WORD.findall(prose) if word[0].isupper())
     common = {*re.findall(r"[^\W\d_]+", prose), *_NO_NAMES, *_DETERMINERS, *_TITLES} - _NARRATORS
     names = Counter({word: n for word, n in openers.items() if word.lower() not in common})
     (name, count), (_, next_count) = [*names.most_common(2), ("", 0), ("", 0)][:2]
+    if name == "I":
+        given = map(str.strip, _INTRODUCTION.findall(prose))
+        return next((own for own in given if own.lower() not in common), None)
     is_clear = count >= max(_SURE, 2 * next_count) and name.lower() not in _NARRATORS
     return name if is_clear else None

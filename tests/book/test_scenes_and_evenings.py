@@ -212,6 +212,8 @@ def test_a_solo_hero_has_all_of_the_story_under_his_own_name(run, tmp_path):
 def test_a_hero_who_says_i_is_not_named_after_a_friend(run, tmp_path):
     journal(run, tmp_path, [ROLL, *["I row on. Kira bails.", "I rest."] * 4])
     assert "Story of Protagonist" in run("narrative", "Day 1", "Protagonist").stdout
+    journal(run, tmp_path, [ROLL, "I am Ironsworn. I'm Oda Venn, once a miner."])
+    assert "Story of Oda Venn" in run("narrative", "--campaign", "Fen", "Protagonist").stdout
 
 
 def test_a_name_that_is_only_in_the_words_brings_its_scene(run):
