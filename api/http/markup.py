@@ -55,9 +55,10 @@ class Adoption(Schema):
 
 
 def _draft(session_id: str, body: Body) -> tuple[Replay, Draft]:
-    latest = access().session(session_id).latest
+    session = access().session(session_id)
     access().require_archivist()
-    return latest, Draft(latest, [Edit(**each) for each in body["edits"]])
+    with session.lock:
+        return session.latest, Draft(session, [Edit(**each) for each in body["edits"]])
 
 
 def _place(session_id: str, body: Body) -> Replay:

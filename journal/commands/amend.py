@@ -1,26 +1,29 @@
-"""Correcting a session. Nothing is rewritten: an amendment appends the steps that it changed."""
+"""Correcting a session. Nothing stored is rewritten: an amendment appends what it changed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from journal import limits
-from journal.commands.amend_steps import Proposal
+from journal.commands.amend_steps import Proposal, ProposedStep, entry_of
 from journal.commands.conditions import Conditions
-from journal.engine.decider import Event
+from journal.commands.mark import Marking, marked
+from journal.engine.decider import Meaningless
+from journal.engine.names import fold
 from journal.engine.step import Step
 from journal.engine.table.events import BreachFlagged
-from journal.engine.table.state import Table
 from journal.errors import Problem, refusal
 from journal.logfile.cleaning import clean
-from journal.logfile.entries import check_length
+from journal.logfile.entries import Entry, check_length
 from journal.session import events as j
 from journal.session.aggregate import Session
+from journal.session.annotations import Layers, is_hidden, new_speaker, speaker_of
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
-from journal.session.step_order import digest_of, extend_digest, facts_of
+from journal.session.step_order import facts_of
 from journal.store.codec import Fact
 from journal.store.database import Fingerprint
 
@@ -29,12 +32,13 @@ from journal.store.database import Fingerprint
 class Signature:
     author: str
     reason: str
+    origin: j.Origin = "archivist"
 
     def event(self, events: int) -> j.AmendmentMade:
         author, reason = clean(self.author).strip(), clean(self.reason).strip()
         if not (author and reason) or max(len(author), len(reason)) > limits.MOVE_CHARACTERS:
             raise refusal("an amendment needs an author and a reason, in a few words", None)
-        return j.AmendmentMade(author, reason, events)
+        return j.AmendmentMade(author, reason, events, self.origin)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Amended:
     stored: bool
     warnings: list[Problem] = field(default_factory=list)
     kept: int = 0  # at least so many first steps are the same in both
+    tail: int = 0  # and so many last steps
 
     @property
     def revision(self) -> int:
@@ -71,86 +76,211 @@ def amend(
                 before, after = session.replay(done.revision - 1), session.replay(done.revision)
                 return Amended(before, after.at(done.last_step), stored=True)
             version, before, proposal = session.version, session.latest, propose(session)
-            kept = proposal.kept
-            digest = session.digest_at(kept) if kept else digest_of(proposal.header, ())
-        check_length(kept + len(proposal.steps))
-        base = (
-            before
-            if proposal.header == before.header
-            else Replay.empty(session.id, proposal.header)
-        )
-        referee = _decide_again(before, base.tables[kept], proposal)
-        # A preview is there to show the new breaches, so they do not stop it.
-        referee.verdict(as_played=as_played or proposal.as_played or dry_run)
-        after = base.revised(before.revision + 1, kept, referee.steps)
-        facts = list(_differences(before, after, proposal))
-        opening = signature.event(len(facts))
-        if dry_run or not facts:
-            return Amended(before, after, stored=False, warnings=referee.warnings, kept=kept)
-        fingerprint = Fingerprint(session.id, after.revision, extend_digest(digest, referee.steps))
+            check_length(proposal.kept + len(proposal.steps) + proposal.tail)
+            plan = _Plan(session, proposal, signature.origin)
+            if plan.needs_line_numbers:
+                plan = _Plan(session, proposal.in_full(before), signature.origin)
+            # A preview is there to show the new breaches, so they do not stop it.
+            plan.referee.verdict(as_played=as_played or proposal.as_played or dry_run)
+            after, facts = plan.replay(), list(plan.facts())
+            opening, stores = signature.event(len(facts)), bool(facts) and not dry_run
+            amended = Amended(before, after, stores, plan.referee.warnings, plan.start, plan.tail)
+            if not stores:
+                return amended
+            digest = session.amended_fingerprint(after.header, *plan.replaced())
+        fingerprint = Fingerprint(session.id, after.revision, digest)
         request = conditions.request(f"amend {asked}", after.revision, 0, after.step)
         sessions.append(session, version, [(None, opening), *facts], fingerprint, request, after)
-        return Amended(before, after, stored=True, warnings=referee.warnings, kept=kept)
+        return amended
 
     return sessions.write(session, attempt)
 
 
-def _decide_again(before: Replay, table: Table, proposal: Proposal) -> Referee:
-    """A step keeps its stored outcome unless its text, or the table before it, has changed."""
-    referee = Referee(before.game, table, after=proposal.kept)
-    referee.errors += proposal.errors
-    referee.warnings += proposal.warnings
-    for entry, origin, _ in proposal.steps:
+class _Plan:
+    """A proposal, played through: the steps that it makes, and the events that say so.
+
+    A step keeps its stored outcome unless its text, its annotations or the table before it have
+    changed. So the steps after the proposed ones are played only until the table is as it was.
+    """
+
+    def __init__(self, session: Session, proposal: Proposal, origin: j.Origin) -> None:
+        before = self._before = session.latest
+        self._proposal, self._origin = proposal, origin
+        self.start, self.tail = proposal.kept, proposal.tail
+        self._base = before
+        if proposal.header != before.header:
+            self._base = Replay.empty(session.id, proposal.header)
+        self._marking = Marking(before, session.layers, origin)
+        if proposal.withdrawn is not None:
+            self._marking.withdraw(proposal.withdrawn, session.annotated_in(proposal.withdrawn))
+        for mark, step_ids in proposal.marks:
+            indexes = (session.index_of(step_id) for step_id in step_ids)
+            self._marking.add(mark, (index + 1 for index in indexes if index is not None))
+        self._speakers: dict[tuple[str, str], list[str]] = defaultdict(list)  # by old and new name
+        self._hidden_again: list[str] = []
+        self._facts: list[Fact] = []
+
+        referee = self.referee = Referee(
+            before.game, self._base.tables[self.start], after=self.start
+        )
+        referee.errors += proposal.errors
+        referee.warnings += proposal.warnings
+        for step in proposal.steps:
+            self._play(step)
+        while self.tail and referee.table != before.tables[-1 - self.tail]:
+            index = len(before.steps) - self.tail
+            self._play(ProposedStep(entry_of(before.steps[index], 0), index))
+            self.tail -= 1
+        # Whoever sent edits has no lines to look at.
+        numbers = {step.entry.line: n for n, step in enumerate(proposal.steps, self.start + 1)}
+        referee.errors = [replace(e, step=numbers.get(e.line or 0)) for e in referee.errors]
+
+    @property
+    def needs_line_numbers(self) -> bool:
+        """Edits have none, since they take a whole session to count. Only problems show them."""
+        referee = self.referee
+        problems = [*referee.errors, *referee.breaches, *referee.warnings]
+        flags = (event for _, event in self._facts if isinstance(event, BreachFlagged))
+        is_unnumbered = not any(step.entry.line for step in self._proposal.steps)
+        return is_unnumbered and bool(problems or any(flags))
+
+    def replaced(self) -> tuple[tuple[Step, ...], list[Step]]:
+        """The old steps that were played through, and the steps that take their place."""
+        steps = self._before.steps
+        return steps[self.start : len(steps) - self.tail], self.referee.steps
+
+    def replay(self) -> Replay:
+        revision, stop = self._before.revision + 1, len(self._base.steps) - self.tail
+        return self._base.revised(revision, self.start, self.referee.steps, stop)
+
+    def facts(self) -> Iterator[Fact]:
+        if self._proposal.header != self._before.header:
+            yield None, j.HeaderChanged(self._proposal.header)
+        yield from ((None, event) for event in self._marking.events)
+        roster = (self._before.table if self.tail else self.referee.table).roster
+        for (was, now), step_ids in self._speakers.items():
+            renames = fold(was) == fold(now) or not roster.find(was)
+            yield None, j.Annotated(tuple(step_ids), self._origin, speaker=now, renames=renames)
+        if self._hidden_again:
+            yield None, j.Annotated(tuple(self._hidden_again), self._origin, private=True)
+        old, new = self.replaced()
+        staying = {step.id for step in new}
+        for step in old:
+            if step.id not in staying:
+                self._check_may_rewrite()
+                yield step.id, j.StepRemoved()
+        yield from self._facts
+
+    def _play(self, proposed: ProposedStep) -> None:
+        entry, origin, moved = proposed
+        referee = self.referee
+        earlier = referee.steps or self._before.steps[max(self.start - 1, 0) : self.start]
+        placed = j.StepPlaced(earlier[-1].id if earlier else None)
         if origin is None:
+            count = len(referee.steps)
             referee.take(entry)
-            continue
-        old, same_table = before.steps[origin], referee.table == before.tables[origin]
-        if same_table and entry.text == old.text:
-            referee.keep(old, before.tables[origin + 1])
-            continue
+            for step in referee.steps[count:]:
+                self._facts += [(step.id, placed), *facts_of([step])]
+            return
+        old = self._before.steps[origin]
+        if moved:
+            self._facts.append((old.id, placed))
+        if self._before.tables[origin].off_record and not referee.table.off_record:
+            self._check_may_rewrite()
+        is_same = entry.text == old.text and old.id not in self._marking.changed
+        if is_same and referee.table == self._before.tables[origin]:
+            referee.keep(old, self._before.tables[origin + 1])
+            return
+        try:
+            self._play_again(entry, origin)
+        except _Unreadable:
+            return
+        except Meaningless as error:
+            referee.errors.append(Problem(entry.line, error.rule, str(error)))
+
+    def _play_again(self, entry: Entry, origin: int) -> None:
+        """Play a step whose text, annotations or table may have changed, and store what did."""
+        referee, game, old = self.referee, self._before.game, self._before.steps[origin]
+        layers, table = self._marking.layers(old.id), referee.table
+        is_marked = old.id in self._marking.changed
+        if version := self._new_version(entry, layers):
+            self._check_may_rewrite()
+            layers, is_marked = self._with_version(layers, version), True
+        else:
+            entry = entry_of(old, entry.line)
+        lead = layers.lead
+        if is_marked and (layers.annotations or not version):
+            shown, lead = marked(game, table, layers)
+            entry = shown._replace(line=entry.line)
+        if entry.text == old.text and table == self._before.tables[origin]:
+            step = old
+            referee.keep(old, self._before.tables[origin + 1])
+        elif (decided := self._decide(entry, old)) is None:
+            return
+        else:
+            step = decided
+        if _outcome(step) != _outcome(layers.shown) or lead != layers.lead:
+            self._facts.append((step.id, j.StepDecided(step.line, step.move, step.audience, lead)))
+            self._facts += ((step.id, event) for event in step.events)
+        else:
+            step = layers.shown
+        # The session will make just this of the stored events.
+        shown_step = layers.decided(game, replace(step, source=layers.shown.source), lead).shown
+        referee.steps[-1] = old if shown_step == old else shown_step
+
+    def _new_version(self, entry: Entry, layers: Layers) -> Step | None:
+        """The step that an entry writes, unless that is what the session has already."""
+        old, known = layers.shown, [layers.shown.text]
+        if self._origin == "importer" and layers.source:
+            known.append(layers.source.text)
+        if entry.text in known:
+            return None
+        trial = Referee(self._before.game, self.referee.table)
+        trial.take(entry, old.id)
+        if trial.errors:
+            self.referee.take(entry, old.id)  # it reports them, and what they put in doubt
+            raise _Unreadable
+        step = replace(trial.steps[0], recorder=old.recorder)
+        return None if step.text in known else step
+
+    def _with_version(self, layers: Layers, step: Step) -> Layers:
+        """Store a step's new text. If only its speaker is new, that is an annotation."""
+        revision, game = self._before.revision + 1, self._before.game
+        if self._origin == "archivist" and (speaker := new_speaker(game, layers.shown, step)):
+            self._speakers[speaker_of(game, layers.shown), speaker].append(step.id)
+            return layers.annotated(j.Annotated((), self._origin, speaker=speaker), revision)
+        if self._origin == "importer" and is_hidden(layers.written) and not is_hidden(step):
+            # Only the archivist can make a secret public.
+            self._hidden_again.append(step.id)
+            layers = layers.annotated(j.Annotated((), self._origin, private=True), revision)
+        self._facts += facts_of([step])
+        return layers.with_version(game, step, self._origin)
+
+    def _decide(self, entry: Entry, old: Step) -> Step | None:
+        """Play an entry in the place of a step. What was already known of it is not said again."""
+        referee = self.referee
         count, breaches, warnings = len(referee.steps), len(referee.breaches), len(referee.warnings)
         referee.take(entry, old.id)
         if len(referee.steps) == count:
-            continue
-        referee.steps[-1] = replace(referee.steps[-1], recorder=old.recorder)
+            return None
         flagged = {flag.rule for flag in old.flags}
         referee.breaches[breaches:] = [
-            b for b in referee.breaches[breaches:] if b.rule not in flagged
+            breach for breach in referee.breaches[breaches:] if breach.rule not in flagged
         ]
         if referee.steps[-1].text == old.text:
             del referee.warnings[warnings:]
-            if same_table:
-                del referee.steps[-1], referee.tables[-1], referee.breaches[breaches:]
-                referee.keep(old, before.tables[origin + 1])
-            elif _outcome(referee.steps[-1]) == _outcome(old):
-                referee.steps[-1] = old
-    # Whoever sent edits has no lines to look at.
-    numbers = {
-        each.entry.line: number for number, each in enumerate(proposal.steps, proposal.kept + 1)
-    }
-    referee.errors = [replace(each, step=numbers.get(each.line or 0)) for each in referee.errors]
-    return referee
+        return replace(referee.steps[-1], recorder=old.recorder)
+
+    def _check_may_rewrite(self) -> None:
+        if self._origin == "model":
+            raise refusal("a model may mark steps and add moves, but not change the record", None)
 
 
-def _outcome(step: Step) -> list[Event]:
+class _Unreadable(Exception):
+    """The referee could not read an entry, and has noted why."""
+
+
+def _outcome(step: Step) -> tuple[object, ...]:
     """A flag is the same flag on another line."""
-    return [
-        replace(each, line=0) if isinstance(each, BreachFlagged) else each for each in step.events
-    ]
-
-
-def _differences(before: Replay, after: Replay, proposal: Proposal) -> Iterator[Fact]:
-    if after.header != before.header:
-        yield None, j.HeaderChanged(after.header)
-    kept = proposal.kept
-    staying = {step.id for step in after.steps[kept:]}
-    yield from (
-        (step.id, j.StepRemoved()) for step in before.steps[kept:] if step.id not in staying
-    )
-    previous = after.steps[kept - 1].id if kept else None
-    for step, (_, origin, moved) in zip(after.steps[kept:], proposal.steps, strict=True):
-        if origin is None or moved:
-            yield step.id, j.StepPlaced(previous)
-        if origin is None or step is not before.steps[origin]:
-            yield from facts_of([step])
-        previous = step.id
+    events = [replace(e, line=0) if isinstance(e, BreachFlagged) else e for e in step.events]
+    return step.line, events

@@ -1,8 +1,8 @@
 """What an archivist wants a session to say, and how edits to single steps say it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from journal.commands.mark import (
@@ -11,10 +11,11 @@ from journal.commands.mark import (
     Mark,
     ends_of,
     is_alone_off_the_record,
-    marked,
     needs_the_record_off,
     steps_between,
 )
+from journal.engine.decider import Meaningless
+from journal.engine.names import tidy
 from journal.engine.step import Step
 from journal.errors import Conflict, Problem, refusal
 from journal.logfile.cleaning import clean
@@ -28,7 +29,7 @@ from journal.session.replay import Replay
 from journal.session.step_ids import last_move
 
 _FORMS = (
-    "an edit is “step” with “text”, “remove” or any of “kind”, “private” and “speaker”; "
+    "an edit is “step” with “text”, “remove”, “dies”, or any of “kind”, “private” and “speaker”; "
     "or “after” or “before” with “text”"
 )
 
@@ -48,14 +49,34 @@ class Proposal:
     as_played: bool = False
     beside: list[int] = field(default_factory=list)  # for each step, the one that its edit named
     kept: int = 0  # so many first steps stay as they are, and `steps` are those that follow
+    tail: int = 0  # so many last steps stay too, after those
+    marks: list[tuple[Mark, list[str]]] = field(default_factory=list)  # with their steps' ids
+    withdrawn: int | None = None  # the revision whose annotations go
+
+    def in_full(self, latest: Replay) -> "Proposal":
+        """With every step listed, each on the line that it would have in an exported log."""
+        count, last = len(latest.steps), len(latest.steps) - self.tail
+        steps = [*unchanged(latest, 0, self.kept), *self.steps, *unchanged(latest, last, count)]
+        lines = line_numbers(latest.header, stamp_of(latest), (step.entry for step in steps))
+        return replace(
+            self,
+            steps=[
+                step._replace(entry=step.entry._replace(line=line))
+                for step, line in zip(steps, lines, strict=True)
+            ],
+            beside=[*range(1, self.kept + 1), *self.beside, *range(last + 1, count + 1)],
+            kept=0,
+            tail=0,
+        )
 
 
 @dataclass(frozen=True)
 class Edit:
     """New `text` for a `step`, or to go `after` or `before` one; or a step to `remove`.
 
-    `kind`, `private` and `speaker` mark the step, or each one from it `through` another. `was` is
-    the step's text as the editor last saw it.
+    `kind`, `private` and `speaker` mark the step, or each one from it `through` another, or only
+    some of its `words`. `dies` names a character who dies in it. `was` is the step's text as the
+    editor last saw it.
     """
 
     step: int | str | None = None
@@ -68,23 +89,40 @@ class Edit:
     speaker: str | None = None
     through: int | str | None = None
     before: int | str | None = None
+    words: str | None = None
+    occurrence: int | None = None
+    dies: str | None = None
 
     @property
     def mark(self) -> Mark | None:
-        mark = Mark(self.kind, self.private, self.speaker)
-        return None if mark == Mark() else mark
+        if (self.kind, self.private, self.speaker) == (None, None, None):
+            return None
+        return Mark(self.kind, self.private, self.speaker, self.words, self.occurrence)
+
+
+def editing(edits: Sequence[Edit], session: Session) -> Proposal:
+    """Only the run of steps that the edits name is proposed, however long the session is."""
+    return _proposal(session.latest, edits, session.index_of)
 
 
 def from_edits(latest: Replay, edits: Sequence[Edit]) -> Proposal:
+    """As `editing`, but with every step listed."""
+    indexes = {step.id: index for index, step in enumerate(latest.steps)}
+    return _proposal(latest, edits, indexes.get).in_full(latest)
+
+
+def _proposal(
+    latest: Replay, edits: Sequence[Edit], index_of: Callable[[str], int | None]
+) -> Proposal:
     """Steps are named as they are numbered before any of the edits."""
-    check_size(sum(len(edit.text) for edit in edits))
-    ids = {step.id: number for number, step in enumerate(latest.steps, 1)}
+    check_size(sum(len(edit.text) + len(edit.words or "") for edit in edits))
 
     def number_of(step: int | str | None) -> int:
-        return ids.get(str(step)) or latest.at(step).step
+        index = index_of(str(step))
+        return latest.at(step).step if index is None else index + 1
 
     replaced: dict[int, list[Entry]] = {}
-    marks: dict[int, Mark] = defaultdict(Mark)
+    marks: list[tuple[Mark, list[int]]] = []
     before: dict[int, list[Entry]] = defaultdict(list)
     after: dict[int, list[Entry]] = defaultdict(list)
     for edit in edits:
@@ -95,64 +133,120 @@ def from_edits(latest: Replay, edits: Sequence[Edit]) -> Proposal:
         elif edit.before is not None:
             before[max(number_of(edit.before), 1)] += entries
         elif edit.mark and edit.through is not None:
-            for n in steps_between(
-                latest, number_of(edit.step), number_of(edit.through), edit.mark
-            ):
-                marks[n] = marks[n].then(edit.mark)
-        elif (number := number_of(edit.step)) == 0 or number in replaced:
-            raise refusal(f"step {number} cannot be edited" + " twice" * bool(number), None)
+            ends = number_of(edit.step), number_of(edit.through)
+            marks.append((edit.mark, steps_between(latest, *ends, edit.mark)))
+        elif (number := number_of(edit.step)) == 0:
+            raise refusal("step 0 cannot be edited", None)
         elif edit.was not in (None, latest.steps[number - 1].text):
             raise Conflict(f"Someone has amended {named(latest, [number - 1])} meanwhile")
+        elif edit.dies is not None:
+            after[number].append(_death(latest, edit.dies))
+        elif number in replaced:
+            raise refusal(f"step {number} cannot be edited twice", None)
         elif edit.mark:
-            marks[number] = marks[number].then(edit.mark)
+            marks.append((edit.mark, [number]))
         else:
             replaced[number] = entries
-    if twice := marks.keys() & replaced.keys():
+    marked = {number for _, numbers in marks for number in numbers}
+    if twice := marked & replaced.keys():
         raise refusal(f"step {min(twice)} cannot be edited twice", None)
-    for number, mark in marks.items():
-        if mark.private and needs_the_record_off(latest, number):
-            before[number].append(GOING_OFF)
-            after[number].insert(0, GOING_ON)
-            mark = mark._replace(private=None)
-        elif mark.private is False and is_alone_off_the_record(latest, number):
-            replaced[number - 1] = replaced[number + 1] = []
-        if entry := marked(latest, number, mark):
-            replaced[number] = [entry]
     if before and not latest.steps:
         raise refusal("there is no step for this to go before", None)
+
+    # Some moves can be hidden only by going off the record around them.
+    privacy = {
+        number: mark.private
+        for mark, numbers in marks
+        for number in numbers
+        if mark.private is not None and mark.words is None
+    }
+    off_record = {
+        n for n, private in privacy.items() if private and needs_the_record_off(latest, n)
+    }
+    for number, private in privacy.items():
+        if number in off_record:
+            before[number].append(Entry.of(latest.game, GOING_OFF))
+            after[number].insert(0, Entry.of(latest.game, GOING_ON))
+        elif not private and is_alone_off_the_record(latest, number):
+            replaced[number - 1] = replaced[number + 1] = []
+    annotations = []
+    for mark, numbers in marks:
+        if mark.words is None and (hidden := sorted(off_record.intersection(numbers))):
+            annotations.append((mark._replace(private=None), hidden))
+            numbers = [number for number in numbers if number not in off_record]
+        annotations.append((mark, numbers))
+
+    touched = {*marked, *replaced, *before, *after} or {0}
+    first, last = max(min(touched), 1), max(touched)
     wanted = [ProposedStep(entry, None) for entry in after[0]]
     beside = [0] * len(wanted)
-    for number, step in enumerate(latest.steps, 1):
+    for number, step in enumerate(latest.steps[first - 1 : last], first):
         entries = replaced.get(number, [entry_of(step, 0)])
-        wanted += (ProposedStep(each, None) for each in before.get(number, ()))
-        wanted += (ProposedStep(each, None if n else number - 1) for n, each in enumerate(entries))
-        wanted += (ProposedStep(each, None) for each in after.get(number, ()))
+        wanted += (ProposedStep(entry, None) for entry in before.get(number, ()))
+        wanted += (ProposedStep(e, None if n else number - 1) for n, e in enumerate(entries))
+        wanted += (ProposedStep(entry, None) for entry in after.get(number, ()))
         beside += [number] * (len(wanted) - len(beside))
-    lines = line_numbers(latest.header, stamp_of(latest), (each.entry for each in wanted))
     return Proposal(
         latest.header,
-        [w._replace(entry=w.entry._replace(line=n)) for w, n in zip(wanted, lines, strict=True)],
+        wanted,
         beside=beside,
+        kept=first - 1,
+        tail=len(latest.steps) - last,
+        marks=[(mark, [latest.steps[n - 1].id for n in numbers]) for mark, numbers in annotations],
     )
 
 
 def _check_form(edit: Edit, *, has_text: bool) -> None:
-    places = [each for each in (edit.step, edit.after, edit.before) if each is not None]
-    asks = has_text + edit.remove + bool(edit.mark)
-    misplaced = edit.step is None if edit.mark else edit.through is not None
-    if len(places) != 1 or asks != 1 or misplaced:
+    places = [place for place in (edit.step, edit.after, edit.before) if place is not None]
+    asks = [has_text, edit.remove, edit.mark is not None, edit.dies is not None]
+    needs_a_step = edit.mark or edit.dies is not None
+    if len(places) != 1 or sum(asks) != 1 or (needs_a_step and edit.step is None):
         raise refusal(_FORMS, None)
+    if not edit.mark and (edit.through is not None or edit.words is not None):
+        raise refusal(_FORMS, None)
+    if edit.words is not None and edit.through is not None:
+        raise refusal("words are marked in one step, and not in a run", None)
+    if edit.words is None and edit.occurrence is not None:
+        raise refusal("an occurrence needs the words that occur", None)
+
+
+def _death(latest: Replay, name: str) -> Entry:
+    """Each game has its own move for a death, but they all write it alike."""
+    try:
+        return Entry(0, latest.game.grammar.line(tidy(clean(name)), "dies")[1:], "")
+    except Meaningless as error:
+        raise refusal(str(error), None) from None
 
 
 def marking(steps: int | str, mark: Mark, session: Session) -> Proposal:
     first, last = ends_of(steps)
-    return from_edits(session.latest, [Edit(step=first, through=last, **mark._asdict())])
+    return editing([Edit(step=first, through=last, **mark._asdict())], session)
+
+
+def withdrawing(revision: int, session: Session) -> Proposal:
+    """Take back the annotations of one amendment, whatever has been amended since."""
+    latest = session.latest
+    indexes = [session.index_of(step_id) or 0 for step_id in session.annotated_in(revision)]
+    if not indexes:
+        raise Conflict(f"Revision {revision} has no marks that still apply")
+    start, stop = min(indexes), max(indexes) + 1
+    return Proposal(
+        latest.header,
+        unchanged(latest, start, stop),
+        kept=start,
+        tail=len(latest.steps) - stop,
+        withdrawn=revision,
+    )
 
 
 def undoing(session: Session) -> Proposal:
     if not session.latest.steps:
         raise Conflict("There is no step to undo")
     return Proposal(session.latest.header, [], kept=last_move(session.latest.steps).start - 1)
+
+
+def unchanged(latest: Replay, start: int, stop: int) -> list[ProposedStep]:
+    return [ProposedStep(entry_of(latest.steps[index], 0), index) for index in range(start, stop)]
 
 
 def entry_of(step: Step, line: int) -> Entry:

@@ -201,6 +201,8 @@ def _twin(sessions: Sessions, checked: Checked) -> Session | None:
     for session_id in sessions.with_digest(checked.digest):
         return sessions.get(session_id)
     header, steps = checked.replay.header, checked.replay.steps
+    if amended := sessions.amended_to(header, steps):
+        return amended
     purged = map(sessions.get, sessions.with_digest(outline(header, len(steps))))
     return next((each for each in purged if came_as(each, steps)), None)
 

@@ -1,35 +1,47 @@
-"""Changing what kind of message a step is, whose it is, and who may see it."""
+"""Marks: what kind of message a step is, whose it is, and who may see it.
+
+A mark is stored as an annotation. This module checks one, and works out the move that results.
+"""
 
 import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from journal.engine.decider import Meaningless, Move
+from journal.engine.decider import Meaningless
 from journal.engine.game import TABLE_TALK, Game
-from journal.engine.names import fold, listed, tidy
+from journal.engine.names import TABLE, fold, listed, tidy
 from journal.engine.source import split_source
 from journal.engine.step import Step
-from journal.engine.table.moves import Tell
+from journal.engine.table.moves import SwitchRecord, Tell
+from journal.engine.table.state import Table
 from journal.errors import refusal
 from journal.importers.chat.escaping import as_words
+from journal.logfile.asides import Span
+from journal.logfile.cleaning import clean
 from journal.logfile.entries import Entry
-from journal.logfile.setting_aside import as_comment, as_talk, uncommented
+from journal.session import events as j
+from journal.session.annotations import Layers, find_words
 from journal.session.redaction import Viewer, redact
 from journal.session.replay import Replay
 
 _RANGE = re.compile(r"\s*(\w+)\s*(?:[-–—]|\.\.)\s*(\w+)\s*")
-GOING_OFF = Entry(0, "table goes off the record", "")
-GOING_ON = Entry(0, "table goes on the record", "")
+GOING_OFF = SwitchRecord(True, by=TABLE)
+GOING_ON = SwitchRecord(False, by=TABLE)
 _PRIVACY = {"private": True, "public": False}
+_KINDS_OF_WORDS = (TABLE_TALK, "speech", "action", "narration")
 
 
 class Mark(NamedTuple):
-    """What is `None` stays as it is."""
+    """What is `None` stays as it is. With `words`, only those words of the step are marked."""
 
     kind: str | None = None
     private: bool | None = None
     speaker: str | None = None
+    words: str | None = None
+    occurrence: int | None = None  # which, from 1, if the step has the words more than once
 
     @classmethod
     def called(cls, kind: str | None, speaker: str | None = None) -> "Mark":
@@ -37,8 +49,93 @@ class Mark(NamedTuple):
         private = _PRIVACY.get(fold(kind or ""))
         return cls(kind or None if private is None else None, private, speaker)
 
-    def then(self, later: "Mark") -> "Mark":
-        return self._replace(**{k: v for k, v in later._asdict().items() if v is not None})
+
+class Marked(NamedTuple):
+    """A step under its annotations, ready for the referee."""
+
+    entry: Entry
+    lead: str
+
+
+class Marking:
+    """The annotations of one amendment, before they are stored."""
+
+    def __init__(
+        self, latest: Replay, stored: Callable[[str], Layers], origin: j.Origin = "archivist"
+    ) -> None:
+        self.events: list[j.Annotated | j.AnnotationsWithdrawn] = []
+        self.changed: dict[str, Layers] = {}  # by the step's id
+        self._latest, self._stored, self._origin = latest, stored, origin
+
+    def layers(self, step_id: str) -> Layers:
+        return self.changed.get(step_id) or self._stored(step_id)
+
+    def add(self, mark: Mark, numbers: Iterable[int]) -> None:
+        """Mark the steps with these numbers. Nothing is stored where it would mean nothing."""
+        if mark.private is False and self._origin != "archivist":
+            raise refusal("only the archivist can make a secret public", None)
+        event, ids = None, []
+        for number in numbers:
+            step, table = self._latest.steps[number - 1], self._latest.tables[number - 1]
+            old = self.layers(step.id)
+            try:
+                event = self._event(mark, number, old.written)
+                new = old.annotated(event, self._latest.revision + 1)
+                if self._matters(old, new, table):
+                    self.changed[step.id] = new
+                    ids.append(step.id)
+            except Meaningless as error:
+                raise refusal(f"step {number}: {error}", None) from None
+        if event and ids:
+            self.events.append(replace(event, steps=tuple(ids)))
+
+    def withdraw(self, revision: int, step_ids: Iterable[str]) -> None:
+        self.events.append(j.AnnotationsWithdrawn(revision))
+        self.changed |= {step_id: self.layers(step_id).without(revision) for step_id in step_ids}
+
+    def _event(self, mark: Mark, number: int, written: Step) -> j.Annotated:
+        game, table = self._latest.game, self._latest.tables[number - 1]
+        kind = kind_called(self._latest, mark.kind) if mark.kind else None
+        speaker = None if mark.speaker is None else tidy(mark.speaker)
+        event = j.Annotated((), self._origin, kind, mark.private, speaker)
+        if mark.words is not None:
+            if speaker or kind not in (None, *_KINDS_OF_WORDS):
+                raise Meaningless("some words can be private, table talk or part of the story")
+            return replace(event, span=_span_of(mark, written))
+        was, move = game.kind_of(written), game.whole_move(written, table)
+        if kind and was is None and (game.kinds or move):
+            raise refusal(f"step {number} (“{written.text[:60]}”) is not a message", None)
+        if kind and game.kinds and kind != was:
+            game.marked(move, kind)  # it raises if the message cannot be of that kind
+        if speaker and not (move or was):
+            raise Meaningless("prose has no speaker in this game; add a move beside it")
+        has_words = bool(split_source(written.words)[0])
+        if mark.private and move and not (has_words or game.made_private(move, True)):
+            raise Meaningless(
+                "this move cannot be hidden; have the table go off the record before it"
+            )
+        return event
+
+    def _matters(self, old: Layers, new: Layers, table: Table) -> bool:
+        """Whether an annotation changes its step, or would if another's were withdrawn."""
+        game, latest = self._latest.game, new.annotations[-1]
+        if marked(game, table, old).entry.text != marked(game, table, new).entry.text:
+            return True
+        is_repeat = any(replace(a, revision=latest.revision) == latest for a in old.annotations)
+        return not is_repeat and any(a.origin != latest.origin for a in old.annotations)
+
+
+def _span_of(mark: Mark, step: Step) -> Span:
+    words = clean(mark.words or "")
+    spans = find_words(words, split_source(step.words)[0])
+    if not spans:
+        raise Meaningless(f"it does not have the words “{words[:60]}”")
+    if mark.occurrence is None and len(spans) == 1:
+        return spans[0]
+    if mark.occurrence and 1 <= mark.occurrence <= len(spans):
+        return spans[mark.occurrence - 1]
+    times = f"{len(spans)} times" if spans[1:] else "only once"
+    raise Meaningless(f"it has “{words[:60]}” {times}; give more words, or say which occurrence")
 
 
 def kind_called(latest: Replay, typed: str) -> str:
@@ -80,35 +177,22 @@ def steps_between(latest: Replay, one: int, other: int, mark: Mark) -> list[int]
     return numbers
 
 
-def marked(latest: Replay, number: int, mark: Mark) -> Entry | None:
-    """The step with the mark, or `None` if that changes nothing."""
-    game, step = latest.game, latest.steps[number - 1]
-    kind = mark.kind and kind_called(latest, mark.kind)
-    was = game.kind_of(step)
-    if kind and was is None and (game.kinds or step.line):
-        raise refusal(f"step {number} (“{step.text[:60]}”) is not a message", None)
-    try:
-        old = move = game.whole_move(step, latest.tables[number - 1])
-        words = step.words
-        if mark.speaker is not None and not move and was:
-            kind = kind or "speech"
-        if kind and not game.kinds:
-            words = as_talk(words)
-        elif kind and (kind != was or (mark.speaker and not move)):
+def marked(game: Game[Any], table: Table, layers: Layers) -> Marked:
+    """An annotation that no longer fits, because an importer changed the step, has no effect."""
+    written = layers.written
+    kind, private, speaker, _ = layers.overlay(game)
+    was, move, lead = game.kind_of(written), game.whole_move(written, table), ""
+    if was and speaker and not move:
+        kind = kind or "speech"
+    if was and kind and (kind != was or (speaker and not move)):
+        with suppress(Meaningless):
             move, held = game.marked(move, kind)
-            lines = (each.strip() for each in (as_words(held), *words.split("\n")))
-            words = "\n".join(lines).strip()
-        if mark.speaker is not None:
-            if not move:
-                raise Meaningless("prose has no speaker in this game; add a move beside it")
-            move = replace(move, by=tidy(mark.speaker))
-        if mark.private is not None:
-            move, words = _with_privacy(game, move, words, mark.private)
-    except Meaningless as error:
-        raise refusal(f"step {number}: {error}", None) from None
-    if (move, words) == (old, step.words):
-        return None
-    return Entry(0, game.write(move)[1:] if move else None, words)
+            lead = as_words(held)
+    if move and speaker:
+        move = replace(move, by=speaker)
+    if move and private is not None:
+        move = game.made_private(move, private) or move
+    return Marked(Entry.of(game, move, layers.words(game, move, lead)), lead)
 
 
 def needs_the_record_off(latest: Replay, number: int) -> bool:
@@ -132,16 +216,5 @@ def needs_the_record_off(latest: Replay, number: int) -> bool:
 def is_alone_off_the_record(latest: Replay, number: int) -> bool:
     """Whether the steps on either side do nothing but take this one off the record."""
     around = [step.text for step in latest.steps[max(number - 2, 0) : number + 1]]
-    return (
-        around[::2] == [GOING_OFF.text, GOING_ON.text] and not latest.tables[number - 2].off_record
-    )
-
-
-def _with_privacy(
-    game: Game[Any], move: Move | None, words: str, private: bool
-) -> tuple[Move | None, str]:
-    if move and (whole := game.made_private(move, private)):
-        return whole, words
-    if move and private and not split_source(words)[0]:
-        raise Meaningless("this move cannot be hidden; have the table go off the record before it")
-    return move, as_comment(words) if private else uncommented(words)
+    switches = [latest.game.write(GOING_OFF), latest.game.write(GOING_ON)]
+    return around[::2] == switches and not latest.tables[number - 2].off_record

@@ -23,7 +23,7 @@ from journal.session.referee import Referee
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.size import size_of
-from journal.session.step_order import extend_digest, facts_of
+from journal.session.step_order import facts_of
 from journal.store.codec import Request
 from journal.store.database import Fingerprint, Overtaken
 
@@ -85,9 +85,9 @@ def append_steps(
     with session.lock:
         if session.latest.edition != after or session.withdrawn:
             raise Overtaken
-        version, digest = session.version, session.digest
+        version, digest = session.version, session.fingerprint(referee.steps)
     check_length(after.steps + len(referee.steps))
-    fingerprint = Fingerprint(session.id, after.revision, extend_digest(digest, referee.steps))
+    fingerprint = Fingerprint(session.id, after.revision, digest)
     if referee.steps:
         sessions.append(
             session, version, facts_of(referee.steps), fingerprint, request, referee.tables

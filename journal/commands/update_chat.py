@@ -13,7 +13,7 @@ from journal.commands import amend, amend_steps
 from journal.commands.amend_steps import Edit, Proposal
 from journal.commands.backfill import Evenings, redated
 from journal.commands.conditions import Conditions
-from journal.commands.mark import Mark, marked
+from journal.commands.mark import Mark, Marking
 from journal.engine.step import Step
 from journal.errors import Refused
 from journal.importers.chat.already_imported import Overlap, message_key, timeline
@@ -27,7 +27,7 @@ from journal.session.referee import Referee
 from journal.session.repository import Sessions
 
 # Stored amendments are known by these very words, so they can never change.
-UPDATED = amend.Signature("import", "Brought up to date from another export")
+UPDATED = amend.Signature("import", "Brought up to date from another export", "importer")
 _OFF_THE_RECORD = f"@table goes off the record: {UNREVIEWED}\n\n{{}}\n\n@table goes on the record"
 
 
@@ -123,8 +123,9 @@ def _hidings(
 def _hidden_as_it_is(session: Session, step: int) -> Iterator[Edit]:
     """Without the export's words, which were purged. Not every move can be hidden."""
     with suppress(Refused):
-        if entry := marked(session.latest, step, Mark(private=True)):
-            yield Edit(step=step, text=entry.text)
+        edit = Edit(step=step, private=True)
+        Marking(session.latest, session.layers).add(Mark(private=True), [step])
+        yield edit
 
 
 def _is_public(seen: Step, *, played: bool) -> bool:

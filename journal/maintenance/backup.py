@@ -151,7 +151,9 @@ def _fingerprints(database: Database, session: Session, *, is_whole: bool) -> It
     statement = "SELECT revision, digest FROM fingerprints WHERE session = ? AND revision < ?"
     rows = database.query(statement, session.id, session.latest.revision) if is_whole else []
     digests = {row["revision"]: row["digest"] for row in rows}
-    for revision, digest in sorted((digests | {session.latest.revision: session.digest}).items()):
+    for revision, digest in sorted(
+        (digests | {session.latest.revision: session.fingerprint()}).items()
+    ):
         yield json.encode([session.id, revision, digest]) + b"\n"
 
 

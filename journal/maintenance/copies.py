@@ -9,10 +9,10 @@ from journal.engine.step import Step
 from journal.errors import Damaged, NotFound
 from journal.logfile.entries import read_entries
 from journal.logfile.header import Header
+from journal.logfile.setting_aside import is_gap
 from journal.maintenance.examination import unharmed
 from journal.session import events as j
 from journal.session.aggregate import Session
-from journal.session.purged import is_gap
 from journal.session.repository import Sessions
 
 

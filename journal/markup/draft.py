@@ -7,11 +7,14 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from journal.commands.amend_steps import Edit, ProposedStep, from_edits
+from journal.commands.mark import Marking, marked
 from journal.engine.decider import Move
 from journal.engine.step import Step
 from journal.engine.table.state import Table
 from journal.errors import Problem
 from journal.markup.proposals import Neighbours, Proposed, propose, writer_of
+from journal.session.aggregate import Session
+from journal.session.annotations import Layers
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 
@@ -33,10 +36,21 @@ class Row:
 class Draft:
     """A mark that the rules refuse is a problem of its row, so that it can be seen and mended."""
 
-    def __init__(self, latest: Replay, marks: Sequence[Edit] = ()) -> None:
-        self._latest = latest
+    def __init__(self, session: Session | Replay, marks: Sequence[Edit] = ()) -> None:
+        latest = self._latest = session.latest if isinstance(session, Session) else session
         proposal = from_edits(latest, marks)
         self._wanted = list(zip(proposal.steps, proposal.beside, strict=True))
+        numbers = {step.id: number for number, step in enumerate(latest.steps, 1)}
+
+        def layers_of(step_id: str) -> Layers:
+            if isinstance(session, Session):
+                return session.layers(step_id)
+            return Layers.of(latest.steps[numbers[step_id] - 1])
+
+        marking = Marking(latest, layers_of)
+        for mark, step_ids in proposal.marks:
+            marking.add(mark, map(numbers.__getitem__, step_ids))
+        self._marked = marking.changed
 
     def rows(self, first: int, last: int, declined: Collection[str] = ()) -> list[Row]:
         """Each row's proposal supposes that those above it are accepted, but for the `declined`."""
@@ -87,6 +101,9 @@ class Draft:
             if not first <= number <= last:
                 continue
             old = None if wanted.origin is None else latest.steps[wanted.origin]
+            if old and (layers := self._marked.get(old.id)):
+                entry = marked(latest.game, latest.tables[number - 1], layers).entry
+                wanted = wanted._replace(entry=entry._replace(line=wanted.entry.line))
             if old and old.text == wanted.entry.text and self._stands(referee.table, number):
                 referee.keep(old, latest.tables[number])
             elif old and old.text == wanted.entry.text and self._is_idle(number):

@@ -3,22 +3,33 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Any
 
 from journal.engine.decider import Event, events_in
 from journal.engine.names import GM, fold
+from journal.engine.step import Step
 from journal.engine.table import events as table_events
 from journal.errors import Conflict, NotFound
 from journal.games import GAMES, require_installed
-from journal.logfile.header import Edition
+from journal.legacy.sessions import origin_of
+from journal.logfile.header import Edition, Header
 from journal.session import events as j
+from journal.session.annotations import Layers
 from journal.session.log_export import export
 from journal.session.redaction import Viewer
 from journal.session.renamings import Renaming, renamings
 from journal.session.replay import Replay
 from journal.session.size import Gauge
 from journal.session.splices import Splice
-from journal.session.step_order import StepOrder, digest_of, extend_digest, journal_events
+from journal.session.step_order import (
+    StepOrder,
+    digest_of,
+    digest_of_sum,
+    extend_digest,
+    journal_events,
+    sum_of,
+)
 from journal.session.views import Views
 from journal.session.weight import tables_weight
 from journal.store.codec import Fact, Record
@@ -28,6 +39,7 @@ from journal.streams.mapper import UNKNOWN_NAME, unreadable
 from journal.streams.stream import Stream
 
 _NOBODY = ""  # a name that has meant no seat yet, unlike one that has lost its seat
+_NEAR = 64  # how far from its last known place a step is looked for
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,7 @@ class Amendment:
     at: str
     version: int  # of its first event
     last_version: int
+    origin: j.Origin
     step_ids: set[str] = field(default_factory=set)
 
 
@@ -56,15 +69,27 @@ class Session(Stream):
         self._order = StepOrder(opened.header)
         self._views = Views()
         self._gauge = Gauge()
-        self._digests: list[str] = []  # after each step, as far as they have been asked for
+        # These three are worked out when they are first needed.
+        self._digest: tuple[str, int] | None = None  # with the number of steps that it covers
+        self._sum: int | None = None
+        self._indexes: dict[str, int] = {}  # where each step last was
         self._attached: dict[int, list[j.PhotographSet]] = {}  # by revision
         self._renamings: list[Renaming] = []
         self._takeovers: list[Record[Any]] = []
 
     @property
     def digest(self) -> str:
+        """The same for any two logs that say the same."""
         with self.lock:
-            return self.digest_at(self.latest.step)
+            latest = self.latest
+            digest, done = self._digest or (digest_of(latest.header, ()), 0)
+            self._digest = extend_digest(digest, latest.steps[done:]), len(latest.steps)
+            return self._digest[0]
+
+    @property
+    def redated(self) -> bool:
+        """Whether the archivist has changed its date."""
+        return self._order.redated
 
     @property
     def game(self) -> str:
@@ -113,7 +138,7 @@ class Session(Stream):
     def is_known_to_go_on(self, database: Database) -> bool:
         """Its fingerprint moves on with its text, and the catalogue counts its events."""
         with self.lock:
-            revision, version, digest = len(self.amendments), self.last_version, self.digest
+            revision, version, digest = len(self.amendments), self.last_version, self.fingerprint()
         rows = database.query(
             "SELECT revision, digest FROM fingerprints WHERE session = ?"
             " ORDER BY revision DESC LIMIT 1",
@@ -121,7 +146,8 @@ class Session(Stream):
         )
         for last in rows:
             # The text of one that is cut short differs in any case.
-            if last["revision"] > revision or (last["digest"] != digest and not self.damage):
+            is_same = self.damage or last["digest"] == digest or last["digest"] == self.digest
+            if last["revision"] > revision or not is_same:
                 return True
         statement = "SELECT 1 FROM catalogue WHERE session = ? AND version > ?"
         return bool(database.query(statement, self.id, version))
@@ -151,12 +177,51 @@ class Session(Stream):
             later = {step for step, at in times.items() if datetime.fromisoformat(at) >= start}
             return bool(later) and any(step.id in later for step in self.latest.steps)
 
-    def digest_at(self, step: int) -> str:
+    def fingerprint(self, added: Sequence[Step] = ()) -> str:
+        """That of the latest revision, once these steps have been recorded at its end."""
         with self.lock:
-            digests = self._digests = self._digests or [digest_of(self.latest.header, ())]
-            for each in self.latest.steps[len(digests) - 1 : step]:
-                digests.append(extend_digest(digests[-1], [each]))
-            return digests[step]
+            if not self.amendments:
+                return extend_digest(self.digest, added)
+            return self.amended_fingerprint(self.latest.header, (), added)
+
+    def amended_fingerprint(
+        self, header: Header, removed: Sequence[Step], added: Sequence[Step]
+    ) -> str:
+        with self.lock:
+            if self._sum is None:
+                self._sum = sum_of(self.latest.steps)
+            return digest_of_sum(header, self._sum - sum_of(removed) + sum_of(added))
+
+    def layers(self, step_id: str) -> Layers:
+        """A step's source and annotations, and what the archivist did to it, even if it is gone."""
+        with self.lock:
+            return self._order.layers(step_id)
+
+    def all_layers(self) -> list[Layers]:
+        """Those of its steps in their order, and then of the steps that the archivist removed."""
+        with self.lock:
+            return list(self._order.all_layers())
+
+    def annotated_in(self, revision: int) -> list[str]:
+        """The ids of the steps that still have an annotation which that amendment made."""
+        with self.lock:
+            ids = filter(self._order.__contains__, self._order.annotated.get(revision, ()))
+            layers = map(self._order.layers, ids)
+            return [step.shown.id for step in layers if step != step.without(revision)]
+
+    def index_of(self, step_id: str) -> int | None:
+        """Where a step is in the latest revision. An amendment seldom moves it far."""
+        with self.lock:
+            if step_id not in self._order:
+                return None
+            steps = self.latest.steps
+            last_known = self._indexes.get(step_id, len(steps) - 1)
+            for distance in range(_NEAR):
+                for index in (last_known + distance, last_known - distance):
+                    if 0 <= index < len(steps) and steps[index].id == step_id:
+                        return index
+            self._indexes = {step.id: index for index, step in enumerate(steps)}
+            return self._indexes[step_id]
 
     def splices(self, since: Edition, until: Replay) -> list[Splice]:
         """What turns an earlier edition into this one, in order."""
@@ -184,18 +249,27 @@ class Session(Stream):
         before = self.latest
         self._note(records)
         if (revision := len(self.amendments)) == before.revision:
-            self.latest = before.extended(self._order.fold(records), known)
+            added = self._order.fold(records)
+            self.latest = before.extended(added, known)
+            self._add_to_sum((), added)
             return
-        kept = self._order.untouched(before.steps, records)
+        start, stop = self._span_of(self._order.named_by(records)) if self.records else (0, 0)
         self._order.fold(records)
-        if self._order.header != before.header:
-            self.latest, self._digests = known or self._replay(self._order, revision), []
+        self._digest = None
+        if self._order.header != before.header or not self.records:
+            self.latest, self._sum = known or self._replay(self._order, revision), None
+            start, stop = 0, len(before.steps)
         else:
-            steps = self._order.after(before.steps[kept - 1] if kept else None)
-            self.latest = known or before.revised(revision, kept, list(steps))
-            del self._digests[kept + 1 :]
+            if self.amendments[-1].last_version - self.amendments[-1].version + 1 != len(records):
+                stop = len(before.steps)  # other commits came too, which may have added steps
+            following = before.steps[stop].id if stop < len(before.steps) else None
+            steps = self._order.after(before.steps[start - 1] if start else None)
+            changed = list(takewhile(lambda step: step.id != following, steps))
+            self.latest = known or before.revised(revision, start, changed, stop)
+            self._add_to_sum(before.steps[start:stop], changed)
         if self.records:
-            self._views.revise(before, self.latest, Splice.between(before, self.latest, kept))
+            splice = Splice.between(before, self.latest, start, len(before.steps) - stop)
+            self._views.revise(before, self.latest, splice)
 
     def readable(self) -> tuple[str, str]:
         return self.latest.header.title, export(self.latest)
@@ -228,6 +302,16 @@ class Session(Stream):
             return now or _NOBODY
         return seat if seat in roster.seats else None
 
+    def _add_to_sum(self, removed: Sequence[Step], added: Sequence[Step]) -> None:
+        if self._sum is not None:
+            self._sum += sum_of(added) - sum_of(removed)
+
+    def _span_of(self, step_ids: set[str]) -> tuple[int, int]:
+        """The range of the latest steps that holds all of these, or an empty one at their end."""
+        count = len(self.latest.steps)
+        indexes = [index for index in map(self.index_of, step_ids) if index is not None]
+        return min(indexes, default=count), max(indexes, default=count - 1) + 1
+
     def _note(self, records: Sequence[Record[Event]]) -> None:
         imported = self.opened.steps if not self.records else 0
         events, first, amendment_end = [each.data for each in records], self.version + 1, 0
@@ -244,8 +328,20 @@ class Session(Stream):
                     number, amendment_end = len(self.amendments) + 1, version + event.events
                     self.amendments.append(
                         Amendment(
-                            number, event.author, event.reason, record.at, version, amendment_end
+                            number,
+                            event.author,
+                            event.reason,
+                            record.at,
+                            version,
+                            amendment_end,
+                            origin_of(event),
                         )
+                    )
+                elif isinstance(event, j.Annotated):
+                    self.amendments[-1].step_ids.update(event.steps)
+                elif isinstance(event, j.AnnotationsWithdrawn):
+                    self.amendments[-1].step_ids.update(
+                        self.amendments[event.revision - 1].step_ids
                     )
                 elif isinstance(event, j.SessionWithdrawn | j.SessionReinstated):
                     self.withdrawn = isinstance(event, j.SessionWithdrawn)

@@ -1,7 +1,8 @@
 """The journal's own facts: how a session's text came to be.
 
 A step is stored as a `MoveMade` or `ProseWritten`, followed by the events that it caused. An
-amendment is an `AmendmentMade`, followed by the new version of each step that it changed.
+amendment is an `AmendmentMade`, followed by its annotations, the steps that it wrote, and the new
+outcome of each step that was decided again.
 """
 
 from typing import Literal
@@ -14,6 +15,8 @@ from journal.engine.source import Source
 from journal.engine.step import NO_MOVE, Recorder
 from journal.logfile.header import Header
 from journal.store.database import PASSAGE_TOMBSTONE
+
+Origin = Literal["importer", "model", "archivist"]
 
 
 class JournalEvent(Event, frozen=True):
@@ -55,13 +58,54 @@ class ProseWritten(JournalEvent, frozen=True, omit_defaults=True):
     recorder: Recorder | None = None
 
 
-class AmendmentMade(JournalEvent, frozen=True):
-    """The next `events` events belong to it."""
+class AmendmentMade(JournalEvent, frozen=True, omit_defaults=True):
+    """The next `events` events belong to it. Schema 1 has no origin."""
 
     topic = "journal.amendment_made"
+    schema = 2
+    compatible_since = 1
     author: str
     reason: str
     events: int
+    origin: Origin | None = None
+
+
+class Annotated(JournalEvent, frozen=True, omit_defaults=True):
+    """Something said about a step, a run of steps, or a span of one step's words.
+
+    A span is a range of characters in the step's written words as they then were. It does not
+    repeat them, so words are only ever stored with their step.
+    """
+
+    topic = "journal.annotated"
+    steps: tuple[str, ...]
+    origin: Origin
+    kind: str | None = None
+    private: bool | None = None
+    speaker: str | None = None
+    span: tuple[int, int] | None = None
+    renames: bool = False  # the speaker was right, and only has another name now
+
+
+class AnnotationsWithdrawn(JournalEvent, frozen=True):
+    """Every annotation that one amendment made no longer applies."""
+
+    topic = "journal.annotations_withdrawn"
+    revision: int
+
+
+class StepDecided(JournalEvent, frozen=True, omit_defaults=True):
+    """A step's new outcome, after an annotation or a change to the table before it.
+
+    The events that it now causes follow. `lead` is what its written move held and this one cannot,
+    such as the dice of a roll that became table talk, and is shown before its words.
+    """
+
+    topic = "journal.step_decided"
+    line: str
+    move: Raw = NO_MOVE
+    audience: Audience = None
+    lead: str = ""
 
 
 class HeaderChanged(JournalEvent, frozen=True):

@@ -1,4 +1,4 @@
-"""What stands in the place of a purged passage, and which steps of a session have lost theirs."""
+"""Which steps of a session have lost their words to a purge."""
 
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
@@ -7,14 +7,10 @@ from typing import NamedTuple
 from journal.engine.source import split_source
 from journal.engine.step import Step
 from journal.logfile.header import Header
+from journal.logfile.setting_aside import is_gap
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.step_order import digest_of
-
-# Logs hold these as they hold any words, so a purged step is exported and amended like another.
-GAP = "[purged]"  # where the rules or a sentence need words
-UNTOLD_GAP = "(( purged ))"  # table talk, which stories leave out
-PRIVATE_GAP = "%% purged %%"
 
 
 class Wording(NamedTuple):
@@ -23,10 +19,6 @@ class Wording(NamedTuple):
     step: str
     line: str
     words: str
-
-
-def is_gap(words: str) -> bool:
-    return split_source(words)[0] in (GAP, UNTOLD_GAP, PRIVATE_GAP)
 
 
 def purged_steps(session: Session) -> dict[str, int]:

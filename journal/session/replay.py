@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, takewhile
+from itertools import takewhile
 from operator import is_
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,6 +23,8 @@ from journal.engine.table.state import Table
 from journal.errors import Damaged, NotFound, Problem
 from journal.logfile.header import Edition, Header
 from journal.session.redaction import Viewer, redact, without_table_talk, without_words
+
+Item = TypeVar("Item")
 
 
 class Moment(NamedTuple):
@@ -112,15 +114,13 @@ class Replay(Struct, frozen=True):
 
     def extended(self, steps: Sequence[Step], tables: Iterable[Table] | None = None) -> "Replay":
         """With more steps at the end, and the tables after them if those are known already."""
-        tables = self._fold(steps) if tables is None else tables
-        numbered = enumerate(steps, len(self.steps) + 1)
-        flagged = [number for number, step in numbered if BreachFlagged in map(type, step.events)]
+        tables = self._fold(steps, self.tables[-1]) if tables is None else tables
         return replace(
             self,
             steps=self.steps + tuple(steps),
             tables=self.tables + tuple(tables),
             step=len(self.steps) + len(steps),
-            flagged=self.flagged + tuple(flagged),
+            flagged=self.flagged + tuple(_flagged(steps, len(self.steps))),
         )
 
     def part(self, start: int, stop: int) -> "Replay":
@@ -133,21 +133,43 @@ class Replay(Struct, frozen=True):
             flagged=tuple(number - start for number in self._flagged_between(start, stop)),
         )
 
-    def revised(self, revision: int, kept: int, steps: Sequence[Step]) -> "Replay":
-        """With other steps after the first `kept`. Those that it has already are seldom folded."""
-        same = run_of(map(is_, steps, self.steps[kept:]))
-        kept, steps = kept + same, steps[same:]
-        head, tables = replace(self.part(0, kept), revision=revision), list[Table]()
-        shared = run_of(map(is_, reversed(steps), reversed(self.steps[kept:])))
-        for left, table in zip(count(len(steps) - 1, -1), head._fold(steps)):
-            if left <= shared and table == self.tables[-1 - left]:
-                # Equal tables can still have their seats or items in another order.
-                if repr(table) == repr(self.tables[-1 - left]):
-                    tables += self.tables[-1 - left :]
-                    break
-                shared = -1
-            tables.append(table)
-        return head.extended(steps, tables)
+    def revised(
+        self, revision: int, start: int, steps: Sequence[Step], stop: int | None = None
+    ) -> "Replay":
+        """With other steps in the place of `steps[start:stop]`.
+
+        The later steps are folded again only until the table is what it was before.
+        """
+        stop = len(self.steps) if stop is None else stop
+        same = run_of(map(is_, steps, self.steps[start:stop]))
+        start, steps = start + same, steps[same:]
+        same = run_of(map(is_, reversed(steps), reversed(self.steps[start:stop])))
+        stop, steps = stop - same, steps[: len(steps) - same]
+
+        tables, end = [self.tables[start], *self._fold(steps, self.tables[start])], stop
+        while end < len(self.steps) and tables[-1] != self.tables[end]:
+            tables += self._fold([self.steps[end]], tables[-1])
+            end += 1
+        old = self.tables[end]
+        if tables[-1] is old or (tables[-1] == old and repr(tables[-1]) == repr(old)):
+            tables[-1] = old
+        else:  # equal tables can still have their seats or items in another order
+            tables += self._fold(self.steps[end:], tables[-1])
+            end = len(self.steps)
+
+        shift = len(steps) - (stop - start)
+        return replace(
+            self,
+            revision=revision,
+            steps=_spliced(self.steps, start, stop, steps),
+            tables=_spliced(self.tables, start, end + 1, tables),
+            step=len(self.steps) + shift,
+            flagged=(
+                *self._flagged_between(0, start),
+                *_flagged(steps, start),
+                *(number + shift for number in self._flagged_between(stop, len(self.steps))),
+            ),
+        )
 
     def seen_by(self, viewer: Viewer, so_far: "Replay | None" = None) -> "Replay":
         """Without the viewer's secrets. `so_far` is their view of an earlier edition."""
@@ -189,12 +211,27 @@ class Replay(Struct, frozen=True):
     def _flagged_between(self, after: int, last: int) -> tuple[int, ...]:
         return self.flagged[bisect_right(self.flagged, after) : bisect_right(self.flagged, last)]
 
-    def _fold(self, steps: Iterable[Step]) -> Iterator[Table]:
-        table, evolve = self.tables[-1], self.game.evolve
+    def _fold(self, steps: Iterable[Step], table: Table) -> Iterator[Table]:
+        evolve = self.game.evolve
         for step in steps:
             for event in step.events:
                 table = evolve(table, event)
             yield table
+
+
+def _flagged(steps: Sequence[Step], after: int) -> list[int]:
+    numbered = enumerate(steps, after + 1)
+    return [number for number, step in numbered if BreachFlagged in map(type, step.events)]
+
+
+def _spliced(
+    items: tuple[Item, ...], start: int, stop: int, new: Sequence[Item]
+) -> tuple[Item, ...]:
+    if len(new) == stop - start and all(map(is_, new, items[start:stop])):
+        return items
+    copy = list(items)
+    copy[start:stop] = new
+    return tuple(copy)
 
 
 def _seat_fields(event: Event) -> Iterator[str]:

@@ -14,7 +14,7 @@ from journal.logfile.header import Header
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.size import size_of
-from journal.session.step_order import facts_of
+from journal.session.step_order import digest_of, digest_of_sum, facts_of, sum_of
 from journal.store.codec import Fact, Request
 from journal.store.database import AS_IT_CAME, Fingerprint, Overtaken
 from journal.streams.repository import Streams
@@ -27,6 +27,16 @@ class Sessions(Streams[Session]):
     def with_digest(self, digest: str) -> list[str]:
         statement = "SELECT session FROM fingerprints WHERE digest = ? ORDER BY revision, session"
         return [row["session"] for row in self.database.query(statement, digest)]
+
+    def amended_to(self, header: Header, steps: Sequence[Step]) -> Session | None:
+        """A session that said the same as this log in some revision after its first."""
+        statement = "SELECT session, revision FROM fingerprints WHERE digest = ?"
+        for row in self.database.query(statement, digest_of_sum(header, sum_of(steps))):
+            session = self.get(row["session"])
+            replay = session.replay(min(row["revision"], session.latest.revision))
+            if digest_of(replay.header, replay.steps) == digest_of(header, steps):
+                return session
+        return None
 
     def open(
         self,

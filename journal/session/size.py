@@ -10,6 +10,7 @@ from journal.session.replay import Replay
 from journal.store.codec import Record
 
 _AROUND_A_STEP = len(": \n") + TALK_BARRIER
+_AROUND_AN_ASIDE = len(" ((  )) ")
 _STAMP = 200
 
 
@@ -42,6 +43,10 @@ def size_of(events: Iterable[Event]) -> int:
             total += _size(event.line, event.words)
         elif isinstance(event, j.ProseWritten):
             total += _size("", event.text)
+        elif isinstance(event, j.StepDecided):
+            total += _size(event.line, event.lead)
+        elif isinstance(event, j.Annotated):
+            total += _AROUND_AN_ASIDE * len(event.steps)
     return total
 
 

@@ -19,18 +19,19 @@ class Splice(NamedTuple):
         return cls(had, has, has - had, had)
 
     @classmethod
-    def between(cls, before: Replay, after: Replay, start: int = 0) -> "Splice":
-        """The first `start` steps are known to be the same."""
+    def between(cls, before: Replay, after: Replay, start: int = 0, tail: int = 0) -> "Splice":
+        """The first `start` steps and the last `tail` are known to be the same."""
         length, shift = len(after.steps), len(after.steps) - len(before.steps)
         if before.header != after.header:
             return cls(0, length, shift, min(length, length - shift))
-        start += run_of(map(eq, before.steps[start:], after.steps[start:]))
-        old, new = before.steps[start:][::-1], after.steps[start:][::-1]
-        stop = length - run_of(map(eq, old, new))
+        end = length - tail
+        start += run_of(map(eq, before.steps[start : end - shift], after.steps[start:end]))
+        old, new = before.steps[start : end - shift][::-1], after.steps[start:end][::-1]
+        stop = end - run_of(map(eq, old, new))
         while stop < length and after.tables[stop] is not before.tables[stop - shift]:
             stop += 1
         staying = run_of(was.id == now.id for was, now in zip(old, new, strict=False))
-        return cls(start, stop, shift, length - staying - max(shift, 0))
+        return cls(start, stop, shift, end - staying - max(shift, 0))
 
     @property
     def is_small(self) -> bool:

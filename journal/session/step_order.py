@@ -1,13 +1,19 @@
 """A session's text, folded from its events: the header, and the steps in their order."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import compress, count
 
+from msgspec.structs import replace
+
 from journal.engine.decider import Event
+from journal.engine.source import without_details
 from journal.engine.step import Step
+from journal.legacy import sessions as legacy
 from journal.logfile.header import Header
 from journal.session import events as j
+from journal.session.annotations import Layers
 from journal.store.codec import Fact, Record
 
 _ENDS = ""  # closes the ring of steps: the first follows it, and it follows the last
@@ -18,12 +24,22 @@ class StepOrder:
 
     def __init__(self, header: Header) -> None:
         self.header = header
-        self._steps: dict[str, Step] = {}
+        self.redated = False  # whether the archivist has changed the session's date
+        self.annotated: dict[int, set[str]] = defaultdict(set)  # the steps' ids, by revision
+        self._steps: dict[str, Step] = {}  # as they are shown
+        self._layers: dict[str, Layers] = {}  # only of those that an amendment has touched
         self._next = {_ENDS: _ENDS}
         self._previous = {_ENDS: _ENDS}
+        self._version = self._revision = self._amendment_end = 0
+        self._origin: j.Origin = "importer"
+        self._is_legacy = False
+        self._legacy_changes: list[tuple[Layers, Layers]] = []
 
     def __iter__(self) -> Iterator[Step]:
         return self.after(None)
+
+    def __contains__(self, step_id: str) -> bool:
+        return step_id in self._steps
 
     def after(self, step: Step | None) -> Iterator[Step]:
         step_id = self._next[step.id if step else _ENDS]
@@ -31,49 +47,111 @@ class StepOrder:
             yield self._steps[step_id]
             step_id = self._next[step_id]
 
+    def layers(self, step_id: str) -> Layers:
+        return self._layers.get(step_id) or Layers.of(self._steps[step_id])
+
+    def all_layers(self) -> Iterator[Layers]:
+        """Those of today's steps in their order, and then those that the archivist removed."""
+        yield from (self.layers(step.id) for step in self)
+        yield from (layers for layers in self._layers.values() if layers.removed)
+
     def fold(self, records: Sequence[Record[Event]]) -> list[Step]:
         """Apply whole commits. Returns the steps that they wrote."""
         written = []
-        events = [each.data for each in records]
+        events = [record.data for record in records]
         starts = journal_events(events)
         for start, end in zip(starts, [*starts[1:], len(events)], strict=False):
-            step_id = records[start].step or _ENDS
+            step_id, version = records[start].step or _ENDS, self._version + start + 1
             match events[start]:
                 case j.MoveMade() as e:
                     caused = tuple(events[start + 1 : end])
                     step = Step(
                         step_id, e.line, e.words, caused, e.move, e.audience, e.source, e.recorder
                     )
-                    written.append(self._write(step))
+                    written.append(self._write(step, version))
                 case j.ProseWritten() as e:
                     step = Step(step_id, "", e.text, source=e.source, recorder=e.recorder)
-                    written.append(self._write(step))
-                case j.StepPlaced(after):
-                    self._unlink(step_id)
-                    self._link(step_id, after or _ENDS)
-                case j.StepRemoved():
-                    self._unlink(step_id)
-                    del self._steps[step_id]
-                case j.HeaderChanged(header):
-                    self.header = header
+                    written.append(self._write(step, version))
+                case j.AmendmentMade() as e:
+                    self._revision += 1
+                    self._amendment_end = version + e.events
+                    self._origin, self._is_legacy = legacy.origin_of(e), e.origin is None
+                case event:
+                    written += self._amend(step_id, event, tuple(events[start + 1 : end]))
+            if self._legacy_changes and self._version + end >= self._amendment_end:
+                for layers in list(legacy.renamed(self.header.rules, self._legacy_changes, self)):
+                    self._put(layers)
+                self._legacy_changes = []
+        self._version += len(events)
         return written
 
-    def untouched(self, steps: Sequence[Step], records: Sequence[Record[Event]]) -> int:
-        """How many of today's first `steps` these commits, once folded, will have left alone."""
-        named = {each.step for each in records if each.step}
-        for each in records:
-            if isinstance(each.data, j.StepPlaced):
-                named.add(each.data.after or _ENDS)
-        sought, kept = set(filter(self._next.__contains__, named)), len(steps)
-        while kept and sought:
-            kept -= 1
-            sought.discard(steps[kept].id)
-        return kept
+    def named_by(self, records: Sequence[Record[Event]]) -> set[str]:
+        """The ids of the steps that these commits change, or put another step after."""
+        named = {record.step for record in records if record.step}
+        for record in records:
+            match record.data:
+                case j.StepPlaced(after):
+                    named.add(after or self._next[_ENDS])
+                case j.Annotated(steps):
+                    named.update(steps)
+                case j.AnnotationsWithdrawn(revision):
+                    named |= self.annotated[revision]
+        return named
 
-    def _write(self, step: Step) -> Step:
+    def _write(self, step: Step, version: int) -> Step:
         if step.id not in self._next:
             self._link(step.id, self._previous[_ENDS])
-        self._steps[step.id] = step
+        if version > self._amendment_end:
+            self._steps[step.id] = step
+        elif step.id not in self._steps:
+            self._put(Layers.of(step, self._origin))
+        elif self._is_legacy:
+            game, layers = self.header.rules, self.layers(step.id)
+            self._put(legacy.with_version(game, layers, step, self._origin, self._revision))
+            self._legacy_changes.append((layers, self.layers(step.id)))
+        else:
+            self._put(self.layers(step.id).with_version(self.header.rules, step, self._origin))
+            if self.layers(step.id).annotations:
+                return self._lay(self.layers(step.id))
+        return step
+
+    def _amend(self, step_id: str, event: Event, caused: tuple[Event, ...]) -> Iterator[Step]:
+        """Apply an amendment's event that writes no words. Yields the steps that it changes."""
+        by_archivist = self._origin == "archivist"
+        match event:
+            case j.Annotated(steps):
+                self.annotated[self._revision].update(steps)
+                for target in steps:
+                    yield self._lay(self.layers(target).annotated(event, self._revision))
+            case j.AnnotationsWithdrawn(revision):
+                for target in filter(self.__contains__, self.annotated[revision]):
+                    yield self._lay(self.layers(target).without(revision))
+            case j.StepDecided(line, move, audience, lead):
+                layers = self.layers(step_id)
+                step = replace(layers.shown, line=line, events=caused, move=move, audience=audience)
+                yield self._put(layers.decided(self.header.rules, step, lead))
+            case j.StepPlaced(after):
+                if by_archivist and step_id in self:
+                    self._put(replace(self.layers(step_id), moved=True))
+                self._unlink(step_id)
+                self._link(step_id, after or _ENDS)
+            case j.StepRemoved():
+                self._layers[step_id] = replace(self.layers(step_id), removed=by_archivist)
+                self._unlink(step_id)
+                del self._steps[step_id]
+            case j.PassagePurged() if step_id in self:
+                self._put(replace(self.layers(step_id), rewritten=True))
+            case j.HeaderChanged(header):
+                self.redated |= by_archivist and header.played != self.header.played
+                self.header = header
+
+    def _lay(self, layers: Layers) -> Step:
+        """Lay the annotations over a step's words. Its outcome changes only by a `StepDecided`."""
+        return self._put(layers.decided(self.header.rules, layers.shown, layers.lead))
+
+    def _put(self, layers: Layers) -> Step:
+        step = layers.shown
+        self._layers[step.id], self._steps[step.id] = layers, step
         return step
 
     def _link(self, step_id: str, after: str) -> None:
@@ -117,5 +195,25 @@ def digest_of(header: Header, steps: Iterable[Step]) -> str:
 
 def extend_digest(digest: str, steps: Iterable[Step]) -> str:
     for step in steps:
-        digest = sha256(f"{digest}{step.line}\n{step.words}".encode()).hexdigest()
+        digest = sha256(f"{digest}{_identifying_text(step)}".encode()).hexdigest()
     return digest
+
+
+def sum_of(steps: Iterable[Step]) -> int:
+    """The sum of the steps' hashes. Unlike a digest, it follows a change without the other steps.
+
+    It ignores their order, so two logs with one sum are only likely to be the same.
+    """
+    return sum(int.from_bytes(sha256(_identifying_text(step).encode()).digest()) for step in steps)
+
+
+def digest_of_sum(header: Header, total: int) -> str:
+    """The fingerprint of an amended revision."""
+    return sha256(f"{digest_of(header, ())} sum {total}".encode()).hexdigest()
+
+
+def _identifying_text(step: Step) -> str:
+    words, source = step.words, step.source
+    if source and (source.start is not None or source.thread):
+        words = without_details(words)
+    return f"{step.line}\n{words}"

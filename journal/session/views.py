@@ -68,4 +68,4 @@ def _spliced(seen: Replay, after: Replay, splice: Splice, viewer: Viewer) -> Rep
     start, stop, shift, _ = splice
     places = zip(after.steps[start:stop], after.tables[start:stop], strict=True)
     steps = [redact(after.game, step, table, viewer) for step, table in places]
-    return seen.revised(after.revision, start, [*steps, *seen.steps[stop - shift :]])
+    return seen.revised(after.revision, start, steps, stop - shift)

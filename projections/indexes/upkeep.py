@@ -33,7 +33,8 @@ def catch_up(archive: Archive) -> None:
 
 def follow_amendment(archive: Archive, amended: Amended) -> None:
     """Whoever changes much of a session waits for its rows, so that the next reader need not."""
-    if amended.stored and not Splice.between(amended.before, amended.after, amended.kept).is_small:
+    splice = Splice.between(amended.before, amended.after, amended.kept, amended.tail)
+    if amended.stored and not splice.is_small:
         with suppress(TuonelaError):  # the amendment stands, and the next query tries again
             catch_up(archive)
 

@@ -10,6 +10,7 @@ from journal.commands.amend import Amended
 from journal.engine.names import listed
 from journal.errors import Problem
 from journal.session.aggregate import Session
+from journal.session.events import Origin
 from journal.session.replay import Replay
 from projections.games import lens_of
 from projections.lens import Json, Scene
@@ -23,6 +24,7 @@ class AmendmentView(Struct):
     reason: str
     at: str
     step_ids: list[str]
+    origin: Origin
 
 
 class ToldStep(TypedDict):
@@ -53,18 +55,22 @@ class Preview(TypedDict):
 
 def amendments(session: Session) -> list[AmendmentView]:
     return [
-        AmendmentView(made.revision, made.author, made.reason, made.at, sorted(made.step_ids))
+        AmendmentView(
+            made.revision, made.author, made.reason, made.at, sorted(made.step_ids), made.origin
+        )
         for made in session.amendments
     ]
 
 
 def preview(amended: Amended) -> Preview:
-    before, after, kept = amended.before, amended.after, amended.kept
+    before, after, kept, tail = amended.before, amended.after, amended.kept, amended.tail
+    # The last steps, which are the same in both, need no look.
+    old, new = before.at(before.step - tail), after.at(after.step - tail)
     new_flags, cleared = _flags_only_in(after, before), _flags_only_in(before, after)
-    steps = list(_steps(before, after, kept))
+    steps = list(_steps(old, new, kept))
     effects = [
         *_header(before, after),
-        *_made_public(before, after, kept),
+        *_made_public(old, new, kept),
         *lens_of(after).differences(before.table, after.table),
         *_characters(before, after),
         *_outcomes(before, after, kept),
@@ -137,7 +143,7 @@ def _made_public(before: Replay, after: Replay, kept: int) -> Iterator[str]:
 
 def _steps(before: Replay, after: Replay, kept: int) -> Iterator[AmendedStep]:
     """Each with its number afterwards; a removed step has the number that it had."""
-    old = {step.id: index for index, step in enumerate(before.steps[kept:], kept)}
+    old = {step.id: index for index, step in enumerate(before.steps[kept : before.step], kept)}
     new = {step.id: index for index, step in enumerate(after.steps[kept : after.step], kept)}
     for step_id, index in old.items():
         if step_id not in new:

@@ -58,7 +58,7 @@ def reread(
     for key in overlap.purged - overlap.seen:  # it was left out on purpose
         del messages[key]
     stored = [Authorship(each) for each in holders]
-    signature, amendments = Signature(author, REREAD), []
+    signature, amendments = Signature(author, REREAD, "importer"), []
     for session, authorship, blocks in zip(
         holders, stored, arranged(stored, messages), strict=True
     ):

@@ -11,7 +11,7 @@ from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.purged import outline
 from journal.session.repository import Sessions
-from journal.session.step_order import StepOrder, digest_of
+from journal.session.step_order import StepOrder, digest_of_sum, sum_of
 from journal.store.codec import seal, stored_hash
 from journal.store.database import AS_IT_CAME, Fingerprint, Sql
 from journal.streams.repository import StreamStore
@@ -64,4 +64,5 @@ def _fingerprint_again(sql: Sql, erasure: Erasure) -> None:
         Fingerprint(session.id, AS_IT_CAME, outline(opened.header, opened.steps)).save(sql)
     order = StepOrder(opened.header)
     order.fold([erasure.changed.get(v, each) for v, each in enumerate(session.records, 1)])
-    Fingerprint(session.id, len(session.amendments) + 1, digest_of(order.header, order)).save(sql)
+    digest = digest_of_sum(order.header, sum_of(order))
+    Fingerprint(session.id, len(session.amendments) + 1, digest).save(sql)

@@ -8,10 +8,10 @@ from journal.engine.decider import Event, Worded
 from journal.engine.source import Source, split_source
 from journal.importers.chat.split_sessions import UNREVIEWED
 from journal.logfile.asides import without_asides, without_comments
+from journal.logfile.setting_aside import GAP, PRIVATE_GAP, UNTOLD_GAP, is_gap
 from journal.maintenance.passages.quotation import Quotation
 from journal.session import events as j
 from journal.session.aggregate import Session
-from journal.session.purged import GAP, PRIVATE_GAP, UNTOLD_GAP, is_gap
 from journal.store.codec import Record
 
 _Explained = j.AmendmentMade | j.SessionWithdrawn | j.PassagePurged
@@ -33,6 +33,7 @@ class Erasure:
             if record.step in steps:
                 self._erase(index)
         if self.changed:
+            self._erase_annotations()
             self._blot_reasons(quotation)
             self._forget_requests()
 
@@ -50,6 +51,17 @@ class Erasure:
             case _:
                 return
         self.steps[self._records[index].step or ""] = None
+
+    def _erase_annotations(self) -> None:
+        """A span tells how long some words were, and an outcome may repeat them."""
+        for index, record in enumerate(self._records):
+            match event := record.data:
+                case j.Annotated(steps, span=(_, _)) if steps[0] in self.steps:
+                    self._put(index, replace(event, span=(0, 0)))
+                case j.StepDecided() if record.step in self.steps:
+                    self._put(index, replace(event, lead=""))
+                    for place, carrier in self._carriers(index):
+                        self._put(place, replace(carrier, text=GAP))
 
     def _carriers(self, index: int) -> Iterator[tuple[int, Worded]]:
         """The events of a move that repeat its words."""

@@ -9,6 +9,7 @@ from journal.commands.mark import ends_of
 from journal.engine.source import split_source
 from journal.errors import Conflict, Damaged, NotFound
 from journal.importers.chat.message import is_made_up
+from journal.logfile.setting_aside import is_gap
 from journal.maintenance.copies import headers_of
 from journal.maintenance.examination import unharmed
 from journal.maintenance.passages.edits import Written
@@ -17,7 +18,7 @@ from journal.maintenance.passages.quotation import Quotation
 from journal.maintenance.passages.survey import Passage, Survey
 from journal.manuscript.events import ManuscriptOpened, Revised
 from journal.session.aggregate import Session
-from journal.session.purged import Wording, is_gap, wordings
+from journal.session.purged import Wording, wordings
 from journal.session.repository import Sessions
 from journal.streams.repository import StreamStore
 

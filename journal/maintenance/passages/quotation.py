@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from journal.logfile.asides import without_comments
-from journal.session.purged import GAP
+from journal.logfile.setting_aside import GAP
 
 _WORD = re.compile(r"[^\W_]+")
 _PHRASE = 5  # words: fewer are shared by chance, unless they are the whole passage

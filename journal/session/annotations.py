@@ -1,0 +1,237 @@
+"""A step's source, kept apart from what is said about it.
+
+An annotation gives a step, or some of its words, a kind, a privacy or a speaker. It never changes
+the source. What readers see is the source with the annotations laid over it.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from journal.engine.decider import Move
+from journal.engine.game import TABLE_TALK, Game
+from journal.engine.marks import is_private
+from journal.engine.source import split_source
+from journal.engine.step import Step
+from journal.logfile import asides
+from journal.logfile.asides import Span
+from journal.logfile.setting_aside import (
+    PRIVATE_GAP,
+    Aside,
+    as_comment,
+    as_talk,
+    is_gap,
+    uncommented,
+    with_asides,
+)
+from journal.session import events as j
+
+_RANK = {"importer": 0, "model": 1, "archivist": 2}
+# Spacing, escapes and emphasis differ between a log and a page, and between exports.
+_SIGNIFICANT = re.compile(r"[^\s\\*_]")
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+def find_words(wanted: str, text: str) -> list[Span]:
+    """Each place where the words stand in a text, but not as part of a longer word."""
+    needle = "".join(_SIGNIFICANT.findall(wanted)).translate(_PLAIN_QUOTES)
+    places = [found.start() for found in _SIGNIFICANT.finditer(text)]
+    haystack = "".join(text[place] for place in places).translate(_PLAIN_QUOTES)
+    spans, whole_words = [], []
+    at = haystack.find(needle) if needle else -1
+    while at >= 0:
+        start, end = places[at], places[at + len(needle) - 1] + 1
+        spans.append((start, end))
+        if not (_splits_a_word(text, start) or _splits_a_word(text, end)):
+            whole_words.append((start, end))
+        at = haystack.find(needle, at + len(needle))
+    # Some scripts put no spaces between their words.
+    return whole_words or spans
+
+
+def _splits_a_word(text: str, at: int) -> bool:
+    return 0 < at < len(text) and text[at - 1 : at + 1].isalnum()
+
+
+class Quote(NamedTuple):
+    """The words of a span, by which it is found again when an importer changes its step."""
+
+    text: str  # all of the step's words when the span was marked
+    span: Span
+
+    @property
+    def words(self) -> str:
+        return self.text[slice(*self.span)]
+
+    def places_in(self, text: str) -> list[Span]:
+        """Where it is now. If it cannot be told from its repeats, that is all of them."""
+        if not self.words:
+            return []
+        if text == self.text:
+            return [self.span]
+        before, now = find_words(self.words, self.text), find_words(self.words, text)
+        if len(before) == len(now) and self.span in before:
+            return [now[before.index(self.span)]]
+        return now
+
+
+class Annotation(Struct, frozen=True):
+    """What one `Annotated` event says of one step. A value that is `None` is left as it is."""
+
+    origin: j.Origin
+    revision: int
+    kind: str | None = None
+    private: bool | None = None
+    speaker: str | None = None
+    quote: Quote | None = None
+    renames: bool = False
+
+
+class Overlay(NamedTuple):
+    """What a step's annotations come to. `words` have their spans set aside."""
+
+    kind: str | None
+    private: bool | None
+    speaker: str | None
+    words: str
+
+
+class Layers(Struct, frozen=True):
+    """One step: its source, what has been said of it and done to it, and the result."""
+
+    source: Step | None  # as it was last imported or recorded; `None` if it was inserted later
+    written: Step  # the source, unless the archivist has rewritten it
+    shown: Step  # `written` with the annotations laid over it
+    annotations: tuple[Annotation, ...] = ()
+    lead: str = ""  # see `StepDecided`
+    rewritten: bool = False  # these four tell what the archivist did
+    moved: bool = False
+    removed: bool = False
+    revealed: bool = False
+
+    @classmethod
+    def of(cls, step: Step, origin: j.Origin = "importer") -> "Layers":
+        return cls(step if origin == "importer" else None, step, step)
+
+    def with_version(self, game: Game[Any], step: Step, origin: j.Origin) -> "Layers":
+        """The archivist edits the text that she sees, so her version has its marks in it."""
+        if origin == "importer":
+            kept = self.annotations
+            if speaker_of(game, step) != speaker_of(game, self.written):
+                kept = tuple(old for old in kept if not old.renames)
+            return replace(self, source=step, written=step, shown=step, annotations=kept, lead="")
+        return replace(
+            self,
+            written=step,
+            shown=step,
+            annotations=(),
+            lead="",
+            rewritten=True,
+            revealed=self.revealed or (is_hidden(self.shown) and not is_hidden(step)),
+        )
+
+    def annotated(self, event: j.Annotated, revision: int) -> "Layers":
+        text = split_source(self.written.words)[0]
+        quote = Quote(text, event.span) if event.span else None
+        new = Annotation(
+            event.origin, revision, event.kind, event.private, event.speaker, quote, event.renames
+        )
+        kept, reveals = self.annotations, event.private is False and not quote
+        if reveals:  # she has seen the step as it is now, so a lost span no longer hides it
+            kept = tuple(old for old in kept if not old.quote or old.quote.places_in(text))
+        return replace(self, annotations=(*kept, new), revealed=self.revealed or reveals)
+
+    def without(self, revision: int) -> "Layers":
+        """Without the annotations that one amendment made."""
+        kept = tuple(old for old in self.annotations if old.revision != revision)
+        return replace(self, annotations=kept)
+
+    def showing(self, step: Step) -> "Layers":
+        return replace(self, shown=step)
+
+    def decided(self, game: Game[Any], step: Step, lead: str) -> "Layers":
+        """With the line, move and events of this step, and the words that the annotations give."""
+        words = self.words(game, game.move_of(step), lead)
+        return replace(self, shown=replace(step, words=words), lead=lead)
+
+    def overlay(self, game: Game[Any]) -> Overlay:
+        """The archivist wins over a model, a model over an importer, and else the later wins."""
+        words = self.written.words
+        text = split_source(words)[0]
+        kind = private = speaker = story_kind = None
+        talk, hidden = [game.kind_of(self.written) == TABLE_TALK] * len(text), [False] * len(text)
+        is_lost = False
+        for said in sorted(self.annotations, key=lambda said: _RANK[said.origin]):
+            places = said.quote.places_in(text) if said.quote else [(0, len(text))]
+            for start, end in places:
+                if said.kind:
+                    talk[start:end] = [said.kind == TABLE_TALK] * (end - start)
+                if said.quote and said.private is not None:
+                    hidden[start:end] = [said.private] * (end - start)
+            if not said.quote:
+                kind, speaker = said.kind or kind, said.speaker or speaker
+                private = private if said.private is None else said.private
+            elif not places:
+                is_lost = is_lost or bool(said.private)
+            elif said.kind not in (None, TABLE_TALK):
+                story_kind = said.kind
+        if (kind or game.kind_of(self.written)) == TABLE_TALK:
+            if story_kind and not all(talk):
+                kind = story_kind
+            else:
+                talk = [False] * len(text)  # the whole step is table talk already
+        if not is_gap(words):
+            words = with_asides(text, _asides(talk, hidden)) + words[len(text) :]
+        return Overlay(kind, is_lost or private, speaker, words)
+
+    def words(self, game: Game[Any], move: Move | None, lead: str) -> str:
+        """The words to show. If the step's move cannot hide it whole, a comment hides them."""
+        written = self.written
+        if not self.annotations:
+            return written.words
+        kind, private, _, words = self.overlay(game)
+        hides_whole = move is not None and is_private(move)
+        if is_gap(words):
+            note = words[len(split_source(words)[0]) :]
+            return PRIVATE_GAP + note if private and not hides_whole else words
+        if lead or (move and not written.line):
+            words = "\n".join(line.strip() for line in (lead, *words.split("\n"))).strip()
+        if private is False and not (written.line and game.kind_of(written)):
+            words = uncommented(words)
+        if kind and not (game.kinds or move):
+            words = as_talk(words)
+        return as_comment(words) if private and not hides_whole else words
+
+
+def _asides(talk: list[bool], hidden: list[bool]) -> Iterator[tuple[Span, Aside]]:
+    start = 0
+    for (is_talk, is_secret), run in groupby(zip(talk, hidden, strict=True)):
+        end = start + len(list(run))
+        if is_secret or is_talk:
+            yield (start, end), "comment" if is_secret else "talk"
+        start = end
+
+
+def is_hidden(step: Step) -> bool:
+    """Whether a step is private, by its move or because all of its words are a comment."""
+    if any(map(is_private, step.events)):
+        return True
+    return step.words.startswith("%%") and not asides.without_comments(step.words)
+
+
+def speaker_of(game: Game[Any], step: Step) -> str:
+    move = game.move_of(step)
+    return move.by if move else ""
+
+
+def new_speaker(game: Game[Any], old: Step, new: Step) -> str | None:
+    """Who makes the new version of a step, if that is all that differs from the old."""
+    was, now = speaker_of(game, old), speaker_of(game, new)
+    if not (was and now) or was == now or old.words != new.words:
+        return None
+    before, after = (game.grammar.line(speaker, "").rstrip() for speaker in (was, now))
+    return now if old.line.removeprefix(before) == new.line.removeprefix(after) else None
