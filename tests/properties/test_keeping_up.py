@@ -51,7 +51,7 @@ def test_views_digests_and_the_index_follow_any_changes(database, game, seed):
                 change(dice.choice([archive, archive, other]), session, dice)
             kept, fresh = archive.session(session), archive.sessions.load(session)
             assert (kept.latest, kept.digest) == (fresh.latest, fresh.digest)
-            assert session in archive.sessions.with_digest(fresh.digest)
+            assert session in archive.sessions.with_digest(fresh.fingerprint())
             seen = fresh.replay(None, "spectator")
             assert kept.replay(None, "spectator") == seen
             with Archive(database) as cold:
