@@ -1,7 +1,7 @@
 """The one place where secrets are removed. Every view is built from what is left."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -51,7 +51,46 @@ class Viewer(Struct, frozen=True):
 
 def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
     """The step as the viewer saw it. It depends on nothing later, so it holds at every step."""
-    move, words = game.move_of(step), without_comments(step.words)
+    seen = _without_marked(game, step, without_comments(step.words), before, viewer)
+    return game.redact(seen, before, viewer.seat) if seen else Step(step.id, "", "")
+
+
+def redact_all(
+    game: Game[T], steps: Iterable[Step], tables: Iterable[T], viewer: Viewer
+) -> Iterator[Step]:
+    """As `redact`, for steps and the table before each.
+
+    A chat is mostly a few moves over and over, at a table that seldom changes. Once such a move is
+    found to hide nothing there, only its words need looking at.
+    """
+    table = None
+    hides_nothing: dict[tuple[str, bool], tuple[Event, ...]] = {}  # by line, and if it has words
+    for step, before in zip(steps, tables, strict=False):
+        if before is not table:
+            table, hides_nothing = before, {}
+        words = without_comments(step.words)
+        is_plain = step.move and step.audience is None and not before.off_record
+        if not is_plain or game.gives_away(words):
+            yield redact(game, step, before, viewer)
+            continue
+        shown_words = without_link_targets(words)
+        key = step.line, bool(shown_words)
+        whole = Step(step.id, step.line, shown_words, step.events, step.move)
+        if step.source and step.source.thread:
+            whole = replace(whole, shown_thread=step.source.thread)
+        if hides_nothing.get(key) != step.events:
+            if (seen := _without_marked(game, step, words, before, viewer)) != whole:
+                yield game.redact(seen, before, viewer.seat) if seen else Step(step.id, "", "")
+                continue
+            hides_nothing[key] = step.events
+        yield game.redact(whole, before, viewer.seat)
+
+
+def _without_marked(
+    game: Game[T], step: Step, words: str, before: T, viewer: Viewer
+) -> Step | None:
+    """`words` are the step's, without comments. `None` is a step that is hidden whole."""
+    move = game.move_of(step)
     if isinstance(move, PlainLine) and needs_audience(*step.events):
         move = None  # its events show that the line is not so plain
     unreadable = bool(step.line) and move is None
@@ -71,13 +110,13 @@ def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
         if isinstance(event, _REMARKS) and event.secret:
             continue
         if (seen_event := shown(event, in_audience=in_audience, off_record=off_record)) is None:
-            return Step(step.id, "", "")
+            return None
         events.append(_without_link_targets(seen_event))
     words = "" if off_record else without_link_targets(words)
     if move is None:
         seen = Step(step.id, "", words, tuple(events))
     elif (seen_move := shown(move, in_audience=in_audience, off_record=off_record)) is None:
-        return Step(step.id, "", "")
+        return None
     else:
         seen = Step(step.id, step.line, words, tuple(events), step.move)
         if seen_move is not move:
@@ -88,7 +127,7 @@ def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
         seen = _without_secret_names(game, seen, before)
     if step.source and step.source.thread and not off_record:
         seen = replace(seen, shown_thread=step.source.thread)
-    return game.redact(seen, before, viewer.seat)
+    return seen
 
 
 def _without_link_targets(event: Event) -> Event:

@@ -1,4 +1,4 @@
-"""Turning what was typed into steps: read each move, decide it, and note what was wrong."""
+"""Turning entries into steps: decide each move, and note what was wrong."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from journal.engine.game import Game
 from journal.engine.line_scanner import Line, Unknown
 from journal.engine.marks import needs_audience
 from journal.engine.names import fold
-from journal.engine.source import split_source
+from journal.engine.source import Source, split_source
 from journal.engine.step import Step, stored
 from journal.engine.table.events import BreachFlagged
 from journal.engine.table.moves import Remember
@@ -39,11 +39,8 @@ _KEPT_PRIVATE = (
     "that starts with @; if not, reword it, or put the secret part between %% and %%"
 )
 _DECORATION = re.compile(r"^[\s>*_`#+•@-]*|[\s*_`]+$")
+_IDS_AT_ONCE = 1024
 _LONGEST_LOOKALIKE = 200  # a longer line is not a move that lost its at-sign
-
-
-def new_step_id() -> str:
-    return "s" + os.urandom(8).hex()
 
 
 class Referee:
@@ -63,6 +60,7 @@ class Referee:
         self._chance = chance or NoChance()
         self._after = after
         self._unread_words: set[str] = set()
+        self._spare_ids: list[str] = []
 
     @classmethod
     def of(cls, log: Log) -> "Referee":
@@ -84,9 +82,10 @@ class Referee:
             number = self._after + len(self.steps) + 1
             self.warnings.append(Problem(entry.line, "SECRET", _KEPT_PRIVATE, number))
         if entry.clause is None:
-            self._warn_about_prose(entry)
+            if entry.source is None:  # an importer has escaped whatever looks like notation
+                self._warn_about_prose(entry)
             source = entry.source or split_source(entry.words)[1]
-            self.keep(Step(step_id or new_step_id(), "", entry.words, source=source), self.table)
+            self.keep(Step(step_id or self._new_id(), "", entry.words, source=source), self.table)
             return
         try:
             if entry.move:
@@ -109,6 +108,14 @@ class Referee:
         self.tables.append(table)
         self.table = table
 
+    def repeat(self, step: Step, words: str, source: Source | None) -> None:
+        """Add a step that was decided at this very table and left it alone, with other words."""
+        again = Step(
+            self._new_id(), step.line, words, step.events, step.move, step.audience, source
+        )
+        self.steps.append(again)
+        self.tables.append(self.table)
+
     def verdict(self, *, as_played: bool) -> None:
         """Raise `Refused` unless the steps can be stored."""
         problems = self.errors + ([] if as_played else self.breaches)
@@ -117,6 +124,12 @@ class Referee:
             hint = hint if self.breaches else _NOT_EVEN_AS_PLAYED
             in_order = sorted(problems, key=lambda problem: problem.line or 0)
             raise Refused(in_order, "" if as_played else hint, self.warnings)
+
+    def _new_id(self) -> str:
+        if not self._spare_ids:  # asking the system for each would slow a long import
+            count = min(len(self.steps) + 1, _IDS_AT_ONCE)
+            self._spare_ids = os.urandom(8 * count).hex(" ", 8).split()
+        return "s" + self._spare_ids.pop()
 
     def _read(self, clause: str, number: int) -> Move:
         if len(clause) > limits.MOVE_CHARACTERS and not self._is_as_we_write_it(clause):
@@ -169,7 +182,7 @@ class Referee:
             events.append(event)
             table = game.evolve(table, event)
         step = Step(
-            step_id or new_step_id(),
+            step_id or self._new_id(),
             game.write(move),
             entry.words,
             tuple(events),

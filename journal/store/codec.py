@@ -47,7 +47,7 @@ class Numbered(Struct, gc=False):
     originator_version: int
     record: Record[Event]
     size: int = 0  # of the record as it is stored
-    state: bytes = b""  # the record as it is stored, only while it is on its way there
+    state: bytes = b""  # the record as it is stored, if it has just been sealed
 
 
 encode = msgspec.json.Encoder().encode
@@ -70,30 +70,24 @@ class Sealing:
         request: Request | None = None,
     ) -> None:
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
-        self._previous = previous
-        self.events = [
-            Numbered(stream, number, Record(event.schema, at, event, step))
-            for number, (step, event) in enumerate(facts, version + 1)
-        ]
-        if self.events:
-            self.events[0].record.request = request
+        self._stream, self._version, self._previous = stream, version, previous
+        self.records = [Record(event.schema, at, event, step) for step, event in facts]
+        self.size = 0  # of those that are sealed so far
+        if self.records:
+            self.records[0].request = request
 
     def __len__(self) -> int:
-        return len(self.events)
+        return len(self.records)
 
     def __iter__(self) -> Iterator[Numbered]:
-        previous = self._previous
-        for event in self.events:
-            record = event.record
-            if not record.hash:
-                body, topic = encode(record)[:-1], record.data.topic
-                record.hash = _hash(
-                    previous, event.originator_id, event.originator_version, topic, body
-                )
-                event.state = b'%b,"hash":"%b"}' % (body, record.hash.encode())
-                event.size = len(event.state)
-            yield event
-            event.state, previous = b"", record.hash
+        stream, previous, self.size = self._stream, self._previous, 0
+        for version, record in enumerate(self.records, self._version + 1):
+            record.hash = ""  # a write that shared a failed transaction is sealed again
+            body = encode(record)[:-1]
+            record.hash = previous = _hash(previous, stream, version, record.data.topic, body)
+            state = b'%b,"hash":"%b"}' % (body, previous.encode())
+            self.size += len(state)
+            yield Numbered(stream, version, record, len(state), state)
 
 
 def seal(stream: str, version: int, previous: str, facts: Iterable[Fact]) -> list[Numbered]:

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
 from operator import attrgetter
@@ -22,7 +23,7 @@ from journal.store.sqlite_log import note_purge
 
 _OLDEST = (3, 35)  # for RETURNING
 _FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
-_ROWS_AT_ONCE = 500
+_ROWS_AT_ONCE = 1_000
 _LONG_COMMIT = 5_000  # events
 _APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
 _COLUMNS = ("originator_id", "originator_version", "topic", "state")
@@ -91,9 +92,21 @@ def _insert(sql: Sql, rows: Iterable[StoredEvent]) -> None:
 
 def _insert_many(sql: Sql, table: str, rows: Iterator[Sequence[object]]) -> None:
     """Many to a statement, since after each SQLite saves its counters and FTS5 its index."""
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+
+    def insert(batch: list[Sequence[object]]) -> None:
         values = ", ".join([f"({', '.join('?' * len(batch[0]))})"] * len(batch))
         sql.run(f"INSERT INTO {table} VALUES {values}", *chain.from_iterable(batch))
+
+    if first := list(islice(rows, _ROWS_AT_ONCE)):
+        insert(first)
+    if len(first) == _ROWS_AT_ONCE:
+        # SQLite works without Python's lock, so each batch is made while the last is stored.
+        with ThreadPoolExecutor(1) as inserter:
+            batch = list(islice(rows, _ROWS_AT_ONCE))
+            while batch:
+                inserted = inserter.submit(insert, batch)
+                batch = list(islice(rows, _ROWS_AT_ONCE))
+                inserted.result()
 
 
 class Sqlite(Database):

@@ -232,7 +232,7 @@ class Streams(Generic[S]):
         sealed = Sealing(stream.id, version, previous, facts, request)
         tip = Tip(stream.id, version, previous) if version else None
         self._store.commit(Write(sealed, tip, fingerprint))
-        stream.absorb(version, sealed.events, known)
+        stream.absorb_records(version, sealed.records, sealed.size, known)
         self._store.cache.keep(stream)
 
     def append_past_damage(self, stream: S, events: Iterable[Event]) -> None:

@@ -73,16 +73,23 @@ class Stream(ABC):
         """The game whose rules say what is secret here, if there is one."""
         return ""
 
-    def absorb(self, after: int, events: Sequence[Numbered], known: Any = None) -> None:
+    def absorb(self, after: int, events: Sequence[Numbered]) -> None:
         """Take in the commits that follow version `after`, unless another thread just has."""
         with self.lock:
-            if self.version > after:
-                events, known = events[self.version - after :], None
-            if records := [each.record for each in events]:
+            new = events[max(self.version - after, 0) :]
+            size = sum([event.size for event in new])
+            self.absorb_records(self.version, [event.record for event in new], size, None)
+
+    def absorb_records(
+        self, after: int, records: Sequence[Record[Event]], size: int, known: Any
+    ) -> None:
+        """As `absorb`, for one commit or more that are all new or all taken in already."""
+        with self.lock:
+            if records and self.version <= after:
                 self.fold(records, known)
                 self._requests |= {r.request.key: r.request for r in records if r.request}
                 self.records += records
-                self.stored_bytes += sum([each.size for each in events])
+                self.stored_bytes += size
 
     @property
     def is_unfinished(self) -> bool:

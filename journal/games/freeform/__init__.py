@@ -33,6 +33,7 @@ _STARTS = (
     "voices ",
 )
 _SEATS_SUGGESTED = 50
+_ABOUT_A_SEAT = (t.PlayerLeft, t.SeatTakenOver, t.AliasGiven)
 
 
 class Freeform(Game[FreeformTable]):
@@ -86,7 +87,7 @@ class Freeform(Game[FreeformTable]):
     def redact(self, step: Step, before: FreeformTable, seat: str | None) -> Step:
         for event in step.events:
             # The viewer may not have met this seat, if all that it did was private.
-            if isinstance(event, t.PlayerLeft | t.SeatTakenOver | t.AliasGiven):
+            if isinstance(event, _ABOUT_A_SEAT):
                 if before.off_record and fold_thing(event.seat) in before.secret_names:
                     return Step(step.id, "", "")
                 return replace(step, events=(t.PlayerArrived(event.seat), event))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from journal import limits
 from journal.engine.decider import Meaningless
@@ -53,6 +54,7 @@ def _backslashed(found: re.Match[str]) -> str:
     return found[1] or "\\" + found[0]
 
 
+@lru_cache(maxsize=1024)
 def as_name(name: str) -> str:
     printable = "".join(
         " " if unicodedata.category(each) in ("Cc", "Cs") else each for each in name[:500]

@@ -89,7 +89,7 @@ def _size(message: Message) -> int:
 
 
 def _bytes(text: str) -> int:
-    return len(text.encode(errors="replace")) + 2 * text.count("\n") + _BYTES_A_STEP
+    return len(text.encode("utf-8", "replace")) + 2 * text.count("\n") + _BYTES_A_STEP
 
 
 def is_played(options: ChatOptions) -> bool:

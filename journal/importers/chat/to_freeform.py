@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from journal import limits
 from journal.engine.decider import Move
 from journal.engine.names import GM, TABLE, fold, suggestion
-from journal.engine.source import Source
+from journal.engine.source import Source, with_source
 from journal.engine.step import Step
 from journal.engine.table.state import Table
 from journal.games import GAMES
@@ -19,7 +19,7 @@ from journal.importers.chat.message import Chat, Message, Roll
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.provenance import source_of
 from journal.logfile.entries import Entry
-from journal.session.referee import Referee, new_step_id
+from journal.session.referee import Referee
 
 _PROSE = m.Speak("narrates", by=TABLE)
 _SCENE = m.Frame(by=TABLE)
@@ -72,11 +72,11 @@ class Transcriber:
     def play(self, message: Message, number: int, referee: Referee) -> None:
         """Take its entries. A chat is mostly a few lines over and over, each decided only once."""
         for move, said in self._moves(message):
-            words = _noted(said, source := self.source(message, move.by))
-            table, count = referee.table, len(referee.steps)
+            source, table = self.source(message, move.by), referee.table
             if (known := self._decided.get(move)) and known[0] is table:
-                referee.keep(replace(known[1], id=new_step_id(), words=words, source=source), table)
+                referee.repeat(known[1], with_source(as_words(said), source), source)
                 continue
+            count = len(referee.steps)
             referee.take(entry := self._entry(number, move, said, source))
             was_played = entry.clause and len(referee.steps) > count
             if was_played and isinstance(move, m.Deed) and referee.table is table:
@@ -87,7 +87,8 @@ class Transcriber:
         return Entry.of(_FREEFORM, None if is_prose else move, as_words(words), source, number)
 
     def _moves(self, message: Message) -> Iterator[tuple[Move, str]]:
-        speaker = self.name(message.character, message.account) if message.character else TABLE
+        character = message.character
+        speaker = self.name(character, message.account) if character else TABLE
         kind, private = message.kept_as, message.private
         # Scenes and counters are public, so a private message may only tell of them.
         if message.scene:
@@ -96,7 +97,8 @@ class Transcriber:
             yield m.Show(card_name(message.card), by=speaker, private=private), message.text
         elif message.text.strip() or not (message.rolls or message.scene or message.tallies):
             yield m.Speak(MANNERS.get(kind, "notes"), by=speaker, private=private), message.text
-        for roll in map(self._fitted, message.rolls):
+        for roll in message.rolls:
+            roll = self._fitted(roll)
             by = self.name(roll.by, roll.account) if roll.by else speaker
             faces, dropped = tuple(roll.faces or ()), tuple(roll.dropped or ())
             formula = as_name(roll.formula)
@@ -111,7 +113,7 @@ class Transcriber:
     def _fitted(self, roll: Roll) -> Roll:
         """What a move cannot hold goes into the label, but for the faces of a thousand dice."""
         faces = roll.faces or []
-        if len(faces) > limits.DICE or any(abs(face) >= _LARGEST for face in faces):
+        if len(faces) > limits.DICE or (faces and max(map(abs, faces)) >= _LARGEST):
             self.chat.left_out["the faces of a huge roll"] += 1
             roll = replace(roll, faces=None, dropped=None)
         if abs(roll.total or 0) >= _LARGEST:
@@ -122,7 +124,7 @@ class Transcriber:
 
     def name(self, written: str, account: str = "") -> str:
         """Two accounts with one name stay apart, unless the archivist has named them."""
-        if (written, account) not in self._names:
+        if (name := self._names.get((written, account))) is None:
             name = self._renamed.get(fold(written), written)
             name = as_name("The GM" if fold(name) == fold(GM) else name)  # which logs reserve
             namesakes = self._accounts.setdefault(fold(name), [])
@@ -130,11 +132,7 @@ class Transcriber:
                 namesakes.append((written, account))
                 name += f" ({len(namesakes)})" * (len(namesakes) > 1)
             self._names[written, account] = name
-        return self._names[written, account]
-
-
-def _noted(words: str, source: Source | None) -> str:
-    return f"{as_words(words)} {source.note() if source else ''}".strip()
+        return name
 
 
 def described(roll: Roll) -> str:

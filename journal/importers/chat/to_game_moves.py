@@ -9,6 +9,7 @@ from journal.engine.decider import Meaningless
 from journal.engine.grammar import actor_of
 from journal.engine.line_scanner import Line, Unknown
 from journal.engine.names import closest
+from journal.engine.source import with_source
 from journal.engine.table.events import PlayerArrived
 from journal.errors import Refused
 from journal.games.freeform.kinds import PLAY
@@ -30,16 +31,17 @@ class PlayedTranscriber(Transcriber):
 
     def entries(self, message: Message, number: int, referee: Referee) -> Iterator[Entry]:
         """Each is read against the referee's table as the one before has left it."""
-        note = source.note() if (source := self.source(message)) else ""
+        game, source = referee.game, self.source(message)
         if message.scene and not message.private:
-            yield Entry(number, None, _worded(f"## {as_words(message.scene)}", note, private=False))
-        blocks = _blocks(message) or ([] if message.rolls or not note else [""])
+            yield Entry.of(game, None, f"## {as_words(message.scene)}".strip(), source, number)
+        blocks = _blocks(message) or ([] if message.rolls or not source else [""])
         private = message.private
         texts = [*blocks, *map(described, message.rolls)]
         for block, following in zip(texts, [*texts, ""][1:], strict=True):
             typed = _typed(block)
             if typed and not (problem := _problem(referee, typed)):
-                yield Entry(number, typed.clause, _worded(typed.words, note, private=private))
+                words = with_source(_hidden(typed.words) if private else typed.words, source)
+                yield Entry(number, typed.clause, words, source=source)
                 continue
             aside = message.kept_as not in PLAY or block not in blocks
             # A mention starts with an at-sign too, so only a seated name makes this a slip.
@@ -48,14 +50,14 @@ class PlayedTranscriber(Transcriber):
                 aside = True
             # A secret may have run on to the next line, so the rest of the message is hidden too.
             run_on = f"{block}\n{following}" if typed and not _typed(following) else block
-            if not private and referee.game.gives_away(run_on):
+            if not private and game.gives_away(run_on):
                 private = True
                 self.chat.warn(
                     f"message {number} may give away a secret, so its text is kept private. "
                     "To show it, amend the log and take away the %% around it"
                 )
             words = _as_table_talk(block) if aside else as_words(block)
-            yield Entry(number, None, _worded(words, note, private=private))
+            yield Entry.of(game, None, _hidden(words) if private else words, source, number)
 
 
 def players_in(messages: Sequence[Message], header: Header) -> tuple[str, ...]:
@@ -116,7 +118,5 @@ def _as_table_talk(text: str) -> str:
     return words and f"(( {words} ))"
 
 
-def _worded(words: str, note: str, *, private: bool) -> str:
-    if private and words:
-        words = f"%% {words.replace('%', '％')} %%"
-    return f"{words} {note}".strip()
+def _hidden(words: str) -> str:
+    return words and f"%% {words.replace('%', '％')} %%"
