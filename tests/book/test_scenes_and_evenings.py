@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from tests.support.web import Caller
+
 pytestmark = pytest.mark.slow
 
 
@@ -222,3 +224,16 @@ def test_a_name_that_is_only_in_the_words_brings_its_scene(run):
     assert "pike" not in run("narrative", "--campaign", "Fen", "Bartholomew").stdout
     run("link", "--campaign", "Fen", "Bartholomew", "Bart")
     assert "**Pell:** No!" in run("narrative", "--campaign", "Fen", "Bartholomew").stdout
+
+
+def test_a_link_to_one_session_learns_no_name_from_another(archive):
+    first = archive.import_log(log("One", "@Ilse says: Hm.", "@table meets 2024-03-02")).session
+    archive.import_log(log("Two", "@Queen Maud says: It was I.", played="2024-04-01"))
+    api = Caller.owning(archive)
+    api.post("/campaigns/Fen/links", {"name": "Queen Maud", "other": "Ilse"})
+    assert "**Queen Maud:** Hm." in api.get(f"/sessions/{first}/book", last=1).text
+    reader = Caller(
+        api.app, api.post("/tokens", {"role": "reader", "session": first}).json["token"]
+    )
+    assert "**Ilse:** Hm." in reader.get(f"/sessions/{first}/book").text
+    assert reader.get(f"/sessions/{first}/characters/Queen Maud/narrative").status_code == 404

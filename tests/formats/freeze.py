@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from api.tokens import Tokens
-from journal import Archive, export
+from journal import Archive, ChatOptions, export
 from journal.maintenance import backup_format
 from projections import Change, give_role, open_manuscript, rename, split, unlink
 from projections.indexes import upkeep
@@ -57,11 +57,22 @@ def lines_seen(archive, session):
     }
 
 
+def _threads():
+    said = [("11", "Isket rows out."), ("22", "Dorrin bakes."), ("11", "She dives.")]
+    posts = [
+        {"id": str(number), "channel_id": channel, "author": {"username": "ana"}, "content": words}
+        | {"timestamp": "2024-03-01T20:00:00+00:00"}
+        for number, (channel, words) in enumerate(said, 1)
+    ]
+    return json.dumps(posts).encode()
+
+
 def _fill(archive, typed):
     tower = furnish(archive)
     for log in typed:
         archive.import_log(log.read_bytes())
     archive.import_file(sample("foundry-export.txt"))
+    archive.import_file(_threads(), ChatOptions(title="Two threads"))
     archive.withdraw(tower, "By mistake")
     archive.reinstate(tower)
     retitled = export(archive.replay(tower)).replace("The Tower Block", "The Tower", 1)

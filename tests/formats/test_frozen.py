@@ -111,6 +111,14 @@ def test_a_chat_is_known_again_and_can_be_reviewed(old_archive):
     assert Caller.owning(old_archive).post(f"/sessions/{receipt.session}/review").status_code == 201
 
 
+def test_threads_stay_apart(old_archive, frozen, expected):
+    threaded = [id for id, then in expected["sessions"].items() if then["title"] == "Two threads"]
+    assert len(threaded) == (int(frozen.name) >= 3)
+    for session in threaded:
+        text = Caller.owning(old_archive).get(f"/sessions/{session}/book").text
+        assert text.index("She dives.") < text.index("Dorrin bakes.")
+
+
 def test_an_old_export_amends_its_session(old_archive, frozen, expected):
     session = expected["shared"]
     edited = (frozen / f"logs/{session}.md").read_bytes().replace(b"rooibos", b"rust")
