@@ -1,9 +1,11 @@
 """Everything that can go wrong, said so that a player understands it."""
 
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import Any, Self
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
+
+from journal.advice import Advice
 
 
 class Problem(Struct, frozen=True):
@@ -13,6 +15,11 @@ class Problem(Struct, frozen=True):
     rule: str
     message: str
     step: int | None = None
+    advice: Advice | UnsetType = UNSET  # the part of the message that a page words differently
+
+    @classmethod
+    def advising(cls, line: int | None, rule: str, cause: str, advice: Advice) -> Self:
+        return cls(line, rule, f"{cause} {advice.text}", advice=advice)
 
     def __str__(self) -> str:
         if not self.line and self.rule in ("LOG", "INPUT"):
@@ -23,6 +30,12 @@ class Problem(Struct, frozen=True):
 
 class TuonelaError(Exception):
     """The base of every error that is not a bug. Its text is meant for the user."""
+
+    advice: Advice | None = None  # the part of the text that a page words differently
+
+    def with_advice(self, advice: Advice) -> Self:
+        self.advice = advice
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave a worker whole, whatever arguments a subclass's `__init__` takes."""

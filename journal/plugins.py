@@ -1,10 +1,13 @@
 """Games, lenses, importers and book formats are found by entry points, the built-in ones too."""
 
 import logging
+import traceback
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from typing import Generic, TypeVar
+
+from journal.errors import Conflict
 
 T = TypeVar("T")
 
@@ -14,17 +17,16 @@ _log = logging.getLogger(__name__)
 class Plugins(Mapping[str, T], Generic[T]):
     """One instance of each class in a group, made when it is first asked for.
 
-    A plugin that cannot be loaded counts as not installed, so that it breaks nothing else.
+    A plugin that fails to load is left out, so that it breaks nothing else. The log says where it
+    failed, and so does whatever needed it.
     """
 
     def __init__(self, group: str) -> None:
         self._group = group
-        self._loaded: dict[str, T | None] = {}
+        self._loaded: dict[str, T | Exception] = {}
 
     def __getitem__(self, name: str) -> T:
-        if name not in self._loaded:
-            self._loaded.setdefault(name, _load(self._points[name]))
-        if (plugin := self._loaded[name]) is None:
+        if isinstance(plugin := self._load(name), Exception):
             raise KeyError(name)
         return plugin
 
@@ -39,10 +41,26 @@ class Plugins(Mapping[str, T], Generic[T]):
         """What is declared, without the cost of loading it."""
         return list(self._points)
 
-    def package(self, name: str) -> str | None:
-        """What to install in order to have this plugin."""
-        distribution = self._points[name].dist
-        return distribution.name if distribution else None
+    def why_missing(self, name: str) -> str:
+        """The end of a sentence. An error's own text may name paths, so that is only logged."""
+        if name in self._points and isinstance(error := self._load(name), Exception):
+            return f"is installed, but failed to load with {type(error).__name__}"
+        return "is not installed"
+
+    def require_loadable(self, name: str) -> None:
+        """Raise `Conflict` if it is installed but broken, before it can be taken for unknown."""
+        if name in self._points and name not in self:
+            raise Conflict(f"“{name}” {self.why_missing(name)}. Mend or upgrade its package")
+
+    def _load(self, name: str) -> T | Exception:
+        if name not in self._loaded:
+            point = self._points[name]
+            try:
+                self._loaded.setdefault(name, point.load()())
+            except Exception as error:
+                self._loaded.setdefault(name, error)
+                _log_failure(point, error)
+        return self._loaded[name]
 
     @cached_property
     def _points(self) -> dict[str, EntryPoint]:
@@ -58,10 +76,10 @@ def _installed() -> EntryPoints:
     return EntryPoints(point for group in groups for point in points.select(group=group))
 
 
-def _load(point: EntryPoint) -> T | None:
-    try:
-        plugin: T = point.load()()
-    except Exception as error:
-        _log.warning("“%s” (%s) cannot be loaded: %s", point.name, point.value, error)
-        return None
-    return plugin
+def _log_failure(point: EntryPoint, error: Exception) -> None:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    package = point.dist.name if point.dist else point.value
+    _log.warning(
+        "“%s”, of the package %s, cannot be loaded: %s: %s (%s, line %s)",
+        *(point.name, package, type(error).__name__, error, place.filename, place.lineno),
+    )

@@ -12,6 +12,7 @@ from api.cli.options import Command, json_option, open_archive, step_option, vie
 from api.cli.subjects import campaign_at, session_in, until_option
 from api.cli.terminal import show, show_json, tell
 from journal.engine.names import listed
+from journal.games import GAMES
 from projections import Campaign
 from projections.campaign.linking import ROLES
 from projections.model.player_text import plural
@@ -44,7 +45,9 @@ def campaign_(campaign: Campaign, as_json: bool) -> None:
         return
     for entry in found["sessions"]:
         cast = ", ".join(f"{each['name']} ({each['status']})" for each in entry["characters"])
-        needs = entry["needs"] and f"needs {entry['needs']}, which is not installed"
+        needs = (
+            entry["needs"] and f"needs {entry['needs']}, which {GAMES.why_missing(entry['needs'])}"
+        )
         show(f"{entry['played'] or '':10}  {entry['title']}: {needs or cast}")
     for memento in found["mementoes"]:
         ends = (

@@ -28,7 +28,9 @@ def list_(campaign: str | None, game: str | None, shelf: Shelf, as_json: bool) -
         tell("There are no such sessions. To add one: tuonela import FILE")
     for each in entries:
         notes = [each["campaign"], plural(each["steps"], "step"), "over" if each["over"] else None]
-        notes.append(each["needs"] and f"needs {each['needs']}, which is not installed")
+        notes.append(
+            each["needs"] and f"needs {each['needs']}, which {GAMES.why_missing(each['needs'])}"
+        )
         notes.append("damaged" if "damage" in each else None)
         played, about = each["played"] or "", ", ".join(filter(None, notes))
         show(f"{each['id']}  {played:10}  {each['game']:8}  {each['title']} ({about})")

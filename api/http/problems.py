@@ -60,6 +60,9 @@ def describe(error: Exception) -> dict[str, Any]:
         detail = "This is a fault in Tuonela."
     title = HTTP_STATUS_CODES[status]
     body = {"type": "about:blank", "title": title, "status": status, "detail": detail}
+    advice = error.advice if isinstance(error, errors.TuonelaError) else None
+    if advice := advice or (problems[0].advice if problems and len(problems) == 1 else None):
+        body["advice"] = advice
     if isinstance(error, errors.Refused) and error.warnings:
         body["warnings"] = error.warnings
     return body if problems is None else body | {"errors": problems}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from journal.advice import advise
 from journal.commands.amend_steps import Proposal, ProposedStep, entry_of, named
 from journal.errors import Conflict, Problem, refusal
 from journal.logfile.alignment import align, is_rewording
@@ -12,14 +13,17 @@ from journal.session.aggregate import Session
 from journal.session.purged import is_gap, predates_a_purge, purged_steps
 from journal.session.replay import Replay
 
-_AGAIN = "Export the session again and edit that copy, or pass --force (?force=true) to go ahead."
+
+def _stale(cause: str) -> Conflict:
+    advice = advise("stale_copy")
+    return Conflict(f"{cause}. {advice.text}").with_advice(advice)
 
 
 def from_log(session: Session, log: Log, *, force: bool) -> Proposal:
     latest = session.latest
     _check_it_is_this_session(session, log, force=force)
     if not force and _would_undo_a_purge(session, log):
-        raise Conflict(f"This copy may hold a passage that has since been purged. {_AGAIN}")
+        raise _stale("This copy may hold a passage that has since been purged")
     warnings = list(log.warnings)
     if not force and (copy := log.stamp.exported_at) and log.stamp.id == session.id:
         wanted = _aligned_as_a_copy(session, copy, log.entries)
@@ -108,7 +112,7 @@ def _check_no_amendment_is_undone(
     )
     if undone or revived or header != latest.header != base.header:
         what = named(latest, undone) if undone else "a removed step" if revived else "the header"
-        raise Conflict(f"This copy is stale, and would undo a later amendment to {what}. {_AGAIN}")
+        raise _stale(f"This copy is stale, and would undo a later amendment to {what}")
 
 
 def _keeping_later_moves(
@@ -150,6 +154,4 @@ def _check_no_later_move_is_dropped(session: Session, wanted: list[ProposedStep]
         i for i in range(reached + 1, len(latest.steps)) if latest.steps[i].id in session.live
     ]
     if dropped:
-        raise Conflict(
-            f"This log would drop what was recorded last: {named(latest, dropped)}. {_AGAIN}"
-        )
+        raise _stale(f"This log would drop what was recorded last: {named(latest, dropped)}")

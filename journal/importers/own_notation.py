@@ -3,9 +3,10 @@
 import re
 from functools import cache
 
+from journal.advice import advise
 from journal.commands.import_log import header_from
 from journal.engine.names import closest
-from journal.errors import refusal
+from journal.errors import Problem, Refused
 from journal.games import GAMES
 from journal.importers.chat.options import ChatOptions
 from journal.importers.importer import Export
@@ -44,10 +45,11 @@ def read_own(export: Export, options: ChatOptions) -> Log:
     check_size(len(export.data))
     text, guesses = read_text(export.data, export.encoding)
     if not options.names_game or (GAMES[options.game].has_seats and not options.players):
-        raise refusal(
+        cause = (
             "this has moves, so the log must start with a header: a line of ---, then title:, "
-            "game: and players:, then --- again. Or give --game and --players"
+            "game: and players:, then --- again."
         )
+        raise Refused([Problem.advising(1, "LOG", cause, advise("name_game"))])
     texts = {"title": options.title or export.title or "Untitled", "game": options.game}
     lists = {"players": options.players, "house rules": options.house_rules}
     header = header_from({**texts, **lists, "campaign": options.campaign})

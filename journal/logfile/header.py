@@ -8,6 +8,7 @@ from uuid import UUID
 from msgspec import Struct
 
 from journal import limits
+from journal.advice import advise
 from journal.engine.dates import read_date
 from journal.engine.decider import Meaningless
 from journal.engine.game import Game
@@ -110,9 +111,8 @@ def read_header(
                     message = "this language is not known; give its code, such as fi or pt-BR"
                     warnings.append(Problem(field.line, "LOG", message))
             elif key in _OF_A_BOOK:
-                where = "it goes in the front matter of the book's draft (tuonela draft)"
-                message = f"“{field.name}” is kept but not read; {where}"
-                warnings.append(Problem(field.line, "LOG", message))
+                cause = f"“{field.name}” is kept but not read;"
+                warnings.append(Problem.advising(field.line, "LOG", cause, advise("front_matter")))
             elif (guess := closest(key, _READERS)) and abs(len(guess) - len(key)) < 3:
                 message = f"“{field.name}” is kept but not read; did you mean “{guess}”?"
                 warnings.append(Problem(field.line, "LOG", message))
@@ -172,7 +172,8 @@ def _title(field: Field, read: Callable[[Field], str] = Field.text) -> str:
 
 
 def _game(field: Field) -> str:
-    if (name := fold(field.link())) not in GAMES:
+    GAMES.require_loadable(name := fold(field.link()))
+    if name not in GAMES:
         raise Meaningless(f"there is no game called “{field.text()[:60]}”{suggestion(name, GAMES)}")
     return name
 

@@ -1,22 +1,27 @@
-// The journal's messages advise the command line. On a page, the advice names the page's controls.
+// What the pages advise, by the codes in journal/advice.py. The server's wording names commands and flags.
 const OPTIONS = "under “Options” on the Import page";
-const ADVICE = [
-  [/Or give --game and --players/, `Or choose the game and the players ${OPTIONS}`],
-  [/with --rename "(.*)"/, `as “$1” ${OPTIONS}`],
-  [/use --rename "(.*)"/, `write “$1” ${OPTIONS}`],
-  [/with --dates dmy \(day first\) or --dates mdy \(month first\)/, "with “Day first” or “Month first”"],
-  [/Name them with “tuonela rename”/, `Rename them ${OPTIONS}`],
-  [/run “tuonela review”/, "chosen “Mark as reviewed” under “More”"],
-  [/, or name its encoding with --encoding \(over HTTP, with charset=\)/, ""],
-  [
-    /Export the session again and edit that copy, or pass --force \(\?force=true\) to go ahead\./,
-    "Your draft is kept.",
-  ],
-  [/: tuonela amend \S+ FILE --reason TEXT/, ": choose “Amend the stored session”"],
-  [/“tuonela reinstate \S+”/, "“Reinstate”, under “More” on its page,"],
-  [/ \(tuonela draft\)/, ", or on the page “Edit the book”"],
-  [/ \(--as-played, or \?as_played=true\)/, ""],
-  [/--as-played keeps/, "Keeping it as played allows"],
-];
+const REVIEW = "“Mark as reviewed” under “More”";
 
-export const forThePage = (message) => ADVICE.reduce((text, [said, instead]) => text.replace(said, instead), message);
+const WORDING = {
+  amend_instead: () => "choose “Amend the stored session”",
+  as_played: () => "If the table really played it this way, keep it as played: a broken rule is then flagged.",
+  choose_dates: () => "import it with “Day first” or “Month first”",
+  correct_name: ({ name, correct }) => `if so, write “${name}=${correct}” ${OPTIONS}`,
+  encoding: () => "save it as UTF-8",
+  front_matter: () => "it goes in the front matter of the book's draft, or on the page “Edit the book”",
+  mend_line: () => "Keeping it as played allows broken rules, but a line that cannot be read must be mended.",
+  name_game: () => `Or choose the game and the players ${OPTIONS}`,
+  name_speaker: ({ name }) => `name them as “${name}=NAME” ${OPTIONS}`,
+  name_speakers: ({ name }) => `give each one as “${name}=NAME” ${OPTIONS}`,
+  name_users: () => `Rename them ${OPTIONS}, or import the world's folder, which has their names`,
+  reinstate: () => "“Reinstate”, under “More” on its page, brings it back",
+  review: () => `All of it is private until you have read it through and chosen ${REVIEW}`,
+  review_added: () => `If readers may see it, choose ${REVIEW}`,
+  stale_copy: () => "Your draft is kept.",
+};
+
+/** A problem's message, with the pages' wording of its advice in place of the server's. */
+export function forThePage(message, advice) {
+  const word = WORDING[advice?.code];
+  return word ? message.replace(advice.text, () => word(advice.parameters)) : message;
+}

@@ -24,9 +24,9 @@ addEventListener(
  * Resolves to {ok, status, data, headers}. A status of 0 means that no answer came.
  * @param {string} method
  * @param {string} path
- * @param {{body?: any, query?: any, headers?: Record<string, string>, writes?: boolean}} options
+ * @param {{body?: any, query?: any, headers?: Record<string, string>, signal?: AbortSignal, writes?: boolean}} options
  */
-export async function call(method, path, { body, query, headers, writes = method !== "GET" } = {}) {
+export async function call(method, path, { body, query, headers, signal, writes = method !== "GET" } = {}) {
   clickActed ||= writes;
   const raw = body instanceof Blob || body instanceof FormData;
   const type = body instanceof FormData ? {} : { "Content-Type": raw ? "text/markdown" : "application/json" };
@@ -35,10 +35,10 @@ export async function call(method, path, { body, query, headers, writes = method
       method,
       body: raw ? body : JSON.stringify(body),
       headers: { "X-Tuonela": "1", ...type, ...headers },
-      signal: raw ? undefined : AbortSignal.timeout(60000),
+      signal: raw ? signal : AbortSignal.timeout(60000),
     });
     const data = response.status === 204 ? null : await response.json();
-    if (data?.detail) data.detail = forThePage(data.detail);
+    if (data?.detail) data.detail = forThePage(data.detail, data.advice);
     if (response.status === 401)
       data.detail = "You are signed out, or your link was revoked. Nothing you typed is lost.";
     return { ok: response.ok, status: response.status, data, headers: response.headers };
@@ -80,7 +80,7 @@ export function problemList(problems, className, textarea, { steps = false } = {
     alike.get(key).push(each);
   }
   const items = [...alike.values()].map((same) => {
-    const [{ rule, message }] = same;
+    const [{ rule, message, advice }] = same;
     const lines = textarea
       ? places(
           "",
@@ -102,7 +102,7 @@ export function problemList(problems, className, textarea, { steps = false } = {
       ...lines,
       ...(numbers.length ? [...numbers, "· "] : []),
       ...cited,
-      forThePage(message),
+      forThePage(message, advice),
     );
   });
   return make("ul", {}, ...items);

@@ -1,6 +1,6 @@
 import { keepDraft, leaveFor, make, onSubmit, report, root } from "./api.js";
 import { failure, findings, receipt, verdict } from "./import_report.js";
-import { sendFile } from "./job.js";
+import { collectFile, Job, sendFile } from "./job.js";
 import { namesIn } from "./names.js";
 import { offerReread } from "./reread.js";
 
@@ -73,10 +73,11 @@ function uploads() {
   return [{ body, query: [...options(), ["together", "true"]] }];
 }
 
-/** Files of one program settle each other's dates, as they do on the command line. */
+/** Files of one program settle each other's dates, as they do on the command line. Resolves to any cancellation. */
 async function settleDates(all) {
   for (const upload of all.filter(({ body }) => !dating.has(body))) {
-    const { ok, data } = await sendFile("/checks", upload, show);
+    const { ok, data, cancelled } = await sendFile("/checks", upload, show);
+    if (cancelled) return data;
     if (ok) dating.set(upload.body, data.dates);
   }
   const found = all.map(({ body }) => dating.get(body) ?? {});
@@ -90,7 +91,7 @@ async function settleDates(all) {
 
 /** If a date could be two, a button for each order, which checks again. */
 function offerDates({ errors, warnings }) {
-  if (![...(errors ?? []), ...(warnings ?? [])].some(({ message }) => message?.includes("--dates dmy"))) return "";
+  if (![...(errors ?? []), ...(warnings ?? [])].some(({ advice }) => advice?.code === "choose_dates")) return "";
   const button = (order, label) =>
     make("button", { value: "check", className: "plain", onclick: () => (dates.value = order) }, label);
   return make("p", {}, button("dmy", "Day first"), " ", button("mdy", "Month first"));
@@ -117,8 +118,8 @@ function offerBoth(original, canImport) {
 async function send(upload, action, textarea, showJob) {
   // Only what can be shown here could be offered as an amendment instead.
   if (action === "check" || (action === "import" && textarea?.value)) {
-    const { ok, data } = await sendFile("/checks", upload, showJob);
-    if (!ok) return { parts: failure(data, textarea) };
+    const { ok, data, cancelled } = await sendFile("/checks", upload, showJob);
+    if (!ok) return { parts: failure(data, textarea), cancelled };
     if (data.edited_copy_of && textarea)
       return { parts: [...findings(data, textarea), offerBoth(data.edited_copy_of, data.ok)] };
     if (action === "check" || !data.ok)
@@ -131,8 +132,8 @@ async function send(upload, action, textarea, showJob) {
         ],
       };
   }
-  const { ok, data } = await sendFile("/sessions", upload, showJob);
-  if (!ok) return { parts: [...failure(data, textarea), offerDates(data)] };
+  const { ok, data, cancelled } = await sendFile("/sessions", upload, showJob);
+  if (!ok) return { parts: [...failure(data, textarea), offerDates(data)], cancelled };
   forgetDraft();
   const plain = data.created && !data.warnings.length && !data.speakers;
   return {
@@ -158,18 +159,48 @@ async function submit(action) {
       return show(...failure({ detail: `${each.name} has changed since you chose it. Choose it again.` }));
   }
   const all = uploads();
-  if (all.length > 1 && !dates.value) await settleDates(all);
+  const cancellation = all.length > 1 && !dates.value && (await settleDates(all));
+  if (cancellation) return show(...failure(cancellation));
   const shown = [];
   for (const [done, upload] of all.entries()) {
     const which = all.length > 1 ? [make("h2", {}, `${upload.body.name} (${done + 1} of ${all.length})`)] : [];
     const showJob = (element) => show(...shown, ...which, element);
-    const { parts, opens } = await send(upload, action, all.length === 1 ? text : null, showJob);
+    const about = { name: upload.body.name ?? name, unsent: all.length - done - 1 };
+    const { parts, opens, cancelled } = await send(
+      { ...upload, about },
+      action,
+      all.length === 1 ? text : null,
+      showJob,
+    );
     if (opens && all.length === 1) return leaveFor(`${root}/sessions/${opens}`);
     shown.push(...(all.length > 1 ? [make("h2", {}, upload.body.name)] : []), ...parts);
+    if (cancelled) break;
   }
   show(...shown);
 }
 
+/** What became of a file that was sent before this page was loaded. The page no longer has the file. */
+function outcome({ ok, data }, { path, unsent, dryRun }) {
+  const rest = unsent
+    ? make("p", {}, `Files that were not sent: ${unsent}. Choose them all again; none is doubled.`)
+    : "";
+  if (!ok) return [...failure(data), rest];
+  if (path === "/checks") return [...findings(data), verdict(data), make("p", {}, "Choose it again to import it.")];
+  if (dryRun) return [make("p", {}, "Nothing was stored. Choose the file again to see what would change.")];
+  return [...findings(data), receipt(data), rest];
+}
+
+async function pickUpJobs() {
+  for (const { job, about } of await Job.unfinished()) {
+    const heading = about.name ? make("h2", {}, about.name) : "";
+    const place = make("div", {}, heading, job.element);
+    document.getElementById("problems").append(place);
+    place.scrollIntoView({ block: "nearest" });
+    collectFile(job).then((answer) => place.replaceChildren(heading, ...outcome(answer, about)));
+  }
+}
+
+pickUpJobs();
 onSubmit(form, submit);
 text.addEventListener("input", () => (chosen = []));
 together.addEventListener("change", () => chosen.length && submit("check"));

@@ -1,54 +1,160 @@
-// A long request: showing how far it has come, and sending it again while the server's queue is full.
+// A long request, as a job: its progress, cancelling it, and picking it up after the page was closed.
 import { call, make, newKey } from "./api.js";
 
-const POLL_MS = 600;
+const POLL_MS = 400;
+const STORED = "job ";
+// Each character's Export page differs only in its query.
+const thisPage = `${location.pathname} ${new URLSearchParams(location.search).get("character") ?? ""}`;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const waiting = (place) => (place === 1 ? "Waiting: yours is next" : `Waiting behind ${place - 1} more`);
 
-/** `element` shows its progress. It says `first` until the server has more to tell. */
-export function newJob(first) {
-  const key = newKey();
-  const words = make("span", {}, first);
-  const bar = make("progress", { ariaLabel: "Progress" });
-  const figure = make("span", { ariaHidden: "true" }); // or a screen reader would say each one
+/** Storage may be full or forbidden. A job then lasts only as long as its page. */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
 
-  function say(text, percent = null) {
-    if (words.textContent !== text) words.textContent = text;
-    if (percent === null) bar.removeAttribute("value");
-    else bar.value = percent / 100;
-    figure.textContent = percent === null ? "" : `${percent}%`;
+export class Job {
+  #words = make("span", {});
+  #bar = make("progress", { ariaLabel: "Progress" });
+  #figure = make("span", { ariaHidden: "true" }); // or a screen reader would say each one
+  #stop = new AbortController();
+
+  /** `element` shows its progress. It says `first` until the server has more to tell. */
+  constructor(first, key = newKey()) {
+    this.key = key;
+    this.signal = this.#stop.signal;
+    const cancel = make("button", { type: "button", className: "quiet", onclick: () => this.#cancel() }, "Cancel");
+    this.element = make("p", { className: "job" }, this.#bar, this.#words, this.#figure, cancel);
+    this.#say(first);
+  }
+
+  /** The jobs that were left on this page and that the server still has, each with what `run` was told `about` it. */
+  static async unfinished() {
+    const found = [];
+    for (const [name, value] of withStorage(Object.entries) ?? []) {
+      const stored = name.startsWith(STORED) && JSON.parse(value);
+      if (stored.page !== thisPage) continue;
+      const job = new Job("Picking it up again", name.slice(STORED.length));
+      const { ok, data } = await job.#ask("GET");
+      if (ok && !data.length) job.#forget();
+      else found.push({ job, about: stored.about });
+    }
+    return found;
+  }
+
+  /**
+   * `send` makes the request, with the headers that it is given and this job's key. `fetchResult`
+   * asks for /jobs/result. Resolves to what either of them answers, or to null if it is cancelled.
+   */
+  async run(send, fetchResult, about) {
+    if (about) withStorage((all) => all.setItem(STORED + this.key, JSON.stringify({ page: thisPage, about })));
+    const answer = await this.#whenThereIsRoom(() => send({ Prefer: "respond-async" }));
+    if (answer?.status === 202) return this.collect(fetchResult);
+    if (answer?.status) this.#forget(); // with no answer at all, the page may only be closing
+    return answer;
+  }
+
+  /** Makes a request that waits for its own answer. */
+  wait(send) {
+    return this.#whenThereIsRoom(() => send({}));
+  }
+
+  /** Waits for a job that has been started. */
+  async collect(fetchResult) {
+    while (!this.signal.aborted && (await this.#isUnfinished())) await pause(POLL_MS);
+    return this.signal.aborted ? null : fetchResult();
+  }
+
+  /** Call this once the result has been used, so that neither the server nor the browser keeps it. */
+  async close() {
+    if (withStorage((all) => all.getItem(STORED + this.key))) await this.#ask("DELETE");
+    this.#forget();
+  }
+
+  async #whenThereIsRoom(send) {
+    while (!this.signal.aborted) {
+      const answer = await this.#following(send());
+      if (answer?.headers?.get("Tuonela-Queue") !== "full") return this.signal.aborted ? null : answer;
+      this.#say("The server is busy. This will start when there is room");
+      await pause(1000 * answer.headers.get("Retry-After"));
+    }
+    return null;
   }
 
   /** Shows what the server says of it, until `work` is settled. */
-  async function follow(work) {
+  async #following(work) {
     let going = true;
     (async () => {
       for (await pause(POLL_MS); going; await pause(POLL_MS)) {
-        const { ok, data } = await call("GET", "/jobs", { query: { job: key } });
-        const [now] = going && ok ? data : [];
-        if (now) say(now.place ? waiting(now.place) : now.stage, now.percent);
+        const { ok, data } = await this.#ask("GET");
+        if (going && ok && data.length) this.#show(data.at(-1));
       }
     })();
     return work.finally(() => (going = false));
   }
 
-  /** `send` makes the request with this job's key, and resolves to something with `headers`. */
-  async function run(send) {
-    for (;;) {
-      const answer = await follow(send(key));
-      if (answer.headers?.get("Tuonela-Queue") !== "full") return answer;
-      say("The server is busy. This will start when there is room");
-      await pause(1000 * answer.headers.get("Retry-After"));
+  async #isUnfinished() {
+    const { ok, status, data } = await this.#ask("GET");
+    if (status === 0 || status >= 500) {
+      this.#say("The server cannot be reached. Trying again");
+      return true;
     }
+    const latest = ok && data.at(-1);
+    if (latest) this.#show(latest);
+    return ["waiting", "running"].includes(latest?.state);
   }
 
-  return { key, follow, run, element: make("p", { className: "job" }, bar, words, figure) };
+  #ask(method) {
+    return call(method, "/jobs", { query: { job: this.key }, writes: false });
+  }
+
+  #cancel() {
+    this.#stop.abort();
+    this.#forget();
+    this.#ask("DELETE");
+  }
+
+  #forget() {
+    withStorage((all) => all.removeItem(STORED + this.key));
+  }
+
+  #show({ stage, percent, place }) {
+    this.#say(place ? waiting(place) : stage, percent);
+  }
+
+  #say(text, percent = null) {
+    if (this.#words.textContent !== text) this.#words.textContent = text;
+    if (percent === null) this.#bar.removeAttribute("value");
+    else this.#bar.value = percent / 100;
+    this.#figure.textContent = percent === null ? "" : `${percent}%`;
+  }
+}
+
+const CANCELLED = {
+  ok: false,
+  cancelled: true,
+  data: { detail: "Cancelled. If any of it was stored first, importing it again does not double it." },
+};
+const jsonResult = (job) => () => call("GET", "/jobs/result", { query: { job: job.key } });
+
+async function closed(job, answer) {
+  if (answer?.status) await job.close();
+  return answer ?? CANCELLED;
 }
 
 /** Sends a file to be imported or checked. `show` is handed the element with its progress. */
-export function sendFile(path, { body, query }, show) {
-  const job = newJob("Sending the file");
+export async function sendFile(path, { body, query, about = {} }, show) {
+  const job = new Job("Sending the file");
   show(job.element);
-  return job.run((key) => call("POST", path, { body, query: [...query, ["job", key]] }));
+  const send = (headers) =>
+    call("POST", path, { body, query: [...query, ["job", job.key]], headers, signal: job.signal });
+  return closed(job, await job.run(send, jsonResult(job), { path, ...about }));
 }
+
+/** The answer to a file that was sent before the page was loaded. */
+export const collectFile = async (job) => closed(job, await job.collect(jsonResult(job)));

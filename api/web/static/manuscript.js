@@ -1,7 +1,7 @@
 // Editing a book. The server draws every line; this sends changes, and fetches the page again.
 import { targetOf } from "./api.js";
 import { ends, extendTo, focusLine, lineAt, lineCalled, lines, makeCurrent, select, tick } from "./manuscript_lines.js";
-import { base64, deliver, keep, kept, post, say } from "./manuscript_outbox.js";
+import { base64, keep, kept, outbox, say } from "./manuscript_state.js";
 
 const byId = (id) => document.getElementById(id);
 const writing = byId("writing");
@@ -69,10 +69,10 @@ async function send(leaf, body, about) {
   busy = true;
   lock();
   try {
-    if (leaf) post(leaf, await body(), about);
-    const { done, clears, line } = kept.pending;
-    const { ok, status, data } = await deliver();
-    kept.pending = null;
+    if (leaf) outbox.add({ leaf, body: await body(), ...about });
+    say("Saving…");
+    const { ok, status, data, item } = await outbox.deliverNext();
+    const { done, clears, line } = item;
     if (ok && clears) kept[clears] = clears === "matter" ? {} : null;
     if (ok) kept.run = null;
     keep();
@@ -242,4 +242,4 @@ addEventListener("submit", (event) => {
 show();
 if (kept.draft) text.focus();
 else focusLine(lineCalled(decodeURIComponent(location.hash.slice(1))));
-if (kept.pending) send();
+if (outbox.length) send();

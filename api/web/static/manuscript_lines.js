@@ -1,5 +1,5 @@
 // Moving among a book's lines, and selecting a run of them, which may cross pages.
-import { keep, kept } from "./manuscript_outbox.js";
+import { keep, kept } from "./manuscript_state.js";
 
 export const lines = () => [...document.querySelectorAll("#lines > li")];
 export const lineAt = (element) => element?.closest("#lines > li");

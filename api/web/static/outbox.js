@@ -1,36 +1,62 @@
-// Lines on their way to the server. They go in order, and outlast a reload.
-import { newKey } from "./api.js";
-import { deliver, seenAs, session } from "./live_table.js";
+// Writes on their way to the server. Each is sent again, with the same key, until it is answered.
+import { call, make, newKey, report } from "./api.js";
 
-/**
- * Gives a function that sends a line. `onRefused` gets the problem, the move, and the texts that
- * were waiting behind it, which are not sent since they may rest on it.
- */
-export function openOutbox({ onStored, onRefused }) {
-  const name = `outbox ${session}`;
-  const waiting = [JSON.parse(sessionStorage.getItem(name)) ?? []].flat();
-  const save = () => sessionStorage.setItem(name, JSON.stringify(waiting));
+const RETRY_MS = 1500;
+const NOT_YET = [0, 502, 503, 504, 507];
 
-  async function sendAll() {
-    while (waiting.length) {
-      const [move] = waiting;
-      const query = { as_played: move.asPlayed, ...seenAs };
-      const { ok, data } = await deliver("/moves", { body: { text: move.text }, query }, move.key);
-      const behind = waiting.splice(0, ok ? 1 : Infinity).slice(1);
-      save();
-      if (ok) onStored(data);
-      else
-        onRefused(
-          data,
-          move,
-          behind.map(({ text }) => text),
-        );
+/** Resolves once the write is stored or refused. While it waits, the page says why, and shows `text`. */
+export async function deliver({ path, text = "", headers = {}, ...options }, key = newKey()) {
+  for (;;) {
+    const answer = await call("POST", path, { ...options, headers: { "Idempotency-Key": key, ...headers } });
+    if (!NOT_YET.includes(answer.status)) return answer;
+    const cause =
+      answer.status === 507
+        ? "The server’s disk is full. This will be recorded, once, when there is room."
+        : "No connection. This will be recorded, once, when it is back.";
+    report(make("p", {}, `Not saved yet. ${cause}`), text && make("p", { className: "line" }, text));
+    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+  }
+}
+
+/** Items that go in order, and outlast a reload. `requestFor` makes of each what `deliver` takes. */
+export class Outbox {
+  #name;
+  #requestFor;
+  #items = [];
+
+  constructor(name, requestFor) {
+    this.#name = `outbox ${name}`;
+    this.#requestFor = requestFor;
+    try {
+      this.#items = JSON.parse(sessionStorage.getItem(this.#name)) ?? [];
+    } catch {
+      // Storage is forbidden, so nothing was kept.
     }
   }
 
-  sendAll();
-  return ({ text, asPlayed = false }) => {
-    if (waiting.push({ text, asPlayed, key: newKey() }) === 1) sendAll();
-    save();
-  };
+  get length() {
+    return this.#items.length;
+  }
+
+  add(item) {
+    this.#items.push({ ...item, key: newKey() });
+    this.#save();
+  }
+
+  /** The answer, with its `item`. After a refusal, the items behind it are `dropped`, since they may rest on it. */
+  async deliverNext() {
+    const [item] = this.#items;
+    const answer = await deliver(this.#requestFor(item), item.key);
+    const dropped = this.#items.splice(0, answer.ok ? 1 : Infinity).slice(1);
+    this.#save();
+    return { ...answer, item, dropped };
+  }
+
+  #save() {
+    try {
+      sessionStorage.setItem(this.#name, JSON.stringify(this.#items));
+    } catch {
+      // A picture may not fit. The page itself still has it.
+    }
+  }
 }

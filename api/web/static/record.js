@@ -1,26 +1,35 @@
 // What can be done to a session from its replay page: record, undo and mark.
-import {
-  call,
-  isGameRule,
-  keepDraft,
-  make,
-  newKey,
-  onPress,
-  onSubmit,
-  problemList,
-  report,
-  reportFailure,
-} from "./api.js";
-import { atTheEnd, board, deliver, element, seenAs, session } from "./live_table.js";
-import { openOutbox } from "./outbox.js";
+import { call, isGameRule, keepDraft, make, onPress, onSubmit, problemList, report, reportFailure } from "./api.js";
+import { atTheEnd, board, element, seenAs, session } from "./live_table.js";
+import { deliver, Outbox } from "./outbox.js";
 import { startPointing } from "./pointing.js";
 import { startSuggesting } from "./suggestions.js";
 
 function startRecorder(form) {
   const entry = element("entry");
   const mayBreak = Boolean(element("undo"));
-  const send = openOutbox({ onStored, onRefused });
+  const outbox = new Outbox(session, ({ text, asPlayed }) => ({
+    path: `${session}/moves`,
+    body: { text },
+    query: { as_played: asPlayed, ...seenAs },
+    text,
+  }));
+  sendAll();
   keepDraft(entry, `draft ${session}`);
+
+  function send({ text, asPlayed = false }) {
+    outbox.add({ text, asPlayed });
+    if (outbox.length === 1) sendAll();
+  }
+
+  async function sendAll() {
+    while (outbox.length) {
+      const { ok, data, item, dropped } = await outbox.deliverNext();
+      const behind = dropped.map(({ text }) => text);
+      if (ok) onStored(data);
+      else onRefused(data, item, behind);
+    }
+  }
 
   function type(text) {
     entry.value = text;
@@ -79,7 +88,11 @@ async function undo() {
   }
   // If-Match, so that this undoes the step on the screen and not someone's newer one.
   const { revision, step } = board.dataset;
-  const { ok, data } = await deliver("/undo", { body: {}, headers: { "If-Match": `"${revision}.${step}"` } }, newKey());
+  const { ok, data } = await deliver({
+    path: `${session}/undo`,
+    body: {},
+    headers: { "If-Match": `"${revision}.${step}"` },
+  });
   board.dispatchEvent(new Event("recorded"));
   if (!ok) return reportFailure(data);
   // The reply is an archivist's, so the steps are read again through the eyes that the page has.
@@ -113,7 +126,7 @@ function startMarking(form) {
   onSubmit(form, async () => {
     const kind = form.elements.kind.value;
     const body = { reason: `Marked as ${kind}`, edits: [{ step: current().id, kind }] };
-    const { ok, data } = await deliver("/amendments", { body }, newKey());
+    const { ok, data } = await deliver({ path: `${session}/amendments`, body });
     if (ok) report();
     else reportFailure(data);
   });

@@ -15,7 +15,11 @@ export function offerReread({ body, query }) {
     );
 
   async function reread(dryRun) {
-    const again = { body, query: [...query, ["reread", true], ["dry_run", dryRun]] };
+    const again = {
+      body,
+      query: [...query, ["reread", true], ["dry_run", dryRun]],
+      about: { name: body.name, dryRun },
+    };
     const { ok, data } = await sendFile("/sessions", again, (element) => place.replaceChildren(element));
     if (!ok) return place.replaceChildren(...failure(data));
     const changed = data.amendments.filter(changesAnything);

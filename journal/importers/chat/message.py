@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from journal import limits
+from journal.advice import Advice
 from journal.errors import Problem, Refused, refusal
 from journal.games.freeform.kinds import Kind
 
@@ -146,6 +147,10 @@ class Chat:
     def warn(self, message: str, line: int | None = None) -> None:
         if len(self.warnings) < limits.PROBLEMS:
             self.warnings.append(Problem(line, "CHAT", message))
+
+    def advise(self, cause: str, advice: Advice) -> None:
+        if len(self.warnings) < limits.PROBLEMS:
+            self.warnings.append(Problem.advising(None, "CHAT", cause, advice))
 
     def could_not_read(self, what: str, where: str) -> None:
         self.unreadable += 1

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from journal.advice import advise
 from journal.games.freeform.kinds import PLAY, Kind
 from journal.importers.chat.languages import keep_to_speakers
 from journal.importers.chat.message import Chat, Message
@@ -49,10 +50,10 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
         chat.messages += messages
     if campaign.may_show_whispers:
         chat.marks_secrets = False
-        chat.warn(
+        chat.advise(
             "this log's theme gives whispers the colour of speech, so any that a player sent to "
-            "the GM look like speech. All of it is private until you have read it through and "
-            "run “tuonela review”"
+            "the GM look like speech.",
+            advise("review"),
         )
     return chat
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec import Raw, Struct, field
 
+from journal.advice import advise
 from journal.errors import Refused
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, malformed
@@ -127,9 +128,9 @@ def _filled(
         else:
             message.speaker, message.nameless = message.account, True
     if unnamed := sorted({each.account for each in chat.messages if each.nameless}):
-        chat.warn(
-            f"some speakers have only a user's id, such as “{unnamed[0][:40]}”. Name them with "
-            "“tuonela rename”, or import the world's folder, which has their names"
+        chat.advise(
+            f"some speakers have only a user's id, such as “{unnamed[0][:40]}”.",
+            advise("name_users"),
         )
     return chat
 

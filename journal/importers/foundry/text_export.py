@@ -2,6 +2,7 @@
 
 import re
 
+from journal.advice import advise
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, Roll, cut_off, without_annotations
 from journal.importers.foundry.content import Content, percentile, title_of
@@ -34,9 +35,10 @@ _SENTENCE_END = tuple('.!?…,:;"”*。！？')
 
 def read(data: bytes, order: DateOrder | None) -> Chat:
     chat = Chat("foundry-txt", "foundry-txt", marks_secrets=False)
-    chat.warn(
+    chat.advise(
         "Foundry's text export cannot mark secrets: whispers and blind rolls look like any other "
-        "message. All of it is private until you have read it through and run “tuonela review”"
+        "message.",
+        advise("review"),
     )
     check_count(data.count(_SEPARATOR.encode()))
     check_density(data, b"\n\r", bytes_each=4)

@@ -7,6 +7,7 @@ from datetime import datetime, time, timedelta
 from hashlib import sha256
 from itertools import pairwise
 
+from journal.advice import advise
 from journal.commands.edited_copies import TEXT_CHAT
 from journal.engine.names import fold
 from journal.games.freeform.kinds import Kind
@@ -91,15 +92,13 @@ def read(text: str, dialect: Dialect, export: Export) -> Chat:
     has_number = _NUMBER_IN_TITLE.search(export.title or "")
     chat.title = export.title if export.title and not has_number else f"{dialect.label} chat"
     if any(message.speaker == "You" for message in chat.messages):
-        chat.warn('whoever kept this log is called “You”; name them with --rename "You=NAME"')
+        chat.advise("whoever kept this log is called “You”;", advise("name_speaker", name="You"))
     return chat
 
 
 def hold_for_review(chat: Chat, cause: str) -> None:
     chat.marks_secrets = False
-    chat.warn(
-        f"{cause}. All of it is private until you have read it through and run “tuonela review”"
-    )
+    chat.advise(f"{cause}.", advise("review"))
 
 
 class _Reader:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from rapidfuzz.distance import OSA
 
 from journal import limits
+from journal.advice import advise
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat
 from journal.importers.transcripts.cues import Cue, is_numbered
@@ -194,10 +195,11 @@ def _is_slip(rare: str, usual: str) -> bool:
 
 def warn_of_names(counts: Counter[str], chat: Chat) -> None:
     if numbered := sorted(filter(is_numbered, counts)):
-        chat.warn(f'the speakers have no names; give each one with --rename "{numbered[0]}=NAME"')
+        chat.advise("the speakers have no names;", advise("name_speakers", name=numbered[0]))
     named = [each for each in counts.most_common(limits.NAMES) if not is_numbered(each[0])]
     for rare, count in named:
         for usual, often in named:
             if often >= 20 * count and _is_slip(rare, usual):
-                chat.warn(f'“{rare}” may be misspelt; if so, use --rename "{rare}={usual}"')
+                advice = advise("correct_name", name=rare, correct=usual)
+                chat.advise(f"“{rare}” may be misspelt;", advice)
                 break

@@ -1,0 +1,216 @@
+"""Jobs that outlive their requests, on two real servers of one archive."""
+
+import os
+import signal
+from contextlib import contextmanager
+from io import BytesIO
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+
+from journal import Archive
+from tests.http.test_access import LOG, token
+from tests.support.server import Server, until
+from tests.support.web import Caller
+
+pytestmark = pytest.mark.slow
+
+ASYNC = {"Prefer": "respond-async"}
+_numbers = count()
+
+
+@pytest.fixture(
+    scope="module", params=["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)]
+)
+def servers(request, tmp_path_factory):
+    if request.param == "sqlite":
+        database = str(tmp_path_factory.mktemp("jobs") / "archive.db")
+    else:
+        database = request.getfixturevalue("cluster").create_database()
+    with (
+        Archive(database) as archive,
+        Server(database, "--workers", "1") as first,
+        Server(database) as second,
+    ):
+        yield SimpleNamespace(first=first, second=second, archive=archive, database=database)
+
+
+@pytest.fixture
+def table(servers):
+    """A campaign of its own, with a reader."""
+    api, name = Caller.owning(servers.archive), f"Table{next(_numbers)}"
+    session = api.imported(LOG.format(title=name))
+    reader = {"Authorization": f"Bearer {token(api, 'reader', campaign=name)}"}
+    book = f"/campaigns/{name}/book"
+    return SimpleNamespace(
+        **vars(servers), api=api, name=name, session=session, reader=reader, book=book
+    )
+
+
+def start(table, path, caller=None, method="GET", **options):
+    accepted = table.first.request(method, path, ASYNC | (caller or {}), **options)
+    assert accepted.status_code == 202, accepted.text
+    assert accepted.headers["Location"] == f"/api/v1/jobs/result?job={accepted.json()['job']}"
+    return accepted.json()["job"]
+
+
+def states(server, key, caller=None):
+    return [job["state"] for job in server.request("GET", f"/jobs?job={key}", caller).json()]
+
+
+def result(table, key, caller=None):
+    """As the other server gives it."""
+
+    def ask():
+        answer = table.second.request("GET", f"/jobs/result?job={key}", caller)
+        return answer.status_code != 202 and [answer]
+
+    return until(ask)[0]
+
+
+def rows(table):
+    return [dict(row) for row in table.archive.database.query("SELECT * FROM jobs")]
+
+
+def age_jobs(table, seconds):
+    with table.archive.database.transaction() as sql:
+        sql.run("UPDATE jobs SET updated = updated - ?", seconds)
+
+
+@contextmanager
+def held_worker(table):
+    assert table.first.request("GET", table.book).status_code == 200
+    [worker] = table.first.workers()
+    os.kill(worker, signal.SIGSTOP)
+    try:
+        yield worker
+    finally:
+        if worker in table.first.workers():
+            os.kill(worker, signal.SIGCONT)
+
+
+def test_another_server_gives_the_answer_that_waiting_would_have(table):
+    for path in (table.book, f"{table.book}?scenes=9-2", f"{table.session}/book?format=epub"):
+        later, waited = result(table, start(table, path)), table.first.request("GET", path)
+        assert (later.status_code, later.content) == (waited.status_code, waited.content)
+        for header in ("Content-Type", "Content-Disposition", "ETag"):
+            assert later.headers.get(header) == waited.headers.get(header)
+
+
+def test_a_big_import_outlives_its_request(table):
+    log = LOG.format(title=f"Big {table.name}") + f"\nWind.{' ' * 1_000}\n" * 1_100
+    key = start(table, "/sessions?job=mine", method="POST", data=log.encode())
+    stored = result(table, key)
+    assert (key, stored.status_code, states(table.second, key)) == ("mine", 201, ["done"])
+    path = stored.headers["Location"].removeprefix("/api/v1")
+    assert table.api.get(f"{path}/log").text.count("Wind.") == 1_100
+
+
+def test_a_job_is_cancelled_at_another_server_and_the_next_goes_on(table):
+    log = LOG.format(title="Never") + f"\nWind.{' ' * 1_000}\n" * 1_100
+    with held_worker(table) as worker:
+        doomed = start(table, "/sessions", method="POST", data=log.encode())
+        behind = start(table, table.book)
+        assert states(table.second, doomed) + states(table.second, behind) == ["running", "waiting"]
+        assert table.second.request("DELETE", f"/jobs?job={doomed}").status_code == 204
+        assert result(table, behind).status_code == 200
+        assert worker not in table.first.workers()
+    assert result(table, doomed).status_code == 404
+    assert table.api.get("/sessions", campaign="Never").json == []
+
+
+def test_a_result_is_only_its_own_callers_and_not_after_revocation(table):
+    issued = table.api.post("/tokens", {"role": "archivist", "campaign": table.name}).json
+    other = token(table.api, "reader", campaign=table.name)
+    browser = table.api.app.test_client()
+    for secret in (issued["token"], other):
+        browser.get(f"/signin?token={secret}")
+    cookie = {"Authorization": None, "Cookie": f"tuonela={browser.get_cookie('tuonela').value}"}
+    key = start(table, f"/campaigns/{table.name}/draft", cookie)
+    assert result(table, key, cookie).status_code == 200
+    for stranger in (None, table.reader, {"Authorization": f"Bearer {issued['token']}"}):
+        table.second.request("DELETE", f"/jobs?job={key}", stranger)
+        assert result(table, key, stranger).status_code == 404
+    assert result(table, key, cookie).status_code == 200
+    table.api.request("DELETE", f"/tokens/{issued['id']}")
+    assert result(table, key, cookie).status_code == 404  # though its other link still works
+
+
+def test_a_result_outlasts_a_move_but_not_the_hiding_of_words(table):
+    key = start(table, table.book, table.reader)
+    assert "Dust." in result(table, key, table.reader).text
+    assert (
+        table.api.post(f"{table.session}/moves", {"text": "@Amir plays 9h red"}).status_code == 201
+    )
+    assert result(table, key, table.reader).status_code == 200
+    steps = table.api.get(f"{table.session}/steps").json
+    [dust] = (step["id"] for step in steps if "Dust." in step["text"])
+    amendment = {"reason": "Private", "edits": [{"step": dust, "text": "%% Dust. %%"}]}
+    assert table.api.post(f"{table.session}/amendments", amendment).status_code == 201
+    assert result(table, key, table.reader).status_code == 410
+
+
+def test_a_result_is_not_backed_up_and_a_purge_erases_it(table):
+    key = start(table, table.book)
+    assert result(table, key).status_code == 200
+    table.archive.backup(backup := BytesIO())
+    assert not any(row["ticket"].encode() in backup.getvalue() for row in rows(table))
+    table.archive.purge(table.session.removeprefix("/sessions/"))
+    assert {row["result"] for row in rows(table)} == {None}
+    assert result(table, key).status_code == 410
+
+
+def test_a_result_expires_and_one_link_keeps_only_a_few(table):
+    keys = []
+    for _ in range(9):
+        keys.append(start(table, table.book, table.reader))
+        assert result(table, keys[-1], table.reader).status_code == 200
+    assert [result(table, key, table.reader).status_code for key in keys[:2]] == [404, 200]
+    age_jobs(table, 24 * 3600)
+    assert result(table, keys[-1], table.reader).status_code == 404
+    table.archive.jobs.remove_expired()
+    assert rows(table) == []
+
+
+def test_a_book_is_still_made_when_the_table_cannot_be_written(table):
+    refuse = {
+        "sqlite": ["CREATE TRIGGER no_room BEFORE INSERT ON jobs BEGIN SELECT full_disk(); END"],
+        "postgres": [
+            "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql"
+            " AS 'BEGIN RAISE disk_full; END'",
+            "CREATE TRIGGER no_room BEFORE INSERT ON jobs EXECUTE FUNCTION no_room()",
+        ],
+    }
+    allow = {"sqlite": "DROP TRIGGER no_room", "postgres": "DROP FUNCTION no_room CASCADE"}
+    database = table.archive.database
+    with database.transaction() as sql:
+        for statement in refuse[database.dialect]:
+            sql.run(statement)
+    try:
+        answer = table.first.request("GET", f"{table.book}?job=mine", ASYNC)
+    finally:
+        with database.transaction() as sql:
+            sql.run(allow[database.dialect])
+    assert (answer.status_code, "Dust." in answer.text) == (200, True)
+
+
+def test_a_job_whose_server_stops_or_dies_has_failed(table):
+    with held_worker(table):
+        key = start(table, table.book)
+        table.first.process.terminate()
+        assert table.first.process.wait(30) == 0
+    assert states(table.second, key) == ["failed"]
+    table.first.kill()
+    table.first.start()
+
+    with held_worker(table) as worker:
+        key = start(table, table.book)
+        table.first.kill()
+        os.kill(worker, signal.SIGKILL)
+    assert states(table.second, key) == ["running"]
+    age_jobs(table, 61)
+    assert states(table.second, key) == ["failed"]
+    lost = result(table, key)
+    assert (lost.status_code, "safe to try again" in lost.json()["detail"]) == (500, True)
+    table.first.start()

@@ -1,0 +1,88 @@
+"""The Export and Import pages pick a job up again, even from another server."""
+
+import os
+import signal
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.campaigns import freeform, play
+from tests.support.server import Server, until
+
+
+@pytest.fixture(scope="module")
+def busy(site):
+    """A second server of the site's archive."""
+    play(site.archive, freeform("Ford", 1, "@Bram says: I wade in.", campaign="Later"))
+    with Server(site.archive.location, "--workers", "1") as server:
+        yield server
+
+
+@contextmanager
+def sent_to(page, server):
+    """As a load balancer might, with that server's worker held still."""
+    assert server.request("GET", "/campaigns/Later/book").status_code == 200
+    [worker] = server.workers()
+    os.kill(worker, signal.SIGSTOP)
+
+    def forward(route):
+        address = f"{server.url}/{route.request.url.split('/', 3)[3]}"
+        route.fulfill(response=route.fetch(url=address))
+
+    page.route(lambda url: "job=" in url and "/jobs" not in url, forward)
+    try:
+        yield lambda: os.kill(worker, signal.SIGCONT)
+    finally:
+        if worker in server.workers():
+            os.kill(worker, signal.SIGCONT)
+
+
+def reopened(page):
+    address, tab = page.url, page.context.new_page()
+    page.close()
+    tab.goto(address)
+    return tab
+
+
+def test_a_book_is_saved_after_its_tab_was_closed(window, audit, site, busy):
+    page = window("/campaigns/Later/export")
+    expect(page.get_by_role("status")).not_to_be_empty()
+    with sent_to(page, busy) as release:
+        with page.expect_response(lambda response: response.status == 202):
+            page.get_by_role("button", name="Markdown").click()
+        with page.expect_response(lambda response: response.status == 202):
+            page.get_by_role("link", name="Website").click()
+        page = reopened(page)
+        book, website = page.locator("#jobs .job"), page.locator(".downloads .job")
+        expect(book).to_contain_text("MarkdownStarting")
+        expect(website).to_contain_text("Waiting: yours is next")
+        audit(page)
+        page.screenshot(path="/tmp/jobs-export.png", full_page=True)
+        website.get_by_role("button", name="Cancel").click()
+        with page.expect_download() as download:
+            release()
+    assert b"I wade in" in download.value.path().read_bytes()
+    expect(page.locator(".job")).to_have_count(0)
+    until(lambda: not site.archive.database.query("SELECT 1 FROM jobs"))
+
+
+def test_an_import_is_reported_after_a_reload_with_the_pages_own_advice(window, busy):
+    lines = (
+        f"[12:{n // 60 % 60:02}:{n % 60:02}] <You> Line {n}.{' Rain.' * 40}" for n in range(900)
+    )
+    page = window("/import")
+    page.locator("[name=text]").fill("\n".join(lines))
+    with sent_to(page, busy) as release:
+        page.route("**/checks?*", lambda route: route.fulfill(json={"ok": True}))
+        with page.expect_response(lambda response: response.status == 202):
+            page.get_by_role("button", name="Import", exact=True).click()
+        page.reload()
+        expect(page.locator(".job")).to_contain_text("Starting")
+        release()
+        report = page.locator("#problems")
+        expect(report).to_contain_text("Imported: ")
+    expect(report).to_contain_text("name them as “You=NAME” under “Options”")
+    page.screenshot(path="/tmp/jobs-import.png", full_page=True)
+    page.reload()
+    expect(report).to_be_empty()
