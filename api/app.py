@@ -31,25 +31,15 @@ _HEADERS = {
 }
 
 
-class _Application(Flask):
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A worker that is sent the application makes its own, once, to draw pages with."""
-        return _worker_application, (self.extensions["tuonela"].archive,)
-
-
-@cache
-def _worker_application(archive: Archive) -> Flask:
-    return create_app(archive)
-
-
 def create_app(
     archive: Archive, owner_token: str | None = None, *, jobs: JobRunner | None = None
 ) -> Flask:
     """Without `jobs`, long requests are answered in their own threads, like any other."""
-    app = _Application(__name__, static_folder=None)
+    app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
     app.extensions["tuonela"] = Services.of(archive, owner_token)
     app.extensions["jobs"] = jobs
+    app.extensions["app_for_jobs"] = _app_for_jobs
     app.before_request(_start_afresh)
     app.before_request(_guard_the_api)
     openapi.mount(app)
@@ -64,6 +54,12 @@ def create_app(
     for kind in (Exception, HTTPException):
         app.register_error_handler(kind, _explain)
     return app
+
+
+@cache
+def _app_for_jobs(archive: Archive) -> Flask:
+    """An application cannot be sent to a worker, so each makes its own to draw pages with."""
+    return create_app(archive)
 
 
 def _is_api() -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from io import BytesIO
 from shutil import copyfileobj
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any, Self, TypeVar, cast
+from typing import IO, Any, Self, TypeVar
 
 from flask import Flask, Response, current_app, g, request, url_for
 from flask_smorest import Blueprint
@@ -24,7 +24,7 @@ from api.http.request_fields import about, short
 from api.http.respond import reply
 from api.jobs import Job, JobRunner
 from api.tokens import digest_of
-from journal import NotFound
+from journal import Archive, NotFound
 from journal.archive import ORPHANED, JobStatus
 from journal.progress import Stages, unreported
 from projections.indexes.follower import behind
@@ -194,20 +194,21 @@ def are_small(uploads: list[Upload]) -> bool:
 class _Caller:
     """What a job knows of whoever asked for it."""
 
-    app: Flask
+    app_for: Callable[[Archive], Flask]
     access: Access
     root_url: str
     method: str
 
     @classmethod
     def of_request(cls) -> Self:
-        app = cast(Any, current_app)._get_current_object()
-        return cls(app, access(), request.root_url, request.method)
+        app_for = current_app.extensions["app_for_jobs"]
+        return cls(app_for, access(), request.root_url, request.method)
 
     @contextmanager
     def context(self) -> Iterator[None]:
         """An empty request, since Flask needs one to make addresses and draw templates."""
-        with self.app.test_request_context(base_url=self.root_url, method=self.method):
+        app = self.app_for(self.access.archive)
+        with app.test_request_context(base_url=self.root_url, method=self.method):
             g.access = self.access
             yield
 
@@ -220,7 +221,7 @@ def _call_as(caller: _Caller, function: Callable[[Stages], T], stage: Stages) ->
 def _answer(caller: _Caller, function: Callable[[Stages], Response], stage: Stages) -> Answer:
     with caller.context():
         behind.set(False)  # a worker does many jobs
-        return _parts(caller.app.process_response(function(stage)))
+        return _parts(current_app.process_response(function(stage)))
 
 
 def _parts(response: Response) -> Answer:

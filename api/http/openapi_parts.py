@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
+from journal.advice import Advice
 from journal.errors import Problem
 
 REPLY_TYPE = "x-reply-type"
@@ -41,3 +42,4 @@ class ProblemDetails(TypedDict):
     detail: str
     errors: NotRequired[list[Problem]]
     warnings: NotRequired[list[Problem]]
+    advice: NotRequired[Advice]

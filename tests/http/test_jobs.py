@@ -151,11 +151,13 @@ def test_a_result_outlasts_a_move_but_not_the_hiding_of_words(table):
     assert result(table, key, table.reader).status_code == 410
 
 
-def test_a_result_is_not_backed_up_and_a_purge_erases_it(table):
+def test_a_result_is_not_backed_up_and_a_purge_erases_it(table, tmp_path):
     key = start(table, table.book)
     assert result(table, key).status_code == 200
-    table.archive.backup(backup := BytesIO())
-    assert not any(row["ticket"].encode() in backup.getvalue() for row in rows(table))
+    table.archive.back_up(backup := BytesIO())
+    with Archive(tmp_path / "restored.db") as restored:
+        restored.restore(BytesIO(backup.getvalue()))
+        assert restored.database.query("SELECT * FROM jobs") == []
     table.archive.purge(table.session.removeprefix("/sessions/"))
     assert {row["result"] for row in rows(table)} == {None}
     assert result(table, key).status_code == 410

@@ -58,7 +58,6 @@ def test_a_book_is_saved_after_its_tab_was_closed(window, audit, site, busy):
         expect(book).to_contain_text("MarkdownStarting")
         expect(website).to_contain_text("Waiting: yours is next")
         audit(page)
-        page.screenshot(path="/tmp/jobs-export.png", full_page=True)
         website.get_by_role("button", name="Cancel").click()
         with page.expect_download() as download:
             release()
@@ -83,6 +82,5 @@ def test_an_import_is_reported_after_a_reload_with_the_pages_own_advice(window, 
         report = page.locator("#problems")
         expect(report).to_contain_text("Imported: ")
     expect(report).to_contain_text("name them as “You=NAME” under “Options”")
-    page.screenshot(path="/tmp/jobs-import.png", full_page=True)
     page.reload()
     expect(report).to_be_empty()
