@@ -23,6 +23,10 @@ WORDING = {
     "name_users": (
         "Name them with “tuonela rename”, or import the world's folder, which has their names"
     ),
+    "preview_amendment": (
+        "If you have not corrected it, see what would change: "
+        "tuonela amend {session} FILE --reason TEXT --dry-run"
+    ),
     "reinstate": "“tuonela reinstate {session}” brings it back",
     "review": "All of it is private until you have read it through and run “tuonela review”",
     "review_added": "If readers may see it, run “tuonela review SESSION”",

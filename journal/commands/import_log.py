@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from journal import limits
+from journal.advice import advise
 from journal.commands import edited_copies
 from journal.errors import NotFound, Problem, Refused
 from journal.logfile.cleaning import clean
@@ -63,15 +64,17 @@ class EditedExport(Refused):
     """The log names a stored session, and differs from it."""
 
     def __init__(self, original: Session, error: Refused | None = None) -> None:
-        advice = (
+        advice = advise("amend_instead", session=original.id)
+        message = (
             f"This is an edited export of “{original.latest.header.title}”. To correct that "
-            f"session, amend it: tuonela amend {original.id} FILE --reason TEXT. To keep this as a "
-            "separate session, delete its “id:” line."
+            f"session, amend it: {advice.text}. To keep this as a separate session, delete its "
+            "“id:” line."
         )
         if error:
-            super().__init__(error.problems, f"{error.hint} {advice}".strip())
+            super().__init__(error.problems, f"{error.hint} {message}".strip())
         else:
-            super().__init__([Problem(1, "LOG", advice)])
+            super().__init__([Problem(1, "LOG", message, advice=advice)])
+        self.advice = advice
         self.session = original.id
 
 
@@ -115,8 +118,10 @@ def examine(
         return checked
     digest = checked.digest
     if twin := original if original and original.digest == digest else _twin(sessions, checked):
-        hint = f"that session is withdrawn; “tuonela reinstate {twin.id}” brings it back"
-        warnings = [*checked.warnings, *[Problem(None, "LOG", hint)] * twin.withdrawn]
+        warnings = [*checked.warnings]
+        if twin.withdrawn:
+            advice = advise("reinstate", session=twin.id)
+            warnings.append(Problem.advising(None, "LOG", "that session is withdrawn;", advice))
         return Checked(checked.replay, warnings, stored_in=twin.id)
     if original:
         raise EditedExport(original)
@@ -188,11 +193,9 @@ def _as_once_read(sessions: Sessions, log: Log) -> Checked | None:
         return None
     if not (twin := _twin(sessions, checked)):
         return None
-    message = (
-        "an earlier Tuonela stored this log, and read this line differently. If you have not "
-        f"corrected it, see what would change: tuonela amend {twin.id} FILE --reason TEXT --dry-run"
-    )
-    warnings = [Problem(line, "LOG", message) for line in lines[: limits.PROBLEMS]]
+    cause = "an earlier Tuonela stored this log, and read this line differently."
+    advice = advise("preview_amendment", session=twin.id)
+    warnings = [Problem.advising(line, "LOG", cause, advice) for line in lines[: limits.PROBLEMS]]
     return Checked(checked.replay, warnings, stored_in=twin.id)
 
 

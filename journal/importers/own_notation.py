@@ -28,7 +28,7 @@ def names_our_game(export: Export) -> bool:
         return False
     opening = "\n".join(export.head.splitlines()[:_HEADER_LINES])
     found = _GAME_LINE.search(opening)
-    return bool(found and (closest(found[1], GAMES) or _AT_LINE.search(export.head)))
+    return bool(found and (closest(found[1], GAMES.names) or _AT_LINE.search(export.head)))
 
 
 def has_moves(export: Export) -> bool:

@@ -2,12 +2,12 @@
 
 import json
 
-from journal.errors import Problem, refusal
+from journal.advice import advise
+from journal.errors import Problem, Refused, refusal
 
 # Other old encodings cannot be told apart in a log's few names, so the archivist names them.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_RESAVE = "save it as UTF-8, or name its encoding with --encoding (over HTTP, with charset=)"
-_GUESSED = f"this is not UTF-8, and was read as Windows-1252; if letters look wrong, {_RESAVE}"
+_GUESSED = "this is not UTF-8, and was read as Windows-1252; if letters look wrong,"
 
 
 def _encoding_of(data: bytes) -> str:
@@ -29,10 +29,11 @@ def decode(data: bytes, named: str | None = None) -> tuple[str, list[Problem]]:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise refusal(f"this line is not {named or 'UTF-8'} text; {_RESAVE}", line) from None
+        cause = f"this line is not {named or 'UTF-8'} text;"
+        raise Refused([Problem.advising(line, "LOG", cause, advise("encoding"))]) from None
     except (LookupError, ValueError):
         raise refusal(f"“{encoding}” is not a text encoding that fits this file") from None
     if named or found != "cp1252":
         return text, []
     line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-    return text, [Problem(line, "LOG", _GUESSED)]
+    return text, [Problem.advising(line, "LOG", _GUESSED, advise("encoding"))]

@@ -3,7 +3,6 @@
 import os
 import signal
 from contextlib import contextmanager
-from io import BytesIO
 from itertools import count
 from types import SimpleNamespace
 
@@ -154,9 +153,10 @@ def test_a_result_outlasts_a_move_but_not_the_hiding_of_words(table):
 def test_a_result_is_not_backed_up_and_a_purge_erases_it(table, tmp_path):
     key = start(table, table.book)
     assert result(table, key).status_code == 200
-    table.archive.back_up(backup := BytesIO())
+    with (backup := tmp_path / "backup").open("wb") as file:
+        table.archive.back_up(file)
     with Archive(tmp_path / "restored.db") as restored:
-        restored.restore(BytesIO(backup.getvalue()))
+        restored.restore(backup)
         assert restored.database.query("SELECT * FROM jobs") == []
     table.archive.purge(table.session.removeprefix("/sessions/"))
     assert {row["result"] for row in rows(table)} == {None}

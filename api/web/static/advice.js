@@ -14,6 +14,7 @@ const WORDING = {
   name_speaker: ({ name }) => `name them as “${name}=NAME” ${OPTIONS}`,
   name_speakers: ({ name }) => `give each one as “${name}=NAME” ${OPTIONS}`,
   name_users: () => `Rename them ${OPTIONS}, or import the world's folder, which has their names`,
+  preview_amendment: () => "If you have not corrected it, amend its session from this log",
   reinstate: () => "“Reinstate”, under “More” on its page, brings it back",
   review: () => `All of it is private until you have read it through and chosen ${REVIEW}`,
   review_added: () => `If readers may see it, choose ${REVIEW}`,

@@ -185,7 +185,8 @@ function outcome({ ok, data }, { path, unsent, dryRun }) {
     ? make("p", {}, `Files that were not sent: ${unsent}. Choose them all again; none is doubled.`)
     : "";
   if (!ok) return [...failure(data), rest];
-  if (path === "/checks") return [...findings(data), verdict(data), make("p", {}, "It was only checked, and is not stored yet.")];
+  if (path === "/checks")
+    return [...findings(data), verdict(data), make("p", {}, "It was only checked, and is not stored yet.")];
   if (dryRun) return [make("p", {}, "Nothing was stored. Choose the file again to see what would change.")];
   forgetDraft();
   return [...findings(data), receipt(data), rest];

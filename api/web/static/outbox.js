@@ -1,7 +1,7 @@
 // Writes on their way to the server. Each is sent again, with the same key, until it is answered.
 import { call, make, newKey, report } from "./api.js";
 
-const RETRY_MS = 1500;
+const RETRY_MS = 3000;
 const NOT_YET = [0, 502, 503, 504, 507];
 
 /** Resolves once the write is stored or refused. While it waits, the page says why, and shows `text`. */
@@ -14,7 +14,10 @@ export async function deliver({ path, text = "", headers = {}, ...options }, key
         ? "The server’s disk is full. This will be recorded, once, when there is room."
         : "No connection. This will be recorded, once, when it is back.";
     report(make("p", {}, `Not saved yet. ${cause}`), text && make("p", { className: "line" }, text));
-    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    await new Promise((resume) => {
+      setTimeout(resume, RETRY_MS);
+      addEventListener("online", resume, { once: true });
+    });
   }
 }
 

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from journal import limits
 from journal.advice import Advice
@@ -144,13 +144,14 @@ class Chat:
     shows_deletions: bool = False  # authors can delete messages, and the file leaves no others out
     _seen: Counter[str] = field(default_factory=Counter)
 
-    def warn(self, message: str, line: int | None = None) -> None:
+    def warn(
+        self, message: str, line: int | None = None, advice: Advice | UnsetType = UNSET
+    ) -> None:
         if len(self.warnings) < limits.PROBLEMS:
-            self.warnings.append(Problem(line, "CHAT", message))
+            self.warnings.append(Problem(line, "CHAT", message, advice=advice))
 
     def advise(self, cause: str, advice: Advice) -> None:
-        if len(self.warnings) < limits.PROBLEMS:
-            self.warnings.append(Problem.advising(None, "CHAT", cause, advice))
+        self.warn(f"{cause} {advice.text}", None, advice)
 
     def could_not_read(self, what: str, where: str) -> None:
         self.unreadable += 1
