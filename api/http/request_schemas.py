@@ -161,11 +161,16 @@ class NewSplit(Schema):
 
 class Unlinking(Schema):
     name = short(required=True)
+    player = short(metadata=about("Take back only that this player plays `name`"))
 
 
 class NewRole(Schema):
     name = short(required=True)
     role = one_of(*linking.ROLES, required=True)
+    of = short(metadata=about("The player's character, who need not be known yet"))
+    session = short(metadata=about("The character is played from this session on"))
+    step = StepField()
+    on = fields.Date(metadata=about("Or from the first evening on or after this day"))
 
 
 class PhotographQuery(Schema):

@@ -54,6 +54,24 @@ class Named(Mark):
     said: bool = True
 
 
+@dataclass(frozen=True)
+class Person(Mark):
+    """This field of an event holds the name of a seat, a player or a character, or several."""
+
+
+@dataclass(frozen=True)
+class Thing(Mark):
+    """This field of an event holds the name of an object, or of an event that is told of."""
+
+
+Holds = type[Person | Thing] | None
+
+# Fields that usually hold words or a game's own terms, which a name may happen to match.
+_NOT_NAMES = frozenset(
+    {"text", "when", "reason", "how", "manner", "status", "about", "trait", "pronoun", "what"}
+)
+
+
 class HidesMove(Mark):
     """If this field is true, only the audience sees the move. Off the record, no viewer does.
 
@@ -120,6 +138,21 @@ def shown(fact: S, *, in_audience: bool, off_record: bool) -> S | None:
 @cache
 def named_fields(kind: type[Struct]) -> tuple[tuple[str, Named], ...]:
     return tuple((field, mark) for field, mark in marks_of(kind) if isinstance(mark, Named))
+
+
+@cache
+def name_fields(kind: type[Struct], game: tuple[type[Struct], ...]) -> list[tuple[str, Holds]]:
+    """An event's fields that hold a `Person` or a `Thing`, given all the events of its game.
+
+    If a game marks none, any field of its own events may hold either.
+    """
+
+    def marked(kind: type[Struct]) -> list[tuple[str, Holds]]:
+        return [(field, type(m)) for field, m in marks_of(kind) if isinstance(m, Person | Thing)]
+
+    if kind not in game or any(map(marked, game)):
+        return marked(kind)
+    return [(field, None) for field in kind.__struct_fields__ if field not in _NOT_NAMES]
 
 
 def without_names(event: S, is_secret: Callable[[str, Named], bool]) -> S | None:

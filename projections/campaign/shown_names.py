@@ -1,59 +1,78 @@
 """A session retold under the names that its campaign shows. The players' words stay as typed."""
 
-from typing import Any, TypeVar
+from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from journal.engine.table.events import BreachFlagged, DoubtRaised
+from journal.campaign.events import Sort
+from journal.engine.decider import Event
+from journal.engine.game import TABLE_TALK
+from journal.engine.marks import Holds, Person, Thing, name_fields
+from journal.engine.step import Step, stored
+from journal.engine.table import events as t
 from journal.session.replay import Replay
 from projections.campaign.identities import Identities
 
-S = TypeVar("S", bound=Struct)
-
-# Fields that hold words or a game's own terms, which a name may happen to match.
-_NOT_NAMES = frozenset(
-    {"text", "when", "reason", "how", "manner", "status", "about", "trait", "pronoun", "what"}
-)
+_SORTS: dict[Holds, Sort] = {Person: "character", Thing: "object"}
 
 
 def under_shown_names(replay: Replay, identities: Identities) -> Replay:
-    """Names that were linked within the session become one."""
-    shown = _Names(replay.session, identities)
-    steps = [
-        replace(step, events=tuple(map(shown.within, step.events)))
-        for step in replay.steps[: replay.step]
-    ]
-    if not shown.changed:
+    """Linked names become one, and what a player does in the story becomes her character's."""
+    names = _Names(replay, identities)
+    steps = [names.in_step(step, n) for n, step in enumerate(replay.steps[: replay.step], 1)]
+    players = tuple(names.shown(player, Person) for player in replay.header.players)
+    if not names.changed:
         return replay
-    header = replace(replay.header, players=tuple(map(shown.name, replay.header.players)))
+    header = replace(replay.header, players=players)
     empty = replace(Replay.empty(replay.session, header, replay.revision), viewer=replay.viewer)
     return empty.extended(steps)
 
 
 class _Names:
-    def __init__(self, session: str, identities: Identities) -> None:
+    def __init__(self, replay: Replay, identities: Identities) -> None:
         self.changed = False
-        self._session = session
-        self._identities = identities
+        self._session, self._game, self._identities = replay.session, replay.game, identities
 
-    def name(self, own: str) -> str:
-        """One that is both a character's and an object's is left alone."""
-        meant = (self._identities.meant(s, self._session, own) for s in ("character", "object"))
-        names = {each.name for each in meant if each}
+    def shown(self, own: str, holds: Holds, step: int | None = None) -> str:
+        """With a `step`, a player gives way to her character.
+
+        Where it is not said what a field `holds`, a name that is two things' is left alone.
+        """
+        sorts = [_SORTS[holds]] if holds else _SORTS.values()
+        meant = [who for sort in sorts if (who := self._identities.meant(sort, self._session, own))]
+        if step and len(meant) == 1 and meant[0].characters:
+            meant = [self._identities.speaker(self._session, own, step)]
+        names = {who.name for who in meant}
         shown = names.pop() if len(names) == 1 else own
         self.changed |= shown != own
         return shown
 
-    def within(self, event: S) -> S:
-        fields = (each for each in event.__struct_fields__ if each not in _NOT_NAMES)
-        values = {field: self._value(getattr(event, field)) for field in fields}
-        if isinstance(event, DoubtRaised | BreachFlagged) and ":" in (event.about or ""):
+    def in_step(self, step: Step, number: int) -> Step:
+        is_talk = self._game.kind_of(step) == TABLE_TALK
+        is_story = not is_talk and not (step.events and isinstance(step.events[0], t.TableEvent))
+        when = number if is_story else None
+        events = tuple(self._in_event(event, when) for event in step.events)
+        match events:
+            case [t.PlayerLeft(seat) | t.SeatTakenOver(seat) | t.AliasGiven(seat), *_]:
+                # All her earlier lines may now be her character's, so that she has no seat.
+                events = events if self._game.has_seats else (t.PlayerArrived(seat), *events)
+        if events == step.events:
+            return step
+        if step.move and (move := self._game.move_of(step)):
+            step = replace(step, move=stored(replace(move, by=self.shown(move.by, Person, when))))
+        return replace(step, events=events)
+
+    def _in_event(self, event: Event, step: int | None) -> Event:
+        values = {
+            field: self._in_value(getattr(event, field), holds, step)
+            for field, holds in name_fields(type(event), self._game.events)
+        }
+        if isinstance(event, t.DoubtRaised | t.BreachFlagged) and ":" in (event.about or ""):
             aspect, _, whose = str(event.about).partition(":")
-            values["about"] = f"{aspect}:{self.name(whose)}"
+            values["about"] = f"{aspect}:{self.shown(whose, None)}"
         return replace(event, **values)
 
-    def _value(self, value: Any) -> Any:
+    def _in_value(self, value: Any, holds: Holds, step: int | None) -> Any:
         if isinstance(value, tuple):
-            return tuple(map(self._value, value))
-        return self.name(value) if type(value) is str else value
+            return tuple(self._in_value(item, holds, step) for item in value)
+        return self.shown(value, holds, step) if type(value) is str else value

@@ -10,7 +10,8 @@ document
 
 for (const form of [...document.forms].filter((form) => form.dataset.path)) {
   onSubmit(form, async () => {
-    const { ok, data } = await call("POST", form.dataset.path, { body: Object.fromEntries(new FormData(form)) });
+    const filled = [...new FormData(form)].filter(([, value]) => value !== "");
+    const { ok, data } = await call("POST", form.dataset.path, { body: Object.fromEntries(filled) });
     if (ok) return location.reload();
     (form.closest("li, .matches > div") ?? form).after(document.getElementById("problems"));
     reportFailure(data);

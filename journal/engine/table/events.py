@@ -1,7 +1,7 @@
 from typing import Annotated, Literal
 
 from journal.engine.decider import Event, Worded
-from journal.engine.marks import Named
+from journal.engine.marks import Named, Person, Thing
 
 
 class TableEvent(Event, frozen=True):
@@ -10,34 +10,34 @@ class TableEvent(Event, frozen=True):
 
 class PlayerArrived(TableEvent, frozen=True):
     topic = "table.player_arrived"
-    seat: str
+    seat: Annotated[str, Person()]
 
 
 class PlayerLeft(TableEvent, frozen=True):
     topic = "table.player_left"
-    seat: str
+    seat: Annotated[str, Person()]
 
 
 class SeatTakenOver(TableEvent, frozen=True):
     topic = "table.seat_taken_over"
-    seat: str
-    player: str
+    seat: Annotated[str, Person()]
+    player: Annotated[str, Person()]
 
 
 class CharacterNamed(TableEvent, frozen=True):
     """A new `seat` means that `player` now has a second character."""
 
     topic = "table.character_named"
-    seat: str
-    player: str
-    name: str
+    seat: Annotated[str, Person()]
+    player: Annotated[str, Person()]
+    name: Annotated[str, Person()]
     pronoun: str | None
 
 
 class AliasGiven(TableEvent, frozen=True):
     topic = "table.alias_given"
-    seat: str
-    alias: Annotated[str, Named()]
+    seat: Annotated[str, Person()]
+    alias: Annotated[str, Named(), Person()]
 
 
 class EveningBegan(TableEvent, frozen=True):
@@ -66,8 +66,8 @@ class AccountGiven(Worded, frozen=True):
     """What someone says of an object, or how they remember an event."""
 
     topic = "table.account_given"
-    seat: Annotated[str, Named()]
-    subject: Annotated[str, Named()]
+    seat: Annotated[str, Named(), Person()]
+    subject: Annotated[str, Named(), Thing()]
     about: Literal["object", "event"]
 
 
@@ -78,8 +78,8 @@ class AccountBelieved(Event, frozen=True):
     """
 
     topic = "table.account_believed"
-    seat: Annotated[str, Named()]
-    subject: Annotated[str, Named()]
+    seat: Annotated[str, Named(), Person()]
+    subject: Annotated[str, Named(), Thing()]
 
 
 class DoubtRaised(TableEvent, frozen=True):

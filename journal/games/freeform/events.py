@@ -3,12 +3,12 @@
 from typing import Annotated
 
 from journal.engine.decider import Event, Worded
-from journal.engine.marks import HidesMove, Named, OffRecord
+from journal.engine.marks import HidesMove, Named, OffRecord, Person, Thing
 from journal.games.freeform.moves import Manner
 
 
 class Done(Event, frozen=True):
-    seat: Annotated[str | None, Named()]
+    seat: Annotated[str | None, Named(), Person()]
     private: Annotated[bool, HidesMove()]
 
 
@@ -55,24 +55,24 @@ class PartVoiced(Event, frozen=True):
     """Lending a voice puts nobody in the scene, so it takes no seat."""
 
     topic = "freeform.part_voiced"
-    player: Annotated[str, Named()]
-    part: Annotated[str, Named()]
+    player: Annotated[str, Named(), Person()]
+    part: Annotated[str, Named(), Person()]
 
 
 class ItemTransferred(Event, frozen=True):
     topic = "freeform.item_transferred"
-    item: Annotated[str, Named()]
-    giver: Annotated[str | None, Named(instead=None, said=False)]
-    holder: Annotated[str | None, Named()]
+    item: Annotated[str, Named(), Thing()]
+    giver: Annotated[str | None, Named(instead=None, said=False), Person()]
+    holder: Annotated[str | None, Named(), Person()]
 
 
 class CounterChanged(Event, frozen=True):
     topic = "freeform.counter_changed"
-    seat: Annotated[str, Named()]
+    seat: Annotated[str, Named(), Person()]
     counter: Annotated[str, Named()]
     amount: int
 
 
 class CharacterDied(Event, frozen=True):
     topic = "freeform.character_died"
-    seat: Annotated[str, Named()]
+    seat: Annotated[str, Named(), Person()]

@@ -3,54 +3,54 @@
 from typing import Annotated, Literal
 
 from journal.engine.decider import Event, Worded
-from journal.engine.marks import Named, OffRecord
+from journal.engine.marks import Named, OffRecord, Person, Thing
 from journal.games.kalma.terms import MementoStatus, SceneKind, Stance, Trait
 
 
 class MementoBrought(Event, frozen=True):
     topic = "kalma.memento_brought"
-    memento: Annotated[str, Named()]
-    seat: str | None
+    memento: Annotated[str, Named(), Thing()]
+    seat: Annotated[str | None, Person()]
 
 
 class BowlChosen(Event, frozen=True):
     topic = "kalma.bowl_chosen"
-    memento: Annotated[str, Named()]
+    memento: Annotated[str, Named(), Thing()]
 
 
 class CharacterCreated(Event, frozen=True):
     topic = "kalma.character_created"
-    character: str
-    seat: str
+    character: Annotated[str, Person()]
+    seat: Annotated[str, Person()]
     traits: dict[Trait, int]
     breath: int
 
 
 class FlawNamed(Worded, frozen=True):
     topic = "kalma.flaw_named"
-    character: str
+    character: Annotated[str, Person()]
 
 
 class GoalNamed(Worded, frozen=True):
     topic = "kalma.goal_named"
-    character: str
+    character: Annotated[str, Person()]
 
 
 class FirstTheftTold(Worded, frozen=True):
     """It happened before play, and the text is how."""
 
     topic = "kalma.first_theft_told"
-    character: str
-    victim: Annotated[str | None, OffRecord()]
+    character: Annotated[str, Person()]
+    victim: Annotated[str | None, OffRecord(), Person()]
 
 
 class SceneFramed(Worded, frozen=True):
     """The text is the scene's title."""
 
     topic = "kalma.scene_framed"
-    framer: str
+    framer: Annotated[str, Person()]
     kind: SceneKind
-    memento: Annotated[str | None, Named(instead=None)] = None
+    memento: Annotated[str | None, Named(instead=None), Thing()] = None
     memento_forgotten: bool = False
     past: bool = False
     when: Annotated[str | None, OffRecord()] = None
@@ -58,34 +58,34 @@ class SceneFramed(Worded, frozen=True):
 
 class KalmaChosen(Event, frozen=True):
     topic = "kalma.kalma_chosen"
-    player: str
+    player: Annotated[str, Person()]
 
 
 class KalmaShared(Event, frozen=True):
     topic = "kalma.kalma_shared"
-    players: tuple[str, str]
+    players: Annotated[tuple[str, str], Person()]
 
 
 class PartVoiced(Event, frozen=True):
     topic = "kalma.part_voiced"
-    player: str
-    part: Annotated[str, Named()]
+    player: Annotated[str, Person()]
+    part: Annotated[str, Named(), Person()]
 
 
 class IntentStated(Worded, frozen=True):
     topic = "kalma.intent_stated"
-    character: str
+    character: Annotated[str, Person()]
 
 
 class BreathTaken(Event, frozen=True):
     topic = "kalma.breath_taken"
-    character: str
+    character: Annotated[str, Person()]
     reason: Literal["scene", "stance"]
 
 
 class BreathRegained(Event, frozen=True):
     topic = "kalma.breath_regained"
-    character: str
+    character: Annotated[str, Person()]
     amount: int
     reason: Literal["theft", "sacrifice"]
 
@@ -94,19 +94,19 @@ class BreathStolen(Worded, frozen=True):
     """The text is what it did to the victim."""
 
     topic = "kalma.breath_stolen"
-    character: str
-    victim: Annotated[str | None, OffRecord()]
+    character: Annotated[str, Person()]
+    victim: Annotated[str | None, OffRecord(), Person()]
 
 
 class StanceBought(Event, frozen=True):
     topic = "kalma.stance_bought"
-    character: str
+    character: Annotated[str, Person()]
     stance: Stance
 
 
 class StanceLost(Event, frozen=True):
     topic = "kalma.stance_lost"
-    character: str
+    character: Annotated[str, Person()]
     stance: Stance
 
 
@@ -114,7 +114,7 @@ class DiceRolled(Event, frozen=True):
     """No faces means that nobody wrote them down."""
 
     topic = "kalma.dice_rolled"
-    character: str
+    character: Annotated[str, Person()]
     purpose: Literal["check", "theft"]
     faces: tuple[int | None, ...]
     total: int | None
@@ -122,7 +122,7 @@ class DiceRolled(Event, frozen=True):
 
 class CheckResolved(Event, frozen=True):
     topic = "kalma.check_resolved"
-    character: str
+    character: Annotated[str, Person()]
     trait: Trait | None
     succeeded: bool | None
     helping: bool = False
@@ -130,50 +130,50 @@ class CheckResolved(Event, frozen=True):
 
 class TraitWorsened(Event, frozen=True):
     topic = "kalma.trait_worsened"
-    character: str
+    character: Annotated[str, Person()]
     trait: Trait
 
 
 class MementoTransferred(Event, frozen=True):
     topic = "kalma.memento_transferred"
-    memento: Annotated[str, Named()]
-    holders: tuple[str, ...]
+    memento: Annotated[str, Named(), Thing()]
+    holders: Annotated[tuple[str, ...], Person()]
     status: MementoStatus
     reason: Literal["won", "death", "ruling"]
 
 
 class MementoSacrificed(Event, frozen=True):
     topic = "kalma.memento_sacrificed"
-    memento: Annotated[str, Named()]
-    character: str
-    kept_by: tuple[str, ...] = ()
+    memento: Annotated[str, Named(), Thing()]
+    character: Annotated[str, Person()]
+    kept_by: Annotated[tuple[str, ...], Person()] = ()
 
 
 class AccountGiven(Worded, frozen=True):
     topic = "kalma.account_given"
-    memento: Annotated[str, Named()]
-    character: str
+    memento: Annotated[str, Named(), Thing()]
+    character: Annotated[str, Person()]
 
 
 class GoalNeared(Event, frozen=True):
     topic = "kalma.goal_neared"
-    character: str
+    character: Annotated[str, Person()]
     reason: Literal["mementoes", "deaths"]
 
 
 class GoalDecided(Event, frozen=True):
     topic = "kalma.goal_decided"
-    character: str
+    character: Annotated[str, Person()]
     status: Literal["fulfilled", "failed"]
 
 
 class CharacterDied(Event, frozen=True):
     topic = "kalma.character_died"
-    character: str
+    character: Annotated[str, Person()]
 
 
 class ValueSet(Event, frozen=True):
     topic = "kalma.value_set"
-    character: str
+    character: Annotated[str, Person()]
     what: Trait | Literal["breath"]
     value: int

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from journal.engine.decider import Event, Worded
-from journal.engine.marks import Named, Secret
+from journal.engine.marks import Named, Person, Secret, Thing
 from journal.games.prelude.cards import Card
 from journal.games.prelude.terms import Colour, Count, EffectKind, Manner, Role, RoundKind, TieKind
 
@@ -13,7 +13,7 @@ UNNAMED = "something"
 
 class KindOffered(Event, frozen=True):
     topic = "prelude.kind_offered"
-    kind: Annotated[str, Named()]
+    kind: Annotated[str, Named(), Thing()]
     unique: bool
 
 
@@ -25,12 +25,12 @@ class HandDealt(Event, frozen=True):
     """The cards dealt next replace the five unknown ones that a seat starts with."""
 
     topic = "prelude.hand_dealt"
-    seat: str
+    seat: Annotated[str, Person()]
 
 
 class CardDealt(Event, frozen=True):
     topic = "prelude.card_dealt"
-    seat: str
+    seat: Annotated[str, Person()]
     card: Annotated[Card | None, Secret()]
 
 
@@ -47,14 +47,14 @@ class ObstaclePosed(Worded, frozen=True):
 
 class CardPlayed(Event, frozen=True):
     topic = "prelude.card_played"
-    seat: str
+    seat: Annotated[str, Person()]
     card: Annotated[Card | None, Secret()]
     significator: Colour | None
 
 
 class CardRevealed(Event, frozen=True):
     topic = "prelude.card_revealed"
-    seat: str
+    seat: Annotated[str, Person()]
     card: Card | None
     role: Role
 
@@ -65,8 +65,8 @@ class RoundRevealed(Event, frozen=True):
 
 class ObstacleResolved(Event, frozen=True):
     topic = "prelude.obstacle_resolved"
-    overcome_by: tuple[str, ...]
-    prime_mover: str | None
+    overcome_by: Annotated[tuple[str, ...], Person()]
+    prime_mover: Annotated[str | None, Person()]
     basis: Literal["cards", "uncertain", "ruling"]
 
 
@@ -74,7 +74,7 @@ class EffectResolved(Event, frozen=True):
     """`place` is the card's in the queue, or `None` if the seat had no card to resolve."""
 
     topic = "prelude.effect_resolved"
-    seat: str
+    seat: Annotated[str, Person()]
     effect: EffectKind
     card: Card | None
     place: int | None
@@ -83,33 +83,33 @@ class EffectResolved(Event, frozen=True):
 class TieFormed(Worded, frozen=True):
     topic = "prelude.tie_formed"
     kind: TieKind
-    seats: tuple[str, ...]
+    seats: Annotated[tuple[str, ...], Person()]
     value: int | None
 
 
 class TieJoined(Worded, frozen=True):
     topic = "prelude.tie_joined"
-    seat: str
+    seat: Annotated[str, Person()]
 
 
 class TieViewed(Worded, frozen=True):
     """One side's own view of their latest tie of this kind with the other."""
 
     topic = "prelude.tie_viewed"
-    seat: str
+    seat: Annotated[str, Person()]
     kind: TieKind
-    other: str
+    other: Annotated[str, Person()]
 
 
 class CardDiscarded(Event, frozen=True):
     topic = "prelude.card_discarded"
-    seat: str
+    seat: Annotated[str, Person()]
     card: Card | None
 
 
 class CountChanged(Event, frozen=True):
     topic = "prelude.count_changed"
-    seat: str
+    seat: Annotated[str, Person()]
     what: Count
     amount: int
     reason: Literal["conflict", "vinculum", "fate", "grant", "conversion", "reroll", "purchase"]
@@ -117,23 +117,23 @@ class CountChanged(Event, frozen=True):
 
 class ItemStruck(Event, frozen=True):
     topic = "prelude.item_struck"
-    seat: str
-    kind: Annotated[str, Named(instead=UNNAMED)]
+    seat: Annotated[str, Person()]
+    kind: Annotated[str, Named(instead=UNNAMED), Thing()]
 
 
 class EquipmentRolled(Event, frozen=True):
     """A roll on the GM's random equipment table."""
 
     topic = "prelude.equipment_rolled"
-    seat: str
-    result: Annotated[str, Named(instead=UNNAMED)]
+    seat: Annotated[str, Person()]
+    result: Annotated[str, Named(instead=UNNAMED), Thing()]
 
 
 class ItemTaken(Event, frozen=True):
     topic = "prelude.item_taken"
-    seat: str
-    kind: Annotated[str, Named(instead=UNNAMED)]
-    name: Annotated[str, Named(instead=UNNAMED)]
+    seat: Annotated[str, Person()]
+    kind: Annotated[str, Named(instead=UNNAMED), Thing()]
+    name: Annotated[str, Named(instead=UNNAMED), Thing()]
     quality: Annotated[str | None, Named(instead=None)]
     how: Literal["card", "trade", "option", "share"]
 
@@ -142,16 +142,16 @@ class ItemGiven(Event, frozen=True):
     """`place` is the item's among its holder's equipment. Given to no seat, it is lost."""
 
     topic = "prelude.item_given"
-    seat: str
-    name: Annotated[str, Named(instead=UNNAMED, said=False)]
+    seat: Annotated[str, Person()]
+    name: Annotated[str, Named(instead=UNNAMED, said=False), Thing()]
     place: int
-    to: str | None
+    to: Annotated[str | None, Person()]
 
 
 class ItemRated(Event, frozen=True):
     topic = "prelude.item_rated"
-    seat: str
-    name: Annotated[str, Named(instead=UNNAMED, said=False)]
+    seat: Annotated[str, Person()]
+    name: Annotated[str, Named(instead=UNNAMED, said=False), Thing()]
     place: int
     condition: int
     quality: Annotated[str | None, Named(instead=None)]
@@ -159,14 +159,14 @@ class ItemRated(Event, frozen=True):
 
 class DiceRolled(Event, frozen=True):
     topic = "prelude.dice_rolled"
-    seat: str
+    seat: Annotated[str, Person()]
     faces: tuple[int | None, ...]
     replacing: tuple[int, ...] = ()
 
 
 class PoolSet(Event, frozen=True):
     topic = "prelude.pool_set"
-    seat: str
+    seat: Annotated[str, Person()]
     total: int | None
     pool: int | None
 
@@ -175,14 +175,14 @@ class OptionsSpent(Event, frozen=True):
     """On something other than equipment."""
 
     topic = "prelude.options_spent"
-    seat: str
+    seat: Annotated[str, Person()]
     on: Annotated[str, Named(instead=UNNAMED)]
     options: int
 
 
 class Passed(Event, frozen=True):
     topic = "prelude.passed"
-    seat: str
+    seat: Annotated[str, Person()]
 
 
 class Closed(Event, frozen=True):
@@ -191,4 +191,4 @@ class Closed(Event, frozen=True):
 
 class RerollSpent(Event, frozen=True):
     topic = "prelude.reroll_spent"
-    seat: str
+    seat: Annotated[str, Person()]
