@@ -11,6 +11,8 @@ from journal.errors import Forbidden
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections import Campaign, open_campaign
+from projections.campaign.identities import Identity
+from projections.campaign.opening import open_scope
 from projections.campaign.photographs import carried_photograph
 from projections.campaign.seats import seat_in
 from projections.indexes.catalogue import Catalogue, Shelf, shelf_of, with_own_titles
@@ -111,6 +113,14 @@ class Access:
             return None
         return carried_photograph(self.campaign(campaign), session.id, subject, name)
 
+    def portrait(self, scope: Campaign, identity: Identity) -> tuple[str, str] | None:
+        """The photograph of someone or something in a scope, as `photograph` gives it."""
+        if not (scope.replay and scope.own_name(identity)):
+            return scope.photograph(identity)
+        subject: Subject = "character" if identity.sort == "character" else "memento"
+        session = self.session(scope.replay.session)
+        return self.photograph(session, subject, scope.table_name(identity))
+
     def replay(self, session: Session, revision: int | None, seen_as: str | None) -> Replay:
         own = self.own_viewer(session)
         if own is None:
@@ -122,6 +132,10 @@ class Access:
         if asked not in (own, Viewer(None)):
             raise Forbidden("This token cannot see through those eyes")
         return session.replay(None, asked)
+
+    def scope(self, replay: Replay) -> Campaign:
+        """A session with its campaign's cast. A token for it alone learns nothing of the others."""
+        return open_scope(self.archive, replay, alone=self.grant.session is not None)
 
     def _campaigns(self, asked: str | None) -> Sequence[str]:
         """The campaigns that a listed session must be in: the one asked for, and the token's."""

@@ -4,7 +4,11 @@ from .campaign.linking import link as link
 from .campaign.linking import rename as rename
 from .campaign.linking import split as split
 from .campaign.linking import unlink as unlink
+from .campaign.opening import disputes as disputes
+from .campaign.opening import history as history
 from .campaign.opening import open_campaign as open_campaign
+from .campaign.opening import sheet as sheet
+from .campaign.opening import timeline as timeline
 from .indexes.catalogue import catalogue as catalogue
 from .indexes.search import search as search
 from .manuscript.changes import Change as Change
@@ -15,9 +19,5 @@ from .manuscript.revising import revise as revise
 from .publishing.build import book as book
 from .publishing.compose import narrative as narrative
 from .publishing.sheets import printed_sheet as printed_sheet
-from .session.views import disputes as disputes
-from .session.views import history as history
-from .session.views import sheet as sheet
 from .session.views import state as state
 from .session.views import steps as steps
-from .session.views import timeline as timeline

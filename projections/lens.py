@@ -1,7 +1,7 @@
 """The seam between the projections and a game. `__all__` has what a lens's author needs."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from itertools import repeat
 from typing import Any, ClassVar, Generic
@@ -13,7 +13,7 @@ from journal.engine.step import Step
 from journal.engine.table.state import Seat, T
 from journal.session.replay import Moment, Replay
 from projections.model.caption import Caption, Die
-from projections.model.deeds import Deed
+from projections.model.deeds import Appeared, Counted, Deed, Died, Passed, Told, at
 from projections.model.history import History
 from projections.model.player_text import literal, story_text
 from projections.model.printed import Printed, Track
@@ -23,16 +23,21 @@ from projections.story.document import Chapter, Drawing, Passage, Source, Story,
 from projections.story.prose_only import prose_story
 
 __all__ = [
+    "Appeared",
     "Caption",
     "Change",
     "Chapter",
+    "Counted",
+    "Deed",
     "Die",
+    "Died",
     "Drawing",
     "History",
     "Json",
     "Lens",
     "Moment",
     "Passage",
+    "Passed",
     "Printed",
     "Replay",
     "Scene",
@@ -40,7 +45,9 @@ __all__ = [
     "Source",
     "Story",
     "Telling",
+    "Told",
     "Track",
+    "at",
     "id_of",
     "literal",
     "story_text",
@@ -130,12 +137,8 @@ class Lens(Generic[T]):
                 scenes.append(scene)
         return scenes
 
-    def histories(self, replay: Replay) -> Sequence[History]:
-        """One for each object that can change hands."""
-        return ()
-
     def deeds(self, replay: Replay, moment: Moment) -> Iterable[Deed]:
-        """What a step hands on to the campaign: counters, objects, ties and deaths."""
+        """What a step does to counters, objects, ties and lives. Histories are made from these."""
         return ()
 
     def bystanders(self, replay: Replay) -> set[str]:

@@ -38,7 +38,7 @@ def _viewed(command: Command) -> Command:
 def campaign_(campaign: Campaign, as_json: bool) -> None:
     """A campaign's sessions, characters, mementoes and dice."""
     found = campaign.overview
-    for line in ledger_lines.warnings(found["warnings"]):
+    for line in ledger_lines.warnings(campaign.summary.warnings):
         tell(line)
     if as_json:
         show_json(found)

@@ -17,6 +17,7 @@ from api.cli.terminal import tell
 from journal import Conflict, NotFound, Replay
 from journal.engine.names import fold
 from projections import Campaign, open_campaign
+from projections.campaign.opening import open_scope
 from projections.indexes.catalogue import Catalogue
 
 Subject = Replay | Campaign
@@ -98,5 +99,13 @@ def session_in(campaign: str, wanted: str) -> str:
         return str(titled[0]["id"])
 
 
-def titles_of(subject: Subject) -> dict[str, str]:
-    return subject.titles if isinstance(subject, Campaign) else {}
+def with_scope(command: Command) -> Command:
+    """As `with_subject`, and a session comes with its campaign's cast."""
+
+    @with_subject
+    @wraps(command)
+    def wrapper(subject: Subject, **others: Any) -> None:
+        scope = open_scope(open_archive(), subject) if isinstance(subject, Replay) else subject
+        command(scope, **others)
+
+    return wrapper

@@ -19,16 +19,15 @@ from api.cli.options import (
     with_replay,
     with_session,
 )
-from api.cli.subjects import SessionOrCampaign, Subject, titles_of, with_subject
+from api.cli.subjects import SessionOrCampaign, with_scope
 from api.cli.terminal import interactive, show, show_document, show_json, tell, warn_of_missing
 from journal import Damaged, Replay
 from journal.archive import Grant
 from journal.session.log_export import salvaged_log
-from projections.games import lens_of
+from projections import Campaign
 from projections.model.scene import Order
 from projections.publishing.build import PAPERS
 from projections.publishing.formats import Paper
-from projections.session.views import name_of
 
 
 @click.command()
@@ -47,27 +46,24 @@ def replay(replay: Replay, as_json: bool) -> None:
 
 @click.command(cls=SessionOrCampaign)
 @click.argument("memento")
-@with_subject
+@with_scope
 @json_option
-def history(subject: Subject, memento: str, as_json: bool) -> None:
+def history(scope: Campaign, memento: str, as_json: bool) -> None:
     """Who held a memento or item, what each said of it or of an event, and which stood when."""
-    if isinstance(subject, Replay):
-        found = projections.history(subject, memento)
-    else:
-        found = subject.history(memento)
+    found = scope.ledger.histories[scope.thing(memento)]
     if as_json:
         show_json(found)
         return
-    for line in ledger_lines.history(found, titles_of(subject)):
+    for line in ledger_lines.history(scope, found):
         show(line)
 
 
 @click.command(cls=SessionOrCampaign)
-@with_subject
+@with_scope
 @json_option
-def disputes(subject: Subject, as_json: bool) -> None:
+def disputes(scope: Campaign, as_json: bool) -> None:
     """Each object or event with more than one teller. A star marks an account that stands."""
-    found = projections.disputes(subject) if isinstance(subject, Replay) else subject.disputes()
+    found = scope.disputed
     if as_json:
         show_json(found)
         return
@@ -78,60 +74,49 @@ def disputes(subject: Subject, as_json: bool) -> None:
 
 
 @click.command(cls=SessionOrCampaign)
-@with_subject
+@with_scope
 @order_option
 @json_option
-def timeline(subject: Subject, order: Order, as_json: bool) -> None:
+def timeline(scope: Campaign, order: Order, as_json: bool) -> None:
     """The scenes, as played or as they happened in the fiction."""
-    if isinstance(subject, Replay):
-        scenes = projections.timeline(subject, order)
-    else:
-        scenes = subject.timeline(order)
     if as_json:
-        show_json(scenes)
+        show_json(scope.scenes(order))
         return
-    for line in ledger_lines.timeline(scenes, titles_of(subject)):
+    for line in ledger_lines.timeline(scope, order):
         show(line)
 
 
 @click.command(cls=SessionOrCampaign)
 @click.argument("character")
-@with_subject
+@with_scope
 @output_options
 @click.option("--paper", type=click.Choice(PAPERS), default="a4", show_default=True)
 @json_option
 def sheet(
-    subject: Subject, character: str, output: Path | None, force: bool, paper: Paper, as_json: bool
+    scope: Campaign, character: str, output: Path | None, force: bool, paper: Paper, as_json: bool
 ) -> None:
     """A character as they stand, with the reason for each change. With -o, a PDF to print."""
     if output:
-        written = _print_sheet(subject, character, output, paper, force)
+        written = _print_sheet(scope, character, output, paper, force)
         if as_json:
             show_json({"file": str(written)})
         return
-    if isinstance(subject, Replay):
-        found = projections.sheet(subject, character)
-        summary = lens_of(subject).summary(found)
-    else:
-        found = subject.sheet(character)
-        summary = ledger_lines.carried(found)
+    found = scope.sheet_of(scope.character(character))
     if as_json:
-        show_json(found)
+        show_json(scope.sheet(character))
     else:
-        for line in ledger_lines.sheet(found, summary, titles_of(subject)):
+        for line in ledger_lines.sheet(scope, found):
             show(line)
-    for line in ledger_lines.warnings(found.get("warnings", ())):
+    for line in ledger_lines.warnings(found.warnings):
         tell(line)
 
 
-def _print_sheet(subject: Subject, character: str, output: Path, paper: Paper, force: bool) -> Path:
+def _print_sheet(scope: Campaign, character: str, output: Path, paper: Paper, force: bool) -> Path:
     if output.suffix.lower() != ".pdf" and not output.is_dir():
         raise click.UsageError("-o makes a PDF, so name a FILE.pdf or a folder.")
-    archive, portrait = open_archive(), None
-    if isinstance(subject, Replay):
-        session, name = archive.session(subject.session), name_of(subject, "character", character)
-        portrait = Access(archive, Grant("owner", "owner")).photograph(session, "character", name)
-    page = projections.printed_sheet(archive, subject, character, paper=paper, photograph=portrait)
+    archive = open_archive()
+    portrait = Access(archive, Grant("owner", "owner")).portrait(scope, scope.character(character))
+    page = projections.printed_sheet(archive, scope, character, paper=paper, photograph=portrait)
     warn_of_missing(page.missing)
     output = output / page.name if output.is_dir() else output
     write_files({output: page.content}, force=force)

@@ -8,10 +8,12 @@ from flask_smorest import Blueprint
 from marshmallow import Schema
 
 import projections
-from api.http import campaign_schemas as replies
 from api.http import request_schemas
 from api.http.context import access, open_campaign
+from api.http.openapi_parts import typed
 from api.http.respond import reply
+from projections.campaign.campaign import Cast
+from projections.campaign.overview import Overview
 
 blueprint = Blueprint("campaigns", __name__, description="What runs through a campaign's sessions")
 Query = dict[str, Any]
@@ -19,64 +21,31 @@ Body = dict[str, Any]
 View = Callable[..., Response]
 
 _CAMPAIGN = "/campaigns/<path:campaign>"
-_UNCHANGED = {"schema": replies.Cast, "description": "It was so already", "success": True}
+_UNCHANGED = {"schema": typed(Cast), "description": "It was so already", "success": True}
 _viewed = blueprint.arguments(request_schemas.CampaignView(), location="query")
 
 
 @blueprint.route(_CAMPAIGN)
 @_viewed
-@blueprint.response(200, replies.Campaign)
+@blueprint.response(200, typed(Overview))
 def overview(query: Query, campaign: str) -> Response:
     """A campaign's sessions, characters, mementoes and dice"""
-    return reply(open_campaign(campaign, query).overview)
+    return reply(open_campaign(campaign, query).summary)
 
 
 @blueprint.route(f"{_CAMPAIGN}/cast")
 @_viewed
-@blueprint.response(200, replies.Cast)
+@blueprint.response(200, typed(Cast))
 def cast(query: Query, campaign: str) -> Response:
     """Who is who, the links so far, and names that may be one"""
-    return reply(open_campaign(campaign, query).cast)
-
-
-@blueprint.route(f"{_CAMPAIGN}/characters/<character>")
-@_viewed
-@blueprint.response(200, replies.CampaignSheet)
-def sheet(query: Query, campaign: str, character: str) -> Response:
-    """A character's continuing sheet, with what changed and why"""
-    return reply(open_campaign(campaign, query).sheet(character))
-
-
-@blueprint.route(f"{_CAMPAIGN}/mementoes/<memento>")
-@_viewed
-@blueprint.response(200, replies.CampaignHistory)
-def history(query: Query, campaign: str, memento: str) -> Response:
-    """An object's or an event's holders and accounts, across sessions"""
-    return reply(open_campaign(campaign, query).history(memento))
-
-
-@blueprint.route(f"{_CAMPAIGN}/disputes")
-@_viewed
-@blueprint.response(200, replies.CampaignHistory(many=True))
-def disputes(query: Query, campaign: str) -> Response:
-    """Each object or event with more than one teller"""
-    return reply(open_campaign(campaign, query).disputes())
-
-
-@blueprint.route(f"{_CAMPAIGN}/timeline")
-@blueprint.arguments(request_schemas.CampaignTimelineQuery(), location="query")
-@blueprint.response(200, replies.CampaignScene(many=True))
-def timeline(query: Query, campaign: str) -> Response:
-    """Every scene, as played or as it happened in the fiction"""
-    order = query.pop("order")
-    return reply(open_campaign(campaign, query).timeline(order))
+    return reply(open_campaign(campaign, query).everyone)
 
 
 def _changing(path: str, body: type[Schema]) -> Callable[[View], View]:
     """Every change is posted to a path of its own, and answers with the cast."""
 
     def decorate(view: View) -> View:
-        view = blueprint.response(201, replies.Cast)(view)
+        view = blueprint.response(201, typed(Cast))(view)
         view = blueprint.alt_response(200, **_UNCHANGED)(view)
         view = blueprint.arguments(body())(view)
         blueprint.route(f"{_CAMPAIGN}/{path}", methods=["POST"])(view)
@@ -119,4 +88,4 @@ def _change(change: Callable[..., bool], campaign: str, body: Body) -> Response:
     name = access().campaign(campaign).name
     access().require_campaign(name)
     changed = change(access().archive, name, **body)
-    return reply(access().campaign(name).cast, 201 if changed else 200)
+    return reply(access().campaign(name).everyone, 201 if changed else 200)

@@ -118,6 +118,13 @@ def open_campaign(name: str, query: Mapping[str, Any]) -> Campaign:
     return campaign
 
 
+def open_scope(query: Mapping[str, Any], named: Mapping[str, str]) -> Campaign:
+    """The session or the campaign that a route has `named`."""
+    if "id" in named:
+        return access().scope(open_replay(named["id"], query)[1])
+    return open_campaign(named["campaign"], query)
+
+
 def open_replay(
     session_id: str, query: Mapping[str, Any], *, examine: bool = False
 ) -> tuple[Session, Replay]:

@@ -6,11 +6,10 @@ from flask import Response
 from flask_smorest import Blueprint
 
 from api.http import request_schemas
-from api.http.context import access, open_replay
+from api.http.context import access, open_scope
 from api.http.openapi_parts import FILE_NAME, content
 from api.http.respond import printed
 from projections import printed_sheet
-from projections.session.views import name_of
 
 blueprint = Blueprint("sheets", __name__, description="Sheets to bring to the table")
 Query = dict[str, Any]
@@ -29,10 +28,7 @@ _SHEET = {
 @blueprint.arguments(request_schemas.SheetQuery(), location="query")
 def session_sheet(query: Query, id: str, character: str) -> Response:
     """A character's sheet, to print"""
-    session, replay = open_replay(id, query)
-    portrait = access().photograph(session, "character", name_of(replay, "character", character))
-    options = {"paper": query["paper"], "photograph": portrait}
-    return printed(printed_sheet(access().archive, replay, character, **options))
+    return _printed(query, character, id=id)
 
 
 @blueprint.route("/campaigns/<path:campaign>/characters/<character>/sheet.pdf")
@@ -40,6 +36,12 @@ def session_sheet(query: Query, id: str, character: str) -> Response:
 @blueprint.arguments(request_schemas.CampaignSheetQuery(), location="query")
 def campaign_sheet(query: Query, campaign: str, character: str) -> Response:
     """A character's continuing sheet, to print"""
+    return _printed(query, character, campaign=campaign)
+
+
+def _printed(query: Query, character: str, **named: str) -> Response:
     paper = query.pop("paper")
-    found = access().campaign(campaign, **query)
-    return printed(printed_sheet(access().archive, found, character, paper=paper))
+    scope = open_scope(query, named)
+    portrait = access().portrait(scope, scope.character(character))
+    sheet = printed_sheet(access().archive, scope, character, paper=paper, photograph=portrait)
+    return printed(sheet)

@@ -1,31 +1,41 @@
-"""Reading one session."""
+"""Reading a session, and the views that a campaign has too."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from flask import Response
 from flask_smorest import Blueprint
+from marshmallow import Schema
 
 import projections
-from api.http import request_schemas, response_schemas
-from api.http.context import open_replay
+from api.http import campaigns, request_schemas
+from api.http.context import open_replay, open_scope
 from api.http.openapi_parts import ETAG, FILE_NAME, LINK, content, typed
+from api.http.request_schemas import CampaignTimelineQuery, CampaignView, TimelineQuery, View
 from api.http.respond import file, page, reply
 from journal import export
 from journal.filenames import file_name
 from journal.session.log_export import salvaged_log
+from projections.campaign.campaign import Campaign, CharacterSheet, SessionSheet
+from projections.lens import Json
+from projections.model.history import History
+from projections.model.scene import Order, Scene
 from projections.session.event_listing import ListedEvent, replayed_events, stored_events
+from projections.session.views import State, StepView, step_views
 
 blueprint = Blueprint(
     "views", __name__, description="Any view of a session, at any moment, through anyone's eyes"
 )
 Query = dict[str, Any]
+ScopeView = Callable[..., object]
 
 _LOG = {"description": "The log", "headers": ETAG | FILE_NAME}
 
 
 @blueprint.route("/sessions/<id>/state")
 @blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.State, headers=ETAG)
+@blueprint.response(200, typed(State), headers=ETAG)
 def state(query: Query, id: str) -> Response:
     """What is on the table"""
     return reply(projections.state(open_replay(id, query)[1]))
@@ -33,11 +43,11 @@ def state(query: Query, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/steps")
 @blueprint.arguments(request_schemas.PagedView(), location="query")
-@blueprint.response(200, response_schemas.Step(many=True), headers=ETAG | LINK)
+@blueprint.response(200, typed(list[StepView]), headers=ETAG | LINK)
 def steps(query: Query, id: str) -> Response:
     """The steps, with what each changed"""
     _, replay = open_replay(id, query)
-    return page(projections.steps(replay, query["after"]), query["limit"], "step")
+    return page(step_views(replay, query["after"]), query["limit"], "step")
 
 
 @blueprint.route("/sessions/<id>/events")
@@ -51,36 +61,55 @@ def events(query: Query, id: str) -> Response:
     return page(stored_events(session, query["after"]), query["limit"], "position")
 
 
-@blueprint.route("/sessions/<id>/characters/<character>")
-@blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.Sheet, headers=ETAG)
-def sheet(query: Query, id: str, character: str) -> Response:
+def _of_any_scope(
+    path: str,
+    reply_type: object,
+    *,
+    in_a_session: object = None,
+    queries: tuple[type[Schema], type[Schema]] = (View, CampaignView),
+) -> Callable[[ScopeView], ScopeView]:
+    """Serve a view under each session and each campaign. It is given their scope."""
+
+    def register(view: ScopeView) -> ScopeView:
+        @wraps(view)
+        def respond(query: Query, **named: str) -> Response:
+            options = {"order": query.pop("order")} if "order" in query else {}
+            subject = {key: named[key] for key in named.keys() - {"id", "campaign"}}
+            return reply(view(open_scope(query, named), **subject, **options))
+
+        for owner, parent, query, returned, headers in (
+            (blueprint, "/sessions/<id>", queries[0], in_a_session or reply_type, ETAG),
+            (campaigns.blueprint, "/campaigns/<path:campaign>", queries[1], reply_type, None),
+        ):
+            route = owner.response(200, typed(returned), headers=headers)(respond)
+            owner.route(parent + path)(owner.arguments(query(), location="query")(route))
+        return view
+
+    return register
+
+
+@_of_any_scope("/characters/<character>", CharacterSheet, in_a_session=SessionSheet)
+def sheet(scope: Campaign, character: str) -> Json:
     """A character's sheet, with what changed and why"""
-    return reply(projections.sheet(open_replay(id, query)[1], character))
+    return scope.sheet(character)
 
 
-@blueprint.route("/sessions/<id>/mementoes/<memento>")
-@blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.History, headers=ETAG)
-def history(query: Query, id: str, memento: str) -> Response:
+@_of_any_scope("/mementoes/<memento>", History)
+def history(scope: Campaign, memento: str) -> History:
     """An object's or event's holders, transfers and accounts"""
-    return reply(projections.history(open_replay(id, query)[1], memento))
+    return scope.ledger.histories[scope.thing(memento)]
 
 
-@blueprint.route("/sessions/<id>/disputes")
-@blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.response(200, response_schemas.History(many=True), headers=ETAG)
-def disputes(query: Query, id: str) -> Response:
+@_of_any_scope("/disputes", list[History])
+def disputes(scope: Campaign) -> list[History]:
     """The history of each object or event with more than one teller"""
-    return reply(projections.disputes(open_replay(id, query)[1]))
+    return scope.disputed
 
 
-@blueprint.route("/sessions/<id>/timeline")
-@blueprint.arguments(request_schemas.TimelineQuery(), location="query")
-@blueprint.response(200, response_schemas.Scene(many=True), headers=ETAG)
-def timeline(query: Query, id: str) -> Response:
+@_of_any_scope("/timeline", list[Scene], queries=(TimelineQuery, CampaignTimelineQuery))
+def timeline(scope: Campaign, order: Order) -> list[Scene]:
     """The scenes as played, or as they happened in the fiction"""
-    return reply(projections.timeline(open_replay(id, query)[1], query["order"]))
+    return scope.scenes(order)
 
 
 @blueprint.route("/sessions/<id>/log")

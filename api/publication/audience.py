@@ -13,6 +13,7 @@ from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections import Campaign, open_campaign
 from projections.campaign.chronicle import Chronicle
+from projections.campaign.opening import open_scope
 from projections.indexes.catalogue import ALL, Catalogue, entry
 from projections.lens import Json
 from projections.manuscript.manuscript import steps_cut
@@ -38,6 +39,7 @@ class Audience(Access):
         self.private, self.table_talk = private, table_talk
         self._replays: dict[str, Replay] = {}
         self._campaigns_read: dict[str, Campaign] = {}
+        self._scopes: dict[str, Campaign] = {}
 
     @cached_property
     def entries(self) -> list[Json]:
@@ -91,6 +93,13 @@ class Audience(Access):
             chronicles = list(map(self._abridged, found.chronicles))
             self._campaigns_read[name] = Campaign(chronicles, found.who_is_who)
         return self._campaigns_read[name]
+
+    def scope(self, replay: Replay) -> Campaign:
+        if replay.session not in self._scopes:
+            name = replay.header.campaign
+            scope = self.campaign(name).of_session(replay.session) if name else None
+            self._scopes[replay.session] = scope or open_scope(self.archive, replay)
+        return self._scopes[replay.session]
 
     def _abridged(self, chronicle: Chronicle) -> Chronicle:
         session = self.archive.session(chronicle.session)

@@ -7,14 +7,13 @@ from functools import partial
 from importlib.resources import files
 
 from flask import Flask, g, render_template, request, url_for
-from msgspec import json, to_builtins
+from msgspec import json
 
 from api.publication.audience import Audience
 from api.publication.links import Links
 from api.publication.names import digest, picture_name, slug
 from api.publication.static_page import StaticPage
-from api.web import pages
-from api.web.campaign.addresses import within
+from api.web.campaign.addresses import segment, within
 from api.web.recording import recording
 from api.web.templating import game_style
 from journal import NotFound, Replay
@@ -23,12 +22,10 @@ from journal.engine.source import split_source
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
 from projections import Campaign
-from projections.campaign.photographs import SORTS
-from projections.lens import Json
+from projections.campaign.identities import Identity
 from projections.manuscript.manuscript import Manuscript
+from projections.model.slugs import id_of
 from projections.publishing.build import book
-from projections.session.histories import histories
-from projections.session.views import sheets
 
 _ASSETS = (
     "site.css",
@@ -164,34 +161,40 @@ class _Site:
         for order, leaf in _ORDERS.items():
             self._page(here("pages.timeline", order=order), f"{folder}/{leaf}.html").offers = story
         self._page(here("pages.disputes"), f"{folder}/disputes.html")
-        cast, things = sheets(replay), to_builtins(histories(replay))
-        for sheet in cast:
-            stem = f"{folder}/characters/{slug(sheet['name'])}"
-            draw = partial(pages.character_page, session, replay, sheet)
-            page = self._page(here("pages.character", character=sheet["id"]), f"{stem}.html", draw)
-            page.offers = self._book(f"{stem}-book.html", replay, sheet["name"], len(cast))
-            self._plan_likeness(session, "character", sheet)
-        for history in things:
-            file = f"{folder}/objects/{slug(history['name'])}.html"
-            draw = partial(pages.memento_page, session, replay, history)
-            self._page(here("pages.memento", memento=history["id"]), file, draw)
-            self._plan_likeness(session, "memento", history)
-        draw = partial(render_template, "contents.html", replay=replay, cast=cast, things=things)
+        scope = self._audience.scope(replay)
+        cast, things = list(scope.ledger.sheets), scope.ledger.histories
+        for who in cast:
+            stem = f"{folder}/characters/{slug(who.name)}"
+            page = self._plan_likeness(scope, "character", who, f"{stem}.html")
+            page.offers = self._book(f"{stem}-book.html", replay, who.name, len(cast))
+        for thing in things:
+            self._plan_likeness(
+                scope, "memento", thing, f"{folder}/objects/{slug(thing.name)}.html"
+            )
+        listed = {"cast": cast, "things": list(things.values())}
+        draw = partial(render_template, "contents.html", replay=replay, **listed)
         contents = self._page(f"/{folder}/cast.html", f"{folder}/cast.html", draw)
         player.offers, player.replayed = {"Cast": contents.url, **story}, session
         if campaign := self._campaign_of(replay):
             self._cross(here("crossings.leave"), campaign, "overview")
 
-    def _plan_likeness(self, session: Session, subject: Subject, named: Json) -> None:
-        """A character's or an object's photograph, and the way to their page in the campaign."""
-        here, name = partial(url_for, id=session.id), named["name"]
-        if photograph := self._audience.photograph(session, subject, name):
-            self._picture(here(f"photographs.show_{subject}", **{subject: named["id"]}), photograph)
-        if campaign := self._campaign_of(self._audience.replay(session)):
-            name = named.get("also_called") or name
-            meant = campaign.identities.meant(SORTS[subject], session.id, name)
-            url = here("crossings.leave", **{subject: name})
-            self._cross(url, campaign, subject, **{subject: meant.name if meant else name})
+    def _plan_likeness(
+        self, scope: Campaign, subject: Subject, identity: Identity, file: str
+    ) -> _Page:
+        """A session's page about someone or something, its photograph, and its way onward."""
+        [chronicle], table_name = scope.chronicles, scope.table_name(identity)
+        here = partial(url_for, id=chronicle.session)
+        page = self._page(here(f"pages.{subject}", **{subject: id_of(table_name)}), file)
+        for name in (identity.name, *identity.names.get(chronicle.session, ())):
+            for part in (id_of(name), segment(name)):
+                if not self._links.file_at(url := here(f"pages.{subject}", **{subject: part})):
+                    self._links.add(url, file)
+        url = here(f"photographs.show_{subject}", **{subject: id_of(table_name)})
+        self._picture(url, self._audience.portrait(scope, identity))
+        if scope.replay and (campaign := self._campaign_of(scope.replay)):
+            url = here("crossings.leave", **{subject: scope.own_name(identity) or identity.name})
+            self._cross(url, campaign, subject, **{subject: identity.name})
+        return page
 
     def _campaign_of(self, replay: Replay) -> Campaign | None:
         name = replay.header.campaign

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from msgspec import to_builtins
-
 import projections
 from api.publication import markdown
 from api.publication.audience import Audience
@@ -18,7 +16,7 @@ from journal.engine.names import listed
 from projections import Campaign
 from projections.campaign.chronicle import Chronicle
 from projections.campaign.identities import Identity
-from projections.lens import Json
+from projections.model.history import History
 
 _FOLDERS = {"character": "Characters", "object": "Objects"}
 _PLAIN = re.compile(r"[^\[\]|<>#^%`$*_~=&\\{}\x00-\x1f]+")  # a link's label has no escapes
@@ -85,10 +83,9 @@ class _Notes:
             yield Note("Sessions", "", chronicle.session), self._session(chronicle)
         for who in campaign.ledger.sheets:
             yield Note("Characters", key, who.name), self._character(who)
-        for thing, each in campaign.ledger.histories.items():
-            history = to_builtins(each)
+        for thing, history in campaign.ledger.histories.items():
             yield Note("Objects", key, thing.name), self._object(thing, history)
-            if len(each.tellers) > 1:
+            if len(history.tellers) > 1:
                 yield Note("Disputes", key, thing.name), self._dispute(history)
 
     def _overview(self) -> Iterator[str]:
@@ -105,8 +102,12 @@ class _Notes:
             Campaign=self._key == self._campaign.name and self._link("Campaigns", ""),
             Game=markdown.name(entry["game"]),
             Played=markdown.name(entry["played"] or ""),
-            Characters=self._known("character", session, entry["characters"]),
-            Objects=self._known("object", session, chronicle.histories),
+            Characters=self._known(
+                "character", session, (own["name"] for own in chronicle.characters)
+            ),
+            Objects=self._known(
+                "object", session, (e.also_called or e.name for e in chronicle.histories)
+            ),
         )
         if session not in self._audience.sessions:
             yield "Its game is not installed."
@@ -122,60 +123,58 @@ class _Notes:
                 yield markdown.words(step["words"])
 
     def _character(self, who: Identity) -> Iterator[str]:
-        sheet = self._campaign.sheet(who.name)
+        sheet = self._campaign.sheet_of(who)
         yield self._picture(who)
         yield _facts(
-            Player=markdown.name(sheet["player"] or ""),
-            Status=markdown.name(sheet["status"] or ""),
-            Also_called=markdown.name(", ".join(sheet["also_called"])),
-            Sessions=", ".join(map(self._at, sheet["sessions"])),
-            Counters=markdown.name(", ".join(f"{k} {n}" for k, n in sheet["counters"].items())),
-            Carries=", ".join(self._link("Objects", each) for each in sheet["items"]),
+            Player=markdown.name(sheet.player or ""),
+            Status=markdown.name(sheet.status or ""),
+            Also_called=markdown.name(", ".join(sheet.also_called)),
+            Sessions=", ".join(map(self._at, sheet.sessions)),
+            Counters=markdown.name(", ".join(f"{k} {n}" for k, n in sheet.counters.items())),
+            Carries=", ".join(self._link("Objects", each) for each in sheet.items),
         )
-        yield _section(
-            "Ties", (f"A {t['kind']} with {self._who(t['with'])}" for t in sheet["ties"])
-        )
+        yield _section("Ties", (f"A {t.kind} with {self._who(t.others)}" for t in sheet.ties))
         changes = (
-            f"{self._at(each['session'], each['step'])}: {markdown.name(each['text'])}"
-            for each in sheet["changes"]
+            f"{self._at(each.session, each.step)}: {markdown.name(each.text)}"
+            for each in sheet.changes
         )
         yield _section("What changed", changes)
 
-    def _object(self, thing: Identity, history: Json) -> Iterator[str]:
+    def _object(self, thing: Identity, history: History) -> Iterator[str]:
         is_disputed = Note("Disputes", self._key, thing.name) in self._names
         yield self._picture(thing)
-        yield markdown.words(history.get("description") or "")
+        yield markdown.words(history.description or "")
         yield _facts(
-            Status=markdown.name(history["status"]),
-            Held_by=self._who(history["holders"]),
+            Status=markdown.name(history.status),
+            Held_by=self._who(history.holders),
             Also_called=markdown.name(", ".join(thing.also_called)),
-            First_seen=self._at(history["session"], history["step"]),
+            First_seen=self._at(history.session, history.step),
             Disputed=is_disputed and self._link("Disputes", thing.name),
         )
         hands = (
-            f"{self._at(each['session'], each['step'])}: to {self._who(each['to']) or 'nobody'}"
-            f" ({markdown.name(each['reason'])})"
-            for each in history["transfers"]
+            f"{self._at(each.session, each.step)}: to {self._who(each.holders) or 'nobody'}"
+            f" ({markdown.name(each.reason)})"
+            for each in history.transfers
         )
         yield _section("Hands", hands)
         yield from self._accounts(history)
 
-    def _dispute(self, history: Json) -> Iterator[str]:
-        yield _facts(About=self._link("Objects", history["name"]))
+    def _dispute(self, history: History) -> Iterator[str]:
+        yield _facts(About=self._link("Objects", history.name))
         yield markdown.name(verdict(history))
         yield from self._accounts(history)
         shifts = (
-            f"{self._at(turn.session or '', turn.step)}: {markdown.name(turn.change)}"
+            f"{self._at(turn.session, turn.step)}: {markdown.name(turn.change)}"
             for turn in turns(history, self._places)
             if turn.change
         )
         yield _section("How that changed", shifts)
 
-    def _accounts(self, history: Json) -> Iterator[str]:
-        for account in history["accounts"]:
-            by, stands = self._who([account["by"]]), ", which stands" * account["true"]
-            yield f"The account of {by}{stands} ({self._at(account['session'], account['step'])}):"
-            yield "> " + markdown.words(account["text"] or "Off the record").replace("\n", "\n> ")
+    def _accounts(self, history: History) -> Iterator[str]:
+        for account in history.accounts:
+            by, stands = self._who([account.by]), ", which stands" * account.true
+            yield f"The account of {by}{stands} ({self._at(account.session, account.step)}):"
+            yield "> " + markdown.words(account.text or "Off the record").replace("\n", "\n> ")
 
     def _picture(self, identity: Identity) -> str:
         if not (photograph := self._campaign.photograph(identity)):
@@ -185,10 +184,10 @@ class _Notes:
         self.pictures[f"Pictures/{name}"] = picture
         return f"![[{name}]]"
 
-    def _known(self, sort: Sort, session: str, named: Iterable[Json]) -> str:
+    def _known(self, sort: Sort, session: str, names: Iterable[str]) -> str:
         """Links to what a session calls by these names."""
         meant = self._campaign.identities.meant
-        found = (meant(sort, session, each.get("also_called") or each["name"]) for each in named)
+        found = (meant(sort, session, name) for name in names)
         return ", ".join(dict.fromkeys(self._link(_FOLDERS[sort], e.name) for e in found if e))
 
     def _who(self, names: Iterable[str]) -> str:

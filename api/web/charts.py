@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from projections.lens import Json
+from projections.campaign.counters import Counters
+from projections.campaign.ledger import SheetChange
 
 WIDTH, HEIGHT = 600, 56
 _MOST_MARKS = 200
@@ -13,27 +14,28 @@ class Track:
     label: str
     last: int
     path: str
-    marks: list[tuple[float, float, Json]]
+    marks: list[tuple[float, float, SheetChange]]
 
 
-def tracks(sheet: Json) -> list[Track]:
+def tracks(changes: list[SheetChange], traits: dict[str, int], steps: int) -> list[Track]:
     """One for each count on the sheet: a trait, or anything else that a step has changed."""
-    series: dict[str, list[Json]] = {name: [] for name in sheet.get("traits", ())}
-    for change in sheet["changes"]:
-        if type(change["after"]) is int:
-            series.setdefault(change["field"], []).append(change)
-    found = [_track(field, changes, sheet) for field, changes in series.items()]
-    return sorted(found, key=lambda track: track.label in sheet.get("traits", ()))
+    counts = [change for change in changes if change.field and type(change.after) is int]
+    counters = Counters(change.field or "" for change in counts)
+    series: dict[str, list[SheetChange]] = {name: [] for name in traits}
+    for change in counts:
+        series.setdefault(counters.shown(change.field or ""), []).append(change)
+    found = [_track(field, run, traits.get(field), steps) for field, run in series.items()]
+    return sorted(found, key=lambda track: track.label in traits)
 
 
-def _track(field: str, changes: list[Json], sheet: Json) -> Track:
-    first = changes[0]["before"] if changes else sheet["traits"][field]
-    values = [changes[0]["after"] if first is None else first, *(each["after"] for each in changes)]
+def _track(field: str, changes: list[SheetChange], trait: int | None, steps: int) -> Track:
+    first = changes[0].before if changes else trait
+    values = [changes[0].after if first is None else first, *(change.after for change in changes)]
     low, high = min(0, *values), max(7, *values)
 
     def y(value: int) -> float:
         return round(HEIGHT * (high - value) / (high - low), 1)
 
-    marks = [(round(WIDTH * c["step"] / sheet["step"], 1), y(c["after"]), c) for c in changes]
+    marks = [(round(WIDTH * c.step / steps, 1), y(c.after), c) for c in changes]
     path = f"M0 {y(values[0])}" + "".join(f"H{x}V{level}" for x, level, _ in marks) + f"H{WIDTH}"
     return Track(field.replace("_", " "), values[-1], path, marks[-_MOST_MARKS:])

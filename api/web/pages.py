@@ -1,24 +1,33 @@
-"""The catalogue, the pages about a session, and the forms."""
+"""The catalogue, the pages that a session and a campaign both have, and the forms."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, g, render_template, request, url_for
 
-import projections
 from api.http.context import access, authenticate, note_damage_among, services
 from api.http.request_schemas import CatalogueQuery, SearchQuery, TimelineQuery
 from api.tokens import caution_for
+from api.web.campaign import pages as campaign_pages
+from api.web.campaign.addresses import segment, within
 from api.web.campaign.crossings import campaign_of
+from api.web.campaign.lanes import Timeline
+from api.web.campaign.pages import kept_with, may_correct, scope_page, viewed_campaign
 from api.web.charts import tracks
 from api.web.page_context import query, viewed
+from api.web.paging import paged
 from api.web.search_filters import search_filters
-from journal import Replay, export
+from journal import export
+from journal.archive import Subject
 from journal.importers.folders import SUFFIXES
 from journal.importers.registry import programs
-from journal.session.aggregate import Session
+from projections import Campaign
+from projections.campaign.identities import Identity
+from projections.campaign.ledger import SheetChange
 from projections.games import LENSES
 from projections.indexes.catalogue import ALL
 from projections.lens import Json
+from projections.model.slugs import id_of
 from projections.session.amendments import amendments
 
 blueprint = Blueprint("pages", __name__)
@@ -51,53 +60,89 @@ def search() -> str:
     )
 
 
-@blueprint.get("/sessions/<id>/characters/<character>")
-def character(id: str, character: str) -> str:
-    session, replay = viewed(id)
-    return character_page(session, replay, projections.sheet(replay, character))
+def _of_any_scope(path: str) -> Callable[[Callable[..., str]], Callable[..., str]]:
+    """Serve a page under each session and each campaign. It is given their scope."""
+
+    def register(page: Callable[..., str]) -> Callable[..., str]:
+        def of_session(id: str, **named: str) -> str:
+            g.campaign = access().scope(viewed(id)[1])
+            return page(g.campaign, **named)
+
+        def of_campaign(campaign: str, **named: str) -> str:
+            return page(viewed_campaign(campaign), **named)
+
+        blueprint.add_url_rule(f"/sessions/<id>{path}", page.__name__, of_session)
+        campaign_pages.blueprint.add_url_rule(path, page.__name__, of_campaign)
+        return page
+
+    return register
 
 
-def character_page(session: Session, replay: Replay, sheet: Json) -> str:
-    pictured = bool(access().photograph(session, "character", sheet["name"]))
-    return render_template(
+@_of_any_scope("/characters/<character>")
+def character(scope: Campaign, character: str) -> str:
+    sheet = scope.sheet_of(who := scope.character(character))
+    steps: dict[tuple[str, int], list[SheetChange]] = {}
+    for change in reversed(sheet.changes):
+        steps.setdefault((change.session, change.step), []).insert(0, change)
+    own, last, replay = sheet.game_sheet, sheet.in_last_session["session"], scope.replay
+    return scope_page(
         "character.html",
-        replay=replay,
         sheet=sheet,
-        tracks=tracks(sheet),
-        pictured=pictured,
-        campaign=campaign_of(session, replay),
+        steps=list(steps.values()),
+        seated=any(each.seated for each in scope.chronicles if each.session == last),
+        tracks=tracks(sheet.changes, own.get("traits", {}), replay.step) if replay else [],
+        **_likeness(scope, "character", who),
     )
 
 
-@blueprint.get("/sessions/<id>/mementoes/<memento>")
-def memento(id: str, memento: str) -> str:
-    session, replay = viewed(id)
-    return memento_page(session, replay, projections.history(replay, memento))
+@_of_any_scope("/mementoes/<memento>")
+def memento(scope: Campaign, memento: str) -> str:
+    thing = scope.thing(memento)
+    history = scope.ledger.histories[thing]
+    return scope_page("memento.html", history=history, **_likeness(scope, "memento", thing))
 
 
-def memento_page(session: Session, replay: Replay, history: Json) -> str:
-    pictured = bool(access().photograph(session, "memento", history["name"]))
-    return render_template(
-        "memento.html",
-        replay=replay,
-        history=history,
-        pictured=pictured,
-        campaign=campaign_of(session, replay),
-    )
+@_of_any_scope("/disputes")
+def disputes(scope: Campaign) -> str:
+    return scope_page("disputes.html")
 
 
-@blueprint.get("/sessions/<id>/timeline")
-def timeline(id: str) -> str:
-    _, replay = viewed(id)
-    order = query(TimelineQuery)["order"]
-    scenes = projections.timeline(replay, order)
-    return render_template("timeline.html", replay=replay, scenes=scenes, order=order)
+@_of_any_scope("/timeline")
+def timeline(scope: Campaign) -> str:
+    order, only = query(TimelineQuery)["order"], request.args.get("with")
+    whole = kept_with(scope, f"timeline {order}", lambda: Timeline.of(scope, order))
+    scenes = whole.scenes
+    if only:
+        only = scope.character(only).name
+        scenes = [(place, scene) for place, scene in scenes if only in scene.characters]
+    page = paged(scenes, _PAGE)
+    lanes = whole.lanes_of(page.rows)
+    return scope_page("timeline.html", page=page, lanes=lanes, order=order, only=only)
 
 
-@blueprint.get("/sessions/<id>/disputes")
-def disputes(id: str) -> str:
-    _, replay = viewed(id)
-    return render_template("disputes.html", replay=replay, disputes=projections.disputes(replay))
+class _Photograph(NamedTuple):
+    """Where it is shown and where it is changed, if there is one and the caller may."""
+
+    shown: str | None
+    changed: str | None
+
+
+def _likeness(scope: Campaign, subject: Subject, identity: Identity) -> Json:
+    """A session has its own name for them, its own photograph, and a way to its campaign."""
+    replay, own_name = scope.replay, scope.own_name(identity)
+    part_of = campaign_of(access().session(replay.session), replay) if replay else None
+    named: dict[str, Any]
+    if replay and own_name:
+        named = {subject: id_of(scope.table_name(identity))}
+        changed = url_for(f"photographs.show_{subject}", id=replay.session, **named)
+        shown = f"{changed}?carried=true"
+    else:
+        named = {"campaign": segment(scope.name), subject: segment(identity.name)}
+        changed = url_for(f"photographs.show_campaign_{subject}", **named)
+        shown = within(f"photographs.show_campaign_{subject}", **{subject: identity.name})
+    pictured = access().portrait(scope, identity)
+    photograph = _Photograph(shown if pictured else None, changed if may_correct(scope) else None)
+    return {"own_name": own_name or identity.name, "part_of": part_of, "photograph": photograph}
 
 
 @blueprint.get("/sessions/<id>/amend")

@@ -40,6 +40,7 @@ def configure(environment: Environment) -> None:
     )
     environment.filters.update(covered=covered, segment=segment)
     environment.globals.update(within=within, into=into, kept=kept, paged=paged)
+    environment.globals.update(to_page=to_page, to_step=to_step, to_export=to_export)
     environment.globals.update(past_step=past_step, secrets_held=secrets_held)
     environment.globals.update(tellers=tellers, turns=turns, verdict=verdict, is_behind=behind.get)
     if environment.loader:
@@ -64,6 +65,26 @@ def here(endpoint: str, **values: Any) -> str:
         key: request.args[key] for key in ("as", "for", "revision") if key in request.args
     }
     return url_for(endpoint, **{"id": g.session_id} | eyes | values)
+
+
+def to_page(page: str, **values: Any) -> str:
+    """Another page of the session or campaign that this one is about, at the same moment."""
+    if not (replay := g.campaign.replay):
+        return within(f"campaign_pages.{page}", **values)
+    values.pop("session", None)
+    values |= {key: segment(values[key]) for key in ("character", "memento") if key in values}
+    return here(f"pages.{page}", **{"step": past_step(replay)} | values)
+
+
+def to_step(session: str, step: int) -> str:
+    return here("player.replay", step=step) if g.campaign.is_session else into(session, step)
+
+
+def to_export(**values: str) -> str:
+    if not (replay := g.campaign.replay):
+        return within("export.of_campaign", **values)
+    ids = {key: id_of(name) for key, name in values.items()}
+    return here("export.of_session", **ids, step=past_step(replay))
 
 
 def past_step(replay: Replay) -> int | None:

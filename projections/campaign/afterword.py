@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import to_builtins
 
 from projections.campaign.campaign import Campaign
-from projections.campaign.histories import History
 from projections.campaign.identities import Identity
+from projections.model.history import History
 from projections.story.afterword import (
     belongings,
     last_count,

@@ -1,22 +1,116 @@
-"""A campaign as someone may see it, and its views. Each is plain JSON."""
+"""A scope: one session or a whole campaign, with the campaign's cast, a viewer and a moment.
 
+Each view is written once, for any scope, and is typed. The methods that the manual shows give the
+same views as plain JSON.
+"""
+
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 from operator import is_
+from typing import Any, Literal
 
-from msgspec import to_builtins
+from msgspec import Struct, to_builtins
+from msgspec.structs import asdict, replace
 
 from journal.campaign.aggregate import WhoIsWho
+from journal.campaign.events import Role, Sort
 from journal.errors import Behind, Damaged, NotFound
 from journal.session.replay import Replay
 from projections.campaign.chronicle import Chronicle
 from projections.campaign.identities import Identities, Identity, subject_of
-from projections.campaign.ledger import Ledger, Sheet, carry_alike
+from projections.campaign.ledger import (
+    CampaignWarning,
+    Ledger,
+    Sheet,
+    SheetChange,
+    Tie,
+    carry_alike,
+)
 from projections.campaign.near_matches import near_matches
-from projections.campaign.overview import overview
+from projections.campaign.overview import Overview, overview
+from projections.campaign.shown_names import under_shown_names
+from projections.games import lens_of
 from projections.lens import Json
-from projections.model.scene import Order, in_order
-from projections.model.slugs import id_of
+from projections.model.deeds import at
+from projections.model.history import History, Place
+from projections.model.scene import Order, Scene, in_order
+from projections.model.slugs import find, id_of
+from projections.session.views import Character, StepChange, changes, find_character
+
+
+class Named(Struct):
+    id: str
+    name: str
+    also_called: list[str]
+    sessions: list[str]
+    pictured: bool
+
+
+class Person(Named):
+    role: Role
+    player: str | None
+    plays: list[str]
+    pronoun: str | None
+    status: str | None
+
+
+class Thing(Named):
+    about: Literal["object", "event"]
+    status: str
+    holders: list[str]
+
+
+class NearMatch(Struct):
+    sort: Sort
+    name: str
+    other: str
+
+
+class Link(Struct, omit_defaults=True):
+    """A link has `other` and `renaming`, a split `session` and `new`, and a part `other`."""
+
+    type: Literal["link", "split", "part"]
+    sort: Sort
+    name: str
+    text: str
+    other: str | None = None
+    renaming: bool | None = None
+    session: str | None = None
+    new: str | None = None
+
+
+class Cast(Struct):
+    characters: list[Person]
+    objects: list[Thing]
+    places: list[Named]
+    near_matches: list[NearMatch]
+    links: list[Link]
+
+
+class CharacterSheet(Person):
+    counters: dict[str, int]
+    items: list[str]
+    ties: list[Tie]
+    death: Place | None
+    in_last_session: dict[str, Any]
+    changes: list[SheetChange]
+    warnings: list[CampaignWarning]
+
+    @property
+    def game_sheet(self) -> Json:
+        """As the last game's own state has them."""
+        return {key: value for key, value in self.in_last_session.items() if key != "session"}
+
+
+class SessionSheet(Character):
+    """The game's own sheet, with the fields that each game adds."""
+
+    role: Role
+    also_called: list[str]
+    step: int
+    changes: list[SheetChange]
 
 
 class Campaign:
@@ -49,6 +143,19 @@ class Campaign:
         """The replay that this scope was opened on, if it is one session's."""
         return self.chronicles[0].replay if self.is_session else None
 
+    @property
+    def title(self) -> str:
+        return self.chronicles[0].title if self.is_session else self.name
+
+    @cached_property
+    def steps(self) -> int:
+        return sum(chronicle.step for chronicle in self.chronicles)
+
+    def of_session(self, session: str) -> "Campaign":
+        """The scope of one of its sessions, whose chronicle must hold a replay."""
+        own = [self._by_session[session]]
+        return Campaign(own, self.who_is_who, identities=self.identities, is_session=True)
+
     @cached_property
     def identities(self) -> Identities:
         return Identities([*self.chronicles, *self._later], self.who_is_who)
@@ -58,9 +165,9 @@ class Campaign:
         return Ledger(self.chronicles, self.identities)
 
     @cached_property
-    def overview(self) -> Json:
+    def summary(self) -> Overview:
         """Its sessions, characters, mementoes and dice, and what in it needs a look."""
-        return overview(self.chronicles, self.identities) | {"warnings": self.ledger.warnings}
+        return overview(self.chronicles, self.identities, self.ledger.warnings)
 
     @cached_property
     def damage(self) -> list[str]:
@@ -72,85 +179,135 @@ class Campaign:
         return notices
 
     def require_whole(self) -> None:
+        """For whatever would be taken for the whole record, such as a book or a printed sheet."""
         if self.is_behind:
             raise Behind
+        if self.replay:
+            self.replay.require_whole()
         if self.damage:
             advice = "Mend it, withdraw what is damaged, or restore a salvage."
             raise Damaged(notice=" ".join(["This campaign is not whole.", *self.damage, advice]))
 
     def character(self, wanted: str) -> Identity:
-        who = self.identities.find(wanted, "character")
-        if who not in self.ledger.sheets:
-            raise NotFound(f"{who.name} has not come into the campaign by then")
-        return who
+        """By any name or id. A session's own come first, since a split may have changed them."""
+        if not (replay := self.replay):
+            who = self.identities.find(wanted, "character")
+            if who not in self.ledger.sheets:
+                raise NotFound(f"{who.name} has not come into the campaign by then")
+            return who
+        try:
+            seat, _ = find_character(replay, wanted)
+        except NotFound:
+            for who in self.ledger.sheets:
+                if id_of(wanted) in map(id_of, (who.name, *who.also_called)) or wanted == who.id:
+                    return who
+            raise
+        return self.identities.of("character", replay.session, seat.name)
 
-    def sheet(self, character: str) -> Json:
-        """A character as they stand, with every change that carried over and its reason."""
-        who = self.character(character)
-        sheet = self.ledger.sheets[who]
-        session, own = next(reversed(sheet.latest.items()), (None, {}))
-        return {
-            **self._member(who),
-            "counters": sheet.counters.as_dict(),
-            "items": [each.name for each in sheet.items],
-            "ties": list(sheet.ties.values()),
-            "death": sheet.death and sheet.death._asdict(),
-            "in_last_session": {"session": session, **own},
-            "changes": list(sheet.changes),
-            "warnings": [each for each in self.ledger.warnings if each["character"] == who.name],
-        }
-
-    def history(self, name: str) -> Json:
-        """Every holder and account of an object, or account of an event, and which stood when."""
-        thing = self.identities.find(name, "object")
+    def thing(self, wanted: str) -> Identity:
+        """An object or an event, by any name or id."""
+        if replay := self.replay:
+            things = self.ledger.histories
+            names = {name: it for it in things for name in (*it.also_called, it.name)}
+            names |= {name: it for it in things for name in it.names.get(replay.session, ())}
+            names |= {self.table_name(it): it for it in things}
+            return names[find(wanted, names, str, lens_of(replay).thing)]
+        thing = self.identities.find(wanted, "object")
         if thing not in self.ledger.histories:
             raise NotFound(f"“{thing.name}” has not come into the campaign by then")
-        found: Json = to_builtins(self.ledger.histories[thing])
-        return found
+        return thing
 
-    def disputes(self) -> list[Json]:
-        """The history of each object or event with more than one teller."""
-        disputed = (each for each in self.ledger.histories.values() if len(each.tellers) > 1)
-        return [to_builtins(each) for each in disputed]
+    def own_name(self, identity: Identity) -> str | None:
+        """What the last session calls them, if it names them at all."""
+        return next(iter(identity.names.get(self.chronicles[-1].session, ())), None)
 
-    def timeline(self, order: Order = "table") -> list[Json]:
-        """Every scene, as played or as it happened in the fiction."""
-        scenes = [(each.session, scene) for each in self.chronicles for scene in each.scenes]
-        told = []
-        for session, scene in in_order(scenes, order, lambda pair: pair[1]):
-            cast = dict.fromkeys(
-                self.identities.speaker(session, n, scene.step) for n in scene.characters
-            )
-            names = {
-                "characters": [each.name for each in cast if each.role == "character"],
-                "framer": scene.framer
-                and self.identities.of("character", session, scene.framer).name,
-                "memento": scene.memento
-                and self.identities.of("object", session, scene.memento).name,
-            }
-            told.append({"session": session, **to_builtins(scene), **names})
-        return told
+    def table_name(self, identity: Identity) -> str:
+        """The name on the last session's table, by which it keeps their photograph."""
+        name = self.own_name(identity) or identity.name
+        return self.chronicles[-1].kind_of(name) if identity.sort == "object" else name
+
+    def sheet_of(self, who: Identity) -> CharacterSheet:
+        """A character as they stand, with each change and its reason.
+
+        A campaign lists the changes that carry over. A session lists all, and warns of nothing,
+        since it cannot know what was carried into it.
+        """
+        sheet = self.ledger.sheets[who]
+        session, own = next(reversed(sheet.latest.items()), (None, {}))
+        changed = sheet.changes
+        warnings = [warning for warning in self.ledger.warnings if warning.character == who.name]
+        if self.is_session:
+            own, changed = self._at_the_table.get(who.name, (own, changed))
+            if "counters" in own and sheet.counts:
+                own = own | {"counters": sheet.counters.as_dict()}
+            warnings = []
+        return CharacterSheet(
+            **asdict(self._person(who)),
+            counters=sheet.counters.as_dict(),
+            items=[thing.name for thing in sheet.items],
+            ties=list(sheet.ties.values()),
+            death=sheet.death,
+            in_last_session={"session": session, **own},
+            changes=changed,
+            warnings=warnings,
+        )
 
     @cached_property
-    def cast(self) -> Json:
+    def disputed(self) -> list[History]:
+        """The history of each object or event with more than one teller."""
+        return [history for history in self.ledger.histories.values() if len(history.tellers) > 1]
+
+    def scenes(self, order: Order = "table") -> list[Scene]:
+        """Every scene, as played or as it happened in the fiction."""
+        scenes = (self._shown(e.session, scene) for e in self.chronicles for scene in e.scenes)
+        return in_order(scenes, order, lambda scene: scene)
+
+    @cached_property
+    def everyone(self) -> Cast:
         """Everyone and everything with a name, the names that may be one, and the links so far."""
         identities, sheets = self.identities, self.ledger.sheets
         absent = [] if self.is_session else identities.all("character")
         people = [*sheets, *(who for who in absent if who not in sheets and not who.sessions)]
-        return {
-            "characters": list(map(self._member, people)),
-            "objects": [
-                {**self._named(each), "about": history.about, "status": history.status}
-                | {"holders": history.holders}
-                for each, history in self.ledger.histories.items()
+        return Cast(
+            characters=list(map(self._person, people)),
+            objects=[
+                Thing(*self._naming(thing), history.about, history.status, history.holders)
+                for thing, history in self.ledger.histories.items()
             ],
-            "places": list(map(self._named, identities.all("place"))),
-            "near_matches": self._near_matches,
-            "links": [
-                self.who_is_who.described(link, identities.member_names, self.titles)
-                for _, link in sorted(self.identities.links.items())
+            places=[Named(*self._naming(place)) for place in identities.all("place")],
+            near_matches=self._near_matches,
+            links=[
+                Link(**self.who_is_who.described(link, identities.member_names, self.titles))
+                for _, link in sorted(identities.links.items())
             ],
-        }
+        )
+
+    def sheet(self, character: str) -> Json:
+        """A session's is the game's own sheet, with the cast's word on who they are."""
+        sheet = self.sheet_of(self.character(character))
+        if not self.replay:
+            return _plain(sheet)
+        who = {"id": sheet.id, "name": sheet.name, "role": sheet.role}
+        who |= {"player": sheet.player} if sheet.player else {}
+        since = {"step": self.replay.step, "changes": sheet.changes}
+        return _plain({**sheet.game_sheet, **who, "also_called": sheet.also_called, **since})
+
+    def history(self, name: str) -> Json:
+        return _plain(self.ledger.histories[self.thing(name)])
+
+    def disputes(self) -> list[Json]:
+        return list(map(_plain, self.disputed))
+
+    def timeline(self, order: Order = "table") -> list[Json]:
+        return list(map(_plain, self.scenes(order)))
+
+    @cached_property
+    def cast(self) -> Json:
+        return _plain(self.everyone)
+
+    @cached_property
+    def overview(self) -> Json:
+        return _plain(self.summary)
 
     def photograph(self, identity: Identity) -> tuple[str, str] | None:
         """Its stream and its hash: the campaign's own, or else the latest session's."""
@@ -171,8 +328,9 @@ class Campaign:
 
     def is_like(self, other: "Campaign") -> bool:
         """Whether the two are made from the very same parts."""
-        same = len(self.chronicles) == len(other.chronicles) and self.who_is_who == other.who_is_who
-        return same and all(map(is_, self.chronicles, other.chronicles))
+        own, theirs = (*self.chronicles, *self._later), (*other.chronicles, *other._later)
+        same = len(own) == len(theirs) and self.who_is_who == other.who_is_who
+        return same and self.is_behind == other.is_behind and all(map(is_, own, theirs))
 
     def inherit(self, earlier: "Campaign") -> None:
         """Before any view is asked for, take over what the changes since `earlier` leave alone."""
@@ -189,9 +347,9 @@ class Campaign:
         vars(self).update({each: known[each] for each in kept if each in known})
 
     @cached_property
-    def _near_matches(self) -> list[Json]:
+    def _near_matches(self) -> list[NearMatch]:
         return [
-            {"sort": name.sort, "name": name.name, "other": other.name}
+            NearMatch(name.sort, name.name, other.name)
             for group in (self.ledger.sheets, self.ledger.histories)
             for name, other in near_matches(list(group), self.are_apart)
         ]
@@ -208,26 +366,63 @@ class Campaign:
             if (identity := self.identities.pictured(member))
         }
 
-    def _named(self, identity: Identity) -> Json:
-        return {
-            "id": identity.id,
-            "name": identity.name,
-            "also_called": identity.also_called,
-            "sessions": [each for each in identity.sessions if each in self.titles],
-            "pictured": self.photograph(identity) is not None,
+    @cached_property
+    def _at_the_table(self) -> dict[str, tuple[Json, list[SheetChange]]]:
+        """By shown name, each of a session's characters as its game has them, and all changes."""
+        if not self.replay:
+            return {}
+        replay, changed = under_shown_names(self.replay, self.identities), defaultdict(list)
+        counts = {
+            (who.name, step): iter(list(run))
+            for who, sheet in self.ledger.sheets.items()
+            for step, run in groupby(sheet.counts, lambda count: count.step)
         }
+        characters = {own["name"]: own for own in lens_of(replay).state(replay.table)["characters"]}
+        seats = replay.table.roster.seats
+        for moment in replay.moments():
+            for change in changes(replay, moment):
+                told = asdict(StepChange.of(change, moment))
+                for name in {seats[seat].name for seat in change.seats}:
+                    own = SheetChange(session=replay.session, **at(moment), **told)
+                    # The game counts `reroll` and `rerolls` apart, and the ledger as one.
+                    if change.field in characters.get(name, {}).get("counters", ()):
+                        own = next(counts.get((name, moment.number), iter(())), own)
+                    changed[name].append(own)
+        return {name: (own, changed[name]) for name, own in characters.items()}
 
-    def _member(self, who: Identity) -> Json:
+    def _shown(self, session: str, scene: Scene) -> Scene:
+        identities = self.identities
+        cast = dict.fromkeys(identities.speaker(session, n, scene.step) for n in scene.characters)
+        return replace(
+            scene,
+            session=session,
+            characters=[who.name for who in cast if who.role == "character"],
+            framer=scene.framer and identities.of("character", session, scene.framer).name,
+            memento=scene.memento and identities.of("object", session, scene.memento).name,
+        )
+
+    def _naming(self, identity: Identity) -> tuple[str, str, list[str], list[str], bool]:
+        """The fields of `Named`."""
+        sessions = [session for session in identity.sessions if session in self.titles]
+        pictured = self.photograph(identity) is not None
+        return identity.id, identity.name, identity.also_called, sessions, pictured
+
+    def _person(self, who: Identity) -> Person:
         sheet = self.ledger.sheets.get(who) or Sheet()
         seats = list(reversed(sheet.latest.values()))
         named = (each.get("player") for each in seats if each.get("player") != each["name"])
         # A session may say that a player died, where it was her character.
         status = "active" if who.characters else next((s.get("status") for s in seats), "active")
-        return {
-            **self._named(who),
-            "role": who.role,
-            "player": who.player.name if who.player else next(named, None),
-            "plays": [character.name for character in who.characters],
-            "pronoun": next(filter(None, (each.get("pronoun") for each in seats)), None),
-            "status": "dead" if sheet.death else status,
-        }
+        return Person(
+            *self._naming(who),
+            role=who.role,
+            player=who.player.name if who.player else next(named, None),
+            plays=[character.name for character in who.characters],
+            pronoun=next(filter(None, (each.get("pronoun") for each in seats)), None),
+            status="dead" if sheet.death else status,
+        )
+
+
+def _plain(view: object) -> Json:
+    plain: Json = to_builtins(view)
+    return plain

@@ -7,11 +7,10 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 
-from msgspec import Struct, to_builtins
-from msgspec.structs import replace
+from msgspec import Struct
 
 from journal.campaign.members import Since
-from journal.engine.names import fold, fold_thing
+from journal.engine.names import fold
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.session.renamings import NewNames
@@ -19,9 +18,10 @@ from journal.session.replay import Replay
 from projections.games import lens_of
 from projections.indexes.catalogue import entry
 from projections.lens import Json
-from projections.model.deeds import Deed, Told, accounts
+from projections.model.deeds import Deed
+from projections.model.history import History, histories_in
 from projections.model.scene import Scene
-from projections.session.histories import histories
+from projections.session.histories import deeds_of
 
 _LARGEST_DIE = 100
 
@@ -34,7 +34,7 @@ class Chronicle(Struct, frozen=True):
     bystanders: set[str]
     deeds: list[Deed]
     scenes: list[Scene]
-    histories: list[Json]
+    histories: list[History]  # of its objects, under its own names
     dice: Counter[tuple[int, int]]  # by sides and face
     photographs: dict[tuple[str, str], str]
     step: int
@@ -50,13 +50,8 @@ class Chronicle(Struct, frozen=True):
     def of(cls, session: Session | None, replay: Replay, version: int) -> "Chronicle":
         """It holds only what the replay's viewer saw, and only up to its step."""
         lens = lens_of(replay)
-        objects = [each for each in histories(replay) if each.about == "object"]
-        exact = {fold_thing(each.name): each.also_called for each in objects if each.also_called}
-        deeds = [
-            _by_exact_name(deed, exact)
-            for moment in replay.moments()
-            for deed in (*lens.deeds(replay, moment), *accounts(replay, moment))
-        ]
+        deeds = deeds_of(replay)
+        things = histories_in(replay.session, deeds)
         return cls(
             version,
             entry(session, replay),
@@ -65,7 +60,7 @@ class Chronicle(Struct, frozen=True):
             lens.bystanders(replay),
             deeds,
             lens.scenes(replay),
-            to_builtins(objects),
+            [history for history in things if history.about == "object"],
             Counter(_dice(replay)),
             session.photographs if session else {},
             replay.step,
@@ -120,20 +115,16 @@ class Chronicle(Struct, frozen=True):
         found = re.search(pattern, text, re.IGNORECASE)
         return " ".join(found[0].split()) if found else None
 
+    def kind_of(self, thing: str) -> str:
+        """What its table calls an object that has a more exact name."""
+        return next((e.name for e in self.histories if e.also_called == thing), thing)
+
     def photograph(self, subject: str, name: str) -> str | None:
         """An object's may have been attached under its kind, before it had an exact name."""
         if not self.photographs:
             return None
-        kinds = [each["name"] for each in self.histories if each["also_called"] == name]
-        found = (self.photographs.get((subject, each)) for each in (name, *kinds))
+        found = (self.photographs.get((subject, each)) for each in (name, self.kind_of(name)))
         return next(filter(None, found), None)
-
-
-def _by_exact_name(deed: Deed, exact: dict[str, str]) -> Deed:
-    """At its own table, an object may be spoken of by its kind."""
-    if isinstance(deed, Told) and (name := exact.get(fold_thing(deed.subject))):
-        return replace(deed, subject=name)
-    return deed
 
 
 def words_of(text: str) -> frozenset[str]:

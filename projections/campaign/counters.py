@@ -1,6 +1,7 @@
 """When two counters are one: `reroll` and `rerolls`."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from journal.engine.names import fold_thing
@@ -11,11 +12,16 @@ _IRREGULAR = {"die": "dice", "man": "men", "foot": "feet", "tooth": "teeth", "pe
 class Counters:
     """In the order in which they were first counted, each under its plural once that is known."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: Iterable[str] = ()) -> None:
         self._names: list[str] = []
         self._values: list[int] = []
         self._places: dict[str, int] = {}  # by the folded name
         self._plural_places: dict[str, int] = {}
+        for name in names:
+            self._place(name)
+
+    def shown(self, name: str) -> str:
+        return self._names[self._place(name)]
 
     def as_dict(self) -> dict[str, int]:
         return dict(zip(self._names, self._values, strict=True))

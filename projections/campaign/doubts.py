@@ -20,14 +20,10 @@ def doubts(
         return []  # a what-if is in no campaign
     seated = replay.tables[after].roster
     return [
-        Problem(None, "CAMPAIGN", each["message"], each["step"])
+        Problem(None, "CAMPAIGN", each.message, each.step)
         for each in warnings
-        if each["session"] == replay.session
-        and (
-            each["step"] > after
-            if each["step"]
-            else not after or not seated.find(each["character"])
-        )
+        if each.session == replay.session
+        and (each.step > after if each.step else not after or not seated.find(each.character))
     ]
 
 

@@ -171,6 +171,10 @@ class Identities:
         what = " or ".join(sort for sort in sorts if sort != "place") or "place"
         raise NotFound(f"There is no {what} called “{wanted}” in this campaign{hint}")
 
+    def knows(self, chronicle: Chronicle) -> bool:
+        """Whether every name in it means someone or something here."""
+        return all(self.meant(sort, chronicle.session, name) for sort, name in _names(chronicle))
+
     def holds_for(self, old: Chronicle, new: Chronicle) -> bool:
         """Whether who is who stays as it is when a session's chronicle is replaced."""
 

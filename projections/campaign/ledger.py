@@ -4,22 +4,52 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from journal.engine.names import listed, the
 from projections.campaign.chronicle import Chronicle
 from projections.campaign.counters import Counters
-from projections.campaign.histories import History, Place, Transfer
 from projections.campaign.identities import Identities, Identity
 from projections.lens import Json
 from projections.model import deeds as d
+from projections.model.history import History, Place, Said, ThingDeed, thing_of
+
+
+class SheetChange(Place):
+    why: str  # the move
+    text: str
+    field: str | None
+    before: Any
+    after: Any
+    characters: list[str]
+    memento: str | None
+
+
+class Tie(Struct, rename={"others": "with"}):
+    kind: Literal["bond", "rivalry"]
+    others: list[str]
+    views: list[Said]
+    session: str
+    step: int
+
+
+class CampaignWarning(Struct):
+    session: str
+    title: str
+    step: int | None
+    character: str
+    message: str
 
 
 @dataclass
 class Sheet:
     counters: Counters = field(default_factory=Counters)
     items: list[Identity] = field(default_factory=list)
-    ties: dict[tuple[str, int], Json] = field(default_factory=dict)
-    changes: list[Json] = field(default_factory=list)
+    ties: dict[tuple[str, int], Tie] = field(default_factory=dict)
+    changes: list[SheetChange] = field(default_factory=list)
+    counts: list[SheetChange] = field(default_factory=list)  # those of the changes that count
     death: Place | None = None
     latest: dict[str, Json] = field(default_factory=dict)  # the game's own sheet, by session
 
@@ -28,7 +58,7 @@ class Ledger:
     def __init__(self, chronicles: Sequence[Chronicle], identities: Identities) -> None:
         self.sheets: dict[Identity, Sheet] = defaultdict(Sheet)
         self.histories: dict[Identity, History] = {}
-        self.warnings: list[Json] = []
+        self.warnings: list[CampaignWarning] = []
         self._identities = identities
         self._titles = {each.session: each.title for each in chronicles}
         self.common: set[Identity] = set()  # things of which there are many alike
@@ -38,7 +68,6 @@ class Ledger:
             for deed in chronicle.deeds:
                 self._place, self._why = Place(self._session, deed.step, deed.step_id), deed.why
                 self._take(deed)
-            self._describe(chronicle)
         self.sheets = dict(self.sheets)  # so that no reader adds to it
 
     def _seat(self, chronicle: Chronicle) -> None:
@@ -56,36 +85,12 @@ class Ledger:
                 theirs |= blank if len(who.characters) > 1 else {}
                 self.sheets[character].latest.setdefault(self._session, own | theirs)
 
-    def _describe(self, chronicle: Chronicle) -> None:
-        """The first description is kept."""
-        for own in chronicle.histories:
-            thing = self._identities.meant(
-                "object", self._session, own["also_called"] or own["name"]
-            )
-            if thing and (history := self.histories.get(thing)):
-                history.description = history.description or own["description"]
-
     def _take(self, deed: d.Deed) -> None:
         match deed:
             case d.Counted():
                 self._count(deed)
-            case d.Passed():
-                self._pass(deed)
-            case d.Appeared(thing, status, brought_by):
-                history = self._history(thing)
-                history.brought_by = history.brought_by or brought_by
-                if history.holders:
-                    self._pass(d.Passed(thing, (), (), status, "a new game", **_at(deed)))
-                history.status = status
-            case d.Told(by, subject, about, text):
-                is_new = self._thing(subject) not in self.histories
-                history = self._history(subject)
-                history.about = about if is_new else history.about
-                history.tell(self._place, self._who(by).name, text)
-            case d.Believed(whom, subject):
-                if self._thing(subject) not in self.histories:
-                    self._history(subject).about = "event"
-                self._history(subject).believe(self._place, self._who(whom).name)
+            case d.Appeared() | d.Passed() | d.Told() | d.Believed():
+                self._follow(deed)
             case d.Tied():
                 self._tie(deed)
             case d.Died(name):
@@ -103,36 +108,33 @@ class Ledger:
             spent = f"{who.name} spends {-deed.amount} {deed.counter}"
             self._warn(who, deed.step, f"{spent}, and carried only {max(before, 0)}")
         self._change(who, f"{who.name}'s {shown}: {before} → {after}", shown, before, after)
+        self.sheets[who].counts.append(self.sheets[who].changes[-1])
 
-    def _pass(self, deed: d.Passed) -> None:
-        thing, history = self._thing(deed.thing), self._history(deed.thing)
-        history.about = "object"
-        givers, holders = ([self._who(n) for n in side] for side in (deed.givers, deed.holders))
-        had = [self._identities.find(name, "character") for name in history.holders]
-        if deed.common:
+    def _follow(self, deed: ThingDeed) -> None:
+        """Add to a thing's history, and take it from one sheet to another."""
+        thing = self._identities.of("object", self._session, thing_of(deed))
+        if thing not in self.histories:
+            self.histories[thing] = History.begun(thing.name, self._session, deed)
+            kind = deed.kind if isinstance(deed, d.Appeared) else None
+            self.histories[thing].also_called = next(iter(thing.also_called), kind)
+        history = self.histories[thing]
+        had, transfers = history.holders, len(history.transfers)
+        losers = history.add(self._session, deed, lambda name: self._who(name).name)
+        if len(history.transfers) == transfers:
+            return
+        transfer = history.transfers[-1]
+        if history.is_common:
             self.common.add(thing)
-        if thing in self.common:
-            losers = [each for each in givers if each in had and deed.reason != "taking"]
-        else:
-            losers = had
-            for giver in givers if had and deed.reason in ("gift", "loss") else ():
-                if giver not in had:
-                    held = f"{listed(history.holders)} held it"
-                    self._warn(
-                        giver, deed.step, f"{giver.name} parts with {the(thing.name)}, but {held}"
-                    )
-        for who in losers:
+        elif had and isinstance(deed, d.Passed) and deed.reason in ("gift", "loss"):
+            for giver in (who for who in map(self._who, deed.givers) if who.name not in had):
+                parting = f"{giver.name} parts with {the(thing.name)}"
+                self._warn(giver, deed.step, f"{parting}, but {listed(had)} held it")
+        givers, holders = self._people(transfer.givers), self._people(transfer.holders)
+        for who in self._people(losers):
             self.sheets[who].items.remove(thing)
         for who in dict.fromkeys(holders):
             self.sheets[who].items.append(thing)
-        kept_by = [
-            who.name for who in had if who not in holders and thing in self.sheets[who].items
-        ]
-        # Someone who takes a thing again may have first got it out of the viewer's sight.
-        givers = losers or [who for who in givers if who in had or who not in holders]
-        how = deed.status, deed.reason, deed.words
-        history.pass_to(Transfer(*self._place, _names(givers), _names(holders), *how), kept_by)
-        self._tell_of_passing(thing, givers, holders, deed.reason == "gift")
+        self._tell_of_passing(thing, givers, holders, transfer.reason == "gift")
 
     def _tell_of_passing(
         self, thing: Identity, givers: list[Identity], holders: list[Identity], is_gift: bool
@@ -154,29 +156,21 @@ class Ledger:
 
     def _tie(self, deed: d.Tied) -> None:
         between = list(dict.fromkeys(map(self._who, deed.between)))
-        views = [{"by": self._who(by).name, "text": text} for by, text in deed.views if text]
+        views = [Said(self._who(by).name, text) for by, text in deed.views if text]
         for who in between:
-            others = [each.name for each in between if each is not who]
+            others = [other.name for other in between if other is not who]
             ties, key = self.sheets[who].ties, (self._session, deed.tie)
-            if ties.get(key, {}).get("with") != others:
+            was = ties.get(key)
+            if not was or was.others != others:
                 text = f"{who.name} has a {deed.kind} with {listed(others)}"
                 self._change(who, text, "ties", None, others)
-            where = {"session": self._session, "step": ties.get(key, {}).get("step", deed.step)}
-            ties[key] = {"kind": deed.kind, "with": others, "views": views, **where}
+            ties[key] = Tie(deed.kind, others, views, self._session, was.step if was else deed.step)
 
     def _who(self, name: str) -> Identity:
         return self._identities.speaker(self._session, name, self._place.step)
 
-    def _thing(self, name: str) -> Identity:
-        return self._identities.of("object", self._session, name)
-
-    def _history(self, name: str) -> History:
-        thing = self._thing(name)
-        if thing not in self.histories:
-            history = History(thing.id, thing.name, "unowned", *self._place[:2])
-            history.also_called = next(iter(thing.also_called), None)
-            self.histories[thing] = history
-        return self.histories[thing]
+    def _people(self, shown: list[str]) -> list[Identity]:
+        return [self._identities.find(name, "character") for name in shown]
 
     def _change(
         self,
@@ -187,36 +181,20 @@ class Ledger:
         after: object,
         thing: Identity | None = None,
     ) -> None:
-        session, step, step_id = self._place
-        self.sheets[who].changes.append(
-            {
-                "session": session,
-                "step": step,
-                "step_id": step_id,
-                "why": self._why,
-                "text": text,
-                "field": what,
-                "before": before,
-                "after": after,
-                "characters": [who.id],
-                "memento": thing and thing.id,
-            }
-        )
+        place = self._session, self._place.step, self._place.step_id
+        told = self._why, text, what, before, after, [who.id], thing.id if thing else None
+        self.sheets[who].changes.append(SheetChange(*place, *told))
 
     def _warn(self, who: Identity, step: int | None, message: str) -> None:
-        place = {"session": self._session, "title": self._titles[self._session], "step": step}
-        self.warnings.append({**place, "character": who.name, "message": message})
+        title = self._titles[self._session]
+        self.warnings.append(CampaignWarning(self._session, title, step, who.name, message))
 
 
 def carry_alike(one: Chronicle, other: Chronicle) -> bool:
     """Whether two that name alike also hand on the same."""
-    parts = attrgetter("deeds", "characters", "histories")
+    parts = attrgetter("deeds", "characters")
     return one is other or parts(one) == parts(other)
 
 
 def _names(identities: list[Identity]) -> list[str]:
     return [each.name for each in identities]
-
-
-def _at(deed: d.Deed) -> d.Place:
-    return d.Place(step=deed.step, step_id=deed.step_id, why=deed.why)

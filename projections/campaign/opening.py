@@ -1,40 +1,26 @@
-"""Opening a campaign. Each is kept, and only a session that has changed is read again."""
+"""Opening a scope. Each is kept, and only a session that has changed is read again."""
 
-import threading
+from collections import Counter
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from cachetools import LRUCache
 from msgspec.structs import replace
 
 from journal import Archive, NotFound, Replay
 from journal.campaign.aggregate import WhoIsWho
 from journal.engine.names import GM, SPECTATOR, fold
+from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections.campaign.campaign import Campaign
 from projections.campaign.chronicle import Chronicle
-from projections.campaign.identities import name_alike
 from projections.indexes.catalogue import Catalogue, shelf_of
 from projections.indexes.follower import behind
-
-_CAMPAIGNS_KEPT = 16
-_MOMENTS_KEPT = 4  # of each
-
-
-class _View(NamedTuple):
-    key: str
-    public: bool
-    only: str | None
+from projections.lens import Json
+from projections.model.scene import Order
 
 
 class _Kept(NamedTuple):
     position: int  # of the notification log, when this was last found to be current
     campaign: Campaign
-    moments: LRUCache[tuple[str | None, int | str | None], Campaign]  # by session and step
-
-
-_kept: WeakKeyDictionary[Archive, LRUCache[_View, _Kept]] = WeakKeyDictionary()
-_lock = threading.Lock()
 
 
 def open_campaign(
@@ -51,7 +37,8 @@ def open_campaign(
     Nothing that a seat alone can see carries over, so any `viewer` sees what a spectator does.
     With `only`, it holds that session and nothing carried from another.
     """
-    _, whole, moments = _current(archive, name, _View(fold(name), viewer is not None, only))
+    public = viewer is not None
+    whole = _current(archive, name, only, public=public)
     if viewer is not None and fold(viewer) not in (SPECTATOR, fold(GM)):
         people = (
             name for each in whole.chronicles for name in (*each.entry["players"], each.entry["gm"])
@@ -60,11 +47,12 @@ def open_campaign(
             whole.identities.find(viewer, "character")
     if session is None and step is None:
         return whole
-    with _lock:
-        found = moments.get((session, step))
-    found = found or _as_it_stood(archive, whole, session, step, public=viewer is not None)
-    with _lock:
-        return moments.setdefault((session, step), found)
+    return archive.views.get(
+        ("moment", whole.id, public, only, session, step),
+        whole,
+        lambda: _as_it_stood(archive, whole, session, step, public=public),
+        whole.steps,
+    )
 
 
 def open_scope(archive: Archive | None, replay: Replay, *, alone: bool = False) -> Campaign:
@@ -73,20 +61,72 @@ def open_scope(archive: Archive | None, replay: Replay, *, alone: bool = False) 
     With no `archive` the cast is empty. With `alone` it holds nothing that only another session
     shows, which is for a token that covers just this one.
     """
-    session = archive.session(replay.session, salvage=True) if archive else None
-    own = replace(Chronicle.of(session, replay, session.version if session else 0), replay=replay)
-    name = session.latest.header.campaign if session else None
-    if not (archive and session and name):
+    if archive is None:
+        own = replace(Chronicle.of(None, replay, 0), replay=replay)
         return Campaign([own], WhoIsWho(), is_session=True)
-    public = replay.viewer is not None
+    session = archive.session(replay.session, salvage=True)
+    step = replay.step if replay.step < len(replay.steps) else None
+    key = "session", session.id, replay.revision, replay.viewer, step, alone
+    kept: Campaign | None = archive.views.latest(key)
+    if kept and kept.chronicles[0].version == session.version and kept.replay == replay:
+        own = kept.chronicles[0]
+    else:
+        own = replace(Chronicle.of(session, replay, session.version), replay=replay)
+    scope = _with_cast(archive, session, own, alone=alone)
+    scope = kept if kept and kept.is_like(scope) else scope
+    archive.views.keep(key, scope, len(replay.steps))
+    return scope
+
+
+def sheet(replay: Replay, character: str) -> Json:
+    """A character as they stand, with every change to them and the move that caused it."""
+    return open_scope(None, replay).sheet(character)
+
+
+def history(replay: Replay, memento: str) -> Json:
+    """Every holder, transfer and account of an object or event, and which was true when."""
+    return open_scope(None, replay).history(memento)
+
+
+def disputes(replay: Replay) -> list[Json]:
+    """The history of each object or event with more than one teller."""
+    return open_scope(None, replay).disputes()
+
+
+def timeline(replay: Replay, order: Order = "table") -> list[Json]:
+    """The scenes as they were played, or as they happened in the fiction."""
+    return open_scope(None, replay).timeline(order)
+
+
+def _with_cast(archive: Archive, session: Session, own: Chronicle, *, alone: bool) -> Campaign:
+    """The campaign's other sessions are read only if they can change who is who in this one."""
+    if not (name := session.latest.header.campaign):
+        return Campaign([own], WhoIsWho(), is_session=True)
+    who_is_who = archive.campaigns.who_is_who(name, public=own.is_redacted)
     if alone or shelf_of(session) != "real":
-        who_is_who = replace(archive.campaigns.who_is_who(name, public=public), photographs=())
+        return Campaign([own], who_is_who.for_one_session(session.id), is_session=True)
+    if not (who_is_who.links or _has_other_roles(archive, name, own)):
         return Campaign([own], who_is_who, is_session=True)
-    whole = _current(archive, name, _View(fold(name), public, None)).campaign
-    is_known = any(e.session == own.session and name_alike(e, own) for e in whole.chronicles)
-    identities = whole.identities if is_known else None
-    return Campaign(
-        [own], whole.who_is_who, whole.chronicles, identities=identities, is_session=True
+    whole = _current(archive, name, None, public=own.is_redacted)
+    known = whole.identities if whole.identities.knows(own) else None
+    return Campaign([own], whole.who_is_who, whole.chronicles, identities=known, is_session=True)
+
+
+def _has_other_roles(archive: Archive, campaign: str, own: Chronicle) -> bool:
+    """Whether the rest of the catalogue suggests another role for one of a session's speakers."""
+    if own.seated:
+        return False
+    key, position = ("people", fold(campaign)), archive.database.last_position()
+    found_at, people, speakers = archive.views.latest(key) or (None, set(), Counter())
+    if found_at != position:
+        entries = Catalogue(archive).page(campaigns=[campaign])
+        seats = [seat for entry in entries for seat in entry["characters"]]
+        players = {seat["player"] for seat in seats if seat["player"] != seat["name"]}
+        people = set(map(fold, filter(None, players | {entry["gm"] for entry in entries})))
+        speakers = Counter(fold(seat["name"]) for seat in seats)
+        archive.views.keep(key, (position, people, speakers))
+    return any(fold(seat["name"]) in people for seat in own.characters) or any(
+        speakers[fold(name)] > 1 for name in own.bystanders
     )
 
 
@@ -104,16 +144,15 @@ def _as_it_stood(
     return Campaign([*earlier, last], whole.who_is_who, later, is_behind=whole.is_behind)
 
 
-def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
-    with _lock:
-        cache = _kept.setdefault(archive, LRUCache(_CAMPAIGNS_KEPT))
-        kept = cache.get(view)
+def _current(archive: Archive, wanted: str, only: str | None, *, public: bool) -> Campaign:
+    key = "campaign", fold(wanted), public, only
+    kept: _Kept | None = archive.views.latest(key)
     position = archive.database.last_position()
     # Damage and mending add nothing to the log, so once there is any, the catalogue is asked.
     if kept and kept.position == position and not (kept.campaign.damage or archive.has_met_damage):
-        return kept
+        return kept.campaign
     catalogue = Catalogue(archive)
-    name, versions = catalogue.campaign(wanted, view.only)
+    name, versions = catalogue.campaign(wanted, only)
     if behind.get():
         position = -1  # so that it is made again once there is room
         versions = {each: archive.session(each, salvage=True).version for each in versions}
@@ -122,21 +161,19 @@ def _current(archive: Archive, wanted: str, view: _View) -> _Kept:
     chronicles = [
         had[session]
         if session in had and had[session].version == version
-        else _chronicle(archive, session, public=view.public)
+        else _chronicle(archive, session, public=public)
         for session, version in versions.items()
     ]
-    who_is_who = archive.campaigns.who_is_who(name, public=view.public)
-    if view.only:
-        who_is_who = replace(who_is_who, photographs=())
+    who_is_who = archive.campaigns.who_is_who(name, public=public)
+    if only:
+        who_is_who = who_is_who.for_one_session(only)
     campaign = Campaign(chronicles, who_is_who, is_behind=catalogue.has_withheld)
-    now = _Kept(position, campaign, LRUCache(_MOMENTS_KEPT))
-    if kept and kept.campaign.is_behind == campaign.is_behind and kept.campaign.is_like(campaign):
-        now = kept._replace(position=position)
+    if kept and kept.campaign.is_like(campaign):
+        campaign = kept.campaign
     elif kept:
         campaign.inherit(kept.campaign)
-    with _lock:
-        cache[view] = now
-    return now
+    archive.views.keep(key, _Kept(position, campaign), campaign.steps)
+    return campaign
 
 
 def _chronicle(

@@ -2,48 +2,93 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import cast
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from projections.campaign.chronicle import Chronicle
 from projections.campaign.identities import Identities
-from projections.lens import Json
+from projections.campaign.ledger import CampaignWarning
+from projections.indexes.catalogue import CatalogueEntry
+from projections.model.history import History
 
 
-def overview(chronicles: Sequence[Chronicle], identities: Identities) -> Json:
-    mementoes: dict[str, Json] = {}
+class Appearance(Struct):
+    """A character, as one session has them."""
+
+    id: str
+    name: str
+    player: str | None
+    status: str | None
+    session: str
+    title: str
+
+
+class SessionHistory(History, kw_only=True):
+    title: str  # of its session
+
+
+class Memento(Struct):
+    name: str
+    sessions: list[SessionHistory]
+
+
+class Rolls(Struct):
+    """How the dice with so many sides fell, and what chance predicts."""
+
+    sides: int
+    rolled: int
+    counts: list[int]
+    expected: float
+    mean: float
+    expected_mean: float
+
+
+class Overview(Struct):
+    name: str
+    sessions: list[CatalogueEntry]
+    characters: list[Appearance]
+    mementoes: list[Memento]
+    dice: list[Rolls]
+    warnings: list[CampaignWarning]
+
+
+def overview(
+    chronicles: Sequence[Chronicle], identities: Identities, warnings: list[CampaignWarning]
+) -> Overview:
+    mementoes: dict[str, Memento] = {}
     dice: dict[int, Counter[int]] = defaultdict(Counter)
     for chronicle in chronicles:
         for history in chronicle.histories:
-            own = history["also_called"] or history["name"]
-            known = identities.meant("object", chronicle.session, own)
-            name = known.name if known else own
-            followed = mementoes.setdefault(name, {"name": name, "sessions": []})
-            followed["sessions"].append(history | _place(chronicle))
+            name = identities.of(
+                "object", chronicle.session, history.also_called or history.name
+            ).name
+            titled = SessionHistory(**asdict(history), title=chronicle.title)
+            mementoes.setdefault(name, Memento(name, [])).sessions.append(titled)
         for (sides, face), count in chronicle.dice.items():
             dice[sides][face] += count
-    return {
-        "name": chronicles[0].entry["campaign"],
-        "sessions": [each.entry for each in chronicles],
-        "characters": [
-            each | _place(chronicle)
+    return Overview(
+        name=chronicles[0].entry["campaign"],
+        sessions=[cast(CatalogueEntry, chronicle.entry) for chronicle in chronicles],
+        characters=[
+            Appearance(**character, session=chronicle.session, title=chronicle.title)
             for chronicle in chronicles
-            for each in chronicle.entry["characters"]
+            for character in chronicle.entry["characters"]
         ],
-        "mementoes": sorted(mementoes.values(), key=lambda each: -len(each["sessions"])),
-        "dice": [_against_chance(sides, faces) for sides, faces in sorted(dice.items())],
-    }
+        mementoes=sorted(mementoes.values(), key=lambda memento: -len(memento.sessions)),
+        dice=[_against_chance(sides, faces) for sides, faces in sorted(dice.items())],
+        warnings=warnings,
+    )
 
 
-def _place(chronicle: Chronicle) -> Json:
-    return {"session": chronicle.session, "title": chronicle.title}
-
-
-def _against_chance(sides: int, faces: Counter[int]) -> Json:
+def _against_chance(sides: int, faces: Counter[int]) -> Rolls:
     rolled = faces.total()
-    return {
-        "sides": sides,
-        "rolled": rolled,
-        "counts": [faces[face] for face in range(1, sides + 1)],
-        "expected": rolled / sides,
-        "mean": sum(face * count for face, count in faces.items()) / rolled,
-        "expected_mean": (sides + 1) / 2,
-    }
+    return Rolls(
+        sides=sides,
+        rolled=rolled,
+        counts=[faces[face] for face in range(1, sides + 1)],
+        expected=rolled / sides,
+        mean=sum(face * count for face, count in faces.items()) / rolled,
+        expected_mean=(sides + 1) / 2,
+    )

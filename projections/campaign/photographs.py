@@ -35,7 +35,7 @@ def carried_photograph(
     histories = (
         h for each in campaign.chronicles if each.session == session for h in each.histories
     )
-    exact = (each["also_called"] for each in histories if each["name"] == name)
+    exact = (each.also_called for each in histories if each.name == name)
     known = (campaign.identities.meant(SORTS[subject], session, n) for n in (*exact, name) if n)
     identity = next(filter(None, known), None)
     return campaign.photograph(identity) if identity else None

@@ -9,9 +9,9 @@ from journal.engine.step import Step
 from journal.session.replay import Replay
 from projections.campaign.campaign import Campaign
 from projections.campaign.chronicle import Chronicle, words_of
-from projections.campaign.histories import History
 from projections.campaign.identities import Identity
 from projections.model.deeds import Believed, Passed, Told
+from projections.model.history import History
 from projections.model.player_text import story_text
 
 _INITIALS = 2  # letters; a longer name in capitals is a word

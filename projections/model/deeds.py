@@ -53,6 +53,8 @@ class Appeared(Deed, frozen=True):
     thing: str
     status: str
     brought_by: str | None = None
+    description: str | None = None
+    kind: str | None = None  # what the table calls it, if `thing` is a more exact name
 
 
 class Passed(Deed, frozen=True):

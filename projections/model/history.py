@@ -1,79 +1,183 @@
-"""An object's or event's history: who held it, what each said of it, and which was true when."""
+"""An object's or event's history: who held it, what each said of it, and which account stood when.
+
+A history is a fold of deeds, and so is the same for one session as for a campaign.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Literal
 
 from msgspec import Struct
 
-from journal.session.replay import Moment
-from projections.model.player_text import story_text
-from projections.model.standing import Contested
+from journal.engine.names import fold_thing
+from projections.model.deeds import Appeared, Believed, Deed, Passed, Told
+from projections.model.slugs import id_of
+
+ThingDeed = Appeared | Passed | Told | Believed
 
 
-class Transfer(Struct, rename={"givers": "from", "holders": "to"}):
+class Place(Struct):
+    session: str
     step: int
     step_id: str
+
+
+class Transfer(Place, rename={"givers": "from", "holders": "to"}):
     givers: list[str]
     holders: list[str]
     status: str
     reason: str
-    words: str = ""
+    words: str
 
 
 class Period(Struct, rename={"start": "from", "end": "until"}):
     """From one step until, but not at, another. One that still lasts has no end."""
 
     start: int
+    from_session: str
     end: int | None = None
+    until_session: str | None = None
 
 
-class Account(Struct):
-    step: int
-    step_id: str
+class Said(Struct):
+    by: str
+    text: str
+
+
+class Account(Place):
     by: str
     text: str
     true: bool = False
     true_during: list[Period] = []
 
-    def rise(self, step: int) -> None:
-        self.true = True
-        self.true_during.append(Period(step))
 
-    def fall(self, step: int) -> None:
-        self.true = False
-        self.true_during[-1].end = step
-
-
-class Belief(Struct):
-    step: int
-    step_id: str
+class Belief(Place):
     whom: str
 
 
-class History(Contested[int]):
-    step: int  # where it first appears
+class _Progress(Struct):
+    """What the fold must remember, and a reply does not show."""
+
+    copies: list[str] = []  # a holder is listed once for each that they hold
+    latest: dict[str, Account] = {}  # by teller
+    standing: list[Account] = []
+    is_common: bool = False
+
+
+class History(Struct, kw_only=True, dict=True):
+    """A holder's latest account of an object stands; of an event, that of whoever is believed."""
+
+    id: str
+    name: str
+    status: str = "unowned"
+    about: Literal["object", "event"] = "object"
+    description: str | None = None
+    holders: list[str] = []
+    truth: list[Said] = []
+    session: str  # where it first appears
+    step: int
     brought_by: str | None = None
     also_called: str | None = None
     transfers: list[Transfer] = []
     accounts: list[Account] = []
     beliefs: list[Belief] = []
 
-    def pass_to(self, moment: Moment, holders: list[str], status: str, reason: str) -> None:
-        """The move's words are narration, and nobody's account."""
-        place, words = (moment.number, moment.step.id), story_text(moment.step.words)
-        self.add(Transfer(*place, self.holders, holders, status, reason, words))
+    @classmethod
+    def begun(cls, name: str, session: str, first: ThingDeed) -> "History":
+        history = cls(id=id_of(name), name=name, session=session, step=first.step)
+        if isinstance(first, Told | Believed):
+            history.about = first.about if isinstance(first, Told) else "event"
+        return history
 
-    def add(self, entry: Transfer | Account | Belief) -> None:
-        """In the order played."""
-        match entry:
-            case Transfer():
-                self.transfers.append(entry)
-                self.holders, self.status = entry.holders, entry.status
-                self.weigh(entry.step)
-            case Account():
-                self.accounts.append(entry)
-                self._hear(entry.step, entry)
-            case Belief():
-                self.beliefs.append(entry)
-                self._believe(entry.step, entry.whom)
+    @property
+    def tellers(self) -> list[str]:
+        return list(self._progress.latest)
 
     @property
     def ever_held_by(self) -> set[str]:
         return {name for transfer in self.transfers for name in transfer.holders}
+
+    @property
+    def is_common(self) -> bool:
+        """Whether there are many like it, as there are ropes."""
+        return self._progress.is_common
+
+    def add(self, session: str, deed: ThingDeed, shown: Callable[[str], str] = str) -> list[str]:
+        """Take the next deed, whose people are `shown` by name. Returns those who lose it."""
+        place, losers = (session, deed.step, deed.step_id), []
+        match deed:
+            case Passed():
+                givers, holders = list(map(shown, deed.givers)), list(map(shown, deed.holders))
+                self._progress.is_common |= deed.common
+                how = deed.status, deed.reason, deed.words
+                losers = self._pass(Transfer(*place, givers, holders, *how))
+            case Appeared():
+                self.brought_by = self.brought_by or deed.brought_by
+                self.description = self.description or deed.description
+                if self.holders:
+                    losers = self._pass(Transfer(*place, [], [], deed.status, "a new game", ""))
+                self.status = deed.status
+            case Told():
+                account = Account(*place, shown(deed.by), deed.text)
+                self.accounts.append(account)
+                self._progress.latest[account.by] = account
+            case Believed():
+                self.beliefs.append(Belief(*place, shown(deed.whom)))
+        self._weigh(session, deed.step)
+        return losers
+
+    @cached_property
+    def _progress(self) -> _Progress:
+        return _Progress()
+
+    def _pass(self, transfer: Transfer) -> list[str]:
+        had, copies = self.holders, self._progress.copies
+        givers, holders = transfer.givers, transfer.holders
+        losers = had
+        if self.is_common:
+            losers = [name for name in givers if name in had and transfer.reason != "taking"]
+        for name in losers:
+            copies.remove(name)
+        copies.extend(dict.fromkeys(holders))
+        kept_by = [name for name in had if name not in holders and name in copies]
+        # Someone who takes a thing again may have first got it out of the viewer's sight.
+        transfer.givers = losers or [name for name in givers if name in had or name not in holders]
+        self.transfers.append(transfer)
+        self.about, self.status = "object", "held" if kept_by else transfer.status
+        self.holders = list(dict.fromkeys([*kept_by, *holders]))
+        return losers
+
+    def _weigh(self, session: str, step: int) -> None:
+        progress, believed = self._progress, [belief.whom for belief in self.beliefs[-1:]]
+        trusted = self.holders if self.about == "object" else believed
+        standing = [progress.latest[name] for name in trusted if name in progress.latest]
+        for account in progress.standing:
+            if account not in standing:
+                account.true, period = False, account.true_during[-1]
+                period.end, period.until_session = step, session
+        for account in standing:
+            if account not in progress.standing:
+                account.true = True
+                account.true_during.append(Period(step, session))
+        progress.standing = standing
+        self.truth = [Said(account.by, account.text) for account in standing]
+        if self.about == "event":
+            self.status = "settled" if standing else "open"
+
+
+def thing_of(deed: ThingDeed) -> str:
+    return deed.thing if isinstance(deed, Appeared | Passed) else deed.subject
+
+
+def histories_in(session: str, deeds: Iterable[Deed]) -> list[History]:
+    """Under the names that the session's own table has. Nobody's rope is one, until told of."""
+    found: dict[str, History] = {}
+    for deed in deeds:
+        if isinstance(deed, ThingDeed):
+            name = thing_of(deed)
+            if (key := fold_thing(name)) not in found:
+                kind = deed.kind if isinstance(deed, Appeared) else None
+                found[key] = History.begun(kind or name, session, deed)
+                found[key].also_called = name if kind else None
+            found[key].add(session, deed)
+    return [history for history in found.values() if history.accounts or not history.is_common]

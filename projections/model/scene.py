@@ -42,6 +42,7 @@ class Scene(Struct, kw_only=True):
     outcome: str | None = None
     framer: str | None = None
     kalma: str | None = None  # programs expect this key in every game's timeline
+    session: str = ""  # which the timeline fills in
 
 
 class Stretch(Struct):

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from journal import Archive, Replay
-from journal.campaign.aggregate import WhoIsWho
 from journal.engine.names import listed
 from journal.errors import check_choice
 from journal.filenames import file_name
@@ -13,13 +12,14 @@ from projections.campaign.campaign import Campaign
 from projections.campaign.chronicle import Chronicle
 from projections.campaign.counters import Counters
 from projections.campaign.identities import Identity
+from projections.campaign.ledger import Tie
+from projections.campaign.opening import open_scope
 from projections.games import LENSES, PLAIN
 from projections.lens import Json, Lens, Printed
 from projections.model.player_text import one_line
 from projections.publishing.build import PAPERS, RenderedBook
 from projections.publishing.formats import Paper
 from projections.publishing.pictures import for_print
-from projections.session.views import name_of
 from projections.story.inline_markdown import runs
 
 _PORTRAIT = "portrait.jpg"
@@ -41,14 +41,11 @@ def printed_sheet(
     from projections.publishing.typesetting import typeset
 
     check_choice("paper", paper, PAPERS)
-    if isinstance(subject, Replay):
-        character = name_of(subject, "character", character)
-        session = archive.session(subject.session)
-        campaign = Campaign([Chronicle.of(session, subject, session.version)], WhoIsWho())
-        source = subject.header.title
-    else:
-        subject.require_whole()
-        campaign, source = subject, f"{subject.name}, as of “{subject.chronicles[-1].title}”"
+    campaign = open_scope(archive, subject) if isinstance(subject, Replay) else subject
+    campaign.require_whole()
+    source = campaign.title
+    if not campaign.is_session:
+        source += f", as of “{campaign.chronicles[-1].title}”"
     who = campaign.character(character)
     photograph = campaign.photograph(who) or photograph
     pictures = {_PORTRAIT: for_print(archive.picture(*photograph)[0])} if photograph else {}
@@ -58,11 +55,11 @@ def printed_sheet(
 
 
 def _page(campaign: Campaign, who: Identity) -> Json:
-    sheet = campaign.sheet(who.name)
+    sheet = campaign.sheet_of(who)
     games = list(_games(campaign, who))
     parts = [lens.printed(own) for _, lens, own in games]
     counters, always = Counters(), [(name, 0) for part in parts for name in part.counters]
-    for name, amount in (*sheet["counters"].items(), *always):
+    for name, amount in (*sheet.counters.items(), *always):
         counters.count(name, amount)
     notes = {
         campaign.identities.meant("object", chronicle.session, name): note
@@ -72,8 +69,8 @@ def _page(campaign: Campaign, who: Identity) -> Json:
     items = Counter(campaign.ledger.sheets[who].items)
     doubts = [each.replace("_", " ") for *_, own in games for each in own.get("uncertain", ())]
     about = (
-        sheet["player"] and f"played by {sheet['player']}",
-        sheet["status"] != "active" and sheet["status"],
+        sheet.player and f"played by {sheet.player}",
+        sheet.status != "active" and sheet.status,
         doubts and f"uncertain: {listed(doubts)}",
     )
     return {
@@ -88,8 +85,8 @@ def _page(campaign: Campaign, who: Identity) -> Json:
         "items": _cut(
             [(each.name + f" ×{n}" * (n > 1), notes.get(each, "")) for each, n in items.items()]
         ),
-        "bonds": _ties(sheet["ties"], "bond"),
-        "rivalries": _ties(sheet["ties"], "rivalry"),
+        "bonds": _ties(sheet.ties, "bond"),
+        "rivalries": _ties(sheet.ties, "rivalry"),
         "credits": " ".join(filter(None, (lens.credit for _, lens, _ in games))),
     }
 
@@ -112,11 +109,11 @@ def _part(part: Printed, title: str) -> Json:
     }
 
 
-def _ties(ties: list[Json], kind: str) -> Json:
-    def views(tie: Json) -> list[object]:
-        return [(each["by"], _styled(each["text"])) for each in tie["views"][-_MOST_VIEWS:]]
+def _ties(ties: list[Tie], kind: str) -> Json:
+    def views(tie: Tie) -> list[object]:
+        return [(each.by, _styled(each.text)) for each in tie.views[-_MOST_VIEWS:]]
 
-    return _cut([(listed(each["with"]), views(each)) for each in ties if each["kind"] == kind])
+    return _cut([(listed(each.others), views(each)) for each in ties if each.kind == kind])
 
 
 def _cut(entries: Sequence[object]) -> Json:

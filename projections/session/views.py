@@ -1,20 +1,69 @@
-"""The views of one session. Each is a pure function of a replay, and is plain JSON."""
+"""What a session's log says, step by step, under the session's own names."""
 
-from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any, Literal, TypedDict
 
-from msgspec import to_builtins
+from msgspec import Struct, to_builtins
 
-from journal.engine.source import split_source
+from journal.engine.source import Source, split_source
+from journal.engine.step import Recorder
 from journal.engine.table.state import Seat
 from journal.errors import NotFound, Problem
 from journal.session.replay import Moment, Replay
 from projections.games import lens_of
 from projections.lens import Change, Json
-from projections.model.scene import Order, in_order
+from projections.model.history import History
 from projections.model.slugs import find, find_seat, id_of
 from projections.session.histories import histories
 from projections.session.table_changes import table_change
+
+
+class Character(TypedDict):
+    """Each game adds fields of its own."""
+
+    id: str
+    name: str
+
+
+class State(TypedDict):
+    """Each game adds fields of its own."""
+
+    game: str
+    step: int
+    steps: int
+    over: bool
+    characters: list[Character]
+
+
+class StepChange(Struct):
+    text: str
+    characters: list[str]
+    memento: str | None
+    field: str | None
+    before: Any
+    after: Any
+
+    @classmethod
+    def of(cls, change: Change, moment: Moment) -> "StepChange":
+        seats = moment.after.roster.seats
+        characters = [id_of(seats[seat].name) for seat in change.seats]
+        thing = change.thing and id_of(change.thing)
+        return cls(change.text, characters, thing, change.field, change.before, change.after)
+
+
+class StepView(Struct):
+    step: int
+    id: str
+    kind: Literal["move", "prose"]
+    message_kind: str | None
+    text: str
+    move: str | None
+    words: str
+    source: Source | None
+    recorded_by: Recorder | None
+    events: list[str]
+    changes: list[StepChange]
+    flags: list[Problem]
 
 
 def state(replay: Replay) -> Json:
@@ -24,79 +73,41 @@ def state(replay: Replay) -> Json:
 
 
 def steps(replay: Replay, after: int = 0) -> Iterator[Json]:
-    """Each step up to the replay's own, with what it changed."""
+    """Each step up to the replay's own, with what it changed, as plain JSON."""
+    return map(to_builtins, step_views(replay, after))
+
+
+def step_views(replay: Replay, after: int = 0) -> Iterator[StepView]:
     for moment in replay.moments(after):
         step = moment.step
-        words = split_source(step.words)[0]
-        yield {
-            "step": moment.number,
-            "id": step.id,
-            "kind": "move" if step.line else "prose",
-            "message_kind": (kind := replay.game.kind_of(step)) and str(kind),
-            "text": step.text,
-            "move": step.line or None,
-            "words": words,
-            "source": to_builtins(step.origin),
-            "recorded_by": to_builtins(step.recorder),
-            "events": [event.topic for event in step.events],
-            "changes": [_change(each, moment) for each in changes(replay, moment)],
-            "flags": [
-                to_builtins(Problem(flag.line, flag.rule, flag.message, moment.number))
-                for flag in step.flags
-            ],
-        }
+        yield StepView(
+            step=moment.number,
+            id=step.id,
+            kind="move" if step.line else "prose",
+            message_kind=(kind := replay.game.kind_of(step)) and str(kind),
+            text=step.text,
+            move=step.line or None,
+            words=split_source(step.words)[0],
+            source=step.origin,
+            recorded_by=step.recorder,
+            events=[event.topic for event in step.events],
+            changes=[StepChange.of(change, moment) for change in changes(replay, moment)],
+            flags=[Problem(f.line, f.rule, f.message, moment.number) for f in step.flags],
+        )
 
 
-def sheet(replay: Replay, character: str) -> Json:
-    """A character as they stand, with every change to them and the move that caused it."""
-    seat, current = find_character(replay, character)
-    return {**current, "step": replay.step, "changes": _changes_by_seat(replay)[seat.id]}
-
-
-def sheets(replay: Replay) -> list[Json]:
-    """Every character's sheet, from one reading of the record."""
-    history, seats = _changes_by_seat(replay), replay.table.roster.seats.values()
-    ids = {seat.name: seat.id for seat in seats}
-    return [
-        {**each, "step": replay.step, "changes": history[ids[each["name"]]]}
-        for each in lens_of(replay).state(replay.table)["characters"]
-    ]
-
-
-def _changes_by_seat(replay: Replay) -> dict[str, list[Json]]:
-    found: dict[str, list[Json]] = defaultdict(list)
-    for moment in replay.moments():
-        for change in changes(replay, moment):
-            why = split_source(moment.step.text)[0].removesuffix(":")
-            for seat in set(change.seats):
-                found[seat].append({"step": moment.number, "why": why, **_change(change, moment)})
-    return found
-
-
-def history(replay: Replay, memento: str) -> Json:
-    """Every holder, transfer and account of an object or event, and which was true when."""
-    known = histories(replay)
-    names = {each.also_called: each for each in known if each.also_called}
-    names |= {each.name: each for each in known}
-    found: Json = to_builtins(names[find(memento, names, str, lens_of(replay).thing)])
-    return found
-
-
-def disputes(replay: Replay) -> list[Json]:
-    """The history of each object or event with more than one teller."""
-    return [to_builtins(each) for each in histories(replay) if len(each.tellers) > 1]
-
-
-def timeline(replay: Replay, order: Order = "table") -> list[Json]:
-    """The scenes as they were played, or as they happened in the fiction."""
-    scenes = lens_of(replay).scenes(replay)
-    return [to_builtins(scene) for scene in in_order(scenes, order, lambda scene: scene)]
+def find_history(known: list[History], wanted: str, noun: str) -> History:
+    """By its name, its exact name, or the id of either."""
+    names = {history.also_called: history for history in known if history.also_called}
+    names |= {history.name: history for history in known}
+    return names[find(wanted, names, str, noun)]
 
 
 def name_of(replay: Replay, subject: str, wanted: str) -> str:
     """A character's or a memento's own name, from any that it is known by."""
-    found = find_character(replay, wanted)[1] if subject == "character" else history(replay, wanted)
-    return str(found["name"])
+    if subject == "character":
+        return find_character(replay, wanted)[0].name
+    return find_history(histories(replay), wanted, lens_of(replay).thing).name
 
 
 def find_character(replay: Replay, wanted: str) -> tuple[Seat, Json]:
@@ -113,15 +124,3 @@ def changes(replay: Replay, moment: Moment) -> Iterator[Change]:
     for each in replay.event_by_event(moment):
         if change := lens_of(replay).change(*each) or table_change(*each):
             yield change
-
-
-def _change(change: Change, moment: Moment) -> Json:
-    seats = moment.after.roster.seats
-    return {
-        "text": change.text,
-        "characters": [id_of(seats[seat].name) for seat in change.seats],
-        "memento": change.thing and id_of(change.thing),
-        "field": change.field,
-        "before": change.before,
-        "after": change.after,
-    }

@@ -22,10 +22,14 @@ def test_a_history_has_every_transfer_and_says_which_account_was_true_when(repla
     key = history(replay, "brass key")
     moves = [(each["step"], each["from"], each["to"]) for each in key["transfers"]]
     assert moves == [(17, [], ["Harold"]), (38, ["Harold"], ["Edith"]), (75, ["Edith"], ["Harold"])]
-    assert [(each["by"], each["true_during"]) for each in key["accounts"]] == [
-        ("Harold", [{"from": 19, "until": 38}, {"from": 75, "until": 76}]),
-        ("Edith", [{"from": 40, "until": 75}]),
-        ("Harold", [{"from": 76, "until": None}]),
+    stood = [
+        (account["by"], [(period["from"], period["until"]) for period in account["true_during"]])
+        for account in key["accounts"]
+    ]
+    assert stood == [
+        ("Harold", [(19, 38), (75, 76)]),
+        ("Edith", [(40, 75)]),
+        ("Harold", [(76, None)]),
     ]
 
 

@@ -11,7 +11,6 @@ from projections.games.freeform import (
     changes,
     company,
     deeds,
-    histories,
     scenes,
     state_json,
     story,
@@ -39,7 +38,6 @@ class FreeformLens(Lens[FreeformTable]):
     caption = staticmethod(captions.caption)
     lately = staticmethod(company.lately)
     scenes = staticmethod(scenes.scenes)
-    histories = staticmethod(histories.histories)
     story = staticmethod(story.tell)
     bystanders = staticmethod(deeds.bystanders)
     deeds = staticmethod(deeds.deeds)

@@ -10,7 +10,6 @@ from projections.games.kalma import (
     captions,
     changes,
     deeds,
-    histories,
     printed,
     scenes,
     state_json,
@@ -36,7 +35,6 @@ class KalmaLens(Lens[KalmaTable]):
     caption = staticmethod(captions.caption)
     outcome = staticmethod(captions.outcome)
     scenes = staticmethod(scenes.scenes)
-    histories = staticmethod(histories.histories)
     story = staticmethod(story.tell)
     deeds = staticmethod(deeds.deeds)
 

@@ -20,7 +20,8 @@ def deeds(replay: Replay, moment: Moment) -> Iterator[Deed]:
         match event:
             case e.MementoBrought(name, seat):
                 bringer = after.roster.seats[seat].player if seat else None
-                yield Appeared(name, "unowned", bringer, **at(moment))
+                description = story_text(moment.step.words) or None
+                yield Appeared(name, "unowned", bringer, description, **at(moment))
             case e.BowlChosen(name):
                 yield Appeared(name, "bowl", **at(moment))
             case e.MementoTransferred(name) | e.MementoSacrificed(name):

@@ -8,11 +8,11 @@ from journal.games.kalma.state import KalmaTable
 from journal.session.replay import Moment, Replay
 from projections.games.kalma import margins, opening_and_ending
 from projections.games.kalma.breath_drawing import breath_drawing
-from projections.games.kalma.histories import histories
+from projections.games.kalma.deeds import deeds
 from projections.games.kalma.passages import Scribe, described
 from projections.games.kalma.scenes import scene_of
 from projections.games.kalma.sentences import WORDINGS
-from projections.model.history import History
+from projections.model.history import History, histories_in
 from projections.model.player_text import literal
 from projections.model.scene import Scene, Stretch, in_order, stretches
 from projections.story.accounts import has_account
@@ -48,7 +48,9 @@ def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
 
     parts = list(_parts(replay, name))
     chosen = [(scene, moments) for number, scene, moments in parts if telling.includes(number)]
-    mementoes = histories(replay)
+    mementoes = histories_in(
+        replay.session, (deed for moment in replay.moments() for deed in deeds(replay, moment))
+    )
     debuts = Debuts((each.name, each.step) for each in mementoes)
     undescribed = {each.name: each for each in mementoes if name in each.ever_held_by}
     pictured: set[str] = set()

@@ -10,7 +10,6 @@ from projections.games.prelude import (
     captions,
     changes,
     deeds,
-    histories,
     printed,
     scenes,
     state_json,
@@ -37,7 +36,6 @@ class PreludeLens(Lens[PreludeTable]):
     caption = staticmethod(captions.caption)
     outcome = staticmethod(captions.outcome)
     scenes = staticmethod(scenes.scenes)
-    histories = staticmethod(histories.histories)
     story = staticmethod(story.tell)
     deeds = staticmethod(deeds.deeds)
 

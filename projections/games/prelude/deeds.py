@@ -30,8 +30,12 @@ def deeds(replay: Replay, moment: Moment) -> Iterator[Deed]:
                 yield Counted(name(seat), _COUNTERS[what], amount, **at(moment))
             case e.OptionsSpent(seat, on) if told := change(event, before, after):
                 yield Noted(name(seat), told.text, "background", None, on, **at(moment))
-            case e.KindOffered(kind, True) if kind in replay.table.unique_left:
-                yield Appeared(kind, "in the cache", **at(moment))
+            case e.KindOffered(kind, True):
+                exact = _taken_as(replay, kind)
+                listed_as = None if exact == kind else kind
+                yield Appeared(exact, "in the cache", None, words or None, listed_as, **at(moment))
+            case e.ItemStruck(_, kind) if kind in before.unique_left:
+                yield Passed(kind, (), (), "struck", "trade", words, **at(moment))
             case e.ItemTaken(seat, kind, exact, _, how):
                 yield passed(Item(kind, exact), None, seat, how)
             case e.ItemGiven(seat, _, place, to):
@@ -43,6 +47,17 @@ def deeds(replay: Replay, moment: Moment) -> Iterator[Deed]:
                 sort: Literal["bond", "rivalry"] = "bond" if tie.kind == "vinculum" else "rivalry"
                 views = tuple((name(seat), story_text(text)) for seat, text in _views(tie))
                 yield Tied(number, sort, tuple(map(name, tie.seats)), views, **at(moment))
+
+
+def _taken_as(replay: Replay, kind: str) -> str:
+    """The exact name that a unique item has been given by the replay's step, or else its kind."""
+    if kind not in replay.table.unique_left:
+        for step in replay.steps[: replay.step]:
+            for event in step.events:
+                match event:
+                    case e.ItemTaken(_, taken, exact, _, how) if taken == kind and how != "trade":
+                        return exact
+    return kind
 
 
 def _views(tie: Tie) -> list[tuple[str, str]]:
