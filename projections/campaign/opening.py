@@ -107,7 +107,10 @@ def _with_cast(archive: Archive, session: Session, own: Chronicle, *, alone: boo
         return Campaign([own], who_is_who.for_one_session(session.id), is_session=True)
     if not (who_is_who.links or _has_other_roles(archive, name, own)):
         return Campaign([own], who_is_who, is_session=True)
-    whole = _current(archive, name, None, public=own.is_redacted)
+    try:
+        whole = _current(archive, name, None, public=own.is_redacted)
+    except NotFound:  # the disk is full, and the catalogue lacks it
+        return Campaign([own], who_is_who.for_one_session(session.id), is_session=True)
     known = whole.identities if whole.identities.knows(own) else None
     return Campaign([own], whole.who_is_who, whole.chronicles, identities=known, is_session=True)
 

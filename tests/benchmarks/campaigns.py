@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from journal import Archive
+from projections import link
 from projections.indexes import upkeep
 from tests.benchmarks.measuring import Client, NewDatabase, Row, medians, time_ratio
 from tests.support.server import Server
@@ -31,6 +32,7 @@ def evening(number: int) -> str:
 def _fill(url: str, sessions: int) -> str:
     with Archive(url) as archive:
         ids = [archive.import_log(evening(number)).session for number in range(sessions)]
+        link(archive, "Long", "Wren", "Sunniva")  # so that a session needs the whole cast
         upkeep.catch_up(archive)
     return ids[-1]
 
@@ -46,6 +48,10 @@ def campaign(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
         ):
             long, short = medians(100, *(partial(each.get, path) for each in clients))
             yield time_ratio(f"{work}, at 500 sessions against 50", long, short, 3)
+
+        paths = (f"/sessions/{last}/characters/ilse" for last in lasts)
+        visits = (partial(client.get, path) for client, path in zip(clients, paths, strict=True))
+        yield time_ratio("A character's page in one of its sessions", *medians(100, *visits), 2)
 
         def move_and_visit(client: Client, session: str) -> None:
             client.post(f"/api/v1/sessions/{session}/moves", {"text": "@Ilse gains 1 gold"})
