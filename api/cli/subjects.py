@@ -80,9 +80,13 @@ def with_subject(command: Command) -> Command:
 def campaign_at(name: str, until: str | None, step: str | None, viewer: str | None) -> Campaign:
     session = session_in(name, until) if until else None
     campaign = open_campaign(open_archive(), name, viewer=viewer, session=session, step=step)
-    for notice in campaign.damage:
-        tell(f"warning: {notice}")
+    _warn_of_damage(campaign)
     return campaign
+
+
+def _warn_of_damage(scope: Campaign) -> None:
+    for notice in scope.damage:
+        tell(f"warning: {notice}")
 
 
 def session_in(campaign: str, wanted: str) -> str:
@@ -106,6 +110,8 @@ def with_scope(command: Command) -> Command:
     @wraps(command)
     def wrapper(subject: Subject, **others: Any) -> None:
         scope = open_scope(open_archive(), subject) if isinstance(subject, Replay) else subject
+        if scope.replay and not scope.replay.cut_short:  # a session's own is told as it is opened
+            _warn_of_damage(scope)
         command(scope, **others)
 
     return wrapper

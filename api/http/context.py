@@ -118,10 +118,17 @@ def open_campaign(name: str, query: Mapping[str, Any]) -> Campaign:
     return campaign
 
 
+def scope_of(replay: Replay) -> Campaign:
+    """The session may be whole, and its campaign's cast not."""
+    scope = access().scope(replay)
+    g.damage = g.get("damage") or scope.damage
+    return scope
+
+
 def open_scope(query: Mapping[str, Any], named: Mapping[str, str]) -> Campaign:
     """The session or the campaign that a route has `named`."""
     if "id" in named:
-        return access().scope(open_replay(named["id"], query)[1])
+        return scope_of(open_replay(named["id"], query)[1])
     return open_campaign(named["campaign"], query)
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from flask import Blueprint, g, render_template, request, url_for
 
-from api.http.context import access, authenticate, note_damage_among, services
+from api.http.context import access, authenticate, note_damage_among, scope_of, services
 from api.http.request_schemas import CatalogueQuery, SearchQuery, TimelineQuery
 from api.tokens import caution_for
 from api.web.campaign import pages as campaign_pages
@@ -65,7 +65,7 @@ def _of_any_scope(path: str) -> Callable[[Callable[..., str]], Callable[..., str
 
     def register(page: Callable[..., str]) -> Callable[..., str]:
         def of_session(id: str, **named: str) -> str:
-            g.campaign = access().scope(viewed(id)[1])
+            g.campaign = scope_of(viewed(id)[1])
             return page(g.campaign, **named)
 
         def of_campaign(campaign: str, **named: str) -> str:

@@ -29,6 +29,7 @@ class WhoIsWho(Struct, frozen=True):
     roles: tuple[c.RoleSet, ...] = ()
     photographs: tuple[Attached, ...] = ()
     is_damaged: bool = False
+    is_of_one_session: bool = False  # for a viewer who may learn nothing from the others
 
     def for_one_session(self, session: str) -> "WhoIsWho":
         """What holds without the other sessions, which say when a player's next part begins."""
@@ -40,7 +41,7 @@ class WhoIsWho(Struct, frozen=True):
             or link.session == session
             or (link.session is None and parts[link.player] == 1)
         }
-        return replace(self, links=links, photographs=())
+        return replace(self, links=links, photographs=(), is_of_one_session=True)
 
     def described(
         self, link: c.Link, names: Mapping[str, str], titles: Mapping[str, str]

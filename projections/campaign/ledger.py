@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from journal.engine.names import listed, the
 from projections.campaign.chronicle import Chronicle
@@ -81,7 +82,7 @@ class Ledger:
             for character in self._identities.played_by(self._session, own["name"]):
                 # The session's own sheet is the player's, and may mix two of her characters.
                 blank = {key: type(v)() for key, v in own.items() if isinstance(v, dict | list)}
-                theirs = {"id": character.id, "name": character.name, "status": "active"}
+                theirs: Json = {"id": character.id, "name": character.name, "status": "active"}
                 theirs |= blank if len(who.characters) > 1 else {}
                 self.sheets[character].latest.setdefault(self._session, own | theirs)
 
@@ -181,9 +182,17 @@ class Ledger:
         after: object,
         thing: Identity | None = None,
     ) -> None:
-        place = self._session, self._place.step, self._place.step_id
-        told = self._why, text, what, before, after, [who.id], thing.id if thing else None
-        self.sheets[who].changes.append(SheetChange(*place, *told))
+        change = SheetChange(
+            **asdict(self._place),
+            why=self._why,
+            text=text,
+            field=what,
+            before=before,
+            after=after,
+            characters=[who.id],
+            memento=thing.id if thing else None,
+        )
+        self.sheets[who].changes.append(change)
 
     def _warn(self, who: Identity, step: int | None, message: str) -> None:
         title = self._titles[self._session]

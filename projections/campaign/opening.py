@@ -23,6 +23,14 @@ class _Kept(NamedTuple):
     campaign: Campaign
 
 
+class _People(NamedTuple):
+    """What the catalogue says of a campaign's speakers, by their folded names."""
+
+    position: int
+    people: set[str]  # whom a session names as its game master, or as another's player
+    sessions: Counter[str]  # how many each speaks in
+
+
 def open_campaign(
     archive: Archive,
     name: str,
@@ -120,17 +128,16 @@ def _has_other_roles(archive: Archive, campaign: str, own: Chronicle) -> bool:
     if own.seated:
         return False
     key, position = ("people", fold(campaign)), archive.database.last_position()
-    found_at, people, speakers = archive.views.latest(key) or (None, set(), Counter())
-    if found_at != position:
+    known: _People | None = archive.views.latest(key)
+    if known is None or known.position != position:
         entries = Catalogue(archive).page(campaigns=[campaign])
         seats = [seat for entry in entries for seat in entry["characters"]]
         players = {seat["player"] for seat in seats if seat["player"] != seat["name"]}
         people = set(map(fold, filter(None, players | {entry["gm"] for entry in entries})))
-        speakers = Counter(fold(seat["name"]) for seat in seats)
-        archive.views.keep(key, (position, people, speakers))
-    return any(fold(seat["name"]) in people for seat in own.characters) or any(
-        speakers[fold(name)] > 1 for name in own.bystanders
-    )
+        known = _People(position, people, Counter(fold(seat["name"]) for seat in seats))
+        archive.views.keep(key, known)
+    is_person = any(fold(seat["name"]) in known.people for seat in own.characters)
+    return is_person or any(known.sessions[fold(name)] > 1 for name in own.bystanders)
 
 
 def _as_it_stood(

@@ -154,8 +154,9 @@ class Search(StoredProjection[Session]):
             entry, (text, marks) = msgspec.json.decode(row["entry"]), excerpt(row["text"], wanted)
             step = places(row["places"]).number(row["place"])
             about = entry["title"], entry["game"], entry["campaign"]
-            found = row["step_id"], text, marks, entry.get("damage", UNSET)
-            hits.append(Hit(position, entry["id"], step, *about, *found))
+            hit = Hit(position, entry["id"], step, *about, row["step_id"], text, marks)
+            hit.damage = entry.get("damage", UNSET)
+            hits.append(hit)
         return hits
 
     def _indexed(self, sql: Sql, session_id: str) -> tuple[Edition, Places] | None:

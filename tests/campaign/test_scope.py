@@ -14,14 +14,14 @@ FORD = freeform(
     "The ford",
     1,
     "@table frames: At the ford",
-    "Noor: The water is high.",
-    "Ilse: I wade in.",
+    "@Noor says: The water is high.",
+    "@Ilse says: I wade in.",
     "@Ilse gains 2 rerolls",
     "@Ilse spends 1 reroll",
     "@Ilse takes lamp",
 )
 MILL = freeform(
-    "The mill", 2, "Ilse Marr: They called me Magpie once.", "@Ilse Marr gains 5 rerolls"
+    "The mill", 2, "@Ilse Marr says: They called me Magpie once.", "@Ilse Marr gains 5 rerolls"
 )
 
 
