@@ -4,7 +4,6 @@ from .commands.amend_steps import Edit as Edit
 from .commands.import_log import Receipt as Receipt
 from .commands.import_log import check as check
 from .commands.record import Recorded as Recorded
-from .commands.reread import Reread as Reread
 from .errors import Conflict as Conflict
 from .errors import Damaged as Damaged
 from .errors import DiskFull as DiskFull
@@ -15,6 +14,7 @@ from .errors import TuonelaError as TuonelaError
 from .errors import Unavailable as Unavailable
 from .importers.chat.options import ChatOptions as ChatOptions
 from .importers.dispatch import Imported as Imported
+from .importers.dispatch import Reread as Reread
 from .maintenance.backup_format import Manifest as Manifest
 from .maintenance.passages.plan import Place as Place
 from .maintenance.passages.plan import PurgePlan as PurgePlan

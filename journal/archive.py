@@ -239,7 +239,7 @@ class Archive:
         progress: Progress = quietly,
     ) -> dict[str, Any]:
         """What importing a file would do, as JSON. A refusal to `read` it is part of that."""
-        return importers.checking.rehearse(
+        return importers.dispatch.rehearse(
             self.sessions, read, options, as_played=as_played, progress=progress
         )
 
@@ -254,10 +254,10 @@ class Archive:
         encoding: str | None = None,
         name: str = "",
     ) -> Reread:
-        """Read a stored export again with today's reader, keeping the archivist's own changes."""
+        """Read a stored file again with today's reader, keeping the archivist's own changes."""
         options = options or journal.ChatOptions()
         data = importers.dispatch.as_read(data, options, encoding, name)
-        return commands.reread.reread(
+        return importers.dispatch.reread(
             self.sessions, data, options, author=author, as_played=as_played, dry_run=dry_run
         )
 

@@ -10,7 +10,7 @@ import click
 
 from api.cli.brought import brought
 from api.cli.import_options import chat_options, together_option
-from api.cli.import_report import list_problems, summary
+from api.cli.import_report import changed, list_problems, summary
 from api.cli.options import (
     as_played_option,
     encoding_option,
@@ -19,7 +19,7 @@ from api.cli.options import (
 )
 from api.cli.terminal import progress, show, show_json, tell
 from journal import Archive, Unavailable
-from journal.importers.checking import rehearse
+from journal.importers.dispatch import rehearse
 from projections.lens import Json
 from projections.model.player_text import plural
 
@@ -66,7 +66,10 @@ def _tell_verdict(name: str, report: Json) -> None:
         tell(f"{name}: {summary(report)}")
     flags = plural(len(report["flags"]), "flag") if report["flags"] else "no problems"
     tell(f"{name}: {plural(report['steps'], 'step')}, {flags}")
+    changes = report.get("message_changes", {})
+    if report["stored_in"] and any(changes.values()):
+        tell(f"{name}: importing would leave {changed(changes)}")
     if report["stored_in"] and report["added"]:
         tell(f"{name}: importing would add {plural(report['added'], 'new step')} to its session")
-    elif report["stored_in"]:
+    elif report["stored_in"] and not any(changes.values()):
         tell(f"{name}: already there; importing would add nothing")

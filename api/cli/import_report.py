@@ -21,6 +21,14 @@ def summary(report: Json) -> str:
     return f"{report['format']}: {'; '.join(parts)}"
 
 
+def changed(changes: dict[str, int]) -> str:
+    """What a file does to the messages that are stored."""
+    return (
+        f"{plural(changes['added'], 'message')} added, {changes['edited']:,} edited, "
+        f"{changes['deleted']:,} deleted (hidden)"
+    )
+
+
 def refuse(name: str, error: TuonelaError, out: Callable[[str], None]) -> list[Problem]:
     if not isinstance(error, Refused):
         tell(f"{name}: {str(error).removeprefix(f'{name}: ')}")

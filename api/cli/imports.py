@@ -10,7 +10,7 @@ import click
 from api.cli.amendment_report import report_amendment
 from api.cli.brought import brought
 from api.cli.import_options import chat_options, together_option
-from api.cli.import_report import list_problems, refuse, summary
+from api.cli.import_report import changed, list_problems, refuse, summary
 from api.cli.options import (
     as_played_option,
     author_option,
@@ -32,7 +32,7 @@ from projections.session.amendments import preview
 @click.command("import")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @together_option
-@click.option("--reread", is_flag=True, help="Read a stored export again, as an amendment.")
+@click.option("--reread", is_flag=True, help="Read a stored file again, as an amendment.")
 @click.option("--dry-run", is_flag=True, help="With --reread: only say what would change.")
 @author_option
 @as_played_option
@@ -100,12 +100,15 @@ def import_(
 
 def _report_reread(name: str, again: Reread, as_json: bool) -> list[Json]:
     list_problems(name, again.warnings, tell, "warning: ")
+    if any(again.changes.values()):
+        tell(f"{name}: {changed(again.changes)}")
     reports = []
     for amended in again.amendments:
         list_problems(name, amended.warnings, tell, "warning: ")
         if as_json:
             warnings = [*again.warnings, *amended.warnings]
             reports.append({"file": name, **preview(amended), "warnings": warnings})
+            reports[-1]["message_changes"] = again.changes
         else:
             show(amended.after.session)
             report_amendment(amended, False, f"{name}: it reads the same as its session")
@@ -117,11 +120,15 @@ def _tell_of(name: str, imported: Imported) -> None:
     list_problems(name, imported.warnings, tell, "warning: ")
     if imported.report:
         tell(f"{name}: {summary(imported.report)}")
+    changes = imported.report.get("message_changes", {})
+    is_update = any(changes.values()) and not all(each.created for each in imported.receipts)
+    if is_update:
+        tell(f"{name}: {changed(changes)}")
     for receipt in imported.receipts:
         if receipt.created:
             list_problems(name, receipt.flags, tell, "flagged: ")
             tell(f"{name}: recorded {plural(receipt.steps, 'step')}")
         elif receipt.added:
             tell(f"{name}: added {plural(receipt.added, 'new step')} to its session")
-        else:
+        elif not is_update:
             tell(f"{name}: already there; nothing was added")

@@ -64,7 +64,7 @@ class Report(TypedDict, total=False):
     needs_review: bool
     rereadable: bool
     roll_results: list[Roll]
-    changes: dict[Literal["added", "edited", "deleted"], int]
+    message_changes: dict[Literal["added", "edited", "deleted"], int]
 
 
 class Imported(SessionView, Report):
@@ -162,7 +162,7 @@ def _import(uploads: list[Upload], query: dict[str, Any], stage: Stages) -> Resp
     _index(stage)
     first = next((each for each in imported.receipts if each.added), imported.receipts[-1])
     sessions = [each.session for each in imported.receipts]
-    rereadable = dispatch.is_export(file) and not all(each.created for each in imported.receipts)
+    rereadable = isinstance(file, Chat) and not all(each.created for each in imported.receipts)
     warnings = [*imported.warnings]
     for each in imported.receipts:
         if each.added:
@@ -199,7 +199,12 @@ def _reread(
     _index(stage)
     sessions = [each.after.session for each in again.amendments]
     receipt = Receipt.of(archive.session(sessions[0]), created=False, warnings=again.warnings)
-    return created(receipt, sessions=sessions, amendments=list(map(preview, again.amendments)))
+    return created(
+        receipt,
+        sessions=sessions,
+        amendments=list(map(preview, again.amendments)),
+        message_changes=again.changes,
+    )
 
 
 @blueprint.route("/checks", methods=["POST"])

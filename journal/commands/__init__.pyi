@@ -7,7 +7,6 @@ from . import import_log as import_log
 from . import mark as mark
 from . import photographs as photographs
 from . import record as record
-from . import reread as reread
 from . import review_and_rename as review_and_rename
 from . import revise as revise
 from . import who_is_who as who_is_who

@@ -1,24 +1,29 @@
 """Noticing that a new log or note is a stored one with changes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from msgspec.structs import replace
 
 from journal.engine.names import fold
-from journal.engine.source import split_source
+from journal.engine.source import split_source, without_details
 from journal.engine.step import Step
 from journal.engine.table.events import EveningBegan
 from journal.errors import Damaged, NotFound, Problem
 from journal.importers.chat.message import Chat
 from journal.importers.chat.options import ChatOptions
 from journal.logfile.header import Header
+from journal.logfile.setting_aside import is_gap
 from journal.session import events as j
 from journal.session.aggregate import Session
-from journal.session.purged import is_gap, purged_steps
+from journal.session.annotations import is_hidden
+from journal.session.purged import purged_steps
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
+from journal.session.step_order import digest_of
 
 TEXT_CHAT = "text-chat"  # the family of chats in plain text
 
@@ -28,18 +33,39 @@ _OPENING_EVENTS = 12
 _TELLING_LENGTH = 25  # a shorter step, such as a greeting, is in many sessions
 _PHRASES_NEEDED = 6
 _ALIKE = 0.6
+_ALIKE_NAMESAKE, _NEARLY_THE_SAME = 0.4, 0.9  # shares of the phrases that are in either text
 _MOST_COMPARED = 20
 # Chinese and Japanese have no spaces, so each of their signs counts as a word.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _COLOUR_CODE = re.compile(r"\[[\d;]*+m|\x03\d{0,2}(?:,\d\d?)?")
+
+
+def original_of(sessions: Sessions, new: Replay, within: str | None) -> Session | None:
+    """The session that this note or transcript made, though either may have changed since."""
+    twins = map(sessions.get, sessions.with_digest(digest_of(new.header, new.steps)))
+    for twin in (*twins, read_otherwise(sessions, new)):
+        if twin and _is_open_to(twin, within):
+            return twin
+    phrases, likeness = _phrases(new.steps), {}
+    for session in _comparable(sessions, new, within):
+        headers = (session.opened.header, session.latest.header)
+        if "source: " in headers[0].extra:  # a chat's
+            continue
+        stored = _phrases(_source(session))
+        shared = len(stored & phrases) / max(len(stored | phrases), 1)
+        # Notes that were made from one template are alike, and only their titles differ.
+        titles = [fold(_dateless(header).title) for header in headers]
+        is_namesake = fold(_dateless(new.header).title) in titles
+        if shared >= (_ALIKE_NAMESAKE if is_namesake else _NEARLY_THE_SAME):
+            is_neighbour = headers[1].campaign == new.header.campaign
+            likeness[session] = is_namesake, is_neighbour, shared
+    return max(likeness, key=likeness.__getitem__, default=None)
 
 
 def resembled(sessions: Sessions, new: Replay, within: str | None) -> Session | None:
     """A stored session, most of whose phrases are in the new one."""
     phrases = None
-    for _, session in zip(range(_MOST_COMPARED), _candidates(sessions, new), strict=False):
-        if session.withdrawn or (within and not session.latest.header.is_in(within)):
-            continue
+    for session in _comparable(sessions, new, within):
         phrases, stored = phrases or _phrases(new.steps), _phrases(session.latest.steps)
         if len(stored & phrases) >= max(_ALIKE * len(stored), _PHRASES_NEEDED):
             return session
@@ -66,6 +92,10 @@ def read_otherwise(sessions: Sessions, new: Replay) -> Session | None:
                 # A timed transcript was once read with some labels and tags among its words.
                 is_timed = any(step.origin for step in new.steps)
                 is_same = words <= stored if is_timed else words == stored
+            if session.amendments and not is_same:  # it may have been read again since
+                source = _source(session)
+                shown = [step for step in source if not is_hidden(step)]
+                is_same = _words(shown) <= words <= _words(source)
             if stored and is_same and not session.withdrawn:
                 return session
     return None
@@ -101,9 +131,12 @@ def taken_for_notes_warning(session: Session) -> Problem:
     )
 
 
-def differs_in_dates_alone(stored: Replay, new: Replay) -> bool:
+def differs_in_dates_alone(session: Session, new: Replay) -> bool:
     """Evenings that were written newest first change places once they have dates."""
-    return _undated(stored.steps) == _undated(new.steps)
+    source, texts = _source(session), _undated(new.steps)
+    # A paragraph that was taken out of the note stays in its session, as a private step.
+    shown = [step for step in source if not is_hidden(step)]
+    return _undated(shown) <= texts <= _undated(source)
 
 
 def read_otherwise_warning(session: Session) -> Problem:
@@ -111,18 +144,32 @@ def read_otherwise_warning(session: Session) -> Problem:
         None,
         "LOG",
         f"these words are already in “{session.latest.header.title}”, which was read in another "
-        f"way. To take this reading: tuonela amend {session.id} FILE --reason TEXT",
+        "way. To take this reading: tuonela import FILE --reread",
     )
 
 
-def warning(session: Session) -> Problem:
+def warning(session: Session, *, typed: bool) -> Problem:
+    how = (
+        f"tuonela amend {session.id} FILE --reason TEXT"
+        if typed
+        else "tuonela import FILE --reread"
+    )
     return Problem(
         None,
         "LOG",
         f"this looks like an edited copy of “{session.latest.header.title}”, and importing it "
-        f"makes a second session. To correct the first instead: tuonela amend {session.id} FILE "
-        "--reason TEXT (and withdraw the second, if it was made)",
+        f"makes a second session. To correct the first instead: {how} (and withdraw the second, "
+        "if it was made)",
     )
+
+
+def _comparable(sessions: Sessions, new: Replay, within: str | None) -> Iterator[Session]:
+    candidates = islice(_candidates(sessions, new), _MOST_COMPARED)
+    return (session for session in candidates if _is_open_to(session, within))
+
+
+def _is_open_to(session: Session, campaign: str | None) -> bool:
+    return not session.withdrawn and (not campaign or session.latest.header.is_in(campaign))
 
 
 def _candidates(sessions: Sessions, new: Replay) -> Iterator[Session]:
@@ -148,9 +195,14 @@ def _candidates(sessions: Sessions, new: Replay) -> Iterator[Session]:
             yield sessions.get(session_id)
 
 
+def _source(session: Session) -> list[Step]:
+    """Its steps as importers last wrote them."""
+    return [layers.source for layers in session.all_layers() if layers.source]
+
+
 def _phrases(steps: Sequence[Step]) -> set[int]:
     """Each run of three words, which an edit nearby leaves alone."""
-    words = " ".join(f"{step.line} {step.words}" for step in steps).split()
+    words = " ".join(f"{step.line} {split_source(step.words)[0]}" for step in steps).split()
     return set(map(hash, zip(words, words[1:], words[2:], strict=False)))
 
 
@@ -160,7 +212,7 @@ def _words(steps: Sequence[Step]) -> set[str]:
 
 
 def _words_in(text: str) -> set[str]:
-    return set(_WORD.findall(_COLOUR_CODE.sub("", text)))
+    return set(WORD.findall(_COLOUR_CODE.sub("", text)))
 
 
 def _dateless(header: Header) -> Header:
@@ -168,7 +220,9 @@ def _dateless(header: Header) -> Header:
     return replace(header, title=header.title.removesuffix(f", {header.played}"), played=None)
 
 
-def _undated(steps: Sequence[Step]) -> list[str]:
-    return sorted(
-        step.text for step in steps if not any(isinstance(e, EveningBegan) for e in step.events)
+def _undated(steps: Sequence[Step]) -> Counter[str]:
+    return Counter(
+        without_details(step.text)
+        for step in steps
+        if not any(isinstance(e, EveningBegan) for e in step.events)
     )

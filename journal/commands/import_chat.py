@@ -1,20 +1,29 @@
-"""Importing a chat: only what the archive does not have yet."""
+"""The one way from a file to its sessions: find them, compare, and update their source.
+
+A first import finds none, and so appends everything. A later export also follows what its
+authors did since. A reread takes all of today's reading. A check is any of them, not stored.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
 
-from journal.commands.edited_copies import taken_for_notes, taken_for_notes_warning
-from journal.commands.import_log import Checked, Receipt
+from journal.commands import edited_copies
+from journal.commands.amend import Amended, Signature, amend
+from journal.commands.amend_steps import Proposal, entry_of
+from journal.commands.conditions import Conditions
+from journal.commands.import_log import play
 from journal.commands.record import append_steps
-from journal.commands.update_chat import update_stored
-from journal.errors import Problem, Stale
+from journal.commands.source_changes import compare
+from journal.commands.source_rewrite import Rewriter, rewriters
+from journal.errors import Problem, Refused, Stale, TooLarge, refusal
+from journal.games import GAMES
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.already_imported import Overlap, message_key, timeline
+from journal.importers.chat.already_imported import Holder, Overlap
 from journal.importers.chat.message import Chat, Message
 from journal.importers.chat.options import ChatOptions
+from journal.importers.chat.provenance import key_of
 from journal.importers.chat.split_sessions import (
     NO_TALK,
     Numbered,
@@ -25,146 +34,227 @@ from journal.importers.chat.split_sessions import (
 )
 from journal.importers.chat.to_freeform import Transcriber
 from journal.importers.chat.to_game_moves import PlayedTranscriber
-from journal.importers.parsing.timestamps import instant
 from journal.logfile.entries import check_length
+from journal.logfile.header import Stamp
+from journal.logfile.reader import Log
+from journal.maintenance.copies import what_ifs_of
 from journal.progress import Progress, quietly
-from journal.session.aggregate import Session
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.step_order import digest_of
 from journal.store.database import Overtaken
 
-
-def transcribed(
-    chat: Chat, options: ChatOptions, *, as_played: bool, progress: Progress = quietly
-) -> Iterator[Part]:
-    """The sessions that a chat would make in an empty archive."""
-    transcriber = _transcriber(chat, options, {})
-    return _decided(transcriber, options, _wanted(chat, options), None, as_played, progress)
-
-
-class _News(NamedTuple):
-    """A chat, set against what the archive has of it."""
-
-    overlap: Overlap
-    options: ChatOptions
-    transcriber: Transcriber
-    wanted: list[Numbered]
-    early: set[int]  # new messages that belong among the stored ones
-    later: list[Numbered]
-
-    @classmethod
-    def of(cls, sessions: Sessions | None, chat: Chat, options: ChatOptions) -> "_News":
-        overlap = Overlap.find(sessions, chat, options) if sessions else Overlap()
-        last = overlap.sessions[-1] if overlap.sessions else None
-        if last and NO_TALK in last.latest.header.extra:
-            options = replace(options, table_talk=False)
-        if last and options.campaign and not last.latest.header.is_in(options.campaign):
-            title = last.latest.header.title
-            chat.warn(f"this chat is already in “{title}”; amend that to change its campaign")
-        transcriber = _transcriber(chat, options, overlap.names(chat) if last else {})
-        wanted = _wanted(chat, options)
-        chat.left_out["purged"] = len(overlap.purged)
-        known = overlap.seen | overlap.purged
-        new = [(n, each) for n, each in wanted if message_key(chat, each.id) not in known]
-        end = _last_time(last) if last else None
-        early = {
-            n
-            for n, each in new
-            if end and (time := transcriber.time(each)) and instant(time) < instant(end)
-        }
-        later = [each for each in new if each[0] not in early]
-        return cls(overlap, options, transcriber, wanted, early, later)
-
-    def parts(self, *, as_played: bool, progress: Progress) -> Iterator[Part]:
-        last = self.overlap.sessions[-1] if self.overlap.sessions else None
-        if self.later or not last:
-            yield from _decided(
-                self.transcriber, self.options, self.later, last, as_played, progress
-            )
+_UPDATED = "Brought up to date from another export"
+_REREAD = "Read again from its export"
+_NOT_STORED = (
+    "no session holds any message of this file, so it cannot be read again. "
+    "Import it first, or reinstate its session if that was withdrawn"
+)
 
 
-def check_chat(
-    chat: Chat,
-    options: ChatOptions,
-    *,
-    as_played: bool,
-    progress: Progress,
-    sessions: Sessions | None = None,
-) -> list[Checked]:
-    """Each session of the chat, as an import would leave it."""
-    if sessions and (notes := taken_for_notes(sessions, chat, options)):
-        return [Checked(notes.latest, [taken_for_notes_warning(notes)], stored_in=notes.id)]
-    news = _News.of(sessions, chat, options)
-    checked = {each.id: Checked(each.latest, [], 0, each.id) for each in news.overlap.sessions}
-    if sessions:
-        for amended in update_stored(
-            sessions,
-            news.overlap,
-            news.transcriber,
-            news.wanted,
-            news.early,
-            as_played=as_played,
-            dry_run=True,
-        ):
-            after, added = amended.after, amended.after.step - amended.before.step
-            checked[after.session] = Checked(after, [], added, after.session)
-    for number, part in enumerate(news.parts(as_played=as_played, progress=progress)):
-        empty = Checked(Replay.empty(str(number), part.header), [])
-        so_far, steps = checked[part.stored.session] if part.stored else empty, part.referee.steps
-        replay = so_far.replay.extended(steps, part.referee.tables)
-        checked[replay.session] = Checked(
-            replay, _notes(part), so_far.added + len(steps), so_far.stored_in
+@dataclass(frozen=True)
+class Mode:
+    """What an import may do. A `dry_run` stores nothing."""
+
+    reread: bool = False
+    dry_run: bool = False
+    as_played: bool = False
+    author: str = "import"
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How many of a file's messages were new, had been edited, and had been deleted."""
+
+    added: int = 0
+    edited: int = 0
+    deleted: int = 0
+
+    def __add__(self, other: "Changes") -> "Changes":
+        return Changes(
+            self.added + other.added, self.edited + other.edited, self.deleted + other.deleted
         )
-    return list(checked.values())
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an import makes of one session. `stored_in` is its id, if it was there before."""
+
+    replay: Replay
+    warnings: list[Problem] = field(default_factory=list)
+    stored_in: str | None = None
+    added: int = 0  # steps
+    changes: Changes = Changes()
+    amended: Amended | None = None
+    resembles: str | None = None  # the session that it seems to be an edited copy of
 
 
 def import_chat(
-    sessions: Sessions, chat: Chat, options: ChatOptions, *, as_played: bool, progress: Progress
-) -> list[Receipt]:
-    """A receipt for each session of the chat. An import that is cut short can be run again."""
-    if notes := taken_for_notes(sessions, chat, options):
-        return [Receipt.of(notes, created=False, warnings=[taken_for_notes_warning(notes)])]
+    sessions: Sessions | None, chat: Chat, options: ChatOptions, mode: Mode, progress: Progress
+) -> list[Outcome]:
+    """Each session of the file, as this leaves it. One that is cut short can be run again."""
+    if sessions and (notes := edited_copies.taken_for_notes(sessions, chat, options)):
+        warning = edited_copies.taken_for_notes_warning(notes)
+        if mode.reread:
+            raise Refused([warning])
+        return [Outcome(notes.latest, [warning], stored_in=notes.id)]
     warnings, unreadable = len(chat.warnings), chat.unreadable
     while True:
         with suppress(Overtaken, Stale):
-            return _import(sessions, chat, options, as_played, progress)
+            return _import(sessions, chat, options, mode, progress)
         chat.warnings, chat.unreadable = chat.warnings[:warnings], unreadable
 
 
+def as_log(chat: Chat, options: ChatOptions) -> Log:
+    """A note or a transcript, which is first stored as a log of its own."""
+    transcriber, mode = _transcriber(chat, options, {}), Mode(as_played=True)
+    part, *more = _parts(transcriber, options, _wanted(chat, options), None, mode, quietly)
+    if more:
+        raise TooLarge("this is too long for one session; cut it into several files")
+    entries = [entry_of(step, line) for line, step in enumerate(part.referee.steps, 1)]
+    return Log(part.header, Stamp(), entries, [], [], typed=False)
+
+
 def _import(
-    sessions: Sessions, chat: Chat, options: ChatOptions, as_played: bool, progress: Progress
-) -> list[Receipt]:
-    news = _News.of(sessions, chat, options)
-    stored = news.overlap.sessions
-    before = {session.id: session.latest.step for session in stored}
-    update_stored(
-        sessions, news.overlap, news.transcriber, news.wanted, news.early, as_played=as_played
-    )
-    touched = {session.id: (session, list[Problem]()) for session in stored}
-    for part in news.parts(as_played=as_played, progress=progress):
-        steps, tables = part.referee.steps, part.referee.tables
-        if part.stored:
-            append_steps(sessions, stored[-1], part.stored.edition, part.referee)
-            touched[stored[-1].id] = stored[-1], _notes(part)
-        else:
-            digest = digest_of(part.header, steps)
-            twins = [sessions.get(each) for each in sessions.with_digest(digest)]
-            # A withdrawn twin is no reason not to start again.
-            if not (opened := next((each for each in twins if not each.withdrawn), None)):
-                opened = sessions.open(
-                    part.header, steps, tables, digest=digest, must_be_new=not twins
-                )
-            else:
-                before[opened.id] = opened.latest.step
-            touched[opened.id] = opened, _notes(part)
-    return [
-        replace(
-            Receipt.of(session, created=session.id not in before, warnings=notes),
-            added=session.latest.step - before.get(session.id, 0),
+    sessions: Sessions | None, chat: Chat, options: ChatOptions, mode: Mode, progress: Progress
+) -> list[Outcome]:
+    overlap = _find(sessions, chat, options, mode) if sessions else Overlap()
+    last = overlap.holders[-1] if overlap.holders else None
+    if last:
+        header = last.latest.header
+        table_talk = options.table_talk and NO_TALK not in header.extra
+        options = replace(options, game=header.game, table_talk=table_talk)
+        if options.campaign and not header.is_in(options.campaign):
+            chat.warn(
+                f"this chat is already in “{header.title}”; amend that to change its campaign"
+            )
+    transcriber = _transcriber(chat, options, overlap.names(chat))
+    chat.left_out["purged"] = len(overlap.purged)
+    comparison = compare(overlap, transcriber, _wanted(chat, options), reread=mode.reread)
+
+    results = {
+        holder.session.id: Outcome(holder.latest, stored_in=holder.session.id)
+        for holder in overlap.holders
+    }
+    # Amendments come first, since new messages are what shows this export to be the later one.
+    for rewriter in rewriters(
+        overlap.holders, comparison, transcriber, options, reread=mode.reread
+    ):
+        assert sessions
+        results[rewriter.holder.session.id] = _amend(sessions, rewriter, mode)
+    if comparison.appended or not last:
+        after = (results[last.session.id].replay, last.last_time()) if last else None
+        parts = _parts(transcriber, options, comparison.appended, after, mode, progress)
+        for number, part in enumerate(parts):
+            so_far = results[part.stored.session] if part.stored else None
+            result = _append(None if mode.dry_run else sessions, part, so_far)
+            results[result.replay.session or str(number)] = result
+    return list(results.values())
+
+
+def _find(sessions: Sessions, chat: Chat, options: ChatOptions, mode: Mode) -> Overlap:
+    """A reread must find its file, in whichever game it was imported as."""
+    if not mode.reread:
+        return Overlap.find(sessions, chat, options)
+    if chat.is_document:
+        new = play(as_log(chat, options), as_played=True).replay
+        if session := edited_copies.original_of(sessions, new, options.within):
+            return Overlap([Holder(session)])
+        raise refusal(_NOT_STORED, None, "CHAT")
+    for game in [options.game] if options.names_game else sorted(GAMES, key=options.game.__ne__):
+        overlap = Overlap.find(sessions, chat, replace(options, game=game))
+        if any(key_of(message.id) in overlap.seen for message in chat.messages):
+            return overlap
+    raise refusal(_NOT_STORED, None, "CHAT")
+
+
+def _amend(sessions: Sessions, rewriter: Rewriter, mode: Mode) -> Outcome:
+    session, proposal = rewriter.holder.session, rewriter.proposal()
+    try:
+        amended = amend(
+            sessions,
+            session,
+            lambda _: proposal,
+            Signature(mode.author, _REREAD if mode.reread else _UPDATED, "importer"),
+            Conditions(expected=(rewriter.holder.latest.edition,)),
+            as_played=mode.as_played,
+            dry_run=mode.dry_run,
         )
-        for session, notes in touched.values()
+    except Refused as error:
+        raise _quoting_steps(error, proposal) from None
+    warnings = _about_the_game(amended.warnings)
+    if rewriter.has_hidden and (what_ifs := what_ifs_of(sessions, session.id)):
+        message = f"these what-ifs may still show what is now hidden: {', '.join(what_ifs)}"
+        warnings.append(Problem(None, "SECRET", message))
+    return Outcome(
+        amended.after if amended.stored or mode.dry_run else amended.before,
+        warnings,
+        session.id,
+        added=max(amended.after.step - amended.before.step, 0),
+        changes=Changes(**rewriter.counts),
+        amended=replace(amended, warnings=warnings),
+    )
+
+
+def _quoting_steps(error: Refused, proposal: Proposal) -> Refused:
+    """The archivist has no lines to look at, so quote the steps."""
+    texts = {step.entry.line: step.entry.text for step in proposal.steps}
+    problems = [
+        Problem(None, each.rule, f"“{texts[each.line][:60]}” would not fit: {each.message}")
+        if each.line in texts
+        else each
+        for each in error.problems
     ]
+    return Refused(problems, f"Amend that step, then import the file again. {error.hint}".strip())
+
+
+def _append(sessions: Sessions | None, part: Part, so_far: Outcome | None) -> Outcome:
+    """Add the part's steps to the session `so_far`, or open one. Without `sessions`, pretend to."""
+    steps, tables = part.referee.steps, part.referee.tables
+    so_far = so_far or Outcome(Replay.empty("", part.header))
+    if not sessions:
+        replay = so_far.replay.extended(steps, tables)
+    elif part.stored:
+        session = sessions.get(part.stored.session)
+        append_steps(sessions, session, part.stored.edition, part.referee)
+        replay = session.latest
+    else:
+        digest = digest_of(part.header, steps)
+        twins = [sessions.get(session_id) for session_id in sessions.with_digest(digest)]
+        # A withdrawn twin is no reason not to start again.
+        if twin := next((twin for twin in twins if not twin.withdrawn), None):
+            return Outcome(twin.latest, stored_in=twin.id)
+        replay = sessions.open(
+            part.header, steps, tables, digest=digest, must_be_new=not twins
+        ).latest
+    added = len({step.source.message for step in steps if step.source})
+    return replace(
+        so_far,
+        replay=replay,
+        warnings=so_far.warnings + _about_the_game(part.referee.warnings),
+        added=so_far.added + len(steps),
+        changes=so_far.changes + Changes(added),
+    )
+
+
+def _parts(
+    transcriber: Transcriber,
+    options: ChatOptions,
+    messages: list[Numbered],
+    after: tuple[Replay, datetime | None] | None,
+    mode: Mode,
+    progress: Progress,
+) -> Iterator[Part]:
+    """The messages as steps. They may follow a stored session, whose last time comes with it."""
+    if after:
+        part = Part.following(after[0])
+    else:
+        times = (transcriber.time(message) for _, message in messages)
+        part = Part.opening(header_for(transcriber.chat, options, next(filter(None, times), None)))
+    for filled in plan(transcriber, messages, part, after[1] if after else None, progress):
+        filled.referee.verdict(as_played=mode.as_played)
+        check_length(filled.steps)
+        yield filled
 
 
 def _transcriber(chat: Chat, options: ChatOptions, known: dict[str, str]) -> Transcriber:
@@ -186,30 +276,6 @@ def _is_remark(message: Message) -> bool:
     return is_aside and not (message.rolls or message.tallies or message.scene)
 
 
-def _decided(
-    transcriber: Transcriber,
-    options: ChatOptions,
-    messages: list[Numbered],
-    after: Session | None,
-    as_played: bool,
-    progress: Progress,
-) -> Iterator[Part]:
-    if after:
-        part = Part.following(after.latest)
-    else:
-        times = (transcriber.time(each) for _, each in messages)
-        header = header_for(transcriber.chat, options, next(filter(None, times), None))
-        part = Part.opening(header)
-    for each in plan(transcriber, messages, part, _last_time(after) if after else None, progress):
-        each.referee.verdict(as_played=as_played)
-        check_length(each.steps)
-        yield each
-
-
-def _notes(part: Part) -> list[Problem]:
-    """Reminders from the rules. Those about how a log was typed do not apply to a chat."""
-    return [each for each in part.referee.warnings if each.rule != "LOG"]
-
-
-def _last_time(session: Session) -> datetime | None:
-    return next((time for _, _, time in reversed(list(timeline(session))) if time), None)
+def _about_the_game(warnings: list[Problem]) -> list[Problem]:
+    """Reminders about how a log was typed do not apply to a chat."""
+    return [warning for warning in warnings if warning.rule != "LOG"]

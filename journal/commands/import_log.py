@@ -130,11 +130,11 @@ def examine(
         return Checked(checked.replay, warnings, stored_in=twin.id)
     if not log.typed and (twin := edited_copies.read_otherwise(sessions, checked.replay)):
         warnings = [*checked.warnings]
-        if not edited_copies.differs_in_dates_alone(twin.replay(0), checked.replay):
+        if not edited_copies.differs_in_dates_alone(twin, checked.replay):
             warnings.append(edited_copies.read_otherwise_warning(twin))
         return Checked(checked.replay, warnings, stored_in=twin.id)
     if wary and (earlier := edited_copies.resembled(sessions, checked.replay, within)):
-        warnings = [*checked.warnings, edited_copies.warning(earlier)]
+        warnings = [*checked.warnings, edited_copies.warning(earlier, typed=log.typed)]
         return replace(checked, warnings=warnings, resembles=earlier.id)
     return checked
 

@@ -1,2 +1,1 @@
-from . import checking as checking
 from . import dispatch as dispatch

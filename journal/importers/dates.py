@@ -3,24 +3,19 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
-from functools import partial
 
-from msgspec.structs import replace
-
-from journal.commands.amend import Signature, amend
-from journal.commands.amend_from_log import from_log
-from journal.commands.conditions import Conditions
 from journal.commands.edited_copies import differs_in_dates_alone
-from journal.commands.import_log import Receipt, play
+from journal.commands.import_log import play
 from journal.engine.table.events import EveningBegan
 from journal.errors import Damaged, NotFound, Problem
-from journal.importers.chat.already_imported import Overlap, message_key, timeline
+from journal.importers.chat.already_imported import Overlap, time_of
 from journal.importers.chat.message import Chat, DateOrder, malformed
 from journal.importers.chat.options import ChatOptions
+from journal.importers.chat.provenance import key_of
 from journal.importers.chat.split_sessions import DATE_ORDER
 from journal.importers.parsing.timestamps import ORDERS, agreed
-from journal.logfile.header import Stamp
 from journal.logfile.reader import Log
+from journal.session.aggregate import Session
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 
@@ -59,27 +54,17 @@ def left_undated(chat: Chat, stored: list[Replay]) -> list[Problem]:
     return [Problem(None, "CHAT", message)]
 
 
-def redated(sessions: Sessions, receipt: Receipt, log: Log, options: ChatOptions) -> Receipt:
-    """Gives a stored note the dates that it lacked, or those that the archivist has now chosen."""
-    session, day = sessions.get(receipt.session), log.header.played
-    stored = session.latest
-    if session.withdrawn or not day or day == stored.header.played:
-        return receipt
-    if not differs_in_dates_alone(stored, play(log, as_played=True).replay):
-        message = f"“{stored.header.title}” keeps its date; amend it to say “played: {day}”"
-    elif stored.header.played and not options.dates:
-        message = (
-            f"“{stored.header.title}” is dated {stored.header.played}, but this reads as {day}. "
+def why_not_redated(session: Session, log: Log, options: ChatOptions) -> str | None:
+    """A stored note gets the dates that it lacked, or those that the archivist has now chosen."""
+    header, day = session.latest.header, log.header.played
+    if not differs_in_dates_alone(session, play(log, as_played=True).replay):
+        return f"“{header.title}” keeps its date. To make it {day}, import it with --reread"
+    if header.played and not options.dates:
+        return (
+            f"“{header.title}” is dated {header.played}, but this reads as {day}. "
             f"To change that, import it with {_CHOICE}"
         )
-    else:
-        header, stamp = replace(stored.header, played=day), Stamp(session.id, stored.edition)
-        propose = partial(from_log, log=log._replace(header=header, stamp=stamp), force=False)
-        signature = Signature("owner", "Settled the order of its dates")
-        amend(sessions, session, propose, signature, Conditions(), as_played=True)
-        message = f"“{stored.header.title}” is now dated {day}, by an amendment"
-    warnings = [*receipt.warnings, Problem(None, "CHAT", message)]
-    return Receipt.of(sessions.get(session.id), created=False, warnings=warnings)
+    return None
 
 
 def by_session(chat: Chat, replay: Replay) -> Chat:
@@ -97,14 +82,19 @@ def _order_of_stored_messages(
     sessions: Sessions, chat: Chat, options: ChatOptions
 ) -> DateOrder | None:
     """A later export has the order of the earlier one."""
-    holders = Overlap.find(sessions, _read_as(chat, "dmy"), options).sessions
+    holders = Overlap.find(sessions, _read_as(chat, "dmy"), options).holders
     if not holders:
         return None
-    days = {key: time.date() for held in holders for _, key, time in timeline(held) if time}
+    days = {
+        key: time.date()
+        for holder in holders
+        for key, steps in holder.steps.items()
+        if (time := time_of(steps[0]))
+    }
 
     def fits(order: DateOrder) -> bool:
         messages = _read_as(chat, order).messages
-        pairs = ((days.get(message_key(chat, m.id)), m.time.date()) for m in messages if m.time)
+        pairs = ((days.get(key_of(m.id)), m.time.date()) for m in messages if m.time)
         return any(stored == read and read.day != read.month for stored, read in pairs)
 
     return agreed(order for order in ORDERS if fits(order)) or agreed(

@@ -1,21 +1,23 @@
 """Any file that an archivist brings: a log or a chat export, known by its content."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field
+from dataclasses import replace as replace_field
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from journal.commands import import_log
-from journal.commands.import_chat import import_chat
-from journal.commands.import_log import Receipt
+from journal.commands.amend import Amended
+from journal.commands.import_chat import Changes, Mode, Outcome, as_log, import_chat
+from journal.commands.import_log import EditedExport, Receipt, examine, import_log
 from journal.engine.names import fold
 from journal.errors import Problem, Refused
 from journal.importers import dates
 from journal.importers.chat.message import Chat, malformed
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.report import report
-from journal.importers.documents import as_log, together
+from journal.importers.chat.split_sessions import UNREVIEWED
+from journal.importers.documents import together
 from journal.importers.importer import Export, Fit
 from journal.importers.own_notation import has_moves, names_our_game, read_own
 from journal.importers.registry import detect, programs, read_chat
@@ -26,6 +28,7 @@ from journal.logfile.reader import Log, read_log
 from journal.logfile.text_file import check_log_size
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
+from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 
@@ -37,6 +40,15 @@ class Imported:
     receipts: list[Receipt]
     warnings: list[Problem]
     report: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reread:
+    """An amendment for each session that holds the file. `warnings` are the reader's."""
+
+    amendments: list[Amended]
+    warnings: list[Problem]
+    changes: dict[str, int]
 
 
 def read_file(
@@ -96,11 +108,6 @@ def read_correction(data: bytes | str, session: Session, encoding: str | None) -
     return file._replace(header=header, stamp=stamp)
 
 
-def is_export(file: Log | Chat) -> bool:
-    """Whether its messages are known again in the archive, so that it can be read again."""
-    return isinstance(file, Chat) and not file.is_document
-
-
 def import_file(
     sessions: Sessions,
     file: Log | Chat,
@@ -109,25 +116,152 @@ def import_file(
     as_played: bool,
     progress: Progress = quietly,
 ) -> Imported:
+    taken = _take(sessions, file, options, Mode(as_played=as_played), progress)
+    receipts = [
+        Receipt(
+            outcome.replay.session,
+            not outcome.stored_in,
+            outcome.replay.step,
+            outcome.replay.flags,
+            outcome.warnings,
+            outcome.added,
+            outcome.resembles,
+        )
+        for outcome in taken.outcomes
+    ]
+    summary = report(taken.file) if isinstance(taken.file, Chat) else {}
+    summary.pop("roll_results", None)
+    if summary:
+        summary["message_changes"] = asdict(taken.changes)
+    return Imported(receipts, taken.all_warnings, summary)
+
+
+def reread(
+    sessions: Sessions,
+    file: Log | Chat,
+    options: ChatOptions,
+    *,
+    author: str,
+    as_played: bool,
+    dry_run: bool,
+) -> Reread:
     if isinstance(file, Log):
-        receipt = import_log.import_log(
-            sessions, file, as_played=as_played, within=options.within, wary=True
-        )
-        return Imported([receipt], [*overruled(file, options), *receipt.warnings])
+        raise malformed("a log is not read again. To change its session, amend that from the log")
+    mode = Mode(reread=True, dry_run=dry_run, as_played=as_played, author=author)
+    taken = _take(sessions, file, options, mode, quietly)
+    amendments = [outcome.amended for outcome in taken.outcomes if outcome.amended]
+    # A reader asks for a review without knowing that it has been done.
+    is_waiting = any(step.words == UNREVIEWED for each in amendments for step in each.after.steps)
+    warnings = [w for w in taken.warnings if is_waiting or "tuonela review" not in w.message]
+    return Reread(amendments, warnings, asdict(taken.changes))
+
+
+def rehearse(
+    sessions: Sessions | None,
+    read: Callable[[], Log | Chat],
+    options: ChatOptions,
+    *,
+    as_played: bool,
+    progress: Progress = quietly,
+) -> dict[str, Any]:
+    """What importing a file would do, as JSON. With no `sessions`, the archive counts as empty."""
+    dating = {}
+    try:
+        file = read()
+        dating = _dating(file) if isinstance(file, Chat) else {}
+        taken = _take(sessions, file, options, Mode(dry_run=True, as_played=as_played), progress)
+    except Refused as error:
+        refused = {"errors": error.problems, "warnings": error.warnings, "hint": error.hint}
+        edited = {"edited_copy_of": error.session} if isinstance(error, EditedExport) else {}
+        return {"ok": False, "steps": None, "flags": [], **refused, **edited, **dating}
+    outcomes, file = taken.outcomes, taken.file
+    stored_in = [outcome.stored_in for outcome in outcomes if outcome.stored_in]
+    original = next(filter(None, (outcome.resembles for outcome in outcomes)), None)
+    return {
+        "ok": True,
+        "steps": sum(outcome.replay.step for outcome in outcomes),
+        "errors": [],
+        "flags": [flag for outcome in outcomes for flag in outcome.replay.flags],
+        "warnings": taken.all_warnings,
+        "stored_in": stored_in,
+        "added": sum(outcome.added for outcome in outcomes),
+        "edited_copy_of": original,
+        **dating,
+        "rereadable": isinstance(file, Chat) and bool(stored_in or original),
+        **(
+            {**report(file), "message_changes": asdict(taken.changes)}
+            if isinstance(file, Chat)
+            else _counts(outcomes[0].replay)
+        ),
+    }
+
+
+class _Taken(NamedTuple):
+    """The file with its dates settled, its sessions, and the warnings that are about the file."""
+
+    file: Log | Chat
+    outcomes: list[Outcome]
+    warnings: list[Problem]
+
+    @property
+    def changes(self) -> Changes:
+        return sum((outcome.changes for outcome in self.outcomes), Changes())
+
+    @property
+    def all_warnings(self) -> list[Problem]:
+        return self.warnings + [w for outcome in self.outcomes for w in outcome.warnings]
+
+
+def _take(
+    sessions: Sessions | None,
+    file: Log | Chat,
+    options: ChatOptions,
+    mode: Mode,
+    progress: Progress,
+) -> _Taken:
+    if isinstance(file, Log):
+        return _Taken(file, [_take_log(sessions, file, options, mode)], overruled(file, options))
     file = dates.by_archive(sessions, file, options)
-    if file.is_document:
-        log = as_log(file, options)
-        receipt = import_log.import_log(
-            sessions, log, as_played=as_played, within=options.within, wary=True
-        )
-        receipts = [receipt if receipt.created else dates.redated(sessions, receipt, log, options)]
+    if file.is_document and not mode.reread:
+        outcomes = [_take_document(sessions, file, options, mode)]
     else:
-        receipts = import_chat(sessions, file, options, as_played=as_played, progress=progress)
-    summary = {key: value for key, value in report(file).items() if key != "roll_results"}
-    stored = [sessions.get(each.session).latest for each in receipts if not each.created]
-    own = [warning for each in receipts for warning in each.warnings]
-    own += dates.left_undated(file, stored)
-    return Imported(receipts, file.warnings + own + too_late(stored, options), summary)
+        outcomes = import_chat(sessions, file, options, mode, progress)
+    stored = [outcome.replay for outcome in outcomes if outcome.stored_in]
+    warnings = file.warnings + dates.left_undated(file, stored) + too_late(stored, options)
+    return _Taken(file, outcomes, warnings)
+
+
+def _take_log(sessions: Sessions | None, log: Log, options: ChatOptions, mode: Mode) -> Outcome:
+    as_played, within = mode.as_played, options.within
+    if sessions and not mode.dry_run:
+        done = import_log(sessions, log, as_played=as_played, within=within, wary=True)
+        replay, stored_in = (
+            sessions.get(done.session).latest,
+            None if done.created else done.session,
+        )
+        return Outcome(replay, done.warnings, stored_in, done.added, resembles=done.edited_copy_of)
+    found = examine(sessions, log, as_played=as_played, within=within, wary=True)
+    replay = sessions.get(found.stored_in).latest if sessions and found.stored_in else found.replay
+    return Outcome(replay, found.warnings, found.stored_in, found.added, resembles=found.resembles)
+
+
+def _take_document(
+    sessions: Sessions | None, chat: Chat, options: ChatOptions, mode: Mode
+) -> Outcome:
+    """It is stored as a log is. A stored note is read again if that only settles its dates."""
+    log = as_log(chat, options)
+    outcome = _take_log(sessions, log, options, mode)
+    if not (sessions and outcome.stored_in):
+        return replace_field(outcome, changes=Changes(len(chat.messages)))
+    session, day = sessions.get(outcome.stored_in), log.header.played
+    if session.withdrawn or day in (None, session.latest.header.played):
+        return outcome
+    if not (message := dates.why_not_redated(session, log, options)):
+        redating = replace_field(mode, reread=True, as_played=True)
+        [outcome] = import_chat(sessions, chat, options, redating, quietly)
+        verb = "would be" if mode.dry_run else "is now"
+        message = f"“{session.latest.header.title}” {verb} dated {day}, by an amendment"
+    return replace_field(outcome, warnings=[*outcome.warnings, Problem(None, "CHAT", message)])
 
 
 def overruled(log: Log, options: ChatOptions) -> list[Problem]:
@@ -152,3 +286,23 @@ def too_late(stored: list[Replay], options: ChatOptions) -> list[Problem]:
         if fold(old) != fold(new) and (title := next(holders, None)):
             unused.append(f"“{old}” keeps that name in “{title}”; amend that to rename them")
     return [Problem(None, "CHAT", each) for each in unused]
+
+
+def _dating(chat: Chat) -> dict[str, Any]:
+    """What a client that brings several files needs, to let them settle each other's dates."""
+    if not (chat.date_order or chat.ambiguous_date):
+        return {}
+    ambiguous = chat.ambiguous_date or None
+    return {"dates": {"program": chat.program, "order": chat.date_order, "ambiguous": ambiguous}}
+
+
+def _counts(replay: Replay) -> dict[str, Any]:
+    """A log counted as a chat is: each step is a message."""
+    seen = replay.seen_by(Viewer(None)).steps
+    events = (event for step in replay.steps for event in step.events)
+    return {
+        "format": "log",
+        "messages": replay.step,
+        "rolls": sum(event.topic.endswith(".dice_rolled") for event in events),
+        "private": sum(a.text != b.text for a, b in zip(replay.steps, seen, strict=True)),
+    }

@@ -1,4 +1,4 @@
-"""Texts that people edit, such as notes and transcripts. Each is stored as a log of its own."""
+"""Merging the tracks of one recording."""
 
 import re
 from collections.abc import Sequence
@@ -7,22 +7,9 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from journal.commands.amend_steps import entry_of
-from journal.commands.import_chat import transcribed
-from journal.errors import TooLarge, refusal
+from journal.errors import refusal
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message
-from journal.importers.chat.options import ChatOptions
-from journal.logfile.header import Stamp
-from journal.logfile.reader import Log
-
-
-def as_log(chat: Chat, options: ChatOptions) -> Log:
-    part, *more = transcribed(chat, options, as_played=True)
-    if more:
-        raise TooLarge("this is too long for one session; cut it into several files")
-    entries = [entry_of(step, line) for line, step in enumerate(part.referee.steps, 1)]
-    return Log(part.header, Stamp(), entries, [], [], typed=False)
 
 
 def together(tracks: Sequence[tuple[str, Chat]]) -> Chat:

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from journal import Archive, ChatOptions, export
-from journal.importers.checking import rehearse
-from journal.importers.dispatch import read_file
+from journal.importers.dispatch import read_file, rehearse
 from projections import book, state, timeline
 
 RECORDS = Path(__file__).parent / "records"

@@ -137,6 +137,6 @@ def test_a_note_that_a_release_read_otherwise_is_not_doubled(run):
     stored = run("import", "-", input=released).stdout
     Path("n.md").write_text("Fog.\n## Orla is ill\n## Home\nRain.")
     again = run("import", "n.md")
-    assert (again.stdout, "tuonela amend" in again.stderr) == (stored, True)
-    run("amend", "n", "n.md", "--reason", "Today's reading")
+    assert (again.stdout, "--reread" in again.stderr) == (stored, True)
+    run("import", "n.md", "--reread")
     assert "**Orla is ill**" in run("export", "n").stdout

@@ -91,7 +91,9 @@ def test_all_that_the_archivist_did_stays_and_the_rest_is_read_anew(archive):
     today = [said(n, "Noor" if n == 7 else "Orla", f"New {n}") for n in (1, 2, 3, 4, 5, 7, 6, 9, 8)]
     after = reread(archive, *today).after
     assert lines(after) == [
-        *lines(before)[:4],
+        lines(before)[0],
+        "@Orla Vane acts: New 2",
+        *lines(before)[2:4],
         "@Noor says: New 7",
         "@Orla Vane says: New 6",
         "@table frames: Jetty",
@@ -232,7 +234,7 @@ def test_no_reader_can_reach_what_a_reread_hid(archive):
     reword(archive, session, 2, "claws", "snatches")
     archive.mark(session, 3, "bookkeeping")
     [amended] = archive.reread((RECORDS / "foundry-hidden.json").read_bytes()).amendments
-    assert [each.step for each in amended.warnings] == [2, 3]
+    assert [each.step for each in amended.warnings] == [2]
     assert "hush" not in reader.get(f"{path}/log").text
     assert leaking("") == leaking("revision=0") == leaking("revision=0&as=spectator") == []
     assert "mayor" in owner.get(f"{path}/log", revision=0).text
@@ -306,7 +308,7 @@ def test_a_step_that_no_longer_fits_is_named(archive):
 def test_the_command_previews_stores_once_and_refuses_what_is_not_stored(archive, run, tmp_path):
     file = RECORDS / "foundry-hidden.json"
     assert "no session holds" in run("import", file, "--reread", status=1).stderr
-    assert "only a chat export" in run("import", "-", "--reread", input=KALMA, status=1).stderr
+    assert "a log is not read again" in run("import", "-", "--reread", input=KALMA, status=1).stderr
     assert "goes with --reread" in run("import", file, "--dry-run", status=2).stderr
     session = released(archive, "foundry-hidden")
     assert "step 2 changed" in run("import", file, "--reread", "--dry-run").stdout

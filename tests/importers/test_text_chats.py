@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from journal import ChatOptions, Refused
-from journal.commands.import_chat import transcribed
+from journal.commands.import_chat import as_log
 from journal.importers.importer import Export
 from journal.importers.text_chats import TextChats
 from journal.importers.text_chats.shapes import DIALECTS
@@ -312,7 +312,7 @@ def test_any_text_is_read_or_refused(format):
         with suppress(Refused):
             chat = TextChats().read(Export(text.encode(), dates="dmy"), format)
             assert len({message.id for message in chat.messages}) == len(chat.messages)
-            stored += len(list(transcribed(chat, ChatOptions(), as_played=True)))
+            stored += bool(as_log(chat, ChatOptions()).header)
     assert stored > 40
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from journal import ChatOptions, Refused
-from journal.importers.documents import as_log
+from journal.commands.import_chat import as_log
 from journal.importers.importer import Export
 from journal.importers.transcripts import Transcripts
 from tests.importers.imported import RECORDS

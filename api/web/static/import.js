@@ -121,7 +121,13 @@ async function send(upload, action, textarea, showJob) {
     const { ok, data, cancelled } = await sendFile("/checks", upload, showJob);
     if (!ok) return { parts: failure(data, textarea), cancelled };
     if (data.edited_copy_of && textarea)
-      return { parts: [...findings(data, textarea), offerBoth(data.edited_copy_of, data.ok)] };
+      return {
+        parts: [
+          ...findings(data, textarea),
+          offerBoth(data.edited_copy_of, data.ok),
+          data.rereadable ? offerReread(upload) : "",
+        ],
+      };
     if (action === "check" || !data.ok)
       return {
         parts: [

@@ -25,16 +25,25 @@ export function findings(data, textarea) {
   return [contents(data), ...problems.map(([key, style]) => problemList(data[key], style, textarea))];
 }
 
-export function verdict({ ok, steps, stored_in, added }) {
+const isUpdate = (changes) => Object.values(changes ?? {}).some(Boolean);
+const changed = ({ added, edited, deleted }) =>
+  ` Messages: ${added} added, ${edited} edited, ${deleted} deleted (hidden).`;
+
+export function verdict({ ok, steps, stored_in, added, message_changes: changes }) {
   if (!ok) return make("p", {}, "This cannot be imported yet.");
   if (!stored_in.length) return make("p", {}, `${steps} steps, ready to import.`);
   const session = make("a", { href: `${root}/sessions/${stored_in.at(-1)}` }, "its session");
-  return make("p", {}, added ? `Importing would add ${added} steps to ` : "All of this is already in ", session, ".");
+  if (!(added || isUpdate(changes))) return make("p", {}, "All of this is already in ", session, ".");
+  const lead = added ? `Importing would add ${added} steps to ` : "Importing would update ";
+  return make("p", {}, lead, session, ".", isUpdate(changes) ? changed(changes) : "");
 }
 
-export function receipt({ id, title, created, added }) {
-  const done = created ? "Imported: " : added ? `Added ${added} steps to ` : "This was already there: ";
-  return make("p", {}, done, make("a", { href: `${root}/sessions/${id}` }, title));
+export function receipt({ id, title, created, added, message_changes: changes }) {
+  const session = make("a", { href: `${root}/sessions/${id}` }, title);
+  if (created) return make("p", {}, "Imported: ", session);
+  if (!(added || isUpdate(changes))) return make("p", {}, "This was already there: ", session);
+  const lead = added ? `Added ${added} steps to ` : "Updated ";
+  return make("p", {}, lead, session, ".", isUpdate(changes) ? changed(changes) : "");
 }
 
 export function failure({ errors = null, detail, warnings = [] }, textarea) {

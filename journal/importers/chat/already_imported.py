@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from operator import itemgetter
 
-from journal.engine.names import fold
+from journal.engine.decider import Event
+from journal.engine.names import TABLE, fold
 from journal.engine.source import Source, split_source
 from journal.engine.step import Step
+from journal.engine.table.events import EveningBegan, RecordSwitched
 from journal.errors import NotFound
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.channels import Channel
@@ -18,11 +21,14 @@ from journal.importers.chat.message import Chat, Message, is_made_up
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.provenance import key_of
 from journal.importers.chat.same_log import is_same_channel, is_same_chat, is_same_log
-from journal.importers.chat.split_sessions import NO_TALK, origin_of
+from journal.importers.chat.split_sessions import NO_TALK, UNREVIEWED, origin_of
 from journal.importers.parsing.timestamps import instant
+from journal.session import events as j
 from journal.session.aggregate import Session
-from journal.session.purged import purged_messages, wordings
+from journal.session.annotations import Layers
+from journal.session.purged import purged_messages
 from journal.session.repository import Sessions
+from journal.store.codec import Record
 
 _BETWEEN_PARTS = timedelta(days=30)
 _MOST_A_MINUTE = 50  # stored messages with which a new one is compared
@@ -32,26 +38,149 @@ _ADDRESS = re.compile(r"https?://\S+")
 _MENTION = re.compile(r"[@#].{1,32}\w*")
 
 
-class _Stored(NamedTuple):
-    """A session that may be of the chat, and its messages' times by their keys."""
+class Holder:
+    """A session that holds some of a file, and its source by message.
 
-    session: Session
-    channel: Channel
-    held: dict[str, str | None]
+    A message is known by a key, which its steps share. In a chat that is the message's id.
+    """
+
+    def __init__(self, session: Session, channel: Channel | None = None) -> None:
+        self.session, self.channel = session, channel or Channel()
+        with session.lock:
+            self.latest, self._records = session.latest, list(session.records)
+            amended = {step_id for each in session.amendments for step_id in each.step_ids}
+            self._layers = {step_id: session.layers(step_id) for step_id in amended}
+        self._keys: dict[str, str] | None = None
+
+    @cached_property
+    def held(self) -> dict[str, str | None]:
+        """The time of each message that any revision held, so that none comes back as new."""
+        return {source.message: source.at for source, _, _ in _ever_held(self._records)}
+
+    @cached_property
+    def steps(self) -> dict[str, list[Step]]:
+        """The source versions of the session's steps, by message."""
+        return self._by_message(map(self.source, self.latest.steps))
+
+    @cached_property
+    def removed(self) -> dict[str, list[Step]]:
+        """Those of the steps that the archivist has removed."""
+        return self._by_message(s.source for s in self._layers.values() if s.removed and s.source)
+
+    @cached_property
+    def written(self) -> list[Step]:
+        """The source of a document's words, with the steps that were removed in their places."""
+        places = {step.id: number for number, step in enumerate(self.latest.steps)}
+        place, placed = -1, []
+        for step in self._sources.values():
+            place = places.get(step.id, place)
+            is_a_bound = any(isinstance(e, EveningBegan | RecordSwitched) for e in step.events)
+            if not (is_a_bound or step.id in self.session.live):
+                placed.append((place, step))
+        return [step for _, step in sorted(placed, key=itemgetter(0))]
+
+    @cached_property
+    def evenings(self) -> dict[str, str | None]:
+        """The steps by which imports began evenings, each with the message stored after it."""
+        found: dict[str, str | None] = {}
+        waiting = None
+        for record in self._records:
+            step = self._sources.get(record.step or "")
+            if step and isinstance(record.data, EveningBegan) and not step.words:
+                waiting = record
+                if step.id not in self.session.live:
+                    found.setdefault(step.id, None)
+            elif waiting and step and (key := self.key_of(step)):
+                # One that was recorded by hand was not stored together with a message.
+                if waiting.step and waiting.at == record.at:
+                    found[waiting.step] = found.get(waiting.step) or key
+                waiting = None
+        return found
+
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """What the archivist calls the speakers that she has renamed, by their folded names."""
+        return {
+            fold(self.voice(layers.written)): annotation.speaker
+            for layers in self._layers.values()
+            for annotation in layers.annotations
+            if annotation.renames and annotation.speaker
+        }
+
+    @cached_property
+    def _sources(self) -> dict[str, Step]:
+        """By id, in the order in which they were first stored."""
+        steps = [*self.latest.steps, *(s.shown for s in self._layers.values() if s.removed)]
+        sources = {step.id: self.layers(step).source for step in steps}
+        stored = dict.fromkeys(record.step or "" for record in self._records)
+        return {step_id: step for step_id in stored if (step := sources.get(step_id))}
+
+    def set_keys(self, keys: dict[str, str]) -> None:
+        """For a document, whose steps do not name their messages. The keys are by step id."""
+        self._keys = keys
+
+    def key_of(self, step: Step) -> str | None:
+        if self._keys is not None:
+            return self._keys.get(step.id)
+        source = self.source(step).origin
+        return source.message if source else None
+
+    def source(self, step: Step) -> Step:
+        """The step as an importer last wrote it."""
+        layers = self._layers.get(step.id)
+        return (layers.source or step) if layers else step
+
+    def layers(self, step: Step) -> Layers:
+        return self._layers.get(step.id) or Layers.of(step)
+
+    def voice(self, step: Step) -> str:
+        move = self.latest.game.move_of(step)
+        return move.by if move else TABLE
+
+    def last_time(self) -> datetime | None:
+        return next(filter(None, map(time_of, reversed(self.latest.steps))), None)
 
     def in_order(self) -> list[str]:
         """By time if all have one, since a message may have been put in its place later."""
-        times = {key: time for key, at in self.held.items() if (time := _read_time(at))}
+        times = {key: time for key, at in self.held.items() if (time := read_time(at))}
         if len(times) < len(self.held):
             return list(self.held)
         return sorted(times, key=lambda key: instant(times[key]))
+
+    def inserted(self) -> set[str | None]:
+        """The ids of the steps that were put among others after those were stored."""
+        return {record.step for record in self._records if isinstance(record.data, j.StepPlaced)}
+
+    def is_rewritten(self, key: str) -> bool:
+        """Whether the archivist has reworded, removed or purged any step of a message."""
+        layers = map(self.layers, self.steps[key])
+        return key in self.removed or any(each.rewritten or not each.source for each in layers)
+
+    def is_touched(self, step_id: str) -> bool:
+        """Whether the archivist has rewritten, moved or removed a step."""
+        layers = self._layers.get(step_id)
+        return layers is not None and (layers.rewritten or layers.moved or layers.removed)
+
+    def was_held(self) -> bool:
+        """Whether an import held the session for review from its first message on."""
+        first = next(iter(self._sources), None)
+        firsts = [r.step for r in self._records if r.data == j.StepPlaced(None)]
+        steps = (self._sources.get(step_id or "") for step_id in (first, *firsts))
+        return any(step and step.words == UNREVIEWED for step in steps)
+
+    def _by_message(self, steps: Iterable[Step]) -> dict[str, list[Step]]:
+        found: dict[str, list[Step]] = {}
+        for step in steps:
+            if key := self.key_of(step):
+                found.setdefault(key, []).append(step)
+        return found
 
 
 @dataclass
 class Overlap:
     """The sessions that hold this channel, oldest first, and the messages that they ever held."""
 
-    sessions: list[Session] = field(default_factory=list)
+    holders: list[Holder] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
     purged: set[str] = field(default_factory=set)  # from these or any others, even withdrawn ones
 
@@ -68,37 +197,31 @@ class Overlap:
             for stored in candidates
             if stored.session.game == options.game and not stored.session.withdrawn
         ]
-        overlap = cls()
-        for stored in _of_this_chat(usable, chat, own):
-            overlap.sessions.append(stored.session)
-            overlap.seen.update(stored.held)
-        overlap.sessions.sort(
-            key=lambda each: (each.opened.header.played or "", each.records[0].at)
+        overlap = cls(_of_this_chat(usable, chat, own) if usable else [])
+        overlap.seen.update(*(holder.held for holder in overlap.holders))
+        overlap.holders.sort(
+            key=lambda each: (each.session.opened.header.played or "", each.session.records[0].at)
         )
-        if own.id or own.name:
+        if overlap.holders and (own.id or own.name):
             _restore_ids(chat, overlap)
-        keys = {message_key(chat, message.id) for message in chat.messages}
         for stored in candidates:
-            if (purged := keys.intersection(purged_messages(stored.session))) and (
-                not chat.ids_recur or _is_copy(chat, own, stored)
-            ):
-                overlap.purged |= purged
+            if purged := set(purged_messages(stored.session)):
+                purged.intersection_update(key_of(message.id) for message in chat.messages)
+                if purged and (not chat.ids_recur or _is_copy(chat, own, stored)):
+                    overlap.purged |= purged
         return overlap
 
     def names(self, chat: Chat) -> dict[str, str]:
         """What each speaker is called in the archive, where the archivist has changed that."""
-        written = {
-            message_key(chat, each.id): (each.rolls[-1].by if each.rolls else None) or each.speaker
-            for each in chat.messages
-        }
         last: dict[str, str | None] = {}
-        for session in self.sessions:
-            replay = session.latest
-            # A message's last step is its last roll, or else its words.
-            steps = {source.message: step for step in replay.steps if (source := step.origin)}
-            for key, step in steps.items():
-                if (name := written.get(key)) and (move := replay.game.move_of(step)):
-                    last[name] = replay.table.roster.actors.get(fold(move.by))
+        for message in reversed(chat.messages) if self.holders and not chat.is_document else ():
+            name = (message.rolls[-1].by if message.rolls else None) or message.speaker
+            for holder in self.holders if name and name not in last else ():
+                # A message's last step is its last roll, or else its words.
+                if name and (steps := holder.steps.get(key_of(message.id))):
+                    given = holder.voice(steps[-1])
+                    now = holder.renamed.get(fold(given), given)
+                    last[name] = holder.latest.table.roster.actors.get(fold(now))
         return {
             old: new
             for old, new in last.items()
@@ -108,7 +231,7 @@ class Overlap:
 
 def _candidates(
     sessions: Sessions, family: str, own: Channel, options: ChatOptions
-) -> Iterator[_Stored]:
+) -> Iterator[Holder]:
     for session_id, opened in sessions.openings():
         written = _channel_in(opened.header.extra, family)
         if written is None or own.differs_from(channel := Channel.read(written)) or opened.parent:
@@ -118,12 +241,13 @@ def _candidates(
         except NotFound:
             continue
         if not options.within or session.latest.header.is_in(options.within):
-            held = {source.message: source.at for source, _, _ in _ever_held(session)}
-            yield _Stored(session, channel, held)
+            yield Holder(session, channel)
 
 
-def _of_this_chat(candidates: list[_Stored], chat: Chat, own: Channel) -> list[_Stored]:
-    keys = {message_key(chat, message.id) for message in chat.messages}
+def _of_this_chat(candidates: list[Holder], chat: Chat, own: Channel) -> list[Holder]:
+    if own.id and all(stored.channel.id for stored in candidates):
+        return candidates
+    keys = {key_of(message.id) for message in chat.messages}
     sharing = [stored for stored in candidates if not keys.isdisjoint(stored.held)]
     copies = [stored for stored in sharing if _is_copy(chat, own, stored)]
     # Another format may have another name for the channel, and may have filled many sessions.
@@ -155,7 +279,7 @@ def _nearest(parts: list[Session], chat: Chat) -> set[str]:
     speakers = {each.character for each in chat.messages if each.character}
     gaps = {}
     for session in parts:
-        stored = [instant(time) for _, _, time in timeline(session) if time]
+        stored = [instant(time) for time in map(time_of, session.latest.steps) if time]
         ends = (abs(a - b) for a in times[:1] + times[-1:] for b in stored)
         gap = min(ends, default=timedelta.max)
         if gap < _BETWEEN_PARTS or any(map(session.latest.table.roster.find, speakers)):
@@ -163,37 +287,26 @@ def _nearest(parts: list[Session], chat: Chat) -> set[str]:
     return set(sorted(gaps, key=gaps.__getitem__)[:1])
 
 
-def message_key(chat: Chat, message_id: str) -> str:
-    return key_of(message_id)
-
-
-def timeline(session: Session) -> Iterator[tuple[int, str, datetime | None]]:
-    """The number, message and time of each imported step."""
-    for number, step in enumerate(session.latest.steps, 1):
-        if source := step.origin:
-            yield number, source.message, time_of(step)
-
-
 def time_of(step: Step) -> datetime | None:
-    return _read_time(step.origin.at if step.origin else None)
+    return read_time(step.origin.at if step.origin else None)
 
 
-def _read_time(written: str | None) -> datetime | None:
+def read_time(written: str | None) -> datetime | None:
     try:
         return datetime.fromisoformat(written or "")
     except ValueError:
         return None
 
 
-def _brought(chat: Chat, stored: _Stored) -> list[str]:
+def _brought(chat: Chat, stored: Holder) -> list[str]:
     """The chat's keys, but for those of the remarks that this session leaves out on purpose."""
     without_talk = NO_TALK in stored.session.latest.header.extra
     remarks = (Kind.TABLE_TALK, Kind.BOOKKEEPING) if without_talk else ()
-    keys = ((message_key(chat, message.id), message.kind) for message in chat.messages)
+    keys = ((key_of(message.id), message.kind) for message in chat.messages)
     return [key for key, kind in keys if key in stored.held or kind not in remarks]
 
 
-def _is_copy(chat: Chat, own: Channel, stored: _Stored) -> bool:
+def _is_copy(chat: Chat, own: Channel, stored: Holder) -> bool:
     brought = _brought(chat, stored)
     if chat.ids_recur:
         return is_same_log(list(stored.held), brought)
@@ -202,15 +315,31 @@ def _is_copy(chat: Chat, own: Channel, stored: _Stored) -> bool:
     return is_same_channel(stored.in_order(), brought)
 
 
-def _ever_held(session: Session) -> Iterator[tuple[Source, str, str]]:
-    """Each imported step's source, line and words.
-
-    They come from every revision, so that a message which was amended away does not come back.
-    """
-    for _, line, noted in wordings(session):
-        words, source = split_source(noted)
-        if source:
+def _ever_held(records: Iterable[Record[Event]]) -> Iterator[tuple[Source, str, str]]:
+    """Each imported step's source, line and words, in every revision."""
+    for record in records:
+        event = record.data
+        if isinstance(event, j.MoveMade):
+            line, words = event.line, event.words
+        elif isinstance(event, j.ProseWritten):
+            line, words = "", event.text
+        else:
+            continue
+        if source := event.source or split_source(words)[1]:
             yield source, line, words
+
+
+def reads_like(message: Message, stored: set[str]) -> bool:
+    """Whether it differs from these words in nothing but addresses and the names it mentions."""
+    text = "\n".join([message.as_typed or message.text, *(r.label for r in message.rolls)])
+    words = words_in(text)
+    if words == stored:
+        return bool(words or message.rolls)
+    return (
+        bool(_MENTION.search(text))
+        and words_in(_MENTION.sub(" ", text)) <= stored
+        and 2 * len(words & stored) > min(len(words), len(stored))
+    )
 
 
 @dataclass
@@ -222,22 +351,12 @@ class _Missing:
     moves: set[str] = field(default_factory=set)  # the words of its lines, and its poster's name
 
     def is_by_speaker_of(self, message: Message) -> bool:
-        return _words(message.speaker or "") <= self.moves
+        return words_in(message.speaker or "") <= self.moves
 
     def reads_like(self, message: Message) -> bool:
-        """Whether they differ in nothing but addresses and the names that they mention."""
         numbers = (n for roll in message.rolls for n in (roll.total, *(roll.faces or ())))
-        if not _words(" ".join(str(n) for n in numbers if n is not None)) <= self.moves:
-            return False
-        text = "\n".join([message.as_typed or message.text, *(r.label for r in message.rolls)])
-        words = _words(text)
-        if words == self.words:
-            return bool(words or message.rolls)
-        return (
-            bool(_MENTION.search(text))
-            and _words(_MENTION.sub(" ", text)) <= self.words
-            and 2 * len(words & self.words) > min(len(words), len(self.words))
-        )
+        has_its_dice = words_in(" ".join(str(n) for n in numbers if n is not None)) <= self.moves
+        return has_its_dice and reads_like(message, self.words)
 
 
 def _restore_ids(chat: Chat, overlap: Overlap) -> None:
@@ -247,21 +366,21 @@ def _restore_ids(chat: Chat, overlap: Overlap) -> None:
     """
     timed = [(m.time, m) for m in chat.messages if m.time and not m.time.tzinfo]
     unknown = [(time, m) for time, m in timed if m.id not in overlap.seen and is_made_up(m.id)]
-    if not (unknown and overlap.sessions):
+    if not unknown:
         return
     first, last = min(time for time, _ in timed), max(time for time, _ in timed)
     present = {message.id for message in chat.messages}
     missing: dict[datetime, dict[str, _Missing]] = defaultdict(dict)
     overlaps = False
-    for session in overlap.sessions:
-        for source, line, words in _ever_held(session):
-            if time := _read_time(source.at):
+    for holder in overlap.holders:
+        for source, line, words in _ever_held(holder.session.records):
+            if time := read_time(source.at):
                 time = time.replace(tzinfo=None)
                 overlaps |= first < time < last
                 if source.message not in present:
                     stored = missing[time].setdefault(source.message, _Missing(source.message))
-                    stored.words |= _words(words)
-                    stored.moves |= _words(f"{line} {source.by or ''}")
+                    stored.words |= words_in(split_source(words)[0])
+                    stored.moves |= words_in(f"{line} {source.by or ''}")
     # Two parts of one export can meet within a minute, where the speaker alone proves nothing.
     for test in [_Missing.reads_like, *([_Missing.is_by_speaker_of] if overlaps else [])]:
         for time, message in unknown:
@@ -274,5 +393,5 @@ def _restore_ids(chat: Chat, overlap: Overlap) -> None:
                 message.id = missing[time].pop(match.key).key
 
 
-def _words(text: str) -> set[str]:
+def words_in(text: str) -> set[str]:
     return set(_WORD.findall(_ADDRESS.sub(" ", text).casefold()))

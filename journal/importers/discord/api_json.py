@@ -8,7 +8,7 @@ from journal.engine.step import ChatThread
 from journal.importers.chat.message import Chat
 from journal.importers.discord.json_export import SPOKEN, JsonEmbed, JsonPoll
 from journal.importers.discord.messages import add_posts, hold_for_review
-from journal.importers.discord.posts import Post, User, in_order
+from journal.importers.discord.posts import Post, User, edit_time, in_order
 from journal.importers.parsing.decoding import decode_json
 from journal.importers.parsing.timestamps import DateOrder, read_times
 
@@ -81,6 +81,7 @@ class _Record(_Said, kw_only=True):
     channel_id: str | int = ""
     type: int = 0
     timestamp: str = ""
+    edited_timestamp: str | None = None
     reactions: list[_File] | None = None
     message_reference: _Reference | None = None
     referenced_message: _Said | None = None
@@ -138,5 +139,6 @@ def _post(record: _Record, time: datetime | None) -> Post:
     if record.message_snapshots:
         post.forwarded = record.message_snapshots[0].message.read()
     post.is_notice = str(record.type) not in SPOKEN or record.type == _THREAD_STARTER
+    post.edited = edit_time(record.edited_timestamp)
     post.reactions = len(record.reactions or ())
     return post

@@ -11,7 +11,7 @@ from journal.importers.discord.messages import (
     hold_for_review,
     hold_if_private,
 )
-from journal.importers.discord.posts import Embed, Post, User, in_order
+from journal.importers.discord.posts import Embed, Post, User, edit_time, in_order
 from journal.importers.discord.words import readable
 from journal.importers.parsing.decoding import decode_json
 from journal.importers.parsing.timestamps import DateOrder, read_times
@@ -89,6 +89,7 @@ class _Post(Struct, rename="camel"):
     id: str = ""
     type: str | int = "Default"
     timestamp: str = ""
+    timestamp_edited: str | None = None
     content: str | None = None
     author: _User | None = None
     attachments: list[_Named] = []
@@ -163,4 +164,5 @@ def _post(post: _Post, time: datetime | None = None, asker: _User | None = None)
         # A thread starts with an empty pointer to the post that it grew from.
         is_notice=str(post.type) not in SPOKEN or (str(post.type) == "21" and not post.content),
         reactions=len(post.reactions),
+        edited=edit_time(post.timestamp_edited),
     )

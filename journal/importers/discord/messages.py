@@ -89,10 +89,19 @@ def add_posts(chat: Chat, posts: Sequence[Post], lacks: str = _NO_POLLS) -> None
         for user in authors.all
     }
     earlier: set[str] = set()
-    for post in _without_empty(posts, authors, chat, lacks):
+    filled = _without_empty(posts, authors, chat, lacks)
+    chat.shows_deletions = len(filled) == len(posts)
+    for post in filled:
         name, account, bot = known[post.author]
         message = Message(
-            post.id, post.time, name, "", account=account, bot=bot, thread=post.thread
+            post.id,
+            post.time,
+            name,
+            "",
+            account=account,
+            bot=bot,
+            thread=post.thread,
+            edited=post.edited,
         )
         if result := _poll_result(post):
             post.content, post.embeds, post.is_notice = result, [], True

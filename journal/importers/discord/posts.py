@@ -58,6 +58,7 @@ class Post(Struct):
     is_notice: bool = False
     reactions: int = 0
     thread: str = ""
+    edited: datetime | None = None
 
     def parts(self) -> Iterator[str]:
         """All its text, whoever's words they are."""
@@ -74,6 +75,14 @@ def attached(names: Iterable[str]) -> Iterator[str]:
     """Only the name: the addresses expire, and are never fetched."""
     for name in filter(None, names):
         yield f"((attached: {PurePosixPath(name.partition('?')[0]).name}))"
+
+
+def edit_time(written: str | None) -> datetime | None:
+    """Both JSON formats write it in ISO 8601, or leave it null."""
+    try:
+        return datetime.fromisoformat(written or "")
+    except ValueError:
+        return None
 
 
 def in_order(post: Post) -> tuple[int, str]:

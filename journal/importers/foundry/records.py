@@ -110,6 +110,7 @@ def _filled(
     chat: Chat, records: list[Record], users: Mapping[str, str], game_masters: Collection[str] = ()
 ) -> Chat:
     chat.messages = [read_message(each, chat) for each in records]
+    chat.shows_deletions = True
     played = defaultdict(set)
     for record in records:
         if record.alias and record.has_actor:

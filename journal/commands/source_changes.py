@@ -1,0 +1,404 @@
+"""A file set against the source of its sessions: what in it is new, changed or gone.
+
+A chat's messages are known by their ids. A note or a transcript has none that last, so its
+messages are matched with the stored steps by their timecodes and their words.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import groupby
+
+from msgspec.structs import replace
+from rapidfuzz.distance import Levenshtein
+
+from journal.commands.edited_copies import WORD
+from journal.engine.source import split_source
+from journal.engine.step import Step
+from journal.games.freeform.events import Done
+from journal.games.freeform.kinds import PLAY, Kind
+from journal.importers.chat.already_imported import Holder, Overlap, read_time, reads_like, words_in
+from journal.importers.chat.escaping import as_words
+from journal.importers.chat.message import Chat, Message, is_made_up
+from journal.importers.chat.provenance import key_of
+from journal.importers.chat.split_sessions import Numbered
+from journal.importers.chat.to_freeform import Transcriber
+from journal.importers.parsing.timestamps import instant
+from journal.logfile.alignment import align
+from journal.logfile.asides import without_comments
+from journal.session.annotations import is_hidden
+from journal.session.purged import purged_steps
+
+_TYPED = (*PLAY, Kind.TABLE_TALK)  # what people type; the rest is a reader's wording
+_SHOWN_BY_SOME_FORMATS = (Kind.CARD, Kind.BOOKKEEPING)
+# A filter leaves many gaps or takes a large share, and people who delete messages do neither.
+_FEW_GAPS, _MESSAGES_A_GAP = 2, 200
+_FEW_MISSING, _MESSAGES_A_MISSING = 3, 20
+_COMMON_WORD = re.compile(r"[a-z]{1,3}")
+
+
+@dataclass
+class Comparison:
+    """What to do to the source. Everything is named by a key, which a message's steps share."""
+
+    # What to write, or write again, in the file's order. Only a document has several under a key.
+    messages: dict[str, list[Message]] = field(default_factory=dict)
+    deleted: set[str] = field(default_factory=set)
+    appended: list[Numbered] = field(default_factory=list)  # these follow all that is stored
+    kept: set[str] = field(default_factory=set)  # their words must stay, but they may be hidden
+
+
+def compare(
+    overlap: Overlap, transcriber: Transcriber, wanted: Sequence[Numbered], *, reread: bool
+) -> Comparison:
+    """A later export changes only what it can show to have changed. A reread takes everything."""
+    if not overlap.holders:
+        new = [each for each in wanted if key_of(each[1].id) not in overlap.purged]
+        return Comparison(appended=new)
+    if transcriber.chat.is_document:
+        return _compare_document(overlap.holders[0], transcriber.chat)
+    return _ChatComparer(overlap, transcriber).compare(wanted, reread=reread)
+
+
+class _ChatComparer:
+    def __init__(self, overlap: Overlap, transcriber: Transcriber) -> None:
+        self._overlap, self._transcriber, self._chat = overlap, transcriber, transcriber.chat
+        self._file = {key_of(message.id): message for message in self._chat.messages}
+        self._stored = {k: v for holder in overlap.holders for k, v in holder.steps.items()}
+        self._seated = overlap.holders[0].latest.game.has_seats
+        self._stored_end = overlap.holders[-1].last_time()
+        times = map(transcriber.time, reversed(self._chat.messages))
+        self._file_end = next(filter(None, times), None)
+        self._is_later = _is_after(self._file_end, self._stored_end)
+        self._missing = self._stored.keys() - self._file.keys()
+        # Where ids count the messages of one minute, a deletion gives the next one its id.
+        counted = {key.partition(".")[0] for key in self._missing if is_made_up(key)}
+        self._shifted = counted.intersection(key.partition(".")[0] for key in self._file if counted)
+        self._unsure = 0
+
+    def compare(self, wanted: Sequence[Numbered], *, reread: bool) -> Comparison:
+        result = Comparison(deleted=self._deleted(), kept=set(self._overlap.purged))
+        for number, message in enumerate(self._chat.messages, 1) if reread else wanted:
+            key = key_of(message.id)
+            if steps := self._stored.get(key):
+                if edited := self._edit(key, message, steps):
+                    result.messages[key] = [edited]
+                elif reread or (message.private and any(map(is_public, steps))):
+                    result.messages[key] = [self._with_stored_edit(message, steps)]
+                    if self._is_out_of_date(key, message, steps):
+                        result.kept.add(key)
+            elif key in self._overlap.purged or (key in self._overlap.seen and not reread):
+                continue
+            elif reread or _is_after(self._stored_end, self._transcriber.time(message)):
+                result.messages[key] = [message]
+            else:
+                result.appended.append((number, message))
+        if self._unsure and not reread:
+            self._chat.warn(
+                f"some stored messages have other words in this file ({self._unsure:,}), but "
+                "nothing shows that it is the later export. To take its words, use --reread"
+            )
+        return result
+
+    def _edit(self, key: str, message: Message, steps: list[Step]) -> Message | None:
+        """The message with the time of its edit, if its author has changed it since."""
+        if not message.edited and (message.kept_as not in _TYPED or message.rolls):
+            return None
+        if _has_words_of(steps, message) or self._is_out_of_date(key, message, steps):
+            return None
+        stored_edit = _edit_time(steps)
+        if message.edited:
+            is_newer = _is_after(message.edited, stored_edit or self._stored_end)
+            return message if is_newer or (self._is_later and not stored_edit) else None
+        # Formats differ in markup, and a mention follows its nickname. Neither is an edit.
+        stored = {word for step in steps for word in words_in(split_source(step.words)[0])}
+        if reads_like(message, stored) or words_in(message.text) == stored:
+            return None
+        if self._is_later:
+            return replace(message, edited=self._file_end)
+        self._unsure += not _is_after(self._stored_end, self._file_end)
+        return None
+
+    def _is_out_of_date(self, key: str, message: Message, steps: list[Step]) -> bool:
+        """Whether the source knows more of what became of this message than the file does."""
+        if key in self._overlap.purged or key.partition(".")[0] in self._shifted:
+            return True
+        if any(step.origin and step.origin.deleted for step in steps):
+            return True
+        stored_edit = _edit_time(steps)
+        is_older = _is_after(stored_edit, self._file_end)
+        return is_older and (not message.edited or _is_after(stored_edit, message.edited))
+
+    def _with_stored_edit(self, message: Message, steps: list[Step]) -> Message:
+        """A format that gives no time for an edit must not make the source forget it."""
+        stored_edit = _edit_time(steps)
+        if stored_edit and not _is_after(message.edited, stored_edit):
+            return replace(message, edited=stored_edit)
+        return message
+
+    def _deleted(self) -> set[str]:
+        """No export lists its deletions, so they are gaps in a file that is otherwise whole."""
+        if not (self._chat.shows_deletions and self._missing):
+            return set()
+        # A private message may be missing because whoever made the export could not see it.
+        # Nor does a file speak for threads that it has nothing of.
+        threads = {message.thread.partition(" ")[0] for message in self._chat.messages}
+        shown = [
+            key
+            for key, steps in self._stored.items()
+            if any(map(is_public, steps)) and _thread_of(steps[0]) in threads
+        ]
+        if not shown or shown[0] in self._missing:
+            return set()
+        if shown[-1] in self._missing and not self._is_later:
+            return set()
+        game = self._overlap.holders[0].latest.game
+        kinds = {key: game.kind_of(self._stored[key][0]) for key in shown}
+        shown = [
+            key
+            for key in shown
+            if kinds[key] not in _SHOWN_BY_SOME_FORMATS
+            and key.partition(".")[0] not in self._shifted
+        ]
+        missing = self._missing.intersection(shown)
+        if not missing:
+            return set()
+        gaps = sum(is_gap for is_gap, _ in groupby(shown, missing.__contains__))
+        present = [key for key in shown if key not in missing]
+        is_filtered = (
+            gaps > max(_FEW_GAPS, len(shown) // _MESSAGES_A_GAP)
+            or len(missing) > max(_FEW_MISSING, len(shown) // _MESSAGES_A_MISSING)
+            or len(missing) >= len(present)
+            or not self._voices(missing) <= self._voices(present)
+            or not {kinds[key] for key in missing} <= {kinds[key] for key in present}
+            or (not self._is_later and self._were_missing_before(missing))
+        )
+        if is_filtered:
+            self._chat.warn(
+                f"some stored messages are not in this file ({len(missing):,}). It may be a "
+                "filtered export, so they stay. To hide one: tuonela mark SESSION STEP private"
+            )
+        return set() if is_filtered else missing
+
+    def _voices(self, keys: Sequence[str] | set[str]) -> set[str]:
+        holder, firsts = self._overlap.holders[0], [self._stored[key][0] for key in keys]
+        if self._seated:  # its prose has a speaker only in its source
+            return {step.origin.by or "" for step in firsts if step.origin}
+        return set(map(holder.voice, {step.line: step for step in firsts}.values()))
+
+    def _were_missing_before(self, keys: set[str]) -> bool:
+        """Then the file may be the very export that lacked them."""
+        ids = {step.id for key in keys for step in self._stored[key]}
+        return any(not ids.isdisjoint(holder.inserted()) for holder in self._overlap.holders)
+
+
+def _is_after(time: datetime | None, other: datetime | None) -> bool:
+    """Times are stored to the second."""
+    if time is None or other is None:
+        return False
+    return int(instant(time).timestamp()) > int(instant(other).timestamp())
+
+
+def _thread_of(step: Step) -> str:
+    """Its id, which stays when the thread is renamed."""
+    return ((step.origin and step.origin.thread) or "").partition(" ")[0]
+
+
+def _edit_time(steps: Sequence[Step]) -> datetime | None:
+    source = steps[0].origin
+    return read_time(source.edited) if source else None
+
+
+def _has_words_of(steps: Sequence[Step], message: Message) -> bool:
+    if steps[0].words.startswith(f"{message.text} <!-- from "):
+        return True
+    stored = {split_source(step.words)[0] for step in steps}
+    texts = (message.text, *(roll.label for roll in message.rolls))
+    return stored.issuperset(filter(None, map(as_words, texts)))
+
+
+def _compare_document(holder: Holder, chat: Chat) -> Comparison:
+    """Steps and messages that share words get one key, however each reader cut the text."""
+    steps, messages = holder.written, chat.messages
+    old = [_tokens(split_source(step.words)[0]) for step in steps]
+    new = [_tokens(_all_words(message)) for message in messages]
+    leaders = list(range(len(old) + len(new)))  # the steps, and then the messages
+
+    def leader(node: int) -> int:
+        while leaders[node] != node:
+            leaders[node] = leaders[leaders[node]]
+            node = leaders[node]
+        return node
+
+    shown = (holder.layers(step) for step in steps)
+    hidden = {
+        index
+        for index, layers in enumerate(shown)
+        if layers.annotations or layers.rewritten or layers.removed or is_hidden(layers.shown)
+    }
+    for step_index, message_index in _matches(steps, messages, old, new, hidden):
+        leaders[leader(step_index)] = leader(len(old) + message_index)
+    holder.set_keys({step.id: str(leader(index)) for index, step in enumerate(steps)})
+    result = Comparison()
+    for index, message in enumerate(messages, len(old)):
+        if message.timecode is None:
+            message.id = str(index)
+        result.messages.setdefault(str(leader(index)), []).append(message)
+
+    keys = [str(leader(index)) for index in range(len(old))]
+    runs = [list(run) for _, run in groupby(keys, result.messages.__contains__)]
+    for run in runs:
+        # A file that lacks a long start or end may be only a part of the text.
+        is_cut_off = len(run) > _FEW_MISSING and (run is runs[0] or run is runs[-1])
+        if run[0] not in result.messages and not is_cut_off:
+            result.deleted.update(key for key in run if any(map(is_public, holder.steps[key])))
+    if purged_steps(holder.session):
+        _leave_out_new_words(result, holder, chat)
+    return result
+
+
+def _leave_out_new_words(result: Comparison, holder: Holder, chat: Chat) -> None:
+    """Nothing is left by which to know a purged passage, so any new word may be from it."""
+    for key, messages in list(result.messages.items()):
+        stored = {word for step in holder.steps.get(key, ()) for word in _tokens(step.text)}
+        if not stored.issuperset(word for each in messages for word in _tokens(_all_words(each))):
+            chat.left_out["new words, which may have been purged"] += len(messages)
+            result.kept.add(key)
+            if key not in holder.steps:
+                del result.messages[key]
+
+
+def _matches(
+    steps: Sequence[Step],
+    messages: Sequence[Message],
+    old: list[list[str]],
+    new: list[list[str]],
+    hidden: set[int],
+) -> Iterator[tuple[int, int]]:
+    """The indexes of each step and message that are, at least in part, the same passage."""
+    origins, moved = align([" ".join(words) for words in old], [" ".join(words) for words in new])
+    pairs = [(origin, index) for index, origin in enumerate(origins) if origin is not None]
+    same = [(origin, index) for origin, index in pairs if old[origin] == new[index]]
+    yield from same
+    olds = sorted(set(range(len(old))) - {origin for origin, _ in same})
+    news = sorted(set(range(len(new))) - {index for _, index in same})
+
+    found = set(_sharing_words({i: old[i] for i in olds}, {i: new[i] for i in news}))
+    starts = {messages[i].id: i for i in news if messages[i].timecode is not None}
+    for index in olds:
+        if (source := steps[index].origin) and source.message in starts:
+            found.add((index, starts[source.message]))
+    yield from found
+    # What is left was reworded thoroughly, and is known by its place.
+    tied_steps, tied_messages = {pair[0] for pair in found}, {pair[1] for pair in found}
+    for origin, index in pairs:
+        if not (origin in tied_steps or index in tied_messages or index in moved):
+            yield origin, index
+    secrets = {index: old[index] for index in olds if index in hidden}
+    yield from _quoting(secrets, {index: new[index] for index in news})
+
+
+def _quoting(old: dict[int, list[str]], new: dict[int, list[str]]) -> Iterator[tuple[int, int]]:
+    """A diff loses what was both moved and reworded, which must not happen to a secret."""
+    steps = {phrase: index for index, words in old.items() for phrase in _phrases(words)}
+    for index, words in new.items() if steps else ():
+        shared = Counter(steps[phrase] for phrase in _phrases(words) if phrase in steps)
+        for step, count in shared.items():
+            if 3 * count >= min(len(old[step]), len(words)):
+                yield step, index
+
+
+def _phrases(words: list[str]) -> set[tuple[str, ...]]:
+    return set(zip(words, words[1:], words[2:], strict=False))
+
+
+def _sharing_words(
+    old: dict[int, list[str]], new: dict[int, list[str]]
+) -> Iterator[tuple[int, int]]:
+    """By one diff of all their words. A pair must share half of the words of the shorter."""
+    numbers: dict[str, int] = defaultdict(lambda: len(numbers))
+    before, after = ([numbers[w] for words in side.values() for w in words] for side in (old, new))
+    steps, messages = ([i for i, words in side.items() for _ in words] for side in (old, new))
+    shared: Counter[tuple[int, int]] = Counter()
+    for start, new_start, size in Levenshtein.opcodes(
+        before, after, score_hint=64
+    ).as_matching_blocks():
+        shared.update(
+            zip(steps[start : start + size], messages[new_start : new_start + size], strict=True)
+        )
+    for (step, message), count in shared.items():
+        if 2 * count >= min(len(old[step]), len(new[message])):
+            yield step, message
+    # A reader may take a comment out of the middle of a paragraph, and put it afterwards.
+    for step, message in list(shared):
+        text = f" {' '.join(old[step])} "
+        for near in (message - 1, message + 1):
+            while new.get(near) and f" {' '.join(new[near])} " in text:
+                yield step, near
+                near += 1 if near > message else -1
+
+
+def steps_by_message(steps: dict[int, Step], messages: Sequence[Message]) -> list[list[int]]:
+    """For each message, the numbers of the steps that have the most words in common with it."""
+    shares: list[list[int]] = [[] for _ in messages]
+    words = [set(_tokens(_all_words(message))) for message in messages]
+    for number, step in steps.items():
+        own = set(_tokens(split_source(step.words)[0]))
+        # A paragraph that held a secret goes on as its public part.
+        scores = [
+            (bool(own & theirs) and message.private == is_hidden(step), len(own & theirs))
+            for message, theirs in zip(messages, words, strict=True)
+        ]
+        shares[scores.index(max(scores))].append(number)
+    return shares
+
+
+def _all_words(message: Message) -> str:
+    return " ".join([message.scene, message.text, *(roll.label for roll in message.rolls)])
+
+
+def _tokens(text: str) -> list[str]:
+    return WORD.findall(text.casefold())
+
+
+def is_public(step: Step) -> bool:
+    """In a game with rules a whispered move still counts, and only its words are hidden."""
+    is_deed = any(isinstance(event, Done) for event in step.events)
+    return not is_hidden(step) and (is_deed or bool(without_comments(step.words)))
+
+
+def gives_away(step: Step, messages: Sequence[Message]) -> bool:
+    """Whether a step shows what these messages, which it came from, keep from players."""
+    if not (any(each.private or each.hidden for each in messages) and is_public(step)):
+        return False
+    public = [each for each in messages if not each.private]
+    if not public:
+        return True
+    hidden = " ".join(each.text if each.private else each.hidden for each in messages)
+    text = f"{step.line} {without_comments(step.words)}".casefold()
+    # Parts of a page can run together, so a word is looked for inside others too.
+    return any(word in text for word in _telling_words(hidden, " ".join(map(_shown, public))))
+
+
+def repeats_a_secret(message: Message, steps: Sequence[Step]) -> bool:
+    """Whether a message has words that these steps, which it replaces, keep private."""
+    private = [step for step in steps if is_hidden(step)]
+    if not private:
+        return False
+    public = [step for step in steps if is_public(step)]
+    if not public:
+        return True
+    hidden, shown = (" ".join(split_source(s.words)[0] for s in each) for each in (private, public))
+    return not _telling_words(hidden, shown).isdisjoint(_tokens(_all_words(message)))
+
+
+def _shown(message: Message) -> str:
+    rolls = (f"{roll.formula} {roll.total}" for roll in message.rolls)
+    return " ".join([_all_words(message), message.card, *message.names, *rolls])
+
+
+def _telling_words(hidden: str, shown: str) -> set[str]:
+    secret = set(_tokens(hidden)) - set(_tokens(shown))
+    return {word for word in secret if not _COMMON_WORD.fullmatch(word)} or secret

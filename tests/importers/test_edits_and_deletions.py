@@ -1,0 +1,275 @@
+"""What importing a file again does to its source, and what it must not. The files are invented."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.importers.test_later_exports import as_csv, as_html, as_text
+from tests.support.web import Caller
+
+SPEAKERS = ["Orla", "Odo", "Noor"]
+EDITED = "2026-03-14T09:00:00+00:00"
+
+
+def discord(numbers, **changed):
+    """`m3={…}` changes the third message."""
+    messages = [
+        {
+            "id": str(1000 + n),
+            "timestamp": f"2026-03-13T20:{n:02}:00+00:00",
+            "author": {"id": str(n % 3), "name": SPEAKERS[n % 3]},
+            "content": f"Word{n}.",
+        }
+        | changed.get(f"m{n}", {})
+        for n in numbers
+    ]
+    channel = {"id": "2", "name": "weir", "type": "GuildTextChat"}
+    return json.dumps({"guild": {"name": "Sull"}, "channel": channel, "messages": messages})
+
+
+def foundry(numbers, **changed):
+    records = (
+        {"_id": f"id{n:02}", "timestamp": 1773432000000 + n * 60_000, "type": 2}
+        | {"speaker": {"alias": SPEAKERS[n % 3]}, "content": f"Word{n}."}
+        | changed.get(f"m{n}", {})
+        for n in numbers
+    )
+    return json.dumps(list(records))
+
+
+def edit(words, at=EDITED):
+    return {"content": words, "timestampEdited": at}
+
+
+def but(*gone, end=12):
+    return [n for n in range(end) if n not in gone]
+
+
+class Table:
+    """One session, through the command line."""
+
+    def __init__(self, run):
+        self.run, self.session = run, None
+
+    def bring(self, text, *flags, name="export.json"):
+        """How many messages were added, edited and deleted."""
+        Path(name).write_text(text, encoding="utf-8")
+        [self.report] = json.loads(self.run("import", name, "--json", *flags).stdout)
+        assert self.session in (None, self.report["id"])
+        self.session = self.report["id"]
+        return tuple(self.report["message_changes"].values())
+
+    def log(self, *flags):
+        return self.run("export", self.session, *flags).stdout.split("---\n", 2)[2]
+
+    def public(self):
+        return self.log("--as", "spectator")
+
+    def words(self):
+        return [int(n) for n in re.findall(r"Word(\d+)", self.public())]
+
+    def ids(self):
+        return [step.id for step in self.archive.replay(self.session).steps]
+
+    def reword(self, old, new):
+        text = self.run("export", self.session).stdout
+        assert old in text
+        self.run("amend", self.session, "-", "--reason", "Tidying", input=text.replace(old, new))
+
+
+@pytest.fixture
+def table(run, archive):
+    table = Table(run)
+    table.archive = archive
+    return table
+
+
+@pytest.mark.parametrize("written", [discord, foundry])
+def test_a_later_export_follows_edits_and_hides_deletions(table, run, written):
+    old, later = written(but()), written(but(5, end=14), m2=edit("Mended."))
+    assert table.bring(old) == (12, 0, 0)
+    ids = table.ids()
+    Path("later.json").write_text(later)
+    assert "2 messages added, 1 edited, 1 deleted" in run("check", "later.json").stderr
+    assert table.words() == but()
+    assert "2 messages added, 1 edited, 1 deleted" in run("import", "later.json").stderr
+    assert (table.words(), "Mended." in table.public()) == (but(2, 5, end=14), True)
+    assert table.ids()[:12] == ids
+    first = table.log("--revision", "0")
+    assert ("says: Word2." in first, "says: Word5." in first) == (True, True)
+    after = table.log()
+    for file in (later, old):
+        for flags in ((), ("--reread",)):
+            assert table.bring(file, *flags) == (0, 0, 0)
+    assert table.log() == after
+
+
+def test_edits_are_followed_in_the_order_in_which_they_were_made(table):
+    first, second = edit("First."), edit("Second.", "2026-03-15T09:00:00+00:00")
+    table.bring(discord(but(), m2=second))
+    assert table.bring(discord(but(), m2=first)) == table.bring(discord(but())) == (0, 0, 0)
+    assert table.bring(discord(but(), m2=edit("Word2.", "2026-03-16T09:00:00+00:00"))) == (0, 1, 0)
+    assert table.words() == but()
+
+
+@pytest.mark.parametrize("written", [as_csv, as_text, as_html])
+def test_a_format_without_times_of_edits_needs_a_newer_message(table, written):
+    posts = [f"8:{10 + n} {SPEAKERS[n % 3]} Word{n}." for n in range(9)]
+    old = written("ferry", *posts[:8])
+    posts[2] = "8:12 Noor Mended."
+    table.bring(old, name="export.txt")
+    assert table.bring(written("ferry", *posts[:8]), name="export.txt") == (0, 0, 0)
+    assert "--reread" in table.report["warnings"][0]["message"]
+    del posts[4]
+    assert table.bring(written("ferry", *posts), name="export.txt") == (1, 1, 1)
+    assert table.bring(old, name="export.txt") == (0, 0, 0)
+    assert (table.words(), "Mended." in table.public()) == (but(2, 4, end=9), True)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        discord([4, 5, 7, 8, 9, 10, 11, 12]),
+        discord([0, 1, 3, 4, 5]),
+        discord([0, 3, 6, 9, 12]),
+        discord(but(1, 4, 7, 10, end=13)),
+        discord(but(2, 4, 9, end=13)),
+        discord([0, 1, 2, 9, 10, 11, 12]),
+        discord(but(end=13), m4={"content": ""}),
+    ],
+    ids=["after", "before", "one author", "but one", "gaps", "a part lost", "an empty post"],
+)
+def test_a_partial_or_filtered_export_deletes_nothing(table, later):
+    table.bring(discord(but()))
+    assert table.bring(later)[1:] == (0, 0)
+    assert table.words()[:12] == but()
+
+
+def test_what_only_one_format_or_one_viewer_has_is_not_deleted(table):
+    poll = {"content": "", "poll": {"question": "Burn it?", "answers": [{"text": "Yes"}]}}
+    table.bring(discord(but(), m3=poll, m6={"author": {"id": "9", "name": "Pim"}}))
+    assert table.bring(discord(but(3))) == table.bring(discord(but(6), m3=poll)) == (0, 0, 0)
+
+
+def test_a_cleared_log_deletes_nothing(table, run):
+    table.bring(foundry(but()))
+    run("import", "-", input=foundry([20, 21, 22]))
+    assert table.words()[:12] == but()
+
+
+def test_leaving_out_table_talk_deletes_nothing(table):
+    talk = {"m3": {"content": "(( brb ))"}, "m6": {"content": "(( back ))"}}
+    table.bring(discord(but(), **talk))
+    assert table.bring(discord(but(end=13), **talk), "--no-table-talk") == (1, 0, 0)
+
+
+def test_the_export_that_first_lacked_a_message_does_not_delete_it(table):
+    table.bring(discord(but(4)))
+    assert table.bring(discord(but())) == (1, 0, 0)
+    assert (table.bring(discord(but(4))), table.words()) == ((0, 0, 0), but())
+
+
+def test_the_archivists_word_outlasts_an_authors(table, run):
+    table.bring(discord(but()))
+    run("mark", table.session, "2", "private")
+    run("mark", table.session, "3", "action")
+    table.reword("Word3.", "Mine.")
+    run("rename", table.session, "Odo", "Wick")
+    edits = {f"m{n}": edit(f"New{n}.") for n in (1, 2, 3, 4)}
+    later = discord(but(6, end=14), **edits)
+    table.bring(later)
+    public = table.public()
+    assert ("New1" in public, "New3" in public, "Mine." in public) == (False, False, True)
+    assert "@Wick says: New4." in public
+    assert "@Wick says: Word13." in public
+    assert "@Noor acts: New2." in public
+    run("mark", table.session, "7", "public")
+    assert (table.bring(later), 6 in table.words()) == ((0, 0, 0), True)
+
+
+def test_an_edit_neither_shows_a_whisper_nor_undoes_a_purge(table, run):
+    table.bring(foundry(but(), m2={"whisper": ["gm"]}))
+    run("purge", table.session, "--step", "5", "--reason", "Asked", "--yes")
+    table.bring(foundry(but(end=13), m2={"content": "hush"}, m4={"content": "Word4, again."}))
+    assert ("hush" in table.public(), "Word4" in table.log()) == (False, False)
+
+
+def test_the_api_counts_the_changes(archive):
+    api, later = Caller.owning(archive), discord(but(5, end=13), m2=edit("Mended.")).encode()
+    api.post_log(discord(but()).encode())
+    counts = {"added": 1, "edited": 1, "deleted": 1}
+    assert api.post_log(later, reread=True, dry_run=True).json["message_changes"] == counts
+    assert api.post_log(later).json["message_changes"] == counts
+
+
+NOTE = [
+    "We reached the weir at dusk, and the keeper would not open the gate.",
+    "Orla climbed the wall while Odo argued about the toll with him.",
+    "Inside there was nothing but nets, eels and a very old ledger.",
+    "The ledger named every boat that had sunk since the flood year.",
+    "We took it with us and rowed home before the moon was up.",
+]
+
+
+def note(table, paragraphs, *flags):
+    return table.bring("\n\n".join(paragraphs), *flags, name="Weir.md")
+
+
+def test_an_edited_note_is_read_again_around_the_archivists_work(table, run):
+    note(table, NOTE)
+    run("mark", table.session, "2", "private")
+    table.reword("a very old", "an ancient")
+    ids = table.ids()
+    edited = [NOTE[0].replace("dusk", "dawn"), NOTE[1].replace("toll", "fee"), NOTE[2], NOTE[4]]
+    edited.append("Nobody slept.")
+    assert note(table, edited, "--reread") == (1, 2, 1)
+    assert table.ids()[:5] == ids
+    public = table.public()
+    assert [word in public for word in ("dawn", "ancient", "slept")] == [True] * 3
+    assert [word in public for word in ("climbed", "sunk")] == [False] * 2
+    assert note(table, edited, "--reread") == (0, 0, 0)
+    assert (note(table, edited), table.report["warnings"]) == ((0, 0, 0), [])
+
+
+@pytest.mark.parametrize("cut", ["split", "joined", "moved"])
+def test_a_private_paragraph_stays_so_however_the_note_is_cut(table, run, cut):
+    note(table, NOTE)
+    run("mark", table.session, "2", "private")
+    edited = {
+        "split": [NOTE[0], *NOTE[1].split(" while "), *NOTE[2:]],
+        "joined": [f"{NOTE[0]} {NOTE[1]}", *NOTE[2:]],
+        "moved": [NOTE[0], *(f"{each} So." for each in (*NOTE[2:], NOTE[1]))],
+    }[cut]
+    note(table, edited, "--reread")
+    assert [word in table.public() for word in ("climbed", "argued", "dusk")] == [0, 0, 1]
+
+
+def test_a_purged_paragraph_does_not_return(table, run):
+    note(table, NOTE)
+    run("purge", table.session, "--step", "2", "--reason", "Asked", "--yes")
+    for paragraphs in (NOTE, [NOTE[0], *NOTE[2:], NOTE[1]], [f"{NOTE[0]} {NOTE[1]}", *NOTE[2:]]):
+        note(table, paragraphs, "--reread")
+        assert "climbed" not in table.log()
+
+
+def test_a_note_from_the_same_template_is_not_taken_for_a_stored_one(table, run):
+    note(table, NOTE)
+    Path("Mill.md").write_text("\n\n".join([*NOTE[:4], "The mill burned all night long."]))
+    assert "no session holds" in run("import", "Mill.md", "--reread", status=1).stderr
+
+
+def test_a_transcript_is_read_again_by_its_timecodes(table, run):
+    def captions(*lines):
+        cues = (f"00:0{n}:00.000 --> 00:0{n}:05.000\n{line}\n" for n, line in enumerate(lines))
+        return "WEBVTT\n\n" + "\n".join(cues)
+
+    lines = [f"{SPEAKERS[n % 3]}: {words}" for n, words in enumerate(NOTE)]
+    table.bring(captions(*lines), "--rename", "Odo=Wick", name="Weir.vtt")
+    run("mark", table.session, "3", "action")
+    ids = table.ids()
+    lines[1], lines[2] = "Odo: Something else.", lines[2].replace("eels", "reels")
+    assert table.bring(captions(*lines), "--reread", name="Weir.vtt") == (0, 2, 0)
+    assert "@Wick says: Something else." in table.public()
+    assert (table.ids(), "@Noor acts: Inside" in table.public()) == (ids, True)
