@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -14,10 +15,10 @@ from journal.engine.table.moves import SwitchRecord
 from journal.errors import Conflict, refusal
 from journal.importers.chat.escaping import as_words
 from journal.logfile.bullets import MOVE_START
+from journal.logfile.entries import Entry
 from journal.logfile.header import Stamp
-from journal.logfile.reader import read_log
+from journal.logfile.reader import Log
 from journal.logfile.setting_aside import as_comment, as_talk
-from journal.logfile.writer import write_log
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 
@@ -38,7 +39,11 @@ def adopt(sessions: Sessions, notes: Replay, game: str, players: Iterable[str]) 
     if not header.rules.has_seats:
         raise refusal(f"a game of {header.game} has no rules; choose one that has", None)
     header = replace(header, campaign=old.campaign, played=old.played)
-    log = read_log(write_log(header, Stamp(), as_prose(notes)))
+    entries = []
+    for number, step in enumerate(filter(attrgetter("text"), as_prose(notes)), 1):
+        move = notes.game.whole_move(step, notes.table) if step.line else None
+        entries.append(Entry.of(header.rules, move, step.words.strip(), line=number))
+    log = Log(header, Stamp(), entries, [], [])
     receipt = import_log(sessions, log, as_played=False)
     if not sessions.get(receipt.session).withdrawn:
         withdraw(sessions, sessions.get(notes.session), f"Made into a game of {header.game}")

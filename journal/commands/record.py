@@ -17,7 +17,7 @@ from journal.games import require_installed
 from journal.logfile.entries import Entry, check_length
 from journal.logfile.header import Edition
 from journal.session.aggregate import Session
-from journal.session.next_move import decided, entries_in, line_of
+from journal.session.next_move import as_sent, decided, entries_in
 from journal.session.redaction import Viewer
 from journal.session.referee import Referee
 from journal.session.replay import Replay
@@ -52,13 +52,13 @@ def record(
     require_installed(session.game)
 
     def attempt(session: Session) -> Recorded:
-        text = move if isinstance(move, str) else line_of(session.latest.game, move)
+        text, sent = as_sent(session.latest.game, move)
         with session.lock:
             if done := conditions.answered(session, text):
                 return Recorded(done.revision, done.first_step, done.last_step, repeated=True)
             latest = session.latest
             seen = session.replay(None, player) if player else None
-        entries = entries_in(text)
+        entries = entries_in(sent)
         if seen and player:
             referee = _decide_for_player(latest, seen, player, entries)
         else:

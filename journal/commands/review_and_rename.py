@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
-from journal.commands.amend_steps import Edit, Proposal, from_edits
+from journal.commands.amend_steps import Edit, Proposal, ProposedStep, entry_of, from_edits
 from journal.engine.names import fold, suggestion
-from journal.engine.step import Step
 from journal.errors import Conflict, NotFound
 from journal.importers.chat.escaping import as_name
 from journal.importers.chat.split_sessions import UNREVIEWED
+from journal.logfile.entries import Entry
 from journal.session.aggregate import Session
 
 
@@ -29,8 +29,9 @@ def renaming(old: str, new: str, session: Session) -> Proposal:
         raise NotFound(
             f"Nobody in this session is called “{old}”{suggestion(old, roster.people.values())}"
         )
-    edits = []
+    steps = []
     for number, step, before, _ in latest.moments():
+        entry = entry_of(step, 0)
         if move := game.whole_move(step, before):
             named = (
                 key
@@ -38,10 +39,6 @@ def renaming(old: str, new: str, session: Session) -> Proposal:
                 if fold(getattr(move, key, "") or "") == fold(old)
             )
             if changes := dict.fromkeys(named, as_name(new)):
-                edits.append(
-                    Edit(
-                        step=number,
-                        text=Step("", game.write(replace(move, **changes)), step.words).text,
-                    )
-                )
-    return from_edits(latest, edits)
+                entry = Entry.of(game, replace(move, **changes), step.words)
+        steps.append(ProposedStep(entry, number - 1))
+    return Proposal(latest.header, steps, beside=[*range(1, len(steps) + 1)]).in_full(latest)

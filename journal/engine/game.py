@@ -23,6 +23,7 @@ from journal.engine.table import notation, rules
 from journal.engine.table.events import AccountGiven, TableEvent
 from journal.engine.table.moves import TableMove
 from journal.engine.table.state import Roster, Table, evolve_table
+from journal.engine.typed_moves import resolve_table_move, tidied
 
 T = TypeVar("T", bound=Table)
 
@@ -83,17 +84,13 @@ class Game(ABC, Generic[T]):
         """Titles, labels and choices for the moves' forms, beyond what their types give."""
         return {}
 
-    def resolve(self, table: T, move: Move) -> Move:
-        """A typed move with its names as the table spells them, or raise `Meaningless`.
+    def resolve_fields(self, table: T, move: Move) -> Move:
+        """One of this game's typed moves, with its names as the table spells them.
 
-        The result must be what its own line reads as, or an exported log would differ. By default
-        the grammar is asked, since that is where a game checks its names and numbers.
+        It must give what the move's line reads as, or raise `Meaningless`. A game that leaves its
+        checks to its grammar keeps this default, which reads the line.
         """
-        line = Line(self.write(move)[1:])
-        resolved = self.grammar.read(line, table)
-        if line.slips:
-            raise Meaningless(line.slips[0])
-        return resolved
+        return self._as_its_line_reads(table, move)
 
     def roll(self, table: T, move: Move, chance: Chance) -> Sequence[Move]:
         """The move with the dice or cards that it asked for; several, if it deals."""
@@ -147,6 +144,25 @@ class Game(ABC, Generic[T]):
     def moves(self) -> tuple[type[Move], ...]:
         return (*rules.rulebook.rules, *self.rulebook.rules)
 
+    def resolve(self, table: T, move: Move) -> Move:
+        """A typed move as it is decided and stored, but without its words."""
+        move = tidied(move)
+        if isinstance(move, TableMove):
+            move = resolve_table_move(table, move)
+        else:
+            move = self.resolve_fields(table, move)
+        by, verb = self.grammar.mover(move.by, self._phrase_of(move), table)
+        if isinstance(move, TableMove) != any(verb.read is v.read for v in notation.grammar):
+            return self._as_its_line_reads(table, move)  # the game has its own use for the verb
+        return replace(move, by=by)
+
+    def _as_its_line_reads(self, table: T, move: Move) -> Move:
+        line = Line(self.write(move)[1:])
+        read = self.grammar.read(line, table)
+        if line.slips:
+            raise Meaningless(line.slips[0])
+        return read
+
     def decide(self, table: T, move: Move) -> Outcomes:
         yield from self.objections(table, move)
         book = rules.rulebook if isinstance(move, TableMove) else self.rulebook
@@ -169,9 +185,12 @@ class Game(ABC, Generic[T]):
         return replace(after, secret_names=(before.secret_names | new) - said)
 
     def write(self, move: Move) -> str:
+        return self.grammar.line(move.by, self._phrase_of(move))
+
+    def _phrase_of(self, move: Move) -> str:
         if isinstance(move, TableMove):
-            return self.grammar.line(move.by, notation.phrase(move, self.grammar.quoted))
-        return self.grammar.line(move.by, self.phrase(move))
+            return notation.phrase(move, self.grammar.quoted)
+        return self.phrase(move)
 
     def with_move(self, step: Step, move: Move) -> Step:
         """The step with this move, and the line that is written from it."""

@@ -10,7 +10,17 @@ from typing import Generic, NoReturn, TypeVar
 
 from journal.engine.decider import Meaningless, Move
 from journal.engine.line_scanner import QUOTES, Line, Unknown
-from journal.engine.names import ARTICLES, GM, TABLE, closest, fold, listed, suggestion
+from journal.engine.names import (
+    ARTICLES,
+    GM,
+    TABLE,
+    closest,
+    fold,
+    fold_thing,
+    listed,
+    suggestion,
+    tidy,
+)
 from journal.engine.table.state import Table
 
 T = TypeVar("T", bound=Table)
@@ -112,6 +122,23 @@ class Grammar(Generic[T]):
         except Meaningless as error:
             raise Meaningless(f"{error}. For example: {verb.example}", error.rule) from None
         return move
+
+    def mover(self, name: str, phrase: str, table: T) -> tuple[str, Verb[T]]:
+        """For a typed move: who makes it, as the table spells them, and the verb of its phrase."""
+        actors, words = table.roster.actors, f"{phrase.replace(',', ' ')} "
+        verbs = self._by_first_word[words.partition(" ")[0]]
+        verbs = [verb for verb in verbs if words.startswith(f"{verb.phrase} ")]
+        known = actors.get(fold(name)) or actors.get(fold_thing(name))
+        for verb in verbs:
+            if known and verb.suits(known):
+                return known, verb
+        for verb in verbs:
+            if Actor.NEWCOMER in verb.actors and fold(name) not in actors:
+                return tidy(name), verb
+        if known:
+            raise _not_theirs(verbs[0])
+        hint = suggestion(name, actors.values())
+        raise Unknown(name, f"nobody at this table is called “{name}”{hint}")
 
     def as_once_read(self, clause: str) -> str:
         """A line reworded to mean what a release took it for, so that its log is known again."""
@@ -217,8 +244,7 @@ class Grammar(Generic[T]):
         typed = line.peek() or ""
         for verb in self._by_first_word.get(typed, ()):
             if not verb.suits(by) and line.take(verb.phrase):
-                who = listed([actor.value for actor in verb.actors], "or")
-                raise Meaningless(f"“{verb.phrase}” is a move for {who}, as in: {verb.example}")
+                raise _not_theirs(verb)
         if meant := self._meant(typed, by):
             if typed not in self._synonyms or not meant.suits(by):
                 raise Meaningless(f"“{typed}” is not a move; {_advice(meant)}")
@@ -232,6 +258,11 @@ class Grammar(Generic[T]):
         for word in guess.phrase.split()[1:]:
             line.take(word)
         return guess
+
+
+def _not_theirs(verb: Verb[T]) -> Meaningless:
+    who = listed([actor.value for actor in verb.actors], "or")
+    return Meaningless(f"“{verb.phrase}” is a move for {who}, as in: {verb.example}")
 
 
 def _advice(verb: Verb[T]) -> str:

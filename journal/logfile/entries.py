@@ -70,6 +70,14 @@ def read_entries(body: str, first_line: int = 1) -> list[Entry]:
     return entries
 
 
+def read_words(words: str) -> str:
+    """A typed move's words as a log would give them back."""
+    first, *more = read_entries(Entry(1, "table says", words).text)
+    if more:
+        raise refusal("a move's words cannot hold a blank line, or a line that starts with @")
+    return first.words
+
+
 def check_length(steps: int) -> None:
     if steps > limits.STEPS:
         raise TooLarge(f"a session can have at most {limits.STEPS:,} steps")

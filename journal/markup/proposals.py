@@ -77,7 +77,7 @@ def propose(
             move = reading.move if isinstance(reading, Guess) else reading
             if type(move) in (near.before if clue.opens_scene else near.after):
                 return Proposed(), untouched
-            entry = Entry(0, game.write(move)[1:], " ".join(move.words.split()))
+            entry = Entry.of(game, move, " ".join(move.words.split()))
             referee = Referee(game, table)
             referee.take(entry)
             if problems := referee.errors + referee.breaches:

@@ -11,11 +11,10 @@ import msgspec
 
 from journal.engine.decider import Meaningless, Move
 from journal.engine.game import Game
-from journal.engine.names import tidy
-from journal.engine.step import Step
+from journal.engine.typed_moves import tidied, with_names
 from journal.errors import Problem, Refused, refusal
 from journal.logfile.cleaning import clean
-from journal.logfile.entries import Entry, read_entries
+from journal.logfile.entries import Entry, read_entries, read_words
 from journal.logfile.text_file import check_size
 from journal.session.referee import Referee
 from journal.session.replay import Replay
@@ -35,8 +34,8 @@ def try_move(replay: Replay, move: str | Mapping[str, Any]) -> Tried:
     """What would come of a move after the replay's step. Dice that it asks for are not shown."""
     text = None
     try:
-        text = move if isinstance(move, str) else line_of(replay.game, move)
-        referee = decided(replay, entries_in(text))
+        text, sent = as_sent(replay.game, move)
+        referee = decided(replay, entries_in(sent))
     except Refused as error:
         return Tried(text, list(error.problems))
     return Tried(text, referee.errors + referee.breaches, referee.warnings, not referee.errors)
@@ -48,32 +47,31 @@ def decided(latest: Replay, entries: list[Entry]) -> Referee:
     return referee
 
 
-def entries_in(text: str) -> list[Entry]:
-    check_size(len(text))
-    if not (entries := read_entries(clean(text))):
+def entries_in(move: str | Entry) -> list[Entry]:
+    if isinstance(move, Entry):
+        return [move]
+    check_size(len(move))
+    if not (entries := read_entries(clean(move))):
         raise refusal("there is nothing to record: send a move or a paragraph")
     return entries
 
 
-def line_of(game: Game[Any], fields: Mapping[str, Any]) -> str:
-    """A typed move as its line, so that both forms take one path."""
+def as_sent(game: Game[Any], move: str | Mapping[str, Any]) -> tuple[str, str | Entry]:
+    """The move's text, by which a retry is known, and that text or else its typed entry."""
+    if isinstance(move, str):
+        return move, move
+    entry = typed_entry(game, move)
+    return entry.text, entry
+
+
+def typed_entry(game: Game[Any], fields: Mapping[str, Any]) -> Entry:
     try:
         move: Move = msgspec.convert(fields, _any_move(game))
-        _check_names(msgspec.to_builtins(msgspec.structs.replace(move, words="")))
-        text = clean(Step("", game.write(move), clean(move.words)).text)
+        check_size(len(move.words))
+        words = read_words(clean(move.words))
+        return Entry.of(game, tidied(with_names(move, clean)), words, line=1)
     except (msgspec.ValidationError, Meaningless, UnicodeError) as error:
         raise refusal(f"this is not a move of {game.name}: {error}") from None
-    if len(read_entries(text)) > 1:
-        raise refusal("a move's words cannot hold a blank line, or a line that starts with @")
-    return text
-
-
-def _check_names(value: object) -> None:
-    if isinstance(value, str) and value not in ("", "?"):
-        tidy(value)
-    elif isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
-            _check_names(each)
 
 
 @cache

@@ -89,7 +89,7 @@ class Referee:
             return
         try:
             if entry.move:
-                move = self.game.resolve(self.table, entry.move)
+                move = self._resolved(entry.move, entry.clause)
             else:
                 move = self._read(entry.clause, entry.line)
             entry, moves = self._with_words(entry, move)
@@ -131,10 +131,14 @@ class Referee:
             self._spare_ids = os.urandom(8 * count).hex(" ", 8).split()
         return "s" + self._spare_ids.pop()
 
+    def _resolved(self, move: Move, clause: str) -> Move:
+        if len(clause) > 2 * limits.MOVE_CHARACTERS:  # its export could not be read
+            raise _too_long()
+        return self.game.resolve(self.table, move)
+
     def _read(self, clause: str, number: int) -> Move:
         if len(clause) > limits.MOVE_CHARACTERS and not self._is_as_we_write_it(clause):
-            most = f"{limits.MOVE_CHARACTERS:,}"
-            raise Meaningless(f"a move can have at most {most} characters before a colon", "LIMIT")
+            raise _too_long()
         line = Line(clause)
         try:
             return self.game.grammar.read(line, self.table)
@@ -195,11 +199,12 @@ class Referee:
     def _unreadable(self, entry: Entry, error: Meaningless) -> None:
         """Report the line, but not the later ones that fail only for want of it."""
         self.table = self.table.doubting(SCENE)
-        if isinstance(error, Unknown) and self._unread_words.issuperset(fold(error.name).split()):
+        unknown = set(fold(error.name).split()) if isinstance(error, Unknown) else set()
+        if unknown and unknown <= self._unread_words:
             return
         self.errors.append(Problem(entry.line, error.rule, str(error)))
         words = set(fold((entry.clause or "")[: limits.MOVE_CHARACTERS]).split())
-        self._unread_words |= words - set(fold(getattr(error, "name", "")).split())
+        self._unread_words |= words - unknown
 
     def _warn_about_prose(self, entry: Entry) -> None:
         story = without_asides(entry.words)
@@ -227,6 +232,11 @@ class Referee:
         except Meaningless:
             pass
         return False
+
+
+def _too_long() -> Meaningless:
+    most = f"{limits.MOVE_CHARACTERS:,}"
+    return Meaningless(f"a move can have at most {most} characters before a colon", "LIMIT")
 
 
 def _has_private_words(entry: Entry) -> bool:

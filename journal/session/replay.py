@@ -22,7 +22,7 @@ from journal.engine.table.events import (
 from journal.engine.table.state import Table
 from journal.errors import Damaged, NotFound, Problem
 from journal.logfile.header import Edition, Header
-from journal.session.redaction import Viewer, redact, without_table_talk, without_words
+from journal.session.redaction import Viewer, redact_all, without_table_talk, without_words
 
 Item = TypeVar("Item")
 
@@ -176,8 +176,8 @@ class Replay(Struct, frozen=True):
         if so_far is None:
             header = replace(self.header, extra="")
             so_far = replace(Replay.empty(self.session, header, self.revision), viewer=viewer)
-        unseen = range(len(so_far.steps), len(self.steps))
-        steps = [redact(self.game, self.steps[i], self.tables[i], viewer) for i in unseen]
+        seen = len(so_far.steps)
+        steps = list(redact_all(self.game, self.steps[seen:], self.tables[seen:], viewer))
         return so_far.extended(steps).at(self.step)
 
     def abridged(self, *, table_talk: bool, cut: frozenset[str] = frozenset()) -> "Replay":

@@ -38,7 +38,7 @@ def test_zoom(tmp_path):
         "Orla has one question: who cut it? I got a 17.",
         but_not=["00:", "0:00", "-->", "Audio shared", "she/her", "Oh.", "Mm."],
     )
-    assert "in the water. <!-- from transcript 4.100 at 0:00:04 -->" in zoom.log
+    assert "in the water. <!-- from transcript 4.100 at 0:00:04.100 until 0:00:" in zoom.log
 
 
 def test_captions(tmp_path):

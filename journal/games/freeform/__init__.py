@@ -48,6 +48,7 @@ class Freeform(Game[FreeformTable]):
     clues = CLUES
     apply = staticmethod(evolve)
     prompts = staticmethod(prompts)
+    resolve_fields = staticmethod(verbs.resolve_fields)
     phrase = staticmethod(phrases.phrase)
     kind_of = staticmethod(kind_of)
 
@@ -57,11 +58,6 @@ class Freeform(Game[FreeformTable]):
     def decide(self, table: FreeformTable, move: Move) -> Outcomes:
         yield from rules.strangers(table, move)
         yield from super().decide(table, move)
-
-    def resolve(self, table: FreeformTable, move: Move) -> Move:
-        if isinstance(move, m.Deed):
-            return rules.resolved(table, move)
-        return super().resolve(table, move)
 
     def candidates(self, table: FreeformTable) -> Iterable[Move | Opener]:
         yield from (Opener(TABLE, "frames: "), Opener(TABLE, "narrates: "))

@@ -2,11 +2,8 @@
 
 import re
 
-from msgspec.structs import replace
-
-from journal import limits
 from journal.engine.decider import Meaningless, Move, Outcomes, Reminder, Rulebook
-from journal.engine.names import GM, TABLE, check_room, closest, fold, fold_thing, tidy
+from journal.engine.names import GM, TABLE, check_room, closest, fold_thing
 from journal.engine.table.events import CharacterNamed
 from journal.engine.table.moves import TableMove, Tell
 from journal.engine.table.rules import claim_name, swallowed_move
@@ -24,24 +21,6 @@ def _seat(table: FreeformTable, name: str) -> str:
         return seat.id
     claim_name(table, name, None)
     return name
-
-
-def resolved(table: FreeformTable, move: m.Deed) -> m.Deed:
-    """Anyone may speak, roll or show a card, under the name that the table has for them."""
-    actors = table.roster.actors
-    by = actors.get(fold(move.by)) or actors.get(fold_thing(move.by)) or tidy(move.by)
-    match move:
-        case m.Roll(formula, faces, dropped, total):
-            check_room(len(faces), "dice in a move", limits.DICE)
-            if any(len(str(number)) > limits.DIGITS for number in (*faces, total)):
-                raise Meaningless(f"a number can have at most {limits.DIGITS} digits", "LIMIT")
-            if dropped:
-                dropped = tuple(sorted(set(dropped).intersection(range(len(faces)))))
-            total = None if faces and total == "roll" else total
-            return m.Roll(tidy(formula), faces, dropped, total, by=by, private=move.private)
-        case m.Play(card) | m.Show(card):
-            return type(move)(tidy(card), by=by, private=move.private)
-    return replace(move, by=by, words="")
 
 
 def strangers(table: FreeformTable, move: Move) -> Outcomes:

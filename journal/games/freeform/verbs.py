@@ -4,12 +4,15 @@ import re
 from functools import partial
 from typing import Literal, get_args
 
+from msgspec.structs import replace
+
 from journal import limits
+from journal.engine import typed_moves as typed
 from journal.engine.decider import Meaningless, Move
 from journal.engine.format_1 import KEYWORDS
 from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line
-from journal.engine.names import NOBODY, check_room, without_article
+from journal.engine.names import NOBODY, check_room, tidy, without_article
 from journal.engine.table import notation
 from journal.engine.table.notation import read_pronoun
 from journal.games.freeform import moves as m
@@ -183,3 +186,27 @@ def sets(line: Line, by: str, table: FreeformTable) -> Move:
 @grammar.verb("dies", "@Odo dies: The water returns", Actor.NEWCOMER)
 def dies(line: Line, by: str, table: FreeformTable) -> Move:
     return m.Die(by=by)
+
+
+def resolve_fields(table: FreeformTable, move: Move) -> Move:
+    """What the readers above would check, for a move that comes typed."""
+    match move:
+        case m.Roll(formula, faces, dropped, total):
+            typed.check_dice(faces)
+            typed.check_numbers(total)
+            dropped = tuple(place for place in range(len(faces)) if place in dropped)
+            total = None if faces and total == "roll" else total
+            return replace(move, formula=tidy(formula), dropped=dropped, total=total)
+        case m.Frame(past, when):
+            when = typed.optional(when)
+            return replace(move, when=read_story_date(when) if when and not past else when)
+        case m.Give(item, to):
+            return replace(move, item=tidy(item), to=typed.optional(to))
+        case m.Count(counter, amount):
+            if abs(amount) >= 10**limits.COUNTER_DIGITS:
+                most = limits.COUNTER_DIGITS
+                raise Meaningless(f"a counter can have at most {most} digits", "LIMIT")
+            tidy(counter)
+        case m.Play(name) | m.Show(name) | m.Create(name) | m.Voice(name) | m.Take(name):
+            tidy(name)
+    return move

@@ -33,6 +33,7 @@ class Kalma(Game[KalmaTable]):
     apply = staticmethod(evolve)
     candidates = staticmethod(candidates)
     prompts = staticmethod(prompts)
+    resolve_fields = staticmethod(verbs.resolve_fields)
     phrase = staticmethod(phrases.phrase)
     consequences = staticmethod(near_goals)
 

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from journal import limits
+from journal.engine import typed_moves as typed
 from journal.engine.decider import Meaningless, Move
 from journal.engine.format_1 import KEYWORDS
 from journal.engine.grammar import Actor, Grammar
@@ -231,10 +232,14 @@ def checks(line: Line, by: str, table: KalmaTable) -> Move:
             line.once("against")
             sides.append(_attempt(line, read_person(line, table, *TRAITS, FORGOTTEN)))
     for side in sides:
-        if not side.dice and side.total is None and side.succeeds is None:
-            raise Meaningless(f"{side.by}'s check needs its dice, or “succeeds” or “fails”", "K7")
+        _check_known(side)
     own, against = sides[0], sides[1] if len(sides) > 1 else None
     return m.Check(own.trait, own.dice, own.total, own.succeeds, against, kalma, helping, by=by)
+
+
+def _check_known(side: m.Attempt) -> None:
+    if not side.dice and side.total is None and side.succeeds is None:
+        raise Meaningless(f"{side.by}'s check needs its dice, or “succeeds” or “fails”", "K7")
 
 
 def _attempt(line: Line, by: str) -> m.Attempt:
@@ -311,3 +316,60 @@ def gives(line: Line, by: str, table: KalmaTable) -> Move:
             holders.append(read_person(line, table, "and", "contested"))
     contested |= line.take("contested", "owned") == "contested"
     return m.Give(memento, tuple(holders), contested, by=by)
+
+
+def resolve_fields(table: KalmaTable, move: Move) -> Move:
+    """What the readers above would check, for a move that comes typed."""
+
+    def memento(name: str) -> str:
+        return typed.known(name, table.memento_names, "memento")
+
+    def kalma(players: m.Kalma) -> m.Kalma:
+        if isinstance(players, tuple):
+            return typed.person(table, players[0]), typed.person(table, players[1])
+        return typed.person(table, players) if players else None
+
+    match move:
+        case m.Bring(mementoes):
+            typed.check_some(mementoes, "a memento")
+            return replace(move, mementoes=tuple(map(tidy, mementoes)))
+        case m.Sacrifice(name) if name == FORGOTTEN:
+            return move
+        case m.UseAsBowl(name) | m.Say(name) | m.Sacrifice(name):
+            return replace(move, memento=memento(name))
+        case m.Create(name, tired, frail, lonely):
+            typed.check_numbers(tired, frail, lonely)
+            tidy(name)
+        case m.TellFirstTheft(victim):
+            return replace(move, victim=typed.optional(victim))
+        case m.Steal(die, victim):
+            typed.check_numbers(die)
+            return replace(move, victim=typed.optional(victim))
+        case m.Frame(name, kind, time, when, players):
+            name = memento(name) if name and name != FORGOTTEN else name or None
+            time = "past" if when else time
+            return m.Frame(name, kind, time, typed.optional(when), kalma(players), by=move.by)
+        case m.ShareKalma(partner):
+            return replace(move, partner=typed.person(table, partner))
+        case m.Voice(part):
+            tidy(part)
+        case m.Check(against=against):
+            for side in move.attempts:
+                _check_attempt(side)
+            against = against and replace(against, by=typed.person(table, against.by))
+            return replace(move, against=against, kalma=kalma(move.kalma))
+        case m.Set(character, _, value):
+            typed.check_numbers(value)
+            return replace(move, character=typed.person(table, character))
+        case m.Give(name, holders):
+            to = tuple(typed.person(table, holder) for holder in holders)
+            return replace(move, memento=memento(name), to=to)
+    return move
+
+
+def _check_attempt(side: m.Attempt) -> None:
+    _check_known(side)
+    if side.dice and side.total is not None:
+        raise Meaningless(f"{side.by}'s check takes its dice or their total, but not both")
+    typed.check_dice(side.dice)
+    typed.check_numbers(side.total)

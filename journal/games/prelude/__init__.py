@@ -37,6 +37,7 @@ class Prelude(Game[PreludeTable]):
     apply = staticmethod(evolve)
     candidates = staticmethod(candidates)
     prompts = staticmethod(prompts)
+    resolve_fields = staticmethod(verbs.resolve_fields)
     phrase = staticmethod(phrases.phrase)
     roll = staticmethod(draws.roll)
     gives_away = staticmethod(slips.gives_away)

@@ -2,7 +2,9 @@
 
 import unicodedata
 
+from journal.engine.decider import Meaningless
 from journal.engine.line_scanner import Line
+from journal.engine.names import fold
 from journal.games.prelude.terms import Colour
 from journal.patterns import lazy_pattern
 
@@ -62,6 +64,15 @@ def read_card(line: Line) -> Card | None:
     if card := _take_card(line):
         return card
     raise line.missing("a card, such as 9h, Q♠ or ace of spades")
+
+
+def card_called(name: str | None) -> Card | None:
+    """The card in a typed move's field."""
+    if name is None:
+        return None
+    if card := _parse(fold(name)):
+        return card
+    raise Meaningless("a card is written like 9H")
 
 
 def _take_card(line: Line) -> Card | None:

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from journal import limits
+from journal.engine import typed_moves as typed
 from journal.engine.decider import Meaningless, Move
 from journal.engine.format_1 import KEYWORDS
 from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line, Unknown
-from journal.engine.names import NOBODY, check_room, without_article
+from journal.engine.names import NOBODY, check_room, closest, tidy, without_article
 from journal.engine.table import notation
 from journal.engine.table.notation import read_person, read_pronoun
 from journal.games.prelude import moves as m
-from journal.games.prelude.cards import DECK, Card, card_follows, read_card
+from journal.games.prelude.cards import DECK, Card, card_called, card_follows, read_card
 from journal.games.prelude.format_1 import VERBS
 from journal.games.prelude.state import PreludeTable
 from journal.games.prelude.terms import Colour, Count, Manner, TieKind
@@ -44,6 +47,7 @@ _TIES: dict[str, TieKind] = {
     **dict.fromkeys(("bond", "vinculum"), "vinculum"),
     **dict.fromkeys(("rivalry", "conflict"), "conflict"),
 }
+_CONDITIONS = range(101)  # that can end the name of an unknown item
 _POSSESSIVES = ("his", "her", "their")
 _AFTER_AN_ITEM = ("and", "&", "using", "quality", "for", "to")
 
@@ -336,7 +340,7 @@ def receives(line: Line, by: str, table: PreludeTable) -> Move:
 
 @grammar.verb("rates", "@Amir rates sabre 7, quality good")
 def rates(line: Line, by: str, table: PreludeTable) -> Move:
-    item = _item(line, table.item_names, "quality", "condition", *map(str, range(101)))
+    item = _item(line, table.item_names, "quality", "condition", *map(str, _CONDITIONS))
     quality = line.fresh("quality") if line.take("quality") else None
     line.take("condition", "at", "as")
     condition = line.expect_number("the condition")
@@ -363,3 +367,70 @@ def spends(line: Line, by: str, table: PreludeTable) -> Move:
     if number not in (None, 1):
         raise Meaningless("rerolls are spent one at a time", "P17")
     return m.SpendReroll(by=by)
+
+
+def resolve_fields(table: PreludeTable, move: Move) -> Move:
+    """What the readers above would check, for a move that comes typed."""
+
+    def pick(item: m.Pick) -> m.Pick:
+        kind = typed.find(item.kind, table.kinds) or tidy(item.kind)
+        return m.Pick(kind, typed.optional(item.name), typed.optional(item.quality))
+
+    def item(name: str, known: Mapping[str, str]) -> str:
+        """An unknown one is for the rules to object to, unless it looks like a slip."""
+        if typed.find(name, known) or closest(tidy(name), known.values()):
+            return typed.known(name, known, "item")
+        return name
+
+    if isinstance(move, m.Effect):
+        move = replace(move, using=card_called(move.using or None))
+    match move:
+        case m.Create(name):
+            tidy(name)
+        case m.Offer(kinds):
+            typed.check_some(kinds, "a kind of item")
+            return replace(move, kinds=tuple(map(tidy, kinds)))
+        case m.Hold(cards) | m.Play(cards) | m.Join(cards) if cards or not isinstance(move, m.Join):
+            typed.check_some(cards, "a card")
+            check_room(len(cards), "cards in a move", len(DECK))
+            return replace(move, cards=tuple(map(card_called, cards)))
+        case m.Pose(_, card) if card != "draw":
+            return replace(move, card=card_called(card))
+        case m.RuleOutcome(names):
+            return replace(move, overcome_by=tuple(typed.person(table, name) for name in names))
+        case m.Take(items) | m.Receive(items):
+            typed.check_some(items, "an item")
+            return replace(move, items=tuple(map(pick, items)))
+        case m.Trade(kind, result):
+            return replace(move, kind=item(kind, table.kinds), result=pick(result))
+        case m.Buy(bought):
+            return replace(move, item=pick(bought))
+        case m.Tie(_, other) | m.ViewTie(_, other):
+            return replace(move, other=typed.person(table, other))
+        case m.Convert(dice):
+            typed.check_numbers(dice)
+        case m.Grant(character, amount):
+            typed.check_numbers(amount)
+            return replace(move, character=typed.person(table, character))
+        case m.Lose(name):
+            return replace(move, item=item(name, table.item_names))
+        case m.Give(name, to):
+            return replace(move, item=item(name, table.item_names), to=typed.person(table, to))
+        case m.Rate(name, condition, quality):
+            typed.check_numbers(condition)
+            if condition not in _CONDITIONS and not typed.find(name, table.item_names):
+                raise Meaningless(f"{condition} is not a condition")
+            return replace(move, item=item(name, table.item_names), quality=typed.optional(quality))
+        case m.Roll(faces, total):
+            typed.check_dice(faces)
+            typed.check_numbers(total)
+            return replace(move, faces=(faces or "roll") if total is None else ())
+        case m.Reroll(old, new):
+            typed.check_some(old, "the old faces")
+            typed.check_dice(old)
+            typed.check_dice(new)
+            return replace(move, new=new or "roll")
+        case m.SpendOptions(on, options):
+            typed.check_numbers(options)
+            tidy(on)
+    return move

@@ -19,7 +19,7 @@ def source_of(
     end: timedelta | None = None,
     thread: str = "",
 ) -> Source:
-    start = None
+    start = _seconds(time) if isinstance(time, timedelta) else None
     return Source(
         format,
         key_of(message),
