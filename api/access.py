@@ -14,7 +14,7 @@ from projections import Campaign, open_campaign
 from projections.campaign.identities import Identity
 from projections.campaign.opening import open_scope
 from projections.campaign.photographs import carried_photograph
-from projections.campaign.seats import seat_in
+from projections.campaign.seats import seat_for
 from projections.indexes.catalogue import Catalogue, Shelf, shelf_of, with_own_titles
 from projections.indexes.search import Hit, Search, names_in
 from projections.lens import Json
@@ -83,25 +83,7 @@ class Access:
         """The most that this token may see. An archivist is no viewer, and sees everything."""
         if self.is_archivist:
             return None
-        if (name := self.grant.seat) is None:
-            return Viewer(None)
-        seat = self._seat(session, name)
-        is_anothers = seat and session.was_taken_over(seat, name, self.grant.issued)
-        return Viewer(None if is_anothers else seat)
-
-    def _seat(self, session: Session, name: str) -> str | None:
-        since, campaign = self.grant.issued, self.grant.campaign
-        seat = session.seat_of(name, since)
-        if campaign is None:
-            return seat
-        # Most often the name is simply there, and the other sessions need not be read.
-        is_plain = seat and seat == Viewer.seat_called(name, session.latest.table.roster)
-        who_is_who = self.archive.campaigns.who_is_who(campaign, public=False)
-        if who_is_who.is_damaged:
-            return None  # what is lost may have given the name to someone else
-        if is_plain and not who_is_who.links:
-            return seat
-        return seat_in(self.campaign(campaign), session, name, since)
+        return Viewer(seat_for(self.archive, self.grant, session, self.campaign))
 
     def photograph(self, session: Session, subject: Subject, name: str) -> tuple[str, str] | None:
         """Its stream and hash: the session's own, or the campaign's if this token covers that."""

@@ -13,6 +13,7 @@ from journal.engine.names import GM, SPECTATOR, closest, fold
 from journal.errors import refusal
 from journal.session.redaction import Viewer
 from projections import open_campaign
+from projections.campaign.seats import seated
 from projections.indexes.catalogue import Catalogue
 
 LOCAL_ADDRESS = (
@@ -74,7 +75,6 @@ class Tokens:
                 raise NotFound(f"There is no campaign “{campaign}”; did you mean “{guess}”?")
         if campaign and seat and (guess := self._seat_meant(campaign, seat)):
             raise NotFound(f"Nobody in this campaign is called “{seat}”; did you mean “{guess}”?")
-        # As exact as an amendment's time, since a seat is followed through those that come later.
         issued = datetime.now(UTC).isoformat(timespec="milliseconds")
         grant = Grant(
             secrets.token_hex(4),
@@ -85,6 +85,8 @@ class Tokens:
             label,
             issued,
         )
+        if seat:
+            grant = seated(self._archive, grant)
         token = "tuo_" + secrets.token_urlsafe(24)
         self._archive.grants.add(grant, digest_of(token))
         return grant, token
@@ -92,7 +94,13 @@ class Tokens:
     def warnings(self, grant: Grant) -> list[str]:
         """A seat that is like nobody's may be a newcomer's, so it is allowed."""
         campaign, seat = grant.campaign, grant.seat
-        if not (campaign and seat) or fold(seat) in map(fold, self._people(campaign)):
+        if not (campaign and seat):
+            return []
+        if grant.member:
+            who = open_campaign(self._archive, campaign).identities.member(grant.member)
+            if who and who.player and not who.names:
+                return [f"{who.name} has no seat. For a link that has, name {who.player.name}."]
+        if grant.member or fold(seat) in map(fold, self._people(campaign)):
             return []
         return [
             f"Nobody in this campaign is called “{seat}” yet. "

@@ -21,6 +21,7 @@ from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.annotations import Layers, is_hidden, new_speaker, speaker_of
 from journal.session.referee import Referee
+from journal.session.renamings import renaming_between
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.step_order import facts_of
@@ -34,11 +35,11 @@ class Signature:
     reason: str
     origin: j.Origin = "archivist"
 
-    def event(self, events: int) -> j.AmendmentMade:
+    def event(self, events: int, renamed: j.Renaming | None = None) -> j.AmendmentMade:
         author, reason = clean(self.author).strip(), clean(self.reason).strip()
         if not (author and reason) or max(len(author), len(reason)) > limits.MOVE_CHARACTERS:
             raise refusal("an amendment needs an author and a reason, in a few words", None)
-        return j.AmendmentMade(author, reason, events, self.origin)
+        return j.AmendmentMade(author, reason, events, self.origin, renamed or j.Renaming())
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,9 @@ def amend(
             # A preview is there to show the new breaches, so they do not stop it.
             plan.referee.verdict(as_played=as_played or proposal.as_played or dry_run)
             after, facts = plan.replay(), list(plan.facts())
-            opening, stores = signature.event(len(facts)), bool(facts) and not dry_run
+            stores = bool(facts) and not dry_run
+            renamed = renaming_between(before, after, plan.start, plan.tail) if stores else None
+            opening = signature.event(len(facts), renamed)
             amended = Amended(before, after, stores, plan.referee.warnings, plan.start, plan.tail)
             if not stores:
                 return amended

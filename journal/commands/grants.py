@@ -1,12 +1,14 @@
 """What each token allows. Only a token's hash is kept."""
 
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec import Struct, json
+from msgspec.structs import asdict
 
+from journal.campaign.members import Since
 from journal.errors import NotFound
+from journal.legacy.campaigns import SinceTime
 from journal.store.database import Database, Sql
 
 Role = Literal["owner", "archivist", "player", "reader"]
@@ -21,15 +23,27 @@ class Grant(Struct, frozen=True):
     seat: str | None = None
     label: str = ""
     issued: str = ""
+    member: str | None = None  # the id of its seat in the campaign's cast, if that knew the name
+    versions: dict[str, int] | None = None  # of its sessions when a player's token was issued
+
+    @property
+    def since(self) -> Since:
+        """The moment from which its seat is followed. Formats 1 and 2 stored only its time."""
+        return SinceTime(time=self.issued) if self.versions is None else Since(self.versions)
 
 
 _COLUMNS = ", ".join(Grant.__struct_fields__)
 
 
 def save(sql: Sql, grant: Grant, digest: str) -> None:
-    values = (*astuple(grant), digest)
+    versions = None if grant.versions is None else json.encode(grant.versions).decode()
+    values = (*(asdict(grant) | {"versions": versions}).values(), digest)
     marks = ", ".join("?" * len(values))
     sql.run(f"INSERT INTO tokens ({_COLUMNS}, digest) VALUES ({marks})", *values)
+
+
+def _read(row: dict[str, Any]) -> Grant:
+    return Grant(**row | {"versions": row["versions"] and json.decode(row["versions"])})
 
 
 class Grants:
@@ -44,7 +58,7 @@ class Grants:
         """Each but the owner's, after its token's hash."""
         statement = f"SELECT digest, {_COLUMNS} FROM tokens WHERE role <> 'owner' ORDER BY id"
         rows = map(dict, self._database.query(statement))
-        return [(row.pop("digest"), Grant(**row)) for row in rows]
+        return [(row.pop("digest"), _read(row)) for row in rows]
 
     def with_digest(self, digest: str) -> Grant | None:
         return next(iter(self._select("WHERE digest = ?", digest)), None)
@@ -64,4 +78,4 @@ class Grants:
 
     def _select(self, clause: str, *parameters: object) -> list[Grant]:
         rows = self._database.query(f"SELECT {_COLUMNS} FROM tokens {clause}", *parameters)
-        return [Grant(**dict(row)) for row in rows]
+        return [_read(dict(row)) for row in rows]

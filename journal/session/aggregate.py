@@ -2,23 +2,23 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import Any
 
+from journal.campaign.members import Since
 from journal.engine.decider import Event, events_in
 from journal.engine.names import GM, fold
 from journal.engine.step import Step
 from journal.engine.table import events as table_events
 from journal.errors import Conflict, NotFound
 from journal.games import GAMES, require_installed
+from journal.legacy.renamings import inferred_renamings
 from journal.legacy.sessions import origin_of
 from journal.logfile.header import Edition, Header
 from journal.session import events as j
 from journal.session.annotations import Layers
 from journal.session.log_export import export
 from journal.session.redaction import Viewer
-from journal.session.renamings import Renaming, renamings
 from journal.session.replay import Replay
 from journal.session.size import Gauge
 from journal.session.splices import Splice
@@ -51,6 +51,7 @@ class Amendment:
     version: int  # of its first event
     last_version: int
     origin: j.Origin
+    renamed: j.Renaming | None  # formats 1 and 2 did not store it
     step_ids: set[str] = field(default_factory=set)
 
 
@@ -74,8 +75,8 @@ class Session(Stream):
         self._sum: int | None = None
         self._indexes: dict[str, int] = {}  # where each step last was
         self._attached: dict[int, list[j.PhotographSet]] = {}  # by revision
-        self._renamings: list[Renaming] = []
-        self._takeovers: list[Record[Any]] = []
+        self._renamings: list[j.Renaming] = []
+        self._takeovers: list[tuple[int, Record[Any]]] = []  # after their versions
 
     @property
     def digest(self) -> str:
@@ -102,13 +103,14 @@ class Session(Stream):
         return super().weight + tables + len(self._views) * (self.stored_bytes + tables)
 
     @property
-    def renamings(self) -> list[Renaming]:
+    def renamings(self) -> list[j.Renaming]:
         """What each amendment did to names."""
         with self.lock:
             if new := self.amendments[len(self._renamings) :]:
-                places = [slice(each.version - 1, each.last_version) for each in new]
-                found = renamings(self.opened.header, self.records, places)
-                self._renamings = [*self._renamings, *found]
+                old = [slice(e.version - 1, e.last_version) for e in new if e.renamed is None]
+                inferred = inferred_renamings(self.opened.header, self.records, old)
+                found = [amendment.renamed or next(inferred) for amendment in new]
+                self._renamings = self._renamings + found
             return self._renamings
 
     @property
@@ -117,9 +119,8 @@ class Session(Stream):
         found: dict[tuple[str, str], str] = {}
         with self.lock:
             for revision in range(len(self.amendments) + 1):
-                names = self.renamings[revision - 1].names if found else {}
                 for subject, old in list(found):
-                    if new := names.get((subject, fold(old))):
+                    if new := self.renamings[revision - 1].new_name(subject, old):
                         found.setdefault((subject, new), found.pop((subject, old)))
                 for each in self._attached.get(revision, ()):
                     if each.digest:
@@ -152,29 +153,24 @@ class Session(Stream):
         statement = "SELECT 1 FROM catalogue WHERE session = ? AND version > ?"
         return bool(database.query(statement, self.id, version))
 
-    def seat_of(self, name: str, since: str) -> str | None:
-        """The seat that a name meant at a time, or first meant after it, if that is certain."""
-        # A time that was kept only to the second may be before or after that second's amendments.
-        start = datetime.fromisoformat(since)
-        end = start + (timedelta(milliseconds=1) if "." in since else timedelta(seconds=1))
+    def seat_of(self, name: str, since: Since) -> str | None:
+        """The seat that a name meant at a moment, or first meant after it, if that is certain."""
         with self.lock:
-            times = [datetime.fromisoformat(each.at) for each in self.amendments]
-            first, last = (sum(each < bound for each in times) for bound in (start, end))
-            seats = {self._follow(name, each) for each in range(first, last + 1)} - {_NOBODY}
+            revisions = since.revisions(self.id, [(e.version, e.at) for e in self.amendments])
+            seats = {self._follow(name, revision) for revision in revisions} - {_NOBODY}
         return seats.pop() if len(seats) == 1 else None
 
-    def was_taken_over(self, seat_id: str, name: str, since: str) -> bool:
-        """Whether the seat has passed, since a time, to a player who is not called `name`."""
+    def was_taken_over(self, seat_id: str, name: str, since: Since) -> bool:
+        """Whether the seat has passed, since a moment, to a player who is not called `name`."""
         with self.lock:
             seat = self.latest.table.roster.seats.get(seat_id)
             if seat is None or fold(seat.player) == fold(name):
                 return False
-            times: dict[str | None, str] = {}
-            for record in self._takeovers:
-                if record.data.seat == seat_id:
-                    times.setdefault(record.step, record.at)  # an amendment may store it again
-            start = datetime.fromisoformat(since)
-            later = {step for step, at in times.items() if datetime.fromisoformat(at) >= start}
+            is_later: dict[str | None, bool] = {}
+            for version, record in self._takeovers:
+                if record.data.seat == seat_id:  # an amendment may store it again
+                    is_later.setdefault(record.step, since.precedes(self.id, version, record.at))
+            later = {step for step in is_later if is_later[step]}
             return bool(later) and any(step.id in later for step in self.latest.steps)
 
     def fingerprint(self, added: Sequence[Step] = ()) -> str:
@@ -294,7 +290,7 @@ class Session(Stream):
     def _follow(self, name: str, revision: int) -> str | None:
         roster, seat = self.latest.table.roster, None
         for renaming in self.renamings[revision:] if revision < len(self.amendments) else ():
-            seat = seat or Viewer.seat_called(name, renaming.before)
+            seat = seat or renaming.called.get(fold(name))
             if seat and (seat := renaming.seats.get(seat, seat)) is None:
                 return None
         now = Viewer.seat_called(name, roster)
@@ -320,7 +316,9 @@ class Session(Stream):
                 version = first + list(map(type, events)).index(kind)
                 raise unreadable(self.id, version, kind.topic, UNKNOWN_NAME)
         if table_events.SeatTakenOver in map(type, events):
-            self._takeovers += (e for e in records if type(e.data) is table_events.SeatTakenOver)
+            for version, record in enumerate(records, first):
+                if isinstance(record.data, table_events.SeatTakenOver):
+                    self._takeovers.append((version, record))
         for index in journal_events(events):
             record, event, version = records[index], events[index], first + index
             if record.step is None:
@@ -335,6 +333,7 @@ class Session(Stream):
                             version,
                             amendment_end,
                             origin_of(event),
+                            event.renamed,
                         )
                     )
                 elif isinstance(event, j.Annotated):

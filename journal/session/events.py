@@ -7,10 +7,11 @@ outcome of each step that was decided again.
 
 from typing import Literal
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from journal.engine.decider import Event
 from journal.engine.marks import Audience
+from journal.engine.names import fold
 from journal.engine.source import Source
 from journal.engine.step import NO_MOVE, Recorder
 from journal.logfile.header import Header
@@ -58,8 +59,20 @@ class ProseWritten(JournalEvent, frozen=True, omit_defaults=True):
     recorder: Recorder | None = None
 
 
+class Renaming(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What an amendment did to names. The old names, which are the keys, are folded."""
+
+    called: dict[str, str] = {}  # the seat that a name had meant, where either has changed
+    seats: dict[str, str | None] = {}  # a seat's new id, or `None` if its id is another's now
+    characters: dict[str, str] = {}
+    things: dict[str, str] = {}
+
+    def new_name(self, subject: str, name: str) -> str | None:
+        return (self.characters if subject == "character" else self.things).get(fold(name))
+
+
 class AmendmentMade(JournalEvent, frozen=True, omit_defaults=True):
-    """The next `events` events belong to it. Schema 1 has no origin."""
+    """The next `events` events belong to it. Schema 1 has no origin, and no `renamed`."""
 
     topic = "journal.amendment_made"
     schema = 2
@@ -68,6 +81,7 @@ class AmendmentMade(JournalEvent, frozen=True, omit_defaults=True):
     reason: str
     events: int
     origin: Origin | None = None
+    renamed: Renaming | None = None
 
 
 class Annotated(JournalEvent, frozen=True, omit_defaults=True):

@@ -1,96 +1,79 @@
-"""What each amendment did to names, worked out from the steps that it changed.
+"""What an amendment does to names. It is worked out as the amendment is made, and stored in it.
 
-A step keeps its id when it is amended, so whoever made it before and after is the same. Nothing is
-stored for this, so it holds for sessions of any age.
+A step keeps its id when it is amended, so whoever made it before and after is the same.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
-
-from msgspec.structs import asdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from journal.engine.decider import Event
+from journal.engine.marks import Person, name_fields
 from journal.engine.names import fold
 from journal.engine.step import Step
 from journal.engine.table.state import Roster, Seat
-from journal.logfile.header import Header
+from journal.session.events import Renaming
+from journal.session.redaction import Viewer
 from journal.session.replay import Replay
-from journal.session.step_order import StepOrder
-from journal.store.codec import Record
 
-NewNames = dict[tuple[str, str], str]  # by subject and folded old name
+Pairs = Sequence[tuple[Step, Step]]  # steps before and after an amendment
 
 
-class Renaming(NamedTuple):
-    """`seats` has each seat's new id, or `None` if the id is another's now."""
-
-    before: Roster
-    seats: dict[str, str | None]
-    names: NewNames
-
-
-class _Draft(NamedTuple):
-    roster: Roster
-    steps: dict[str, Step]
-    makers: dict[str, str]  # each move's seat, by its step
-
-
-def renamings(
-    header: Header, records: Sequence[Record[Event]], amendments: Sequence[slice]
-) -> Iterator[Renaming]:
-    """One for each amendment, which is given as its place among the records."""
-    order, movers, folded = StepOrder(header), dict[str, str | None](), 0
-    replay = Replay.empty("", header)
-
-    def draft(end: int) -> _Draft:
-        nonlocal folded, replay
-        for step in order.fold(records[folded:end]):
-            move = order.header.rules.move_of(step)
-            movers[step.id] = move.by if move else None
-        folded, replay = end, _replayed(order, replay)
-        roster, steps = replay.table.roster, {step.id: step for step in replay.steps}
-        seats = ((each, roster.find(movers[each] or "")) for each in steps)
-        return _Draft(roster, steps, {each: seat.id for each, seat in seats if seat})
-
-    for amendment in amendments:
-        before, after = draft(amendment.start), draft(amendment.stop)
-        seats, characters = _seats(before, after)
-        yield Renaming(before.roster, seats, characters | _things(before, after))
+def renaming_between(before: Replay, after: Replay, kept: int = 0, tail: int = 0) -> Renaming:
+    """The first `kept` steps and the last `tail` are known to be the same in both."""
+    old = {step.id: step for step in before.steps[kept : len(before.steps) - tail]}
+    new = after.steps[kept : len(after.steps) - tail]
+    changed = [(old[step.id], step) for step in new if old.get(step.id, step) is not step]
+    things = _things(before, after, changed)
+    was, now = before.table.roster, after.table.roster
+    if was == now and all(_maker(before, one) == _maker(after, other) for one, other in changed):
+        return Renaming(things=things)
+    seats, characters = _seats(before, after)
+    called = {
+        name: seat
+        for name in was.actors
+        if (seat := Viewer.seat_called(name, was))
+        and (seat in seats or seat != Viewer.seat_called(name, now))
+    }
+    return Renaming(called, seats, characters, things)
 
 
-def _replayed(order: StepOrder, last: Replay) -> Replay:
-    """The steps before the first that changed are not folded again."""
-    steps = list(order)
-    if order.header != last.header:
-        return Replay.empty("", order.header).extended(steps)
-    return last.revised(0, 0, steps)
+def _maker(replay: Replay, step: Step) -> str | None:
+    move = replay.game.move_of(step)
+    seat = replay.table.roster.find(move.by) if move else None
+    return seat.id if seat else None
 
 
-def _seats(before: _Draft, after: _Draft) -> tuple[dict[str, str | None], NewNames]:
+def _makers(replay: Replay) -> dict[str, str]:
+    return {step.id: seat for step in replay.steps if (seat := _maker(replay, step))}
+
+
+def _seats(before: Replay, after: Replay) -> tuple[dict[str, str | None], dict[str, str]]:
+    """The seats' new ids, and the characters' new names."""
+    old, new = before.table.roster, after.table.roster
+    old_makers, new_makers = _makers(before), _makers(after)
     heirs, forebears = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
-    for step in before.makers.keys() & after.makers.keys():
-        heirs[before.makers[step]].add(after.makers[step])
-        forebears[after.makers[step]].add(before.makers[step])
-    moving = set(after.makers.values())
+    for step in old_makers.keys() & new_makers.keys():
+        heirs[old_makers[step]].add(new_makers[step])
+        forebears[new_makers[step]].add(old_makers[step])
+    moving = set(new_makers.values())
     seats: dict[str, str | None] = {}
-    names: NewNames = {}
-    for was in before.roster.seats.values():
+    names: dict[str, str] = {}
+    for was in old.seats.values():
         own = heirs[was.id]
-        now = after.roster.seats.get(next(iter(own)) if len(own) == 1 else was.id)
+        now = new.seats.get(next(iter(own)) if len(own) == 1 else was.id)
         if now is None:
             continue
         # Its steps are all another's, and yet someone moves under its name.
         replaced = bool(own) and was.id not in own and was.id in moving
-        swapped = now.id == was.id and _takes_a_name(now, was, before.roster)
+        swapped = now.id == was.id and _takes_a_name(now, was, old)
         if replaced or swapped:
             seats[was.id] = None
             continue
-        is_new = now.id not in before.roster.seats and not _takes_a_name(now, was, before.roster)
+        is_new = now.id not in old.seats and not _takes_a_name(now, was, old)
         if is_new and forebears[now.id] == {was.id}:
             seats |= {was.id: now.id, now.id: None}
-        if _is_renamed(was, now, after.roster):
-            names["character", fold(was.name)] = now.name
+        if _is_renamed(was, now, new):
+            names[fold(was.name)] = now.name
     return seats, names
 
 
@@ -105,32 +88,30 @@ def _is_renamed(was: Seat, now: Seat, after: Roster) -> bool:
     return now.name != was.name and not unmade and (not owner or owner.id in (was.id, now.id))
 
 
-def _things(before: _Draft, after: _Draft) -> NewNames:
-    """A name that is gone, where one that is new stands in all its places."""
+def _things(before: Replay, after: Replay, changed: Pairs) -> dict[str, str]:
+    """The names that are gone, where one that is new stands in all their places."""
     heirs: dict[str, set[str]] = defaultdict(set)
-    for step_id in before.steps.keys() & after.steps.keys():
-        was, now = before.steps[step_id], after.steps[step_id]
-        for old, new in zip(was.events, now.events, strict=False) if was is not now else ():
+    for was, now in changed:
+        for old, new in zip(was.events, now.events, strict=False):
             if type(old) is type(new):
-                own = _words(new)
-                for key, name in _words(old).items():
-                    heirs[name].add(own.get(key, name))
-    changed = {name: new.pop() for name, new in heirs.items() if len(new) == 1 and name not in new}
-    if not changed:
+                own = dict(_things_in(after, [new]))
+                for field, name in _things_in(before, [old]):
+                    heirs[name].add(own.get(field, name))
+    renamed = {name: new.pop() for name, new in heirs.items() if len(new) == 1 and name not in new}
+    if not renamed:
         return {}
-    had, has = _all_words(before), _all_words(after)
-    return {
-        ("memento", fold(old)): new
-        for old, new in changed.items()
-        if old not in has and new not in had
-    }
+    had, has = _all_things(before), _all_things(after)
+    return {fold(old): new for old, new in renamed.items() if old not in has and new not in had}
 
 
-def _words(event: Event) -> dict[str, str]:
-    fields = asdict(event).items()
-    return {key: value for key, value in fields if isinstance(value, str) and key != "text"}
+def _things_in(replay: Replay, events: Iterable[Event]) -> Iterator[tuple[str, str]]:
+    """Each field that may name a thing, and the name."""
+    for event in events:
+        for field, holds in name_fields(type(event), replay.game.events):
+            if holds is not Person and isinstance(name := getattr(event, field), str):
+                yield field, name
 
 
-def _all_words(draft: _Draft) -> set[str]:
-    events = (event for step in draft.steps.values() for event in step.events)
-    return {word for event in events for word in _words(event).values()}
+def _all_things(replay: Replay) -> set[str]:
+    events = (event for step in replay.steps for event in step.events)
+    return {name for _, name in _things_in(replay, events)}

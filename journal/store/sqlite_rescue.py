@@ -46,6 +46,9 @@ def copy_readable_rows(path: Path, copy: Sqlite) -> set[str]:
 def _copy(source: sqlite3.Connection, table: str, sql: Sql) -> int:
     """Gives the last row id that could not be read, or 0."""
     about = sql.run(f"SELECT name, type FROM pragma_table_info('{table}') WHERE name <> 'rowid'")
+    with suppress(*_FAILURES):  # a file of an earlier format has fewer columns
+        had = {column[1] for column in source.execute(f"PRAGMA table_info({table})")}
+        about = [column for column in about if column["name"] in had] or about
     names = ", ".join(["rowid", *(each["name"] for each in about)])
     values = ", ".join(["?", *(f"CAST(? AS {each['type']})" for each in about)])
     hole = 0

@@ -162,7 +162,11 @@ class Campaign:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(self.chronicles, self.identities)
+        ledger = Ledger(self.chronicles, self.identities)
+        if not self.is_session:  # someone may be in the cast, and in no session yet
+            absent = (who for who in self.identities.all("character") if not who.sessions)
+            ledger.sheets |= {who: Sheet() for who in absent if who.aliases}
+        return ledger
 
     @cached_property
     def summary(self) -> Overview:
@@ -265,11 +269,9 @@ class Campaign:
     @cached_property
     def everyone(self) -> Cast:
         """Everyone and everything with a name, the names that may be one, and the links so far."""
-        identities, sheets = self.identities, self.ledger.sheets
-        absent = [] if self.is_session else identities.all("character")
-        people = [*sheets, *(who for who in absent if who not in sheets and not who.sessions)]
+        identities = self.identities
         return Cast(
-            characters=list(map(self._person, people)),
+            characters=list(map(self._person, self.ledger.sheets)),
             objects=[
                 Thing(*self._naming(thing), history.about, history.status, history.holders)
                 for thing, history in self.ledger.histories.items()
@@ -408,7 +410,7 @@ class Campaign:
         return identity.id, identity.name, identity.also_called, sessions, pictured
 
     def _person(self, who: Identity) -> Person:
-        sheet = self.ledger.sheets.get(who) or Sheet()
+        sheet = self.ledger.sheets[who]
         seats = list(reversed(sheet.latest.values()))
         named = (each.get("player") for each in seats if each.get("player") != each["name"])
         # A session may say that a player died, where it was her character.

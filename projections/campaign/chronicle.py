@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from journal.campaign.members import Since
-from journal.engine.names import fold
 from journal.session.aggregate import Session
+from journal.session.events import Renaming
 from journal.session.redaction import Viewer
-from journal.session.renamings import NewNames
 from journal.session.replay import Replay
 from projections.games import lens_of
 from projections.indexes.catalogue import entry
@@ -40,7 +39,7 @@ class Chronicle(Struct, frozen=True):
     step: int
     public: bool  # whether it holds only what a spectator saw
     vocabulary: frozenset[str]  # to find who is spoken of in it
-    renamings: list[tuple[int, str, NewNames]]  # by version and time; never to be shown
+    renamings: list[tuple[int, str, Renaming]]  # by version and time; never to be shown
     text: bytes  # its lines and words, compressed, to find a name that is only spoken of
     step_ids: tuple[str, ...]
     is_redacted: bool
@@ -67,13 +66,13 @@ class Chronicle(Struct, frozen=True):
             replay.viewer == Viewer(None),
             words_of(" ".join(step.words for step in replay.steps[: replay.step])),
             [
-                (amendment.version, amendment.at, renaming.names)
+                (amendment.version, amendment.at, renaming)
                 for amendment, renaming in zip(session.amendments, session.renamings, strict=False)
-                if renaming.names
+                if renaming.characters or renaming.things
             ]
             if session
             else [],
-            zlib.compress("\n".join(step.text for step in replay.steps).encode(), 1),
+            text_of(replay),
             tuple(step.id for step in replay.steps),
             replay.viewer is not None,
         )
@@ -88,9 +87,9 @@ class Chronicle(Struct, frozen=True):
 
     def name_now(self, subject: str, name: str, since: Since) -> str:
         """What the amendments since a moment have made of a name."""
-        for version, at, names in self.renamings:
+        for version, at, renaming in self.renamings:
             if since.precedes(self.session, version, at):
-                name = names.get((subject, fold(name)), name)
+                name = renaming.new_name(subject, name) or name
         return name
 
     def renamed_at(self, subject: str, name: str, since: Since) -> str | None:
@@ -99,8 +98,8 @@ class Chronicle(Struct, frozen=True):
             return None
         return next(
             at
-            for version, at, names in self.renamings
-            if (subject, fold(name)) in names and since.precedes(self.session, version, at)
+            for version, at, renaming in self.renamings
+            if renaming.new_name(subject, name) and since.precedes(self.session, version, at)
         )
 
     def spelling_of(self, name: str) -> str | None:
@@ -125,6 +124,10 @@ class Chronicle(Struct, frozen=True):
             return None
         found = (self.photographs.get((subject, each)) for each in (name, self.kind_of(name)))
         return next(filter(None, found), None)
+
+
+def text_of(replay: Replay) -> bytes:
+    return zlib.compress("\n".join(step.text for step in replay.steps).encode(), 1)
 
 
 def words_of(text: str) -> frozenset[str]:

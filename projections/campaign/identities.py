@@ -167,7 +167,7 @@ class Identities:
         everyone = [who for sort in sorts for who in self.all(sort)]
         if len(alike := [who for who in everyone if visible(who.name) == visible(wanted)]) == 1:
             return alike[0]
-        hint = suggestion(wanted, (who.name for who in everyone))
+        hint = suggestion(wanted, (name for who in everyone for name in (who.name, *who.aliases)))
         what = " or ".join(sort for sort in sorts if sort != "place") or "place"
         raise NotFound(f"There is no {what} called “{wanted}” in this campaign{hint}")
 

@@ -1,34 +1,76 @@
-"""Which seat a name means in each session of a campaign. Where that is in doubt, it means none."""
+"""Which seat a player's token means in each session. Where that is in doubt, it means none."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from journal import Archive
+from journal.archive import Grant
+from journal.campaign.events import PartGiven
 from journal.campaign.members import Member
 from journal.engine.names import GM
-from journal.legacy.campaigns import SinceTime
+from journal.errors import Damaged, NotFound
 from journal.session.aggregate import Session
+from journal.session.redaction import Viewer
 from projections.campaign.campaign import Campaign
 from projections.campaign.identities import Identity
+from projections.campaign.linking import member_id
+from projections.campaign.opening import open_campaign
 
 
-def seat_in(campaign: Campaign, session: Session, name: str, since: str) -> str | None:
-    """For a name that was given at the time `since`, through links, splits and renamings."""
-    identities = campaign.identities
+def seated(archive: Archive, grant: Grant) -> Grant:
+    """A new token, with whom its seat's name means now and how far each session has got."""
+    versions, member = {}, None
+    if grant.session:
+        versions[grant.session] = archive.session(grant.session, salvage=True).version
+    elif grant.campaign and grant.seat:
+        with suppress(NotFound, Damaged):  # the campaign, or the player, may be yet to come
+            campaign = open_campaign(archive, grant.campaign)
+            versions = {chronicle.session: chronicle.version for chronicle in campaign.chronicles}
+            if campaign.identities.called("character", grant.seat):
+                member = member_id(archive, grant.campaign, grant.seat)
+    return replace(grant, member=member, versions=versions)
+
+
+def seat_for(
+    archive: Archive, grant: Grant, session: Session, opening: Callable[[str], Campaign]
+) -> str | None:
+    """`opening` gives a campaign as the token may see it, and is called only if it must be."""
+    if (name := grant.seat) is None:
+        return None
+    seat = session.seat_of(name, grant.since)
+    if grant.campaign:
+        who_is_who = archive.campaigns.who_is_who(grant.campaign, public=False)
+        if who_is_who.is_damaged:
+            return None  # what is lost may have given the name to someone else
+        # Most often the name is simply there, and the other sessions need not be read.
+        is_plain = seat and seat == Viewer.seat_called(name, session.latest.table.roster)
+        is_linked = not all(isinstance(link, PartGiven) for link in who_is_who.links.values())
+        if seat != GM and (is_linked or not is_plain):
+            seat = _through_cast(opening(grant.campaign), session, grant, name, seat)
+    return None if seat and session.was_taken_over(seat, name, grant.since) else seat
+
+
+def _through_cast(
+    campaign: Campaign, session: Session, grant: Grant, name: str, seat: str | None
+) -> str | None:
+    """`seat` is what the session alone makes of the name. Links and splits may say otherwise."""
+    identities, since = campaign.identities, grant.since
 
     def sitter(seat: str | None) -> Identity | None:
         found = session.latest.table.roster.seats.get(seat or "")
         return identities.meant("character", session.id, found.name) if found else None
 
-    moment = SinceTime(time=since)
     called = identities.called("character", name)
-    heir = identities.heir(Member("", "character", name, moment))
-    seat = session.seat_of(name, since)
-    if seat == GM:
-        return seat
-    namesake = identities.meant("character", session.id, name)
-    was_split = namesake not in (None, called)
-    own = (each for each in campaign.chronicles if each.session == session.id)
-    was_renamed = any(each.name_now("character", name, moment) != name for each in own)
+    heir = identities.heir(Member("", "character", name, since))
+    was_split = identities.meant("character", session.id, name) not in (None, called)
+    own = (chronicle for chronicle in campaign.chronicles if chronicle.session == session.id)
+    was_renamed = any(chronicle.renamed_at("character", name, since) for chronicle in own)
     is_own = not was_renamed or sitter(seat) in {called, heir} - {None}
     if seat and is_own and not was_split:
         return seat
-    who = called or heir
-    linked = (session.seat_of(each, since) for each in who.names.get(session.id, ())) if who else ()
-    return next((each for each in linked if sitter(each) is who), None)
+    who = identities.member(grant.member or "") or called or heir
+    names = who.names.get(session.id, ()) if who else ()
+    linked = (session.seat_of(own, since) for own in names)
+    return next((seat for seat in linked if sitter(seat) is who), None)

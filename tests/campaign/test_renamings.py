@@ -61,11 +61,13 @@ def test_a_link_and_a_photograph_follow_renamings(archive, database):
     assert sitter(archive, link(archive, "Ilse", session=chat), chat) == "Ilse"
 
 
-def test_a_link_dated_only_to_the_second_follows_where_that_leaves_no_doubt(archive):
+def test_an_old_link_dated_only_to_the_second_follows_where_that_leaves_no_doubt(archive):
     [chat] = play(archive, CHAT)
     grant = link(archive, "Ilse", session=chat)
     archive.rename(chat, "Ilse", "Marr")
-    grant = replace(grant, issued=archive.session(chat).amendments[0].at[:19] + "+00:00")
+    grant = replace(
+        grant, issued=archive.session(chat).amendments[0].at[:19] + "+00:00", versions=None
+    )
     assert sitter(archive, grant, chat) == "Marr"
     archive.record(chat, "@Ilse gains 1 gold")
     assert sitter(archive, grant, chat) is None
@@ -123,6 +125,34 @@ def test_a_campaigns_link_follows_a_new_name_but_not_into_another_character(arch
     [later] = play(archive, freeform("Later", 2, "@Marr gains 1 gold", "@Odo gains 1 gold"))
     assert [sitter(archive, ilse, each) for each in (chat, later)] == ["Marr", "Marr"]
     assert [sitter(archive, bram, each) for each in (chat, later)] == [None, None]
+
+
+def test_a_campaigns_link_stays_with_its_member_when_a_shown_name_passes_to_another(archive):
+    [chat] = play(archive, CHAT)
+    projections.rename(archive, "Reeds", "Ilse", "The Captain")
+    grant = link(archive, "The Captain", campaign="Reeds")
+    projections.unlink(archive, "Reeds", "The Captain")
+    projections.rename(archive, "Reeds", "Bram", "The Captain")
+    assert archive.grants.all() == [grant]
+    assert sitter(archive, grant, chat) == "Ilse"
+
+
+def test_a_link_issued_in_the_instant_of_a_renaming_knows_which_came_first(archive):
+    [chat] = play(archive, CHAT)
+    before = link(archive, "Ilse", session=chat)
+    archive.rename(chat, "Ilse", "Marr")
+    archive.record(chat, "@Ilse gains 1 gold")
+    after, at = link(archive, "Ilse", session=chat), archive.session(chat).amendments[0].at
+    sitters = [sitter(archive, replace(grant, issued=at), chat) for grant in (before, after)]
+    assert sitters == ["Marr", "Ilse"]
+
+
+def test_an_amendment_stores_what_it_renamed(archive):
+    [chat] = play(archive, CHAT)
+    amend(archive, chat, ("Ilse", "Marr"), ("lamp", "storm lamp"), ("gold", "silver"))
+    events = Caller.owning(archive).get(f"/sessions/{chat}/events").json
+    [renamed] = (e["data"]["renamed"] for e in events if e["name"] == "journal.amendment_made")
+    assert (renamed["characters"], renamed["things"]) == ({"ilse": "Marr"}, {"lamp": "storm lamp"})
 
 
 def test_a_campaigns_photograph(archive, tmp_path):

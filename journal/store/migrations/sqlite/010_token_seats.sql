@@ -1,0 +1,3 @@
+-- A player's token points at a member of the cast. `versions` is JSON: how far each session had got.
+ALTER TABLE tokens ADD COLUMN member TEXT;
+ALTER TABLE tokens ADD COLUMN versions TEXT;
