@@ -26,6 +26,9 @@ class Grant(Struct, frozen=True):
     member: str | None = None  # the id of its seat in the campaign's cast, if that knew the name
     versions: dict[str, int] | None = None  # of its sessions when a player's token was issued
 
+    def __hash__(self) -> int:
+        return hash(self.id)
+
     @property
     def since(self) -> Since:
         """The moment from which its seat is followed. Formats 1 and 2 stored only its time."""
