@@ -18,6 +18,7 @@ from projections.campaign.seats import seat_for
 from projections.indexes.catalogue import Catalogue, Shelf, shelf_of, with_own_titles
 from projections.indexes.search import Hit, Search, names_in
 from projections.lens import Json
+from projections.manuscript.published import published_campaign, published_hits, published_replay
 from projections.model.slugs import id_of
 
 Page = Callable[..., list[Json]]  # `Catalogue.page`, with a request's other filters given
@@ -31,6 +32,11 @@ class Access:
     @property
     def is_archivist(self) -> bool:
         return self.grant.role in ("owner", "archivist")
+
+    @property
+    def is_reader(self) -> bool:
+        """A reader's link is a publication, so it lacks what was cut. A player was at the table."""
+        return self.grant.role == "reader"
 
     @property
     def may_import(self) -> bool:
@@ -113,7 +119,8 @@ class Access:
         asked = Viewer.called(seen_as, session.replay(None, own).table.roster) if seen_as else own
         if asked not in (own, Viewer(None)):
             raise Forbidden("This token cannot see through those eyes")
-        return session.replay(None, asked)
+        replay = session.replay(None, asked)
+        return published_replay(self.archive, replay) if self.is_reader else replay
 
     def scope(self, replay: Replay) -> Campaign:
         """A session with its campaign's cast. A token for it alone learns nothing of the others."""
@@ -165,16 +172,23 @@ class Access:
         )
         if own and not self.is_for(found.name):  # it only looks like the token's own
             raise NotFound(f"There is no campaign “{name}”")
-        return found
+        return published_campaign(self.archive, found) if self.is_reader else found
 
     def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Hit]:
         campaigns, session = self._campaigns(campaign), self.grant.session
         names = (
             names_in(self.campaign, campaigns[0], filters.get("character")) if campaigns else None
         )
-        return Search(self.archive).find(
-            q, campaigns=campaigns, session=session, names=names, **filters
-        )
+        return self._found(q, campaigns=campaigns, session=session, names=names, **filters)
+
+    def _found(self, q: str, after: int = 0, limit: int = 1000, **filters: Any) -> list[Hit]:
+        find = partial(Search(self.archive).find, q, **filters)
+        if self.grant.role == "owner":
+            return find(after=after, limit=limit)
+        return published_hits(self.archive, find, self._is_reader_of, after, limit)
+
+    def _is_reader_of(self, session_id: str) -> bool:
+        return self.is_reader
 
     def covers(self, session: Session) -> bool:
         grant = self.grant

@@ -9,7 +9,7 @@ from journal.archive import ROLES, Grant
 from journal.session.aggregate import Session
 from projections import Campaign
 from projections.indexes.catalogue import ALL, Shelf
-from projections.indexes.search import Hit, Search, names_in
+from projections.indexes.search import Hit, names_in
 from projections.lens import Json
 
 
@@ -56,9 +56,11 @@ class Keyring(Access):
     def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Hit]:
         names = names_in(self.campaign, campaign, filters.get("character")) if campaign else None
         campaigns = [campaign] if campaign else []
-        return Search(self.archive).find(
-            q, campaigns=campaigns, among=self._listed("real"), names=names, **filters
-        )
+        among = self._listed("real")
+        return self._found(q, campaigns=campaigns, among=among, names=names, **filters)
+
+    def _is_reader_of(self, session_id: str) -> bool:
+        return self.for_session(session_id).is_reader
 
     def _covered(self, page: Page, shelf: Shelf, campaign: str | None, limit: int) -> list[Json]:
         listed, found = self._listed(shelf), page(campaigns=[campaign] if campaign else [])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import asdict
 
 from api.cli.documents import output_options, pictures_beside, write_files
 from api.cli.options import (
@@ -23,6 +24,7 @@ from journal.manuscript.events import Revised
 from projections import Manuscript, draft, open_manuscript, revise
 from projections.indexes.catalogue import Catalogue
 from projections.manuscript.revising import Changed
+from projections.manuscript.view import ManuscriptView
 from projections.model.player_text import excerpt, plural
 
 
@@ -110,25 +112,29 @@ def edits(manuscript: Manuscript, as_json: bool) -> None:
             "author": each.author,
             "at": each.at,
             "summary": _summary(each),
-            "undone": number in manuscript.edits.undone,
+            "undone": number in manuscript.undone,
         }
         for number, each in manuscript.revisions.items()
     ]
     lines = manuscript.edited.lines
     looks = [{"key": e.key, "text": e.text, "why": e.look} for e in lines if e.look]
-    aside = [each._asdict() for each in manuscript.edited.set_aside]
+    aside = [asdict(each) for each in manuscript.edited.set_aside]
+    elsewhere = ManuscriptView(manuscript).elsewhere()
     if as_json:
-        show_json({"revisions": revisions, "need_a_look": looks, "set_aside": aside})
+        listed = {"need_a_look": looks, "set_aside": aside, "edited_elsewhere": elsewhere}
+        show_json({"revisions": revisions, **listed})
         return
-    if not revisions:
+    if not (revisions or elsewhere):
         show("This book has not been edited.")
     for row in revisions:
         undone = " (undone)" if row["undone"] else ""
         show(f"{row['revision']:>3}  {row['at']}  {row['author']}: {row['summary']}{undone}")
-    for heading, listed in (("Needs a look", looks), ("Set aside", aside)):
-        if listed:
+    for other in elsewhere:
+        show(f"{plural(other.passages, 'passage')} edited in {other.book}.")
+    for heading, rows in (("Needs a look", looks), ("Set aside", aside)):
+        if rows:
             show(f"\n{heading}:")
-        for each in listed:
+        for each in rows:
             show(f"  “{excerpt(each['text'])}”: {each['why']} ({each['key']})")
 
 

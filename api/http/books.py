@@ -85,6 +85,8 @@ def _of_campaign(name: str, character: str | None, query: Query, stage: Stages) 
 def _bound(
     subject: Replay | Campaign, character: str | None, query: Query, stage: Stages
 ) -> Response:
+    if query.get("unedited"):
+        access().require_archivist()
     options = {key: query[key] for key in _OPTIONS if key in query}
     server = query.get("server") or _address_for_others()
     options["progress"] = stage("Making the book")

@@ -1,14 +1,12 @@
-"""What an editor sends, and what the views of a manuscript hold."""
+"""What an editor sends."""
 
 from base64 import b64decode
-from typing import Any, get_args
+from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, post_load, validate
 
-from api.http.reply_fields import a_boolean, a_number, a_text, many
 from api.http.request_fields import Text, about, count, one_of, short
-from projections.manuscript.changes import ACTIONS, MATTER, Change
-from projections.manuscript.lines import Part
+from projections.manuscript.changes import ACTIONS, Change
 
 _MOST_CHANGES = 1000
 
@@ -57,59 +55,3 @@ class ManuscriptChanges(Schema):
 class ManuscriptUndo(Schema):
     revision = count(1, metadata=about("By default, the last that made edits and still stands"))
     author = short()
-
-
-class ManuscriptLine(Schema):
-    number = a_number()
-    key = a_text()
-    part = one_of(*get_args(Part), required=True)
-    kind = a_text()
-    text = a_text()
-    dateline = a_text(null=True)
-    picture = a_text(null=True)
-    speaker = a_text(null=True)
-    session = a_text()
-    step_id = a_text(null=True)
-    mark = a_text(null=True)
-    was = a_text(null=True)
-    look = a_text(null=True)
-
-
-class EditSetAside(Schema):
-    key = a_text()
-    text = a_text()
-    why = a_text()
-
-
-class ManuscriptState(Schema):
-    revision = a_number()
-
-
-class Manuscript(ManuscriptState):
-    next_undo = a_number(null=True)
-    lines = a_number()
-    matter = fields.Nested(
-        Schema.from_dict({field: a_text() for field in MATTER}, name="FrontMatter"), required=True
-    )
-    needs_a_look = many(ManuscriptLine)
-    set_aside = many(EditSetAside)
-
-
-class ManuscriptSpeaker(Schema):
-    name = a_text()
-    passages = a_number()
-
-
-class StepLeftOut(Schema):
-    number = a_number()
-    session = a_text()
-    step_id = a_text()
-    text = a_text()
-
-
-class ManuscriptRevision(ManuscriptState):
-    author = a_text()
-    at = a_text()
-    edits = fields.Dict(fields.String(), fields.Integer(), required=True)
-    undoes = a_number(null=True)
-    undone = a_boolean()

@@ -5,15 +5,22 @@ from typing import Any
 
 from flask import Response
 from flask_smorest import Blueprint
+from msgspec import Struct
 
 from api.http import manuscript_schemas as schemas
 from api.http.conditions import REPEATABLE, conditions
 from api.http.context import access
-from api.http.openapi_parts import content
+from api.http.openapi_parts import content, typed
 from api.http.respond import page, reply
-from projections.lens import Json
 from projections.manuscript.manuscript import Manuscript, open_manuscript
-from projections.manuscript.view import ManuscriptView
+from projections.manuscript.view import (
+    LineView,
+    ManuscriptSummary,
+    ManuscriptView,
+    RevisionView,
+    Speaker,
+    StepLeftOut,
+)
 
 blueprint = Blueprint("manuscripts", __name__, description="How a book tells the record")
 Query = dict[str, Any]
@@ -22,6 +29,10 @@ Body = dict[str, Any]
 PARENTS = {"session": "/sessions/<id>", "campaign": "/campaigns/<path:campaign>"}
 _whose = blueprint.arguments(schemas.WhoseBook(), location="query")
 _searched = blueprint.arguments(schemas.ManuscriptSearch(), location="query")
+
+
+class ManuscriptState(Struct):
+    revision: int
 
 
 def opened(query: Query, id: str | None = None, campaign: str = "") -> Manuscript:
@@ -50,7 +61,7 @@ def _routes(leaf: str = "", method: str = "GET") -> Any:
 
 @_routes()
 @_whose
-@blueprint.response(200, schemas.Manuscript)
+@blueprint.response(200, typed(ManuscriptSummary))
 def summary(query: Query, **subject: str) -> Response:
     """The front matter, and the edits that need a look or were set aside"""
     return reply(ManuscriptView(opened(query, **subject)).summary())
@@ -58,7 +69,7 @@ def summary(query: Query, **subject: str) -> Response:
 
 @_routes("/lines")
 @_searched
-@blueprint.response(200, schemas.ManuscriptLine(many=True))
+@blueprint.response(200, typed(list[LineView]))
 def lines(query: Query, **subject: str) -> Response:
     """The book's headings and passages, with those that were cut"""
     view = ManuscriptView(opened(query, **subject))
@@ -67,7 +78,7 @@ def lines(query: Query, **subject: str) -> Response:
 
 @_routes("/left-out")
 @_searched
-@blueprint.response(200, schemas.StepLeftOut(many=True))
+@blueprint.response(200, typed(list[StepLeftOut]))
 def left_out(query: Query, **subject: str) -> Response:
     """The public steps that the book does not tell"""
     view = ManuscriptView(opened(query, **subject))
@@ -76,7 +87,7 @@ def left_out(query: Query, **subject: str) -> Response:
 
 @_routes("/speakers")
 @_whose
-@blueprint.response(200, schemas.ManuscriptSpeaker(many=True))
+@blueprint.response(200, typed(list[Speaker]))
 def speakers(query: Query, **subject: str) -> Response:
     """Who has passages in the book, and how many"""
     return reply(ManuscriptView(opened(query, **subject)).speakers())
@@ -84,7 +95,7 @@ def speakers(query: Query, **subject: str) -> Response:
 
 @_routes("/revisions")
 @blueprint.arguments(schemas.ManuscriptPaging(), location="query")
-@blueprint.response(200, schemas.ManuscriptRevision(many=True))
+@blueprint.response(200, typed(list[RevisionView]))
 def revisions(query: Query, **subject: str) -> Response:
     """Who edited the book, and when"""
     view = ManuscriptView(opened(query, **subject))
@@ -103,7 +114,7 @@ def picture(query: Query, digest: str, **subject: str) -> Response:
 
 
 def _revising(view: Any) -> Any:
-    state = schemas.ManuscriptState
+    state = typed(ManuscriptState)
     unstored = {"schema": state, "description": "It was so already", "success": True}
     view = blueprint.alt_response(200, **unstored)(blueprint.response(201, state)(view))
     return blueprint.doc(headers=REPEATABLE)(view)
@@ -115,8 +126,12 @@ def _revising(view: Any) -> Any:
 @_revising
 def change(query: Query, body: Body, **subject: str) -> Response:
     """Store some changes as one revision, or none of them"""
-    stored = opened(query, **subject).change(body["changes"], **_signed(body))
-    return reply({"revision": opened(query, **subject).revision}, 201 if stored else 200)
+    manuscript, changes = opened(query, **subject), body["changes"]
+    if [change.action for change in changes] == ["make private"]:
+        stored = manuscript.make_private(changes[0], **_signed(body))
+    else:
+        stored = bool(manuscript.change(changes, **_signed(body)))
+    return reply(ManuscriptState(opened(query, **subject).revision), 201 if stored else 200)
 
 
 @_routes("/undo", "POST")
@@ -126,7 +141,7 @@ def change(query: Query, body: Body, **subject: str) -> Response:
 def undo(query: Query, body: Body, **subject: str) -> Response:
     """Take back a revision"""
     stored = opened(query, **subject).undo(body.get("revision"), **_signed(body))
-    return reply({"revision": opened(query, **subject).revision}, 201 if stored else 200)
+    return reply(ManuscriptState(opened(query, **subject).revision), 201 if stored else 200)
 
 
 def _signed(body: Body) -> dict[str, Any]:
@@ -136,6 +151,6 @@ def _signed(body: Body) -> dict[str, Any]:
 
 
 def _paged(
-    numbers: Iterable[int], show: Callable[[int], Json], query: Query, cursor: str = "number"
+    numbers: Iterable[int], show: Callable[[int], Struct], query: Query, cursor: str = "number"
 ) -> Response:
     return page((show(each) for each in numbers if each > query["after"]), query["limit"], cursor)

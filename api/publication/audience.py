@@ -16,7 +16,7 @@ from projections.campaign.chronicle import Chronicle
 from projections.campaign.opening import open_scope
 from projections.indexes.catalogue import ALL, Catalogue, entry
 from projections.lens import Json
-from projections.manuscript.manuscript import steps_cut
+from projections.manuscript.published import published_replay
 
 
 class Audience(Access):
@@ -75,8 +75,8 @@ class Audience(Access):
     ) -> Replay:
         if session.id not in self._replays:
             seen = session.replay(None, None if self.private else Viewer(None))
-            cut = steps_cut(self.archive, seen)
-            self._replays[session.id] = seen.abridged(table_talk=self.table_talk, cut=cut)
+            abridged = seen.abridged(table_talk=self.table_talk)
+            self._replays[session.id] = published_replay(self.archive, abridged)
         return self._replays[session.id]
 
     def campaign(

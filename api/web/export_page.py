@@ -106,6 +106,8 @@ def _page(
 def _verdict(
     reopen: Opener, character: str | None, chosen: dict[str, Any], stage: Stages
 ) -> dict[str, Any]:
+    if chosen.get("unedited"):
+        access().require_archivist()
     stage("Reading the story")
     first = chosen.get("first_scene", 1)
     if chosen.get("last_scene", first) < first:

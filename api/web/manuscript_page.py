@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from marshmallow import Schema
+from msgspec.structs import asdict
 from werkzeug.wrappers import Response
 
 from api.http.context import authenticate
@@ -18,7 +19,7 @@ from api.web.paging import paged
 from projections.lens import Json
 from projections.manuscript.lines import Line
 from projections.manuscript.manuscript import Manuscript
-from projections.manuscript.view import ManuscriptView
+from projections.manuscript.view import ManuscriptSummary, ManuscriptView
 
 blueprint = Blueprint("editor", __name__)
 blueprint.before_request(authenticate)
@@ -65,7 +66,7 @@ def edit(**subject: str) -> str | Response:
         "manuscript/page.html",
         manuscript=manuscript,
         summary=summary,
-        title=summary["matter"]["title"] or _title(manuscript),
+        title=summary.matter["title"] or _title(manuscript),
         asked=asked,
         tabs=_TABS,
         page=page,
@@ -81,8 +82,8 @@ for _holder, _parent in PARENTS.items():
 
 
 def _listed(
-    view: ManuscriptView, summary: Json, asked: Json
-) -> tuple[Sequence[Any], Callable[[Any], Json]]:
+    view: ManuscriptView, summary: ManuscriptSummary, asked: Json
+) -> tuple[Sequence[Any], Callable[[Any], object]]:
     """A tab's whole list, and what makes a row of it."""
     match asked["tab"]:
         case "book" if asked["q"]:
@@ -90,14 +91,14 @@ def _listed(
         case "book":
             return _shown(view, asked), lambda number: _row(view, number)
         case "looks":
-            return [*summary["needs_a_look"], *summary["set_aside"]], dict
+            return [*summary.needs_a_look, *summary.set_aside], asdict
         case "left-out":
             return view.left_out_numbers(asked["q"]), view.left_out
         case "speakers":
-            return view.speakers(), dict
+            return view.speakers(), asdict
         case "history":
             return list(reversed(view.manuscript.revisions)), view.revision
-    return [], dict
+    return [], asdict
 
 
 def _shown(view: ManuscriptView, asked: Json) -> list[int]:
@@ -117,7 +118,7 @@ def _shown(view: ManuscriptView, asked: Json) -> list[int]:
 
 
 def _row(view: ManuscriptView, number: int) -> Json:
-    row = view.line(number)
+    row = asdict(view.line(number))
     quoted = row["kind"] == "prose" and row["text"].startswith("> ")
     return row | {
         "before": view.lines[max(number - 2, 0)].key,

@@ -21,6 +21,7 @@ from journal.filenames import file_name
 from journal.importers.chat.split_sessions import UNREVIEWED
 from journal.progress import Stages
 from journal.session.aggregate import Session
+from projections.manuscript.published import published_replay
 
 blueprint = Blueprint("player", __name__)
 blueprint.before_request(authenticate)
@@ -108,6 +109,6 @@ def offline(id: str) -> Response:
 def _offline_file(id: str, view: dict[str, Any], table_talk: bool, stage: Stages) -> Response:
     session, replay = open_view(id, view)
     stage("Making the replay")
-    replay = replay.abridged(table_talk=table_talk)
+    replay = published_replay(access().archive, replay).abridged(table_talk=table_talk)
     name = file_name(replay.header.title, "html", secrets_held(replay))
     return file(offline_page(session, replay), "text/html", name, save=True)

@@ -1,1 +1,1 @@
-"""A manuscript's stream: how the books of one session or campaign were edited."""
+"""Manuscripts: how the books of a campaign and its sessions were edited."""

@@ -18,6 +18,7 @@ class Anchor(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     steps: tuple[str, ...] = ()
     public: str = ""
     private: str = ""
+    quoted: tuple[str, ...] = ()  # those of its steps whose words it holds
 
 
 class _Edit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -51,9 +52,10 @@ class Added(_Edit, frozen=True, tag="added"):
 
 
 class Restored(_Edit, frozen=True, tag="restored"):
-    """The passage is again as it was generated, or as it was first added."""
+    """A passage's cut, or its rewording, no longer holds."""
 
     key: str
+    edit: Literal["cut", "reworded"] = "reworded"
 
 
 class MatterSet(_Edit, frozen=True, tag="matter"):
@@ -67,11 +69,12 @@ Edit = Cut | Reworded | Recalled | Added | Restored | MatterSet
 
 
 class Hero(Struct, frozen=True, forbid_unknown_fields=True):
-    """Whose story it is, with a step of theirs by which to know them under another name."""
+    """Whose story it is: their id in the cast if there is one, and a name and a step of theirs."""
 
     name: str
     session: str
     step: str | None
+    member: str | None = None
 
 
 class ManuscriptOpened(Event, frozen=True):
@@ -85,12 +88,16 @@ class ManuscriptOpened(Event, frozen=True):
 class Revised(Event, frozen=True):
     """One sitting's edits to one book, or the taking back of an earlier revision.
 
-    It has its own time, since it is copied to a new stream when a session is purged.
+    It has its own time, since it is copied to a new stream when a session is purged. Its
+    `clock`, in microseconds, is later than that of every revision that its author could see.
     """
 
     topic = "manuscript.revised"
+    schema = 2
     hero: Hero | None
     author: str
     at: str
+    clock: int
     edits: tuple[Edit, ...] = ()
     undoes: int | None = None
+    for_one_book: bool = False  # made in format 2, before books shared their edits

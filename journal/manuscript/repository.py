@@ -1,18 +1,65 @@
-"""The streams that are manuscripts, found by their session or campaign."""
+"""The streams that hold manuscripts, found by their session or campaign."""
 
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from itertools import dropwhile, islice
 
 from journal.engine.names import fold
+from journal.legacy.manuscripts import merged
 from journal.manuscript.aggregate import ManuscriptStream
+from journal.manuscript.edits import Edits, Revision
 from journal.manuscript.events import Holder, ManuscriptOpened
+from journal.session.aggregate import Session
+from journal.session.events import HeaderChanged, SessionOpened
+from journal.session.repository import Sessions
 from journal.streams.named import NamedStreams
+from journal.streams.repository import StreamStore
+
+_SESSIONS_KEPT = 4096
 
 
 class Manuscripts(NamedStreams[ManuscriptStream]):
+    def __init__(self, store: StreamStore, kind: type[ManuscriptStream]) -> None:
+        super().__init__(store, kind)
+        self._campaigns_of = lru_cache(_SESSIONS_KEPT)(self._find_campaigns)
+
     def of(self, holder: Holder, name: str) -> ManuscriptStream:
         return self.named(f"{holder} {fold(name)}", ManuscriptOpened(holder, name))
+
+    def telling_of(self, sessions: Mapping[str, int]) -> list[ManuscriptStream]:
+        """Every stream that may hold edits of these sessions, each given with its latest revision.
+
+        Those are their own, and that of each campaign that one of them has ever been in.
+        """
+        campaigns = {name for pair in sessions.items() for name in self._campaigns_of(*pair)}
+        subjects: list[tuple[Holder, str]] = [("session", session) for session in sessions]
+        subjects += (("campaign", name) for name in sorted(campaigns))
+        # Few of them have been edited, and one query tells which.
+        first_ids = {next(self.ids_for(f"{h} {fold(name)}")): (h, name) for h, name in subjects}
+        rows = self.database.query(
+            "SELECT DISTINCT originator_id FROM stored_events"
+            f" WHERE originator_id IN ({', '.join('?' * len(first_ids))})",
+            *first_ids,
+        )
+        used = {str(row["originator_id"]) for row in rows}
+        return [self.of(*subject) for first_id, subject in first_ids.items() if first_id in used]
 
     def successor(self, stream: ManuscriptStream) -> str:
         """The id that its manuscript will have once this stream is purged."""
         ids = self.ids_for(f"{stream.opened.holder} {fold(stream.opened.of)}")
         return next(islice(dropwhile(lambda each: each != stream.id, ids), 1, None))
+
+    def _find_campaigns(self, session_id: str, revision: int) -> set[str]:
+        """The revision is only a key for the cache. A what-if is no part of its campaign."""
+        session = Sessions(self._store, Session).get(session_id, salvage=True)
+        if session.opened.parent:
+            return set()
+        events = (record.data for record in session.records)
+        headers = (e.header for e in events if isinstance(e, SessionOpened | HeaderChanged))
+        return {header.campaign for header in headers if header.campaign}
+
+
+def in_force(revisions: Iterable[Revision], sessions: Collection[str]) -> Edits:
+    """The edits that hold in a book of these sessions: its own, and those that all books share."""
+    ordered = merged(sorted(revisions, key=lambda revision: revision.revised.clock))
+    return Edits(r if r.is_own else r.shared_with(sessions) for r in ordered)

@@ -1,6 +1,7 @@
 """What an editor asks for, checked against the book as it stands and turned into edits."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Literal, get_args
@@ -13,13 +14,23 @@ from journal.engine.names import fold, suggestion
 from journal.errors import Conflict, NotFound, TooLarge, check_choice, refusal
 from journal.logfile.cleaning import clean
 from journal.manuscript import events as m
-from projections.manuscript.editing import Edited, Edits, recalled
+from journal.manuscript.edits import Edits, steps_told
+from projections.manuscript.editing import Edited, recalled
 from projections.manuscript.lines import Line
 from projections.manuscript.record import Record
 from projections.model.player_text import CONTROL, one_line
 
 Action = Literal[
-    "cut", "reword", "restore", "add", "chapter", "picture", "cut speaker", "recall", "set"
+    "cut",
+    "reword",
+    "restore",
+    "add",
+    "chapter",
+    "picture",
+    "cut speaker",
+    "recall",
+    "set",
+    "make private",
 ]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MATTER: tuple[m.Matter, ...] = get_args(m.Matter)
@@ -33,6 +44,7 @@ class Change(Struct, frozen=True):
     | Action | `key` | Also |
     |---|---|---|
     | cut, restore | A passage or heading | `through` another, for a run |
+    | make private | The same, but it amends the record | `through` |
     | reword | The same | `text` |
     | add, chapter, picture | What it follows | `text`, and a `picture` |
     | cut speaker | A name | |
@@ -78,10 +90,9 @@ class Desk:
                 if added := self._edits.added.get(change.key):
                     yield m.Cut(m.Anchor((change.key,), added.at.sessions))
             case "restore":
-                run = self._run(change)
-                reworded = self._edits.reworded if len(run) == 1 else {}
-                edited = {*self._edits.cut, *reworded}
-                yield from (m.Restored(e.key) for e in run if e.key in edited)
+                yield from self._restored(self._run(change))
+            case "make private":
+                raise refusal("“make private” amends the record, so send it alone", None, "INPUT")
             case "reword":
                 [line] = self._run(change)
                 text = _text(change.text, plain=line.part != "passage")
@@ -102,6 +113,35 @@ class Desk:
                 yield from self._matter(change, picture)
             case _:
                 yield self._added(change, picture)
+
+    def steps_behind(self, change: Change) -> dict[str, list[str]]:
+        """The ids of the steps that a run of passages tells, by session."""
+        steps: dict[str, list[str]] = defaultdict(list)
+        for line in self._run(change):
+            at = self._record.anchor(line.passage)
+            is_told = line.part == "passage" and line.passage.kind != "picture"
+            sums_up = len(at.steps) > len(at.keys) and not at.quoted
+            for step_id in steps_told(at) if is_told and not sums_up else at.quoted:
+                step = self._record.step(step_id, at.sessions)
+                if step and step_id not in steps[step.session]:
+                    steps[step.session].append(step_id)
+        if not steps:
+            raise refusal("this tells no step of the record, so it can only be cut", None, "INPUT")
+        return steps
+
+    def _restored(self, run: list[Line]) -> Iterator[m.Edit]:
+        """A run gets back what was cut. One passage that is not cut gets back its words."""
+        cut = [key for line in run for key in line.passage.keys if key in self._edits.cut]
+        yield from (m.Restored(key, "cut") for key in cut)
+        if cut or len(run) > 1:
+            return
+        [line] = run
+        reworded = filter(None, map(self._edits.reworded.get, line.passage.keys))
+        if keys := dict.fromkeys(edit.at.keys[0] for edit in reworded):
+            yield from map(m.Restored, keys)
+        elif line.mark == "cut":
+            # It went only because it repeats another passage, and an edit of its own keeps it.
+            yield m.Reworded(self._record.anchor(line.passage), line.text)
 
     def _run(self, change: Change) -> list[Line]:
         first = self._place(change.key)

@@ -11,9 +11,9 @@ from journal.filenames import file_name
 from journal.logfile import frontmatter
 from journal.logfile.frontmatter import Field, write_text
 from journal.logfile.text_file import read_text
+from journal.manuscript.edits import Edits
 from projections.manuscript import blocks
 from projections.manuscript.changes import MATTER
-from projections.manuscript.editing import Edits
 from projections.manuscript.manuscript import Manuscript, open_manuscript
 from projections.manuscript.origin import Origin
 from projections.manuscript.record import Record

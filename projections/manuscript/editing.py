@@ -2,66 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from journal.engine.source import split_source
 from journal.manuscript import events as m
+from journal.manuscript.edits import Edits, is_heading, role_of
 from projections.manuscript.lines import Line
-from projections.manuscript.record import Behind, Record
+from projections.manuscript.record import Behind, Record, holds, quotes
 from projections.model.player_text import literal, one_line
 from projections.story.document import Passage
 
 _CHANGED = "its step was reworded or decided again"
+_PARTLY_CUT = "a part of it was cut where it stands alone"
+_REPEATS = "it repeats the old words of a passage that was reworded"
 _GONE = {"removed": "its step was removed", "private": "its step was made private"}
 QUOTES = "it holds words that are private in the record"
 
 
-class SetAside(NamedTuple):
+class SetAside(Struct, frozen=True):
     """An edit that is in no book."""
 
     key: str
     text: str
     why: str
-
-
-class Edits:
-    """Those in force: the last for each passage, of the revisions that were not taken back."""
-
-    def __init__(self, revisions: dict[int, m.Revised]) -> None:
-        self.undone: set[int] = set()
-        for number, revision in reversed(revisions.items()):
-            if revision.undoes and number not in self.undone:
-                self.undone.add(revision.undoes)
-        self.cut: dict[str, m.Cut] = {}
-        self.reworded: dict[str, m.Reworded] = {}
-        self.recalled: dict[str, m.Recalled] = {}
-        self.added: dict[str, m.Added] = {}
-        self.matter: dict[m.Matter, str] = {}
-        for number, revision in revisions.items():
-            for edit in () if number in self.undone else revision.edits:
-                self._take(edit)
-
-    def _take(self, edit: m.Edit) -> None:
-        match edit:
-            case m.Cut(at):
-                self.cut[at.keys[0]] = edit
-            case m.Reworded(at):
-                self.cut.pop(at.keys[0], None)
-                self.reworded[at.keys[0]] = edit
-            case m.Recalled(at):
-                self.cut.pop(at.keys[0], None)
-                self.recalled[at.keys[0]] = edit
-            case m.Added(key):
-                self.added[key] = edit
-            case m.Restored(key) if key in self.cut:
-                del self.cut[key]
-            case m.Restored(key):
-                self.reworded.pop(key, None)
-            case m.MatterSet(field, str(text)):
-                self.matter[field] = text
-            case m.MatterSet(field):
-                self.matter.pop(field, None)
 
 
 class Edited:
@@ -71,35 +36,80 @@ class Edited:
         self.set_aside: list[SetAside] = []
         self._edits, self._record, self._stream = edits, record, stream
         placed = list(self._with_added(self._with_recalled(generated)))
-        # A paragraph that was edited whole may since have come apart.
-        whole = [e.at for e in edits.cut.values()] + [e.at for e in edits.reworded.values()]
-        self._taken_in = {key: at.keys[0] for at in whole for key in at.keys[1:]}
-        self._keys = {line.key for line in placed}
-        self.lines = [self._changed(line) for line in placed]
-        self._note_the_lost({key for line in placed for key in line.passage.keys})
+        self._passages = {key: line.passage for line in placed for key in line.passage.keys}
+        self._told: set[m.Reworded] = set()
+        lines = [self._cut(self._reworded(line)) for line in placed]
+        self._withheld = dict(self._words_withheld())
+        self.lines = [self._unless_it_repeats(line) for line in lines]
+        self._note_the_lost()
 
-    def _changed(self, line: Line) -> Line:
-        keys, edits = line.passage.keys, self._edits
-        if reworded := next(filter(None, map(edits.reworded.get, keys)), None):
-            line = self._reworded(line, reworded)
-        elif self._taken_in.get(line.key) in self._keys:
-            return replace(line, mark="cut")
-        if cut := edits.cut.get(line.key):
-            changed = self._record.standing(cut.at) == "changed"
-            return replace(line, mark="cut", look=_CHANGED if changed else None)
-        return line
-
-    def _reworded(self, line: Line, edit: m.Reworded) -> Line:
-        standing = self._record.standing(edit.at)
-        if why := _GONE.get(standing) or (self._record.gives_away(edit.text) and QUOTES):
-            self.set_aside.append(SetAside(edit.at.keys[0], edit.text, why))
+    def _cut(self, line: Line) -> Line:
+        cuts = [self._edits.cut.get(key) for key in line.passage.keys]
+        if not (cut := next(filter(None, cuts), None)):
             return line
-        changed = standing == "changed" or not set(line.passage.keys) <= set(edit.at.keys)
-        passage = replace(line.passage, text=edit.text)
+        if self._record.standing(cut.at) == "changed":
+            return replace(line, mark="cut", look=_CHANGED)
+        return replace(line, mark="cut", look=None if all(cuts) else _PARTLY_CUT)
+
+    def _reworded(self, line: Line) -> Line:
+        """Sentences that one book joins may stand apart in another, and be reworded in either."""
+        found = dict.fromkeys(filter(None, map(self._edits.reworded.get, line.passage.keys)))
+        if not (edits := [edit for edit in found if self._fits(edit, line.passage)]):
+            return line
+        if not (untold := [edit for edit in edits if edit not in self._told]):
+            return replace(line, mark="cut")
+        self._told.update(untold)
+        is_covered = set(line.passage.keys) <= {key for edit in edits for key in edit.at.keys}
+        changed = not is_covered or any(self._record.standing(e.at) == "changed" for e in untold)
+        passage = replace(line.passage, text=" ".join(edit.text for edit in untold))
         look = _CHANGED if changed else line.look
         return replace(
             line, passage=passage, mark=line.mark or "reworded", was=line.text, look=look
         )
+
+    def _fits(self, edit: m.Reworded, passage: Passage) -> bool:
+        """A rewording that must not be printed is set aside."""
+        if why := why_withheld(edit, self._record):
+            if (aside := SetAside(edit.at.keys[0], edit.text, why)) not in self.set_aside:
+                self.set_aside.append(aside)
+            return False
+        # A campaign's afterword can say more under a key than a session's does.
+        is_own = self._edits.made_in[edit].is_own
+        return is_own or set(self._record.anchor(passage).sessions) <= set(edit.at.sessions)
+
+    def _words_withheld(self) -> Iterator[tuple[str, m.Cut | m.Reworded]]:
+        """The steps whose words were cut or reworded, each with the edit that did so."""
+        for edit in self._edits.of_passages():
+            if is_heading(edit.at) or edit.at.keys[0].endswith(".recalled"):
+                continue
+            if isinstance(edit, m.Reworded) and why_withheld(edit, self._record):
+                continue
+            passage = self._passages.get(edit.at.keys[0])
+            for step_id in edit.at.quoted:
+                step = self._record.step(step_id, edit.at.sessions)
+                if not step or (passage and not quotes(passage, step.public)):
+                    continue
+                if isinstance(edit, m.Cut):
+                    if self._edits.cuts(edit, step_id):
+                        yield step_id, edit
+                elif not holds(edit.text, split_source(step.public.words)[0]):
+                    yield step_id, edit
+
+    def _unless_it_repeats(self, line: Line) -> Line:
+        """An afterword or a margin may give a step's words again, and then goes with them."""
+        passage = line.passage
+        if line.mark or line.part != "passage":
+            return line
+        for step_id in passage.step_ids:
+            if not (edit := self._withheld.get(step_id)):
+                continue
+            step = self._record.step(step_id, edit.at.sessions)
+            # Each paragraph of a long post is edited on its own.
+            is_sibling = role_of(line.key) == role_of(edit.at.keys[0]) == "prose"
+            if step and not is_sibling and quotes(passage, step.public):
+                look = _REPEATS if isinstance(edit, m.Reworded) else None
+                return replace(line, mark="cut", look=look)
+        return line
 
     def _with_recalled(self, lines: Sequence[Line]) -> Iterator[Line]:
         """Each goes after the last line of its session that tells an earlier step."""
@@ -140,7 +150,7 @@ class Edited:
         after: dict[str, list[Line]] = defaultdict(list)
         for edit in self._edits.added.values():
             standing = self._record.standing(edit.at)
-            place = known.get(edit.at.keys[0]) or self._before_the_cut(lines, edit.at)
+            place = known.get(edit.at.keys[0])
             if not place and edit.at.sessions[0] in self._record.sessions:
                 # If its step is still there, this is only a part of the book.
                 follows_another = edit.at.keys[0] in self._edits.added
@@ -156,17 +166,6 @@ class Edited:
             yield (line := waiting.pop())
             waiting += after.get(line.key, ())  # so the newest is nearest
 
-    def _before_the_cut(self, lines: Sequence[Line], at: m.Anchor) -> str | None:
-        """A publication lacks a cut passage, so what was added after it follows an earlier one."""
-        cut = (
-            self._record.step(step, at.sessions) for step in at.steps if step in self._record.cut
-        )
-        if not (found := next(filter(None, cut), None)):
-            return None
-        told = sorted(self._places(lines, found.session))
-        earlier = [place for number, place in told if number < found.number]
-        return lines[earlier[-1] if earlier else told[0][1] - 1 if told else 0].key
-
     def _added(self, edit: m.Added, *, moved: bool) -> Line:
         picture = (self._stream, edit.picture) if edit.picture else None
         passage = Passage("picture" if picture else "prose", edit.text, picture=picture)
@@ -180,13 +179,21 @@ class Edited:
             return replace(line, passage=blank, mark="cut")
         return replace(line, look="the passage that it followed has gone") if moved else line
 
-    def _note_the_lost(self, present: set[str]) -> None:
-        for key, edit in self._edits.reworded.items():
-            if key not in present and key not in self._edits.cut:
-                why = _GONE.get(
-                    self._record.standing(edit.at), "the story no longer tells its step"
-                )
-                self.set_aside.append(SetAside(key, edit.text, why))
+    def _note_the_lost(self) -> None:
+        """Only this book's own, since another book may tell steps that this one does not."""
+        for edit in dict.fromkeys(self._edits.reworded.values()):
+            keys = edit.at.keys
+            is_lost = self._passages.keys().isdisjoint(keys) and keys[0] not in self._edits.cut
+            if is_lost and self._edits.made_in[edit].is_own:
+                standing = self._record.standing(edit.at)
+                why = _GONE.get(standing, "the story no longer tells its step")
+                self.set_aside.append(SetAside(keys[0], edit.text, why))
+
+
+def why_withheld(edit: m.Reworded, record: Record) -> str | None:
+    """Why a rewording can be shown nowhere, if that is so."""
+    quotes_a_secret = QUOTES if record.gives_away(edit.text) else None
+    return _GONE.get(record.standing(edit.at), quotes_a_secret)
 
 
 def recalled(step: Behind) -> Passage | None:

@@ -1,45 +1,46 @@
-"""The manuscript of one book: a session's or a campaign's, with or without a character."""
+"""The manuscript as one book has it: a session's or a campaign's, with or without a character."""
 
-import threading
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import math
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from cachetools import LRUCache
 from msgspec.structs import replace
 
 from journal import Archive, Conflict, NotFound, Replay, limits
+from journal.campaign.aggregate import WhoIsWho
+from journal.commands.amend_steps import Edit
+from journal.commands.conditions import Conditions
 from journal.engine.names import SPECTATOR
 from journal.errors import refusal
 from journal.logfile.cleaning import clean
 from journal.manuscript import events as m
-from journal.manuscript.aggregate import ManuscriptStream
+from journal.manuscript.aggregate import ManuscriptStream, standing
+from journal.manuscript.edits import Edits, Revision
+from journal.manuscript.repository import in_force
 from projections.campaign.campaign import Campaign
+from projections.campaign.chronicle import Chronicle
 from projections.campaign.opening import open_campaign
 from projections.manuscript.changes import Change, Desk, with_clean_pictures
-from projections.manuscript.editing import Edited, Edits
+from projections.manuscript.editing import Edited
 from projections.manuscript.heroes import Heroes
 from projections.manuscript.lines import Line, lines_of, stories_of
+from projections.manuscript.published import kept, latest_revisions, shareable
 from projections.manuscript.record import Record
 from projections.publishing.compose import Subject, compose
 from projections.story.document import Book, Telling
 
-_BOOKS_KEPT = 4
 
+class Generated(NamedTuple):
+    """A whole book before any edit."""
 
-class _Generated(NamedTuple):
-    of: object  # the replay or campaign, which is a new object once anything in it has changed
     book: Book
     lines: list[Line]
     record: Record
-    edited: dict[tuple[str, int], Edited]  # only the latest, by its stream and revision
-
-
-_generated: WeakKeyDictionary[Archive, LRUCache[object, _Generated]] = WeakKeyDictionary()
-_lock = threading.Lock()
 
 
 class Manuscript:
@@ -50,73 +51,127 @@ class Manuscript:
         archive: Archive,
         subject: Replay | Campaign,
         character: str | None = None,
-        stream: ManuscriptStream | None = None,
     ) -> None:
+        if isinstance(subject, Campaign) and subject.replay:
+            subject = subject.replay
         self.archive, self.subject, self.character = archive, subject, character
         self.holder: m.Holder = "session" if isinstance(subject, Replay) else "campaign"
         self.of = subject.session if isinstance(subject, Replay) else subject.name
-        self.stream = stream or archive.manuscripts.of(self.holder, self.of)
-        self._all_revisions = self.stream.revisions
+        self.stream = archive.manuscripts.of(self.holder, self.of)
+        self._revisions_read = self.stream.revisions
+        self._stored = dict(enumerate(self._revisions_read, 1))
+        sessions = latest_revisions(archive, subject)
+        self._sessions = list(sessions)
+        self._other_streams = {
+            stream.id: (stream.opened, shareable(archive, stream))
+            for stream in archive.manuscripts.telling_of(sessions)
+            if stream.id != self.stream.id
+        }
 
     @cached_property
     def revisions(self) -> dict[int, m.Revised]:
-        """This book's, by number. The books of one session or campaign share their numbers."""
-        numbered = enumerate(self._all_revisions, 1)
-        return {number: each for number, each in numbered if self._heroes.is_ours(each.hero)}
+        """Those made in this book, by number. A session's or a campaign's books share numbers."""
+        return {
+            n: revised for n, revised in self._stored.items() if self._heroes.is_ours(revised.hero)
+        }
 
     @property
     def revision(self) -> int:
         return max(self.revisions, default=0)
 
     @cached_property
+    def undone(self) -> set[int]:
+        left = standing(self.stream.opened, self.revisions)
+        return self.revisions.keys() - {revision.number for revision in left}
+
+    @property
+    def next_undo(self) -> int | None:
+        """The last revision of this book that made edits and still stands."""
+        numbers = (n for n, revised in self.revisions.items() if revised.edits)
+        return max((n for n in numbers if n not in self.undone), default=None)
+
+    @cached_property
+    def _other_books(self) -> list[tuple[m.ManuscriptOpened, dict[int, m.Revised]]]:
+        siblings = {n: revised for n, revised in self._stored.items() if n not in self.revisions}
+        return [(self.stream.opened, siblings), *self._other_streams.values()]
+
+    @cached_property
+    def clock_elsewhere(self) -> int:
+        """When another book last edited one of these sessions, or undid such an edit."""
+        clock = 0
+        for _, revisions in self._other_books:
+            relevant: set[int] = set()
+            for number, revised in revisions.items():
+                if revised.undoes in relevant or self._touches(revised):
+                    relevant.add(number)
+                    clock = max(clock, revised.clock)
+        return clock
+
+    def _touches(self, revised: m.Revised) -> bool:
+        return any(
+            isinstance(edit, m.Restored)
+            or (isinstance(edit, m.Cut | m.Reworded) and edit.at.sessions[0] in self._sessions)
+            for edit in revised.edits
+        )
+
+    @cached_property
     def edits(self) -> Edits:
-        return Edits(self.revisions)
+        return self.edits_as_of(self.revision, math.inf)
+
+    def edits_as_of(self, revision: int, clock: float) -> Edits:
+        """With this book's revisions up to a number, and other books' up to a clock."""
+        own = {n: revised for n, revised in self.revisions.items() if n <= revision}
+        found: list[Revision] = [r._replace(is_own=True) for r in standing(self.stream.opened, own)]
+        for opened, revisions in self._other_books:
+            found += standing(opened, {n: r for n, r in revisions.items() if r.clock <= clock})
+        return in_force(found, set(self._sessions))
 
     @cached_property
     def edited(self) -> Edited:
         """The whole book's lines, those that were cut among them."""
-        kept, key = self.generated.edited, (self.stream.id, self.revision)
-        if not (found := kept.get(key)):
-            found = self.as_of(self.revision)
-            with _lock:
-                kept.clear()
-                kept[key] = found
-        return found
+        lines, others = self.generated.lines, self._other_streams.values()
+        return kept(
+            self.archive,
+            ("edited", *self.key),
+            [lines, self._revisions_read, *(revisions for _, revisions in others)],
+            lambda: Edited(lines, self.edits, self.record, self.stream.id),
+            len(lines),
+        )
 
-    def as_of(self, revision: int) -> Edited:
-        """Today's record, with the edits of an earlier revision."""
-        edits = Edits({n: each for n, each in self.revisions.items() if n <= revision})
-        return Edited(self.generated.lines, edits, self.record, self.stream.id)
+    @property
+    def key(self) -> tuple[str, str | None]:
+        """Which book it is, for the archive's cache of views."""
+        return self.stream.id, self._heroes.name
 
     @property
     def record(self) -> Record:
         return self.generated.record
 
     @cached_property
-    def generated(self) -> _Generated:
-        """The whole book before any edit. It is kept, since an editor asks for it at every turn."""
-        key = self.holder, self.of, self._heroes.name
-        with _lock:
-            kept = _generated.setdefault(self.archive, LRUCache(_BOOKS_KEPT))
-            found = kept.get(key)
-        if not found or found.of is not self.subject:
+    def generated(self) -> Generated:
+        """It is kept, since an editor asks for it at every turn."""
+
+        def generate() -> Generated:
             book = compose(self.archive, self.subject, self.character, Telling())
-            found = _Generated(self.subject, book, list(lines_of(book)), self._new_record(), {})
-            with _lock:
-                kept[key] = found
-        return found
+            return Generated(book, list(lines_of(book)), self._new_record())
+
+        if isinstance(self.subject, Replay):
+            steps = self.subject.step
+        else:
+            steps = sum(chronicle.step for chronicle in self.subject.chronicles)
+        return self.archive.views.get(("generated", *self.key), self.subject, generate, steps)
 
     def applied_to(self, book: Book) -> Book:
         """Any telling of this subject, such as some of its scenes, with its edits made."""
-        if not self.revisions:
+        if not self.edits:
             return book
         record = self._new_record()
         edited = Edited(list(lines_of(book)), self.edits, record, self.stream.id)
         stories = stories_of(edited.lines)
         # A session whose every passage was cut leaves no bare heading.
         pairs = zip(stories, book.stories, strict=True)
-        kept = [now for now, was in pairs if any(now.sections()) or not any(was.sections())]
-        stories = kept or stories
+        told = [now for now, was in pairs if any(now.sections()) or not any(was.sections())]
+        stories = told or stories
         matter = {k: text for k, text in self.edits.matter.items() if not record.gives_away(text)}
         cover = matter.pop("cover", None)
         if [each.title for each in book.stories] == [book.title]:
@@ -128,16 +183,47 @@ class Manuscript:
     ) -> m.Revised | None:
         """Store them as one revision, unless they change nothing. A repeated `key` adds nothing."""
         digests, pictures = with_clean_pictures(changes)
+        # Other streams are read before this one is locked, or two editors could wait on each other.
+        latest = Manuscript(self.archive, self.subject, self.character)
+        hero = latest._heroes.ours()
 
         def decide(stream: ManuscriptStream) -> m.Revised | None:
-            now = self._with(stream)
+            now = latest._with(stream)
             desk = Desk(now.edited, now.edits, now.record)
             pairs = zip(changes, digests, strict=True)
             edits = tuple(edit for pair in pairs for edit in desk.edits(*pair))
-            return self._revised(author, edits=edits) if edits else None
+            return now._revised(hero, author, edits=edits) if edits else None
 
         asked = f"{self._heroes.name} {[replace(each, picture=None) for each in changes]} {digests}"
         return self.archive.revise(self.stream, decide, pictures, key, asked)
+
+    def make_private(
+        self, change: Change, *, author: str = "owner", key: str | None = None
+    ) -> bool:
+        """Amend the record so that only archivists see the steps behind a run of passages.
+
+        False if the `key` shows that this was done already.
+        """
+        asked = f"{change}"
+        try:
+            behind = Desk(self.edited, self.edits, self.record).steps_behind(change)
+        except Conflict:
+            if any(
+                self.archive.session(id).answered(key, f"amend {asked}") for id in self._sessions
+            ):
+                return False
+            raise
+        for session, steps in behind.items():
+            edits = [Edit(step=step, private=True) for step in steps]
+            self.archive.edit(
+                session,
+                edits,
+                reason="Made private while editing a book",
+                author=author,
+                conditions=Conditions(key),
+                asked=asked,
+            )
+        return True
 
     def undo(
         self, revision: int | None = None, *, author: str = "owner", key: str | None = None
@@ -146,38 +232,47 @@ class Manuscript:
 
         def decide(stream: ManuscriptStream) -> m.Revised:
             now = self._with(stream)
-            standing = [n for n in now.revisions if n not in now.edits.undone]
             if revision is not None and revision not in now.revisions:
                 raise NotFound(f"This book has no revision {revision}")
-            made_edits = [n for n in standing if now.revisions[n].edits]
-            if (number := revision or max(made_edits, default=0)) not in standing:
+            if not (number := revision or now.next_undo) or number in now.undone:
                 raise Conflict("That is undone already" if revision else "There is no edit to undo")
-            return self._revised(author, undoes=number)
+            return now._revised(now.revisions[number].hero, author, undoes=number)
 
         return self.archive.revise(self.stream, decide, {}, key, f"undo {revision}")
 
     def _with(self, stream: ManuscriptStream) -> "Manuscript":
-        unchanged = stream.revisions is self._all_revisions
-        return self if unchanged else Manuscript(self.archive, self.subject, self.character, stream)
+        """With the revisions that its own stream has gained since it was opened."""
+        if stream.revisions is self._revisions_read:
+            return self
+        now = copy(self)
+        for name in ("revisions", "undone", "_other_books", "clock_elsewhere", "edits", "edited"):
+            vars(now).pop(name, None)
+        now.stream, now._revisions_read = stream, stream.revisions
+        now._stored = dict(enumerate(stream.revisions, 1))
+        return now
 
     def _revised(
-        self, author: str, edits: tuple[m.Edit, ...] = (), undoes: int | None = None
+        self,
+        hero: m.Hero | None,
+        author: str,
+        edits: tuple[m.Edit, ...] = (),
+        undoes: int | None = None,
     ) -> m.Revised:
         if not 0 < len(name := clean(author).strip()) <= limits.TITLE_CHARACTERS:
             raise refusal("an edit needs an author, in a few words", None, "INPUT")
         at = datetime.now(UTC).isoformat(timespec="seconds")
-        return m.Revised(self._heroes.ours(), name, at, edits, undoes)
+        streams = [self._stored, *(revisions for _, revisions in self._other_streams.values())]
+        # Another server's clock may be ahead of this one's.
+        last = max((r.clock for revisions in streams for r in revisions.values()), default=0)
+        clock = max(time.time_ns() // 1000, last + 1)
+        return m.Revised(hero, name, at, clock, edits, undoes)
 
     def _new_record(self) -> Record:
-        subject = self.subject
-        if isinstance(subject, Replay):
-            return Record(self.archive, [subject.session], subject.cut)
-        cut = {step for each in subject.chronicles if each.replay for step in each.replay.cut}
-        return Record(self.archive, subject.titles, cut)
+        return Record(self.archive, self._sessions)
 
     @cached_property
     def _heroes(self) -> Heroes:
-        return Heroes(self.subject, self.character, self._new_record())
+        return Heroes(self.archive, self.subject, self.character, self._new_record())
 
 
 def open_manuscript(
@@ -195,37 +290,16 @@ def open_manuscript(
     return Manuscript(archive, open_campaign(archive, campaign or "", viewer=SPECTATOR), character)
 
 
-def steps_cut(archive: Archive, replay: Replay) -> frozenset[str]:
-    """The ids of its steps whose passages are cut from any book of the session or its campaign."""
-    streams = [archive.manuscripts.of("session", replay.session)]
-    if replay.header.campaign:
-        streams.append(archive.manuscripts.of("campaign", replay.header.campaign))
-    steps, cut = {step.id: step for step in replay.steps}, set()
-    for key in (key for stream in streams for key in _keys_cut(stream)):
-        step_id, _, role = key.partition(".")
-        if step := steps.get(step_id):
-            # A heading is a scene's title, or else only borrows the key of the message under it.
-            has_title = role == "chapter" and step.line and not replay.game.kind_of(step)
-            if has_title or "chapter" not in role:
-                cut.add(step_id)
-    return frozenset(cut)
-
-
-def _keys_cut(stream: ManuscriptStream) -> Iterator[str]:
-    books: dict[str | None, dict[int, m.Revised]] = defaultdict(dict)
-    for number, revision in enumerate(stream.revisions, 1):
-        hero = revision.hero
-        books[(hero.step or hero.name) if hero else None][number] = revision
-    for revisions in books.values():
-        for cut in Edits(revisions).cut.values():
-            yield from cut.at.keys
-
-
-def manuscript_of(archive: Archive, subject: Subject, character: str | None) -> Manuscript | None:
-    """Several replays go by their campaign's manuscript."""
+def manuscript_of(archive: Archive, subject: Subject, character: str | None) -> Manuscript:
+    """Several replays go by their campaign's book, if they are all in one."""
     if isinstance(subject, Replay | Campaign):
         return Manuscript(archive, subject, character)
     name = subject[0].header.campaign
-    if not name or not archive.manuscripts.of("campaign", name).revisions:
-        return None
-    return open_manuscript(archive, campaign=name, character=character)
+    if name and all(replay.header.campaign == name for replay in subject):
+        with suppress(NotFound):
+            whole = open_campaign(archive, name, viewer=SPECTATOR)
+            if all(replay.session in whole.titles for replay in subject):
+                return Manuscript(archive, whole, character)
+    chronicles = [Chronicle.of(archive.session(replay.session), replay, 0) for replay in subject]
+    who_is_who = archive.campaigns.called(name).who_is_who if name else WhoIsWho()
+    return Manuscript(archive, Campaign(chronicles, who_is_who), character)

@@ -175,9 +175,8 @@ class Merge:
         who = "changed in the record"
         edit = self._manuscript.edits.reworded.get(now.key)
         if edit != self._then.reworded.get(now.key):
-            revisions = self._manuscript.revisions.values()
-            authors = [each.author for each in revisions if edit in each.edits]
-            who = f"reworded by {authors[-1]}" if authors else "put back as it was"
+            made_in = self._manuscript.edits.made_in
+            who = f"reworded by {made_in[edit].revised.author}" if edit else "put back as it was"
         return f"this passage was {who} since this draft was made, and reads “{excerpt(now.text)}”"
 
     def _ask(self, line: int, change: Change, was: str, picture: Found | None = None) -> None:

@@ -13,40 +13,46 @@ from journal.engine.names import SPECTATOR
 from journal.errors import Refused, refusal
 from journal.logfile.frontmatter import Field
 from journal.logfile.header import Edition
+from journal.manuscript.edits import Edits
 from projections.manuscript.blocks import in_a_draft
-from projections.manuscript.editing import Edited, Edits
+from projections.manuscript.editing import Edited
 from projections.manuscript.lines import Line, lines_of
 from projections.manuscript.manuscript import Manuscript
 from projections.publishing.compose import compose
 from projections.story.document import Telling
 
 _ID = 8  # characters of a session's id: enough within one book
-_ORIGIN = re.compile(r"r([0-9]{1,9}) ([0-9a-f]{16})((?: \w+\.[0-9]{1,9}\.[0-9]{1,9})++)")
+_ORIGIN = re.compile(
+    r"r([0-9]{1,9})(?:\+([0-9]{1,18}))? ([0-9a-f]{16})((?: \w+\.[0-9]{1,9}\.[0-9]{1,9})++)"
+)
 
 
 class Origin(NamedTuple):
     revision: int
+    clock: int  # of the last revision of another book that bears on this one, or 0
     tally: int  # of its keys
     editions: dict[str, Edition]
 
     @classmethod
     def of(cls, manuscript: Manuscript, lines: Iterable[Line]) -> "Origin":
-        return cls(manuscript.revision, tally(line.key for line in lines), _editions(manuscript))
+        keys = tally(line.key for line in lines)
+        return cls(manuscript.revision, manuscript.clock_elsewhere, keys, _editions(manuscript))
 
     @classmethod
     def read(cls, field: Field) -> "Origin":
         if not (found := _ORIGIN.fullmatch(" ".join(field.value.split()).strip("\"'"))):
             raise refusal("“drafted” was changed; put it back as it was", field.line, "DRAFT")
-        parts = (each.split(".") for each in found[3].split())
+        parts = (each.split(".") for each in found[4].split())
         editions = {id: Edition(int(revision), int(steps)) for id, revision, steps in parts}
-        return cls(int(found[1]), int(found[2], 16), editions)
+        return cls(int(found[1]), int(found[2] or 0), int(found[3], 16), editions)
 
     def __str__(self) -> str:
         editions = (f"{id}.{each.revision}.{each.steps}" for id, each in self.editions.items())
-        return f"r{self.revision} {self.tally:016x} {' '.join(editions)}"
+        clock = f"+{self.clock}" if self.clock else ""
+        return f"r{self.revision}{clock} {self.tally:016x} {' '.join(editions)}"
 
     def edits(self, manuscript: Manuscript) -> Edits:
-        return Edits({n: each for n, each in manuscript.revisions.items() if n <= self.revision})
+        return manuscript.edits_as_of(self.revision, self.clock)
 
     def lines(self, manuscript: Manuscript) -> list[Line]:
         """What the draft held, as nearly as can be told. Its tally shows whether that is exact."""

@@ -1,6 +1,6 @@
 """The record behind a book, as far as its edits depend on it."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from hashlib import blake2s
 from typing import Literal, NamedTuple
@@ -11,7 +11,6 @@ from journal.engine.source import split_source
 from journal.engine.step import Step
 from journal.logfile.asides import comments
 from journal.manuscript.events import Anchor
-from journal.session.redaction import without_words
 from projections.indexes.tokenizer import words_of
 from projections.story.document import Passage
 
@@ -38,11 +37,8 @@ class Behind(NamedTuple):
 class Record:
     """The latest revision of some sessions. Nothing is read until an edit asks for it."""
 
-    def __init__(
-        self, archive: Archive, sessions: Iterable[str], cut: Collection[str] = ()
-    ) -> None:
-        """The `cut` steps count as private, as they do in a publication."""
-        self.sessions, self.cut = list(sessions), cut
+    def __init__(self, archive: Archive, sessions: Iterable[str]) -> None:
+        self.sessions = list(sessions)
         self._archive = archive
         self._read: dict[str, tuple[Replay, Replay, Mapping[str, int]]] = {}
 
@@ -54,10 +50,8 @@ class Record:
             if session in self.sessions:
                 whole, public, numbers = self._session(session)
                 if number := numbers.get(step_id):
-                    seen = public.steps[number - 1]
-                    if step_id in self.cut:
-                        seen = without_words(public.game, seen)
-                    return Behind(session, number, whole.steps[number - 1], seen)
+                    index = number - 1
+                    return Behind(session, number, whole.steps[index], public.steps[index])
         return None
 
     def speaker(self, passage: Passage) -> str | None:
@@ -75,7 +69,9 @@ class Record:
         where = [passage.session, *self.sessions]
         steps = [found for each in passage.step_ids if (found := self.step(each, where))]
         sessions = tuple(dict.fromkeys([passage.session, *(each.session for each in steps)]))
-        return Anchor(passage.keys, sessions, tuple(e.whole.id for e in steps), *_digests(steps))
+        ids = tuple(step.whole.id for step in steps)
+        quoted = tuple(step.whole.id for step in steps if quotes(passage, step.public))
+        return Anchor(passage.keys, sessions, ids, *_digests(steps), quoted)
 
     def standing(self, anchor: Anchor) -> Standing:
         found = [self.step(each, anchor.sessions) for each in anchor.steps]
@@ -116,6 +112,25 @@ class Record:
             numbers = {step.id: number for number, step in enumerate(whole.steps, 1)}
             self._read[session_id] = whole, public, numbers
         return self._read[session_id]
+
+
+def quotes(passage: Passage, step: Step) -> bool:
+    """Whether a passage holds the words of one of its steps, perhaps in another person or tense."""
+    said = split_source(step.words)[0]
+    if passage.kind in ("prose", "account", "echo"):
+        return any(key.startswith(f"{step.id}.") for key in passage.keys) or holds(
+            passage.text, said
+        )
+    if passage.kind == "picture" or not (words := set(words_of(said))):
+        return False
+    has_most = 2 * len(words.intersection(words_of(passage.text))) > len(words)
+    return has_most or not _phrases(said).isdisjoint(_phrases(passage.text))
+
+
+def holds(text: str, said: str) -> bool:
+    """Whether the text has all that was said, word for word."""
+    words = " ".join(words_of(said))
+    return bool(words) and f" {words} " in f" {' '.join(words_of(text))} "
 
 
 def _digests(steps: list[Behind]) -> tuple[str, str]:

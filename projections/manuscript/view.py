@@ -4,16 +4,75 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
+
+from msgspec import Struct
 
 from journal import NotFound
 from journal.manuscript import events as m
 from journal.manuscript.aggregate import pictures_in
-from projections.lens import Json
+from journal.manuscript.edits import Revision
 from projections.manuscript.changes import MATTER
 from projections.manuscript.editing import QUOTES, SetAside, recalled
+from projections.manuscript.lines import Line, Mark, Part
 from projections.manuscript.manuscript import Manuscript
 from projections.manuscript.record import Record
+
+
+class LineView(Struct):
+    """`edited_in` is the book in which its edit was made, if that is another."""
+
+    number: int
+    key: str
+    part: Part
+    kind: str
+    text: str
+    dateline: str | None
+    picture: str | None
+    speaker: str | None
+    session: str
+    step_id: str | None
+    mark: Mark | None
+    was: str | None
+    look: str | None
+    edited_in: str | None
+
+
+class OtherBook(Struct):
+    """Another book, and how many passages of this one its edits change."""
+
+    book: str
+    passages: int
+
+
+class ManuscriptSummary(Struct):
+    revision: int
+    next_undo: int | None
+    lines: int
+    matter: dict[m.Matter, str]
+    needs_a_look: list[LineView]
+    set_aside: list[SetAside]
+    edited_elsewhere: list[OtherBook]
+
+
+class Speaker(Struct):
+    name: str
+    passages: int
+
+
+class StepLeftOut(Struct):
+    number: int
+    session: str
+    step_id: str
+    text: str
+
+
+class RevisionView(Struct):
+    revision: int
+    author: str
+    at: str
+    edits: dict[str, int]
+    undoes: int | None
+    undone: bool
 
 
 class Untold(NamedTuple):
@@ -29,9 +88,6 @@ class _Survey(NamedTuple):
     untold: list[Untold]
 
 
-_surveys: WeakKeyDictionary[Record, _Survey] = WeakKeyDictionary()
-
-
 class ManuscriptView:
     """Lines and steps that were left out are numbered from 1."""
 
@@ -39,51 +95,64 @@ class ManuscriptView:
         self.manuscript = manuscript
         self.lines = manuscript.edited.lines
 
-    def summary(self) -> Json:
+    def summary(self) -> ManuscriptSummary:
         manuscript, edits = self.manuscript, self.manuscript.edits
-        standing = (n for n, e in manuscript.revisions.items() if e.edits and n not in edits.undone)
         withheld = [
             SetAside(field, text, QUOTES)
             for field, text in edits.matter.items()
             if manuscript.record.gives_away(text)
         ]
-        return {
-            "revision": manuscript.revision,
-            "next_undo": max(standing, default=None),
-            "lines": len(self.lines),
-            "matter": {field: edits.matter.get(field, "") for field in MATTER},
-            "needs_a_look": [self.line(n) for n, line in enumerate(self.lines, 1) if line.look],
-            "set_aside": [each._asdict() for each in (*manuscript.edited.set_aside, *withheld)],
-        }
+        return ManuscriptSummary(
+            manuscript.revision,
+            manuscript.next_undo,
+            len(self.lines),
+            {field: edits.matter.get(field, "") for field in MATTER},
+            [self.line(number) for number, line in enumerate(self.lines, 1) if line.look],
+            [*manuscript.edited.set_aside, *withheld],
+            self.elsewhere(),
+        )
 
-    def line(self, number: int) -> Json:
+    def line(self, number: int) -> LineView:
         line = self.lines[number - 1]
         passage = line.passage
-        return {
-            "number": number,
-            "key": line.key,
-            "part": line.part,
-            "kind": passage.kind,
-            "text": line.text,
-            "dateline": line.dateline,
-            "picture": passage.picture and passage.picture[1],
-            "speaker": self.manuscript.record.speaker(passage),
-            "session": passage.session,
-            "step_id": passage.step_id or next(iter(passage.step_ids), None),
-            "mark": line.mark,
-            "was": line.was,
-            "look": line.look,
-        }
+        return LineView(
+            number=number,
+            key=line.key,
+            part=line.part,
+            kind=passage.kind,
+            text=line.text,
+            dateline=line.dateline,
+            picture=passage.picture[1] if passage.picture else None,
+            speaker=self.manuscript.record.speaker(passage),
+            session=passage.session,
+            step_id=passage.step_id or next(iter(passage.step_ids), None),
+            mark=line.mark,
+            was=line.was,
+            look=line.look,
+            edited_in=self._edited_in(line) if line.mark else None,
+        )
+
+    def _edited_in(self, line: Line) -> str | None:
+        edits = self.manuscript.edits
+        found = (edits.cut.get(key) or edits.reworded.get(key) for key in line.passage.keys)
+        edit = next(filter(None, found), None)
+        if not edit or edits.made_in[edit].is_own:
+            return None
+        return book_name(edits.made_in[edit])
+
+    def elsewhere(self) -> list[OtherBook]:
+        books = Counter(self._edited_in(line) for line in self.lines if line.mark)
+        return [OtherBook(book, count) for book, count in books.items() if book]
 
     def numbers(self, words: str = "") -> list[int]:
         """Of the lines that hold all of the words."""
         return _holding(words, (line.text for line in self.lines))
 
-    def speakers(self) -> list[Json]:
+    def speakers(self) -> list[Speaker]:
         """Those with the most passages still in the book come first."""
         spoken = self._survey.speakers
         counts = Counter(spoken.get(line.key) for line in self.lines if line.mark != "cut")
-        return [{"name": name, "passages": count} for name, count in counts.most_common() if name]
+        return [Speaker(name, count) for name, count in counts.most_common() if name]
 
     def left_out_numbers(self, words: str = "") -> list[int]:
         untold = self._survey.untold
@@ -91,24 +160,18 @@ class ManuscriptView:
         found = _holding(words, (each.text for each in untold))
         return [number for number in found if untold[number - 1].step_id not in back]
 
-    def left_out(self, number: int) -> Json:
+    def left_out(self, number: int) -> StepLeftOut:
         """In the words that it would have if it were brought back."""
         session, step_id, text = self._survey.untold[number - 1]
         step = self.manuscript.record.step(step_id, [session])
         passage = step and recalled(step)
         text = passage.text if passage else text
-        return {"number": number, "session": session, "step_id": step_id, "text": text}
+        return StepLeftOut(number, session, step_id, text)
 
-    def revision(self, number: int) -> Json:
+    def revision(self, number: int) -> RevisionView:
         revision = self.manuscript.revisions[number]
-        return {
-            "revision": number,
-            "author": revision.author,
-            "at": revision.at,
-            "edits": dict(Counter(map(_done, revision.edits))),
-            "undoes": revision.undoes,
-            "undone": number in self.manuscript.edits.undone,
-        }
+        edits, undone = dict(Counter(map(_done, revision.edits))), number in self.manuscript.undone
+        return RevisionView(number, revision.author, revision.at, edits, revision.undoes, undone)
 
     def picture(self, digest: str) -> tuple[bytes, str]:
         if digest not in dict(pictures_in(list(self.manuscript.revisions.values()))):
@@ -117,13 +180,21 @@ class ManuscriptView:
 
     @cached_property
     def _survey(self) -> _Survey:
-        record = self.manuscript.record
-        if record not in _surveys:
-            passages = [line.passage for line in self.manuscript.generated.lines]
-            told = {step_id for each in passages for step_id in each.step_ids}
-            speakers = {each.key: who for each in passages if (who := record.speaker(each))}
-            _surveys[record] = _Survey(speakers, list(_untold(record, told)))
-        return _surveys[record]
+        manuscript, record = self.manuscript, self.manuscript.record
+
+        def survey() -> _Survey:
+            passages = [line.passage for line in manuscript.generated.lines]
+            told = {step_id for passage in passages for step_id in passage.step_ids}
+            speakers = {p.key: who for p in passages if (who := record.speaker(p))}
+            return _Survey(speakers, list(_untold(record, told)))
+
+        key = "survey", *manuscript.key
+        return manuscript.archive.views.get(key, record, survey, len(self.lines))
+
+
+def book_name(revision: Revision) -> str:
+    hero, holder = revision.revised.hero, revision.opened.holder
+    return f"a character's book of the {holder}" if hero else f"the {holder}'s book"
 
 
 def _untold(record: Record, told: set[str]) -> Iterator[Untold]:

@@ -13,6 +13,7 @@ from journal.errors import check_choice
 from journal.filenames import file_name
 from projections.campaign.campaign import Campaign
 from projections.manuscript.manuscript import manuscript_of
+from projections.manuscript.published import as_recorded
 from projections.model.scene import Order
 from projections.publishing.compose import Subject, compose, telling
 from projections.publishing.formats import FORMATS, Job, Paper
@@ -81,10 +82,9 @@ def book(
 def told(
     archive: Archive, subject: Subject, character: str | None, choices: Telling, unedited: bool
 ) -> Book:
+    subject = as_recorded(archive, subject)
     whole = compose(archive, subject, character, choices)
-    if not unedited and (manuscript := manuscript_of(archive, subject, character)):
-        return manuscript.applied_to(whole)
-    return whole
+    return whole if unedited else manuscript_of(archive, subject, character).applied_to(whole)
 
 
 def _declared_language(archive: Archive, subject: Subject) -> str | None:

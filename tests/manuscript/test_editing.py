@@ -136,12 +136,12 @@ def test_an_added_paragraph_outlives_its_neighbour_but_quotes_no_secret(archive,
     assert editor.looks[1] == "it holds words that are private in the record"
 
 
-def test_each_book_has_its_own_edits_through_renamings_and_links(archive, session, editor):
+def test_each_book_has_its_own_additions_through_renamings_and_links(archive, session, editor):
     odo, whole = (
         Editor(archive, character="Odo", **e) for e in (editor.subject, {"campaign": "Reeds"})
     )
-    odo.do("reword", "Fog sits", "Mist.")
-    whole.do("reword", "Fog sits", "Haze.")
+    odo.do("add", "Fog sits", "Mist.")
+    whole.do("add", "Fog sits", "Haze.")
     archive.rename(session, "Odo", "Otto")
     play(archive, freeform("Earlier", 1, "@Otto Eel says: Hello."))
     link(archive, "Reeds", "Otto Eel", "Otto")
@@ -157,7 +157,7 @@ def test_a_purge_erases_its_edits_and_the_rest_survive_a_backup(archive, session
     play(archive, PRELUDE)
     whole = Editor(archive, campaign="Reeds")
     editor.do("reword", "Fog sits", "hush one")
-    whole.do("reword", "Fog sits", "hush two")
+    whole.do("reword", "hush one", "hush two")
     whole.do("picture", "A river", "The river", picture=picture())
     whole.do("add", "The river", "It runs on.")
     archive.purge(session)

@@ -250,7 +250,9 @@ def test_a_damaged_manuscript_does_not_keep_the_words(run, imported, archive, ta
     for holder in ({"session": notes}, {"campaign": "River"}):
         manuscript = open_manuscript(archive, **holder)
         [key] = (line.key for line in manuscript.edited.lines if "Zyzzyva" in line.text)
-        manuscript.change([Change("reword", key, "Quince, of Zyzzyva Lane.")], author="Ann")
+        manuscript.change(
+            [Change("reword", key, f"Quince, of Zyzzyva Lane {len(streams)}.")], author="Ann"
+        )
         streams.append(manuscript.stream.id)
     tamper("UPDATE stored_events SET state = CAST(replace(state, 'Quince', 'Medlar') AS BLOB)")
     assert f"tuonela purge {streams[1]}" in run("purge", notes, "--yes", status=1).stderr

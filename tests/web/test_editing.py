@@ -93,3 +93,19 @@ def test_a_book_is_edited_by_mouse_and_keys_and_nothing_typed_is_lost(window, si
     order = ["Mist lies", "A bell rings", "back in five", "eels did", "The far bank", "It is gone"]
     assert sorted(order, key=told.rindex) == order
     assert "knives" not in told
+
+
+def test_a_run_is_made_private_beside_a_cut_from_another_book(window, site):
+    path = Caller.owning(site.archive).imported(LOG.replace("edited ferry", "private ferry"))
+    session = path.rpartition("/")[2]
+    odos = open_manuscript(site.archive, session=session, character="Odo")
+    odos.change([Change("cut", next(e.key for e in odos.edited.lines if "rope" in e.text))])
+    page = window(f"{path}/manuscript")
+    expect(page.get_by_title("In a character's book")).to_have_text("Cut")
+    for words in ("The eels did", "no knives"):
+        page.locator("#lines > li", has_text=words).get_by_role("checkbox").check()
+    page.get_by_role("button", name="Make private").click()
+    expect(page.locator("#problems")).to_contain_text("Made private.")
+    expect(page.locator("#lines")).not_to_contain_text("knives")
+    seen = " ".join(step.text for step in site.archive.replay(session, viewer="spectator").steps)
+    assert ("rope" in seen, "eels" in seen.lower()) == (True, False)

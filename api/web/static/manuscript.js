@@ -14,7 +14,15 @@ const WRITTEN = {
   chapter: ["The chapter's title, or nothing for a break", "Started a chapter."],
   picture: ["The caption", "Added a picture."],
 };
-const KEYS = { Delete: "cut", Backspace: "cut", r: "restore", c: "chapter", a: "add", p: "picture", s: "step" };
+const KEYS = {
+  Delete: "cut",
+  Backspace: "cut",
+  r: "restore",
+  c: "chapter",
+  a: "add",
+  p: "picture",
+  s: "step",
+};
 
 let busy = false;
 
@@ -152,6 +160,7 @@ function addAfter(action, line) {
 
 const actions = {
   cut: (line) => onRun("cut", "Cut.", line),
+  private: (line) => onRun("make private", "Made private. The markup page can make it public again.", line),
   restore: (line) => onRun("restore", "Restored.", line),
   add: (line) => addAfter("add", line),
   picture: (line) => addAfter("picture", line),

@@ -1,0 +1,279 @@
+"""The record as it is published: without what the manuscript cut, and in its new words.
+
+Sites, vaults, offline replays and a reader's link are all made from it. A book is not, since it
+is made from the whole record and then edited.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import count
+from operator import is_
+from typing import TypeVar
+
+from msgspec.structs import asdict, replace
+
+from journal import Archive, NotFound, Replay
+from journal.engine.decider import Worded
+from journal.engine.names import SPECTATOR
+from journal.engine.source import split_source
+from journal.engine.step import Step
+from journal.manuscript import events as m
+from journal.manuscript.aggregate import ManuscriptStream, standing
+from journal.manuscript.edits import Edits, is_heading, role_of, steps_told
+from journal.manuscript.repository import in_force
+from projections.campaign.campaign import Campaign
+from projections.campaign.chronicle import Chronicle
+from projections.campaign.opening import open_campaign
+from projections.indexes.search import Hit
+from projections.manuscript.editing import why_withheld
+from projections.manuscript.record import Record, holds
+from projections.publishing.compose import Subject
+
+T = TypeVar("T")
+
+_SPEAKER = re.compile(r"\A\*\*[^*\n]++(?<=:)\*\* ")  # as a book puts it before a message
+_QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
+_SEARCH_PAGE = 1000
+
+
+class Published(Replay, frozen=True):
+    """A replay with the manuscript's edits made. `recorded` is the same without them."""
+
+    recorded: Replay | None = None
+
+
+def published_replay(archive: Archive, replay: Replay) -> Replay:
+    """The same replay, if no edit changes it."""
+    if isinstance(replay, Published) or not (edits := _edits_of(archive, replay.session)):
+        return replay
+
+    def published() -> Replay:
+        edited = _edited(replay, edits, Record(archive, [replay.session]))
+        return replay if edited is replay else Published(**asdict(edited), recorded=replay)
+
+    key = "published", replay.session, replay.revision, replay.viewer
+    made = kept(archive, key, (edits, replay.steps), published, len(replay.steps))
+    return made.at(replay.step)
+
+
+def published_campaign(archive: Archive, campaign: Campaign) -> Campaign:
+    """The same campaign, if no edit changes it."""
+    streams = archive.manuscripts.telling_of(latest_revisions(archive, campaign))
+    if not streams:
+        return campaign
+    edited_sessions = {session for stream in streams for session in stream.sessions}
+
+    def published(chronicle: Chronicle) -> Replay | None:
+        if chronicle.session not in edited_sessions:
+            return None
+        replay = chronicle.replay or archive.session(chronicle.session, salvage=True).replay(
+            chronicle.entry["revision"], SPECTATOR if chronicle.public else None
+        )
+        return published_replay(archive, replay.at(chronicle.step))
+
+    sources = campaign, *(stream.revisions for stream in streams)
+    key = "published", id(campaign)
+    return kept(archive, key, sources, lambda: _retold(archive, campaign, published))
+
+
+def as_recorded(archive: Archive, subject: Subject) -> Subject:
+    """What a published replay or campaign was made from, for a book. Anything else is as it was."""
+    if isinstance(subject, Replay):
+        return _recorded(subject)
+    if not isinstance(subject, Campaign):
+        return subject
+    if subject.replay:
+        return _recorded(subject.replay)
+    if not any(isinstance(chronicle.replay, Published) for chronicle in subject.chronicles):
+        return subject
+
+    def recorded() -> Campaign:
+        return _retold(
+            archive,
+            subject,
+            lambda chronicle: _recorded(chronicle.replay) if chronicle.replay else None,
+        )
+
+    return archive.views.get(("recorded", id(subject)), subject, recorded)
+
+
+def _recorded(replay: Replay) -> Replay:
+    recorded = isinstance(replay, Published) and replay.recorded
+    return recorded.at(replay.step) if recorded else replay
+
+
+def published_hits(
+    archive: Archive,
+    find: Callable[..., list[Hit]],
+    applies_to: Callable[[str], bool],
+    after: int = 0,
+    limit: int = 1000,
+) -> list[Hit]:
+    """A search's hits, without the steps that edits changed in the sessions that it applies to.
+
+    They are numbered afresh, since a gap would confirm a guess at what was cut.
+    """
+
+    @cache
+    def changed_in(session: str) -> set[str]:
+        if not (applies_to(session) and _edits_of(archive, session)):
+            return set()
+        seen = archive.session(session, salvage=True).replay(None, SPECTATOR)
+        pairs = zip(seen.steps, published_replay(archive, seen).steps, strict=True)
+        return {was.id for was, now in pairs if was.text != now.text}
+
+    hits: list[Hit] = []
+    size = max(after + limit, 1)
+    start = 0
+    while len(hits) < after + limit:
+        page = find(after=start, limit=size)
+        hits += (hit for hit in page if hit.step_id not in changed_in(hit.session))
+        if len(page) < size:
+            break
+        start, size = start + size, _SEARCH_PAGE
+    numbered = zip(count(after + 1), hits[after : after + limit])
+    return [replace(hit, position=position) for position, hit in numbered]
+
+
+def latest_revisions(archive: Archive, subject: Replay | Campaign) -> dict[str, int]:
+    """Of its sessions, by their ids."""
+    if isinstance(subject, Replay):
+        return {subject.session: archive.session(subject.session, salvage=True).latest.revision}
+    return {chronicle.session: chronicle.entry["revision"] for chronicle in subject.chronicles}
+
+
+def shareable(archive: Archive, stream: ManuscriptStream) -> dict[int, m.Revised]:
+    """Its revisions by number, as the books of another session or campaign may have them.
+
+    A rewording made in a campaign's book may quote a secret of any session in it. A book that
+    does not tell that session could not know, so such a rewording is left out here.
+    """
+    revisions, campaign = stream.revisions, None
+    if stream.opened.holder == "campaign" and stream.has_rewordings:
+        with suppress(NotFound):
+            campaign = open_campaign(archive, stream.opened.of)
+
+    def without_secrets() -> dict[int, m.Revised]:
+        record = Record(archive, campaign.titles if campaign else ())
+
+        def is_safe(edit: m.Edit) -> bool:
+            return not (isinstance(edit, m.Reworded) and record.gives_away(edit.text))
+
+        safe = (replace(r, edits=tuple(filter(is_safe, r.edits))) for r in revisions)
+        return dict(enumerate(safe, 1))
+
+    return kept(archive, ("shareable", stream.id), (campaign, revisions), without_secrets)
+
+
+def kept(
+    archive: Archive,
+    key: Hashable,
+    sources: Sequence[object],
+    make: Callable[[], T],
+    steps: int = 0,
+) -> T:
+    """A view of several things, which holds while each is still the same object."""
+    known = archive.views.latest(key)
+    if known and len(known[0]) == len(sources) and all(map(is_, known[0], sources)):
+        value: T = known[1]
+    else:
+        value = make()
+        archive.views.keep(key, (sources, value), steps)
+    return value
+
+
+def _edits_of(archive: Archive, session_id: str) -> Edits | None:
+    """The cuts and rewordings that hold in every book of a session."""
+    latest = archive.session(session_id, salvage=True).latest
+    streams = archive.manuscripts.telling_of({session_id: latest.revision})
+    if not (streams := [stream for stream in streams if session_id in stream.sessions]):
+        return None
+    shared = [(stream.opened, shareable(archive, stream)) for stream in streams]
+
+    def edits() -> Edits:
+        revisions = (r for opened, numbered in shared for r in standing(opened, numbered))
+        return in_force(revisions, [session_id])
+
+    return kept(archive, ("edits", session_id), [numbered for _, numbered in shared], edits)
+
+
+def _retold(
+    archive: Archive, campaign: Campaign, replay_of: Callable[[Chronicle], Replay | None]
+) -> Campaign:
+    def retold(chronicle: Chronicle) -> Chronicle:
+        if not (replay := replay_of(chronicle)) or replay is chronicle.replay:
+            return chronicle
+        session = archive.session(chronicle.session, salvage=True)
+        return replace(Chronicle.of(session, replay, chronicle.version), replay=replay)
+
+    chronicles = [retold(chronicle) for chronicle in campaign.chronicles]
+    return Campaign(chronicles, campaign.who_is_who, is_behind=campaign.is_behind)
+
+
+def _edited(replay: Replay, edits: Edits, record: Record) -> Replay:
+    game, steps = replay.game, {step.id: step for step in replay.steps}
+    lose_words: set[str] = set()
+    lose_line: set[str] = set()
+    new_words: dict[str, dict[str, str]] = defaultdict(dict)  # by step, and by passage
+    for edit, step in _edited_steps(edits, steps):
+        at, is_message = edit.at, bool(game.kind_of(step))
+        if is_heading(at) and (is_message or not step.line):
+            continue  # the heading only borrows the key of what stands under it
+        if isinstance(edit, m.Cut):
+            if step.id in at.quoted:
+                lose_words.add(step.id)
+            if _tells_only(at, step) and not is_message:
+                lose_line.add(step.id)
+        elif step.id in at.quoted:
+            is_prose = role_of(at.keys[0]) == "prose"
+            if not is_prose and holds(edit.text, split_source(step.words)[0]):
+                continue
+            lose_words.add(step.id)
+            is_first = step.id == at.quoted[0]  # of those that the passage joins
+            is_cut = not edits.cut.keys().isdisjoint(at.keys)
+            if is_first and step.words and not is_cut and not why_withheld(edit, record):
+                new_words[step.id][at.keys[0]] = _as_said(edit.text, is_message)
+    if not (lose_words or lose_line):
+        return replay
+
+    def edited(step: Step) -> Step:
+        if step.id in new_words:
+            passages = sorted(new_words[step.id].items())
+            return _with_words(step, "\n\\\n".join(text for _, text in passages))
+        # Its events stay, since the table depends on them.
+        return Step(step.id, "", step.words, step.events) if step.id in lose_line else step
+
+    abridged = replay.abridged(table_talk=True, cut=frozenset(lose_words - new_words.keys()))
+    return abridged.revised(replay.revision, 0, [edited(step) for step in abridged.steps])
+
+
+def _edited_steps(
+    edits: Edits, steps: Mapping[str, Step]
+) -> Iterator[tuple[m.Cut | m.Reworded, Step]]:
+    for edit in edits.of_passages():
+        for step_id in dict.fromkeys([*steps_told(edit.at), *edit.at.quoted]):
+            if step_id in steps and (isinstance(edit, m.Reworded) or edits.cuts(edit, step_id)):
+                yield edit, steps[step_id]
+
+
+def _tells_only(at: m.Anchor, step: Step) -> bool:
+    """Whether a passage is the step's own, and not a picture, a heading or a summary of many."""
+    if role_of(at.keys[0]) == "picture" or is_heading(at) or step.id not in steps_told(at):
+        return False
+    return step.id in at.quoted or len(at.steps) <= len(at.keys)
+
+
+def _as_said(passage: str, is_message: bool) -> str:
+    """Without what the book put around the words, and with empty lines as a log has them."""
+    text = _QUOTE_MARK.sub("", _SPEAKER.sub("", passage) if is_message else passage)
+    return "\n".join(line or "\\" for line in text.split("\n"))
+
+
+def _with_words(step: Step, words: str) -> Step:
+    events = (
+        replace(e, text=words) if isinstance(e, Worded) and e.text else e for e in step.events
+    )
+    return replace(step, words=words, events=tuple(events))
