@@ -12,7 +12,7 @@ from journal.errors import Behind
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections import Campaign, open_campaign
-from projections.campaign.chronicle import Chronicle
+from projections.campaign.chronicle import Chronicle, text_of
 from projections.campaign.opening import open_scope
 from projections.indexes.catalogue import ALL, Catalogue, entry
 from projections.lens import Json
@@ -104,7 +104,10 @@ class Audience(Access):
     def _abridged(self, chronicle: Chronicle) -> Chronicle:
         session = self.archive.session(chronicle.session)
         replay = self.replay(session)
-        return replace(Chronicle.of(session, replay, chronicle.version), replay=replay)
+        # A character may have been named only in table talk, which is public though left out.
+        with_talk = published_replay(self.archive, session.replay(None, replay.viewer))
+        abridged = Chronicle.of(session, replay, chronicle.version)
+        return replace(abridged, replay=replay, text=text_of(with_talk))
 
     def _covers_campaign(self, campaign: str | None) -> bool:
         is_everything = not (self.grant.campaign or self.grant.session)

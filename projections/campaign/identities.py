@@ -81,6 +81,8 @@ class Identities:
         self._by_key: dict[Key, Identity] = {}
         self._parts: dict[Identity, list[_Part]] = {}  # by player, in order of their starts
         self._given = [e for e in who_is_who.links.values() if isinstance(e, c.PartGiven)]
+        is_redacted = any(chronicle.is_redacted for chronicle in chronicles)
+        self._sees_all = not (is_redacted or who_is_who.is_of_one_session)
         self._sought: set[str] = set()  # the names that were looked for in people's words
         self._read_sessions(chronicles, who_is_who)
         self._name_solo_hero()
@@ -277,8 +279,7 @@ class Identities:
         member = self._members[member_id]
         if (found := self.member(member_id)) or member.origin == "session":
             return found
-        is_archivist = not any(chronicle.is_redacted for chronicle in self._chronicles)
-        if member.origin == "words" and not is_archivist and not self._first_mention(member.name):
+        if member.origin == "words" and not self._sees_all and not self._first_mention(member.name):
             return None
         added = Identity(member.sort, member.name, aliases=[member.name])
         return self._by_key.setdefault(key_of(member.sort, member.name), added)

@@ -8,7 +8,7 @@ from typing import get_args
 from journal import Archive, Conflict, NotFound
 from journal.campaign import events as c
 from journal.engine.decider import Event, Meaningless
-from journal.engine.names import RESERVED, fold, suggestion, tidy
+from journal.engine.names import RESERVED, closest, fold, suggestion, tidy
 from journal.engine.table.events import EveningBegan
 from journal.errors import check_choice, refusal
 from journal.logfile.cleaning import clean
@@ -225,6 +225,12 @@ def give_role(
             if draft.spoken_of(name):
                 draft.events.append(c.RoleSet(draft.newcomer(sort, name), role))
                 return
+        if of is not None and _is_new_player(draft, name, of):
+            member = draft.newcomer(sort, name)
+            start = _start(archive, draft.campaign, session, step, on)
+            played = draft.member(draft.identities.find(of, sort))
+            draft.events += [c.RoleSet(member, role), c.PartGiven(member, played, *start)]
+            return
         who = draft.identities.find(name, sort)
         # A player is credited only on the archivist's word, so that confirms a guess.
         is_settled = who.role == role and (who.role_is_given or role != "player")
@@ -237,6 +243,15 @@ def give_role(
             _give_part(draft, who, member, of, _start(archive, draft.campaign, session, step, on))
 
     return _commit(archive, campaign, decide)
+
+
+def _is_new_player(draft: _Draft, name: str, of: str) -> bool:
+    """A known character's player may never speak. A name that is nearly a speaker's is a slip."""
+    called = draft.identities.called
+    if called("character", name) or (character := called("character", of)) is None:
+        return False
+    names = (who.name for who in draft.identities.all("character"))
+    return character.role == "character" and bool(character.names) and not closest(name, names)
 
 
 def _give_part(draft: _Draft, player: Identity, member: str, of: str, start: Start) -> None:

@@ -121,6 +121,13 @@ def test_a_link_takes_a_name_from_peoples_words_and_catches_a_slip(reeds):
     assert "unlink the character" in reeds("link", "Isket", "Pia", status=1).stderr
 
 
+def test_a_player_who_never_speaks_is_credited(reeds):
+    reeds("role", "Tuomas", "player", "--of", "Bram")
+    assert (cast(reeds)["Bram"]["player"], cast(reeds)["Tuomas"]["role"]) == ("Tuomas", "player")
+    assert "did you mean “Pia”" in reeds("role", "Pie", "player", "--of", "Bram", status=1).stderr
+    reeds("role", "Kit", "player", "--of", "Wren", status=1)
+
+
 def test_a_place_has_its_names(reeds):
     reeds("role", "Saltmarsh", "place")
     reeds("rename", "Saltmarsh", "The Salt Marsh")
@@ -168,6 +175,24 @@ def test_renaming_a_character_leaves_a_counter_and_a_thing_of_that_name(run, imp
     assert "Faith plays the Hope" in book
     assert "Odo takes the Hope" in book
     assert "Faith has two Hope" in book
+
+
+def test_a_site_has_a_character_who_was_named_in_table_talk_or_is_yet_to_come(
+    reeds, imported, tmp_path
+):
+    imported(freeform("The mill", 3, "@Bram chats: I play Tarn."))
+    reeds("role", "Bram", "player", "--of", "Tarn")
+    reeds("role", "Bram", "player", "--of", "Wren")
+    reeds("role", "Pia", "player", "--of", "Vesna")
+    assert sheet(reeds, "Wren")["sessions"] == []
+    assert "taken no part" in reeds("narrative", "Wren", status=1).stderr
+    reeds("sheet", "Wren", "-o", "wren.pdf")
+    reeds("publish", "site")
+    reeds("publish", "vault", "--format", "vault")
+    for folder in ("site", "vault"):
+        files = (path for path in (tmp_path / folder).rglob("*") if path.suffix in (".html", ".md"))
+        text = "".join(path.read_text() for path in files)
+        assert ("Tarn" in text, "Wren" in text, "Vesna" in text) == (True, True, False)
 
 
 def test_parts_over_http(archive):

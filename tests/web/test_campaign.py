@@ -51,6 +51,24 @@ def visit(caller, path):
     return caller.client.get(path, headers=caller.headers, follow_redirects=True)
 
 
+def test_an_archivist_says_who_plays_whom(window, audit, site):
+    site.archive.import_log(freeform("Weir", 1, "@Pia says: Call me Izzy.", campaign="Parts"))
+    page = window("/campaigns/Parts/cast", **PHONE)
+    page.get_by_text("Say who plays").click()
+    page.get_by_label("The player").fill("Pia")
+    page.get_by_label("Plays", exact=True).fill("Isket")
+    audit(page)
+    page.get_by_role("button", name="Cast", exact=True).click()
+    expect(page.locator("#players + ul")).to_have_text("Pia plays Isket")
+    page.get_by_text("Link two names").click()
+    page.get_by_label("The name to show").fill("Isket")
+    page.get_by_label("Also called").fill("Izzy")
+    page.get_by_role("button", name="Link", exact=True).click()
+    expect(page.locator("#page + ul")).to_contain_text("also Izzy")
+    page.get_by_role("form", name=re.compile("Take back.*plays")).get_by_role("button").click()
+    expect(page.locator("#players")).to_have_count(0)
+
+
 def test_an_archivist_reads_a_campaign_and_says_who_is_who(window, audit, site):
     prelude, _, _ = reeds(site.archive, "Reeds/cast")
     site.archive.attach(site.archive.session(prelude), "character", "Ilse", picture())
