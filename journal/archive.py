@@ -32,7 +32,7 @@ from journal.manuscript.repository import Manuscripts
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
 from journal.session.damaged import DamagedSession
-from journal.session.events import Subject
+from journal.session.events import Origin, Subject
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
@@ -91,6 +91,7 @@ class Terms(TypedDict, total=False):
     """How any amendment is made. `asked` is the request, by which its key knows it again."""
 
     author: str
+    origin: Origin
     conditions: Conditions
     asked: str
     as_played: bool
@@ -327,15 +328,30 @@ class Archive:
         self, session: str | Session, edits: Sequence[Edit], *, reason: str, **terms: Unpack[Terms]
     ) -> Amended:
         """Correct single steps."""
-        return self._amend(
-            session, lambda now: commands.amend_steps.from_edits(now.latest, edits), reason, **terms
-        )
+        session = self.session(session)
+        cast = self.cast_names(session) if any(edit.dies for edit in edits) else []
+        propose = partial(commands.amend_steps.editing, edits, cast=cast)
+        return self._amend(session, propose, reason, **terms)
+
+    def cast_names(self, session: Session) -> list[str]:
+        """The characters that the archivist has named in a session's campaign."""
+        campaign = session.latest.header.campaign
+        members = self.campaigns.who_is_who(campaign, public=False).members if campaign else {}
+        return [member.name for member in members.values() if member.sort == "character"]
 
     def undo(
-        self, session: str | Session, *, reason: str = "Undo", **terms: Unpack[Terms]
+        self,
+        session: str | Session,
+        *,
+        marks: int | None = None,
+        reason: str = "Undo",
+        **terms: Unpack[Terms],
     ) -> Amended:
-        """Take back the last step, by an amendment."""
-        return self._amend(session, commands.amend_steps.undoing, reason, **terms)
+        """Take back the last step, or the `marks` that one revision made, by an amendment."""
+        if marks is None:
+            return self._amend(session, commands.amend_steps.undoing, reason, **terms)
+        propose = partial(commands.amend_steps.withdrawing, marks)
+        return self._amend(session, propose, reason, **terms)
 
     def rename(self, session: str | Session, old: str, new: str, **terms: Unpack[Terms]) -> Amended:
         """Give a speaker another name, or merge them with another."""
@@ -349,18 +365,22 @@ class Archive:
         kind: str | None = None,
         *,
         speaker: str | None = None,
+        words: str | None = None,
+        followed_by: str | None = None,
+        dies: str | None = None,
         reason: str | None = None,
         **terms: Unpack[Terms],
     ) -> Amended:
         """Give a step, or each in a range such as "3-7", another kind or speaker.
 
-        "private" and "public" stand where a kind does.
+        "private" and "public" stand where a kind does. With `words`, only those are marked.
+        `dies` names a character who dies there.
         """
-        propose = partial(
-            commands.amend_steps.marking, steps, commands.mark.Mark.called(kind, speaker)
-        )
-        said = f"Marked as {kind}" if kind else f"Given to {speaker}"
-        return self._amend(session, propose, reason or said, **terms)
+        mark = commands.mark.Mark.called(kind)
+        mark = mark._replace(speaker=speaker, words=words, followed_by=followed_by)
+        edits = commands.amend_steps.marking(steps, mark, dies)
+        said = f"Marked as {kind}" if kind else f"Given to {speaker}" if speaker else "A death"
+        return self.edit(session, edits, reason=reason or said, **terms)
 
     def adopt(self, session: str | Session, game: str, players: Iterable[str]) -> Receipt:
         """A new session of a game with rules, whose prose is this one's words."""
@@ -464,10 +484,11 @@ class Archive:
         reason: str,
         *,
         author: str = "owner",
+        origin: Origin = "archivist",
         conditions: Conditions | None = None,
         **terms: Any,
     ) -> Amended:
-        stored, signature = self.session(session), commands.amend.Signature(author, reason)
+        stored, signature = self.session(session), commands.amend.Signature(author, reason, origin)
         return commands.amend.amend(
             self.sessions, stored, propose, signature, conditions or Conditions(), **terms
         )

@@ -73,12 +73,17 @@ def amend(
 
 @click.command()
 @with_session
+@click.option(
+    "--marks", type=int, metavar="REVISION", help="Take back that revision's marks instead."
+)
 @click.option("--reason", default="Undo")
 @author_option
 @json_option
-def undo(session: str, reason: str, author: str, as_json: bool) -> None:
+def undo(session: str, marks: int | None, reason: str, author: str, as_json: bool) -> None:
     """Take back the last step, by an amendment."""
-    report_amendment(open_archive().undo(session, reason=reason, author=author), as_json)
+    report_amendment(
+        open_archive().undo(session, marks=marks, reason=reason, author=author), as_json
+    )
 
 
 @click.command(cls=SessionOrCampaign)
@@ -101,6 +106,9 @@ def rename(session: str | None, old: str, new: str, campaign: str | None, author
 @click.argument("steps")
 @click.argument("kind", nargs=-1)
 @click.option("--speaker", help="Who really said or did it.")
+@click.option("--words", help="Mark only these words of the step.")
+@click.option("--followed-by", help="The words after those, if the step has them more than once.")
+@click.option("--dies", metavar="NAME", help="A character who dies in this step.")
 @click.option("--reason", help="Why the record is changing.")
 @author_option
 @click.option("--dry-run", is_flag=True, help="Say what would change, and store nothing.")
@@ -110,6 +118,9 @@ def mark(
     steps: str,
     kind: tuple[str, ...],
     speaker: str | None,
+    words: str | None,
+    followed_by: str | None,
+    dies: str | None,
     reason: str | None,
     author: str,
     dry_run: bool,
@@ -119,13 +130,18 @@ def mark(
 
     KIND is speech, action, narration, table talk, card or bookkeeping; or private or public.
     """
-    if not (kind or speaker):
-        raise click.UsageError("Give a KIND, or --speaker.")
+    if words is not None and not kind:
+        raise click.UsageError("Give a KIND for those words, such as private or table talk.")
+    if not (kind or speaker or dies):
+        raise click.UsageError("Give a KIND, --speaker or --dies.")
     amended = open_archive().mark(
         session,
         steps,
         " ".join(kind),
         speaker=speaker,
+        words=words,
+        followed_by=followed_by,
+        dies=dies,
         reason=reason,
         author=author,
         dry_run=dry_run,
@@ -148,8 +164,9 @@ def propose(
     if game:
         session = archive.adopt(session, game, players.split(",")).session
         tell(f"The game of {game} is session {session}, and the notes are withdrawn")
-    latest = archive.session(session).latest
-    rows = Draft(latest).rows(1, latest.step)
+    stored = archive.session(session)
+    latest = stored.latest
+    rows = Draft(stored).rows(1, latest.step)
     sure = [edit for row in rows if row.proposed.sure for edit in row.proposed.edits]
     waiting = sum(not row.proposed.sure for row in rows if row.proposed.edits)
     if accept and sure:

@@ -78,12 +78,14 @@ def merge(body: Body, id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/undo", methods=["POST"])
 @blueprint.arguments(request_schemas.PreviewQuery(), location="query")
-@blueprint.arguments(request_schemas.Reason(), required=False)
+@blueprint.arguments(request_schemas.Undo(), required=False)
 @_amending
 def undo(query: Body, body: Body, id: str) -> Response:
-    """Take back the last step, by an amendment"""
-    reason = body.get("reason", "Undo")
-    return _answer(access().archive.undo(_session(id), reason=reason, **_terms(query, body)))
+    """Take back the last step, or the marks of one revision, by an amendment"""
+    reason, marks = body.get("reason", "Undo"), body.get("marks")
+    return _answer(
+        access().archive.undo(_session(id), reason=reason, marks=marks, **_terms(query, body))
+    )
 
 
 @blueprint.route("/sessions/<id>/renamings", methods=["POST"])

@@ -57,8 +57,9 @@ class Adoption(Schema):
 def _draft(session_id: str, body: Body) -> tuple[Replay, Draft]:
     session = access().session(session_id)
     access().require_archivist()
+    edits, cast = [Edit(**edit) for edit in body["edits"]], access().archive.cast_names(session)
     with session.lock:
-        return session.latest, Draft(session, [Edit(**each) for each in body["edits"]])
+        return session.latest, Draft(session, edits, cast)
 
 
 def _place(session_id: str, body: Body) -> Replay:

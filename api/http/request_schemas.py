@@ -233,6 +233,10 @@ class Reason(Schema):
     author = short()
 
 
+class Undo(Reason):
+    marks = fields.Integer(metadata=about("A revision whose marks go, and not the last step"))
+
+
 class StepEdit(Schema):
     step = StepField()
     after = StepField()
@@ -240,6 +244,9 @@ class StepEdit(Schema):
     kind = short(metadata=about("The kind of message that the step becomes, such as table talk"))
     private = fields.Boolean(metadata=about("Hide the step from all but archivists, or show it"))
     speaker = short(metadata=about("Who really said or did it"))
+    words = Text(metadata=about("Give the kind or the privacy only to these words of the step"))
+    followed_by = Text(metadata=about("What comes after them, if the step has them more than once"))
+    dies = short(metadata=about("A character who dies in this step"))
     through = StepField()
     before = StepField()
     remove = fields.Boolean()

@@ -1,7 +1,7 @@
 """What an archivist wants a session to say, and how edits to single steps say it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,13 +9,12 @@ from journal.commands.mark import (
     GOING_OFF,
     GOING_ON,
     Mark,
+    death_of,
     ends_of,
     is_alone_off_the_record,
     needs_the_record_off,
     steps_between,
 )
-from journal.engine.decider import Meaningless
-from journal.engine.names import tidy
 from journal.engine.step import Step
 from journal.errors import Conflict, Problem, refusal
 from journal.logfile.cleaning import clean
@@ -90,29 +89,35 @@ class Edit:
     through: int | str | None = None
     before: int | str | None = None
     words: str | None = None
-    occurrence: int | None = None
+    followed_by: str | None = None
     dies: str | None = None
 
     @property
     def mark(self) -> Mark | None:
         if (self.kind, self.private, self.speaker) == (None, None, None):
             return None
-        return Mark(self.kind, self.private, self.speaker, self.words, self.occurrence)
+        return Mark(self.kind, self.private, self.speaker, self.words, self.followed_by)
 
 
-def editing(edits: Sequence[Edit], session: Session) -> Proposal:
-    """Only the run of steps that the edits name is proposed, however long the session is."""
-    return _proposal(session.latest, edits, session.index_of)
+def editing(edits: Sequence[Edit], session: Session, cast: Collection[str] = ()) -> Proposal:
+    """Only the run of steps that the edits name is proposed, however long the session is.
+
+    `cast` has the names that its campaign knows, any of whom may die.
+    """
+    return _proposal(session.latest, edits, session.index_of, cast)
 
 
-def from_edits(latest: Replay, edits: Sequence[Edit]) -> Proposal:
+def from_edits(latest: Replay, edits: Sequence[Edit], cast: Collection[str] = ()) -> Proposal:
     """As `editing`, but with every step listed."""
     indexes = {step.id: index for index, step in enumerate(latest.steps)}
-    return _proposal(latest, edits, indexes.get).in_full(latest)
+    return _proposal(latest, edits, indexes.get, cast).in_full(latest)
 
 
 def _proposal(
-    latest: Replay, edits: Sequence[Edit], index_of: Callable[[str], int | None]
+    latest: Replay,
+    edits: Sequence[Edit],
+    index_of: Callable[[str], int | None],
+    cast: Collection[str],
 ) -> Proposal:
     """Steps are named as they are numbered before any of the edits."""
     check_size(sum(len(edit.text) + len(edit.words or "") for edit in edits))
@@ -140,7 +145,7 @@ def _proposal(
         elif edit.was not in (None, latest.steps[number - 1].text):
             raise Conflict(f"Someone has amended {named(latest, [number - 1])} meanwhile")
         elif edit.dies is not None:
-            after[number].append(_death(latest, edit.dies))
+            after[number].append(death_of(latest, edit.dies, cast))
         elif number in replaced:
             raise refusal(f"step {number} cannot be edited twice", None)
         elif edit.mark:
@@ -206,21 +211,18 @@ def _check_form(edit: Edit, *, has_text: bool) -> None:
         raise refusal(_FORMS, None)
     if edit.words is not None and edit.through is not None:
         raise refusal("words are marked in one step, and not in a run", None)
-    if edit.words is None and edit.occurrence is not None:
-        raise refusal("an occurrence needs the words that occur", None)
+    if edit.words is None and edit.followed_by is not None:
+        raise refusal("name the words to mark, and not only those that follow them", None)
 
 
-def _death(latest: Replay, name: str) -> Entry:
-    """Each game has its own move for a death, but they all write it alike."""
-    try:
-        return Entry(0, latest.game.grammar.line(tidy(clean(name)), "dies")[1:], "")
-    except Meaningless as error:
-        raise refusal(str(error), None) from None
-
-
-def marking(steps: int | str, mark: Mark, session: Session) -> Proposal:
+def marking(steps: int | str, mark: Mark, dies: str | None) -> list[Edit]:
+    """The edits for a step or a range such as "3-7". A death comes after the last of them."""
     first, last = ends_of(steps)
-    return editing([Edit(step=first, through=last, **mark._asdict())], session)
+    edit = Edit(step=first, through=last, **mark._asdict())
+    if dies is None:
+        return [edit]
+    death = Edit(step=last or first, dies=dies)
+    return [death] if mark == Mark() else [edit, death]
 
 
 def withdrawing(revision: int, session: Session) -> Proposal:

@@ -4,7 +4,7 @@ A mark is stored as an annotation. This module checks one, and works out the mov
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from journal.engine.decider import Meaningless
 from journal.engine.game import TABLE_TALK, Game
-from journal.engine.names import TABLE, fold, listed, tidy
+from journal.engine.names import TABLE, closest, fold, listed, tidy
 from journal.engine.source import split_source
 from journal.engine.step import Step
 from journal.engine.table.moves import SwitchRecord, Tell
@@ -28,6 +28,7 @@ from journal.session.redaction import Viewer, redact
 from journal.session.replay import Replay
 
 _RANGE = re.compile(r"\s*(\w+)\s*(?:[-–—]|\.\.)\s*(\w+)\s*")
+_WORD = re.compile(r"\w+")
 GOING_OFF = SwitchRecord(True, by=TABLE)
 GOING_ON = SwitchRecord(False, by=TABLE)
 _PRIVACY = {"private": True, "public": False}
@@ -41,13 +42,13 @@ class Mark(NamedTuple):
     private: bool | None = None
     speaker: str | None = None
     words: str | None = None
-    occurrence: int | None = None  # which, from 1, if the step has the words more than once
+    followed_by: str | None = None  # tells which, if the step has the words more than once
 
     @classmethod
-    def called(cls, kind: str | None, speaker: str | None = None) -> "Mark":
+    def called(cls, kind: str | None) -> "Mark":
         """On a command line, "private" and "public" stand where a kind does."""
         private = _PRIVACY.get(fold(kind or ""))
-        return cls(kind or None if private is None else None, private, speaker)
+        return cls(kind or None if private is None else None, private)
 
 
 class Marked(NamedTuple):
@@ -126,16 +127,45 @@ class Marking:
 
 
 def _span_of(mark: Mark, step: Step) -> Span:
-    words = clean(mark.words or "")
-    spans = find_words(words, split_source(step.words)[0])
+    words, rest = clean(mark.words or ""), mark.followed_by and clean(mark.followed_by)
+    spans = find_words(words, split_source(step.words)[0], rest)
     if not spans:
-        raise Meaningless(f"it does not have the words “{words[:60]}”")
-    if mark.occurrence is None and len(spans) == 1:
-        return spans[0]
-    if mark.occurrence and 1 <= mark.occurrence <= len(spans):
-        return spans[mark.occurrence - 1]
-    times = f"{len(spans)} times" if spans[1:] else "only once"
-    raise Meaningless(f"it has “{words[:60]}” {times}; give more words, or say which occurrence")
+        place = f" before “{rest[:60]}”" if rest else ""
+        raise Meaningless(f"it does not have the words “{words[:60]}”{place}")
+    if len(spans) > 1:
+        raise Meaningless(
+            f"it has “{words[:60]}” {len(spans)} times; give more words, or those that follow"
+        )
+    return spans[0]
+
+
+def death_of(latest: Replay, typed: str, cast: Collection[str]) -> Entry:
+    """The move by which someone dies, who need not have spoken, but must not be a slip."""
+    try:
+        name = tidy(clean(typed))
+    except Meaningless as error:
+        raise refusal(str(error), None) from None
+    if not (latest.game.has_seats or latest.table.roster.find(name)):
+        name = _spelling_of(name, [*latest.table.roster.people.values(), *cast], latest.steps)
+    # Each game has its own move for a death, but they all write it alike.
+    return Entry(0, latest.game.grammar.line(name, "dies")[1:], "")
+
+
+def _spelling_of(name: str, known: list[str], steps: Iterable[Step]) -> str:
+    """A name as the cast or the session's words have it. One that they nearly have is refused."""
+    if same := [other for other in known if fold(other) == fold(name)]:
+        return same[0]
+    text = "\n".join(split_source(step.words)[0] for step in steps)
+    if said := re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE):
+        return name if name != name.lower() else min(said)  # capitals sort first
+    named = (word for word in dict.fromkeys(_WORD.findall(text)) if word[0].isupper())
+    if guess := closest(name, known) or closest(name, named, least=0.75):
+        raise refusal(
+            f"nobody in this session is called “{name}”; did you mean “{guess}”? "
+            f"If not, add the move “@{name} dies”",
+            None,
+        )
+    return name
 
 
 def kind_called(latest: Replay, typed: str) -> str:

@@ -36,9 +36,11 @@ class Row:
 class Draft:
     """A mark that the rules refuse is a problem of its row, so that it can be seen and mended."""
 
-    def __init__(self, session: Session | Replay, marks: Sequence[Edit] = ()) -> None:
+    def __init__(
+        self, session: Session | Replay, marks: Sequence[Edit] = (), cast: Collection[str] = ()
+    ) -> None:
         latest = self._latest = session.latest if isinstance(session, Session) else session
-        proposal = from_edits(latest, marks)
+        proposal = from_edits(latest, marks, cast)
         self._wanted = list(zip(proposal.steps, proposal.beside, strict=True))
         numbers = {step.id: number for number, step in enumerate(latest.steps, 1)}
 

@@ -31,26 +31,30 @@ from journal.logfile.setting_aside import (
 from journal.session import events as j
 
 _RANK = {"importer": 0, "model": 1, "archivist": 2}
-# Spacing, escapes and emphasis differ between a log and a page, and between exports.
-_SIGNIFICANT = re.compile(r"[^\s\\*_]")
+# Spacing, escapes, emphasis and the signs of asides differ between a log, a page and an export.
+_SIGNIFICANT = re.compile(r"%%|\(\(|\)\)|([^\s\\*_])")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
-def find_words(wanted: str, text: str) -> list[Span]:
-    """Each place where the words stand in a text, but not as part of a longer word."""
-    needle = "".join(_SIGNIFICANT.findall(wanted)).translate(_PLAIN_QUOTES)
-    places = [found.start() for found in _SIGNIFICANT.finditer(text)]
-    haystack = "".join(text[place] for place in places).translate(_PLAIN_QUOTES)
-    spans, whole_words = [], []
-    at = haystack.find(needle) if needle else -1
-    while at >= 0:
-        start, end = places[at], places[at + len(needle) - 1] + 1
-        spans.append((start, end))
-        if not (_splits_a_word(text, start) or _splits_a_word(text, end)):
-            whole_words.append((start, end))
-        at = haystack.find(needle, at + len(needle))
-    # Some scripts put no spaces between their words.
-    return whole_words or spans
+def find_words(words: str, text: str, followed_by: str | None = None) -> list[Span]:
+    """Each place where the words stand in a text. Parts of longer words count only if none do.
+
+    `followed_by` chooses among them. It is the start of what follows, or all of it.
+    """
+    places = [found.start() for found in _SIGNIFICANT.finditer(text) if found[1]]
+    wanted, searched, rest = map(_significant, (words, text, followed_by or ""))
+    if not wanted:
+        return []
+    if followed_by is not None and searched.endswith(wanted + rest):
+        starts = [len(searched) - len(wanted + rest)]
+    else:
+        starts = [found.start() for found in re.finditer(re.escape(wanted + rest), searched)]
+    spans = [(places[at], places[at + len(wanted) - 1] + 1) for at in starts]
+    return [span for span in spans if not any(_splits_a_word(text, at) for at in span)] or spans
+
+
+def _significant(text: str) -> str:
+    return "".join(_SIGNIFICANT.findall(text)).translate(_PLAIN_QUOTES)
 
 
 def _splits_a_word(text: str, at: int) -> bool:

@@ -1,13 +1,16 @@
 """A step that is being marked up, with what is proposed for it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 
 from msgspec import Struct, to_builtins
 
 from journal.engine.game import TABLE_TALK
+from journal.engine.source import split_source
 from journal.errors import Problem
-from journal.logfile.asides import comments, without_comments
+from journal.logfile.asides import comments, mask, talk, without_comments
+from journal.logfile.bullets import ASIDE
 from journal.markup.draft import Row
 from journal.session.replay import Replay
 from projections.lens import Json
@@ -16,6 +19,13 @@ from projections.lens import Json
 class ProposedEdit(Struct):
     edit: Json
     move: Json | None
+
+
+class Piece(Struct):
+    """A stretch of a step's words, as its log has them."""
+
+    text: str
+    is_aside: bool
 
 
 class MarkedStep(Struct):
@@ -33,6 +43,7 @@ class MarkedStep(Struct):
     proposed: list[ProposedEdit]
     sure: bool
     doubts: Sequence[str]
+    pieces: list[Piece]
 
 
 def kinds_offered(latest: Replay) -> list[str]:
@@ -67,4 +78,12 @@ def marked_step(latest: Replay, row: Row) -> MarkedStep:
         ],
         sure=proposed.sure,
         doubts=proposed.doubts,
+        pieces=_pieces(split_source(step.words)[0]),
     )
+
+
+def _pieces(words: str) -> list[Piece]:
+    masked = mask(words, comments(words), ASIDE)
+    masked = mask(masked, talk(masked), ASIDE)
+    runs = re.finditer(f"{ASIDE}+|[^{ASIDE}]+", masked)
+    return [Piece(words[run.start() : run.end()], run[0][0] == ASIDE) for run in runs]

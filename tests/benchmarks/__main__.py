@@ -43,6 +43,7 @@ BENCHMARKS = {
     "campaign": campaigns.campaign,
     "years": years.campaign,
     "corrections": years.corrections,
+    "marks": years.marks,
     "million": archives.million,
 }
 

@@ -52,14 +52,16 @@ class Client:
         return answer
 
 
-def medians(runs: int, *actions: Callable[[], object]) -> list[float]:
+def medians(
+    runs: int, *actions: Callable[[], object], clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """Seconds for each action. They take turns, so that noise falls on all alike."""
     times: list[list[float]] = [[] for _ in actions]
     for _ in range(runs):
         for action, taken in zip(actions, times, strict=True):
-            start = time.perf_counter()
+            start = clock()
             action()
-            taken.append(time.perf_counter() - start)
+            taken.append(clock() - start)
     return [statistics.median(taken) for taken in times]
 
 

@@ -9,11 +9,13 @@ from functools import partial
 from itertools import count, cycle
 from pathlib import Path
 
+from api.app import create_app
 from journal import Archive, ChatOptions
 from projections.indexes import upkeep
 from tests.benchmarks.measuring import Client, NewDatabase, Row, medians, time_ratio
 from tests.support.chats import discord_export
 from tests.support.server import Server
+from tests.support.web import OWNER, Caller
 
 _SESSIONS = 10
 _READERS = 12
@@ -109,3 +111,32 @@ def corrections(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
                 )
                 long, short = medians(runs, *turns)[1::2]
                 yield time_ratio(f"The first {read} after {written}{sizes}", long, short, 2)
+
+
+def marks(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
+    """In this process, so that its CPU time can be read."""
+    urls, dice = (new_database(), new_database()), random.Random(1)
+    ids = _fill(urls[0], 1, 60_000, words=20) + _fill(urls[1], 1, 6_000, words=20)
+    with Archive(urls[0]) as long, Archive(urls[1]) as short:
+
+        def marker(archive: Archive, session: str) -> Callable[[], None]:
+            api, latest = Caller(create_app(archive, OWNER)), archive.replay(session)
+            messages = [step.id for step in latest.steps[100:] if " says" in step.line]
+            chosen = iter(dice.sample(messages, 100))
+
+            def mark() -> None:
+                how = dice.choice([{"kind": "table talk"}, {"private": True}])
+                step, path = next(chosen), f"/sessions/{session}"
+                body = {"reason": "Marked", "edits": [{"step": step, **how}]}
+                marked = api.post(f"{path}/amendments", body)
+                found = api.get("/search", q="heliotrope")
+                frame = f"{path}/frame?as=spectator&step={marked.json['changes'][0]['step']}"
+                seen = api.client.get(frame, headers=api.headers)
+                assert (marked.status_code, found.status_code, seen.status_code) == (201, 200, 200)
+
+            mark()
+            return mark
+
+        times = medians(60, *map(marker, (long, short), ids), clock=time.process_time)
+    work = "CPU time of a mark, the next search and a spectator's view: 60,000 steps against 6,000"
+    yield time_ratio(work, *times, 2)

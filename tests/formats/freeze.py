@@ -15,9 +15,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from api.tokens import Tokens
-from journal import Archive, ChatOptions, export
+from journal import Archive, ChatOptions, Edit, export
 from journal.maintenance import backup_format
-from projections import Change, give_role, open_manuscript, rename, split, unlink
+from projections import Change, catalogue, give_role, open_manuscript, rename, split, unlink
 from projections.indexes import upkeep
 from tests.support.archives import furnish
 from tests.support.chats import sample
@@ -27,6 +27,14 @@ from tests.support.postgres import Cluster
 from tests.support.web import Caller
 
 HERE = Path(__file__).parent
+ANNOTATED = """---
+title: Annotated
+game: freeform
+---
+@Orla says: It is under the eel.
+@Wick says: I row. Any tea?
+@Wick rolls 1d6, total 4: Rowing
+"""
 _VIEWS = ("events", "amendments", "state", "state?revision=0", "state?as=spectator")
 
 
@@ -81,7 +89,30 @@ def _fill(archive, typed):
     [reworded] = (step.id for step in archive.replay(tower).steps if "so sure" in step.words)
     archive.purge_passage(archive.plan_purge(tower, reworded), "Asked", author="Ann")
     _edit(archive, tower)
+    _annotate(archive)
     return tower
+
+
+def _annotate(archive):
+    """Each kind of annotation from each origin, a withdrawal, and a source that changed since."""
+    session = archive.import_log(ANNOTATED).session
+    archive.mark(session, "1-2", "action", origin="model")
+    archive.mark(session, 1, "private", words="under the eel")
+    archive.mark(session, 2, "table talk", words="Any tea?", origin="model")
+    archive.mark(session, 3, "table talk", speaker="Orla")
+    archive.rename(session, "Wick", "Brother Wick")
+    archive.undo(session, marks=1)
+    again = Edit(step=1, text="@Orla says: So. It is under the eel.")
+    archive.edit(session, [again], reason="A later export", origin="importer")
+
+
+def annotations(archive):
+    """The annotated session's steps, each as its source, as it is shown, and with its origins."""
+    [entry] = (entry for entry in catalogue(archive) if entry["title"] == "Annotated")
+    return [
+        [layers.source.text, layers.shown.text, [said.origin for said in layers.annotations]]
+        for layers in archive.session(entry["id"]).all_layers()
+    ]
 
 
 def _edit(archive, tower):
@@ -160,11 +191,13 @@ def freeze(folder):
             tokens["postgres"] = _share(postgres, tower)
             sessions = meaning(sqlite)
             edited = edits(sqlite, tower)
+            annotated = annotations(sqlite)
             viewers = {session: lines_seen(sqlite, session) for session in sessions}
             for session in sessions:
                 (folder / f"logs/{session}.md").write_bytes(export(sqlite.replay(session)).encode())
         expected = {"digest": digest, "shared": tower, "tokens": tokens, "sessions": sessions}
         expected["edited"], whole = edited, file.read_bytes()
+        expected["annotated"] = annotated
         expected["salvaged"] = _salvage(file, tower, folder / "salvage.zip")
         for name, content in {
             "sqlite.db": whole,

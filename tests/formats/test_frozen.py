@@ -9,7 +9,7 @@ import pytest
 
 from journal import Archive
 from projections.indexes import upkeep
-from tests.formats.freeze import HERE, edits, lines_seen, meaning
+from tests.formats.freeze import HERE, annotations, edits, lines_seen, meaning
 from tests.support.chats import sample
 from tests.support.web import Caller, app_for
 
@@ -57,6 +57,8 @@ def assert_whole(archive, expected):
     assert known(meaning(archive), expected["sessions"]) == expected["sessions"]
     if "edited" in expected:  # since format 2
         assert edits(archive, expected["shared"]) == expected["edited"]
+    if "annotated" in expected:  # since format 3
+        assert annotations(archive) == expected["annotated"]
     hits = Caller.owning(archive).get("/search", q="rooibos").json
     assert [hit["session"] for hit in hits] == [expected["shared"]]
 

@@ -99,3 +99,46 @@ def test_accept_all_leaves_what_is_not_sure(site, window, audit, tmp_path):
     page.wait_for_url(f"**/sessions/{chat}?step=*")
     lines = [step.line for step in site.archive.replay(chat).steps]
     assert lines == ["@Orla says", *["@Noor says"] * 3, "@Orla dies"]
+
+
+CHAT = """---
+title: Eel Ferry
+game: freeform
+---
+@Orla says: the eel, then the eel again. Any tea?
+@Wick says: Mollymauk falls.
+"""
+SELECT = """([step, start, end]) => {
+  const text = document.querySelector(`#step-${step} .own-words`).lastChild;
+  getSelection().setBaseAndExtent(text, start, text, end);
+}"""
+
+
+def test_selected_words_and_a_death_are_marked(site, window, audit, tmp_path):
+    session = site.archive.import_log(CHAT).session
+    page = window(f"/sessions/{session}/markup", expected=["422"])
+    expect(page.locator("#step-1")).to_contain_text("Any tea?")
+    page.evaluate(SELECT, [1, 14, 21])
+    expect(page.locator("#word-tools q")).to_have_text("the eel")
+    press(page, "These are private")
+    expect(page.locator("#step-1 .marks")).to_contain_text("“the eel” is private")
+    page.evaluate(SELECT, [1, 8, 16])
+    expect(page.locator("#word-tools q")).to_have_text("Any tea?")
+    press(page, "Mark step 2")
+    page.evaluate(SELECT, [1, 8, 16])
+    page.screenshot(path=tmp_path / "selected.png")
+    audit(page)
+    press(page, "These are table talk")
+    page.get_by_label("Who dies here").fill("Molymauk")
+    press(page, "Record the death")
+    expect(page.locator("#problems")).to_contain_text("did you mean “Mollymauk”")
+    page.get_by_label("Who dies here").fill("Mollymauk")
+    press(page, "Record the death")
+    expect(page.locator("#count")).to_have_text("3 marks to save")
+    press(page, "Save")
+    page.wait_for_url(f"**/sessions/{session}?step=*")
+    assert [step.text for step in site.archive.replay(session).steps] == [
+        "@Orla says: the eel, then %% the eel %% again. (( Any tea? ))",
+        "@Wick says: Mollymauk falls.",
+        "@Mollymauk dies",
+    ]

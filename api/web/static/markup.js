@@ -1,18 +1,19 @@
 // Marking up a record: proposals, marks by hand, and the one amendment that stores them.
 import { call, confirmed, leaveFor, make, onPress, onSubmit, report, reportFailure, root } from "./api.js";
 import { describe, editsOf, sittingOf } from "./markup_marks.js";
-import { button, rowElement } from "./markup_rows.js";
+import { button, rowElement, selectedWords } from "./markup_rows.js";
 import { moveForm } from "./move_form.js";
 import { changesAnything, previewed } from "./preview.js";
 
 const element = (id) => document.getElementById(id);
-const [list, tools, saving] = ["rows", "tools", "sitting"].map(element);
+const [list, tools, wordTools, saving] = ["rows", "tools", "word-tools", "sitting"].map(element);
 const [through, place, which] = ["through", "place", "move"].map((name) => tools.querySelector(`[name=${name}]`));
 const { session, first, limit } = list.dataset;
 const sitting = sittingOf(session, () => change(() => ({})));
 const ask = (path, body) => call("POST", `/sessions/${session}/proposals${path}`, { body, writes: false });
 let rows = [];
 let chosen = null;
+let selected = null;
 let queue = Promise.resolve();
 
 /** Changes wait for each other, and one is kept only if the server can make sense of it. */
@@ -65,6 +66,7 @@ const on = {
 function draw() {
   const focused = document.activeElement.closest("#rows > li")?.id;
   const pendingAt = Map.groupBy(sitting.marks, (mark) => mark.row);
+  wordTools.hidden = true;
   list.replaceChildren(...rows.map((row) => rowElement(row, pendingAt.get(row.id) ?? [], on)));
   chosen = rows.find(({ id }) => id === chosen?.id) ?? null;
   tools.hidden = !chosen;
@@ -170,9 +172,37 @@ async function openForm(row, where, type, replaced) {
   shown.scrollIntoView({ block: "nearest" });
 }
 
+/** The tools stay until other words are selected, since a tap on them may end the selection. */
+function offerWordMarks() {
+  const { item, words, followed_by } = selectedWords() ?? {};
+  const row = rows.find(({ step }) => item?.id === `step-${step}`);
+  if (!row) return;
+  selected = { row, words, followed_by };
+  wordTools.querySelector("q").textContent = words;
+  wordTools.hidden = false;
+}
+
+function markWords(mark) {
+  const { row, words, followed_by } = selected;
+  getSelection().removeAllRanges();
+  return add({ edit: { step: row.id, words, followed_by, ...mark }, row: row.id, step: row.step });
+}
+
+function markDeath() {
+  const { id, step } = chosen;
+  return add({ edit: { step: id, dies: element("death").elements.dies.value.trim() }, row: id, step });
+}
+
+document.addEventListener("selectionchange", offerWordMarks);
+onPress(wordTools.querySelector(".chips"), ({ dataset }) => markWords(JSON.parse(dataset.mark)));
+onPress(element("no-words"), () => {
+  getSelection().removeAllRanges();
+  wordTools.hidden = true;
+});
 through.addEventListener("input", showRun);
 onPress(tools.querySelector(".chips"), ({ dataset }) => markRun(JSON.parse(dataset.mark)));
 onSubmit(element("speaker"), () => markRun({ speaker: element("speaker").elements.speaker.value.trim() }));
+onSubmit(element("death"), markDeath);
 for (const select of [place, which])
   select.addEventListener("change", () => which.value && openForm(chosen, place.value, which.value));
 onPress(element("accept-all"), () => on.accept(rows.filter((row) => row.sure)));

@@ -44,8 +44,10 @@ export function sittingOf(session, onChange) {
 
 export const editsOf = (marks) => marks.map(({ edit }) => edit);
 
-export function describe({ text, kind, speaker, private: hidden }) {
+export function describe({ text, kind, speaker, private: hidden, words, dies }) {
   if (text) return text;
-  if (kind) return `This is ${kind}`;
-  return speaker ? `This is ${speaker}’s` : `This is ${hidden ? "private" : "public"}`;
+  if (dies) return `${dies} dies`;
+  const subject = words ? `“${words}”` : "This";
+  if (kind) return `${subject} is ${kind}`;
+  return speaker ? `This is ${speaker}’s` : `${subject} is ${hidden ? "private" : "public"}`;
 }

@@ -14,9 +14,29 @@ function said(row) {
     "p",
     { className: talk ? "said aside-words" : "said" },
     ...[line, row.private && "private"].filter(Boolean).map((each) => make("small", {}, each)),
-    row.words,
-    ...row.comments.map((each) => make("span", { className: "aside-words" }, ` ${each}`)),
+    make(
+      "span",
+      { className: "own-words" },
+      ...row.pieces.map(({ text, is_aside }) => (is_aside ? make("span", { className: "aside-words" }, text) : text)),
+    ),
   );
+}
+
+/** The words that are selected within one step, with the rest of it, which tells them from a repeat. */
+export function selectedWords() {
+  const selection = getSelection();
+  if (selection.isCollapsed) return null;
+  const range = selection.getRangeAt(0).cloneRange();
+  const touched = [...document.querySelectorAll("#rows .own-words")].filter((span) => range.intersectsNode(span));
+  if (touched.length !== 1) return null;
+  const [own] = touched;
+  if (!own.contains(range.startContainer)) range.setStart(own, 0);
+  if (!own.contains(range.endContainer)) range.setEnd(own, own.childNodes.length);
+  const rest = new Range();
+  rest.selectNodeContents(own);
+  rest.setStart(range.endContainer, range.endOffset);
+  const words = range.toString().trim();
+  return words ? { item: own.closest("li"), words, followed_by: rest.toString() } : null;
 }
 
 /** `on` has choose, accept, decline, correct and remove. */
