@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
+from typing import Any
 
 from flask import Flask, g, render_template, request, url_for
 from msgspec import json
@@ -183,16 +184,20 @@ class _Site:
     ) -> _Page:
         """A session's page about someone or something, its photograph, and its way onward."""
         [chronicle], table_name = scope.chronicles, scope.table_name(identity)
-        here = partial(url_for, id=chronicle.session)
-        page = self._page(here(f"pages.{subject}", **{subject: id_of(table_name)}), file)
+
+        def address(endpoint: str, name: str) -> str:
+            values: dict[str, Any] = {"id": chronicle.session, subject: name}
+            return url_for(endpoint, **values)
+
+        page = self._page(address(f"pages.{subject}", id_of(table_name)), file)
         for name in (identity.name, *identity.names.get(chronicle.session, ())):
             for part in (id_of(name), segment(name)):
-                if not self._links.file_at(url := here(f"pages.{subject}", **{subject: part})):
+                if not self._links.file_at(url := address(f"pages.{subject}", part)):
                     self._links.add(url, file)
-        url = here(f"photographs.show_{subject}", **{subject: id_of(table_name)})
+        url = address(f"photographs.show_{subject}", id_of(table_name))
         self._picture(url, self._audience.portrait(scope, identity))
         if scope.replay and (campaign := self._campaign_of(scope.replay)):
-            url = here("crossings.leave", **{subject: scope.own_name(identity) or identity.name})
+            url = address("crossings.leave", scope.own_name(identity) or identity.name)
             self._cross(url, campaign, subject, **{subject: identity.name})
         return page
 
