@@ -19,6 +19,7 @@ class Anchor(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     public: str = ""
     private: str = ""
     quoted: tuple[str, ...] = ()  # those of its steps whose words it holds
+    paragraph: int | None = None  # which, from 0, if it is one of several in a long post
 
 
 class _Edit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

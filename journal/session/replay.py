@@ -46,7 +46,6 @@ class Replay(Struct, frozen=True):
     viewer: Viewer | None = None
     flagged: tuple[int, ...] = ()  # the numbers of the steps that have flags
     cut_short: str = ""  # the notice, if its session is damaged
-    cut: frozenset[str] = frozenset()  # the ids of the steps whose words `abridged` took out
 
     @classmethod
     def empty(cls, session: str, header: Header, revision: int = 0) -> "Replay":
@@ -193,7 +192,7 @@ class Replay(Struct, frozen=True):
         if all(map(is_, steps, self.steps)):
             return self
         header = replace(self.header, players=self._players_left(steps))
-        empty = replace(self.part(0, 0), header=header, tables=(header.empty_table(),), cut=cut)
+        empty = replace(self.part(0, 0), header=header, tables=(header.empty_table(),))
         return empty.extended(steps if game.has_seats else list(map(_seated, steps))).at(self.step)
 
     def _players_left(self, steps: Sequence[Step]) -> tuple[str, ...]:

@@ -29,7 +29,7 @@ from projections.campaign.chronicle import Chronicle
 from projections.campaign.opening import open_campaign
 from projections.indexes.search import Hit
 from projections.manuscript.editing import why_withheld
-from projections.manuscript.record import Record, holds
+from projections.manuscript.record import PARAGRAPH_BREAK, Record, holds
 from projections.publishing.compose import Subject
 
 T = TypeVar("T")
@@ -157,7 +157,8 @@ def shareable(archive: Archive, stream: ManuscriptStream) -> dict[int, m.Revised
             campaign = open_campaign(archive, stream.opened.of)
 
     def without_secrets() -> dict[int, m.Revised]:
-        record = Record(archive, campaign.titles if campaign else ())
+        chronicles = campaign.chronicles if campaign else ()
+        record = Record(archive, (c.session for c in chronicles if not c.entry["needs"]))
 
         def is_safe(edit: m.Edit) -> bool:
             return not (isinstance(edit, m.Reworded) and record.gives_away(edit.text))
@@ -215,39 +216,51 @@ def _retold(
 
 def _edited(replay: Replay, edits: Edits, record: Record) -> Replay:
     game, steps = replay.game, {step.id: step for step in replay.steps}
-    lose_words: set[str] = set()
     lose_line: set[str] = set()
-    new_words: dict[str, dict[str, str]] = defaultdict(dict)  # by step, and by passage
+    replaced: dict[str, dict[m.Anchor, str]] = defaultdict(dict)  # by step: what stands instead
     for edit, step in _edited_steps(edits, steps):
         at, is_message = edit.at, bool(game.kind_of(step))
         if is_heading(at) and (is_message or not step.line):
             continue  # the heading only borrows the key of what stands under it
         if isinstance(edit, m.Cut):
             if step.id in at.quoted:
-                lose_words.add(step.id)
+                replaced[step.id][at] = ""
             if _tells_only(at, step) and not is_message:
                 lose_line.add(step.id)
         elif step.id in at.quoted:
-            is_prose = role_of(at.keys[0]) == "prose"
-            if not is_prose and holds(edit.text, split_source(step.words)[0]):
-                continue
-            lose_words.add(step.id)
-            is_first = step.id == at.quoted[0]  # of those that the passage joins
-            is_cut = not edits.cut.keys().isdisjoint(at.keys)
-            if is_first and step.words and not is_cut and not why_withheld(edit, record):
-                new_words[step.id][at.keys[0]] = _as_said(edit.text, is_message)
-    if not (lose_words or lose_line):
+            if role_of(at.keys[0]) != "prose" and holds(edit.text, split_source(step.words)[0]):
+                continue  # only the book's own words around the players' have changed
+            # A passage that joins several steps gives its new words to the first.
+            is_shown = step.id == at.quoted[0] and edits.cut.keys().isdisjoint(at.keys)
+            is_shown = is_shown and bool(step.words) and not why_withheld(edit, record)
+            replaced[step.id][at] = _as_said(edit.text, is_message) if is_shown else ""
+    if not (replaced or lose_line):
         return replay
+    words = {id: _words_left(steps[id], passages, record) for id, passages in replaced.items()}
 
     def edited(step: Step) -> Step:
-        if step.id in new_words:
-            passages = sorted(new_words[step.id].items())
-            return _with_words(step, "\n\\\n".join(text for _, text in passages))
+        if words.get(step.id):
+            return _with_words(step, words[step.id])
         # Its events stay, since the table depends on them.
         return Step(step.id, "", step.words, step.events) if step.id in lose_line else step
 
-    abridged = replay.abridged(table_talk=True, cut=frozenset(lose_words - new_words.keys()))
+    wordless = frozenset(step_id for step_id, left in words.items() if not left)
+    abridged = replay.abridged(table_talk=True, cut=wordless)
     return abridged.revised(replay.revision, 0, [edited(step) for step in abridged.steps])
+
+
+def _words_left(step: Step, passages: Mapping[m.Anchor, str], record: Record) -> str:
+    """A long post keeps its other paragraphs, unless it has changed since they were counted."""
+    recorded = record.step(step.id, record.sessions)
+    is_as_counted = recorded is not None and recorded.public.words == step.words
+    if is_as_counted and all(
+        at.paragraph is not None and record.standing(at) == "unchanged" for at in passages
+    ):
+        new = {at.paragraph: text for at, text in passages.items()}
+        parts = [new.get(n, part) for n, part in enumerate(step.words.split(PARAGRAPH_BREAK))]
+    else:
+        parts = [passages[at] for at in sorted(passages, key=lambda at: at.keys)]
+    return PARAGRAPH_BREAK.join(filter(None, parts))
 
 
 def _edited_steps(

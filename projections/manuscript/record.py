@@ -16,6 +16,7 @@ from projections.story.document import Passage
 
 Standing = Literal["unchanged", "changed", "removed", "private"]
 
+PARAGRAPH_BREAK = "\n\\\n"  # within a step's words
 _PHRASE = 5  # words: fewer are shared by chance
 
 
@@ -71,7 +72,8 @@ class Record:
         sessions = tuple(dict.fromkeys([passage.session, *(each.session for each in steps)]))
         ids = tuple(step.whole.id for step in steps)
         quoted = tuple(step.whole.id for step in steps if quotes(passage, step.public))
-        return Anchor(passage.keys, sessions, ids, *_digests(steps), quoted)
+        paragraph = _paragraph(passage, steps[0].public) if len(steps) == 1 else None
+        return Anchor(passage.keys, sessions, ids, *_digests(steps), quoted, paragraph)
 
     def standing(self, anchor: Anchor) -> Standing:
         found = [self.step(each, anchor.sessions) for each in anchor.steps]
@@ -106,7 +108,7 @@ class Record:
 
     def _session(self, session_id: str) -> tuple[Replay, Replay, Mapping[str, int]]:
         if session_id not in self._read:
-            session = self._archive.session(session_id)
+            session = self._archive.session(session_id, salvage=True)
             with session.lock:
                 whole, public = session.latest, session.replay(None, SPECTATOR)
             numbers = {step.id: number for number, step in enumerate(whole.steps, 1)}
@@ -125,6 +127,15 @@ def quotes(passage: Passage, step: Step) -> bool:
         return False
     has_most = 2 * len(words.intersection(words_of(passage.text))) > len(words)
     return has_most or not _phrases(said).isdisjoint(_phrases(passage.text))
+
+
+def _paragraph(passage: Passage, step: Step) -> int | None:
+    """Which of a step's several paragraphs a passage is, if there is no doubt of it."""
+    parts = step.words.split(PARAGRAPH_BREAK)
+    if len(parts) == 1 or passage.kind != "prose" or len(passage.keys) > 1:
+        return None
+    held = [place for place, part in enumerate(parts) if holds(passage.text, part)]
+    return held[0] if len(held) == 1 else None
 
 
 def holds(text: str, said: str) -> bool:

@@ -207,6 +207,28 @@ def test_words_that_are_quoted_again_go_with_their_passage_unless_restored(books
     assert books[0].told().count("quince") == 1
 
 
+def test_a_long_post_is_published_with_the_paragraphs_that_were_left(api, archive):
+    post = (
+        "@Odo says: Fog came.\n  \\\n  A regrettable joke.\n  \\\n  The bell rang.\n  \\\n  Dawn."
+    )
+    path = api.imported(freeform("The post", 6, post))
+    Book(api, path).do("cut", "regrettable")
+    Book(api, REEDS).do("reword", "The bell", "**Odo:** The gong rang.")
+    reader = link(api, "reader", campaign="Reeds")
+    words = reader.get(f"{path}/steps").json[0]["words"]
+    assert re.findall(r"\w[^.]*", words) == ["Fog came", "The gong rang", "Dawn"]
+    move(archive, path, "Fog came.", "Dusk.\n  \\\n  Fog came.")
+    assert not re.search("regrettable|bell", reader.get(f"{path}/steps").text)
+
+
+def test_a_characters_book_follows_them_by_their_id(api, run, books):
+    run("role", "--campaign", "Reeds", "Odo", "player", "--of", "Isket")
+    Book(api, REEDS, "Isket").do("set", "dedication", "For Ann")
+    assert api.post(f"{REEDS}/renamings", {"old": "Isket", "new": "Vesna"}).status_code == 201
+    assert "For Ann" in Book(api, REEDS, "Vesna").told()
+    assert "For Ann" not in Book(api, REEDS, "Ida").told()
+
+
 def test_making_private_amends_the_record_once(api, ferry, books):
     once = {"Idempotency-Key": "once"}
     body = books[2].do("make private", "regrettable", headers=once)
