@@ -92,9 +92,6 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     # A session is a great many small objects with no cycles, which are not worth scanning often.
     gc.set_threshold(100_000)
-    # SQLite stores a long import in a thread of its own, which needs the interpreter often.
-    if "import" in sys.argv:
-        sys.setswitchinterval(0.0002)
     # Python's last collections would take a fifth of a short command's time, to no purpose.
     atexit.register(gc.freeze)
     # So that a command that is told to stop takes its unfinished files with it.

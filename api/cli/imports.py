@@ -54,6 +54,8 @@ def import_(
     """
     if dry_run and not reread:
         raise click.UsageError("--dry-run goes with --reread. To try an import, use “check”.")
+    # SQLite stores a long import in a thread of its own, which needs the interpreter often.
+    sys.setswitchinterval(0.0002)
     reports: list[Json] = []
     for name, read, options in brought(files, **choices):
         try:

@@ -111,7 +111,11 @@ def as_log(chat: Chat, options: ChatOptions) -> Log:
     part, *more = _parts(transcriber, options, _wanted(chat, options), None, mode, quietly)
     if more:
         raise TooLarge("this is too long for one session; cut it into several files")
-    entries = [entry_of(step, line) for line, step in enumerate(part.referee.steps, 1)]
+    game, steps = part.header.rules, enumerate(part.referee.steps, 1)
+    entries = [
+        entry_of(step, line)._replace(move=game.move_of(step), source=step.source)
+        for line, step in steps
+    ]
     return Log(part.header, Stamp(), entries, [], [], typed=False)
 
 

@@ -49,8 +49,10 @@ def read_chat(export: Export, found: Detected) -> Chat:
     chat.warnings += export.warnings
     if chat.ambiguous_date:
         chat.read_as = lambda order: read_chat(replace(export, dates=order, warnings=[]), found)
+    written = {message.speaker for message in chat.messages}
+    speakers = {name: normalize("NFC", name or "").strip() or None for name in written}
     for message in chat.messages:
-        message.speaker = normalize("NFC", message.speaker or "").strip() or None
+        message.speaker = speakers[message.speaker]
     if not chat.messages:
         raise malformed("this export holds no messages")
     return chat

@@ -52,4 +52,8 @@ def size_of(events: Iterable[Event]) -> int:
 
 def _size(line: str, words: str) -> int:
     indents = 2 * words.count("\n") if line else 0
-    return len((line + words).encode(errors="replace")) + indents + _AROUND_A_STEP
+    return _length(line) + _length(words) + indents + _AROUND_A_STEP
+
+
+def _length(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode("utf-8", "replace"))

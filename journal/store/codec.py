@@ -80,13 +80,14 @@ class Sealing:
         return len(self.records)
 
     def __iter__(self) -> Iterator[Numbered]:
-        stream, previous, self.size = self._stream, self._previous, 0
+        stream, previous, size = self._stream, self._previous, 0
         for version, record in enumerate(self.records, self._version + 1):
             record.hash = ""  # a write that shared a failed transaction is sealed again
+            head = f"{previous}\n{stream}\n{version}\n{record.data.topic}\n"
             body = encode(record)[:-1]
-            record.hash = previous = _hash(previous, stream, version, record.data.topic, body)
+            record.hash = previous = sha256(head.encode() + body).hexdigest()  # as `true_hash`
             state = b'%b,"hash":"%b"}' % (body, previous.encode())
-            self.size += len(state)
+            self.size = size = size + len(state)
             yield Numbered(stream, version, record, len(state), state)
 
 
@@ -99,9 +100,5 @@ def stored_hash(row: StoredEvent) -> str:
 
 
 def true_hash(row: StoredEvent, previous: str) -> str:
-    stream = str(row.originator_id)
-    return _hash(previous, stream, row.originator_version, row.topic, row.state[:-_SEAL])
-
-
-def _hash(previous: str, stream: str, version: int, topic: str, body: bytes) -> str:
-    return sha256(f"{previous}\n{stream}\n{version}\n{topic}\n".encode() + body).hexdigest()
+    head = f"{previous}\n{row.originator_id}\n{row.originator_version}\n{row.topic}\n"
+    return sha256(head.encode() + row.state[:-_SEAL]).hexdigest()

@@ -29,9 +29,11 @@ class SparingEventStore(EventStore[str]):
 def _chained(rows: Sequence[StoredEvent], events: Iterator[Numbered]) -> Iterator[Numbered]:
     """If they begin within a stream, the caller must compare the first with one that it has."""
     previous = ""
+    if rows and rows[0].originator_version > 1:
+        previous, rows = stored_hash(rows[0]), rows[1:]
+        yield next(events)
     for row, event in zip(rows, events, strict=True):
-        is_anchor = not previous and row.originator_version > 1
-        previous = stored_hash(row) if is_anchor else true_hash(row, previous)
+        previous = true_hash(row, previous)
         if previous != event.record.hash:
             raise Damaged(f"Event {row.originator_version} of {row.originator_id} was altered")
         yield event

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple
 
 from journal.engine.step import Step
 from journal.engine.table.state import Table
@@ -18,11 +17,8 @@ _LONGEST = 2000
 _PIECE = re.compile(rf".{{1,{_LONGEST}}}(?:\s|\Z)|.{{{_LONGEST}}}", re.DOTALL)
 
 
-class Passage(NamedTuple):
-    place: int
-    step_id: str | None
-    characters: str
-    text: str
+# A step's place, its id, the characters that it concerns, and its text or a piece of that.
+Passage = tuple[int, str | None, str, str]
 
 
 def affected(replay: Replay, numbers: range) -> range:
@@ -39,7 +35,7 @@ def passages(replay: Replay, places: Places, numbers: range) -> Iterator[Passage
     keys, header = places.of(numbers), replay.header
     if 0 in numbers:
         text = " · ".join(filter(None, [header.title, header.campaign, *header.players, header.gm]))
-        yield Passage(next(keys), None, "", text)
+        yield next(keys), None, "", text
     part, lens = replay.part(max(numbers.start - 1, 0), numbers.stop - 1), lens_of(replay)
     scenes: list[Scene] = lens.scenes(part)[::-1] if lens.scenes_are_shared else []
     casts: dict[str, str] = {}  # by line, while the table and the scene stay the same
@@ -56,7 +52,7 @@ def passages(replay: Replay, places: Places, numbers: range) -> Iterator[Passage
             cast = casts[step.line] = f" {' '.join(dict.fromkeys(map(id_of, names)))} "
         text = step.text.replace("\n  \\\n", "\n")
         for piece in [text] if 0 < len(text) <= _LONGEST else _PIECE.findall(text):
-            yield Passage(place, step.id, cast, piece)
+            yield place, step.id, cast, piece
 
 
 def _named_first(replay: Replay, step: Step, after: Table) -> list[str]:

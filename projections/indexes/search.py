@@ -168,21 +168,24 @@ class Search(StoredProjection[Session]):
         """Write only the rows of these steps that differ from the stored ones."""
         stored = Counter(self._stored(sql, replay.session, *places.around(numbers)))
         wanted = Counter(passages(replay, places, numbers))
-        wrong = {each.place for each in stored - wanted}
+        wrong = {place for place, *_ in stored - wanted}
         if wrong:
             statement = "DELETE FROM passages WHERE session = ? AND place = ?"
             sql.run_many(statement, ((replay.session, place) for place in wrong))
-        right = Counter({each: n for each, n in stored.items() if each.place not in wrong})
+        right = Counter({each: n for each, n in stored.items() if each[0] not in wrong})
         self._add(sql, replay.session, (wanted - right).elements())
 
     def _stored(self, sql: Sql, session_id: str, after: int, before: int) -> Iterator[Passage]:
         where = "session = ? AND place > ? AND place < ?"
-        statement = f"SELECT {', '.join(Passage._fields)} FROM passages WHERE {where}"
+        statement = f"SELECT place, step_id, characters, text FROM passages WHERE {where}"
         for row in sql.run(statement, session_id, after, before):
-            yield Passage(*(row[name] for name in Passage._fields))
+            yield row["place"], row["step_id"], row["characters"], row["text"]
 
     def _add(self, sql: Sql, session_id: str, new: Iterable[Passage]) -> None:
-        rows = ((session_id, *passage, spaced_words(passage.text)) for passage in new)
+        rows = (
+            (session_id, place, step_id, characters, text, spaced_words(text))
+            for place, step_id, characters, text in new
+        )
         self.database.add_passages(sql, rows)
 
 

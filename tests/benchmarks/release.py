@@ -13,12 +13,13 @@ from tests.benchmarks.bare import reading_and_writing
 from tests.benchmarks.chats import long_chat
 from tests.benchmarks.measuring import NewDatabase, Row, command, time_ratio
 
-_RELEASE = "7e23ea1"
+_RELEASE = "c3a38a4"
+_BEFORE_LAZY_LOADING = "7e23ea1"
 _ROOT = Path(__file__).parents[2]
 
 
 def starting(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
-    databases = {home: new_database() for home in _both_versions(folder)}
+    databases = {home: new_database() for home in _both_versions(folder, _BEFORE_LAZY_LOADING)}
     logs = list((folder / "source" / "examples").glob("*.md"))
     for home, database in databases.items():
         command("import", *logs, "--database", database, home=home)
@@ -28,11 +29,11 @@ def starting(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
             for _ in range(21)
         ]
         ours, theirs = map(statistics.median, zip(*runs, strict=True))
-        yield time_ratio(f"`tuonela {word}`, against {_RELEASE}", ours, theirs, 0.5)
+        yield time_ratio(f"`tuonela {word}`, against {_BEFORE_LAZY_LOADING}", ours, theirs, 0.5)
 
 
 def long_import(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
-    homes, chat = _both_versions(folder), long_chat(folder)
+    homes, chat = _both_versions(folder, _RELEASE), long_chat(folder)
     urls = [[new_database() for _ in homes] for _ in range(3)]
     runs = [
         [
@@ -48,20 +49,20 @@ def long_import(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
         f"Import and index 50,000 chat messages, against {_RELEASE}",
         f"{seconds:.1f} s ({seconds / then:.2f}×), {megabytes:.0f} MB",
         f"{then:.1f} s, {megabytes_then:.0f} MB",
-        "≤ 0.5×, 300 MB",
-        seconds / then <= 0.5 and megabytes <= 300,
+        "≤ 0.5×, no more memory",
+        seconds / then <= 0.5 and megabytes <= megabytes_then,
         f"{reading_and_writing(urls[0][0])[1]:.1f} s",
     )
 
 
-def _both_versions(folder: Path) -> tuple[Path, Path]:
+def _both_versions(folder: Path, commit: str) -> tuple[Path, Path]:
     """Where today's code is, and the release's, each compiled as an installation would be."""
     source, release = folder / "source", folder / "release"
     found = subprocess.run(
-        ["git", "archive", "--format=zip", _RELEASE], cwd=_ROOT, capture_output=True
+        ["git", "archive", "--format=zip", commit], cwd=_ROOT, capture_output=True
     )
     if found.returncode:
-        raise SystemExit(f"This needs a git clone whose history has {_RELEASE}.")
+        raise SystemExit(f"This needs a git clone whose history has {commit}.")
     zipfile.ZipFile(io.BytesIO(found.stdout)).extractall(source)
     # Its wheel has its own entry points, which hide today's.
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel"]

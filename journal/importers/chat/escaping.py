@@ -29,6 +29,8 @@ def storable(text: str) -> str:
 
 
 def as_words(text: str) -> str:
+    if not text:
+        return ""
     text = storable(text).strip()
     if "\n" not in text and text.strip("\u200b"):
         return _escaped(text)

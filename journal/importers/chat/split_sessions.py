@@ -71,9 +71,13 @@ class Part:
         return date.fromisoformat(played) if played else None
 
     def has_room(self, messages: Sequence[Numbered], size: int) -> bool:
-        names = {name for _, each in messages for name in each.names}
-        newcomers = sum(not self.referee.table.roster.find(name) for name in names)
-        steps = sum(1 + bool(m.scene) + len(m.rolls) + len(m.tallies) for _, m in messages)
+        names, steps = set[str | None](), len(messages)
+        for _, message in messages:
+            names.add(message.speaker)
+            if message.scene or message.rolls or message.tallies:
+                names.update(message.names)
+                steps += bool(message.scene) + len(message.rolls) + len(message.tallies)
+        newcomers = sum(not self.referee.table.roster.find(name) for name in names if name)
         return (
             self.steps + steps + 2 <= limits.STEPS
             and self.size + size <= limits.LOG_BYTES * 0.9
@@ -164,7 +168,7 @@ def evenings(
     evening: list[Numbered] = []
     for number, message in messages:
         time = transcriber.time(message)
-        if time and opens_an_evening(time, last, day):
+        if time and time.date() != day and opens_an_evening(time, last, day):
             yield opens, evening
             opens, day, evening = time.date(), time.date(), []
         evening.append((number, message))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -40,7 +41,7 @@ class Transcriber:
         self._decided: dict[Move, tuple[Table, Step]] = {}
         self._names: dict[tuple[str, str], str] = {}
         self._accounts: dict[str, list[tuple[str, str]]] = {}
-        written = {name for each in chat.messages for name in each.names}
+        written = {name for each in chat.messages for name in each.names} if rename else set()
         for old in rename:
             if fold(old) not in map(fold, written):
                 chat.warn(f"nobody in this export is called “{old}”{suggestion(old, written)}")
@@ -55,7 +56,7 @@ class Transcriber:
         """Where a step came from. A note's paragraph has no place that would outlast an edit."""
         if self.chat.is_document and message.timecode is None:
             return None
-        author = message.speaker or message.account or None
+        author = message.speaker or message.account
         time = self.time(message) if message.timecode is None else message.timecode
         poster = None if by == author else author
         source = source_of(
@@ -96,7 +97,7 @@ class Transcriber:
         if kind is Kind.CARD:
             yield m.Show(card_name(message.card), by=speaker, private=private), message.text
         elif message.text.strip() or not (message.rolls or message.scene or message.tallies):
-            yield m.Speak(MANNERS.get(kind, "notes"), by=speaker, private=private), message.text
+            yield _speech(kind, speaker, private), message.text
         for roll in message.rolls:
             roll = self._fitted(roll)
             by = self.name(roll.by, roll.account) if roll.by else speaker
@@ -133,6 +134,11 @@ class Transcriber:
                 name += f" ({len(namesakes)})" * (len(namesakes) > 1)
             self._names[written, account] = name
         return name
+
+
+@lru_cache(maxsize=1024)
+def _speech(kind: Kind, speaker: str, private: bool) -> Move:
+    return m.Speak(MANNERS.get(kind, "notes"), by=speaker, private=private)
 
 
 def described(roll: Roll) -> str:

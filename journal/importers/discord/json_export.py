@@ -1,6 +1,7 @@
 """DiscordChatExporter's JSON."""
 
 from datetime import datetime
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -20,15 +21,17 @@ SPOKEN = {"Default", "Reply", "0", "19", "20", "21", "23"}
 _PRIVATE_CHANNELS = ("DirectTextChat", "DirectGroupTextChat", "GuildPrivateThread")
 
 
-class _User(Struct, rename="camel"):
+class _User(Struct, rename="camel", frozen=True, gc=False):
     id: str = ""
     name: str = ""
     nickname: str | None = None
     discriminator: str | int | None = None
     is_bot: bool = False
 
-    def read(self) -> User:
-        return User(self.nickname or self.name, self.id, str(self.discriminator or ""), self.is_bot)
+
+@lru_cache(maxsize=1024)
+def _user(user: _User) -> User:
+    return User(user.nickname or user.name, user.id, str(user.discriminator or ""), user.is_bot)
 
 
 class _Named(Struct, rename="camel"):
@@ -85,19 +88,19 @@ class _Link(Struct, rename="camel"):
     user: _User | None = None
 
 
-class _Post(Struct, rename="camel"):
+class _Post(Struct, rename="camel", gc=False):
     id: str = ""
     type: str | int = "Default"
     timestamp: str = ""
     timestamp_edited: str | None = None
     content: str | None = None
     author: _User | None = None
-    attachments: list[_Named] = []
-    embeds: list[JsonEmbed] = []
+    attachments: tuple[_Named, ...] = ()
+    embeds: tuple[JsonEmbed, ...] = ()
     poll: JsonPoll | None = None
-    stickers: list[_Named] = []
-    reactions: list[_Named] = []
-    mentions: list[_User] = []
+    stickers: tuple[_Named, ...] = ()
+    reactions: tuple[_Named, ...] = ()
+    mentions: tuple[_User, ...] = ()
     reference: _Link | None = None
     interaction: _Link | None = None
     forwarded_message: "_Post | None" = None
@@ -151,18 +154,21 @@ def _asker(post: _Post, authors: dict[str, _User | None]) -> _User | None:
 
 
 def _post(post: _Post, time: datetime | None = None, asker: _User | None = None) -> Post:
-    return Post(
-        post.id,
-        time,
-        (post.author or _User()).read(),
-        post.content or "",
-        [shown.read() for shown in (*post.embeds, post.poll) if shown],
-        [each.file_name or each.name or "" for each in post.attachments + post.stickers],
-        [each.read() for each in post.mentions],
-        asker.read() if asker else None,
-        _post(post.forwarded_message) if post.forwarded_message else None,
-        # A thread starts with an empty pointer to the post that it grew from.
-        is_notice=str(post.type) not in SPOKEN or (str(post.type) == "21" and not post.content),
-        reactions=len(post.reactions),
-        edited=edit_time(post.timestamp_edited),
-    )
+    kind = str(post.type)
+    read = Post(post.id, time, _user(post.author or _User()), post.content or "")
+    # A thread starts with an empty pointer to the post that it grew from.
+    read.is_notice = kind not in SPOKEN or (kind == "21" and not post.content)
+    read.reactions = len(post.reactions)
+    if post.embeds or post.poll:
+        read.embeds = [shown.read() for shown in (*post.embeds, post.poll) if shown]
+    if files := post.attachments + post.stickers:
+        read.files = [file.file_name or file.name or "" for file in files]
+    if post.mentions:
+        read.mentions = list(map(_user, post.mentions))
+    if asker:
+        read.asker = _user(asker)
+    if post.forwarded_message:
+        read.forwarded = _post(post.forwarded_message)
+    if post.timestamp_edited:
+        read.edited = edit_time(post.timestamp_edited)
+    return read

@@ -11,7 +11,7 @@ from journal.importers.chat.message import Chat, Message, malformed
 from journal.importers.discord import avrae, dice_maiden
 from journal.importers.discord.authors import Authors
 from journal.importers.discord.posts import Post, attached
-from journal.importers.discord.words import LINK, aside, for_the_book, readable
+from journal.importers.discord.words import LINK, aside, for_the_book, is_plain, readable
 from journal.logfile import asides
 
 # The exporter's own words, by which a format without types shows a notice.
@@ -103,7 +103,7 @@ def add_posts(chat: Chat, posts: Sequence[Post], lacks: str = _NO_POLLS) -> None
             thread=post.thread,
             edited=post.edited,
         )
-        if result := _poll_result(post):
+        if post.embeds and (result := _poll_result(post)):
             post.content, post.embeds, post.is_notice = result, [], True
         if post.is_notice or _NOTICE.fullmatch(post.content):
             message.kind, message.text = Kind.BOOKKEEPING, readable("\n".join(post.parts()), names)
@@ -114,12 +114,12 @@ def add_posts(chat: Chat, posts: Sequence[Post], lacks: str = _NO_POLLS) -> None
             _from_a_person(message, post, names, earlier, chat)
             message.bot = message.kind is Kind.CARD and authors.is_webhook(post.author)
         chat.messages.append(message)
-        chat.left_out["reactions"] += post.reactions
+    chat.left_out["reactions"] += sum([post.reactions for post in filled])
 
 
 def _without_empty(posts: Sequence[Post], authors: Authors, chat: Chat, lacks: str) -> list[Post]:
     """A person's empty post is not stored, so that a better export can still bring its words."""
-    filled = [post for post in posts if post.is_notice or any(post.parts())]
+    filled = [post for post in posts if post.content or post.is_notice or any(post.parts())]
     if len(filled) == len(posts):
         return filled
     by_people = [
@@ -188,6 +188,13 @@ def _quote_in(content: str, earlier: set[str]) -> re.Match[str] | None:
 def _from_a_person(
     message: Message, post: Post, names: dict[str, str], earlier: set[str], chat: Chat
 ) -> None:
+    content = post.content.strip()
+    if content and not (post.embeds or post.forwarded or post.files) and is_plain(content):
+        earlier.add(content)
+        message.text = content
+        if _OUT_OF_CHARACTER.match(content):
+            message.kind = Kind.TABLE_TALK
+        return
     content = readable(post.content, names).strip()
     quote = _quote_in(content, earlier)
     earlier.add(content)

@@ -12,7 +12,7 @@ from journal.importers.parsing.timestamps import instant
 FORWARDED = "((forwarded))"
 
 
-class User(Struct, frozen=True):
+class User(Struct, frozen=True, gc=False, cache_hash=True):
     """`number` is the 1234 of `name#1234`. `automated` is Discord's BOT tag, if the file says."""
 
     name: str

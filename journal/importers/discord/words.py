@@ -47,6 +47,11 @@ def aside(text: str) -> str:
     return "\n".join(f"(({line}))" for line in lines if line)
 
 
+def is_plain(text: str) -> bool:
+    """Whether it has no code, mark or aside, as most posts have not."""
+    return not _ANY_MARK.search(text) and "((" not in text
+
+
 def for_the_book(text: str, mentioned: Iterable[str]) -> str:
     if not _ANY_MARK.search(text):
         return text.strip()
