@@ -174,6 +174,10 @@ class Lens(Generic[T]):
         """For each step from `first` to the replay's: more about characters, for `table.html`."""
         return repeat({}, replay.step + 1 - first)
 
+    def keeps_scene_starts(self, before: Replay, after: Replay, index: int) -> bool:
+        """Whether the change to one step is sure to leave each scene's start and title alone."""
+        return False
+
     def step_style(self, step: Step) -> str:
         """CSS classes for a step in the replay."""
         return ""

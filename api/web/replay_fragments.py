@@ -1,6 +1,8 @@
 """The two halves of a replay as HTML: the table at a step, and the steps of the story."""
 
 from collections import defaultdict
+from itertools import compress, count
+from operator import is_not
 
 from flask import get_template_attribute
 
@@ -22,12 +24,19 @@ Marks = set[tuple[str, str | None]]  # a subject's id, and one of its fields or 
 def scene_starts(replay: Replay) -> dict[int, str]:
     """Each scene's title, by its first step. Everyone watching asks for this at once."""
 
-    def starts() -> dict[int, str]:
-        whole = replay.at(len(replay.steps))
-        return {scene.step: scene.title for scene in lens_of(whole).scenes(whole)}
+    views, key = services().archive.views, ("scene starts", replay.session, replay.viewer)
 
-    key = "scene starts", replay.session, replay.revision, replay.viewer
-    return services().archive.views.get(key, replay.steps, starts, len(replay.steps))
+    def starts() -> tuple[Replay, dict[int, str]]:
+        whole, lens = replay.at(len(replay.steps)), lens_of(replay)
+        # A mark seldom moves a scene, and a long chat's scenes are slow to find.
+        last, titles = views.latest(key) or (None, {})
+        if last and (last.header, len(last.steps)) == (whole.header, len(whole.steps)):
+            changed = compress(count(), map(is_not, last.steps, whole.steps))
+            if all(lens.keeps_scene_starts(last, whole, index) for index in changed):
+                return whole, titles
+        return whole, {scene.step: scene.title for scene in lens.scenes(whole)}
+
+    return views.get(key, replay.steps, starts, len(replay.steps))[1]
 
 
 def table(session: Session, replay: Replay) -> str:

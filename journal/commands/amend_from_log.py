@@ -9,8 +9,9 @@ from journal.logfile.alignment import align, is_rewording
 from journal.logfile.entries import Entry
 from journal.logfile.header import Edition, Header
 from journal.logfile.reader import Log
+from journal.logfile.setting_aside import is_gap
 from journal.session.aggregate import Session
-from journal.session.purged import is_gap, predates_a_purge, purged_steps
+from journal.session.purged import predates_a_purge, purged_steps
 from journal.session.replay import Replay
 
 

@@ -221,3 +221,21 @@ def test_any_marks_leave_a_sound_log_and_hide_what_they_should(database, seed):
             assert_sound(archive, session)
             seen = " ".join(texts(archive, session, "spectator"))
             assert not [word for word in (*secrets, "gm", "Duke") if word in seen]
+
+
+def test_a_spectators_scenes_follow_every_mark(archive):
+    dice, threads = random.Random(1), ["", ' in "1 Jetty"', ' in "2 Mill"']
+    steps = [
+        f"@table frames: Scene {n}"
+        if n % 9 == 8
+        else f"@Orla says: word <!-- from discord m{n}{dice.choice(threads)} -->"
+        for n in range(26)
+    ]
+    session = archive.import_log("---\ntitle: T\ngame: freeform\n---\n" + "\n".join(steps)).session
+    api = Caller.owning(archive)
+    for _ in range(60):
+        step = dice.choice([n for n in range(1, 27) if n % 9])
+        archive.mark(session, step, dice.choice(["private", "public", "table talk", "action"]))
+        pulse = api.client.get(f"/sessions/{session}/pulse?as=spectator", headers=api.headers)
+        scenes = api.get(f"/sessions/{session}/timeline?as=spectator").json
+        assert dict(pulse.json["scenes"]) == {scene["step"]: scene["title"] for scene in scenes}

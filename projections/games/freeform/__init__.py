@@ -37,6 +37,7 @@ class FreeformLens(Lens[FreeformTable]):
     change = staticmethod(changes.change)
     caption = staticmethod(captions.caption)
     lately = staticmethod(company.lately)
+    keeps_scene_starts = staticmethod(scenes.keeps_scene_starts)
     scenes = staticmethod(scenes.scenes)
     story = staticmethod(story.tell)
     bystanders = staticmethod(deeds.bystanders)

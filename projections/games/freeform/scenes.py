@@ -41,6 +41,28 @@ def with_stretches(replay: Replay) -> Iterator[tuple[Scene, Stretch]]:
         yield scene, stretch
 
 
+def keeps_scene_starts(before: Replay, after: Replay, index: int) -> bool:
+    """So it is for a message that is marked or hidden, if an earlier one is in the same scene."""
+    versions = [step for step in (before.steps[index], after.steps[index]) if not _is_blank(step)]
+    threads = {step.thread for step in versions}
+    if len(threads) != 1 or not all(map(kind_of, versions)):
+        return False
+    [thread] = threads
+    for earlier in range(index - 1, -1, -1):
+        step = after.steps[earlier]
+        if _is_blank(step):
+            continue
+        if not kind_of(step):
+            break
+        if (step.thread and step.thread.id) == (thread and thread.id):
+            return step.thread == thread and step is before.steps[earlier]
+    return False
+
+
+def _is_blank(step: Step) -> bool:
+    return not (step.text or step.events)
+
+
 def _by_thread(replay: Replay) -> list[tuple[ChatThread | None, Stretch]]:
     """Steps are stored in order of time, so each thread is gathered where it began.
 
