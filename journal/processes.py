@@ -12,7 +12,7 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from threading import RLock, Thread
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from journal.errors import Stopped
 
@@ -37,6 +37,7 @@ class Worker:
         self._prepare = prepare
         self._lock = RLock()
         self._executor: Any = None
+        self._pipe: Connection  # made with each executor
 
     def __enter__(self) -> Self:
         return self
@@ -63,7 +64,7 @@ class Worker:
             self.stop()
             raise
         try:
-            return future.result()
+            return cast(T, future.result())
         except (BrokenExecutor, MemoryError) as error:
             logging.getLogger("tuonela").error("A worker died at its job: %s", error)
             self.stop()

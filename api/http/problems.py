@@ -60,9 +60,10 @@ def describe(error: Exception) -> dict[str, Any]:
         detail = "This is a fault in Tuonela."
     title = HTTP_STATUS_CODES[status]
     body = {"type": "about:blank", "title": title, "status": status, "detail": detail}
-    advice = error.advice if isinstance(error, errors.TuonelaError) else None
-    if advice := advice or (problems[0].advice if problems and len(problems) == 1 else None):
-        body["advice"] = advice
+    if isinstance(error, errors.TuonelaError) and error.advice:
+        body["advice"] = error.advice
+    elif problems and len(problems) == 1 and problems[0].advice:  # its message is in the detail
+        body["advice"] = problems[0].advice
     if isinstance(error, errors.Refused) and error.warnings:
         body["warnings"] = error.warnings
     return body if problems is None else body | {"errors": problems}

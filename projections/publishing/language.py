@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, Literal, NamedTuple
 from unicodedata import bidirectional
@@ -47,8 +48,10 @@ def language_of(paragraphs: Sequence[str], declared: str | None = None) -> Langu
         return Language(declared, "rtl" if is_rtl else "ltr")
     text = " ".join(text for text in paragraphs if direction_of(text) == direction)
     votes = Counter[str]()
-    for sample in textwrap.wrap(text, _SAMPLE):
-        votes[_identifier().classify(sample)[0]] += len(sample)
+    # The model is unpacked through a temporary file. A full disk costs the guess, but not the book.
+    with suppress(OSError):
+        for sample in textwrap.wrap(text, _SAMPLE):
+            votes[_identifier().classify(sample)[0]] += len(sample)
     for tag, count in votes.most_common(1):
         if 2 * count > votes.total() and tag != "zxx":  # which is its code for no language
             return Language(tag, direction)

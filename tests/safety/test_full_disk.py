@@ -11,6 +11,7 @@ from journal import Archive, DiskFull
 from projections import open_campaign
 from projections.indexes import upkeep
 from projections.indexes.follower import behind
+from tests.support.server import Server
 from tests.support.web import OWNER, Caller
 
 pytestmark = pytest.mark.slow
@@ -90,3 +91,16 @@ def test_reading_goes_on_and_writing_resumes(database, run, caplog):
         assert "Ford" in api.get("/campaigns/Crossings/book").text
         assert api.post(f"/sessions/{ferry}/moves", {"text": "Kept."}).status_code == 201
         assert len(api.get("/search", q="heron").json) == 1
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+def test_a_new_worker_makes_a_book_with_no_room_for_any_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    with Archive(database := str(tmp_path / "archive.db")) as archive:
+        archive.import_log(LOG.format("Ferry"))
+        upkeep.catch_up(archive)
+    with Server(database) as server:
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1000, 1000))
+        path = "/campaigns/Crossings/book?format=html&job=mine"
+        book = server.request("GET", path, {"Prefer": "respond-async"})
+    assert (book.status_code, "Who is at the Ferry?" in book.text) == (200, True)
