@@ -28,6 +28,7 @@ WORDING = {
         "tuonela amend {session} FILE --reason TEXT --dry-run"
     ),
     "reinstate": "“tuonela reinstate {session}” brings it back",
+    "reread": "tuonela import FILE --reread",
     "review": "All of it is private until you have read it through and run “tuonela review”",
     "review_added": "If readers may see it, run “tuonela review SESSION”",
     "stale_copy": (

@@ -8,6 +8,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from journal.advice import advise
 from journal.engine.names import fold
 from journal.engine.source import split_source, without_details
 from journal.engine.step import Step
@@ -140,27 +141,21 @@ def differs_in_dates_alone(session: Session, new: Replay) -> bool:
 
 
 def read_otherwise_warning(session: Session) -> Problem:
-    return Problem(
-        None,
-        "LOG",
+    cause = (
         f"these words are already in “{session.latest.header.title}”, which was read in another "
-        "way. To take this reading: tuonela import FILE --reread",
+        "way. To take this reading:"
     )
+    return Problem.advising(None, "LOG", cause, advise("reread"))
 
 
 def warning(session: Session, *, typed: bool) -> Problem:
-    how = (
-        f"tuonela amend {session.id} FILE --reason TEXT"
-        if typed
-        else "tuonela import FILE --reread"
-    )
-    return Problem(
-        None,
-        "LOG",
+    advice = advise("amend_instead", session=session.id) if typed else advise("reread")
+    message = (
         f"this looks like an edited copy of “{session.latest.header.title}”, and importing it "
-        f"makes a second session. To correct the first instead: {how} (and withdraw the second, "
-        "if it was made)",
+        f"makes a second session. To correct the first instead: {advice.text} (and withdraw the "
+        "second, if it was made)"
     )
+    return Problem(None, "LOG", message, advice=advice)
 
 
 def _comparable(sessions: Sessions, new: Replay, within: str | None) -> Iterator[Session]:

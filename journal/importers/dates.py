@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 
+from journal.advice import advise
 from journal.commands.edited_copies import differs_in_dates_alone
 from journal.commands.import_log import play
 from journal.engine.table.events import EveningBegan
-from journal.errors import Damaged, NotFound, Problem
+from journal.errors import Damaged, NotFound, Problem, Refused
 from journal.importers.chat.already_imported import Overlap, time_of
-from journal.importers.chat.message import Chat, DateOrder, malformed
+from journal.importers.chat.message import Chat, DateOrder
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.provenance import key_of
 from journal.importers.chat.split_sessions import DATE_ORDER
@@ -19,7 +20,7 @@ from journal.session.aggregate import Session
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 
-_CHOICE = "--dates dmy (day first) or --dates mdy (month first)"
+_CHOOSE = advise("choose_dates")
 
 
 def by_neighbours(chat: Chat, shown: Iterable[tuple[str, DateOrder | None]]) -> Chat:
@@ -36,10 +37,8 @@ def by_archive(sessions: Sessions | None, chat: Chat, options: ChatOptions) -> C
         order = None if chat.is_document else _order_of_stored_messages(sessions, chat, options)
         chat = _read_as(chat, order or agreed(_orders_in_campaign(sessions, chat, options)))
     if chat.ambiguous_date and not chat.is_document:
-        raise malformed(
-            f"the date “{chat.ambiguous_date}” is ambiguous, and nothing else settles it. "
-            f"Import it with {_CHOICE}"
-        )
+        cause = f"the date “{chat.ambiguous_date}” is ambiguous, and nothing else settles it;"
+        raise Refused([Problem.advising(None, "CHAT", cause, _CHOOSE)])
     return chat
 
 
@@ -47,11 +46,8 @@ def left_undated(chat: Chat, stored: list[Replay]) -> list[Problem]:
     """A warning, unless the note is stored with a date already."""
     if not chat.ambiguous_date or any(replay.header.played for replay in stored):
         return []
-    message = (
-        f"the date “{chat.ambiguous_date}” is ambiguous, so this is left undated. "
-        f"To date it, import it with {_CHOICE}"
-    )
-    return [Problem(None, "CHAT", message)]
+    cause = f"the date “{chat.ambiguous_date}” is ambiguous, so this is left undated. To date it,"
+    return [Problem.advising(None, "CHAT", cause, _CHOOSE)]
 
 
 def why_not_redated(session: Session, log: Log, options: ChatOptions) -> str | None:
@@ -62,7 +58,7 @@ def why_not_redated(session: Session, log: Log, options: ChatOptions) -> str | N
     if header.played and not options.dates:
         return (
             f"“{header.title}” is dated {header.played}, but this reads as {day}. "
-            f"To change that, import it with {_CHOICE}"
+            f"To change that, {_CHOOSE.text}"
         )
     return None
 

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from journal import limits
+from journal.advice import advise
 from journal.engine.chance import Chance, NoChance
 from journal.engine.decider import Breach, Event, Meaningless, Move, Reminder
 from journal.engine.game import Game
@@ -26,13 +27,6 @@ from journal.logfile.entries import Entry
 from journal.logfile.reader import Log
 from journal.session.step_ids import id_after
 
-AS_PLAYED = (
-    "If the table really played it this way, record it as played (--as-played, or "
-    "?as_played=true): a broken rule is then kept, and flagged."
-)
-_NOT_EVEN_AS_PLAYED = (
-    "--as-played keeps broken rules, but a line that cannot be read must be mended."
-)
 _MUST_BE_READABLE = " A line that cannot be read must be mended, and may cause later problems."
 _KEPT_PRIVATE = (
     "this may give away a secret, so its text is kept private. If it is a move, give it a line "
@@ -120,10 +114,12 @@ class Referee:
         """Raise `Refused` unless the steps can be stored."""
         problems = self.errors + ([] if as_played else self.breaches)
         if problems:
-            hint = AS_PLAYED + _MUST_BE_READABLE * bool(self.errors)
-            hint = hint if self.breaches else _NOT_EVEN_AS_PLAYED
             in_order = sorted(problems, key=lambda problem: problem.line or 0)
-            raise Refused(in_order, "" if as_played else hint, self.warnings)
+            if as_played:
+                raise Refused(in_order, "", self.warnings)
+            advice = advise("as_played" if self.breaches else "mend_line")
+            more = _MUST_BE_READABLE if self.breaches and self.errors else ""
+            raise Refused(in_order, advice.text + more, self.warnings).with_advice(advice)
 
     def _new_id(self) -> str:
         if not self._spare_ids:  # asking the system for each would slow a long import

@@ -16,6 +16,7 @@ const WORDING = {
   name_users: () => `Rename them ${OPTIONS}, or import the world's folder, which has their names`,
   preview_amendment: () => "If you have not corrected it, amend its session from this log",
   reinstate: () => "“Reinstate”, under “More” on its page, brings it back",
+  reread: () => "choose “Read it again with today's reader”",
   review: () => `All of it is private until you have read it through and chosen ${REVIEW}`,
   review_added: () => `If readers may see it, choose ${REVIEW}`,
   stale_copy: () => "Your draft is kept.",
