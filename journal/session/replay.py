@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
-from operator import is_
+from operator import attrgetter, eq, is_
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -25,6 +25,8 @@ from journal.logfile.header import Edition, Header
 from journal.session.redaction import Viewer, redact_all, without_table_talk, without_words
 
 Item = TypeVar("Item")
+
+_events = attrgetter("events")
 
 
 class Moment(NamedTuple):
@@ -177,6 +179,10 @@ class Replay(Struct, frozen=True):
             so_far = replace(Replay.empty(self.session, header, self.revision), viewer=viewer)
         seen = len(so_far.steps)
         steps = list(redact_all(self.game, self.steps[seen:], self.tables[seen:], viewer))
+        # Where nothing that happened was hidden, the viewer's tables are the true ones.
+        is_open = seen == 0 or so_far.tables[-1] is self.tables[seen]
+        if is_open and all(map(eq, map(_events, steps), map(_events, self.steps[seen:]))):
+            return so_far.extended(steps, self.tables[seen + 1 :]).at(self.step)
         return so_far.extended(steps).at(self.step)
 
     def abridged(self, *, table_talk: bool, cut: frozenset[str] = frozenset()) -> "Replay":

@@ -14,6 +14,7 @@ from journal.session.log_export import export
 from journal.session.next_move import typed_entry
 from tests.support.chats import discord_export
 from tests.support.examples import NAMES, example
+from tests.support.web import Caller
 
 HOSTILE = [
     *("", "?", " ", "table", "The Table", "GM", "The GM", "nobody", "roll", "draw", "fate", "a"),
@@ -104,10 +105,25 @@ CUES = {
 
 
 @pytest.mark.parametrize("name", CUES)
-def test_a_cue_keeps_its_start_and_end(run, tmp_path, name):
+def test_a_cue_keeps_its_start_and_end(run, archive, tmp_path, name):
     (tmp_path / name).write_text(CUES[name])
     session = run("import", tmp_path / name).stdout.strip()
     log = run("export", session).stdout
     assert "at 1:00:04.123 until 1:00:06.007 -->" in log
     source = check(log).replay.steps[-1].source
     assert (source.at, source.start, source.end) == ("1:00:04", 3604.123, 3606.007)
+    run("backup", "all.zip")
+    run("restore", "all.zip", "--database", "restored.db")
+    assert run("export", session, "--database", "restored.db").stdout == log
+    shown = Caller.owning(archive).get(f"/sessions/{session}/steps").json[-1]["source"]
+    assert (shown["start"], shown["end"]) == (3604.123, 3606.007)
+
+
+def test_a_transcript_that_was_stored_without_exact_times_is_known_again(run, tmp_path):
+    (tmp_path / "a.vtt").write_text(CUES["a.vtt"])
+    log = "---\ntitle: a\ngame: freeform\n---\n@Noor says: The rope hangs slack."
+    stored = run("import", "-", input=f"{log} <!-- from transcript 3604.123 at 1:00:04 -->").stdout
+    again = run("import", "a.vtt")
+    assert (again.stdout, "warning" in again.stderr) == (stored, False)
+    run("import", "a.vtt", "--reread")
+    assert "until 1:00:06.007" in run("export", stored.strip()).stdout

@@ -4,11 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
+from eventsourcing.persistence import StoredEvent
 
 from journal import Archive, Refused, Unavailable, export
 from journal.commands.conditions import Conditions
 from journal.commands.record import record
 from journal.errors import Stale
+from journal.store.database import Overtaken
+from projections import catalogue, search
 
 ROLL = "@Harold checks frail 4"
 
@@ -152,6 +155,18 @@ def test_a_write_whose_answer_was_lost_is_safe_to_repeat(archive, live, monkeypa
         archive.record(live, ROLL, key="roll")
     assert archive.record(live, ROLL, key="roll").repeated
     assert archive.replay(live).step == before + 1
+
+
+def test_a_long_commit_leaves_the_guards_and_skips_no_later_stream(archive, sql, tower_block):
+    log = "---\ntitle: Long\ngame: freeform\n---\n" + "@Odo says: Eel\n" * 2_600
+    session = archive.import_log(log).session
+    archive.import_log(tower_block)
+    archive.record(session, "@Odo says: Heron")
+    assert len(catalogue(archive)) == 2
+    assert [hit["step"] for hit in search(archive, "heron")] == [2_601]
+    with pytest.raises(Overtaken), archive.database.appending():
+        archive.database.recorder.insert_events([StoredEvent(session, 9_999, "x", b"{}")])
+    assert len(contents(sql)[0]) > 5_200
 
 
 def test_an_import_that_is_sent_in_parts_is_stored_whole_or_not_at_all(archive, sql, monkeypatch):
