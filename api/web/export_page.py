@@ -28,7 +28,6 @@ from projections.publishing.build import PAPERS, told
 from projections.publishing.compose import telling
 from projections.publishing.forecast import forecast
 from projections.publishing.formats import FORMATS
-from projections.session.views import find_character
 
 blueprint = Blueprint("export", __name__)
 blueprint.before_request(authenticate)
@@ -60,11 +59,12 @@ def _needs_verdict() -> bool:
 def of_session(id: str) -> str | Response:
     _, replay = viewed(id)
     wanted = request.args.get("character")
-    seat = find_character(replay, wanted)[0] if wanted else None
+    who = access().scope(replay).character(wanted) if wanted else None
     scenes = [each["title"] for each in projections.timeline(replay)]
     view = {k: request.args[k] for k in ("as", "for", "revision", "step") if request.args.get(k)}
-    name, reopen = seat.name if seat else None, partial(_replay, id, query(PageView))
-    return _page(replay, reopen, name, replay=replay, seat=seat, scenes=scenes, view=view)
+    reopen = partial(_replay, id, query(PageView))
+    values = {"character_id": who and who.id, "scenes": scenes, "view": view}
+    return _page(replay, reopen, who.name if who else None, replay=replay, **values)
 
 
 def _replay(id: str, view: dict[str, Any]) -> Replay:
@@ -146,5 +146,7 @@ def _address(subject: Replay | Campaign, character: str | None, chosen: dict[str
         return within("books.campaign_book", **values)
     values["step"] = request.args.get("step") or None
     if character:
-        return here("books.narrative", character=find_character(subject, character)[0].id, **values)
+        return here(
+            "books.narrative", character=access().scope(subject).character(character).id, **values
+        )
     return here("books.session_book", **values)

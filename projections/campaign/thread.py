@@ -28,9 +28,14 @@ class Thread:
         names |= {name.title() for name in names if name.isupper() and len(name) > _INITIALS}
         self._named = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
         self._words = [words_of(name) for name in names]
-        cast = campaign.identities.all("character")
+        speakers = {member for member in campaign.identities.all("character") if member.names}
         # Nobody has to name the only character of a solo game.
-        self._is_solo = cast == [who] and not any(each.seated for each in campaign.chronicles)
+        is_alone = (
+            bool(who.sessions)
+            and speakers <= {who, who.player}
+            and not (who.player and who.player.characters[1:])
+        )
+        self._is_solo = is_alone and not any(each.seated for each in campaign.chronicles)
         self._scenes = {
             fold_thing(scene.title)
             for each in self.own
@@ -51,9 +56,8 @@ class Thread:
 
     def takes_part(self, chronicle: Chronicle) -> bool:
         """Under a name of their own, or through their player."""
-        is_played = chronicle.session in self.who.sessions and not self.who.names.get(
-            chronicle.session
-        )
+        played_by, session = self._campaign.identities.played_by, chronicle.session
+        is_played = any(self.who in played_by(session, own["name"]) for own in chronicle.characters)
         return is_played or bool(self.names_in(chronicle))
 
     def chronicles(self) -> list[Chronicle]:

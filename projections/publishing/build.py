@@ -53,9 +53,9 @@ def book(
 ) -> RenderedBook:
     """The book of a replay, of several, or of a campaign: one character's story, or everyone's.
 
-    `last` keeps only so many evenings. Passages link to their steps on
-    `server`, if there is one. `print` makes the PDF that a print shop asks for. With `alone`,
-    a session's book takes no name or picture from the other sessions of its campaign.
+    `last` keeps only so many evenings. Passages link to their steps on `server`, if there is one.
+    `print` makes the PDF that a print shop asks for. With `alone`, a session's book takes no name
+    or picture from the other sessions of its campaign.
     """
     check_choice("format", format, FORMATS)
     check_choice("paper", paper, PAPERS)

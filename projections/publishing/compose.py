@@ -21,7 +21,6 @@ from projections.campaign.story import ToldSession, is_a_title, tell
 from projections.games import lens_of
 from projections.model.scene import Order
 from projections.publishing.formats import markdown
-from projections.session.views import find_character
 from projections.story.document import Book, Member, Telling
 from projections.story.illustrating import place_the_rest
 
@@ -108,10 +107,10 @@ def _public_scope(archive: Archive | None, subject: Subject, *, alone: bool) -> 
         return open_scope(archive, _public(subject), alone=alone)
     if isinstance(subject, Campaign):
         subject.require_whole()
-        if subject.is_session:
-            return _public_scope(archive, _replay(archive, subject.chronicles[0]), alone=alone)
         if all(chronicle.public for chronicle in subject.chronicles):
             return subject
+        if subject.is_session:
+            return _public_scope(archive, _replay(archive, subject.chronicles[0]), alone=alone)
         subject = [_replay(archive, chronicle) for chronicle in subject.chronicles]
     if not (subject and archive):
         raise refusal("a book needs at least one session", None, "INPUT")
@@ -139,17 +138,14 @@ def _replay(archive: Archive | None, chronicle: Chronicle) -> Replay:
 
 
 def _character(scope: Campaign, subject: Subject, wanted: str) -> Identity:
-    """A session knows its own seats by their players' names too, and the cast knows the rest."""
-    if not (scope.replay and isinstance(subject, Replay)):
-        return scope.character(wanted)
-    if not (subject.game.has_seats or subject.tables[-1].roster.find(wanted)):
-        with suppress(NotFound):
-            return scope.identities.find(wanted, "character")
-    known = find_character(subject, wanted)[0]
-    if not scope.replay.table.roster.find(known.id):
-        raise NotFound(f"All that {known.name} did is private, or waits for review")
-    seat = find_character(scope.replay, wanted)[0]
-    return scope.identities.of("character", subject.session, seat.name)
+    if scope.replay and isinstance(subject, Replay):
+        seat = subject.table.roster.find(wanted)
+        if seat and not scope.replay.table.roster.find(seat.id):
+            raise NotFound(f"All that {seat.name} did is private, or waits for review")
+        if not (subject.game.has_seats or subject.tables[-1].roster.find(wanted)):
+            with suppress(NotFound):  # the session may only speak of them
+                return scope.identities.find(wanted, "character")
+    return scope.character(wanted)
 
 
 def _subtitle(scope: Campaign, who: Identity | None) -> str:

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from tests.support.web import Caller
+from projections import give_role
+from tests.support.web import OWNER, Caller, app_for
 
 pytestmark = pytest.mark.slow
 
@@ -237,3 +238,34 @@ def test_a_link_to_one_session_learns_no_name_from_another(archive):
     )
     assert "**Ilse:** Hm." in reader.get(f"/sessions/{first}/book").text
     assert reader.get(f"/sessions/{first}/characters/Queen Maud/narrative").status_code == 404
+
+
+def test_a_players_lines_stand_under_her_character_of_that_time(run):
+    lines = ["@Pia says: I open the hatch.", "@Tom says: After you.", "@Pia dies"]
+    lines += ["@table meets 2024-03-08", "@Pia says: I am new here.", "@Tom says: Welcome."]
+    session = imported(run, log("Hatch", *lines))
+    for player, character in (("Pia", "Isket"), ("Pia", "Wren"), ("Tom", "Dorrin")):
+        run("role", "--campaign", "Fen", player, "player", "--of", character)
+    for subject in ([session], ["--campaign", "Fen"]):
+        text = run("narrative", *subject, "Isket").stdout
+        assert text.startswith("# The Last Days of Isket\n")
+        assert "**Isket:** I open the hatch.\n\n**Dorrin:** After you." in text
+        assert "new here" not in text
+        assert "**Wren:** I am new here." in run("narrative", *subject, "Wren").stdout
+        page = run("narrative", *subject, "Isket", "--format", "html").stdout
+        assert ">as played by Pia<" in page
+        assert "that of Isket or Wren" in run("narrative", *subject, "Pia", status=1).stderr
+
+
+def test_the_only_players_character_has_every_scene(run):
+    imported(run, log("Alone", "@Pia says: I wake.", "@table frames: Far off", "A bell rings."))
+    run("role", "--campaign", "Fen", "Pia", "player", "--of", "Isket")
+    assert "A bell rings." in run("narrative", "--campaign", "Fen", "Isket").stdout
+
+
+def test_the_export_page_offers_a_played_characters_book(archive):
+    session = archive.import_log(log("Alone", "@Pia says: I wake.")).session
+    give_role(archive, "Fen", "Pia", "player", of="Isket")
+    client, owner = app_for(archive).test_client(), {"Authorization": f"Bearer {OWNER}"}
+    path = f"/sessions/{session}/export?character=Isket&format=md&last=1"
+    assert "**Isket:** I wake." in client.get(path, headers=owner, follow_redirects=True).text
