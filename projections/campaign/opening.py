@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from journal import Archive, NotFound, Replay
 from journal.campaign.aggregate import WhoIsWho
-from journal.engine.names import GM, SPECTATOR, fold
+from journal.engine.names import GM, SPECTATOR, UNNAMED_HERO, fold
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections.campaign.campaign import Campaign
@@ -113,7 +113,8 @@ def _with_cast(archive: Archive, session: Session, own: Chronicle, *, alone: boo
     who_is_who = archive.campaigns.who_is_who(name, public=own.is_redacted)
     if alone or shelf_of(session) != "real":
         return Campaign([own], who_is_who.for_one_session(session.id), is_session=True)
-    if not (who_is_who.links or _has_other_roles(archive, name, own)):
+    is_unnamed = any(seat["name"] == UNNAMED_HERO for seat in own.characters)
+    if not (who_is_who.links or is_unnamed or _has_other_roles(archive, name, own)):
         return Campaign([own], who_is_who, is_session=True)
     try:
         whole = _current(archive, name, None, public=own.is_redacted)

@@ -10,7 +10,7 @@ from projections.campaign.identities import Identity
 from projections.campaign.linking import member_id
 from projections.campaign.opening import open_scope
 from projections.manuscript.record import Record
-from projections.publishing.compose import _character as character_in
+from projections.publishing.compose import character_in
 
 
 class Heroes:

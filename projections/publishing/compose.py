@@ -69,7 +69,7 @@ def compose(
 ) -> Book:
     """The document that every format is made from. It holds only what a spectator saw."""
     scope = _public_scope(archive, subject, alone=choices.alone)
-    who = None if character is None else _character(scope, subject, character)
+    who = None if character is None else character_in(scope, subject, character)
     stories, sessions = tell(scope, who, lambda chronicle: _replay(archive, chronicle), choices)
     cast, first = list(scope.ledger.sheets), sessions[0].replay.header
     things = (*scope.ledger.histories, *sorted(scope.ledger.common, key=lambda thing: thing.name))
@@ -137,7 +137,7 @@ def _replay(archive: Archive | None, chronicle: Chronicle) -> Replay:
     )
 
 
-def _character(scope: Campaign, subject: Subject, wanted: str) -> Identity:
+def character_in(scope: Campaign, subject: Subject, wanted: str) -> Identity:
     if scope.replay and isinstance(subject, Replay):
         seat = subject.table.roster.find(wanted)
         if seat and not scope.replay.table.roster.find(seat.id):
