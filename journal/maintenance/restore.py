@@ -115,4 +115,9 @@ def _store(
 
 def _store_links(sql: Sql, backup: ZipFile) -> None:
     for digest, grant in json.Decoder(tuple[str, grants.Grant]).decode_lines(backup.read(f.LINKS)):
+        # A salvage may have cut a session short, and what is added now comes after the token.
+        versions = grant.versions or {}
+        for session, version in versions.items():
+            last = "SELECT max(originator_version) AS v FROM stored_events WHERE originator_id = ?"
+            versions[session] = min(version, sql.run(last, session)[0]["v"] or 0)
         grants.save(sql, grant, digest)

@@ -394,7 +394,11 @@ class Campaign:
 
     def _shown(self, session: str, scene: Scene) -> Scene:
         identities = self.identities
-        cast = dict.fromkeys(identities.speaker(session, n, scene.step) for n in scene.characters)
+        cast = dict.fromkeys(
+            identities.speaker(session, name, step)
+            for name in scene.characters
+            for step in (scene.step, scene.last_step)  # a player may change characters within it
+        )
         return replace(
             scene,
             session=session,

@@ -14,10 +14,21 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from api.access import Access
 from api.tokens import Tokens
 from journal import Archive, ChatOptions, Edit, export
 from journal.maintenance import backup_format
-from projections import Change, catalogue, give_role, open_manuscript, rename, split, unlink
+from projections import (
+    Change,
+    catalogue,
+    give_role,
+    link,
+    open_campaign,
+    open_manuscript,
+    rename,
+    split,
+    unlink,
+)
 from projections.indexes import upkeep
 from tests.support.archives import furnish
 from tests.support.chats import sample
@@ -34,6 +45,16 @@ game: freeform
 @Orla says: It is under the eel.
 @Wick says: I row. Any tea?
 @Wick rolls 1d6, total 4: Rowing
+"""
+PLAYED = """---
+title: Played
+game: freeform
+campaign: Parts
+---
+@Pia says: They call me Izzy in Saltmarsh.
+@Pia gains 3 gold
+@Pia gains 1 gold
+@Bram takes lamp
 """
 _VIEWS = ("events", "amendments", "state", "state?revision=0", "state?as=spectator")
 
@@ -90,7 +111,42 @@ def _fill(archive, typed):
     archive.purge_passage(archive.plan_purge(tower, reworded), "Asked", author="Ann")
     _edit(archive, tower)
     _annotate(archive)
+    _cast(archive)
     return tower
+
+
+def _cast(archive):
+    """Parts, an alias, a place and tokens, and then an amendment that renames what they mean."""
+    session = archive.import_log(PLAYED).session
+    give_role(archive, "Parts", "Pia", "player", "Isket")
+    give_role(archive, "Parts", "Pia", "player", "Wren", step=3)
+    give_role(archive, "Parts", "Saltmarsh", "place")
+    link(archive, "Parts", "Isket", "Izzy")
+    for scope in ({"session": session}, {"campaign": "Parts"}):
+        Tokens(archive).issue("player", seat="Pia", label="Parts", **scope)
+    renamed = export(archive.replay(session)).replace("Pia", "Pilar").replace("lamp", "torch")
+    archive.amend(session, renamed, reason="Misheard")
+
+
+def parts(archive):
+    """Who plays whom, and what each carries."""
+    campaign = open_campaign(archive, "Parts")
+    sheets = (campaign.sheet(member["name"]) for member in campaign.cast["characters"])
+    return {
+        "cast": {e["name"]: [e["player"], e["also_called"], e["counters"]] for e in sheets},
+        "places": [place["name"] for place in campaign.cast["places"]],
+    }
+
+
+def seats(archive):
+    """What the players' tokens mean in the session that has parts."""
+    grants = (grant for grant in archive.grants.all() if grant.label == "Parts")
+    sessions = (e["id"] for e in catalogue(archive) if e["title"] == "Played")
+    return [
+        Access(archive, grant).own_viewer(archive.session(session)).seat
+        for session in sessions
+        for grant in grants
+    ]
 
 
 def _annotate(archive):
@@ -192,12 +248,14 @@ def freeze(folder):
             sessions = meaning(sqlite)
             edited = edits(sqlite, tower)
             annotated = annotations(sqlite)
+            played = parts(sqlite)
             viewers = {session: lines_seen(sqlite, session) for session in sessions}
             for session in sessions:
                 (folder / f"logs/{session}.md").write_bytes(export(sqlite.replay(session)).encode())
         expected = {"digest": digest, "shared": tower, "tokens": tokens, "sessions": sessions}
         expected["edited"], whole = edited, file.read_bytes()
         expected["annotated"] = annotated
+        expected["parts"] = played
         expected["salvaged"] = _salvage(file, tower, folder / "salvage.zip")
         for name, content in {
             "sqlite.db": whole,

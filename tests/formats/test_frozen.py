@@ -9,7 +9,7 @@ import pytest
 
 from journal import Archive
 from projections.indexes import upkeep
-from tests.formats.freeze import HERE, annotations, edits, lines_seen, meaning
+from tests.formats.freeze import HERE, annotations, edits, lines_seen, meaning, parts, seats
 from tests.support.chats import sample
 from tests.support.web import Caller, app_for
 
@@ -59,6 +59,8 @@ def assert_whole(archive, expected):
         assert edits(archive, expected["shared"]) == expected["edited"]
     if "annotated" in expected:  # since format 3
         assert annotations(archive) == expected["annotated"]
+    if "parts" in expected:  # since format 3
+        assert parts(archive) == expected["parts"]
     hits = Caller.owning(archive).get("/search", q="rooibos").json
     assert [hit["session"] for hit in hits] == [expected["shared"]]
 
@@ -111,6 +113,11 @@ def test_a_chat_is_known_again_and_can_be_reviewed(old_archive):
     [receipt] = old_archive.import_file(sample("foundry-export.txt")).receipts
     assert (receipt.created, receipt.added) == (False, 0)
     assert Caller.owning(old_archive).post(f"/sessions/{receipt.session}/review").status_code == 201
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_players_tokens_follow_a_renaming(old_archive, frozen):
+    assert seats(old_archive) == (["Pilar", "Pilar"] if int(frozen.name) >= 3 else [])
 
 
 def test_threads_stay_apart(old_archive, frozen, expected):
