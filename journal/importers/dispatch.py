@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from journal.advice import advise
 from journal.commands.amend import Amended
 from journal.commands.import_chat import Changes, Mode, Outcome, as_log, import_chat
 from journal.commands.import_log import EditedExport, Receipt, examine, import_log
@@ -31,6 +32,8 @@ from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
+
+_ASKS_FOR_REVIEW = (advise("review"), advise("review_added"))
 
 
 @dataclass(frozen=True)
@@ -152,7 +155,11 @@ def reread(
     amendments = [outcome.amended for outcome in taken.outcomes if outcome.amended]
     # A reader asks for a review without knowing that it has been done.
     is_waiting = any(step.words == UNREVIEWED for each in amendments for step in each.after.steps)
-    warnings = [w for w in taken.warnings if is_waiting or "tuonela review" not in w.message]
+    warnings = [
+        warning
+        for warning in taken.warnings
+        if is_waiting or warning.advice not in _ASKS_FOR_REVIEW
+    ]
     return Reread(amendments, warnings, asdict(taken.changes))
 
 

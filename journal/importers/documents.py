@@ -30,7 +30,7 @@ def together(tracks: Sequence[tuple[str, Chat]]) -> Chat:
             voice = " ".join(word for word in _words(voice) if word not in shared) or voice
         merged.messages += [_on_track(each, voice, name) for each in chat.track]
         for each in chat.warnings:
-            merged.warn(f"{name}: {each.message}", each.line)
+            merged.warn(f"{name}: {each.message}", each.line, each.advice)
         merged.left_out += chat.left_out
         merged.unreadable += chat.unreadable
     merged.messages.sort(key=lambda each: (each.timecode or timedelta(), each.id))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from journal import limits
+from journal.advice import advise
 from journal.engine.step import ChatThread
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, malformed
@@ -60,10 +61,7 @@ def hold_for_review(chat: Chat, why: str) -> None:
     if not chat.marks_secrets:
         return
     chat.marks_secrets = False
-    chat.warn(
-        f"{why}, so what this import adds is off the record. If readers may see it, "
-        "run “tuonela review SESSION”"
-    )
+    chat.advise(f"{why}, so what this import adds is off the record.", advise("review_added"))
 
 
 def as_one_thread(chat: Chat, name: str) -> None:
