@@ -55,6 +55,8 @@ class Referee:
         self._after = after
         self._unread_words: set[str] = set()
         self._spare_ids: list[str] = []
+        self._read_at = table
+        self._read_moves: dict[str, Move] = {}  # by clause
 
     @classmethod
     def of(cls, log: Log) -> "Referee":
@@ -133,13 +135,21 @@ class Referee:
         return self.game.resolve(self.table, move)
 
     def _read(self, clause: str, number: int) -> Move:
+        """An exported chat has a few lines over and over, so each is read once at a table."""
+        if self._read_at is not self.table:
+            self._read_at, self._read_moves = self.table, {}
+        if known := self._read_moves.get(clause):
+            return known
         if len(clause) > limits.MOVE_CHARACTERS and not self._is_as_we_write_it(clause):
             raise _too_long()
         line = Line(clause)
         try:
-            return self.game.grammar.read(line, self.table)
+            move = self.game.grammar.read(line, self.table)
         finally:
             self.errors += (Problem(number, "LOG", slip) for slip in line.slips)
+        if not line.slips:
+            self._read_moves[clause] = move
+        return move
 
     def _with_words(self, entry: Entry, move: Move) -> tuple[Entry, Sequence[Move]]:
         if move.words:  # they came with no colon, as in "wants to go home"
