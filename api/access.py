@@ -124,7 +124,8 @@ class Access:
 
     def scope(self, replay: Replay) -> Campaign:
         """A session with its campaign's cast. A token for it alone learns nothing of the others."""
-        return open_scope(self.archive, replay, alone=self.grant.session is not None)
+        edit = published_campaign if self.is_reader else None
+        return open_scope(self.archive, replay, alone=self.grant.session is not None, edit=edit)
 
     def _campaigns(self, asked: str | None) -> Sequence[str]:
         """The campaigns that a listed session must be in: the one asked for, and the token's."""

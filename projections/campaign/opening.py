@@ -1,6 +1,7 @@
 """Opening a scope. Each is kept, and only a session that has changed is read again."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,6 +17,8 @@ from projections.indexes.catalogue import Catalogue, shelf_of
 from projections.indexes.follower import behind
 from projections.lens import Json
 from projections.model.scene import Order
+
+Edit = Callable[[Archive, Campaign], Campaign]
 
 
 class _Kept(NamedTuple):
@@ -63,24 +66,27 @@ def open_campaign(
     )
 
 
-def open_scope(archive: Archive | None, replay: Replay, *, alone: bool = False) -> Campaign:
+def open_scope(
+    archive: Archive | None, replay: Replay, *, alone: bool = False, edit: Edit | None = None
+) -> Campaign:
     """One session as the replay shows it, with its campaign's cast and nothing carried into it.
 
     With no `archive` the cast is empty. With `alone` it holds nothing that only another session
-    shows, which is for a token that covers just this one.
+    shows, which is for a token that covers just this one. `edit` takes out of the rest of the
+    campaign what the viewer may not read, such as the passages that were cut.
     """
     if archive is None:
         own = replace(Chronicle.of(None, replay, 0), replay=replay)
         return Campaign([own], WhoIsWho(), is_session=True)
     session = archive.session(replay.session, salvage=True)
     step = replay.step if replay.step < len(replay.steps) else None
-    key = "session", session.id, replay.revision, replay.viewer, step, alone
+    key = "session", session.id, replay.revision, replay.viewer, step, alone, edit
     kept: Campaign | None = archive.views.latest(key)
     if kept and kept.chronicles[0].version == session.version and kept.replay == replay:
         own = kept.chronicles[0]
     else:
         own = replace(Chronicle.of(session, replay, session.version), replay=replay)
-    scope = _with_cast(archive, session, own, alone=alone)
+    scope = _with_cast(archive, session, own, edit, alone=alone)
     scope = kept if kept and kept.is_like(scope) else scope
     archive.views.keep(key, scope, len(replay.steps))
     return scope
@@ -106,7 +112,9 @@ def timeline(replay: Replay, order: Order = "table") -> list[Json]:
     return open_scope(None, replay).timeline(order)
 
 
-def _with_cast(archive: Archive, session: Session, own: Chronicle, *, alone: bool) -> Campaign:
+def _with_cast(
+    archive: Archive, session: Session, own: Chronicle, edit: Edit | None, *, alone: bool
+) -> Campaign:
     """The campaign's other sessions are read only if they can change who is who in this one."""
     if not (name := session.latest.header.campaign):
         return Campaign([own], WhoIsWho(), is_session=True)
@@ -120,6 +128,7 @@ def _with_cast(archive: Archive, session: Session, own: Chronicle, *, alone: boo
         whole = _current(archive, name, None, public=own.is_redacted)
     except NotFound:  # the disk is full, and the catalogue lacks it
         return Campaign([own], who_is_who.for_one_session(session.id), is_session=True)
+    whole = edit(archive, whole) if edit else whole
     known = whole.identities if whole.identities.knows(own) else None
     return Campaign([own], whole.who_is_who, whole.chronicles, identities=known, is_session=True)
 

@@ -121,3 +121,15 @@ def test_other_sessions_are_not_read_for_a_role_alone(tmp_path):
     with Archive(tmp_path / "a.db") as archive:
         sheet = Caller.owning(archive).get(f"/sessions/{ford}/characters/Noor").json
         assert (sheet["role"], archive.remembered(mill)) == ("game master", None)
+
+
+def test_a_reader_learns_no_name_that_was_cut_from_another_session(archive, owner):
+    ford, mill = play(archive, FORD, MILL)
+    link(archive, "Reeds", "Ilse", "Magpie")
+    reader, path = holder_of(owner, "reader", campaign="Reeds"), f"/sessions/{ford}/characters/Ilse"
+    assert reader.get(path).json["also_called"] == ["Magpie"]
+    lines = owner.get(f"/sessions/{mill}/manuscript/lines").json
+    cuts = [{"action": "cut", "key": line["key"]} for line in lines if "Magpie" in line["text"]]
+    assert owner.post(f"/sessions/{mill}/manuscript/changes", {"changes": cuts}).status_code == 201
+    assert reader.get(path).json["also_called"] == []
+    assert owner.get(path).json["also_called"] == ["Magpie"]
