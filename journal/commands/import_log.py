@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from journal import limits
 from journal.advice import advise
@@ -182,7 +182,7 @@ def header_from(values: Mapping[str, str | Iterable[str] | None]) -> Header:
 
 def _as_once_read(sessions: Sessions, log: Log) -> Checked | None:
     """The log as a release misread it, if it was stored so. It must not be stored again."""
-    reword = log.header.rules.grammar.as_once_read
+    reword = cache(log.header.rules.grammar.as_once_read)
     entries = [e._replace(clause=reword(e.clause)) if e.clause else e for e in log.entries]
     lines = [old.line for old, new in zip(entries, log.entries, strict=True) if old != new]
     if not lines:
