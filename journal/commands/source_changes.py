@@ -9,7 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, product
+from operator import itemgetter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
@@ -30,12 +32,14 @@ from journal.logfile.alignment import align
 from journal.logfile.asides import without_comments
 from journal.session.annotations import is_hidden
 from journal.session.purged import purged_steps
+from journal.session.referee import Referee
 
 _TYPED = (*PLAY, Kind.TABLE_TALK)  # what people type; the rest is a reader's wording
 _SHOWN_BY_SOME_FORMATS = (Kind.CARD, Kind.BOOKKEEPING)
 # A filter leaves many gaps or takes a large share, and people who delete messages do neither.
 _FEW_GAPS, _MESSAGES_A_GAP = 2, 200
 _FEW_MISSING, _MESSAGES_A_MISSING = 3, 20
+_SHORT = 4  # a step of fewer words, such as “Yes”, may be anywhere
 _COMMON_WORD = re.compile(r"[a-z]{1,3}")
 
 
@@ -58,7 +62,7 @@ def compare(
         new = [each for each in wanted if key_of(each[1].id) not in overlap.purged]
         return Comparison(appended=new)
     if transcriber.chat.is_document:
-        return _compare_document(overlap.holders[0], transcriber.chat)
+        return _compare_document(overlap.holders[0], transcriber)
     return _ChatComparer(overlap, transcriber).compare(wanted, reread=reread)
 
 
@@ -219,12 +223,33 @@ def _has_words_of(steps: Sequence[Step], message: Message) -> bool:
     return stored.issuperset(filter(None, map(as_words, texts)))
 
 
-def _compare_document(holder: Holder, chat: Chat) -> Comparison:
+class _Piece(NamedTuple):
+    """A step of a document, as it is stored or as it reads now."""
+
+    words: list[str]
+    timecode: str | None
+
+    @classmethod
+    def of(cls, line: str, words: str) -> "_Piece":
+        """A step with no words, such as a counter's, is known by its move."""
+        text, source = split_source(words)
+        return cls(_tokens(text) or _tokens(line), source.message if source else None)
+
+
+def _compare_document(holder: Holder, transcriber: Transcriber) -> Comparison:
     """Steps and messages that share words get one key, however each reader cut the text."""
-    steps, messages = holder.written, chat.messages
-    old = [_tokens(split_source(step.words)[0]) for step in steps]
-    new = [_tokens(_all_words(message)) for message in messages]
-    leaders = list(range(len(old) + len(new)))  # the steps, and then the messages
+    steps, chat, latest = holder.written, transcriber.chat, holder.latest
+    referee = Referee(latest.game, latest.tables[0])
+    old, new, owners = [_Piece.of(step.line, step.words) for step in steps], [], []
+    for node, message in enumerate(chat.messages, len(old)):
+        if message.timecode is None:
+            message.id = str(node)
+        for entry in transcriber.entries(message, 0, referee):
+            new.append(_Piece.of(entry.clause or "", entry.words))
+            owners.append(node)
+            if latest.game.has_seats:
+                referee.take(entry)
+    leaders = list(range(len(old) + len(chat.messages)))  # the steps, and then the messages
 
     def leader(node: int) -> int:
         while leaders[node] != node:
@@ -232,20 +257,17 @@ def _compare_document(holder: Holder, chat: Chat) -> Comparison:
             node = leaders[node]
         return node
 
-    shown = (holder.layers(step) for step in steps)
-    hidden = {
+    guarded = {
         index
-        for index, layers in enumerate(shown)
+        for index, layers in enumerate(map(holder.layers, steps))
         if layers.annotations or layers.rewritten or layers.removed or is_hidden(layers.shown)
     }
-    for step_index, message_index in _matches(steps, messages, old, new, hidden):
-        leaders[leader(step_index)] = leader(len(old) + message_index)
+    for old_index, new_index in _matches(old, new, guarded):
+        leaders[leader(old_index)] = leader(owners[new_index])
     holder.set_keys({step.id: str(leader(index)) for index, step in enumerate(steps)})
     result = Comparison()
-    for index, message in enumerate(messages, len(old)):
-        if message.timecode is None:
-            message.id = str(index)
-        result.messages.setdefault(str(leader(index)), []).append(message)
+    for node, message in enumerate(chat.messages, len(old)):
+        result.messages.setdefault(str(leader(node)), []).append(message)
 
     keys = [str(leader(index)) for index in range(len(old))]
     runs = [list(run) for _, run in groupby(keys, result.messages.__contains__)]
@@ -270,34 +292,34 @@ def _leave_out_new_words(result: Comparison, holder: Holder, chat: Chat) -> None
                 del result.messages[key]
 
 
-def _matches(
-    steps: Sequence[Step],
-    messages: Sequence[Message],
-    old: list[list[str]],
-    new: list[list[str]],
-    hidden: set[int],
-) -> Iterator[tuple[int, int]]:
-    """The indexes of each step and message that are, at least in part, the same passage."""
-    origins, moved = align([" ".join(words) for words in old], [" ".join(words) for words in new])
-    pairs = [(origin, index) for index, origin in enumerate(origins) if origin is not None]
-    same = [(origin, index) for origin, index in pairs if old[origin] == new[index]]
-    yield from same
-    olds = sorted(set(range(len(old))) - {origin for origin, _ in same})
-    news = sorted(set(range(len(new))) - {index for _, index in same})
+def _matches(old: list[_Piece], new: list[_Piece], guarded: set[int]) -> Iterator[tuple[int, int]]:
+    """The indexes of each old and new step that are, at least in part, the same passage.
 
-    found = set(_sharing_words({i: old[i] for i in olds}, {i: new[i] for i in news}))
-    starts = {messages[i].id: i for i in news if messages[i].timecode is not None}
-    for index in olds:
-        if (source := steps[index].origin) and source.message in starts:
-            found.add((index, starts[source.message]))
+    The `guarded` ones are secret or the archivist's, so their words must not return as new.
+    """
+    origins, moved = align(*([" ".join(piece.words) for piece in side] for side in (old, new)))
+    pairs = [(i, j) for j, i in enumerate(origins) if i is not None]
+    equal = {(i, j) for i, j in pairs if old[i].words == new[j].words}
+    sure = [
+        (i, j)
+        for i, j in equal
+        if len(old[i].words) >= _SHORT or (i - 1, j - 1) in equal or (i + 1, j + 1) in equal
+    ]
+    yield from sure
+    sure_old, sure_new = {i for i, _ in sure}, {j for _, j in sure}
+    olds = {i: piece.words for i, piece in enumerate(old) if i not in sure_old}
+    news = {j: piece.words for j, piece in enumerate(new) if j not in sure_new}
+
+    found = set(_sharing_words(olds, news))
+    starts = {new[j].timecode: j for j in news if new[j].timecode}
+    found.update((i, starts[old[i].timecode]) for i in olds if old[i].timecode in starts)
     yield from found
-    # What is left was reworded thoroughly, and is known by its place.
-    tied_steps, tied_messages = {pair[0] for pair in found}, {pair[1] for pair in found}
-    for origin, index in pairs:
-        if not (origin in tied_steps or index in tied_messages or index in moved):
-            yield origin, index
-    secrets = {index: old[index] for index in olds if index in hidden}
-    yield from _quoting(secrets, {index: new[index] for index in news})
+    # What is left was moved, or else was reworded thoroughly and is known by its place.
+    tied_old, tied_new = {i for i, _ in found}, {j for _, j in found}
+    for i, j in pairs:
+        if not (i in tied_old or j in tied_new) and ((i, j) in equal or j not in moved):
+            yield i, j
+    yield from _quoting({i: words for i, words in olds.items() if i in guarded}, news)
 
 
 def _quoting(old: dict[int, list[str]], new: dict[int, list[str]]) -> Iterator[tuple[int, int]]:
@@ -332,12 +354,13 @@ def _sharing_words(
         if 2 * count >= min(len(old[step]), len(new[message])):
             yield step, message
     # A reader may take a comment out of the middle of a paragraph, and put it afterwards.
-    for step, message in list(shared):
-        text = f" {' '.join(old[step])} "
-        for near in (message - 1, message + 1):
-            while new.get(near) and f" {' '.join(new[near])} " in text:
+    for step, pairs in groupby(shared, itemgetter(0)):
+        text, tied = f" {' '.join(old[step])} ", {message for _, message in pairs}
+        for message, direction in product(tied, (-1, 1)):
+            near = message + direction
+            while near not in tied and new.get(near) and f" {' '.join(new[near])} " in text:
                 yield step, near
-                near += 1 if near > message else -1
+                near += direction
 
 
 def steps_by_message(steps: dict[int, Step], messages: Sequence[Message]) -> list[list[int]]:

@@ -273,3 +273,27 @@ def test_a_transcript_is_read_again_by_its_timecodes(table, run):
     assert table.bring(captions(*lines), "--reread", name="Weir.vtt") == (0, 2, 0)
     assert "@Wick says: Something else." in table.public()
     assert (table.ids(), "@Noor acts: Inside" in table.public()) == (ids, True)
+
+
+def test_steps_without_words_are_matched_by_their_moves(table):
+    burn = "```iron-vault-mechanics\nburn from=7 to=2\n```"
+    note(table, [NOTE[0], burn, NOTE[1], burn])
+    before = table.log()
+    assert "sets Momentum" in before
+    assert (note(table, [NOTE[0], burn, NOTE[1], burn], "--reread"), table.log()) == (
+        (0, 0, 0),
+        before,
+    )
+
+
+def test_a_comment_and_front_matter_that_were_stored_as_public_are_hidden(table, run):
+    body = ["villain: hushmayor", f"{NOTE[0]} \\%\\% hushkeeper lies \\%\\% So.", *NOTE[1:]]
+    log = "---\ntitle: Weir\ngame: freeform\n---\n\n" + "\n\n".join(body)
+    table.session = run("import", "-", input=log).stdout.strip()
+    run("mark", table.session, "2", "speech", "--speaker", "Noor")
+    ids = table.ids()
+    file = ["---\nvillain: hushmayor\n---", f"{NOTE[0]} %% hushkeeper lies %% So.", *NOTE[1:]]
+    note(table, file, "--reread")
+    assert ("hush" in table.public(), "@Noor says: We reached" in table.public()) == (False, True)
+    assert set(ids) < set(table.ids())
+    assert note(table, file, "--reread") == (0, 0, 0)
