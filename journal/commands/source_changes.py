@@ -18,7 +18,7 @@ from rapidfuzz.distance import Levenshtein
 
 from journal.commands.edited_copies import WORD
 from journal.engine.source import split_source
-from journal.engine.step import Step
+from journal.engine.step import ChatThread, Step
 from journal.games.freeform.events import Done
 from journal.games.freeform.kinds import PLAY, Kind
 from journal.importers.chat.already_imported import Holder, Overlap, read_time, reads_like, words_in
@@ -76,6 +76,8 @@ class _ChatComparer:
         times = map(transcriber.time, reversed(self._chat.messages))
         self._file_end = next(filter(None, times), None)
         self._is_later = _is_after(self._file_end, self._stored_end)
+        if self._file and not (self._file_end or self._stored_end):  # a log with no times
+            self._is_later = next(reversed(self._file)) not in overlap.seen
         self._missing = self._stored.keys() - self._file.keys()
         # Where ids count the messages of one minute, a deletion gives the next one its id.
         counted = {key.partition(".")[0] for key in self._missing if is_made_up(key)}
@@ -88,9 +90,9 @@ class _ChatComparer:
             key = key_of(message.id)
             if steps := self._stored.get(key):
                 if edited := self._edit(key, message, steps):
-                    result.messages[key] = [edited]
-                elif reread or (message.private and any(map(is_public, steps))):
-                    result.messages[key] = [self._with_stored_edit(message, steps)]
+                    result.messages[key] = [_with_stored_details(edited, steps)]
+                elif reread or self._knows_more(message, steps):
+                    result.messages[key] = [_with_stored_details(message, steps)]
                     if self._is_out_of_date(key, message, steps):
                         result.kept.add(key)
             elif key in self._overlap.purged or (key in self._overlap.seen and not reread):
@@ -117,8 +119,11 @@ class _ChatComparer:
             is_newer = _is_after(message.edited, stored_edit or self._stored_end)
             return message if is_newer or (self._is_later and not stored_edit) else None
         # Formats differ in markup, and a mention follows its nickname. Neither is an edit.
-        stored = {word for step in steps for word in words_in(split_source(step.words)[0])}
-        if reads_like(message, stored) or words_in(message.text) == stored:
+        stored = " ".join(split_source(step.words)[0] for step in steps)
+        if words_in(message.text) != words_in(stored):
+            if reads_like(message, words_in(stored)):
+                return None
+        elif "://" in stored or _tokens(_all_words(message)) == _tokens(stored):
             return None
         if self._is_later:
             return replace(message, edited=self._file_end)
@@ -135,12 +140,12 @@ class _ChatComparer:
         is_older = _is_after(stored_edit, self._file_end)
         return is_older and (not message.edited or _is_after(stored_edit, message.edited))
 
-    def _with_stored_edit(self, message: Message, steps: list[Step]) -> Message:
-        """A format that gives no time for an edit must not make the source forget it."""
-        stored_edit = _edit_time(steps)
-        if stored_edit and not _is_after(message.edited, stored_edit):
-            return replace(message, edited=stored_edit)
-        return message
+    def _knows_more(self, message: Message, steps: list[Step]) -> bool:
+        """Whether it is now private, or is in a thread that the stored steps must share."""
+        if message.private and any(map(is_public, steps)):
+            return True
+        gains_a_thread = self._is_later and bool(message.thread) and not _thread_of(steps[0])
+        return gains_a_thread and _has_words_of(steps, message)
 
     def _deleted(self) -> set[str]:
         """No export lists its deletions, so they are gaps in a file that is otherwise whole."""
@@ -148,7 +153,7 @@ class _ChatComparer:
             return set()
         # A private message may be missing because whoever made the export could not see it.
         # Nor does a file speak for threads that it has nothing of.
-        threads = {message.thread.partition(" ")[0] for message in self._chat.messages}
+        threads = {ChatThread.read(message.thread).id for message in self._chat.messages}
         shown = [
             key
             for key, steps in self._stored.items()
@@ -207,12 +212,22 @@ def _is_after(time: datetime | None, other: datetime | None) -> bool:
 
 def _thread_of(step: Step) -> str:
     """Its id, which stays when the thread is renamed."""
-    return ((step.origin and step.origin.thread) or "").partition(" ")[0]
+    return ChatThread.read(step.origin.thread or "").id if step.origin else ""
 
 
 def _edit_time(steps: Sequence[Step]) -> datetime | None:
     source = steps[0].origin
     return read_time(source.edited) if source else None
+
+
+def _with_stored_details(message: Message, steps: Sequence[Step]) -> Message:
+    """A format that lacks an edit's time or a thread's id must not make the source forget it."""
+    stored_edit, source = _edit_time(steps), steps[0].origin
+    if stored_edit and not _is_after(message.edited, stored_edit):
+        message = replace(message, edited=stored_edit)
+    if source and source.thread and ChatThread.read(message.thread).id != _thread_of(steps[0]):
+        message = replace(message, thread=source.thread)
+    return message
 
 
 def _has_words_of(steps: Sequence[Step], message: Message) -> bool:

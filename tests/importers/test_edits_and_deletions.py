@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.importers.test_ccfolia import said
 from tests.importers.test_later_exports import as_csv, as_html, as_text
 from tests.support.web import Caller
 
@@ -297,3 +298,25 @@ def test_a_comment_and_front_matter_that_were_stored_as_public_are_hidden(table,
     assert ("hush" in table.public(), "@Noor says: We reached" in table.public()) == (False, True)
     assert set(ids) < set(table.ids())
     assert note(table, file, "--reread") == (0, 0, 0)
+
+
+def test_an_edit_in_a_log_without_ids_or_times_is_no_new_message(table):
+    lines = [f"Word{n} was said at the weir." for n in range(12)]
+    old, lines[4] = said(*lines[:11]), "Word4 was sung at the weir."
+    table.bring(old, name="log.html")
+    assert table.bring(said(*lines), name="log.html") == (1, 1, 0)
+    assert table.bring(old, name="log.html") == (0, 0, 0)
+    assert (table.words(), "sung" in table.public()) == (but(), True)
+
+
+def test_an_edit_may_only_reorder_the_words(table):
+    table.bring(foundry(but(), m2={"content": "Orla hits Odo."}))
+    assert table.bring(foundry(but(end=13), m2={"content": "Odo hits Orla."})) == (1, 1, 0)
+
+
+def test_a_later_message_joins_a_thread_that_was_stored_as_a_channel(table, run):
+    table.bring(discord(but()))
+    later = discord(but(end=13)).replace("GuildTextChat", "GuildPublicThread")
+    assert table.bring(later) == (1, 0, 0)
+    scenes = json.loads(run("timeline", table.session, "--json").stdout)
+    assert [scene["title"] for scene in scenes] == ["weir"]

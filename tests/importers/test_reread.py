@@ -93,7 +93,8 @@ def test_all_that_the_archivist_did_stays_and_the_rest_is_read_anew(archive):
     assert lines(after) == [
         lines(before)[0],
         "@Orla Vane acts: New 2",
-        *lines(before)[2:4],
+        lines(before)[2],
+        "@Pim says: New 4",
         "@Noor says: New 7",
         "@Orla Vane says: New 6",
         "@table frames: Jetty",

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.importers.imported import RECORDS
+from tests.importers.test_edits_and_deletions import but, discord, edit
 from tests.importers.test_reread import released
 
 
@@ -24,3 +25,13 @@ def test_a_stored_export_is_previewed_read_again_and_marked(window, site, audit)
     audit(page)
     page.get_by_role("button", name="Start").click()
     expect(page.locator("#marking")).to_be_hidden()
+
+
+def test_a_later_export_says_what_it_would_change_and_what_it_did(window, site, tmp_path):
+    site.archive.import_file(discord(but()).encode())
+    (tmp_path / "later.json").write_text(discord(but(5), m2=edit("Mended.")))
+    page, counts = window("/import"), "Messages: 0 added, 1 edited, 1 deleted (hidden)."
+    page.get_by_label("choose a file").set_input_files(tmp_path / "later.json")
+    expect(page.locator("#problems")).to_contain_text(f"would update its session. {counts}")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator("#problems")).to_contain_text(f"Updated Sull, weir. {counts}")

@@ -23,6 +23,8 @@ from journal.importers.chat.provenance import key_of
 from journal.importers.chat.same_log import is_same_channel, is_same_chat, is_same_log
 from journal.importers.chat.split_sessions import NO_TALK, UNREVIEWED, origin_of
 from journal.importers.parsing.timestamps import instant
+from journal.logfile.alignment import is_rewording
+from journal.logfile.setting_aside import is_gap
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.annotations import Layers
@@ -204,6 +206,8 @@ class Overlap:
         )
         if overlap.holders and (own.id or own.name):
             _restore_ids(chat, overlap)
+        if overlap.holders and chat.ids_recur:
+            _restore_ids_by_place(chat, overlap)
         for stored in candidates:
             if purged := set(purged_messages(stored.session)):
                 purged.intersection_update(key_of(message.id) for message in chat.messages)
@@ -391,6 +395,27 @@ def _restore_ids(chat: Chat, overlap: Overlap) -> None:
                 rivals = [stored for stored in rivals if stored.is_by_speaker_of(message)]
             if match := next((stored for stored in rivals if test(stored, message)), None):
                 message.id = missing[time].pop(match.key).key
+
+
+def _restore_ids_by_place(chat: Chat, overlap: Overlap) -> None:
+    """A log with no times shows an edit as a like message between the same two neighbours."""
+    keys = [key_of(message.id) for message in chat.messages]
+    present = set(keys)
+    for holder in overlap.holders:
+        stored = list(holder.steps)
+        missing = {
+            (before, after): key
+            for before, key, after in zip(stored, stored[1:], stored[2:], strict=False)
+            if key not in present
+        }
+        for before, message, after in zip(keys, chat.messages[1:], keys[2:], strict=False):
+            if (key := missing.get((before, after))) and key_of(message.id) not in overlap.seen:
+                step = holder.steps[key][0]
+                words = split_source(step.words)[0]
+                names = (holder.voice(step), step.origin.by if step.origin else None)
+                is_alike = is_gap(words) or is_rewording(words, message.text)
+                if is_alike and message.speaker in names and not message.rolls:
+                    message.id = key
 
 
 def words_in(text: str) -> set[str]:
