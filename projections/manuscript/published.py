@@ -123,7 +123,7 @@ def published_hits(
             return set()
         seen = archive.session(session, salvage=True).replay(None, SPECTATOR)
         pairs = zip(seen.steps, published_replay(archive, seen).steps, strict=True)
-        return {was.id for was, now in pairs if was.text != now.text}
+        return {was.id for was, now in pairs if was is not now and was.text != now.text}
 
     hits: list[Hit] = []
     size = max(after + limit, 1)

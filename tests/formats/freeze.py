@@ -194,6 +194,8 @@ def _edit(archive, tower):
     manuscript.change(changes)
     manuscript.change([Change("restore", second)])
     manuscript.undo()
+    # Harold's book must show an edit that was made in the campaign's.
+    open_manuscript(archive, campaign=campaign).change([Change("reword", third, "Dust, mostly.")])
 
 
 def edits(archive, session):

@@ -163,7 +163,10 @@ def test_a_readers_link_is_a_publication_and_a_players_has_the_record(api, ferry
     reader = link(api, "reader", campaign="Reeds")
     player = link(api, "player", campaign="Reeds", seat="Ida")
 
-    paths = [f"{ferry}/{leaf}" for leaf in ("steps", "log", "timeline", "mementoes/bell", "book")]
+    paths = [
+        f"{ferry}/{leaf}"
+        for leaf in ("steps", "events", "log", "timeline", "mementoes/bell", "book")
+    ]
     paths += [f"{REEDS}/{leaf}" for leaf in ("timeline", "mementoes/bell", "book")]
     replies = [reader.get(path) for path in paths]
     pages = (f"{ferry}?step=7", f"{ferry}/offline", f"{REEDS}/disputes")
