@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     )
     from journal.commands.amend_steps import Proposal
     from journal.importers.chat.message import Chat
+    from journal.importers.chat.report import Check
 
 
 # With `Archive`, the values that the API gives it and that `journal` does not make public.
@@ -238,7 +239,7 @@ class Archive:
         *,
         as_played: bool = False,
         progress: Progress = quietly,
-    ) -> dict[str, Any]:
+    ) -> Check:
         """What importing a file would do, as JSON. A refusal to `read` it is part of that."""
         return importers.dispatch.rehearse(
             self.sessions, read, options, as_played=as_played, progress=progress

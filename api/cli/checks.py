@@ -19,8 +19,8 @@ from api.cli.options import (
 )
 from api.cli.terminal import progress, show, show_json, tell
 from journal import Archive, Unavailable
+from journal.importers.chat.report import Check
 from journal.importers.dispatch import rehearse
-from projections.lens import Json
 from projections.model.player_text import plural
 
 
@@ -47,7 +47,7 @@ def check(files: tuple[str, ...], as_json: bool, as_played: bool, **choices: Any
         sys.exit(1)
 
 
-def _rehearsal() -> Callable[..., Json]:
+def _rehearsal() -> Callable[..., Check]:
     """Against the archive if there is one, though checking needs none."""
     try:
         if Archive.may_exist(click.get_current_context().meta.get("database")):
@@ -57,7 +57,7 @@ def _rehearsal() -> Callable[..., Json]:
     return partial(rehearse, None)
 
 
-def _tell_verdict(name: str, report: Json) -> None:
+def _tell_verdict(name: str, report: Check) -> None:
     list_problems(name, report["warnings"], tell, "warning: ")
     if not report["ok"]:
         tell(f"{name}: {plural(len(report['errors']), 'problem')}. {report['hint']}".strip())
@@ -65,7 +65,7 @@ def _tell_verdict(name: str, report: Json) -> None:
     if report["format"] != "log":
         tell(f"{name}: {summary(report)}")
     flags = plural(len(report["flags"]), "flag") if report["flags"] else "no problems"
-    tell(f"{name}: {plural(report['steps'], 'step')}, {flags}")
+    tell(f"{name}: {plural(report['steps'] or 0, 'step')}, {flags}")
     changes = report.get("message_changes", {})
     if report["stored_in"] and any(changes.values()):
         tell(f"{name}: importing would leave {changed(changes)}")

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 
 from api.cli.terminal import tell
 from journal import Problem, Refused, TuonelaError
-from projections.lens import Json
+from journal.importers.chat.report import Report
 from projections.model.player_text import plural
 
 
-def summary(report: Json) -> str:
+def summary(report: Report) -> str:
     def counted(counts: dict[str, int]) -> str:
         return ", ".join(f"{what} ({count:,})" for what, count in counts.items() if count)
 

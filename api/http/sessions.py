@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, NotRequired
 
 from flask import Response, g, request, url_for
 from flask_smorest import Blueprint
@@ -20,6 +20,7 @@ from api.next_move import NextMove
 from journal import ChatOptions, Problem, Receipt, Replay, TuonelaError, limits
 from journal.importers import dispatch
 from journal.importers.chat.message import Chat
+from journal.importers.chat.report import Check, Report
 from journal.importers.registry import is_chat
 from journal.logfile.header import Edition
 from journal.logfile.reader import Log
@@ -40,33 +41,6 @@ class SessionView(CatalogueEntry):
     flags: list[Problem]
 
 
-class Roll(TypedDict):
-    formula: str
-    faces: list[int] | None
-    dropped: list[int] | None
-    total: int | None
-    private: bool
-
-
-class Report(TypedDict, total=False):
-    """What a file held. Only a chat export has all of these."""
-
-    format: str
-    messages: int
-    private: int
-    rolls: int
-    private_rolls: int
-    kinds: dict[str, int]
-    speakers: list[str]
-    messages_without_speaker: int
-    left_out: dict[str, int]
-    unreadable: int
-    needs_review: bool
-    rereadable: bool
-    roll_results: list[Roll]
-    message_changes: dict[Literal["added", "edited", "deleted"], int]
-
-
 class Imported(SessionView, Report):
     """`amendments` are those of a reread."""
 
@@ -76,25 +50,6 @@ class Imported(SessionView, Report):
     edited_copy_of: str | None
     sessions: NotRequired[list[str]]
     amendments: NotRequired[list[Preview]]
-
-
-class Dates(TypedDict):
-    program: str
-    order: str | None
-    ambiguous: str | None
-
-
-class Check(Report):
-    ok: bool
-    steps: int | None
-    errors: list[Problem]
-    flags: list[Problem]
-    warnings: list[Problem]
-    dates: NotRequired[Dates]
-    hint: NotRequired[str]
-    stored_in: NotRequired[list[str]]
-    added: NotRequired[int]
-    edited_copy_of: NotRequired[str | None]
 
 
 class Recorded(Struct):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
 from dataclasses import replace as replace_field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ from journal.errors import Problem, Refused
 from journal.importers import dates
 from journal.importers.chat.message import Chat, malformed
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.report import report
+from journal.importers.chat.report import Check, Dates, Report, report
 from journal.importers.chat.split_sessions import UNREVIEWED
 from journal.importers.documents import together
 from journal.importers.importer import Export, Fit
@@ -42,7 +42,7 @@ class Imported:
 
     receipts: list[Receipt]
     warnings: list[Problem]
-    report: dict[str, Any] = field(default_factory=dict)
+    report: Report = field(default_factory=Report)
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def import_file(
         )
         for outcome in taken.outcomes
     ]
-    summary = report(taken.file) if isinstance(taken.file, Chat) else {}
+    summary = report(taken.file) if isinstance(taken.file, Chat) else Report()
     summary.pop("roll_results", None)
     if summary:
         summary["message_changes"] = asdict(taken.changes)
@@ -170,36 +170,39 @@ def rehearse(
     *,
     as_played: bool,
     progress: Progress = quietly,
-) -> dict[str, Any]:
+) -> Check:
     """What importing a file would do, as JSON. With no `sessions`, the archive counts as empty."""
-    dating = {}
+    check = Check(ok=False, steps=None, errors=[], flags=[], warnings=[])
     try:
         file = read()
-        dating = _dating(file) if isinstance(file, Chat) else {}
+        if isinstance(file, Chat) and (file.date_order or file.ambiguous_date):
+            # With these, a client that brings several files lets them settle each other's dates.
+            ambiguous = file.ambiguous_date or None
+            check["dates"] = Dates(program=file.program, order=file.date_order, ambiguous=ambiguous)
         taken = _take(sessions, file, options, Mode(dry_run=True, as_played=as_played), progress)
     except Refused as error:
-        refused = {"errors": error.problems, "warnings": error.warnings, "hint": error.hint}
-        edited = {"edited_copy_of": error.session} if isinstance(error, EditedExport) else {}
-        return {"ok": False, "steps": None, "flags": [], **refused, **edited, **dating}
+        check["errors"], check["warnings"] = list(error.problems), list(error.warnings)
+        check["hint"] = error.hint
+        if isinstance(error, EditedExport):
+            check["edited_copy_of"] = error.session
+        return check
     outcomes, file = taken.outcomes, taken.file
     stored_in = [outcome.stored_in for outcome in outcomes if outcome.stored_in]
     original = next(filter(None, (outcome.resembles for outcome in outcomes)), None)
+    held = report(file) if isinstance(file, Chat) else _counts(outcomes[0].replay)
+    if isinstance(file, Chat):
+        held["message_changes"] = asdict(taken.changes)
     return {
+        **check,
         "ok": True,
         "steps": sum(outcome.replay.step for outcome in outcomes),
-        "errors": [],
         "flags": [flag for outcome in outcomes for flag in outcome.replay.flags],
         "warnings": taken.all_warnings,
         "stored_in": stored_in,
         "added": sum(outcome.added for outcome in outcomes),
         "edited_copy_of": original,
-        **dating,
         "rereadable": isinstance(file, Chat) and bool(stored_in or original),
-        **(
-            {**report(file), "message_changes": asdict(taken.changes)}
-            if isinstance(file, Chat)
-            else _counts(outcomes[0].replay)
-        ),
+        **held,
     }
 
 
@@ -295,15 +298,7 @@ def too_late(stored: list[Replay], options: ChatOptions) -> list[Problem]:
     return [Problem(None, "CHAT", each) for each in unused]
 
 
-def _dating(chat: Chat) -> dict[str, Any]:
-    """What a client that brings several files needs, to let them settle each other's dates."""
-    if not (chat.date_order or chat.ambiguous_date):
-        return {}
-    ambiguous = chat.ambiguous_date or None
-    return {"dates": {"program": chat.program, "order": chat.date_order, "ambiguous": ambiguous}}
-
-
-def _counts(replay: Replay) -> dict[str, Any]:
+def _counts(replay: Replay) -> Report:
     """A log counted as a chat is: each step is a message."""
     seen = replay.seen_by(Viewer(None)).steps
     events = (event for step in replay.steps for event in step.events)

@@ -1,15 +1,63 @@
 """What an export holds, and what of it was left out."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Sequence
+from typing import NotRequired, TypedDict
 
 from journal.engine.names import fold
+from journal.errors import Problem
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat
 
 
-def report(chat: Chat) -> dict[str, Any]:
-    rolls = [
+class Roll(TypedDict):
+    formula: str
+    faces: Sequence[int | None] | None
+    dropped: Sequence[int | None] | None
+    total: int | None
+    private: bool
+
+
+class Report(TypedDict, total=False):
+    """What a file held. Only a chat export has all of these."""
+
+    format: str
+    messages: int
+    private: int
+    rolls: int
+    private_rolls: int
+    kinds: dict[str, int]
+    speakers: list[str]
+    messages_without_speaker: int
+    left_out: dict[str, int]
+    unreadable: int
+    needs_review: bool
+    rereadable: bool
+    roll_results: list[Roll]
+    message_changes: dict[str, int]  # added, edited and deleted
+
+
+class Dates(TypedDict):
+    program: str
+    order: str | None
+    ambiguous: str | None
+
+
+class Check(Report):
+    ok: bool
+    steps: int | None
+    errors: list[Problem]
+    flags: list[Problem]
+    warnings: list[Problem]
+    dates: NotRequired[Dates]
+    hint: NotRequired[str]
+    stored_in: NotRequired[list[str]]
+    added: NotRequired[int]
+    edited_copy_of: NotRequired[str | None]
+
+
+def report(chat: Chat) -> Report:
+    rolls: list[Roll] = [
         {
             "formula": r.formula,
             "faces": r.faces,
