@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 
 from msgspec.structs import replace
 
@@ -194,12 +195,24 @@ class _Plan:
         if is_same and referee.table == self._before.tables[origin]:
             referee.keep(old, self._before.tables[origin + 1])
             return
+        if is_same and self._is_unaffected(origin):
+            referee.keep(old, reduce(referee.game.evolve, old.events, referee.table))
+            return
         try:
             self._play_again(entry, origin)
         except _Unreadable:
             return
         except Meaningless as error:
             referee.errors.append(Problem(entry.line, error.rule, str(error)))
+
+    def _is_unaffected(self, origin: int) -> bool:
+        """In a game with no rules, a message depends only on which seat its speaker has."""
+        game, step = self.referee.game, self._before.steps[origin]
+        if game.has_seats or not game.kind_of(step):
+            return False
+        speaker = speaker_of(game, step)
+        seat = self.referee.table.roster.find(speaker)
+        return seat is not None and seat == self._before.tables[origin].roster.find(speaker)
 
     def _play_again(self, entry: Entry, origin: int) -> None:
         """Play a step whose text, annotations or table may have changed, and store what did."""

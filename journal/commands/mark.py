@@ -210,7 +210,7 @@ def steps_between(latest: Replay, one: int, other: int, mark: Mark) -> list[int]
 def marked(game: Game[Any], table: Table, layers: Layers) -> Marked:
     """An annotation that no longer fits, because an importer changed the step, has no effect."""
     written = layers.written
-    kind, private, speaker, _ = layers.overlay(game)
+    kind, private, speaker, _ = overlay = layers.overlay(game)
     was, move, lead = game.kind_of(written), game.whole_move(written, table), ""
     if was and speaker and not move:
         kind = kind or "speech"
@@ -222,7 +222,7 @@ def marked(game: Game[Any], table: Table, layers: Layers) -> Marked:
         move = replace(move, by=speaker)
     if move and private is not None:
         move = game.made_private(move, private) or move
-    return Marked(Entry.of(game, move, layers.words(game, move, lead)), lead)
+    return Marked(Entry.of(game, move, layers.words(game, overlay, move, lead)), lead)
 
 
 def needs_the_record_off(latest: Replay, number: int) -> bool:

@@ -24,6 +24,7 @@ from journal.session.size import Gauge
 from journal.session.splices import Splice
 from journal.session.step_order import (
     StepOrder,
+    change_in_sum,
     digest_of,
     digest_of_sum,
     extend_digest,
@@ -186,7 +187,7 @@ class Session(Stream):
         with self.lock:
             if self._sum is None:
                 self._sum = sum_of(self.latest.steps)
-            return digest_of_sum(header, self._sum - sum_of(removed) + sum_of(added))
+            return digest_of_sum(header, self._sum + change_in_sum(removed, added))
 
     def layers(self, step_id: str) -> Layers:
         """A step's source and annotations, and what the archivist did to it, even if it is gone."""
@@ -300,7 +301,7 @@ class Session(Stream):
 
     def _add_to_sum(self, removed: Sequence[Step], added: Sequence[Step]) -> None:
         if self._sum is not None:
-            self._sum += sum_of(added) - sum_of(removed)
+            self._sum += change_in_sum(removed, added)
 
     def _span_of(self, step_ids: set[str]) -> tuple[int, int]:
         """The range of the latest steps that holds all of these, or an empty one at their end."""

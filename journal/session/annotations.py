@@ -159,12 +159,14 @@ class Layers(Struct, frozen=True):
 
     def decided(self, game: Game[Any], step: Step, lead: str) -> "Layers":
         """With the line, move and events of this step, and the words that the annotations give."""
-        words = self.words(game, game.move_of(step), lead)
+        words = self.words(game, self.overlay(game), game.move_of(step), lead)
         return replace(self, shown=replace(step, words=words), lead=lead)
 
     def overlay(self, game: Game[Any]) -> Overlay:
         """The archivist wins over a model, a model over an importer, and else the later wins."""
         words = self.written.words
+        if not self.annotations:
+            return Overlay(None, None, None, words)
         text = split_source(words)[0]
         kind = private = speaker = story_kind = None
         talk, hidden = [game.kind_of(self.written) == TABLE_TALK] * len(text), [False] * len(text)
@@ -192,12 +194,10 @@ class Layers(Struct, frozen=True):
             words = with_asides(text, _asides(talk, hidden)) + words[len(text) :]
         return Overlay(kind, is_lost or private, speaker, words)
 
-    def words(self, game: Game[Any], move: Move | None, lead: str) -> str:
+    def words(self, game: Game[Any], overlay: Overlay, move: Move | None, lead: str) -> str:
         """The words to show. If the step's move cannot hide it whole, a comment hides them."""
         written = self.written
-        if not self.annotations:
-            return written.words
-        kind, private, _, words = self.overlay(game)
+        kind, private, _, words = overlay
         hides_whole = move is not None and is_private(move)
         if is_gap(words):
             note = words[len(split_source(words)[0]) :]

@@ -207,6 +207,13 @@ def sum_of(steps: Iterable[Step]) -> int:
     return sum(int.from_bytes(sha256(_identifying_text(step).encode()).digest()) for step in steps)
 
 
+def change_in_sum(removed: Sequence[Step], added: Sequence[Step]) -> int:
+    """Steps that are in both are not hashed."""
+    old, new = ({id(step): step for step in steps} for steps in (removed, added))
+    gone, come = old.keys() - new.keys(), new.keys() - old.keys()
+    return sum_of(new[key] for key in come) - sum_of(old[key] for key in gone)
+
+
 def digest_of_sum(header: Header, total: int) -> str:
     """The fingerprint of an amended revision."""
     return sha256(f"{digest_of(header, ())} sum {total}".encode()).hexdigest()
