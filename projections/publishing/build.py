@@ -57,6 +57,7 @@ def book(
     `print` makes the PDF that a print shop asks for. With `alone`, a session's book takes no name
     or picture from the other sessions of its campaign.
     """
+    FORMATS.require_loadable(format)
     check_choice("format", format, FORMATS)
     check_choice("paper", paper, PAPERS)
     choices = replace(telling(order, mechanics, scenes, last), alone=alone)

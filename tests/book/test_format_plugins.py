@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from io import BytesIO
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import pytest
@@ -24,7 +25,9 @@ class Leaves(Format):
 
 
 def test_a_format_of_many_files_comes_as_a_zip(archive, tower_block, monkeypatch):
-    monkeypatch.setattr(build, "FORMATS", {"leaves": Leaves()})
+    formats = Plugins("tuonela.formats")
+    formats._points = {"leaves": SimpleNamespace(load=lambda: Leaves)}
+    monkeypatch.setattr(build, "FORMATS", formats)
     replay = archive.replay(archive.import_log(tower_block).session)
     bound = book(archive, replay, "Harold", format="leaves")
     assert (bound.name, bound.media_type) == ("The Last Days of Harold.zip", "application/zip")
