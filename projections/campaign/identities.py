@@ -156,6 +156,15 @@ class Identities:
         played = (self.speaker(session, name, n) for n in steps if n <= len(chronicle.step_ids))
         return [character for character in dict.fromkeys(played) if character is not who]
 
+    def speakers_for(self, who: Identity) -> dict[str, list[str]]:
+        """In each session, a character's own names and those of whoever plays her there."""
+        found = {session: list(names) for session, names in who.names.items()}
+        for player in (player for player in self._parts if who in player.characters):
+            for session, names in player.names.items():
+                if playing := [name for name in names if who in self.played_by(session, name)]:
+                    found.setdefault(session, []).extend(playing)
+        return found
+
     def is_waiting(self, character: Identity) -> bool:
         """Whether she is given to a player whose earlier character is still alive."""
         begun = (part.character for parts in self._parts.values() for part in parts)

@@ -210,7 +210,7 @@ def names_in(
         everyone = (each.name for each in identities.all("character"))
         known = identities.called("character", character)
         alike = character if known else next(_spelt_like(character, everyone), character)
-        return identities.find(alike, "character").names
+        return identities.speakers_for(identities.find(alike, "character"))
     except NotFound:
         return None
 

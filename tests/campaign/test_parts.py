@@ -128,6 +128,13 @@ def test_a_player_who_never_speaks_is_credited(reeds):
     reeds("role", "Kit", "player", "--of", "Wren", status=1)
 
 
+def test_a_search_for_a_character_looks_at_the_sessions_in_which_she_is_played(reeds, imported):
+    imported(THIRD)
+    reeds("role", "Pia", "player", "--of", "Wren", "--session", "The mill")
+    hits = json.loads(reeds("search", "I", "--character", "Wren", "--json").stdout)
+    assert [hit["title"] for hit in hits] == ["The mill"]
+
+
 def test_a_place_has_its_names(reeds):
     reeds("role", "Saltmarsh", "place")
     reeds("rename", "Saltmarsh", "The Salt Marsh")
