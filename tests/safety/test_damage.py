@@ -82,7 +82,7 @@ GONE = "DELETE FROM stored_events"
         ("quince", b"\xff{ no JSON", 3, False),
         ("quince", b"[]", 3, False),
         ("quince", "UPDATE stored_events SET state = 'typed in'", 3, False),
-        ("quince", (b'"v":2', b'"v":9'), 3, False),
+        ("quince", (b'"v":', b'"v":9'), 3, False),
         ("quince", (b"quince", b"quinze"), 3, False),
         ("quince", "UPDATE stored_events SET topic = 'rot'", 2, False),
         ("@Bea creates", GONE, 2, False),
