@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -328,27 +328,36 @@ def _matches(old: list[_Piece], new: list[_Piece], guarded: set[int]) -> Iterato
     found = set(_sharing_words(olds, news))
     starts = {new[j].timecode: j for j in news if new[j].timecode}
     found.update((i, starts[old[i].timecode]) for i in olds if old[i].timecode in starts)
+    uses = Counter(word for piece in old for word in set(piece.words))
+    rare = {word for word, count in uses.items() if count == 1}
+    found.update(_quoting(olds, news, rare, guarded))
     yield from found
     # What is left was moved, or else was reworded thoroughly and is known by its place.
     tied_old, tied_new = {i for i, _ in found}, {j for _, j in found}
     for i, j in pairs:
         if not (i in tied_old or j in tied_new) and ((i, j) in equal or j not in moved):
             yield i, j
-    yield from _quoting({i: words for i, words in olds.items() if i in guarded}, news)
 
 
-def _quoting(old: dict[int, list[str]], new: dict[int, list[str]]) -> Iterator[tuple[int, int]]:
-    """A diff loses what was both moved and reworded, which must not happen to a secret."""
-    steps = {phrase: index for index, words in old.items() for phrase in _phrases(words)}
-    for index, words in new.items() if steps else ():
-        shared = Counter(steps[phrase] for phrase in _phrases(words) if phrase in steps)
+def _quoting(
+    old: dict[int, list[str]], new: dict[int, list[str]], rare: set[str], guarded: set[int]
+) -> Iterator[tuple[int, int]]:
+    """A diff loses what was both moved and changed, so look for each step's words anywhere.
+
+    It is known by its pairs of words, or by `rare` ones, which no other step has. For a `guarded`
+    step, less is enough.
+    """
+    by_pair = {pair: index for index, words in old.items() for pair in pairwise(words)}
+    by_word = {word: index for index, words in old.items() for word in rare.intersection(words)}
+    for index, words in new.items() if old else ():
+        pairs = by_pair.keys() & pairwise(words)
+        quoted = {by_pair[pair] for pair in pairs if rare.issuperset(pair)}
+        shared = Counter(by_pair[pair] for pair in pairs)
+        shared |= Counter(by_word[word] for word in set(words) if word in by_word)
         for step, count in shared.items():
-            if 3 * count >= min(len(old[step]), len(words)):
+            is_much = 2 * count >= min(len(old[step]), len(words))
+            if (is_much or step in quoted) if step in guarded else (is_much and count >= _SHORT):
                 yield step, index
-
-
-def _phrases(words: list[str]) -> set[tuple[str, ...]]:
-    return set(zip(words, words[1:], words[2:], strict=False))
 
 
 def _sharing_words(
@@ -422,13 +431,11 @@ def gives_away(step: Step, messages: Sequence[Message]) -> bool:
 
 def repeats_a_secret(message: Message, steps: Sequence[Step]) -> bool:
     """Whether a message has words that these steps, which it replaces, keep private."""
-    private = [step for step in steps if is_hidden(step)]
-    if not private:
-        return False
     public = [step for step in steps if is_public(step)]
     if not public:
-        return True
-    hidden, shown = (" ".join(split_source(s.words)[0] for s in each) for each in (private, public))
+        return any(map(is_hidden, steps))
+    hidden = " ".join(split_source(step.words)[0] for step in steps)
+    shown = " ".join(without_comments(step.words) for step in public)
     return not _telling_words(hidden, shown).isdisjoint(_tokens(_all_words(message)))
 
 

@@ -78,7 +78,7 @@ def rewriters(
     """One for each session that may change."""
     if not (reread or comparison.messages or comparison.deleted):
         return
-    sessions = [_passages(holder, comparison) for holder in holders]
+    sessions = [_passages(holder, comparison, transcriber.chat) for holder in holders]
     placed = {block.key for passages in sessions for passage in passages for block in passage}
     removed = {key: steps[0] for holder in holders for key, steps in holder.removed.items()}
     new = {
@@ -99,7 +99,7 @@ def rewriters(
             yield Rewriter(holder, blocks, comparison.deleted, transcriber.chat, options, reread)
 
 
-def _passages(holder: Holder, comparison: Comparison) -> list[_Passage]:
+def _passages(holder: Holder, comparison: Comparison, chat: Chat) -> list[_Passage]:
     passages, blocks = [[_Block()]], dict[str, _Block]()
     evening: int | None = None
     own: list[int] = []  # the archivist's steps since the last step of a message
@@ -130,8 +130,9 @@ def _passages(holder: Holder, comparison: Comparison) -> list[_Passage]:
             block = _Block(key, messages, [index], evening, own, time=time_of(holder.source(step)))
             block.is_kept = key in comparison.kept or holder.is_rewritten(key)
             block.is_moved = holder.layers(step).moved
-            if key in blocks:  # the archivist has parted its steps
-                block.is_kept = block.is_moved = blocks[key].is_kept = True
+            if key in blocks:  # the archivist parted a message, or a document joined two passages
+                block.is_kept = blocks[key].is_kept = True
+                block.is_moved |= not chat.is_document
             blocks.setdefault(key, block)
             passages[-1].append(block)
         evening, own = None, []
@@ -211,7 +212,7 @@ class Rewriter:
         self._warnings: list[Problem] = []
         self._reached = -1  # the last stored step that has not moved
         self._off_record = False
-        self._unreviewed = 0
+        self._unreviewed = self._recut = 0
         # An earlier reader may have trusted an export that cannot mark its secrets.
         self._holds_all = reread and not (chat.marks_secrets or holder.was_held())
         self.counts: Counter[str] = Counter()  # of messages added, edited and deleted
@@ -235,6 +236,9 @@ class Rewriter:
         if self._unreviewed:
             message = "messages that were not in this session are private until it is reviewed"
             self._warnings.append(Problem(None, "CHAT", f"{message} ({self._unreviewed:,})"))
+        if self._recut:
+            message = "some passages are now cut differently, and stay as they are stored"
+            self._warnings.append(Problem(None, "CHAT", f"{message} ({self._recut:,})"))
         marks = [(Mark(private=True), self._to_hide)]
         return Proposal(header, self._steps, warnings=self._warnings, marks=marks)
 
@@ -310,7 +314,10 @@ class Rewriter:
         # A step that was merged would lose its edits in books, and one that was split its marks.
         is_merged = any(len(indexes) > _most_steps(message) for message, indexes in shares)
         is_split = any(not (indexes or message.private) for message, indexes in shares)
-        return [] if is_merged or (is_split and self._is_marked(block)) else shares
+        if is_merged or (is_split and self._is_marked(block)):
+            self._recut += 1
+            return []
+        return shares
 
     def _leave(self, block: _Block) -> None:
         """Its words stay, though they may have to be hidden."""
@@ -369,8 +376,10 @@ class Rewriter:
         after, texts = dict(block.after), []
         for message, indexes in shares if wanted else ():
             # What is private stays so. The archivist's mark covers only the step that it is on.
-            grows = _most_steps(message) > len(indexes)
-            if repeats_a_secret(message, sources) or (grows and repeats_a_secret(message, stored)):
+            is_recut = not (_most_steps(message) <= len(indexes) == len(stored))
+            if repeats_a_secret(message, sources) or (
+                is_recut and repeats_a_secret(message, stored)
+            ):
                 message = replace(message, private=True)
             rolls, others = deque[int](), deque[int]()
             for index in indexes:

@@ -30,6 +30,7 @@ from projections import (
     unlink,
 )
 from projections.indexes import upkeep
+from tests.importers.test_edits_and_deletions import but, discord, edit
 from tests.support.archives import furnish
 from tests.support.chats import sample
 from tests.support.examples import KALMA
@@ -86,6 +87,13 @@ def lines_seen(archive, session):
     }
 
 
+def _later_export(archive):
+    """A session whose sources say that one message was edited, and one deleted."""
+    options = ChatOptions(title="Exported twice")
+    archive.import_file(discord(but()).encode(), options)
+    archive.import_file(discord(but(5), m2=edit("Mended.")).encode(), options)
+
+
 def _threads():
     said = [("11", "Isket rows out."), ("22", "Dorrin bakes."), ("11", "She dives.")]
     posts = [
@@ -102,6 +110,7 @@ def _fill(archive, typed):
         archive.import_log(log.read_bytes())
     archive.import_file(sample("foundry-export.txt"))
     archive.import_file(_threads(), ChatOptions(title="Two threads"))
+    _later_export(archive)
     archive.withdraw(tower, "By mistake")
     archive.reinstate(tower)
     retitled = export(archive.replay(tower)).replace("The Tower Block", "The Tower", 1)

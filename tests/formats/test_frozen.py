@@ -10,6 +10,7 @@ import pytest
 from journal import Archive
 from projections.indexes import upkeep
 from tests.formats.freeze import HERE, annotations, edits, lines_seen, meaning, parts, seats
+from tests.importers.test_edits_and_deletions import but, discord
 from tests.support.chats import sample
 from tests.support.web import Caller, app_for
 
@@ -118,6 +119,15 @@ def test_a_chat_is_known_again_and_can_be_reviewed(old_archive):
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_players_tokens_follow_a_renaming(old_archive, frozen):
     assert seats(old_archive) == (["Pilar", "Pilar"] if int(frozen.name) >= 3 else [])
+
+
+def test_an_older_export_undoes_nothing_that_a_later_one_did(old_archive, frozen, expected):
+    twice = [id for id, then in expected["sessions"].items() if then["title"] == "Exported twice"]
+    assert len(twice) == (int(frozen.name) >= 3)
+    for session in twice:
+        assert not old_archive.reread(discord(but()).encode()).amendments[0].stored
+        text = Caller.owning(old_archive).get(f"/sessions/{session}/book").text
+        assert ("Mended." in text, "Word2." in text, "Word5." in text) == (True, False, False)
 
 
 def test_threads_stay_apart(old_archive, frozen, expected):

@@ -1,11 +1,13 @@
 """What importing a file again does to its source, and what it must not. The files are invented."""
 
 import json
+import random
 import re
 from pathlib import Path
 
 import pytest
 
+from journal import Archive, export
 from tests.importers.test_ccfolia import said
 from tests.importers.test_later_exports import as_csv, as_html, as_text
 from tests.support.web import Caller
@@ -320,3 +322,37 @@ def test_a_later_message_joins_a_thread_that_was_stored_as_a_channel(table, run)
     assert table.bring(later) == (1, 0, 0)
     scenes = json.loads(run("timeline", table.session, "--json").stdout)
     assert [scene["title"] for scene in scenes] == ["weir"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_editing_of_a_note_shows_a_secret_or_loses_a_step(tmp_path, seed):
+    chance = random.Random(seed)
+    paragraphs = [[f"w{n}x{m}" for m in range(chance.randint(4, 12))] for n in range(30)]
+
+    def text():
+        return "\n\n".join(" ".join(words) for words in paragraphs).encode()
+
+    with Archive(tmp_path / "archive.db") as archive:
+        session = archive.import_file(text(), name="Weir.md").receipts[0].session
+        secrets = chance.sample(range(30), 6)
+        for n in secrets:
+            archive.mark(session, n + 1, "private")
+        ids = {step.id for step in archive.replay(session).steps}
+        for n in range(6):
+            at = chance.randrange(len(paragraphs) - 1)
+            words = paragraphs.pop(at)
+            match chance.choice(["split", "join", "move", "reword", "drop"]):
+                case "split":
+                    paragraphs[at:at] = [words[: len(words) // 2], words[len(words) // 2 :]]
+                case "join":
+                    paragraphs[at] = words + paragraphs[at]
+                case "move":
+                    paragraphs.insert(chance.randrange(len(paragraphs)), [*words, f"new{n}"])
+                case "reword":
+                    paragraphs.insert(at, [f"new{n}", *words[1:]])
+        archive.reread(text(), name="Weir.md")
+        public = export(archive.replay(session, viewer="spectator"))
+        # A lone word cannot be told from one that the author has written anew.
+        assert not [n for n in secrets if public.count(f"w{n}x") > 1]
+        assert ids <= {step.id for step in archive.replay(session).steps}
+        assert not archive.reread(text(), name="Weir.md").amendments[0].stored
