@@ -111,6 +111,10 @@ def _fill(archive, typed):
     archive.import_file(sample("foundry-export.txt"))
     archive.import_file(_threads(), ChatOptions(title="Two threads"))
     _later_export(archive)
+    cue = b"WEBVTT\n\n00:04.123 --> 00:06.007\n<v Noor>The rope hangs slack.\n"
+    [timed] = archive.import_file(cue, ChatOptions(title="A timed cue")).receipts
+    source = archive.replay(timed.session).steps[-1].source
+    assert (source.start, source.end) == (4.123, 6.007)
     archive.withdraw(tower, "By mistake")
     archive.reinstate(tower)
     retitled = export(archive.replay(tower)).replace("The Tower Block", "The Tower", 1)
