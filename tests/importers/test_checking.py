@@ -31,7 +31,7 @@ def test_an_edited_export_is_refused_by_both(archive):
     with pytest.raises(Refused) as refused:
         archive.import_file(edited.encode())
     assert (report["ok"], report["edited_copy_of"]) == (False, session)
-    assert report["errors"] == refused.value.problems
+    assert report["errors"] == list(refused.value.problems)
 
 
 def test_a_longer_export_adds_what_the_check_said(archive):
