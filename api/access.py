@@ -1,25 +1,30 @@
-"""What each role may see and do. Every route asks here first."""
+"""What each role may see and do, through one token or several. Every route asks here first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from journal import Archive, NotFound, Replay
-from journal.archive import Grant, Subject
+from journal import Archive, Recorded, Replay
+from journal.archive import ROLES, Conditions, Grant, Subject
 from journal.engine.names import SPECTATOR, fold
-from journal.errors import Forbidden
+from journal.engine.step import Recorder
+from journal.errors import Conflict, Damaged, Forbidden, NotFound, Refused
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections import Campaign, open_campaign
-from projections.campaign.identities import Identity
+from projections.campaign.cast import Identity
+from projections.campaign.linking import carried_photograph
 from projections.campaign.opening import open_scope
-from projections.campaign.photographs import carried_photograph
 from projections.campaign.seats import seat_for
-from projections.indexes.catalogue import Catalogue, Shelf, shelf_of, with_own_titles
+from projections.indexes.catalogue import ALL, Catalogue, Shelf, shelf_of, with_own_titles
 from projections.indexes.search import Hit, Search, names_in
 from projections.lens import Json
 from projections.manuscript.published import published_campaign, published_hits, published_replay
-from projections.model.slugs import id_of
+from projections.model.text import id_of
+
+# What each role may see and do. Every route asks here first.
 
 Page = Callable[..., list[Json]]  # `Catalogue.page`, with a request's other filters given
 
@@ -207,3 +212,142 @@ class Access:
         return bool(
             campaign and self.grant.campaign and fold(campaign) == fold(self.grant.campaign)
         )
+
+
+# A browser that holds several links sees all that they cover, each thing through the best.
+
+
+def access_for(archive: Archive, grants: Sequence[Grant]) -> Access:
+    """`grants` has the link that was opened last first, and that one wins among equals."""
+    best = min(grants, key=lambda grant: (_rank(grant), grant.session is not None))
+    if best.role == "owner" or len(grants) == 1:
+        return Access(archive, best)
+    return Keyring(best, [Access(archive, each) for each in grants])
+
+
+class Keyring(Access):
+    """It acts as one link at a time, so the rights of two never add up to more than either has."""
+
+    def __init__(self, grant: Grant, links: Sequence[Access]) -> None:
+        super().__init__(links[0].archive, grant)
+        self._links = links
+
+    @property
+    def may_import(self) -> bool:
+        return any(link.may_import for link in self._links)
+
+    def for_session(self, session_id: str) -> Access:
+        try:
+            session = self.archive.session(session_id, salvage=True)
+        except NotFound:
+            return self
+        covering = (link for link in self._links if link.covers(session))
+        best = min(covering, key=lambda link: _standing(link, session), default=self)
+        return Keyring(best.grant, self._links)
+
+    def for_campaign(self, name: str | None) -> Access:
+        return Keyring(self._link_to(name).grant, self._links) if name else self
+
+    def campaign(
+        self,
+        name: str,
+        viewer: str | None = None,
+        session: str | None = None,
+        step: str | None = None,
+    ) -> Campaign:
+        return self._link_to(name).campaign(name, viewer, session, step)
+
+    def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Hit]:
+        names = names_in(self.campaign, campaign, filters.get("character")) if campaign else None
+        campaigns = [campaign] if campaign else []
+        among = self._listed("real")
+        return self._found(q, campaigns=campaigns, among=among, names=names, **filters)
+
+    def _is_reader_of(self, session_id: str) -> bool:
+        return self.for_session(session_id).is_reader
+
+    def _covered(self, page: Page, shelf: Shelf, campaign: str | None, limit: int) -> list[Json]:
+        listed, found = self._listed(shelf), page(campaigns=[campaign] if campaign else [])
+        return [listed[each["id"]] for each in found if each["id"] in listed][:limit]
+
+    def _listed(self, shelf: Shelf) -> dict[str, Json]:
+        """By id, each as the best link that covers it shows it."""
+        links = (link for link in self._links if shelf == "real" or link.is_archivist)
+        best_last = sorted(links, key=lambda link: link.is_archivist)
+        return {each["id"]: each for link in best_last for each in link.catalogue(shelf, limit=ALL)}
+
+    def _link_to(self, campaign: str) -> Access:
+        """A link to the whole campaign is better than any to one of its sessions."""
+        ranked = sorted(self._links, key=lambda link: _rank(link.grant))
+        if whole := next((link for link in ranked if link.is_for(campaign)), None):
+            return whole
+        parts = (link for link in ranked if link.grant.session and _opens(link, campaign))
+        return next(parts, Access(self.archive, self.grant))
+
+
+def _rank(grant: Grant) -> int:
+    return ROLES.index(grant.role)
+
+
+def _standing(link: Access, session: Session) -> tuple[int, bool]:
+    """The least is best: by role, and then a player who has a seat or an archivist who may fork."""
+    viewer = link.own_viewer(session)
+    is_limited = viewer.seat is None if viewer else link.grant.session not in (None, session.id)
+    return _rank(link.grant), is_limited
+
+
+def _opens(link: Access, campaign: str) -> bool:
+    try:
+        link.campaign(campaign)
+    except NotFound:
+        return False
+    return True
+
+
+# A caller's move, recorded with no more questions to the database than it needs.
+
+_Made = tuple[Recorded, Viewer | None]
+
+
+@dataclass(frozen=True)
+class NextMove:
+    caller: Access
+    move: str | Mapping[str, Any]
+    as_played: bool
+    seen_as: str | None
+
+    def record(self, session_id: str, asked: Conditions) -> tuple[Recorded, Replay]:
+        """With the replay at its last step, as the caller may see it."""
+        archive = self.caller.archive
+        remembered = archive.remembered(session_id)
+        made = self._from_memory(remembered, asked) if remembered else None
+        done, viewer = made or self._in(self.caller.session(session_id), asked)
+        session = archive.remembered(session_id)
+        if session is None or session.latest.edition < (done.revision, done.step):
+            session = archive.session(session_id)
+        # A retry is answered from its own revision, though the caller may not browse that.
+        return done, session.replay(done.revision, viewer).at(done.step)
+
+    def _from_memory(self, session: Session, asked: Conditions) -> _Made | None:
+        """A stored move shows that memory was up to date. No other answer can be trusted."""
+        edition = session.latest.edition
+        if self.caller.covers(session) and (asked.expected is None or edition in asked.expected):
+            with suppress(Conflict, Damaged, Forbidden, NotFound, Refused):
+                done, viewer = self._in(session, Conditions(asked.key, (edition,)))
+                return None if done.repeated else (done, viewer)
+        return None
+
+    def _in(self, session: Session, asked: Conditions) -> _Made:
+        caller, grant = self.caller, self.caller.grant
+        caller.require_recorder(as_played=self.as_played)
+        viewer = caller.replay(session, None, self.seen_as).viewer
+        done = caller.archive.record(
+            session,
+            self.move,
+            as_played=self.as_played,
+            key=asked.key,
+            expected=asked.expected,
+            player=caller.own_viewer(session),
+            recorder=Recorder(grant.id, grant.role, grant.label),
+        )
+        return done, viewer

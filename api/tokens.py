@@ -1,4 +1,4 @@
-"""Who may come in. Tokens are random, so a plain hash is enough to keep them safe at rest."""
+"""Who may come in. Tokens and cookies are random, so a plain hash is enough to keep them."""
 
 import hmac
 import re
@@ -15,6 +15,8 @@ from journal.session.redaction import Viewer
 from projections import open_campaign
 from projections.campaign.seats import seated
 from projections.indexes.catalogue import Catalogue
+
+# Who may come in. Tokens are random, so a plain hash is enough to keep them safe at rest.
 
 LOCAL_ADDRESS = (
     "A link to 127.0.0.1 or localhost opens only on this computer, so it is useless to a friend. "
@@ -143,3 +145,28 @@ def caution_for(host: str) -> str | None:
 
 def digest_of(token: str) -> str:
     return sha256(token.encode(errors="replace")).hexdigest()
+
+
+# A browser's cookie: a secret of its own that stands for the links opened there.
+
+
+class Browsers:
+    def __init__(self, archive: Archive, tokens: Tokens) -> None:
+        self._sign_ins = archive.sign_ins
+        self._tokens = tokens
+
+    def grants(self, cookie: str) -> list[Grant]:
+        """What a cookie still holds, with the link that was opened last first."""
+        held = self._sign_ins.tokens(digest_of(cookie))
+        return self._tokens.recall(held, cookie) if held else []
+
+    def sign_in(self, cookie: str, grant: Grant) -> str:
+        """A new cookie with one more link, so that a copy of the old one gains nothing."""
+        held = dict.fromkeys([grant, *(self.grants(cookie) if cookie else ())])
+        new = secrets.token_urlsafe(32)
+        references = [self._tokens.reference(each, new) for each in held]
+        self._sign_ins.add(digest_of(new), references, follows=digest_of(cookie))
+        return new
+
+    def sign_out(self, cookie: str) -> None:
+        self._sign_ins.end(digest_of(cookie))

@@ -16,7 +16,7 @@ from .importers.chat.options import ChatOptions as ChatOptions
 from .importers.dispatch import Imported as Imported
 from .importers.dispatch import Reread as Reread
 from .maintenance.backup_format import Manifest as Manifest
-from .maintenance.passages.plan import Place as Place
-from .maintenance.passages.plan import PurgePlan as PurgePlan
+from .maintenance.passages import Place as Place
+from .maintenance.passages import PurgePlan as PurgePlan
 from .session.log_export import export as export
 from .session.replay import Replay as Replay

@@ -14,34 +14,28 @@ from typing import IO, TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 import journal
 from journal import commands, importers, maintenance
-from journal.campaign.aggregate import CampaignStream
-from journal.campaign.repository import Campaigns
+from journal.campaign.stream import Campaigns, CampaignStream
+from journal.commands.access import ROLES, Grant, Grants, Role, SignIns
 from journal.commands.conditions import Conditions
-from journal.commands.grants import ROLES, Grant, Grants, Role
 from journal.commands.jobs import DONE, FAILED, ORPHANED, Jobs, JobStatus
 from journal.commands.leads import Leads
-from journal.commands.sign_ins import SignIns
 from journal.engine.decider import Event
 from journal.engine.step import Recorder
 from journal.limits import CACHE_MEGABYTES
 from journal.logfile.header import Edition
-from journal.logfile.reader import Log, read_log
-from journal.manuscript.aggregate import ManuscriptStream
+from journal.logfile.log import Log, read_log
 from journal.manuscript.events import Revised
-from journal.manuscript.repository import Manuscripts
+from journal.manuscript.stream import Manuscripts, ManuscriptStream
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
-from journal.session.damaged import DamagedSession
 from journal.session.events import Origin, Subject
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
-from journal.session.repository import Sessions
-from journal.store import pictures
-from journal.store.database import Database
+from journal.session.repository import DamagedSession, Sessions
+from journal.store.database import Database, load, media_type
 from journal.store.location import file_of, may_exist, open_database, settled
-from journal.streams.cache import StreamCache, ViewCache
 from journal.streams.losses import SalvageStream
-from journal.streams.repository import Streams, StreamStore
+from journal.streams.repository import StreamCache, Streams, StreamStore, ViewCache
 from journal.streams.stream import Stream
 
 if TYPE_CHECKING:
@@ -177,7 +171,7 @@ class Archive:
 
     def examined(self, session: str) -> Session:
         """As a salvage, having checked its rows just now, even if it was in memory."""
-        return maintenance.examination.examined(self.sessions, self.session(session, salvage=True))
+        return maintenance.verify.examined(self.sessions, self.session(session, salvage=True))
 
     def watch(self, session: Session) -> None:
         """Keep a session in memory for the next minute and a half, whatever else is read."""
@@ -232,7 +226,7 @@ class Archive:
             importers.dispatch.read_tracks(tracks.items(), options, encoding), options
         )
 
-    def rehearse(
+    def dry_run_import(
         self,
         read: Callable[[], Log | Chat],
         options: ChatOptions,
@@ -241,7 +235,7 @@ class Archive:
         progress: Progress = quietly,
     ) -> Check:
         """What importing a file would do, as JSON. A refusal to `read` it is part of that."""
-        return importers.dispatch.rehearse(
+        return importers.dispatch.dry_run_import(
             self.sessions, read, options, as_played=as_played, progress=progress
         )
 
@@ -356,7 +350,7 @@ class Archive:
 
     def rename(self, session: str | Session, old: str, new: str, **terms: Unpack[Terms]) -> Amended:
         """Give a speaker another name, or merge them with another."""
-        propose = partial(commands.review_and_rename.renaming, old, new)
+        propose = partial(commands.sessions.renaming, old, new)
         return self._amend(session, propose, f"Renamed {old} to {new}", **terms)
 
     def mark(
@@ -385,11 +379,11 @@ class Archive:
 
     def adopt(self, session: str | Session, game: str, players: Iterable[str]) -> Receipt:
         """A new session of a game with rules, whose prose is this one's words."""
-        return commands.adopt.adopt(self.sessions, self.session(session).latest, game, players)
+        return commands.sessions.adopt(self.sessions, self.session(session).latest, game, players)
 
     def review(self, session: str | Session, **terms: Unpack[Terms]) -> Amended:
         """Show readers an export that could not mark its secrets."""
-        return self._amend(session, commands.review_and_rename.reviewing, "Reviewed", **terms)
+        return self._amend(session, commands.sessions.reviewing, "Reviewed", **terms)
 
     def fork(
         self,
@@ -402,14 +396,14 @@ class Archive:
     ) -> str:
         """Start a what-if from a step, and return its id."""
         replay = self.session(session).replay(revision).at(step)
-        return commands.fork.fork(self.sessions, replay, title, new_id).id
+        return commands.sessions.fork(self.sessions, replay, title, new_id).id
 
     def withdraw(self, session: str | Session, reason: str = "") -> None:
         """Hide a session from the catalogue, from search and from everyone but archivists."""
-        commands.withdraw.withdraw(self.sessions, self.session(session, salvage=True), reason)
+        commands.sessions.withdraw(self.sessions, self.session(session, salvage=True), reason)
 
     def reinstate(self, session: str | Session) -> None:
-        commands.withdraw.reinstate(self.sessions, self.session(session, salvage=True))
+        commands.sessions.reinstate(self.sessions, self.session(session, salvage=True))
 
     def attach(
         self, session: str | Session, subject: Subject, name: str, picture: bytes | None
@@ -425,7 +419,7 @@ class Archive:
 
     def say_who_is_who(self, campaign: str, decide: Callable[[], Sequence[Event]]) -> bool:
         """Add what `decide` gives to a campaign's stream. False if it gave nothing."""
-        return commands.who_is_who.say(self.campaigns, campaign, decide)
+        return commands.editorial.say(self.campaigns, campaign, decide)
 
     def revise(
         self,
@@ -436,12 +430,12 @@ class Archive:
         asked: str = "",
     ) -> Revised | None:
         """Add what `decide` makes of a manuscript's latest revisions, with its new pictures."""
-        return commands.revise.revise(self.manuscripts, manuscript, decide, pictures, key, asked)
+        return commands.editorial.revise(self.manuscripts, manuscript, decide, pictures, key, asked)
 
     def picture(self, stream: str, digest: str) -> tuple[bytes, str]:
         """A picture, and its media type."""
-        picture = pictures.load(self.database, stream, digest)
-        return picture, pictures.media_type(picture)
+        picture = load(self.database, stream, digest)
+        return picture, media_type(picture)
 
     def back_up(
         self, out: IO[bytes], progress: Progress = quietly, *, salvage: bool = False
@@ -460,11 +454,11 @@ class Archive:
 
     def restore(self, path: Path, progress: Progress = quietly, *, links: bool = False) -> Manifest:
         """Fill an empty archive from a backup. With `links`, its share links work again."""
-        return maintenance.restore.restore(self.store, path, progress, links=links)
+        return maintenance.backup.restore(self.store, path, progress, links=links)
 
     def copies_of(self, session: str) -> list[Session]:
         """Its what-ifs and the games made from it, and theirs: all that a purge takes with it."""
-        return maintenance.copies.copies_of(self.sessions, [session])
+        return maintenance.purge.copies_of(self.sessions, [session])
 
     def purge(self, stream: str, reason: str = "") -> list[str]:
         """Erase a stream for good, and its copies. Returns the ids of those."""

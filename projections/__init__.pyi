@@ -1,4 +1,3 @@
-from .campaign.campaign import Campaign as Campaign
 from .campaign.linking import give_role as give_role
 from .campaign.linking import link as link
 from .campaign.linking import rename as rename
@@ -9,6 +8,7 @@ from .campaign.opening import history as history
 from .campaign.opening import open_campaign as open_campaign
 from .campaign.opening import sheet as sheet
 from .campaign.opening import timeline as timeline
+from .campaign.scope import Campaign as Campaign
 from .indexes.catalogue import catalogue as catalogue
 from .indexes.search import search as search
 from .manuscript.changes import Change as Change

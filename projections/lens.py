@@ -12,15 +12,12 @@ from journal.engine.decider import Event, Move
 from journal.engine.step import Step
 from journal.engine.table.state import Seat, T
 from journal.session.replay import Moment, Replay
-from projections.model.caption import Caption, Die
-from projections.model.deeds import Appeared, Counted, Deed, Died, Passed, Told, at
+from projections.model.facts import Appeared, Counted, Died, Fact, Passed, Told, at
 from projections.model.history import History
-from projections.model.player_text import literal, story_text
-from projections.model.printed import Printed, Track
-from projections.model.scene import Scene, stretches
-from projections.model.slugs import id_of
-from projections.story.document import Chapter, Drawing, Passage, Source, Story, Telling
-from projections.story.prose_only import prose_story
+from projections.model.scene import Caption, Printed, Scene, ShownDie, Track, stretches
+from projections.model.text import id_of, literal, story_text
+from projections.story.chapters import prose_story
+from projections.story.document import Chapter, Drawing, Passage, Source, Story, StoryOptions
 
 __all__ = [
     "Appeared",
@@ -28,10 +25,9 @@ __all__ = [
     "Change",
     "Chapter",
     "Counted",
-    "Deed",
-    "Die",
     "Died",
     "Drawing",
+    "Fact",
     "History",
     "Json",
     "Lens",
@@ -42,9 +38,10 @@ __all__ = [
     "Replay",
     "Scene",
     "Seat",
+    "ShownDie",
     "Source",
     "Story",
-    "Telling",
+    "StoryOptions",
     "Told",
     "Track",
     "at",
@@ -137,7 +134,7 @@ class Lens(Generic[T]):
                 scenes.append(scene)
         return scenes
 
-    def deeds(self, replay: Replay, moment: Moment) -> Iterable[Deed]:
+    def deeds(self, replay: Replay, moment: Moment) -> Iterable[Fact]:
         """What a step does to counters, objects, ties and lives. Histories are made from these."""
         return ()
 
@@ -145,7 +142,7 @@ class Lens(Generic[T]):
         """The names of those who have a seat but take no part in the fiction."""
         return set()
 
-    def story(self, replay: Replay, seat: Seat | None, telling: Telling) -> Story:
+    def story(self, replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
         """A character's story, or with no seat the whole table's."""
 
         def notes(moment: Moment) -> Iterable[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import projections
-from api.cli import ledger_lines
+from api.cli import views
 from api.cli.options import Command, json_option, open_archive, step_option, viewer_option
 from api.cli.subjects import campaign_at, session_in, until_option
 from api.cli.terminal import show, show_json, tell
@@ -15,7 +15,7 @@ from journal.engine.names import listed
 from journal.games import GAMES
 from projections import Campaign
 from projections.campaign.linking import ROLES
-from projections.model.player_text import plural
+from projections.model.text import plural
 
 _campaign_option = click.option("--campaign", required=True, help="The campaign's name.")
 
@@ -38,7 +38,7 @@ def _viewed(command: Command) -> Command:
 def campaign_(campaign: Campaign, as_json: bool) -> None:
     """A campaign's sessions, characters, mementoes and dice."""
     found = campaign.overview
-    for line in ledger_lines.warnings(campaign.summary.warnings):
+    for line in views.warnings(campaign.summary.warnings):
         tell(line)
     if as_json:
         show_json(found)

@@ -5,8 +5,6 @@ import sys
 import click
 
 import projections
-from api.cli.amendment_report import report_amendment
-from api.cli.import_report import list_problems, refuse
 from api.cli.options import (
     as_played_option,
     author_option,
@@ -19,14 +17,14 @@ from api.cli.options import (
     warn_of_damage,
     with_session,
 )
+from api.cli.reports import list_problems, refuse, report_amendment
 from api.cli.subjects import SessionOrCampaign
 from api.cli.terminal import show, show_json, tell
 from journal import Refused, limits
-from journal.markup.draft import Draft
+from journal.markup import Draft
 from projections.indexes.catalogue import Catalogue
-from projections.model.player_text import one_line, plural
-from projections.session.amendments import amendments
-from projections.session.markup import marked_step
+from projections.model.text import one_line, plural
+from projections.session.amendments import amendments, marked_step
 
 
 @click.command()

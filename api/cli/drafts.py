@@ -8,7 +8,6 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
-from api.cli.documents import output_options, pictures_beside, write_files
 from api.cli.options import (
     Command,
     author_option,
@@ -17,6 +16,7 @@ from api.cli.options import (
     open_archive,
     read_file,
 )
+from api.cli.outputs import output_options, pictures_beside, write_files
 from api.cli.subjects import SessionOrCampaign
 from api.cli.terminal import show, show_document, show_json, tell
 from journal import limits
@@ -25,7 +25,7 @@ from projections import Manuscript, draft, open_manuscript, revise
 from projections.indexes.catalogue import Catalogue
 from projections.manuscript.revising import Changed
 from projections.manuscript.view import ManuscriptView
-from projections.model.player_text import excerpt, plural
+from projections.model.text import excerpt, plural
 
 
 def _with_manuscript(command: Command) -> Command:

@@ -1,32 +1,178 @@
-"""The command that imports."""
+"""The commands that import files, or check what importing them would do."""
 
 import sys
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
-from api.cli.amendment_report import report_amendment
-from api.cli.brought import brought
-from api.cli.import_options import chat_options, together_option
-from api.cli.import_report import changed, list_problems, refuse, summary
 from api.cli.options import (
+    Command,
     as_played_option,
     author_option,
     encoding_option,
     json_option,
     open_archive,
+    read_file,
 )
+from api.cli.reports import changed, list_problems, refuse, report_amendment, summary
 from api.cli.terminal import progress, show, show_json, tell
-from journal import Reread, TuonelaError, Unavailable
-from journal.importers.dispatch import Imported
+from journal import Archive, ChatOptions, Reread, TuonelaError, Unavailable, limits
+from journal.games import GAMES
+from journal.importers import dates, dispatch, registry
+from journal.importers.chat.message import Chat, DateOrder
+from journal.importers.chat.options import renamings
+from journal.importers.chat.report import Check
+from journal.importers.dispatch import Imported, dry_run_import
+from journal.importers.registry import packed
+from journal.logfile.log import Log
 from projections import open_campaign
-from projections.campaign.doubts import doubts
+from projections.campaign.opening import doubts
 from projections.indexes import upkeep
 from projections.lens import Json
-from projections.model.player_text import plural
+from projections.model.text import plural
 from projections.session.amendments import preview
+
+# The options that `import` and `check` share.
+
+
+def chat_options(command: Command) -> Command:
+    """Adds the options for chat exports, and passes them as one."""
+
+    @click.option("--game", type=click.Choice(list(GAMES)), help="Default: freeform.")
+    @click.option("--title", help="A chat's title.")
+    @click.option("--campaign", help="A chat's campaign.")
+    @click.option("--players", default="", metavar="A,B", help="Default: whoever makes a move.")
+    @click.option("--house-rules", default="", metavar="A,B")
+    @click.option("--zone", metavar="Europe/Helsinki", help="Where a chat was exported.")
+    @click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="The order of a chat's dates.")
+    @click.option("--rename", multiple=True, metavar="OLD=NEW", help="Rename or merge a speaker.")
+    @click.option("--no-table-talk", is_flag=True, help="Leave out-of-character messages out.")
+    @wraps(command)
+    def wrapper(
+        players: str, house_rules: str, rename: list[str], no_table_talk: bool, **others: Any
+    ) -> None:
+        chosen = {key: others.pop(key) for key in ("title", "campaign", "zone", "dates")}
+        if game := others.pop("game"):
+            chosen |= {"game": game, "game_was_chosen": True}
+        options = ChatOptions(
+            players=[each.strip() for each in players.split(",") if each.strip()],
+            house_rules=house_rules.replace(",", " ").split(),
+            rename=renamings(rename),
+            table_talk=not no_table_talk,
+            **chosen,
+        )
+        command(options=options, **others)
+
+    return wrapper
+
+
+together_option = click.option(
+    "--together", is_flag=True, help="The files are one recording's tracks, one a speaker."
+)
+
+
+# The files and folders on a command line, as things to import.
+
+
+class Brought(NamedTuple):
+    name: str
+    read: Callable[[], Log | Chat]  # put off, so that one refusal does not stop the rest
+    options: ChatOptions
+
+
+def brought(
+    names: Sequence[str], options: ChatOptions, encoding: str | None, together: bool
+) -> Iterator[Brought]:
+    files = [each for name in names for each in _unfolded(name, options)]
+    if not together:
+        batch = _Batch(files, encoding)
+        for file in files:
+            yield Brought(file.name, partial(batch.read, file), file.options)
+        return
+    if len(names) == 1 and Path(names[0]).is_dir():
+        options = replace(options, title=options.title or Path(names[0]).resolve().name)
+    tracks = ((Path(file.name).name, file.content()) for file in files)
+    yield Brought(names[0], partial(dispatch.read_tracks, tracks, options, encoding), options)
+
+
+class _File(NamedTuple):
+    """A file, or a folder that is some program's store."""
+
+    name: str
+    options: ChatOptions
+    fault: TuonelaError | None = None  # found in looking at it, and told in its turn
+
+    def read(self, encoding: str | None) -> Log | Chat:
+        title = "" if self.name == "-" else Path(self.name).name
+        return dispatch.read_file(self.content(), self.options, encoding, title)
+
+    def content(self) -> bytes:
+        if self.fault:
+            raise self.fault
+        with _looking_into(self.name) as path:
+            store = packed(path) if path.is_dir() else None
+        return store or read_file(self.name, limits.EXPORT_BYTES)
+
+
+class _Batch:
+    """The files of one import, which settle each other's dates."""
+
+    def __init__(self, files: Sequence[_File], encoding: str | None) -> None:
+        self._files, self._encoding = files, encoding
+        self._orders: dict[str, tuple[str, DateOrder | None]] = {}
+        self._seen: set[str] = set()
+
+    def read(self, file: _File) -> Log | Chat:
+        read = self._read(file)
+        if isinstance(read, Log) or not read.ambiguous_date:
+            return read
+        for other in self._files:
+            with suppress(TuonelaError, OSError):  # these are told in that file's turn
+                # A pipe can be read only once, so it is not read early.
+                if other.name not in self._seen and Path(other.name).is_file():
+                    self._read(other)
+        return dates.by_neighbours(read, self._orders.values())
+
+    def _read(self, file: _File) -> Log | Chat:
+        self._seen.add(file.name)
+        read = file.read(self._encoding)
+        if isinstance(read, Chat):
+            self._orders[file.name] = read.program, read.date_order
+        return read
+
+
+def _unfolded(name: str, options: ChatOptions) -> list[_File]:
+    """A folder's files, which belong to a campaign of its name."""
+    try:
+        with _looking_into(name) as folder:
+            if not folder.is_dir() or packed(folder):
+                return [_File(name, options)]
+            contents = list(registry.contents(folder))
+    except TuonelaError as error:
+        return [_File(name, options, error)]
+    if not any(wanted for _, wanted in contents):
+        empty = TuonelaError(f"{name}: this folder holds no logs, chats, transcripts or notes")
+        return [_File(name, options, empty)]
+    if passed := [path.name for path, wanted in contents if not wanted]:
+        tell(f"{name}: passed over {plural(len(passed), 'file')} with no text, such as {passed[0]}")
+    own = replace(options, campaign=options.campaign or folder.resolve().name)
+    return [_File(str(path), own) for path, wanted in contents if wanted]
+
+
+@contextmanager
+def _looking_into(name: str) -> Iterator[Path]:
+    try:
+        yield Path(name)
+    except OSError as error:
+        raise TuonelaError(f"{name}: {error.filename} cannot be read: {error.strerror}") from None
+
+
+# The command that imports.
 
 
 @click.command("import")
@@ -134,3 +280,57 @@ def _tell_of(name: str, imported: Imported) -> None:
             tell(f"{name}: added {plural(receipt.added, 'new step')} to its session")
         elif not is_update:
             tell(f"{name}: already there; nothing was added")
+
+
+# The command that tries an import, and stores nothing.
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@together_option
+@as_played_option
+@encoding_option
+@chat_options
+@json_option
+def check(files: tuple[str, ...], as_json: bool, as_played: bool, **choices: Any) -> None:
+    """List every problem as FILE:LINE: RULE message, storing nothing."""
+    reports, try_out = [], _rehearsal()
+    for name, read, options in brought(files, **choices):
+        with progress(f"Checking {Path(name).name}") as advance:
+            report = try_out(read, options, as_played=as_played, progress=advance)
+        reports.append({"file": name, **report})
+        if not as_json:
+            list_problems(name, [*report["errors"], *report["flags"]], show)
+        _tell_verdict(name, report)
+    if as_json:
+        show_json(reports[0] if len(reports) == 1 else reports)
+    if not all(report["ok"] for report in reports):
+        sys.exit(1)
+
+
+def _rehearsal() -> Callable[..., Check]:
+    """Against the archive if there is one, though checking needs none."""
+    try:
+        if Archive.may_exist(click.get_current_context().meta.get("database")):
+            return open_archive().dry_run_import
+    except Unavailable as error:
+        tell(f"warning: checked without the archive. {error}")
+    return partial(dry_run_import, None)
+
+
+def _tell_verdict(name: str, report: Check) -> None:
+    list_problems(name, report["warnings"], tell, "warning: ")
+    if not report["ok"]:
+        tell(f"{name}: {plural(len(report['errors']), 'problem')}. {report['hint']}".strip())
+        return
+    if report["format"] != "log":
+        tell(f"{name}: {summary(report)}")
+    flags = plural(len(report["flags"]), "flag") if report["flags"] else "no problems"
+    tell(f"{name}: {plural(report['steps'] or 0, 'step')}, {flags}")
+    changes = report.get("message_changes", {})
+    if report["stored_in"] and any(changes.values()):
+        tell(f"{name}: importing would leave {changed(changes)}")
+    if report["stored_in"] and report["added"]:
+        tell(f"{name}: importing would add {plural(report['added'], 'new step')} to its session")
+    elif report["stored_in"] and not any(changes.values()):
+        tell(f"{name}: already there; importing would add nothing")

@@ -1,4 +1,4 @@
-"""What the commands share: the archive, and the options that choose a view of a session."""
+"""What the commands share: the archive, and the options that choose a view."""
 
 import getpass
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""`serve` and `demo`."""
+"""The commands that share the archive: serving it, its tokens, and publishing."""
 
 import os
 from importlib.resources import files
@@ -8,13 +8,23 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
+from msgspec import to_builtins
 
 import projections
-from api.cli import replay_screen
-from api.cli.options import open_archive, public_url_option
-from api.cli.terminal import interactive, show, tell
-from journal import Archive, ChatOptions
+from api.addresses import PublicAddress
+from api.cli import views
+from api.cli.options import json_option, open_archive, public_url_option
+from api.cli.terminal import interactive, show, show_json, tell
+from api.publication.folder import Folder
+from api.tokens import LOCAL_ADDRESS, Tokens
+from journal import Archive, ChatOptions, Conflict, NotFound
+from journal.archive import ROLES, Role
+from journal.engine.names import fold
 from journal.limits import CACHE_MEGABYTES, QUEUE, WORKERS
+from projections.indexes.catalogue import Catalogue
+from projections.model.text import plural
+
+# `serve` and `demo`.
 
 _STEPS_SHOWN = 8
 _CAMPAIGN = "After the Burn"
@@ -78,7 +88,7 @@ def demo() -> None:
             replay = archive.replay(entry["id"])
             step = projections.timeline(replay)[1]["last_step"]
             show(f"\n═══ Part of a replay ({entry['game']}) ═══\n")
-            replay_screen.print_steps(replay.at(step), step - _STEPS_SHOWN)
+            views.print_steps(replay.at(step), step - _STEPS_SHOWN)
             if entry["campaign"] != _CAMPAIGN:
                 show("\n═══ A story ═══\n")
                 show(projections.narrative(replay, entry["characters"][0]["name"]))
@@ -105,3 +115,121 @@ def _examples() -> Traversable:
     """They are beside the package in a checkout, and inside it once installed."""
     packaged = files("api") / "examples"
     return packaged if packaged.is_dir() else Path(__file__).parents[2] / "examples"
+
+
+# `token issue`, `token list` and `token revoke`.
+
+
+@click.group()
+def token() -> None:
+    """Issue, list and revoke tokens."""
+
+
+@token.command("issue")
+@click.argument("role", type=click.Choice(ROLES))
+@click.option("--session", metavar="SESSION", help="The one session that it covers.")
+@click.option("--campaign", help="The campaign that it covers.")
+@click.option("--seat", help="A player's or character's name, or GM.")
+@click.option("--label", default="", help="Whose it is. It signs their amendments.")
+@public_url_option
+@json_option
+def _issue(
+    role: Role,
+    session: str | None,
+    campaign: str | None,
+    seat: str | None,
+    label: str,
+    public_url: str | None,
+    as_json: bool,
+) -> None:
+    """Print a new token. It cannot be shown again."""
+    public = PublicAddress.read(public_url) if public_url else None
+    archive = open_archive()
+    session = Catalogue(archive).find(session) if session else None
+    tokens = Tokens(archive)
+    grant, secret = tokens.issue(role, session=session, campaign=campaign, seat=seat, label=label)
+    for warning in tokens.warnings(grant):
+        tell(warning)
+    if as_json:
+        show_json(to_builtins(grant) | {"token": secret})
+    elif public:
+        show(secret)
+        tell(f"Token {grant.id}. As a link: {public}/signin?token={secret}")
+    else:
+        show(secret)
+        tell(
+            f"Token {grant.id}. As a link: your server's address, then /signin?token= and the token"
+        )
+        if role != "owner":
+            tell(LOCAL_ADDRESS)
+
+
+@token.command("list")
+@json_option
+def _list(as_json: bool) -> None:
+    """What each token allows."""
+    grants = Tokens(open_archive()).grants()
+    if as_json:
+        show_json(grants)
+        return
+    for each in grants:
+        scope = each.session or each.campaign or "everything"
+        show(f"{each.id}  {each.role:9}  {scope}  {each.seat or ''}  {each.label}".rstrip())
+
+
+@token.command("revoke")
+@click.argument("token_id", metavar="ID")
+def _revoke(token_id: str) -> None:
+    """Revoke a token by its id."""
+    Tokens(open_archive()).revoke(token_id)
+    tell("Revoked.")
+
+
+# The command that publishes.
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--campaign", help="Only this campaign.")
+@click.option("--format", type=click.Choice(["site", "vault"]), default="site", show_default=True)
+@click.option("--private", is_flag=True, help="In a vault, add what only archivists see.")
+@click.option("--table-talk", is_flag=True, help="Add table talk, which may be about real lives.")
+def publish(
+    folder: Path, campaign: str | None, format: str, private: bool, table_talk: bool
+) -> None:
+    """Write what a spectator may see to FOLDER, as a static site or an Obsidian vault."""
+    if private and format != "vault":
+        raise click.UsageError("--private is for --format vault. A site is always public.")
+    # Other commands start sooner without Flask.
+    from api.app import create_app
+    from api.publication.audience import Audience
+    from api.publication.site import site
+    from api.publication.vault import vault
+
+    archive, target = open_archive(), Folder(folder)
+    name = None if campaign is None else _campaign(archive, campaign, target)
+    audience = Audience(archive, campaign=name, private=private, table_talk=table_talk)
+    files = site(create_app(archive), audience) if format == "site" else vault(audience)
+    done = target.update(files, name)
+    tell(
+        f"Published {plural(len(audience.entries), 'session')} to {folder}:"
+        f" {plural(len(done.written), 'file')} written, {len(done.removed)} removed,"
+        f" {done.unchanged} unchanged"
+    )
+    for path in done.kept:
+        tell(f"Kept {folder / path}, which someone else wrote or changed")
+    if done.kept:
+        raise Conflict(
+            "What was kept may hold what is no longer public. Move it away, and publish again"
+        )
+
+
+def _campaign(archive: Archive, wanted: str, target: Folder) -> str:
+    """One whose last session was withdrawn is gone, and must still leave its folder."""
+    try:
+        return Catalogue(archive).campaign(wanted)[0]
+    except NotFound:
+        published = target.manifest and target.manifest.campaign
+        if not published or fold(published) != fold(wanted):
+            raise
+        return published

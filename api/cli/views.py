@@ -1,13 +1,17 @@
 """The commands that print a view of a session or a campaign."""
 
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from pathlib import Path
 
 import click
+from rich.console import Console, Group
+from rich.layout import Layout
+from rich.panel import Panel
+from rich.text import Text
 
 import projections
 from api.access import Access
-from api.cli import ledger_lines, replay_screen
-from api.cli.documents import output_options, write_files
 from api.cli.options import (
     json_option,
     open_archive,
@@ -19,15 +23,229 @@ from api.cli.options import (
     with_replay,
     with_session,
 )
+from api.cli.outputs import output_options, write_files
 from api.cli.subjects import SessionOrCampaign, with_scope
-from api.cli.terminal import interactive, show, show_document, show_json, tell, warn_of_missing
+from api.cli.terminal import (
+    interactive,
+    keyboard,
+    safe,
+    show,
+    show_document,
+    show_json,
+    tell,
+    warn_of_missing,
+)
 from journal import Damaged, Replay
 from journal.archive import Grant
+from journal.engine.names import listed
 from journal.session.log_export import salvaged_log
-from projections import Campaign
+from projections.campaign.ledger import CampaignWarning
+from projections.campaign.scope import Campaign, CharacterSheet
+from projections.games import lens_of
+from projections.lens import Json
+from projections.model.history import Account, History, Place, Transfer
 from projections.model.scene import Order
+from projections.model.text import one_line
 from projections.publishing.build import PAPERS
 from projections.publishing.formats import Paper
+
+# Sheets, histories and timelines as lines of text. A campaign's are grouped by session.
+
+_LONGEST_REASON = 100
+
+
+def sheet_lines(scope: Campaign, found: CharacterSheet) -> Iterator[str]:
+    player = f", played by {found.player}" if found.player else ""
+    yield f"{found.name}: {found.status or 'active'}{player}"
+    if scope.replay:
+        summary = lens_of(scope.replay).summary(found.game_sheet)
+    else:
+        counters = (f"{name} {value}" for name, value in found.counters.items())
+        ties = (f"{tie.kind} with {listed(tie.others)}" for tie in found.ties)
+        summary = " · ".join([*counters, *found.items, *ties])
+    if summary:
+        yield summary
+    yield from _by_session(scope, ((c, f"{c.text}  ({_cut(c.why)})") for c in found.changes))
+
+
+def history_lines(scope: Campaign, found: History) -> Iterator[str]:
+    holders = f", held by {listed(found.holders)}" if found.holders else ""
+    yield f"{found.name}: {found.status}{holders}"
+    if found.description:
+        yield one_line(found.description)
+    lines: list[tuple[Place, str]] = [
+        *((transfer, _transfer(transfer)) for transfer in found.transfers),
+        *((account, _account(account, scope.titles)) for account in found.accounts),
+        *((belief, f"the table believes {belief.whom}") for belief in found.beliefs),
+    ]
+    order = {session: number for number, session in enumerate(scope.titles)}
+    lines.sort(key=lambda line: (order[line[0].session], line[0].step))
+    yield from _by_session(scope, lines)
+
+
+def dispute(found: History) -> Iterator[str]:
+    standing = listed([f"{said.by}'s" for said in found.truth])
+    verb = "accounts stand" if len(found.truth) > 1 else "account stands"
+    yield f"{found.name}: {standing or 'no'} {verb}"
+    for account in found.accounts:
+        yield f"  {'*' if account.true else ' '} {account.by}: {_said(account)}"
+
+
+def timeline_lines(scope: Campaign, order: Order) -> Iterator[str]:
+    for session, run in groupby(scope.scenes(order), lambda scene: scene.session):
+        if not scope.is_session:
+            yield scope.titles[session]
+        for scene in run:
+            when = scene.when or ("past" if scene.past else None)
+            notes = [listed(scene.characters), when, scene.memento, scene.outcome]
+            about = ", ".join(filter(None, notes))
+            line = f"{scene.number:3}  step {scene.step:<5} {scene.title}"
+            yield f"{line} ({about})" if about else line
+
+
+def warnings(found: Iterable[CampaignWarning]) -> Iterator[str]:
+    for warning in found:
+        step = f", step {warning.step}" if warning.step else ""
+        yield f"warning: {warning.title}{step}: {warning.message}"
+
+
+def _by_session(scope: Campaign, lines: Iterable[tuple[Place, str]]) -> Iterator[str]:
+    for session, run in groupby(lines, lambda line: line[0].session):
+        if not scope.is_session:
+            yield scope.titles[session]
+        yield from (f"{place.step:5}  {text}" for place, text in run)
+
+
+def _transfer(transfer: Transfer) -> str:
+    line = f"to {listed(transfer.holders) or 'nobody'}: {transfer.reason} ({transfer.status})"
+    return f"{line}. {one_line(transfer.words)}" if transfer.words else line
+
+
+def _account(account: Account, titles: Mapping[str, str]) -> str:
+    def place(step: int, session: str | None) -> str:
+        is_elsewhere = session != account.session
+        return f"{step} of “{titles[session]}”" if session and is_elsewhere else str(step)
+
+    periods = [
+        f"from step {place(period.start, period.from_session)}"
+        + (f" until {place(period.end, period.until_session)}" if period.end else " on")
+        for period in account.true_during
+    ]
+    truth = f"true {listed(periods)}" if periods else "never true"
+    return f"{account.by}: {_said(account)} ({truth})"
+
+
+def _said(account: Account) -> str:
+    return f"“{one_line(account.text)}”" if account.text else "off the record"
+
+
+def _cut(why: str) -> str:
+    line = one_line(why)
+    return line if len(line) <= _LONGEST_REASON else f"{line[:_LONGEST_REASON]}…"
+
+
+# A replay in the terminal.
+
+_HELP = "← → step   ↑ ↓ scene   g G start, end   q quit"
+_KEYS = {
+    **dict.fromkeys(("\x1b[C", "\x1bOC", "àM", " ", "\r", "\n", "l", "n"), "next"),
+    **dict.fromkeys(("\x1b[D", "\x1bOD", "àK", "\x7f", "h", "p", "b"), "back"),
+    **dict.fromkeys(("\x1b[B", "\x1bOB", "àP", "\x1b[6~", "j"), "next scene"),
+    **dict.fromkeys(("\x1b[A", "\x1bOA", "àH", "\x1b[5~", "k"), "last scene"),
+    **dict.fromkeys(("\x1b[H", "\x1b[1~", "g"), "start"),
+    **dict.fromkeys(("\x1b[F", "\x1b[4~", "G"), "end"),
+    **dict.fromkeys(("q", "Q", "\x04", "\x1b"), "quit"),
+}
+_EARLIER_STEPS = 30
+
+
+def print_steps(replay: Replay, after: int) -> None:
+    """The steps from `after` to the replay's own, and then the sheets."""
+    show(f"{replay.header.title}: step {replay.step} of {len(replay.steps)}\n")
+    for step in projections.steps(replay, after):
+        for line, _ in _step_lines(step):
+            show(line)
+    show()
+    for name, summary in _sheets(replay):
+        show(f"{name}: {summary}")
+
+
+def step_through(replay: Replay, step: int) -> None:
+    last = len(replay.steps)
+    starts = [scene["step"] for scene in projections.timeline(replay.at(last))]
+    console = Console(highlight=False)
+    with console.screen() as screen, keyboard() as read_keys:
+        while True:
+            screen.update(_screen(replay.at(step), console))
+            for action in _actions(read_keys()):
+                if action == "quit":
+                    return
+                step = {
+                    "next": min(step + 1, last),
+                    "back": max(step - 1, 0),
+                    "next scene": next((each for each in starts if each > step), last),
+                    "last scene": next((each for each in reversed(starts) if each < step), 0),
+                    "start": 0,
+                    "end": last,
+                }[action]
+
+
+def _actions(typed: str) -> Iterator[str]:
+    """A key that is held down can arrive several times in one read."""
+    while typed:
+        known = [key for key in _KEYS if typed.startswith(key) and (key != "\x1b" or key == typed)]
+        if not known:
+            return
+        yield _KEYS[known[0]]
+        typed = typed[len(known[0]) :]
+
+
+def _screen(replay: Replay, console: Console) -> Layout:
+    width = console.width - 4
+    sheets = [
+        line
+        for name, summary in _sheets(replay)
+        for line in Text.assemble((safe(name), "bold"), "  ", safe(summary)).wrap(console, width)
+    ][: console.height // 2]
+    story = [
+        line
+        for step in projections.steps(replay, max(replay.step - _EARLIER_STEPS, 0))
+        for text, style in _step_lines(step)
+        for line in Text(safe(text), style if step["step"] == replay.step else "dim").wrap(
+            console, width
+        )
+    ]
+    title = Text(safe(f"{replay.header.title} · step {replay.step} of {len(replay.steps)}"))
+    room = max(console.height - len(sheets) - 4, 1)
+    layout = Layout()
+    layout.split_column(
+        Layout(Panel(Group(*story[-room:]), title=title)),
+        Layout(Panel(Group(*sheets), subtitle=_HELP), size=len(sheets) + 2),
+    )
+    return layout
+
+
+def _step_lines(step: Json) -> Iterator[tuple[str, str]]:
+    margin = " " * 7
+    yield f"{step['step']:5}  " + (_shown(step) or "(private)").replace("\n", "\n" + margin), "bold"
+    for change in step["changes"]:
+        yield f"{margin}· {change['text']}", "cyan"
+    for flag in step["flags"]:
+        yield f"{margin}⚑ {flag['rule']} {flag['message']}", "red"
+
+
+def _shown(step: Json) -> str:
+    return ": ".join(filter(None, [step["move"], step["words"]]))
+
+
+def _sheets(replay: Replay) -> Iterator[tuple[str, str]]:
+    for each in projections.state(replay)["characters"]:
+        player = each.get("player") if each.get("player") != each["name"] else None
+        about = ", ".join(filter(None, [player, each.get("status")]))
+        yield each["name"] + (f" ({about})" if about else ""), lens_of(replay).summary(each)
+
+
+# The commands that print a view of a session or a campaign.
 
 
 @click.command()
@@ -39,9 +257,9 @@ def replay(replay: Replay, as_json: bool) -> None:
     if as_json:
         show_json(projections.state(replay))
     elif interactive():
-        replay_screen.step_through(replay, replay.step if chose_step else 0)
+        step_through(replay, replay.step if chose_step else 0)
     else:
-        replay_screen.print_steps(replay, max(replay.step - 1, 0) if chose_step else 0)
+        print_steps(replay, max(replay.step - 1, 0) if chose_step else 0)
 
 
 @click.command(cls=SessionOrCampaign)
@@ -54,7 +272,7 @@ def history(scope: Campaign, memento: str, as_json: bool) -> None:
     if as_json:
         show_json(found)
         return
-    for line in ledger_lines.history(scope, found):
+    for line in history_lines(scope, found):
         show(line)
 
 
@@ -67,7 +285,7 @@ def disputes(scope: Campaign, as_json: bool) -> None:
     if as_json:
         show_json(found)
         return
-    for line in (line for each in found for line in ledger_lines.dispute(each)):
+    for line in (line for each in found for line in dispute(each)):
         show(line)
     if not found:
         tell("Nothing here has more than one teller.")
@@ -82,7 +300,7 @@ def timeline(scope: Campaign, order: Order, as_json: bool) -> None:
     if as_json:
         show_json(scope.scenes(order))
         return
-    for line in ledger_lines.timeline(scope, order):
+    for line in timeline_lines(scope, order):
         show(line)
 
 
@@ -105,9 +323,9 @@ def sheet(
     if as_json:
         show_json(scope.sheet(character))
     else:
-        for line in ledger_lines.sheet(scope, found):
+        for line in sheet_lines(scope, found):
             show(line)
-    for line in ledger_lines.warnings(found.warnings):
+    for line in warnings(found.warnings):
         tell(line)
 
 

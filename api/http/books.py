@@ -7,11 +7,10 @@ from urllib.parse import urlsplit
 from flask import Response, request
 from flask_smorest import Blueprint
 
-from api.http import request_schemas
+from api.http import requests
 from api.http.context import access, open_replay
 from api.http.jobs import is_short_session, long_request, respond_by_job
-from api.http.openapi_parts import FILE_NAME, content
-from api.http.respond import printed
+from api.http.respond import FILE_NAME, content, printed
 from journal import Replay
 from journal.engine.names import SPECTATOR
 from journal.progress import Stages
@@ -38,7 +37,7 @@ def _is_quick(id: str, query: Query) -> bool:
 
 @blueprint.route("/sessions/<id>/characters/<character>/narrative")
 @blueprint.doc(responses=_BOOK)
-@blueprint.arguments(request_schemas.NarrativeQuery(), location="query")
+@blueprint.arguments(requests.NarrativeQuery(), location="query")
 @long_request
 def narrative(query: Query, id: str, character: str) -> Response:
     """A character's last days"""
@@ -47,7 +46,7 @@ def narrative(query: Query, id: str, character: str) -> Response:
 
 @blueprint.route("/sessions/<id>/book")
 @blueprint.doc(responses=_BOOK)
-@blueprint.arguments(request_schemas.NarrativeQuery(), location="query")
+@blueprint.arguments(requests.NarrativeQuery(), location="query")
 @long_request
 def session_book(query: Query, id: str) -> Response:
     """The whole table's story"""
@@ -56,7 +55,7 @@ def session_book(query: Query, id: str) -> Response:
 
 @blueprint.route("/campaigns/<path:campaign>/characters/<character>/narrative")
 @blueprint.doc(responses=_BOOK)
-@blueprint.arguments(request_schemas.CampaignBookQuery(), location="query")
+@blueprint.arguments(requests.CampaignBookQuery(), location="query")
 @long_request
 def campaign_narrative(query: Query, campaign: str, character: str) -> Response:
     """A character's last days, as one story through a campaign"""
@@ -65,7 +64,7 @@ def campaign_narrative(query: Query, campaign: str, character: str) -> Response:
 
 @blueprint.route("/campaigns/<path:campaign>/book")
 @blueprint.doc(responses=_BOOK)
-@blueprint.arguments(request_schemas.CampaignBookQuery(), location="query")
+@blueprint.arguments(requests.CampaignBookQuery(), location="query")
 @long_request
 def campaign_book(query: Query, campaign: str) -> Response:
     """A whole campaign's story"""

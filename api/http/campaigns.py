@@ -8,12 +8,10 @@ from flask_smorest import Blueprint
 from marshmallow import Schema
 
 import projections
-from api.http import request_schemas
+from api.http import requests
 from api.http.context import access, open_campaign
-from api.http.openapi_parts import typed
-from api.http.respond import reply
-from projections.campaign.campaign import Cast
-from projections.campaign.overview import Overview
+from api.http.respond import reply, typed
+from projections.campaign.scope import Cast, Overview
 
 blueprint = Blueprint("campaigns", __name__, description="What runs through a campaign's sessions")
 Query = dict[str, Any]
@@ -22,7 +20,7 @@ View = Callable[..., Response]
 
 _CAMPAIGN = "/campaigns/<path:campaign>"
 _UNCHANGED = {"schema": typed(Cast), "description": "It was so already", "success": True}
-_viewed = blueprint.arguments(request_schemas.CampaignView(), location="query")
+_viewed = blueprint.arguments(requests.CampaignView(), location="query")
 
 
 @blueprint.route(_CAMPAIGN)
@@ -54,31 +52,31 @@ def _changing(path: str, body: type[Schema]) -> Callable[[View], View]:
     return decorate
 
 
-@_changing("links", request_schemas.NewLink)
+@_changing("links", requests.NewLink)
 def link(body: Body, campaign: str) -> Response:
     """`other` is the same character or object as `name`"""
     return _change(projections.link, campaign, body)
 
 
-@_changing("splits", request_schemas.NewSplit)
+@_changing("splits", requests.NewSplit)
 def split(body: Body, campaign: str) -> Response:
     """That session's `name` is another one, shown as `new`"""
     return _change(projections.split, campaign, body)
 
 
-@_changing("unlinks", request_schemas.Unlinking)
+@_changing("unlinks", requests.Unlinking)
 def unlink(body: Body, campaign: str) -> Response:
     """Take back a link, a split or a renaming"""
     return _change(projections.unlink, campaign, body)
 
 
-@_changing("renamings", request_schemas.Renaming)
+@_changing("renamings", requests.Renaming)
 def rename(body: Body, campaign: str) -> Response:
     """Show a character or object under another name"""
     return _change(projections.rename, campaign, body)
 
 
-@_changing("roles", request_schemas.NewRole)
+@_changing("roles", requests.NewRole)
 def give_role(body: Body, campaign: str) -> Response:
     """Say that a speaker is a character, a player, a game master or a bot"""
     return _change(projections.give_role, campaign, body)

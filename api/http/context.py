@@ -9,10 +9,8 @@ from flask import current_app, g, request
 from werkzeug import Response
 from werkzeug.exceptions import Unauthorized
 
-from api.access import Access
-from api.browsers import Browsers
-from api.keyring import access_for
-from api.tokens import Tokens
+from api.access import Access, access_for
+from api.tokens import Browsers, Tokens
 from journal import Archive, Replay
 from journal.archive import Grant
 from journal.errors import Forbidden

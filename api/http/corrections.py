@@ -5,11 +5,18 @@ from typing import Any
 from flask import Response, g, request
 from flask_smorest import Blueprint
 
-from api.http import request_schemas
-from api.http.conditions import CONDITIONAL, REPEATABLE, conditions, new_id
+from api.http import requests
 from api.http.context import access, note_damage, open_replay
-from api.http.openapi_parts import ETAG, LOCATION, typed
-from api.http.respond import reply
+from api.http.respond import (
+    CONDITIONAL,
+    ETAG,
+    LOCATION,
+    REPEATABLE,
+    conditions,
+    new_id,
+    reply,
+    typed,
+)
 from api.http.sessions import Imported, SessionView, created, describe
 from journal import Amended, Edit, Receipt, limits
 from journal.archive import Terms
@@ -52,8 +59,8 @@ def list_amendments(id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/amendments", methods=["POST"])
-@blueprint.arguments(request_schemas.AmendQuery(), location="query")
-@blueprint.arguments(request_schemas.NewAmendment())
+@blueprint.arguments(requests.AmendQuery(), location="query")
+@blueprint.arguments(requests.NewAmendment())
 @_amending
 def amend(query: Body, body: Body, id: str) -> Response:
     """Correct a session from an edited log, or by edits to single steps"""
@@ -69,7 +76,7 @@ def amend(query: Body, body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/merges", methods=["POST"])
-@blueprint.arguments(request_schemas.EditedLog())
+@blueprint.arguments(requests.EditedLog())
 @blueprint.response(200, typed(Merged))
 def merge(body: Body, id: str) -> Response:
     """Bring an edited export up to date with its session, storing nothing"""
@@ -77,8 +84,8 @@ def merge(body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/undo", methods=["POST"])
-@blueprint.arguments(request_schemas.PreviewQuery(), location="query")
-@blueprint.arguments(request_schemas.Undo(), required=False)
+@blueprint.arguments(requests.PreviewQuery(), location="query")
+@blueprint.arguments(requests.Undo(), required=False)
 @_amending
 def undo(query: Body, body: Body, id: str) -> Response:
     """Take back the last step, or the marks of one revision, by an amendment"""
@@ -89,8 +96,8 @@ def undo(query: Body, body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/renamings", methods=["POST"])
-@blueprint.arguments(request_schemas.PreviewQuery(), location="query")
-@blueprint.arguments(request_schemas.Renaming())
+@blueprint.arguments(requests.PreviewQuery(), location="query")
+@blueprint.arguments(requests.Renaming())
 @_amending
 def rename(query: Body, body: Body, id: str) -> Response:
     """Rename a speaker of a freeform session, or merge them with another"""
@@ -98,7 +105,7 @@ def rename(query: Body, body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/review", methods=["POST"])
-@blueprint.arguments(request_schemas.PreviewQuery(), location="query")
+@blueprint.arguments(requests.PreviewQuery(), location="query")
 @_amending
 def review(query: Body, id: str) -> Response:
     """Show readers a chat that could not mark whispers, once its secrets are marked"""
@@ -124,7 +131,7 @@ def _answer(amended: Amended) -> Response:
 
 @blueprint.route("/sessions/<id>/forks", methods=["POST"])
 @blueprint.doc(headers=REPEATABLE)
-@blueprint.arguments(request_schemas.NewFork())
+@blueprint.arguments(requests.NewFork())
 @blueprint.response(201, typed(Imported), headers=LOCATION)
 def fork(body: Body, id: str) -> Response:
     """Start a what-if from a step"""
@@ -141,7 +148,7 @@ def fork(body: Body, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/withdrawal", methods=["PUT"])
-@blueprint.arguments(request_schemas.Reason(), required=False)
+@blueprint.arguments(requests.Reason(), required=False)
 @blueprint.response(200, typed(SessionView))
 def withdraw(body: Body, id: str) -> Response:
     """Hide a session that was imported by mistake"""

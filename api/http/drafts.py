@@ -8,9 +8,8 @@ from marshmallow import Schema, fields
 
 from api.http.context import access
 from api.http.jobs import Upload, are_small, is_short_session, long_request, respond_by_job
-from api.http.openapi_parts import FILE_NAME, content, typed
-from api.http.request_fields import about, short
-from api.http.respond import file, reply
+from api.http.requests import about, short
+from api.http.respond import FILE_NAME, content, file, reply, typed
 from journal.engine.names import fold
 from journal.errors import refusal
 from journal.progress import Stages

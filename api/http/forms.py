@@ -5,18 +5,16 @@ from typing import Any
 from flask import Response
 from flask_smorest import Blueprint
 
-from api.http import request_schemas
+from api.http import requests
 from api.http.context import access, open_replay
-from api.http.openapi_parts import ETAG, typed
-from api.http.respond import reply
-from journal.session.forms import Form, forms
-from journal.session.next_move import Tried, try_move
+from api.http.respond import ETAG, reply, typed
+from journal.session.next_move import Form, Tried, forms, try_move
 
 blueprint = Blueprint("forms", __name__, description="Making a move without its notation")
 
 
 @blueprint.route("/sessions/<id>/forms")
-@blueprint.arguments(request_schemas.View(), location="query")
+@blueprint.arguments(requests.View(), location="query")
 @blueprint.response(200, typed(list[Form]), headers=ETAG)
 def list_forms(query: dict[str, Any], id: str) -> Response:
     """Each move's fields, with the choices that the table offers"""
@@ -25,8 +23,8 @@ def list_forms(query: dict[str, Any], id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/lines", methods=["POST"])
-@blueprint.arguments(request_schemas.View(), location="query")
-@blueprint.arguments(request_schemas.NewMove())
+@blueprint.arguments(requests.View(), location="query")
+@blueprint.arguments(requests.NewMove())
 @blueprint.response(200, typed(Tried), headers=ETAG)
 def write_line(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
     """A move's line and its problems, storing nothing"""

@@ -19,9 +19,8 @@ from werkzeug.exceptions import Gone, InternalServerError
 from api.access import Access
 from api.http import problems
 from api.http.context import COOKIE, access, grant_finder, services
-from api.http.openapi_parts import content, header, typed
-from api.http.request_fields import about, short
-from api.http.respond import reply
+from api.http.requests import about, short
+from api.http.respond import content, header, reply, typed
 from api.jobs import Job, JobRunner
 from api.tokens import digest_of
 from journal import Archive, NotFound

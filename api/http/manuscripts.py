@@ -7,11 +7,9 @@ from flask import Response
 from flask_smorest import Blueprint
 from msgspec import Struct
 
-from api.http import manuscript_schemas as schemas
-from api.http.conditions import REPEATABLE, conditions
+from api.http import requests as schemas
 from api.http.context import access
-from api.http.openapi_parts import content, typed
-from api.http.respond import page, reply
+from api.http.respond import REPEATABLE, conditions, content, page, reply, typed
 from projections.manuscript.manuscript import Manuscript, open_manuscript
 from projections.manuscript.view import (
     LineView,

@@ -6,17 +6,15 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
-from api.http import request_schemas
+from api.http import requests
 from api.http.context import access
-from api.http.openapi_parts import LOCATION, typed
-from api.http.request_fields import StepField, about, short
-from api.http.respond import reply
+from api.http.requests import StepField, about, short
+from api.http.respond import LOCATION, reply, typed
 from api.http.sessions import Imported, created
 from journal import Edit, Replay
-from journal.markup.draft import Draft
-from journal.session.forms import Form, forms
-from journal.session.next_move import Tried, try_move
-from projections.session.markup import MarkedStep, marked_step
+from journal.markup import Draft
+from journal.session.next_move import Form, Tried, forms, try_move
+from projections.session.amendments import MarkedStep, marked_step
 
 blueprint = Blueprint("markup", __name__, description="Marking up a record afterwards")
 Body = dict[str, Any]
@@ -26,7 +24,7 @@ _MOST_ROWS = 500
 
 class Marks(Schema):
     edits = fields.List(
-        fields.Nested(request_schemas.StepEdit),
+        fields.Nested(requests.StepEdit),
         load_default=list,
         validate=validate.Length(max=1000),
         metadata=about("Marks that are not stored yet, as an amendment takes them"),

@@ -20,15 +20,14 @@ from api.http import (
     markup,
     photographs,
     publications,
-    request_schemas,
     search,
     sessions,
     sheets,
     tokens,
     views,
 )
-from api.http.openapi_parts import REPLY_TYPE, ProblemDetails, header, typed
-from api.http.respond import reply
+from api.http.requests import NewSession
+from api.http.respond import REPLY_TYPE, ProblemDetails, header, reply, typed
 from journal.engine.names import suggestion
 from journal.errors import refusal
 
@@ -75,7 +74,7 @@ def mount(app: Flask) -> None:
     app.config.update(API_TITLE="Tuonela", API_VERSION=version("tuonela"), OPENAPI_VERSION="3.1.0")
     api = _Api(app, spec_kwargs={"security": [{"token": []}]})
     api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
-    api.spec.components.schema("NewSession", schema=request_schemas.NewSession)
+    api.spec.components.schema("NewSession", schema=NewSession)
     for routes in _ROUTES:
         api.register_blueprint(routes.blueprint, url_prefix=PREFIX)
     document = _completed(api.spec.to_dict())

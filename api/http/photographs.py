@@ -6,16 +6,15 @@ from flask import Response, request
 from flask_smorest import Blueprint
 from msgspec import Struct
 
-from api.http import request_schemas
+from api.http import requests
 from api.http.context import access, open_replay
-from api.http.openapi_parts import content, typed
-from api.http.respond import reply
+from api.http.respond import content, reply, typed
 from journal import NotFound
 from journal.archive import Subject
 from journal.session.aggregate import Session
-from projections.campaign import photographs
-from projections.campaign.campaign import Campaign
-from projections.campaign.identities import Identity
+from projections.campaign import linking
+from projections.campaign.cast import Identity
+from projections.campaign.scope import Campaign
 
 blueprint = Blueprint("photographs", __name__, description="Pictures of characters and mementoes")
 
@@ -42,11 +41,11 @@ def _routes(method: str, parent: str = "/sessions/<id>") -> Any:
 def _pictured(session_id: str, named: dict[str, str]) -> tuple[Session, Subject, str]:
     session, replay = open_replay(session_id, {})
     subject: Subject = "character" if "character" in named else "memento"
-    return session, subject, photographs.pictured_name(replay, subject, named[subject])
+    return session, subject, linking.pictured_name(replay, subject, named[subject])
 
 
 @_routes("GET")
-@blueprint.arguments(request_schemas.PhotographQuery(), location="query")
+@blueprint.arguments(requests.PhotographQuery(), location="query")
 @blueprint.doc(responses={200: {"description": "The picture", **_PICTURE}})
 def show(query: dict[str, Any], id: str, **named: str) -> Response:
     """The picture"""
@@ -92,9 +91,7 @@ def attach_campaign(campaign: str, **named: str) -> Response:
     """Attach a picture for the whole campaign, in place of any other"""
     found, identity = _identity(campaign, named)
     access().require_campaign(found.name)
-    return reply(
-        Photograph(photographs.attach(access().archive, found, identity, request.get_data()))
-    )
+    return reply(Photograph(linking.attach(access().archive, found, identity, request.get_data())))
 
 
 @_routes("DELETE", _CAMPAIGN)
@@ -103,13 +100,13 @@ def detach_campaign(campaign: str, **named: str) -> None:
     """Show no picture in the campaign. Each session keeps its own"""
     found, identity = _identity(campaign, named)
     access().require_campaign(found.name)
-    photographs.attach(access().archive, found, identity, None)
+    linking.attach(access().archive, found, identity, None)
 
 
 def _identity(campaign: str, named: dict[str, str]) -> tuple[Campaign, Identity]:
     found = access().campaign(campaign)
     subject: Subject = "character" if "character" in named else "memento"
-    return found, found.identities.find(named[subject], photographs.SORTS[subject])
+    return found, found.identities.find(named[subject], linking.SORTS[subject])
 
 
 def _shown(photograph: tuple[str, str] | None, name: str) -> Response:

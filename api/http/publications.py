@@ -8,8 +8,7 @@ from marshmallow import Schema, fields, validate
 
 from api.http.context import access
 from api.http.jobs import long_request, respond_by_job
-from api.http.openapi_parts import FILE_NAME, content
-from api.http.respond import file
+from api.http.respond import FILE_NAME, content, file
 from api.publication.audience import Audience
 from api.publication.site import site
 from api.publication.vault import vault

@@ -1,14 +1,25 @@
-"""Successful responses: JSON, pages of it, and files."""
+"""Successful responses and their headers, and how OpenAPI describes them."""
 
+import re
 from collections.abc import Iterable
+from hashlib import sha256
 from itertools import islice
+from typing import NotRequired, TypedDict
 from urllib.parse import quote, urlencode
+from uuid import UUID
 
 from flask import Response, g, request
 from msgspec import json, to_builtins
+from werkzeug.exceptions import BadRequest
 
+from journal.advice import Advice
+from journal.archive import Conditions
+from journal.errors import Problem
 from journal.filenames import ascii_name
+from journal.logfile.header import Edition
 from projections.publishing.build import RenderedBook
+
+# Successful responses: JSON, pages of it, and files.
 
 _MOST_NAMED = 50
 
@@ -51,3 +62,80 @@ def _tagged(response: Response) -> Response:
     if etag := g.get("etag"):
         response.headers["ETag"] = f'"{etag.revision}.{etag.steps}"'
     return response
+
+
+# What the OpenAPI document says of replies, of headers, and of bodies that have no schema.
+
+REPLY_TYPE = "x-reply-type"
+
+LINES = {
+    "description": "Lines of a log",
+    "content": {"application/json": {"schema": {"type": "array", "items": {"type": "string"}}}},
+}
+
+
+def header(name: str, description: str, *, required: bool = True) -> dict[str, object]:
+    return {name: {"description": description, "required": required, "schema": {"type": "string"}}}
+
+
+ETAG = header("ETag", "The session's revision and steps, to send as If-Match")
+LINK = header("Link", "The next page, if there is one", required=False)
+LOCATION = header("Location", "The session")
+FILE_NAME = header("Content-Disposition", "A name for the file")
+
+
+def content(*mimetypes: str) -> dict[str, object]:
+    """For a response or a request body that is not JSON."""
+    return {"content": {each: {"schema": {"type": "string"}} for each in mimetypes}}
+
+
+def typed(reply: object) -> dict[str, object]:
+    """A reply's schema, for `blueprint.response`, from any type that msgspec can encode."""
+    return {REPLY_TYPE: reply}
+
+
+class ProblemDetails(TypedDict):
+    """What any route answers when it fails."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: NotRequired[list[Problem]]
+    warnings: NotRequired[list[Problem]]
+    advice: NotRequired[Advice]
+
+
+# The headers that make a write safe to repeat, or refuse it if the session has moved on.
+
+_ETAG = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")
+_LONGEST_KEY = 255
+
+CONDITIONAL = [
+    {"name": name, "in": "header", "schema": {"type": "string"}, "description": description}
+    for name, description in {
+        "Idempotency-Key": "Sending the same key again repeats the answer, and adds nothing",
+        "If-Match": "The ETag of any read of the session; 412 if it has moved on since",
+    }.items()
+]
+REPEATABLE = CONDITIONAL[:1]
+
+
+def conditions() -> Conditions:
+    """From the Idempotency-Key and If-Match headers."""
+    key = request.headers.get("Idempotency-Key")
+    if key is not None and not (0 < len(key) <= _LONGEST_KEY and "\0" not in key):
+        raise BadRequest(f"An Idempotency-Key has 1 to {_LONGEST_KEY} characters.")
+    if "If-Match" not in request.headers or request.if_match.star_tag:
+        return Conditions(key)
+    # Werkzeug reads an empty tag as None.
+    tags = (_ETAG.fullmatch(each or "") for each in request.if_match.as_set(include_weak=True))
+    return Conditions(key, tuple(Edition(int(tag[1]), int(tag[2])) for tag in tags if tag))
+
+
+def new_id(caller: str) -> str | None:
+    """With an Idempotency-Key, the same request for a new session always names the same one."""
+    if key := conditions().key:
+        asked = repr((caller, key, request.path, request.get_data()))
+        return str(UUID(bytes=sha256(asked.encode()).digest()[:16], version=4))
+    return None

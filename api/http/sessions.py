@@ -10,29 +10,40 @@ from flask_smorest import Blueprint
 from msgspec import Struct, to_builtins
 from werkzeug.exceptions import UnsupportedMediaType
 
-from api.http import request_schemas
-from api.http.conditions import CONDITIONAL, REPEATABLE, conditions, new_id
+from api.access import NextMove
+from api.http import requests
 from api.http.context import access, open_replay, services, turn_to
 from api.http.jobs import Upload, are_small, is_short_body, long_request, respond_by_job
-from api.http.openapi_parts import ETAG, LINES, LINK, LOCATION, content, typed
-from api.http.respond import page, reply
-from api.next_move import NextMove
+from api.http.respond import (
+    CONDITIONAL,
+    ETAG,
+    LINES,
+    LINK,
+    LOCATION,
+    REPEATABLE,
+    conditions,
+    content,
+    new_id,
+    page,
+    reply,
+    typed,
+)
 from journal import ChatOptions, Problem, Receipt, Replay, TuonelaError, limits
 from journal.importers import dispatch
 from journal.importers.chat.message import Chat
 from journal.importers.chat.report import Check, Report
 from journal.importers.registry import is_chat
 from journal.logfile.header import Edition
-from journal.logfile.reader import Log
+from journal.logfile.log import Log
 from journal.progress import Stages, unreported
 from journal.session.aggregate import Session
-from journal.session.suggestions import suggestions
-from projections.campaign.doubts import doubts
+from journal.session.next_move import suggestions
+from projections.campaign.opening import doubts
 from projections.indexes.catalogue import CatalogueEntry, entry
 from projections.indexes.upkeep import catch_up
 from projections.lens import Json
 from projections.session.amendments import Preview, preview
-from projections.session.event_listing import CausedEvent, events_of_steps
+from projections.session.views import CausedEvent, events_of_steps
 
 blueprint = Blueprint("sessions", __name__, description="The catalogue, and recording")
 
@@ -67,7 +78,7 @@ def describe(session: Session, replay: Replay) -> Json:
 
 
 @blueprint.route("/sessions", methods=["GET"])
-@blueprint.arguments(request_schemas.CatalogueQuery(), location="query")
+@blueprint.arguments(requests.CatalogueQuery(), location="query")
 @blueprint.response(200, typed(list[CatalogueEntry]), headers=LINK)
 def list_sessions(query: dict[str, Any]) -> Response:
     """The catalogue, in the order in which the sessions were played"""
@@ -83,7 +94,7 @@ def _admit_upload() -> None:
 @blueprint.route("/sessions", methods=["POST"])
 @blueprint.doc(headers=REPEATABLE)
 @blueprint.doc(requestBody=content("text/markdown", "application/octet-stream"))
-@blueprint.arguments(request_schemas.ImportOrRereadQuery(), location="query")
+@blueprint.arguments(requests.ImportOrRereadQuery(), location="query")
 @blueprint.alt_response(
     200, schema=typed(Imported), description="Already there, or read again", success=True
 )
@@ -94,7 +105,7 @@ def create_session(query: dict[str, Any]) -> Response:
     _admit_upload()
     is_json = request.is_json and not query["reread"] and is_short_body()
     if is_json and not is_chat(request.get_data()):
-        fields = blueprint.ARGUMENTS_PARSER.parse(request_schemas.NewSession(), location="json")
+        fields = blueprint.ARGUMENTS_PARSER.parse(requests.NewSession(), location="json")
         turn_to(fields.get("campaign"))
         access().require_campaign(fields.get("campaign"))
         return created(access().archive.start(**fields, new_id=new_id(access().grant.id)))
@@ -164,7 +175,7 @@ def _reread(
 
 @blueprint.route("/checks", methods=["POST"])
 @blueprint.doc(requestBody=content("text/markdown", "application/octet-stream"))
-@blueprint.arguments(request_schemas.ImportQuery(), location="query")
+@blueprint.arguments(requests.ImportQuery(), location="query")
 @blueprint.response(200, typed(Check))
 @long_request
 def check(query: dict[str, Any]) -> Response:
@@ -177,7 +188,9 @@ def check(query: dict[str, Any]) -> Response:
 def _check(uploads: list[Upload], query: dict[str, Any], stage: Stages) -> Response:
     archive, options, advance = services().archive, _options(query), stage("Checking")
     read = partial(_read, uploads, query, options)
-    return reply(archive.rehearse(read, options, as_played=query["as_played"], progress=advance))
+    return reply(
+        archive.dry_run_import(read, options, as_played=query["as_played"], progress=advance)
+    )
 
 
 def _options(query: dict[str, Any]) -> ChatOptions:
@@ -219,7 +232,7 @@ def created(receipt: Receipt, **more: Any) -> Response:
 
 
 @blueprint.route("/sessions/<id>", methods=["GET"])
-@blueprint.arguments(request_schemas.View(), location="query")
+@blueprint.arguments(requests.View(), location="query")
 @blueprint.response(200, typed(SessionView), headers=ETAG)
 def show_session(query: dict[str, Any], id: str) -> Response:
     """One session, with its flags"""
@@ -228,8 +241,8 @@ def show_session(query: dict[str, Any], id: str) -> Response:
 
 @blueprint.route("/sessions/<id>/moves", methods=["POST"])
 @blueprint.doc(headers=CONDITIONAL)
-@blueprint.arguments(request_schemas.MoveQuery(), location="query")
-@blueprint.arguments(request_schemas.NewMove())
+@blueprint.arguments(requests.MoveQuery(), location="query")
+@blueprint.arguments(requests.NewMove())
 @blueprint.response(201, typed(Recorded), headers=ETAG)
 def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
     """Record a move or a paragraph"""
@@ -255,7 +268,7 @@ def record_move(query: dict[str, Any], move: dict[str, Any], id: str) -> Respons
 
 @blueprint.route("/sessions/<id>/suggestions")
 @blueprint.doc(responses={200: LINES})
-@blueprint.arguments(request_schemas.Viewed(), location="query")
+@blueprint.arguments(requests.Viewed(), location="query")
 def suggest_moves(query: dict[str, Any], id: str) -> Response:
     """The moves that could come next"""
     session, replay = open_replay(id, query)

@@ -5,10 +5,9 @@ from typing import Any
 from flask import Response
 from flask_smorest import Blueprint
 
-from api.http import request_schemas
+from api.http import requests
 from api.http.context import access, open_scope
-from api.http.openapi_parts import FILE_NAME, content
-from api.http.respond import printed
+from api.http.respond import FILE_NAME, content, printed
 from projections import printed_sheet
 
 blueprint = Blueprint("sheets", __name__, description="Sheets to bring to the table")
@@ -25,7 +24,7 @@ _SHEET = {
 
 @blueprint.route("/sessions/<id>/characters/<character>/sheet.pdf")
 @blueprint.doc(responses=_SHEET)
-@blueprint.arguments(request_schemas.SheetQuery(), location="query")
+@blueprint.arguments(requests.SheetQuery(), location="query")
 def session_sheet(query: Query, id: str, character: str) -> Response:
     """A character's sheet, to print"""
     return _printed(query, character, id=id)
@@ -33,7 +32,7 @@ def session_sheet(query: Query, id: str, character: str) -> Response:
 
 @blueprint.route("/campaigns/<path:campaign>/characters/<character>/sheet.pdf")
 @blueprint.doc(responses=_SHEET)
-@blueprint.arguments(request_schemas.CampaignSheetQuery(), location="query")
+@blueprint.arguments(requests.CampaignSheetQuery(), location="query")
 def campaign_sheet(query: Query, campaign: str, character: str) -> Response:
     """A character's continuing sheet, to print"""
     return _printed(query, character, campaign=campaign)

@@ -6,10 +6,9 @@ from flask import Response, url_for
 from flask_smorest import Blueprint
 from msgspec.structs import asdict
 
-from api.http import request_schemas
+from api.http import requests
 from api.http.context import access, services
-from api.http.openapi_parts import typed
-from api.http.respond import reply
+from api.http.respond import reply, typed
 from journal.archive import Grant
 
 blueprint = Blueprint("tokens", __name__, description="Who may come in")
@@ -34,7 +33,7 @@ def list_tokens() -> Response:
 
 
 @blueprint.route("/tokens", methods=["POST"])
-@blueprint.arguments(request_schemas.NewToken())
+@blueprint.arguments(requests.NewToken())
 @blueprint.response(201, typed(Token))
 def issue_token(body: dict[str, Any]) -> Response:
     """Issue a token. It is shown only this once"""

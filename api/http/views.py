@@ -9,20 +9,25 @@ from flask_smorest import Blueprint
 from marshmallow import Schema
 
 import projections
-from api.http import campaigns, request_schemas
+from api.http import campaigns, requests
 from api.http.context import open_replay, open_scope
-from api.http.openapi_parts import ETAG, FILE_NAME, LINK, content, typed
-from api.http.request_schemas import CampaignTimelineQuery, CampaignView, TimelineQuery, View
-from api.http.respond import file, page, reply
+from api.http.requests import CampaignTimelineQuery, CampaignView, TimelineQuery, View
+from api.http.respond import ETAG, FILE_NAME, LINK, content, file, page, reply, typed
 from journal import export
 from journal.filenames import file_name
 from journal.session.log_export import salvaged_log
-from projections.campaign.campaign import Campaign, CharacterSheet, SessionSheet
+from projections.campaign.scope import Campaign, CharacterSheet, SessionSheet
 from projections.lens import Json
 from projections.model.history import History
 from projections.model.scene import Order, Scene
-from projections.session.event_listing import ListedEvent, replayed_events, stored_events
-from projections.session.views import State, StepView, step_views
+from projections.session.views import (
+    ListedEvent,
+    State,
+    StepView,
+    replayed_events,
+    step_views,
+    stored_events,
+)
 
 blueprint = Blueprint(
     "views", __name__, description="Any view of a session, at any moment, through anyone's eyes"
@@ -34,7 +39,7 @@ _LOG = {"description": "The log", "headers": ETAG | FILE_NAME}
 
 
 @blueprint.route("/sessions/<id>/state")
-@blueprint.arguments(request_schemas.View(), location="query")
+@blueprint.arguments(requests.View(), location="query")
 @blueprint.response(200, typed(State), headers=ETAG)
 def state(query: Query, id: str) -> Response:
     """What is on the table"""
@@ -42,7 +47,7 @@ def state(query: Query, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/steps")
-@blueprint.arguments(request_schemas.PagedView(), location="query")
+@blueprint.arguments(requests.PagedView(), location="query")
 @blueprint.response(200, typed(list[StepView]), headers=ETAG | LINK)
 def steps(query: Query, id: str) -> Response:
     """The steps, with what each changed"""
@@ -51,7 +56,7 @@ def steps(query: Query, id: str) -> Response:
 
 
 @blueprint.route("/sessions/<id>/events")
-@blueprint.arguments(request_schemas.PagedView(), location="query")
+@blueprint.arguments(requests.PagedView(), location="query")
 @blueprint.response(200, typed(list[ListedEvent]), headers=ETAG | LINK)
 def events(query: Query, id: str) -> Response:
     """The stored events; with `step`, `revision` or `as`, those of that view"""
@@ -114,7 +119,7 @@ def timeline(scope: Campaign, order: Order) -> list[Scene]:
 
 @blueprint.route("/sessions/<id>/log")
 @blueprint.doc(responses={200: _LOG | content("text/markdown")})
-@blueprint.arguments(request_schemas.LogQuery(), location="query")
+@blueprint.arguments(requests.LogQuery(), location="query")
 def log(query: Query, id: str) -> Response:
     """The log, which can be imported again"""
     _, replay = open_replay(id, query, examine=True)

@@ -12,8 +12,8 @@ from journal.errors import Behind
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections import Campaign, open_campaign
-from projections.campaign.chronicle import Chronicle, text_of
 from projections.campaign.opening import open_scope
+from projections.campaign.summary import SessionSummary, text_of
 from projections.indexes.catalogue import ALL, Catalogue, entry
 from projections.lens import Json
 from projections.manuscript.published import published_replay
@@ -101,12 +101,12 @@ class Audience(Access):
             self._scopes[replay.session] = scope or open_scope(self.archive, replay)
         return self._scopes[replay.session]
 
-    def _abridged(self, chronicle: Chronicle) -> Chronicle:
+    def _abridged(self, chronicle: SessionSummary) -> SessionSummary:
         session = self.archive.session(chronicle.session)
         replay = self.replay(session)
         # A character may have been named only in table talk, which is public though left out.
         with_talk = published_replay(self.archive, session.replay(None, replay.viewer))
-        abridged = Chronicle.of(session, replay, chronicle.version)
+        abridged = SessionSummary.of(session, replay, chronicle.version)
         return replace(abridged, replay=replay, text=text_of(with_talk))
 
     def _covers_campaign(self, campaign: str | None) -> bool:

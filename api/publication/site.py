@@ -1,32 +1,152 @@
 """A static site. The server's own views draw its pages, for a reader with no seat."""
 
+import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from flask import Flask, g, render_template, request, url_for
+from lxml import html
+from lxml.cssselect import CSSSelector
+from lxml.html.builder import E
 from msgspec import json
 
 from api.publication.audience import Audience
-from api.publication.links import Links
-from api.publication.names import digest, picture_name, slug
-from api.publication.static_page import StaticPage
+from api.publication.folder import digest, picture_name, slug
 from api.web.campaign.addresses import segment, within
-from api.web.recording import recording
+from api.web.offline import recording
 from api.web.templating import game_style
 from journal import NotFound, Replay
 from journal.archive import Subject
-from journal.engine.source import split_source
+from journal.engine.step import split_source
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
 from projections import Campaign
-from projections.campaign.identities import Identity
+from projections.campaign.cast import Identity
 from projections.manuscript.manuscript import Manuscript
-from projections.model.slugs import id_of
+from projections.model.text import CONTROL, id_of
 from projections.publishing.build import book
+
+# From the server's addresses to relative links between a site's files.
+
+# What tells one page from another at the same path.
+_CHOICES = ("order", "with", "character", "memento", "session")
+
+
+class Address(NamedTuple):
+    path: str
+    choices: frozenset[tuple[str, str]]
+    step: str | None
+    fragment: str
+
+    @classmethod
+    def of(cls, url: str) -> "Address":
+        parts = urlsplit(url)
+        query = dict(parse_qsl(parts.query))
+        choices = {(key, query[key]) for key in _CHOICES if key in query} - {("order", "table")}
+        return cls(unquote(parts.path), frozenset(choices), query.get("step"), parts.fragment)
+
+
+class Links:
+    def __init__(self) -> None:
+        self._files: dict[object, str] = {}
+        self._steps: dict[str, Callable[[str | None], int]] = {}
+
+    def add(self, url: str, file: str, steps: Callable[[str | None], int] | None = None) -> None:
+        """A replay has `steps`, which gives the number of the one that an address asks for."""
+        self._files[Address.of(url)[:2]] = file
+        if steps:
+            self._steps[file] = steps
+
+    def file_at(self, url: str) -> str | None:
+        return self._files.get(Address.of(url)[:2])
+
+    def relative(self, url: str, page: str) -> str | None:
+        """The link from the file `page`, if what is at `url` is published."""
+        address = Address.of(url)
+        if not (file := self._files.get(address[:2])):
+            return None
+        fragment = address.fragment
+        if file in self._steps and (step := self._steps[file](address.step)):
+            fragment = f"step={step}"
+        return between(page, file) + (f"#{fragment}" if fragment else "")
+
+
+def between(page: str, file: str) -> str:
+    folder, up = posixpath.dirname(page), ""
+    while folder and not file.startswith(f"{folder}/"):
+        folder, up = posixpath.dirname(folder), f"{up}../"
+    return up + file.removeprefix(f"{folder}/")
+
+
+# One of the server's pages, without what needs a server.
+
+_NEEDS_A_SERVER = CSSSelector(
+    "script[type=module], form:not([role=search]), [role=search] > :not([name=q]):not(button),"
+    " details.menu, details.moment, select[data-parameter], .masthead nav > *"
+)
+_ACTIONS = CSSSelector(".onward a, .tools a, .tabs a, .aside a, a.then, a.button, a.step")
+_ADDRESSES = {"a": "href", "link": "href", "img": "src", "script": "src", "form": "action"}
+# No 'self', which a browser does not apply to a disk.
+_POLICY = "default-src * file:; object-src 'none'; base-uri 'none'"
+
+
+class StaticPage:
+    def __init__(self, page: str) -> None:
+        parser = html.HTMLParser(huge_tree=True)  # a book holds its pictures
+        self._root: Any = html.document_fromstring(CONTROL.sub("", page), parser)
+        for each in _NEEDS_A_SERVER(self._root):
+            each.drop_tree()
+
+    def offer(self, label: str, url: str) -> None:
+        """A link among the page's tools, or else under its heading."""
+        link = E.a(label, href=url)
+        if tools := self._root.find_class("tools"):
+            tools[0].append(link)
+        else:
+            self._root.find(".//h1").addnext(E.p(link, {"class": "onward"}))
+
+    def add_script(self, text: str = "", **attributes: str) -> None:
+        self._root.body.append(E.script(CONTROL.sub("", text), **attributes))
+
+    def finished(self, relative: Callable[[str], str | None], search: str) -> bytes:
+        """A link to what is not published goes, or if it is a name, becomes plain text."""
+        for masthead in self._root.xpath("body/header[@class='masthead']/nav"):
+            masthead.append(E.a("Search", href=search))
+            policy = {"http-equiv": "Content-Security-Policy", "content": _POLICY}
+            self._root.head.insert(1, E.meta(policy))
+        dead = set()
+        for each in self._root.iter(*_ADDRESSES):
+            url = each.get(_ADDRESSES[each.tag], "#")
+            if url.startswith(("#", "data:")):
+                continue
+            if link := relative(url):
+                each.set(_ADDRESSES[each.tag], link)
+            else:
+                dead.add(each)
+        actions = set(_ACTIONS(self._root)) if dead else set()
+        for each in dead:
+            if each.tag == "a" and each not in actions:
+                each.drop_tag()
+            else:
+                _remove(each)
+        return bytes(html.tostring(self._root, doctype="<!doctype html>", encoding="utf-8"))
+
+
+def _remove(element: Any) -> None:
+    parent = element.getparent()
+    element.drop_tree()
+    if parent.tag == "p" and not len(parent):
+        parent.text = (parent.text or "").strip(" ·\n")
+        if not parent.text:
+            parent.drop_tree()
+
+
+# A static site. The server's own views draw its pages, for a reader with no seat.
 
 _ASSETS = (
     "site.css",

@@ -5,18 +5,45 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import projections
-from api.publication import markdown
 from api.publication.audience import Audience
-from api.publication.names import note_names, picture_name
-from api.web.rival_accounts import turns, verdict
+from api.publication.folder import note_names, picture_name
 from api.web.templating import unquoted
-from journal.campaign.aggregate import WhoIsWho
+from api.web.view_parts import turns, verdict
 from journal.campaign.events import Sort
+from journal.campaign.stream import WhoIsWho
 from journal.engine.names import listed
 from projections import Campaign
-from projections.campaign.chronicle import Chronicle
-from projections.campaign.identities import Identity
+from projections.campaign.cast import Identity
+from projections.campaign.summary import SessionSummary
 from projections.model.history import History
+from projections.model.text import CONTROL, one_line
+
+# Users' text in a note, where Obsidian must not take it for a link, a tag, a query or HTML.
+
+_SIGNS = r"[\\\[\]<>#$`|^&{}]|%(?=%)|(?<=%)%|=(?==)|(?<==)=|~|(?<=:):|^[-+=]|(?<=\d)[.)](?= |$)"
+_IN_A_NAME = re.compile(rf"[*_]|{_SIGNS}")
+_IN_WORDS = re.compile(rf"\\[!-/:-@\[-`{{-~]|{_SIGNS}")
+_NUMBERED = re.compile(r"\d+")
+
+
+def escaped_name(text: str) -> str:
+    return _IN_A_NAME.sub(_escaped, one_line(CONTROL.sub("", text)))
+
+
+def words(text: str) -> str:
+    """Emphasis stays Markdown, and every line break shows."""
+    lines = (one_line(CONTROL.sub("", line)).removesuffix("\\") for line in text.splitlines())
+    return "  \n".join(_IN_WORDS.sub(_escaped, line) for line in lines if line)
+
+
+def _escaped(found: re.Match[str]) -> str:
+    sign = found[0]
+    is_escaped = len(sign) > 1
+    only_ends_a_number = sign in ".)" and not _NUMBERED.fullmatch(found.string, 0, found.start())
+    return sign if is_escaped or only_ends_a_number else f"\\{sign}"
+
+
+# An Obsidian vault: a note for each campaign, session, character, object and dispute.
 
 _FOLDERS = {"character": "Characters", "object": "Objects"}
 _PLAIN = re.compile(r"[^\[\]|<>#^%`$*_~=&\\{}\x00-\x1f]+")  # a link's label has no escapes
@@ -33,14 +60,14 @@ def vault(audience: Audience) -> dict[str, bytes]:
     gathered = {session for each in campaigns.values() for session in each.titles}
     for session in audience.sessions.values():
         if session.id not in gathered:
-            chronicle = Chronicle.of(session, audience.replay(session), session.version)
+            chronicle = SessionSummary.of(session, audience.replay(session), session.version)
             campaigns[session.id] = Campaign([chronicle], WhoIsWho())
     titles = {note: title for key, each in campaigns.items() for note, title in _titles(key, each)}
     names, files = note_names(titles), dict[str, bytes]()
     for key, campaign in campaigns.items():
         notes = _Notes(audience, key, campaign, titles, names)
         for note, blocks in notes.all():
-            text = "\n\n".join(filter(None, [f"# {markdown.name(titles[note])}", *blocks]))
+            text = "\n\n".join(filter(None, [f"# {escaped_name(titles[note])}", *blocks]))
             files[f"{note.folder}/{names[note]}.md"] = f"{text}\n".encode()
         files |= notes.pictures
     return files
@@ -96,12 +123,12 @@ class _Notes:
         yield _section("Disputes", (self._link("Disputes", each.name) for each in disputed))
         yield _section("Objects", (self._link("Objects", each.name) for each in ledger.histories))
 
-    def _session(self, chronicle: Chronicle) -> Iterator[str]:
+    def _session(self, chronicle: SessionSummary) -> Iterator[str]:
         entry, session = chronicle.entry, chronicle.session
         yield _facts(
             Campaign=self._key == self._campaign.name and self._link("Campaigns", ""),
-            Game=markdown.name(entry["game"]),
-            Played=markdown.name(entry["played"] or ""),
+            Game=escaped_name(entry["game"]),
+            Played=escaped_name(entry["played"] or ""),
             Characters=self._known(
                 "character", session, (own["name"] for own in chronicle.characters)
             ),
@@ -116,26 +143,26 @@ class _Notes:
         scenes = {scene.step: scene.title for scene in chronicle.scenes}
         for step in projections.steps(replay):
             if scene := scenes.get(step["step"]):
-                yield f"## {markdown.words(' '.join(scene.split()))}"
+                yield f"## {words(' '.join(scene.split()))}"
             if step["move"]:
-                yield f"> {markdown.name(unquoted(step['move']))}"
+                yield f"> {escaped_name(unquoted(step['move']))}"
             if step["words"] != scene:
-                yield markdown.words(step["words"])
+                yield words(step["words"])
 
     def _character(self, who: Identity) -> Iterator[str]:
         sheet = self._campaign.sheet_of(who)
         yield self._picture(who)
         yield _facts(
-            Player=markdown.name(sheet.player or ""),
-            Status=markdown.name(sheet.status or ""),
-            Also_called=markdown.name(", ".join(sheet.also_called)),
+            Player=escaped_name(sheet.player or ""),
+            Status=escaped_name(sheet.status or ""),
+            Also_called=escaped_name(", ".join(sheet.also_called)),
             Sessions=", ".join(map(self._at, sheet.sessions)),
-            Counters=markdown.name(", ".join(f"{k} {n}" for k, n in sheet.counters.items())),
+            Counters=escaped_name(", ".join(f"{k} {n}" for k, n in sheet.counters.items())),
             Carries=", ".join(self._link("Objects", each) for each in sheet.items),
         )
         yield _section("Ties", (f"A {t.kind} with {self._who(t.others)}" for t in sheet.ties))
         changes = (
-            f"{self._at(each.session, each.step)}: {markdown.name(each.text)}"
+            f"{self._at(each.session, each.step)}: {escaped_name(each.text)}"
             for each in sheet.changes
         )
         yield _section("What changed", changes)
@@ -143,17 +170,17 @@ class _Notes:
     def _object(self, thing: Identity, history: History) -> Iterator[str]:
         is_disputed = Note("Disputes", self._key, thing.name) in self._names
         yield self._picture(thing)
-        yield markdown.words(history.description or "")
+        yield words(history.description or "")
         yield _facts(
-            Status=markdown.name(history.status),
+            Status=escaped_name(history.status),
             Held_by=self._who(history.holders),
-            Also_called=markdown.name(", ".join(thing.also_called)),
+            Also_called=escaped_name(", ".join(thing.also_called)),
             First_seen=self._at(history.session, history.step),
             Disputed=is_disputed and self._link("Disputes", thing.name),
         )
         hands = (
             f"{self._at(each.session, each.step)}: to {self._who(each.holders) or 'nobody'}"
-            f" ({markdown.name(each.reason)})"
+            f" ({escaped_name(each.reason)})"
             for each in history.transfers
         )
         yield _section("Hands", hands)
@@ -161,10 +188,10 @@ class _Notes:
 
     def _dispute(self, history: History) -> Iterator[str]:
         yield _facts(About=self._link("Objects", history.name))
-        yield markdown.name(verdict(history))
+        yield escaped_name(verdict(history))
         yield from self._accounts(history)
         shifts = (
-            f"{self._at(turn.session, turn.step)}: {markdown.name(turn.change)}"
+            f"{self._at(turn.session, turn.step)}: {escaped_name(turn.change)}"
             for turn in turns(history, self._places)
             if turn.change
         )
@@ -174,7 +201,7 @@ class _Notes:
         for account in history.accounts:
             by, stands = self._who([account.by]), ", which stands" * account.true
             yield f"The account of {by}{stands} ({self._at(account.session, account.step)}):"
-            yield "> " + markdown.words(account.text or "Off the record").replace("\n", "\n> ")
+            yield "> " + words(account.text or "Off the record").replace("\n", "\n> ")
 
     def _picture(self, identity: Identity) -> str:
         if not (photograph := self._campaign.photograph(identity)):
@@ -194,11 +221,11 @@ class _Notes:
         return listed([self._link("Characters", each) for each in names])
 
     def _at(self, session: str, step: int = 0) -> str:
-        return self._to(Note("Sessions", "", session)) + f", step {step}" * bool(step)
+        return self._to(Note("Sessions", "", session)) + (f", step {step}" if step else "")
 
     def _link(self, folder: str, name: str) -> str:
         note = Note(folder, self._key, name)
-        return self._to(note) if note in self._names else markdown.name(name)
+        return self._to(note) if note in self._names else escaped_name(name)
 
     def _to(self, note: Note) -> str:
         name, title = self._names[note], self._titles[note]

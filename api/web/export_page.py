@@ -14,8 +14,7 @@ from werkzeug import Response
 import projections
 from api.http.context import access, authenticate, open_campaign
 from api.http.jobs import is_short_session, wait_for_job
-from api.http.request_fields import count, one_of
-from api.http.request_schemas import CampaignView
+from api.http.requests import CampaignView, count, one_of
 from api.web.campaign.addresses import kept, within
 from api.web.page_context import PageView, open_view, query, viewed
 from api.web.templating import here
@@ -24,9 +23,8 @@ from journal.engine.names import SPECTATOR
 from journal.errors import Refused
 from journal.progress import Stages
 from projections import Campaign
-from projections.publishing.build import PAPERS, told
+from projections.publishing.build import PAPERS, forecast, told
 from projections.publishing.compose import telling
-from projections.publishing.forecast import forecast
 from projections.publishing.formats import FORMATS
 
 blueprint = Blueprint("export", __name__)
@@ -84,7 +82,9 @@ def _scenes_of_each(campaign: Campaign) -> list[str]:
     """A range applies to each session, so one number stands for several scenes."""
     rows = zip_longest(*(each.scenes for each in campaign.chronicles))
     titles = ([scene.title for scene in row if scene] for row in rows)
-    return [" · ".join(each[:_SAMPLES]) + " · …" * (len(each) > _SAMPLES) for each in titles]
+    return [
+        " · ".join(each[:_SAMPLES]) + (" · …" if len(each) > _SAMPLES else "") for each in titles
+    ]
 
 
 def _page(

@@ -12,12 +12,12 @@ from werkzeug.wrappers import Response
 
 from api.http.context import authenticate
 from api.http.manuscripts import PARENTS, opened
-from api.http.request_fields import one_of, short
+from api.http.requests import one_of, short
 from api.web.campaign.addresses import segment
 from api.web.page_context import query
 from api.web.paging import paged
 from projections.lens import Json
-from projections.manuscript.lines import Line
+from projections.manuscript.editing import Line
 from projections.manuscript.manuscript import Manuscript
 from projections.manuscript.view import ManuscriptSummary, ManuscriptView
 

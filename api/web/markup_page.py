@@ -6,7 +6,7 @@ from werkzeug import Response
 from api.http.context import access, authenticate
 from api.web.page_context import viewed
 from api.web.paging import paged
-from projections.session.markup import kinds_offered
+from projections.session.amendments import kinds_offered
 
 blueprint = Blueprint("marker", __name__)
 blueprint.before_request(authenticate)

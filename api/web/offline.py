@@ -1,16 +1,147 @@
 """A replay as one HTML file that needs no server."""
 
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from html import unescape
 from importlib.resources import files
 
-from flask import render_template
+from flask import get_template_attribute, render_template
+from markupsafe import Markup
+from msgspec import json
 
 from api.web import replay_fragments
 from api.web.eyes import secrets_held
-from api.web.recording import recording
-from api.web.templating import game_style
+from api.web.templating import Faces, game_style
 from journal import Replay
 from journal.session.aggregate import Session
+from projections.games import lens_of
+from projections.lens import Json
 from projections.publishing.formats.html import allowing
+
+# A whole replay as data for the board, in space and time that follow what each step changes.
+
+Relink = Callable[[str], str | None]
+Packed = tuple[int | str, ...]
+
+_FRAME = ""  # the table without the rows of its long lists
+_NUMBER = Markup("&step;")  # nobody's words can spell it, since their ampersands are escaped
+_VARYING = re.compile(r'((?<=>)(?!&step;<)\s*+[^<]++|(?<=<a href=")[^"]++|(?<=data-pips=")\d)')
+_LINK = re.compile(r'<a href="([^"]*)"')
+
+
+def recording(session: Session, replay: Replay, relink: Relink | None = None) -> str:
+    """JSON that is safe inside a script element. Names are links only if there is a `relink`.
+
+    `steps` and `lines` are HTML: the number of one of the `shapes`, and the text between its tags.
+    `edits` are splices of the table's lists of lines: step, list, start, length, and new lines.
+    """
+    shapes: dict[tuple[str, ...], int] = {}
+    lines: dict[str, int] = {}
+
+    def packed(html: str) -> Packed:
+        pieces = _VARYING.split(html)
+        return shapes.setdefault(tuple(pieces[::2]), len(shapes)), *pieces[1::2]
+
+    def linked(found: re.Match[str]) -> str:
+        link = relink and relink(unescape(found[1]))
+        return f'<a href="{link}"' if link else "<a"
+
+    edits = [
+        (*place, *(lines.setdefault(line, len(lines)) for line in new))
+        for *place, new in _edits(replay, links=bool(relink))
+    ]
+    story = replay_fragments.story(session, replay, 0, number=_NUMBER)
+    data = {
+        "edits": edits,
+        "lines": [packed(_LINK.sub(linked, line)) for line in lines],
+        "steps": [packed(each.replace('href="?step=', 'href="#step=', 1)) for each in story],
+        "shapes": list(shapes),
+    }
+    return json.encode(data).decode().replace("<", "\\u003c")
+
+
+def _edits(replay: Replay, *, links: bool) -> Iterator[tuple[int, str, int, int, list[str]]]:
+    lens, template = lens_of(replay), f"games/{replay.header.game}.html"
+    draw = get_template_attribute(template, "table")
+    lists = {name: _Rows(get_template_attribute(template, name), links) for name in lens.long_lists}
+    frame: list[str] = []
+    cast = _Cast(Faces(replay))
+    for step, lately in enumerate(lens.lately(replay, 0)):
+        is_quiet = step > 1 and not any(each.events for each in replay.steps[step - 2 : step])
+        if is_quiet and lately == cast.lately:
+            continue
+        changes, marked = replay_fragments.changes_at(replay.at(step))
+        state: Json = {"game": replay.header.game, "step": step, "steps": len(replay.steps)}
+        state |= lens.state_since(replay.tables[step - 1] if step else None, replay.tables[step])
+        if "characters" in lists:
+            state["characters"] = cast.changed(state["characters"], lately)
+        else:
+            state["characters"] = cast.whole(state["characters"], lately)
+        for name, rows in lists.items():
+            for place, row in rows.redrawn(state[name], marked):
+                yield step, name, place, 1, [row]
+        bare = state | dict.fromkeys(lists, ())
+        was, frame = frame, str(draw(bare, changes, marked, links)).split("\n")
+        if was != frame:
+            yield step, _FRAME, *_splice(was, frame)
+
+
+class _Cast:
+    """The characters as the table shows them, which can change when their state does not."""
+
+    def __init__(self, faces: Faces) -> None:
+        self._faces = faces
+        self._known: dict[str, tuple[int, Json]] = {}  # by name
+        self.lately: dict[str, Json] = {}
+
+    def whole(self, characters: list[Json], lately: dict[str, Json]) -> list[Json]:
+        self.lately = lately
+        return [replay_fragments.dressed(each, self._faces, lately) for each in characters]
+
+    def changed(self, characters: dict[int, Json], lately: dict[str, Json]) -> dict[int, Json]:
+        self._known |= {each["name"]: (place, each) for place, each in characters.items()}
+        stirred = (
+            name for name in lately | self.lately if lately.get(name) != self.lately.get(name)
+        )
+        rows = dict(map(self._known.__getitem__, stirred)) | characters
+        return dict(zip(rows, self.whole(list(rows.values()), lately), strict=True))
+
+
+class _Rows:
+    """One long list. A row is drawn again when it changes, or gains or loses its mark."""
+
+    def __init__(self, draw: Callable[..., str], links: bool) -> None:
+        self._draw, self._links = draw, links
+        self._entries: dict[int, Json] = {}
+        self._places: dict[str, set[int]] = defaultdict(set)  # by id
+        self._marked: set[int] = set()
+
+    def redrawn(
+        self, entries: dict[int, Json], marked: replay_fragments.Marks
+    ) -> Iterator[tuple[int, str]]:
+        changed = {place for place, each in entries.items() if self._entries.get(place) != each}
+        for place in changed:
+            self._entries[place] = entries[place]
+            self._places[entries[place]["id"]].add(place)
+        unmarked = self._marked
+        self._marked = {place for subject, _ in marked for place in self._places.get(subject, ())}
+        for place in sorted(changed | unmarked | self._marked):
+            yield place, str(self._draw(self._entries[place], marked, self._links))
+
+
+def _splice(old: list[str], new: list[str]) -> tuple[int, int, list[str]]:
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    return start, len(old) - start - end, new[start : len(new) - end]
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    differing = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(one), len(other)))
+
+
+# A replay as one HTML file that needs no server.
 
 _SCRIPTS = ("story.js", "replay_recording.js", "replay_gestures.js", "replay.js")
 

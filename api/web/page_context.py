@@ -7,8 +7,7 @@ from marshmallow import EXCLUDE, Schema, ValidationError
 from werkzeug.exceptions import BadRequest
 
 from api.http.context import open_replay
-from api.http.request_fields import count
-from api.http.request_schemas import View
+from api.http.requests import View, count
 from journal import Replay
 from journal.session.aggregate import Session
 

@@ -6,28 +6,26 @@ from typing import Any, NamedTuple
 from flask import Blueprint, g, render_template, request, url_for
 
 from api.http.context import access, authenticate, note_damage_among, scope_of, services
-from api.http.request_schemas import CatalogueQuery, SearchQuery, TimelineQuery
+from api.http.requests import CatalogueQuery, SearchQuery, TimelineQuery
 from api.tokens import caution_for
 from api.web.campaign import pages as campaign_pages
 from api.web.campaign.addresses import segment, within
 from api.web.campaign.crossings import campaign_of
-from api.web.campaign.lanes import Timeline
 from api.web.campaign.pages import kept_with, may_correct, scope_page, viewed_campaign
-from api.web.charts import tracks
 from api.web.page_context import query, viewed
 from api.web.paging import paged
 from api.web.search_filters import search_filters
+from api.web.view_parts import Timeline, tracks
 from journal import export
 from journal.archive import Subject
-from journal.importers.folders import SUFFIXES
-from journal.importers.registry import programs
+from journal.importers.registry import SUFFIXES, programs
 from projections import Campaign
-from projections.campaign.identities import Identity
+from projections.campaign.cast import Identity
 from projections.campaign.ledger import SheetChange
 from projections.games import LENSES
 from projections.indexes.catalogue import ALL
 from projections.lens import Json
-from projections.model.slugs import id_of
+from projections.model.text import id_of
 from projections.session.amendments import amendments
 
 blueprint = Blueprint("pages", __name__)

@@ -8,7 +8,7 @@ from flask import get_template_attribute
 
 import projections
 from api.http.context import services
-from api.web.faces import Faces
+from api.web.templating import Faces
 from journal import Replay
 from journal.logfile.asides import without_comments
 from journal.session.aggregate import Session
@@ -16,7 +16,7 @@ from journal.session.redaction import Viewer, redact
 from journal.session.replay import Moment
 from projections.games import lens_of
 from projections.lens import Json
-from projections.session.captions import told
+from projections.session.views import told
 
 Marks = set[tuple[str, str | None]]  # a subject's id, and one of its fields or none
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from journal.engine.names import fold
-from projections.indexes.tokenizer import words_of
+from projections.indexes.search import words_of
 from projections.lens import Json
 
 

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import g, request, url_for
 from jinja2 import ChoiceLoader, Environment, FunctionLoader
@@ -13,19 +13,38 @@ from markupsafe import Markup
 from api.web.campaign.addresses import into, kept, segment, within
 from api.web.eyes import secrets_held
 from api.web.paging import paged
-from api.web.rival_accounts import tellers, turns, verdict
-from api.web.spoilers import covered
+from api.web.view_parts import tellers, turns, verdict
 from journal import Replay
 from journal.engine.names import listed
 from journal.games import GAMES
 from journal.logfile import asides
 from projections.games import LENSES, PLAIN
 from projections.indexes.follower import behind
-from projections.model.player_text import plural
-from projections.model.slugs import id_of
+from projections.model.text import id_of, plural
 from projections.publishing.build import PAPERS
 from projections.publishing.formats import FORMATS
 from projections.story.inline_markdown import as_html
+
+# Text between double bars stays covered until a reader asks for it. It is no secret.
+
+_SPOILER = re.compile(r"<code>[^<]*</code>|\|\|(.+?)\|\|", re.DOTALL)
+_TEXT = re.compile(r"(?:^|(?<=>))(?:[^<]|<br/>)+")
+_COVER = (
+    r'<span class="spoiler" role="button" tabindex="0" aria-label="Show the spoiler">\g<0></span>'
+)
+
+
+def covered(html: Markup) -> Markup:
+    """Each run of text has its own cover, since emphasis may begin or end inside a spoiler."""
+    if "||" not in html:
+        return html
+    marked = _SPOILER.sub(
+        lambda found: _TEXT.sub(_COVER, found[1]) if found[1] else found[0], str(html)
+    )
+    return Markup(marked)
+
+
+# What templates can call.
 
 _QUOTED_ACTOR = re.compile(r'^@"((?:\\.|[^"\\])*)"')
 
@@ -110,7 +129,7 @@ def words(text: str) -> Markup:
 
 
 def _pieces(text: str) -> Iterator[tuple[str | None, str]]:
-    comments = list(asides.comments(text))
+    comments = list(asides.comments_in(text))
     talk = asides.talk(asides.mask(text, comments, " "))
     at = 0
     for start, end, kind in sorted(
@@ -126,3 +145,32 @@ def around(index: int, count: int) -> tuple[float, float]:
     """A point on the unit circle, for seating people round a drawing."""
     angle = 2 * math.pi * (index + 0.5) / count - math.pi / 2
     return math.cos(angle), math.sin(angle)
+
+
+# The colour and the portrait by which a speaker is known, in the story and on the table.
+
+_HUES = 8  # as in story.css
+
+
+class Face(NamedTuple):
+    initial: str
+    hue: int | None = None
+    photograph: str | None = None
+
+
+class Faces:
+    """Colours go by the order of the seats that the viewer knows, so they tell of no other."""
+
+    def __init__(self, replay: Replay, pictured: Container[tuple[str, str]] = ()) -> None:
+        self._roster, self._pictured = replay.tables[-1].roster, pictured
+        self._hues = {seat: place % _HUES for place, seat in enumerate(self._roster.seats)}
+
+    def of(self, name: str) -> Face:
+        letters = (each for each in name.removeprefix("The ") if each.isalnum())
+        initial = next(letters, "·").upper()
+        if not (seat := self._roster.find(name)):
+            return Face(initial)
+        if ("character", name) not in self._pictured:
+            return Face(initial, self._hues[seat.id])
+        photograph = here("photographs.show_character", character=id_of(name))
+        return Face(initial, self._hues[seat.id], photograph)

@@ -1,13 +1,9 @@
-from . import adopt as adopt
 from . import amend as amend
 from . import amend_from_log as amend_from_log
 from . import amend_steps as amend_steps
-from . import fork as fork
+from . import editorial as editorial
 from . import import_log as import_log
 from . import mark as mark
 from . import photographs as photographs
 from . import record as record
-from . import review_and_rename as review_and_rename
-from . import revise as revise
-from . import who_is_who as who_is_who
-from . import withdraw as withdraw
+from . import sessions as sessions

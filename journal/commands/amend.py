@@ -11,13 +11,13 @@ from journal import limits
 from journal.commands.amend_steps import Proposal, ProposedStep, entry_of
 from journal.commands.conditions import Conditions
 from journal.commands.mark import Marking, marked
-from journal.engine.decider import Meaningless
+from journal.engine.decider import ParseError
 from journal.engine.names import fold
 from journal.engine.step import Step
 from journal.engine.table.events import BreachFlagged
 from journal.errors import Problem, refusal
-from journal.logfile.cleaning import clean
-from journal.logfile.entries import Entry, check_length
+from journal.logfile.log import Entry, check_length
+from journal.logfile.text import clean
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.annotations import Layers, is_hidden, new_speaker, speaker_of
@@ -26,7 +26,7 @@ from journal.session.renamings import renaming_between
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.step_order import facts_of
-from journal.store.codec import Fact
+from journal.store.codec import NewEvent
 from journal.store.database import Fingerprint
 
 
@@ -122,7 +122,7 @@ class _Plan:
             self._marking.add(mark, (index + 1 for index in indexes if index is not None))
         self._speakers: dict[tuple[str, str], list[str]] = defaultdict(list)  # by old and new name
         self._hidden_again: list[str] = []
-        self._facts: list[Fact] = []
+        self._facts: list[NewEvent] = []
 
         referee = self.referee = Referee(
             before.game, self._base.tables[self.start], after=self.start
@@ -157,7 +157,7 @@ class _Plan:
         revision, stop = self._before.revision + 1, len(self._base.steps) - self.tail
         return self._base.revised(revision, self.start, self.referee.steps, stop)
 
-    def facts(self) -> Iterator[Fact]:
+    def facts(self) -> Iterator[NewEvent]:
         if self._proposal.header != self._before.header:
             yield None, j.HeaderChanged(self._proposal.header)
         yield from ((None, event) for event in self._marking.events)
@@ -202,7 +202,7 @@ class _Plan:
             self._play_again(entry, origin)
         except _Unreadable:
             return
-        except Meaningless as error:
+        except ParseError as error:
             referee.errors.append(Problem(entry.line, error.rule, str(error)))
 
     def _is_unaffected(self, origin: int) -> bool:

@@ -6,10 +6,9 @@ from journal.advice import advise
 from journal.commands.amend_steps import Proposal, ProposedStep, entry_of, named
 from journal.errors import Conflict, Problem, refusal
 from journal.logfile.alignment import align, is_rewording
-from journal.logfile.entries import Entry
+from journal.logfile.asides import is_gap
 from journal.logfile.header import Edition, Header
-from journal.logfile.reader import Log
-from journal.logfile.setting_aside import is_gap
+from journal.logfile.log import Entry, Log
 from journal.session.aggregate import Session
 from journal.session.purged import predates_a_purge, purged_steps
 from journal.session.replay import Replay

@@ -1,4 +1,4 @@
-"""What an archivist wants a session to say, and how edits to single steps say it."""
+"""What an archivist wants a session to say, and how edits to single steps give that."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -17,15 +17,13 @@ from journal.commands.mark import (
 )
 from journal.engine.step import Step
 from journal.errors import Conflict, Problem, refusal
-from journal.logfile.cleaning import clean
-from journal.logfile.entries import Entry, read_entries
 from journal.logfile.header import Header
-from journal.logfile.text_file import check_size
-from journal.logfile.writer import line_numbers
+from journal.logfile.log import Entry, line_numbers, read_entries
+from journal.logfile.text import check_size, clean
 from journal.session.aggregate import Session
 from journal.session.log_export import stamp_of
+from journal.session.referee import last_move
 from journal.session.replay import Replay
-from journal.session.step_ids import last_move
 
 _FORMS = (
     "an edit is “step” with “text”, “remove”, “dies”, or any of “kind”, “private” and “speaker”; "
@@ -257,4 +255,4 @@ def entry_of(step: Step, line: int) -> Entry:
 
 def named(replay: Replay, indexes: list[int]) -> str:
     first = f"step {indexes[0] + 1} (“{replay.steps[indexes[0]].text[:60]}”)"
-    return first + f" and {len(indexes) - 1} more" * (len(indexes) > 1)
+    return first + (f" and {len(indexes) - 1} more" if len(indexes) > 1 else "")

@@ -10,14 +10,13 @@ from msgspec.structs import replace
 
 from journal.advice import advise
 from journal.engine.names import fold
-from journal.engine.source import split_source, without_details
-from journal.engine.step import Step
+from journal.engine.step import Step, split_source, without_details
 from journal.engine.table.events import EveningBegan
 from journal.errors import Damaged, NotFound, Problem
 from journal.importers.chat.message import Chat
 from journal.importers.chat.options import ChatOptions
+from journal.logfile.asides import is_gap
 from journal.logfile.header import Header
-from journal.logfile.setting_aside import is_gap
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.annotations import is_hidden

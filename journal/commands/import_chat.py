@@ -23,7 +23,6 @@ from journal.games.freeform.kinds import Kind
 from journal.importers.chat.already_imported import Holder, Overlap
 from journal.importers.chat.message import Chat, Message
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.provenance import key_of
 from journal.importers.chat.split_sessions import (
     NO_TALK,
     Numbered,
@@ -32,17 +31,15 @@ from journal.importers.chat.split_sessions import (
     is_played,
     plan,
 )
-from journal.importers.chat.to_freeform import Transcriber
-from journal.importers.chat.to_game_moves import PlayedTranscriber
-from journal.logfile.entries import check_length
+from journal.importers.chat.transcriber import PlayedTranscriber, Transcriber, key_of
 from journal.logfile.header import Stamp
-from journal.logfile.reader import Log
-from journal.maintenance.copies import what_ifs_of
+from journal.logfile.log import Log, check_length
+from journal.maintenance.purge import what_ifs_of
 from journal.progress import Progress, quietly
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.step_order import digest_of
-from journal.store.database import Overtaken
+from journal.store.database import VersionConflict
 
 _UPDATED = "Brought up to date from another export"
 _REREAD = "Read again from its export"
@@ -100,7 +97,7 @@ def import_chat(
         return [Outcome(notes.latest, [warning], stored_in=notes.id)]
     warnings, unreadable = len(chat.warnings), chat.unreadable
     while True:
-        with suppress(Overtaken, Stale):
+        with suppress(VersionConflict, Stale):
             return _import(sessions, chat, options, mode, progress)
         chat.warnings, chat.unreadable = chat.warnings[:warnings], unreadable
 

@@ -10,17 +10,16 @@ from journal import limits
 from journal.advice import advise
 from journal.commands import edited_copies
 from journal.errors import NotFound, Problem, Refused
-from journal.logfile.cleaning import clean
-from journal.logfile.frontmatter import Field, write_names, write_text
-from journal.logfile.header import Header, read_header
-from journal.logfile.reader import Log, read_log
+from journal.logfile.header import Field, Header, read_header, write_names, write_text
+from journal.logfile.log import Log, read_log
+from journal.logfile.text import clean
 from journal.session.aggregate import Session
 from journal.session.purged import came_as, outline
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.step_order import digest_of
-from journal.store.database import Overtaken
+from journal.store.database import VersionConflict
 
 _ALIASED_NAME = re.compile(r"\[\[([^\[\]|]*+\|[^\[\]]++)\]\]")
 
@@ -147,7 +146,7 @@ def import_log(
         replay, warnings = checked.replay, checked.warnings
         if checked.stored_in:
             return Receipt.of(sessions.get(checked.stored_in), created=False, warnings=warnings)
-        with suppress(Overtaken):
+        with suppress(VersionConflict):
             session = sessions.open(
                 replay.header,
                 replay.steps,

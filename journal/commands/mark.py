@@ -10,18 +10,17 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from journal.engine.decider import Meaningless
+from journal.engine.decider import ParseError
 from journal.engine.game import TABLE_TALK, Game
 from journal.engine.names import TABLE, closest, fold, listed, tidy
-from journal.engine.source import split_source
-from journal.engine.step import Step
+from journal.engine.step import Step, split_source
 from journal.engine.table.moves import SwitchRecord, Tell
 from journal.engine.table.state import Table
 from journal.errors import refusal
-from journal.importers.chat.escaping import as_words
+from journal.importers.chat.transcriber import as_words
 from journal.logfile.asides import Span
-from journal.logfile.cleaning import clean
-from journal.logfile.entries import Entry
+from journal.logfile.log import Entry
+from journal.logfile.text import clean
 from journal.session import events as j
 from journal.session.annotations import Layers, find_words
 from journal.session.redaction import Viewer, redact
@@ -85,7 +84,7 @@ class Marking:
                 if self._matters(old, new, table):
                     self.changed[step.id] = new
                     ids.append(step.id)
-            except Meaningless as error:
+            except ParseError as error:
                 raise refusal(f"step {number}: {error}", None) from None
         if event and ids:
             self.events.append(replace(event, steps=tuple(ids)))
@@ -101,7 +100,7 @@ class Marking:
         event = j.Annotated((), self._origin, kind, mark.private, speaker)
         if mark.words is not None:
             if speaker or kind not in (None, *_KINDS_OF_WORDS):
-                raise Meaningless("some words can be private, table talk or part of the story")
+                raise ParseError("some words can be private, table talk or part of the story")
             return replace(event, span=_span_of(mark, written))
         was, move = game.kind_of(written), game.whole_move(written, table)
         if kind and was is None and (game.kinds or move):
@@ -109,10 +108,10 @@ class Marking:
         if kind and game.kinds and kind != was:
             game.marked(move, kind)  # it raises if the message cannot be of that kind
         if speaker and not (move or was):
-            raise Meaningless("prose has no speaker in this game; add a move beside it")
+            raise ParseError("prose has no speaker in this game; add a move beside it")
         has_words = bool(split_source(written.words)[0])
         if mark.private and move and not (has_words or game.made_private(move, True)):
-            raise Meaningless(
+            raise ParseError(
                 "this move cannot be hidden; have the table go off the record before it"
             )
         return event
@@ -131,9 +130,9 @@ def _span_of(mark: Mark, step: Step) -> Span:
     spans = find_words(words, split_source(step.words)[0], rest)
     if not spans:
         place = f" before “{rest[:60]}”" if rest else ""
-        raise Meaningless(f"it does not have the words “{words[:60]}”{place}")
+        raise ParseError(f"it does not have the words “{words[:60]}”{place}")
     if len(spans) > 1:
-        raise Meaningless(
+        raise ParseError(
             f"it has “{words[:60]}” {len(spans)} times; give more words, or those that follow"
         )
     return spans[0]
@@ -143,7 +142,7 @@ def death_of(latest: Replay, typed: str, cast: Collection[str]) -> Entry:
     """The move by which someone dies, who need not have spoken, but must not be a slip."""
     try:
         name = tidy(clean(typed))
-    except Meaningless as error:
+    except ParseError as error:
         raise refusal(str(error), None) from None
     if not (latest.game.has_seats or latest.table.roster.find(name)):
         name = _spelling_of(name, [*latest.table.roster.people.values(), *cast], latest.steps)
@@ -215,7 +214,7 @@ def marked(game: Game[Any], table: Table, layers: Layers) -> Marked:
     if was and speaker and not move:
         kind = kind or "speech"
     if was and kind and (kind != was or (speaker and not move)):
-        with suppress(Meaningless):
+        with suppress(ParseError):
             move, held = game.marked(move, kind)
             lead = as_words(held)
     if move and speaker:

@@ -11,14 +11,13 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from journal import limits
 from journal.campaign import events as c
-from journal.campaign.aggregate import CampaignStream
-from journal.campaign.repository import Campaigns
+from journal.campaign.stream import Campaigns, CampaignStream
 from journal.errors import TooLarge, refusal
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.events import Subject
 from journal.session.repository import Sessions
-from journal.store import pictures
+from journal.store import database
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "HEIF")
 _JPEG = b"\xff\xd8\xff"
@@ -36,7 +35,7 @@ def attach(
     session.require_open()
     if picture and digest:
         with sessions.database.transaction(patient=True) as sql:
-            pictures.save(sql, session.id, digest, picture)
+            database.save(sql, session.id, digest, picture)
             sessions.get(session.id)  # if it was purged meanwhile, the picture must not stay
 
     event = j.PhotographSet(subject, name, digest)
@@ -55,7 +54,7 @@ def attach_in_campaign(
     stream = campaigns.called(campaign)
     if picture and digest:
         with campaigns.database.transaction(patient=True) as sql:
-            pictures.save(sql, stream.id, digest, picture)
+            database.save(sql, stream.id, digest, picture)
 
     def decide(now: CampaignStream) -> list[c.PictureSet]:
         last = [(e.member, e.digest) for e in now.who_is_who.photographs[-1:]]

@@ -14,8 +14,8 @@ from journal.engine.table.moves import PlayFor
 from journal.engine.table.state import Roster
 from journal.errors import Forbidden, Problem, Refused, TooLarge
 from journal.games import require_installed
-from journal.logfile.entries import Entry, check_length
 from journal.logfile.header import Edition
+from journal.logfile.log import Entry, check_length
 from journal.session.aggregate import Session
 from journal.session.next_move import as_sent, decided, entries_in
 from journal.session.redaction import Viewer
@@ -25,7 +25,7 @@ from journal.session.repository import Sessions
 from journal.session.size import size_of
 from journal.session.step_order import facts_of
 from journal.store.codec import Request
-from journal.store.database import Fingerprint, Overtaken
+from journal.store.database import Fingerprint, VersionConflict
 
 
 @dataclass(frozen=True)
@@ -81,10 +81,10 @@ def append_steps(
     referee: Referee,
     request: Request | None = None,
 ) -> None:
-    """Store steps that were decided at this edition, or raise `Overtaken`."""
+    """Store steps that were decided at this edition, or raise `VersionConflict`."""
     with session.lock:
         if session.latest.edition != after or session.withdrawn:
-            raise Overtaken
+            raise VersionConflict
         version, digest = session.version, session.fingerprint(referee.steps)
     check_length(after.steps + len(referee.steps))
     fingerprint = Fingerprint(session.id, after.revision, digest)

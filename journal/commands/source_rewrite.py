@@ -20,25 +20,27 @@ from journal.commands.source_changes import (
 )
 from journal.engine.decider import Move
 from journal.engine.names import TABLE, fold
-from journal.engine.source import split_source
-from journal.engine.step import Step
+from journal.engine.step import Step, split_source
 from journal.engine.table.events import EveningBegan, RecordSwitched
 from journal.engine.table.moves import Meet
 from journal.errors import Problem
 from journal.games.freeform.events import DiceRolled
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.already_imported import Holder, time_of
-from journal.importers.chat.escaping import as_name
 from journal.importers.chat.message import Chat, Message, Roll
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.provenance import key_of, source_of
 from journal.importers.chat.split_sessions import NO_TALK, UNREVIEWED, evenings
-from journal.importers.chat.to_freeform import Transcriber
-from journal.importers.chat.to_game_moves import PlayedTranscriber
-from journal.importers.parsing.timestamps import instant
-from journal.logfile.entries import Entry
+from journal.importers.chat.transcriber import (
+    PlayedTranscriber,
+    Transcriber,
+    as_name,
+    key_of,
+    source_of,
+)
+from journal.importers.parsing import instant
+from journal.logfile.asides import as_comment
 from journal.logfile.header import Header
-from journal.logfile.setting_aside import as_comment
+from journal.logfile.log import Entry
 from journal.session.referee import Referee
 
 _NAMESAKE = re.compile(r" \(\d+\)\Z")

@@ -1,13 +1,13 @@
 """What a game is made of: moves, events, a table and a grammar. A game needs no other import."""
 
-from journal.engine.chance import Chance
 from journal.engine.decider import (
     Breach,
+    Chance,
     Event,
-    Meaningless,
     Move,
     Opener,
     Outcomes,
+    ParseError,
     Reminder,
     Rulebook,
     Worded,
@@ -40,11 +40,11 @@ __all__ = [
     "Grammar",
     "HidesMove",
     "Line",
-    "Meaningless",
     "Move",
     "OffRecord",
     "Opener",
     "Outcomes",
+    "ParseError",
     "Prompt",
     "Prompts",
     "Reminder",

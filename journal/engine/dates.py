@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import cache
 from typing import TYPE_CHECKING
 
-from journal.engine.decider import Meaningless
+from journal.engine.decider import ParseError
 from journal.engine.names import listed
 from journal.patterns import lazy_pattern
 
@@ -42,17 +42,17 @@ def read_date(text: str) -> str:
     try:
         readings = _readings(text)
     except (ValueError, ArithmeticError):
-        raise Meaningless(f"“{text[:_LONGEST]}” is not a date; write it like 2026-01-17") from None
+        raise ParseError(f"“{text[:_LONGEST]}” is not a date; write it like 2026-01-17") from None
     if any(len(reading) > 1 for reading in readings):
-        raise Meaningless(f"the date “{text}” needs a day, month and year, like 2026-01-17")
+        raise ParseError(f"the date “{text}” needs a day, month and year, like 2026-01-17")
     dates = sorted(set().union(*readings))
     if weekday := _WEEKDAY.search(text):
         dates = [each for each in dates if _WEEKDAYS[each.weekday()] == weekday[1].casefold()]
     if not dates:
-        raise Meaningless(f"the weekday in “{text}” does not fit its date; mend one of them")
+        raise ParseError(f"the weekday in “{text}” does not fit its date; mend one of them")
     if len(dates) > 1:
         choices = listed([each.isoformat() for each in dates], "or")
-        raise Meaningless(f"the date “{text}” is ambiguous: write {choices}, whichever it was")
+        raise ParseError(f"the date “{text}” is ambiguous: write {choices}, whichever it was")
     return dates[0].isoformat()
 
 

@@ -1,11 +1,13 @@
-"""Moves, and what the rules make of them."""
+"""Moves and events, what the rules make of a move, and where its dice come from."""
 
-from collections.abc import Callable, Iterator
-from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_type_hints
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, Any, ClassVar, Generic, NoReturn, Protocol, TypeVar, get_type_hints
 
 from msgspec import Struct
 
 from journal.engine.marks import OffRecord
+
+# Moves, and what the rules make of them.
 
 
 class Move(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="type"):
@@ -62,7 +64,7 @@ class Reminder(Struct, frozen=True):
     message: str
 
 
-class Meaningless(Exception):
+class ParseError(Exception):
     """A move that cannot be kept even as played, because nobody can tell what it means."""
 
     def __init__(self, message: str, rule: str = "LOG") -> None:
@@ -98,3 +100,24 @@ def events_in(namespace: dict[str, Any]) -> tuple[type[Event], ...]:
     """The event classes of a module, given its `vars()`."""
     classes = (each for each in namespace.values() if isinstance(each, type))
     return tuple(each for each in classes if issubclass(each, Event) and hasattr(each, "topic"))
+
+
+# Where dice and cards come from. Games only ever receive one of these.
+
+
+class Chance(Protocol):
+    """The part of `random.Random` that a game may use."""
+
+    def randint(self, a: int, b: int) -> int: ...
+
+    def sample(self, population: Sequence[T], k: int) -> list[T]: ...
+
+
+class NoChance:
+    """What a log gets: it records what fell, and never rolls or draws."""
+
+    def randint(self, a: int, b: int) -> NoReturn:
+        raise ParseError("a log never rolls: write the faces that fell, or ? if nobody knows")
+
+    def sample(self, population: Sequence[T], k: int) -> NoReturn:
+        raise ParseError("a log never draws: write the cards that fell, or ? if nobody knows")

@@ -9,11 +9,19 @@ from typing import Any, ClassVar, Generic, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from journal.engine.chance import Chance
-from journal.engine.decider import Breach, Event, Meaningless, Move, Opener, Outcomes, Rulebook
+from journal.engine.decider import (
+    Breach,
+    Chance,
+    Event,
+    Move,
+    Opener,
+    Outcomes,
+    ParseError,
+    Rulebook,
+)
 from journal.engine.format_1 import OldLines
 from journal.engine.grammar import Grammar
-from journal.engine.jotting import Clue
+from journal.engine.jotting import Suggester
 from journal.engine.line_scanner import Line
 from journal.engine.marks import Audience, is_private, named_fields
 from journal.engine.names import GM, fold_thing
@@ -50,7 +58,7 @@ class Game(ABC, Generic[T]):
     old_lines: ClassVar[OldLines | None] = None  # only for the games that format 1 had
     grammar: Grammar[T]
     rulebook: Rulebook[T]
-    clues: Sequence[Clue[T]] = ()  # to its moves, in notes
+    clues: Sequence[Suggester[T]] = ()  # to its moves, in notes
 
     @abstractmethod
     def start(self, roster: Roster, house_rules: frozenset[str]) -> T:
@@ -87,7 +95,7 @@ class Game(ABC, Generic[T]):
     def resolve_fields(self, table: T, move: Move) -> Move:
         """One of this game's typed moves, with its names as the table spells them.
 
-        It must give what the move's line reads as, or raise `Meaningless`. A game that leaves its
+        It must give what the move's line reads as, or raise `ParseError`. A game that leaves its
         checks to its grammar keeps this default, which reads the line.
         """
         return self._as_its_line_reads(table, move)
@@ -160,7 +168,7 @@ class Game(ABC, Generic[T]):
         line = Line(self.write(move)[1:])
         read = self.grammar.read(line, table)
         if line.slips:
-            raise Meaningless(line.slips[0])
+            raise ParseError(line.slips[0])
         return read
 
     def decide(self, table: T, move: Move) -> Outcomes:

@@ -8,7 +8,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import Generic, NoReturn, TypeVar
 
-from journal.engine.decider import Meaningless, Move
+from journal.engine.decider import Move, ParseError
 from journal.engine.line_scanner import QUOTES, Line, Unknown
 from journal.engine.names import (
     ARTICLES,
@@ -108,7 +108,7 @@ class Grammar(Generic[T]):
     def read(self, line: Line, table: T) -> Move:
         if any(map(line.holds, self._later_verbs)):
             # The word may be part of a name in a line that is older than the verb.
-            with suppress(Meaningless):
+            with suppress(ParseError):
                 move = self._as_released.read(line, table)
                 if not line.slips:
                     return move
@@ -119,8 +119,8 @@ class Grammar(Generic[T]):
             line.finish()
         except Unknown:
             raise
-        except Meaningless as error:
-            raise Meaningless(f"{error}. For example: {verb.example}", error.rule) from None
+        except ParseError as error:
+            raise ParseError(f"{error}. For example: {verb.example}", error.rule) from None
         return move
 
     def mover(self, name: str, phrase: str, table: T) -> tuple[str, Verb[T]]:
@@ -221,7 +221,7 @@ class Grammar(Generic[T]):
         typed = fold(next(guesses, None) or next(filter(str.islower, others), others[0]))
         verb = self._meant(typed, first) or self._spelt_like(typed, first)
         advice = _advice(verb) if verb else f"the moves are: {self._phrases(first)}"
-        raise Meaningless(f"“{typed}” is not a move; {advice} {_AT_SIGN}")
+        raise ParseError(f"“{typed}” is not a move; {advice} {_AT_SIGN}")
 
     def _meant(self, typed: str, by: str) -> Verb[T] | None:
         verbs = [verb for verb in self if verb.phrase == self._meanings.get(typed)]
@@ -247,12 +247,12 @@ class Grammar(Generic[T]):
                 raise _not_theirs(verb)
         if meant := self._meant(typed, by):
             if typed not in self._synonyms or not meant.suits(by):
-                raise Meaningless(f"“{typed}” is not a move; {_advice(meant)}")
+                raise ParseError(f"“{typed}” is not a move; {_advice(meant)}")
             line.at += 1
             return meant
         if not (guess := self._spelt_like(typed, by)):
             problem = f"“{typed}” is not a move" if typed else "the verb is missing"
-            raise Meaningless(f"{problem}; the moves of {by} are: {self._phrases(by)}")
+            raise ParseError(f"{problem}; the moves of {by} are: {self._phrases(by)}")
         line.slips.append(f"“{typed}” is not a move; did you mean “{guess.phrase}”?")
         line.at += 1
         for word in guess.phrase.split()[1:]:
@@ -260,9 +260,9 @@ class Grammar(Generic[T]):
         return guess
 
 
-def _not_theirs(verb: Verb[T]) -> Meaningless:
+def _not_theirs(verb: Verb[T]) -> ParseError:
     who = listed([actor.value for actor in verb.actors], "or")
-    return Meaningless(f"“{verb.phrase}” is a move for {who}, as in: {verb.example}")
+    return ParseError(f"“{verb.phrase}” is a move for {who}, as in: {verb.example}")
 
 
 def _advice(verb: Verb[T]) -> str:

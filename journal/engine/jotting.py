@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 
-from journal.engine.decider import Meaningless, Move
+from journal.engine.decider import Move, ParseError
 from journal.engine.grammar import Grammar
 from journal.engine.line_scanner import Line
 from journal.engine.names import ARTICLES, fold
@@ -36,7 +36,7 @@ _TOO_COMMON = frozenset({*ARTICLES, "and", "for", "from", "her", "his", "mrs", "
 
 
 @dataclass(frozen=True)
-class Jotting:
+class Paragraph:
     """`writer` is whoever "I" and "me" are."""
 
     typed: str
@@ -95,10 +95,10 @@ Reading = Move | Guess | Unclear
 
 
 @dataclass(frozen=True)
-class Clue(Generic[T]):
+class Suggester(Generic[T]):
     """Reads moves from a jotting. It sees the table as the clues before it have left it."""
 
-    read: Callable[[Jotting, T], Iterable[Reading]]
+    read: Callable[[Paragraph, T], Iterable[Reading]]
     opens_scene: bool = False  # its moves go before the paragraph, and not after
 
 
@@ -123,17 +123,17 @@ def named_in(text: str, names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def moves_in_words(grammar: Grammar[T], tenses: Mapping[str, str]) -> Clue[T]:
+def moves_in_words(grammar: Grammar[T], tenses: Mapping[str, str]) -> Suggester[T]:
     """Sentences that lack only an at-sign, and perhaps the present tense."""
 
-    def read(jotting: Jotting, table: T) -> Iterator[Move]:
+    def read(jotting: Paragraph, table: T) -> Iterator[Move]:
         for sentence in jotting.sentences:
             clause, _, words = sentence.partition(": ")
             line = Line(" ".join(tenses.get(each.casefold(), each) for each in clause.split()))
-            with suppress(Meaningless):
+            with suppress(ParseError):
                 if grammar.could_start(line, table):
                     move = grammar.read(line, table)
                     if not line.slips:
                         yield replace(move, words=words or move.words)
 
-    return Clue(read)
+    return Suggester(read)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from journal import limits
-from journal.engine.decider import Meaningless
+from journal.engine.decider import ParseError
 from journal.engine.names import (
     ARTICLES,
     DIRECTION_MARKS,
@@ -45,7 +45,7 @@ _ABBREVIATION = lazy_pattern(r"(\b[JS]r|\.\w)\.$")
 _LONGEST_NAME = limits.NAME_CHARACTERS // 2 + 1  # in tokens
 
 
-class Unknown(Meaningless):
+class Unknown(ParseError):
     """A name that nothing at the table answers to."""
 
     def __init__(self, name: str, message: str) -> None:
@@ -155,7 +155,7 @@ class Line:
         if not _NUMBER.fullmatch(word):
             return None
         if len(word) > limits.DIGITS:
-            raise Meaningless(f"a number can have at most {limits.DIGITS} digits", "LIMIT")
+            raise ParseError(f"a number can have at most {limits.DIGITS} digits", "LIMIT")
         self.at += 1
         return int(word)
 
@@ -176,13 +176,13 @@ class Line:
             # "2 500 gp gems" may be two gems, but no name starts with a zero.
             if typed.count(" ") == 1 and int(typed[-3]) and len(after) > 1:
                 count, value = typed.split()
-                raise Meaningless(
+                raise ParseError(
                     f"“{typed}” could be one number or two; write {count}{value}, "
                     f'or {count} "{value} {" ".join(after)[:60]}"'
                 )
             return self._ungrouped(grouped, limits.COUNTER_DIGITS, "a counter")
         if broken := self._ahead(_BROKEN):
-            raise Meaningless(
+            raise ParseError(
                 f"“{broken[0][:60]}” is not a whole number with its digits in threes; "
                 "count in a smaller unit, or put a name that starts with digits in double quotes"
             )
@@ -238,14 +238,14 @@ class Line:
             raise self.missing(f"the {what}")
         name = self._text[self._tokens[start].start() : self._tokens[self.at - 1].end()]
         if name[0] in QUOTES:
-            raise Meaningless(f"the quotation mark before {name[1:]} is never closed")
+            raise ParseError(f"the quotation mark before {name[1:]} is never closed")
         if second := _SECOND_MOVE.search(name):
             move = name[second.start() + 1 :][:60]
-            raise Meaningless(f"“{move}” looks like another move; give it a line of its own")
+            raise ParseError(f"“{move}” looks like another move; give it a line of its own")
         name = unmarked(name if _ABBREVIATION.search(name) else name.rstrip(" .!。-–—"))
         after = self._tokens[self.at - 1].end()
         if name.startswith(("'", "‘")) and _SINGLE_QUOTE_CLOSED.search(self._text, after):
-            raise Meaningless(f"single quotes do not hold {name} together; use double ones")
+            raise ParseError(f"single quotes do not hold {name} together; use double ones")
         return tidy(name)
 
     def fresh_things(self, what: str) -> tuple[str, ...]:
@@ -282,16 +282,16 @@ class Line:
 
     def once(self, part: str) -> None:
         if part in self.given:
-            raise Meaningless(f"{part} is given twice")
+            raise ParseError(f"{part} is given twice")
         self.given.add(part)
 
     def finish(self) -> None:
         if not self.done:
-            raise Meaningless(f"“{self.rest()[:60]}” is not understood here")
+            raise ParseError(f"“{self.rest()[:60]}” is not understood here")
 
-    def missing(self, what: str) -> Meaningless:
+    def missing(self, what: str) -> ParseError:
         found = f", not “{self.rest()[:60]}”" if not self.done else ""
-        return Meaningless(f"expected {what}{found}")
+        return ParseError(f"expected {what}{found}")
 
     def _ahead(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return None if self.done else pattern.match(self._text, self._tokens[self.at].start())
@@ -299,7 +299,7 @@ class Line:
     def _ungrouped(self, grouped: re.Match[str], most: int, what: str) -> int:
         typed, digits = grouped[0], re.sub(r"[^\d-]", "", grouped[0])
         if typed.count(".") == 1 and int(typed[-3:]):
-            raise Meaningless(
+            raise ParseError(
                 f"the point in “{typed}” could mark thousands or a fraction; "
                 f"write {digits} for thousands, since only whole numbers are kept"
             )
@@ -310,7 +310,7 @@ class Line:
     def _misspelt(self, words: Iterable[str]) -> str:
         typed = self.peek()
         if not typed or not (guess := closest(typed, words)):
-            raise Meaningless(f"“{self.rest()[:60]}” is not understood here")
+            raise ParseError(f"“{self.rest()[:60]}” is not understood here")
         self.slips.append(f"“{typed}” is not understood here; did you mean “{guess}”?")
         self.at += 1
         return guess
@@ -321,7 +321,7 @@ class Line:
 
 def _within(digits: str, most: int, what: str) -> int:
     if len(digits.lstrip("-")) > most:
-        raise Meaningless(f"{what} can have at most {most} digits", "LIMIT")
+        raise ParseError(f"{what} can have at most {most} digits", "LIMIT")
     return int(digits)
 
 

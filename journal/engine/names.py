@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from journal import limits
-from journal.engine.decider import Meaningless
+from journal.engine.decider import ParseError
 from journal.patterns import lazy_pattern
 
 TABLE = "table"
@@ -68,19 +68,19 @@ def tidy(name: str) -> str:
     """A new name as it will be stored."""
     name = " ".join(name.translate(_INVISIBLE).split())
     if not name or name == "?":
-        raise Meaningless("a name is missing")
+        raise ParseError("a name is missing")
     if len(name) > limits.NAME_CHARACTERS:
-        raise Meaningless(
+        raise ParseError(
             f"the name “{name[:30]}…” is over {limits.NAME_CHARACTERS} characters", "LIMIT"
         )
     if any(unicodedata.category(character) == "Cc" for character in name):
-        raise Meaningless(f"the name {name!r} holds a control character")
+        raise ParseError(f"the name {name!r} holds a control character")
     return name
 
 
 def check_room(count: int, what: str, most: int = limits.NAMES) -> None:
     if count > most:
-        raise Meaningless(f"a session can hold at most {most} {what}", "LIMIT")
+        raise ParseError(f"a session can hold at most {most} {what}", "LIMIT")
 
 
 def closest(typed: str, known: Iterable[str], least: float = 0.6) -> str | None:

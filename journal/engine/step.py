@@ -1,13 +1,104 @@
-"""One move or paragraph, with the facts that it caused."""
+"""One move or paragraph, with the facts that it caused and the message that it came from."""
 
+import re
 from typing import NamedTuple
 
 from msgspec import Raw, Struct, json, to_builtins
+from msgspec.structs import replace
 
 from journal.engine.decider import Event, Move
 from journal.engine.marks import Audience
-from journal.engine.source import Source, split_source
 from journal.engine.table.events import BreachFlagged
+
+# The message that a step was imported from. A log keeps it in a comment, which is private.
+
+_CLOCK = r"\d{1,7}:\d\d:\d\d\.\d{3}"
+# The author comes last, because a name may hold any words.
+_NOTE = re.compile(
+    rf" ?<!-- from (\S+) (\S+)(?: at (?:({_CLOCK})(?: until ({_CLOCK}))?|(\S+)))?"
+    r"(?: edited (\S+))?( deleted)?"
+    r'(?: in "([^">]*)")?(?: to "([^">]*)")?(?: by ([^>]*))? -->\Z'
+)
+_LONGEST_NOTE = 700
+
+
+class Source(Struct, frozen=True, forbid_unknown_fields=True, gc=False, omit_defaults=True):
+    """`at` is a date and time, or a place in a recording, to the second."""
+
+    format: str
+    message: str
+    at: str | None
+    by: str | None  # as the export has it, if that is not who makes the move
+    to: str | None = None  # whom a whisper went to, if the export says
+    start: float | None = None  # seconds into a recording, to the millisecond
+    end: float | None = None
+    thread: str | None = None
+    edited: str | None = None  # a time by which its author had changed it to these words
+    deleted: bool = False  # a later export lacked it, so the step was made private
+
+    def note(self) -> str:
+        note = f"<!-- from {self.format} {self.message}"
+        if self.start is not None:
+            note += f" at {clock(self.start)}"
+            if self.end is not None:
+                note += f" until {clock(self.end)}"
+        elif self.at:
+            note += f" at {self.at}"
+        if self.edited:
+            note += f" edited {self.edited}"
+        if self.deleted:
+            note += " deleted"
+        if self.thread:
+            note += f' in "{self.thread}"'
+        if self.to:
+            note += f' to "{self.to}"'
+        return f"{note} by {self.by} -->" if self.by else f"{note} -->"
+
+
+def clock(seconds: float) -> str:
+    """A place in a recording, such as 1:02:03.450."""
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+
+
+def _seconds(written: str | None) -> float | None:
+    if written is None:
+        return None
+    hours, minutes, seconds = map(float, written.split(":"))
+    return round(3600 * hours + 60 * minutes + seconds, 3)
+
+
+def with_source(words: str, source: Source | None) -> str:
+    """The words as a step has them, with the note of their source at the end."""
+    if source is None:
+        return words
+    return f"{words} {source.note()}" if words else source.note()
+
+
+def split_source(words: str) -> tuple[str, Source | None]:
+    """A step's words without their note, and what the note says."""
+    found = (
+        _NOTE.search(words, max(len(words) - _LONGEST_NOTE, 0)) if words.endswith("-->") else None
+    )
+    if not found:
+        return words, None
+    format, message, start, end, at, edited, deleted, thread, to, by = found.groups()
+    at = start.partition(".")[0] if start else at
+    source = Source(
+        format, message, at, by, to, _seconds(start), _seconds(end), thread, edited, bool(deleted)
+    )
+    return words[: found.start()], source
+
+
+def without_details(words: str) -> str:
+    """The words without their note's exact times and thread, which do not identify a text."""
+    text, source = split_source(words)
+    if source is None:
+        return words
+    return with_source(text, replace(source, start=None, end=None, thread=None, edited=None))
+
+
+# One move or paragraph, with the facts that it caused.
 
 NO_MOVE = Raw()
 

@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from journal import limits
 from journal.engine.dates import read_date
-from journal.engine.decider import Meaningless, Move
+from journal.engine.decider import Move, ParseError
 from journal.engine.line_scanner import Unknown
 from journal.engine.names import check_room, fold, fold_thing, suggestion, tidy
 from journal.engine.table import moves as m
@@ -63,13 +63,13 @@ def optional(name: str | None) -> str | None:
 
 def check_some(values: Sized, what: str) -> None:
     if not values:
-        raise Meaningless(f"this move needs {what}")
+        raise ParseError(f"this move needs {what}")
 
 
 def check_numbers(*numbers: object) -> None:
     """Whatever is not a number, such as a forgotten die, is let through."""
     if any(isinstance(n, int) and len(str(n)) > limits.DIGITS for n in numbers):
-        raise Meaningless(f"a number can have at most {limits.DIGITS} digits", "LIMIT")
+        raise ParseError(f"a number can have at most {limits.DIGITS} digits", "LIMIT")
 
 
 def check_dice(faces: tuple[int | None, ...] | str) -> None:

@@ -12,10 +12,10 @@ from journal.errors import Damaged, NotFound, Problem, Refused
 from journal.importers.chat.already_imported import Overlap, time_of
 from journal.importers.chat.message import Chat, DateOrder
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.provenance import key_of
 from journal.importers.chat.split_sessions import DATE_ORDER
-from journal.importers.parsing.timestamps import ORDERS, agreed
-from journal.logfile.reader import Log
+from journal.importers.chat.transcriber import key_of
+from journal.importers.parsing import ORDERS, agreed
+from journal.logfile.log import Log
 from journal.session.aggregate import Session
 from journal.session.replay import Replay
 from journal.session.repository import Sessions

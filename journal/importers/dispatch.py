@@ -1,8 +1,11 @@
-"""Any file that an archivist brings: a log or a chat export, known by its content."""
+"""Any file that an archivist brings: a log or an export, known by its content."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from dataclasses import replace as replace_field
+from datetime import timedelta
+from pathlib import PurePath
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,26 +15,69 @@ from journal.commands.amend import Amended
 from journal.commands.import_chat import Changes, Mode, Outcome, as_log, import_chat
 from journal.commands.import_log import EditedExport, Receipt, examine, import_log
 from journal.engine.names import fold
-from journal.errors import Problem, Refused
+from journal.errors import Problem, Refused, refusal
+from journal.games.freeform.kinds import Kind
 from journal.importers import dates
-from journal.importers.chat.message import Chat, malformed
+from journal.importers.chat.message import Chat, Message, malformed
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.report import Check, Dates, Report, report
 from journal.importers.chat.split_sessions import UNREVIEWED
-from journal.importers.documents import together
 from journal.importers.importer import Export, Fit
-from journal.importers.own_notation import has_moves, names_our_game, read_own
 from journal.importers.registry import detect, programs, read_chat
-from journal.importers.strangers import stranger
-from journal.logfile.cleaning import clean
+from journal.importers.unknown_formats import has_moves, names_our_game, read_own, stranger
 from journal.logfile.header import Edition, Stamp
-from journal.logfile.reader import Log, read_log
-from journal.logfile.text_file import check_log_size
+from journal.logfile.log import Log, read_log
+from journal.logfile.text import check_log_size, clean
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
+
+# Merging the tracks of one recording.
+
+
+def together(tracks: Sequence[tuple[str, Chat]]) -> Chat:
+    """Tracks of one recording, each with its file's name, merged by time."""
+    for index, (name, chat) in enumerate(tracks):
+        if not chat.track:
+            cause = f"{name} is not a transcript with times, so it cannot be merged with others"
+            raise refusal(cause, None, "CHAT")
+        if twin := next((other for other, each in tracks[:index] if each.track == chat.track), ""):
+            raise refusal(f"{name} holds the same as {twin}; give only one of them", None, "CHAT")
+    first = tracks[0][1]
+    merged = Chat(first.format, first.family, is_document=True, program=first.program)
+    shared = _shared_words([chat.title or "" for _, chat in tracks])
+    merged.title = " ".join(shared) or None
+    for name, chat in tracks:
+        voice = chat.voice
+        if voice and voice == chat.title:  # such as “Ferry Noor” beside “Ferry Pim”
+            voice = " ".join(word for word in _words(voice) if word not in shared) or voice
+        merged.messages += [_on_track(each, voice, name) for each in chat.track]
+        for each in chat.warnings:
+            merged.warn(f"{name}: {each.message}", each.line, each.advice)
+        merged.left_out += chat.left_out
+        merged.unreadable += chat.unreadable
+    merged.messages.sort(key=lambda each: (each.timecode or timedelta(), each.id))
+    return merged
+
+
+def _on_track(message: Message, voice: str | None, name: str) -> Message:
+    speaker = voice if voice and message.kind is not Kind.BOOKKEEPING else message.speaker
+    return replace(message, id=f"{message.id}/{PurePath(name).stem}", speaker=speaker)
+
+
+def _shared_words(titles: list[str]) -> list[str]:
+    first, *others = map(_words, titles)
+    return [word for word in first if all(word in each for each in others)]
+
+
+def _words(title: str) -> list[str]:
+    """Hyphens part words, but not those of a date."""
+    return re.sub(r"-(?!\d)|(?<!\d)-", " ", title).split()
+
+
+# Any file that an archivist brings: a log or a chat export, known by its content.
 
 _ASKS_FOR_REVIEW = (advise("review"), advise("review_added"))
 
@@ -163,7 +209,7 @@ def reread(
     return Reread(amendments, warnings, asdict(taken.changes))
 
 
-def rehearse(
+def dry_run_import(
     sessions: Sessions | None,
     read: Callable[[], Log | Chat],
     options: ChatOptions,

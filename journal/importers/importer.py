@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from journal.errors import Problem
 from journal.importers.chat.message import Chat
-from journal.importers.parsing.decoding import as_utf8, head_of
-from journal.importers.parsing.timestamps import DateOrder
+from journal.importers.parsing import DateOrder, as_utf8, head_of
 
 Reader = Callable[[bytes, DateOrder | None], Chat]
 

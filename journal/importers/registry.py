@@ -1,5 +1,7 @@
-"""The installed importers, and which of them reads a file."""
+"""The installed importers, and which of them reads a file or a folder."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +12,8 @@ from journal.errors import TooLarge
 from journal.importers.chat.message import Chat, malformed
 from journal.importers.importer import Claim, Export, Fit, Importer
 from journal.plugins import Plugins
+
+# The installed importers, and which of them reads a file.
 
 IMPORTERS = Plugins[Importer]("tuonela.importers")
 
@@ -61,3 +65,33 @@ def read_chat(export: Export, found: Detected) -> Chat:
 def packed(folder: Path) -> bytes | None:
     """A folder as one file, if it is some program's store."""
     return next(filter(None, (each.pack(folder) for each in IMPORTERS.values())), None)
+
+
+# The files in a folder that may be records, in the order in which a person would list them.
+
+SUFFIXES = {".md", ".markdown", ".txt", ".text", ".log", ".html", ".htm", ".json", ".csv", ".db"}
+SUFFIXES |= {".vtt", ".srt"}
+_NUMBER = re.compile(r"(\d+)")
+
+
+def contents(folder: Path) -> Iterator[tuple[Path, bool]]:
+    """Each file below it, and whether to read it. Hidden ones and linked folders are passed by."""
+    for path in sorted(folder.iterdir(), key=lambda each: _natural(each.stem)):
+        if path.name.startswith(".") or (path.is_symlink() and path.is_dir()):
+            continue
+        if not path.is_dir():
+            yield path, path.suffix.lower() in SUFFIXES and _has_content(path)
+        elif packed(path):
+            yield path, True
+        elif not path.name.endswith("_files"):  # what a browser saves beside a page
+            yield from contents(path)
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def _natural(name: str) -> list[str | int]:
+    """Session 2 comes before Session 10."""
+    pieces = _NUMBER.split(name.casefold())
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from journal.campaign import events as c
-from journal.campaign.members import Member, Since
+from journal.campaign.events import Member, Since
 from journal.engine.decider import Event
 
 

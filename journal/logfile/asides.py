@@ -1,11 +1,18 @@
-"""Comments, which are private, and table talk, which is merely not part of the story."""
+"""Comments, which are private, and table talk, which is only outside the story."""
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from io import StringIO
+from itertools import groupby
+from typing import Literal
 
-from journal.logfile.bullets import MOVE_START
+from journal.engine.step import split_source
+from journal.logfile.text import MOVE_START
 from journal.patterns import lazy_pattern
+
+# Comments, which are private, and table talk, which is merely not part of the story.
 
 Span = tuple[int, int]
 
@@ -28,7 +35,7 @@ class UnclosedComment(Exception):
         self.at = at
 
 
-def comments(text: str) -> Iterator[Span]:
+def comments_in(text: str) -> Iterator[Span]:
     if "%%" not in text and "<!" not in text:
         return
     at = 0
@@ -68,7 +75,7 @@ def without_comments(text: str) -> str:
     # Most steps of a chat are one plain line and a note, and are seen by every reader and index.
     if opener and note.find("-->") == len(note) - 3 >= 0 and not _MORE_THAN_PLAIN.search(words):
         return words.strip()
-    return _cut(text, comments(text))
+    return _cut(text, comments_in(text))
 
 
 def without_asides(text: str) -> str:
@@ -79,7 +86,7 @@ def without_asides(text: str) -> str:
 
 def without_talk(text: str) -> str:
     """With its comments, if they are outside the talk."""
-    return _cut(text, talk(mask(text, comments(text), " "))) if "((" in text else text
+    return _cut(text, talk(mask(text, comments_in(text), " "))) if "((" in text else text
 
 
 def leaves_talk_open(text: str) -> bool:
@@ -96,3 +103,185 @@ def _cut(text: str, spans: Iterable[Span]) -> str:
     kept.append(text[at:].lstrip(" \t"))
     joined = "".join(each if each[:1] in ".,;:?" else f" {each}" for each in kept)
     return "\n".join(line.strip() for line in joined.split("\n") if line.strip())
+
+
+# Putting words that are already in a log into a comment, or into table talk.
+
+Aside = Literal["comment", "talk"]
+
+# What stands for purged words. Logs hold these as any words, so a purged step is exported and
+# amended like another.
+GAP = "[purged]"  # where the rules or a sentence need words
+UNTOLD_GAP = "(( purged ))"  # table talk, which stories leave out
+PRIVATE_GAP = "%% purged %%"
+
+_WHOLE_COMMENT = lazy_pattern(r"%% ((?:(?!%%).)*) %%", re.DOTALL)
+_LINK = lazy_pattern(r"!?\[(?:\[[^\[\]]*+\]\]|[^\[\]]*+\]\([^()\n]*+\))")
+_MOVE = lazy_pattern(MOVE_START)
+_SIGNS = ("\\", "%", "(", ")")  # beside an aside, these would be read as part of its sign
+
+
+def is_gap(words: str) -> bool:
+    return split_source(words)[0] in (GAP, UNTOLD_GAP, PRIVATE_GAP)
+
+
+def as_comment(words: str) -> str:
+    return _joined(words, _outside(comments_in(words), ["comment"] * len(words)))
+
+
+def uncommented(words: str) -> str:
+    """Only a comment that holds all the words is opened: one among others was meant to be one."""
+    text = split_source(words)[0]
+    whole = _WHOLE_COMMENT.fullmatch(text)
+    return whole[1] + words[len(text) :] if whole else words
+
+
+def as_talk(words: str) -> str:
+    return with_asides(words, [((0, len(words)), "talk")])
+
+
+def with_asides(words: str, spans: Iterable[tuple[Span, Aside]]) -> str:
+    """The words with these spans set aside. Asides that they have already stay as they are."""
+    wanted: list[Aside | None] = [None] * len(words)
+    for (start, end), aside in spans:
+        while start and words[start - 1] == "\\":
+            start -= 1  # an escape stays with its character
+        wanted[start:end] = [aside] * (end - start)
+    if not any(wanted):
+        return words
+    # Half of a link is no link, and would show its target.
+    for start, end in (link.span() for link in _LINK.finditer(words)):
+        if "comment" in wanted[start:end]:
+            wanted[start:end] = ["comment"] * (end - start)
+    comments = list(comments_in(words))
+    for start, end in talk(mask(words, comments, " ")):
+        for at in range(start, end):
+            if wanted[at] == "talk" or not start + 2 <= at < end - 2:
+                wanted[at] = None
+    return _joined(words, _outside(comments, wanted))
+
+
+def _outside(kept: Iterable[Span], wanted: list[Aside | None]) -> list[Aside | None]:
+    """Comments do not nest, so each stretch between them is set aside by itself."""
+    for start, end in kept:
+        wanted[start:end] = [None] * (end - start)
+    return wanted
+
+
+def _joined(words: str, wanted: list[Aside | None]) -> str:
+    pieces, start = [], 0
+    for aside, run in groupby(wanted):
+        end = start + len(list(run))
+        piece = words[start:end]
+        if aside and (text := piece.strip()):
+            before = " " if words.endswith(_SIGNS, 0, start) and piece.startswith(text) else ""
+            after = " " if words.startswith(_SIGNS, end) and piece.endswith(text) else ""
+            piece = before + piece.replace(text, _wrapped(text, aside), 1) + after
+        elif start and (found := _MOVE.match(piece)):
+            # After an aside, an at-sign could begin a move.
+            piece = f"{piece[: found.end() - 1]}\\{piece[found.end() - 1 :]}"
+        pieces.append(piece)
+        start = end
+    return "".join(pieces)
+
+
+def _wrapped(text: str, aside: Aside) -> str:
+    if aside == "comment":
+        return f"%% {_apart(text, '%')} %%"
+    return f"(( {_apart(_apart(text, '('), ')')} ))"
+
+
+def _apart(text: str, sign: str) -> str:
+    """Two of these together would open or close the aside."""
+    return re.sub(rf"(?<=[{sign}])(?=[{sign}])", " ", text)
+
+
+# Where a Markdown editor shows a text otherwise than our notation reads it: code and links.
+
+_SIGN = lazy_pattern(
+    r"\\[\\%<`]|(?P<comment>%%|<!--|<![—–])"
+    r"|^[ \t>]*+(?:[-*+] |\d{1,9}[.)] )?(?P<fence>`{3,}+(?![^`\n]*+`)|~{3,}+)|(?P<ticks>`++)",
+    re.MULTILINE,
+)
+_COMMENT_ENDS = {"%%": lazy_pattern("%%"), "<!--": lazy_pattern("-->")}
+
+_FENCE_END = lazy_pattern(r"^[ \t>]*+(`{3,}+|~{3,}+)[ \t]*+$", re.MULTILINE)
+_TICKS = lazy_pattern(r"`++")
+_EMBED = lazy_pattern(r" ?(?<!\\)!\[(?:\[[^\[\]]*+\]\]|[^\[\]]*+\]\([^()\[\]:\n]*+\))")
+_LINK_TO_A_NOTE = lazy_pattern(
+    r"(?<!\\)\[(?:\[[^\[\]|]*+\|([^\[\]]*+)\]\]"
+    r"|([^\[\]]*+)\]\((?=[^()\[\]:\n]*\.md\b)[^()\[\]:\n]*+\))"
+)
+
+
+def without_link_targets(text: str) -> str:
+    """`[[Duke Varn|a hooded man]]` shows only its last words, and `![[a file]]` not its name."""
+    if "[[" not in text and "](" not in text:
+        return text
+    if any(sign in text for sign in "%<@"):  # joined to their neighbours, these could be notation
+        return _LINK_TO_A_NOTE.sub(r"[[\1\2]]", _EMBED.sub(" ", text)).strip()
+    return _LINK_TO_A_NOTE.sub(r"\1\2", _EMBED.sub("", text)).strip()
+
+
+def comments_around_code(text: str) -> Iterator[Span]:
+    """Comments, where a mark in code never pairs with one outside it.
+
+    The text is read from left to right, since a backtick in a comment opens no code either.
+    """
+    if "%%" not in text and "<!" not in text:
+        return
+    code, at = _Code(text), 0
+    while sign := _SIGN.search(text, at):
+        at = sign.end()
+        if opener := sign["comment"]:
+            if not (closer := _COMMENT_ENDS.get(opener, _DASHED_CLOSER).search(text, at)):
+                raise UnclosedComment(opener, sign.start())
+            at = closer.end()
+            yield sign.start(), at
+        elif closing := code.closing(sign):
+            within = _whole_comments(text, at, closing[0])
+            # Backticks that hug a comment quote it. Others may be strays on either side of it.
+            if sign["fence"] or within != [(at, closing[0])]:
+                yield from within
+            at = closing[1]
+
+
+def _whole_comments(text: str, start: int, end: int) -> list[Span]:
+    found = []
+    try:
+        for opens, closes in comments_in(text[start:end]):
+            found.append((start + opens, start + closes))
+    except UnclosedComment:
+        pass  # a lone mark in code is only code
+    return found
+
+
+class _Code:
+    """Where code may end, listed once so that stray backticks cost no further search."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._line_ends = [*(end.start() for end in re.finditer("\n", text)), len(text)]
+        self._ticks: dict[str, list[int]] = defaultdict(list)
+        for ticks in _TICKS.finditer(text):
+            self._ticks[ticks[0]].append(ticks.start())
+        self._fences: dict[str, list[int]] = defaultdict(list)
+        for fence in _FENCE_END.finditer(text):
+            self._fences[fence[1]].append(fence.start(1))
+
+    def closing(self, sign: re.Match[str]) -> Span | None:
+        """The marks that close the code which this sign opens, if it opens any."""
+        marks = sign["fence"] or sign["ticks"] or ""
+        starts = (self._fences if sign["fence"] else self._ticks).get(marks, [])
+        if (following := bisect_right(starts, sign.end())) == len(starts):
+            return None
+        start, end = starts[following], starts[following] + len(marks)
+        if sign["fence"]:
+            return start, end
+        line_end = self._line_ends[bisect_right(self._line_ends, sign.start())]
+        # People type a backtick for an apostrophe, as in Tull`s.
+        is_apostrophe = self._is_within_a_word(sign.start()) or self._is_within_a_word(start)
+        return (start, end) if start < line_end and not is_apostrophe else None
+
+    def _is_within_a_word(self, at: int) -> bool:
+        return bool(at and re.fullmatch(r"[A-Za-z]`[A-Za-z]", self._text[at - 1 : at + 2]))

@@ -9,18 +9,16 @@ from eventsourcing.persistence import StoredEvent
 from msgspec import json
 from msgspec.structs import replace
 
-from journal.campaign.aggregate import CampaignStream
+from journal.campaign.stream import CampaignStream
 from journal.errors import Damaged, NotFound
 from journal.maintenance import backup_format as f
-from journal.maintenance.examination import examined, given_up, vanished
-from journal.maintenance.hash_chain import resealed
+from journal.maintenance.verify import examined, given_up, resealed, vanished
 from journal.progress import Progress
-from journal.session.damaged import DamagedSession
-from journal.store import pictures
-from journal.store.codec import Fact, seal, stored_hash
-from journal.streams.cutting import is_chained
+from journal.session.repository import DamagedSession
+from journal.store import database
+from journal.store.codec import NewEvent, seal, stored_hash
 from journal.streams.losses import Salvaged
-from journal.streams.repository import Streams, StreamStore
+from journal.streams.repository import Streams, StreamStore, is_chained
 from journal.streams.stream import Stream
 
 _UNREAD = {
@@ -72,10 +70,10 @@ class Salvage:
             yield f.DAMAGED_EVENTS, json.Encoder().encode_lines(lines)
         for stream_id in dict.fromkeys(each.stream for each in self.losses):
             copy = self.copies.get(stream_id)
-            for digest in pictures.held(self._database, stream_id):
+            for digest in database.held(self._database, stream_id):
                 is_saved = copy and digest in copy.pictures()
                 if not is_saved or (stream_id, digest) in self.lost_pictures:
-                    picture = pictures.unchecked(self._database, stream_id, digest)
+                    picture = database.unchecked(self._database, stream_id, digest)
                     yield f"{f.DAMAGED}{stream_id}/{digest}", picture or b""
 
     def _examine(self, rows: list[StoredEvent]) -> None:
@@ -123,7 +121,7 @@ class Salvage:
         lost = set()
         for digest, subject in stream.pictures().items():
             try:
-                pictures.load(self._database, stream.id, digest)
+                database.load(self._database, stream.id, digest)
             except Damaged as error:
                 if (stream.id, digest) not in self.lost_pictures:
                     self.losses.append(f.Loss(stream.id, f"{error}. It showed {subject}."))
@@ -132,7 +130,7 @@ class Salvage:
         return lost
 
     def _extended(
-        self, stream_id: str, rows: list[StoredEvent], facts: list[Fact]
+        self, stream_id: str, rows: list[StoredEvent], facts: list[NewEvent]
     ) -> list[StoredEvent]:
         sealed = seal(stream_id, len(rows), stored_hash(rows[-1]) if rows else "", facts)
         return [*rows, *map(self._mapper.to_stored_event, sealed)]

@@ -1,18 +1,127 @@
 """Checking that what is stored is what was recorded."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from hashlib import sha256
 
-from journal.errors import Damaged, NotFound
-from journal.maintenance.examination import given_up
-from journal.maintenance.hash_chain import Chains, events_in_digest
+from eventsourcing.persistence import StoredEvent
+from msgspec import structs
+
+from journal.engine.decider import Event
+from journal.errors import Damaged, NotFound, refusal
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
-from journal.store import pictures
-from journal.store.database import Database
-from journal.streams.repository import Streams
+from journal.store.codec import Record, encode, stored_hash, true_hash
+from journal.store.database import Database, load
+from journal.streams.losses import Salvaged
+from journal.streams.repository import S, Streams, is_chained
 from journal.streams.stream import Stream
+
+# Following every stream's hash chain along the log, and making one again after a change.
+
+_DIGEST = re.compile(r"([0-9]{1,18}):([0-9a-f]{64})")
+
+
+class Chains:
+    """Give it events in the order of the log. Only each stream's first fault is kept."""
+
+    def __init__(self) -> None:
+        self.events = 0
+        self.heads: dict[str, tuple[int, str]] = {}
+        self.faults: dict[str, str] = {}
+        self._hashes = sha256()
+
+    @property
+    def digest(self) -> str:
+        """Covers every event so far and their order, and is the same on any store."""
+        return f"{self.events}:{self._hashes.hexdigest()}"
+
+    def follow(self, row: StoredEvent) -> None:
+        stream = str(row.originator_id)
+        version, previous = self.heads.get(stream, (0, ""))
+        digest = true_hash(row, previous)
+        if (row.originator_version, digest) != (version + 1, stored_hash(row)):
+            self.faults.setdefault(stream, _fault(row, version + 1))
+        self.heads[stream] = row.originator_version, digest
+        self._hashes.update(digest.encode())
+        self.events += 1
+
+
+def _fault(row: StoredEvent, expected: int) -> str:
+    if row.originator_version != expected:
+        return f"event {expected} is missing or out of order: {row.originator_version} comes next"
+    return f"event {expected} ({row.topic}) was altered or reordered: its hash does not fit"
+
+
+def events_in_digest(digest: str) -> int:
+    if not (found := _DIGEST.fullmatch(digest)):
+        raise refusal("a digest is a count, a colon and 64 hexadecimal digits", None)
+    return int(found[1])
+
+
+def resealed(
+    rows: Sequence[StoredEvent], changed: Mapping[int, Record[Event]]
+) -> Iterator[StoredEvent]:
+    """The rows from the first version that changed. The others change only in their hash."""
+    before = min(changed) - 1
+    previous = stored_hash(rows[before - 1]) if before else ""
+    for row in rows[before:]:
+        record = changed.get(row.originator_version)
+        state = encode(structs.replace(record, v=record.data.schema)) if record else row.state
+        previous = true_hash(replace(row, state=state), previous)
+        ending = b'%s"}' % previous.encode()
+        yield replace(row, state=state[: -len(ending)] + ending)
+
+
+# Looking for damage in the rows as they are now, whatever is cached.
+
+
+def examined(streams: Streams[S], stream: S) -> S:
+    """The stream, cut short if a hash does not hold or its last events are gone."""
+    if stream.damage:
+        return stream
+    version = stream.version
+    rows = streams.database.events(stream.id)[:version]
+    if not is_chained(rows):
+        return streams.cut_short(rows)
+    if rows and stream.has_lost_its_tail(streams.database):
+        return streams.cut_short(rows, tail_is_lost=True)
+    return stream
+
+
+def unharmed(streams: Streams[S], stream_id: str) -> S:
+    """A passage is purged only from whole streams, since a new chain would vouch for damage."""
+    try:
+        stream = examined(streams, streams.get(stream_id))
+        stream.require_whole()
+    except Damaged as error:
+        raise Damaged(
+            f"Nothing was erased, since {stream_id} may hold this passage and is damaged: "
+            f"{str(error).rstrip('.')}. "
+            "Restore a backup, which may be one made now with --salvage, and purge it there; "
+            f"or first erase all of that: tuonela purge {stream_id}"
+        ) from None
+    return stream
+
+
+def vanished(database: Database) -> list[str]:
+    """The sessions of which only a fingerprint is left."""
+    rows = database.query(
+        "SELECT DISTINCT session FROM fingerprints WHERE NOT EXISTS"
+        " (SELECT 1 FROM stored_events WHERE originator_id = session) ORDER BY session"
+    )
+    return [row["session"] for row in rows]
+
+
+def given_up(streams: Streams[Stream]) -> set[tuple[str, str]]:
+    """The pictures that an earlier salvage could not save, each after its stream."""
+    openings = (event for _, event in streams.beginnings(1))
+    return {lost for each in openings if isinstance(each, Salvaged) for lost in each.pictures}
+
+
+# Checking that what is stored is what was recorded.
 
 Check = Callable[[Stream], Iterable[str]]
 
@@ -83,7 +192,7 @@ def _beside_the_events(
 ) -> Iterator[str]:
     for digest, subject in stream.pictures().items():
         try:
-            pictures.load(database, stream.id, digest)
+            load(database, stream.id, digest)
         except Damaged:
             if (stream.id, digest) not in lost:
                 yield f"the photograph of {subject} was altered or is missing"

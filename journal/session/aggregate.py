@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
-from journal.campaign.members import Since
+from journal.campaign.events import Since
 from journal.engine.decider import Event, events_in
 from journal.engine.names import GM, fold
 from journal.engine.step import Step
@@ -20,8 +20,7 @@ from journal.session.annotations import Layers
 from journal.session.log_export import export
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
-from journal.session.size import Gauge
-from journal.session.splices import Splice
+from journal.session.size import Gauge, tables_weight
 from journal.session.step_order import (
     StepOrder,
     change_in_sum,
@@ -31,12 +30,11 @@ from journal.session.step_order import (
     journal_events,
     sum_of,
 )
-from journal.session.views import Views
-from journal.session.weight import tables_weight
-from journal.store.codec import Fact, Record
+from journal.session.views import Splice, Views
+from journal.store.codec import NewEvent, Record
 from journal.store.database import Database
+from journal.streams.event_store import UNKNOWN_NAME, unreadable
 from journal.streams.events import Foreign
-from journal.streams.mapper import UNKNOWN_NAME, unreadable
 from journal.streams.stream import Stream
 
 _NOBODY = ""  # a name that has meant no seat yet, unlike one that has lost its seat
@@ -275,7 +273,7 @@ class Session(Stream):
         attached = (each.data for each in self.records if isinstance(each.data, j.PhotographSet))
         return {each.digest: each.name for each in attached if each.digest}
 
-    def taking_off(self, pictures: Collection[str]) -> list[Fact]:
+    def taking_off(self, pictures: Collection[str]) -> list[NewEvent]:
         shown = (key for key, digest in self.photographs.items() if digest in pictures)
         return [(None, j.PhotographSet(subject, name, None)) for subject, name in shown]
 

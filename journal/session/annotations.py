@@ -15,13 +15,12 @@ from msgspec.structs import replace
 from journal.engine.decider import Move
 from journal.engine.game import TABLE_TALK, Game
 from journal.engine.marks import is_private
-from journal.engine.source import split_source
-from journal.engine.step import Step
+from journal.engine.step import Step, split_source
 from journal.logfile import asides
-from journal.logfile.asides import Span
-from journal.logfile.setting_aside import (
+from journal.logfile.asides import (
     PRIVATE_GAP,
     Aside,
+    Span,
     as_comment,
     as_talk,
     is_gap,

@@ -12,8 +12,7 @@ from msgspec import Raw, Struct
 from journal.engine.decider import Event
 from journal.engine.marks import Audience
 from journal.engine.names import fold
-from journal.engine.source import Source
-from journal.engine.step import NO_MOVE, Recorder
+from journal.engine.step import NO_MOVE, Recorder, Source
 from journal.logfile.header import Header
 from journal.store.database import PASSAGE_TOMBSTONE
 

@@ -6,8 +6,7 @@ from journal.engine.names import GM, SPECTATOR
 from journal.engine.step import Step
 from journal.errors import Refused
 from journal.logfile.header import Edition, Stamp
-from journal.logfile.reader import read_log
-from journal.logfile.writer import write_log
+from journal.logfile.log import read_log, write_log
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from journal.errors import refusal
-from journal.logfile.reader import CLASH_CLOSES, CLASH_DIVIDES, CLASH_OPENS, read_log
+from journal.logfile.log import CLASH_CLOSES, CLASH_DIVIDES, CLASH_OPENS, read_log
 from journal.session.aggregate import Session
 from journal.session.log_export import export
 from journal.session.purged import predates_a_purge

@@ -1,23 +1,211 @@
-"""A move that someone sends, as text or typed, and what the rules would make of it."""
+"""The next move: those that could be made, their forms, and what the rules make of one."""
 
 import random
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, reduce
+from itertools import chain, islice
 from operator import or_
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
+from msgspec import NODEFAULT, Struct, inspect, to_builtins
+from msgspec.structs import replace
 
-from journal.engine.decider import Meaningless, Move
+from journal.engine.decider import Breach, Move, Opener, ParseError
 from journal.engine.game import Game
+from journal.engine.grammar import Actor
+from journal.engine.names import GM, TABLE
+from journal.engine.prompts import Ask, Choice, Prompt, among
+from journal.engine.table.moves import PlayFor
+from journal.engine.table.notation import candidates, prompts
 from journal.engine.typed_moves import tidied, with_names
 from journal.errors import Problem, Refused, refusal
-from journal.logfile.cleaning import clean
-from journal.logfile.entries import Entry, read_entries, read_words
-from journal.logfile.text_file import check_size
+from journal.logfile.log import Entry, read_entries, read_words
+from journal.logfile.text import check_size, clean
+from journal.session.redaction import Viewer
 from journal.session.referee import Referee
 from journal.session.replay import Replay
+
+# The moves that could come next.
+
+_MOST_CANDIDATES = 3_000
+
+
+def suggestions(replay: Replay, player: Viewer | None = None) -> list[str]:
+    """Legal lines, and the starts of lines that need a name or words. A `player` gets their own."""
+    game, lines = replay.game, []
+    for each in next_moves(replay, player):
+        if isinstance(each, Move):
+            lines.append(
+                game.write(each) + (": " if each.needs_words or each.invites_words else "")
+            )
+        else:
+            lines.append(f"@{game.grammar.quoted(each.by)} {each.start}")
+    return list(dict.fromkeys(lines))
+
+
+def next_moves(replay: Replay, player: Viewer | None = None) -> Iterator[Move | Opener]:
+    game, table = replay.game, replay.table
+    for each in islice(chain(game.candidates(table), candidates(table)), _MOST_CANDIDATES):
+        theirs = not player or player.is_called(each.by, table.roster)
+        if theirs and (isinstance(each, Opener) or _is_legal(replay, each)):
+            yield each
+
+
+def _is_legal(replay: Replay, move: Move) -> bool:
+    try:
+        rolled = replay.game.roll(replay.table, move, random.Random(0))[0]
+        return not any(
+            isinstance(each, Breach) and each.about not in replay.table.doubts
+            for each in replay.game.decide(replay.table, rolled)
+        )
+    except ParseError:
+        return False
+
+
+# A form for each of a game's moves, made from its type and from what is on the table.
+
+Typing = Literal["text", "number", "words"]
+
+_TYPING: dict[type[inspect.Type], Typing] = {inspect.StrType: "text", inspect.IntType: "number"}
+_LABELS = {"roll": "Roll for me"}
+_YES_OR_NO = [Choice(True, "Yes"), Choice(False, "No")]
+
+
+class Field(Struct, frozen=True):
+    """A value is one of `choices`, is typed, or is made of `parts`. With `many`, it is a list."""
+
+    name: str
+    label: str
+    required: bool
+    default: Any
+    rare: bool
+    choices: list[Choice]
+    typed: Typing | None
+    parts: "list[Field]"
+    many: bool = False
+    most: int | None = None  # a list with a most is sent bare while it holds only one
+    instead: list[Choice] = []  # of the whole list
+
+
+class Form(Struct, frozen=True):
+    type: str
+    title: str
+    hint: str
+    fields: list[Field]
+    next: list[dict[str, Any]]  # moves of this type, whole or begun, that could come next
+
+
+def forms(replay: Replay, player: Viewer | None = None) -> list[Form]:
+    """The game's own moves, then those of every game. A `player` gets only their own."""
+    game, table = replay.game, replay.table
+    own = dict.fromkeys(game.rulebook.rules, Prompt())
+    given = game.prompts(table)
+    # The prompts' order is the order of play.
+    prompted = {**given, **own, **prompts(table)} | {**given}
+    ahead, anyone = _ahead(replay, player), _anyone(replay)
+    found = []
+    for kind, prompt in prompted.items():
+        if prompt is None or (player and kind is PlayFor):
+            continue
+        by = prompt.asks.get("by", anyone)
+        if player:
+            theirs = [c for c in by.choices or () if player.is_called(str(c.value), table.roster)]
+            if not theirs:
+                continue
+            by = Ask(by.label, theirs)
+        found.append(_form(kind, replace(prompt, asks={**prompt.asks, "by": by}), ahead[kind]))
+    return found
+
+
+def _anyone(replay: Replay) -> Ask:
+    """Whoever any of the game's verbs is for."""
+    actors = {actor for verb in replay.game.grammar for actor in verb.actors}
+    seats = (seat.name for seat in replay.table.roster.seats.values())
+    return Ask("Who", among((*seats, *([GM] if Actor.GM in actors else []), TABLE)))
+
+
+def _ahead(replay: Replay, player: Viewer | None) -> dict[type[Move] | None, list[dict[str, Any]]]:
+    ahead: dict[type[Move] | None, list[dict[str, Any]]] = defaultdict(list)
+    for each in next_moves(replay, player):
+        if isinstance(each, Move):
+            ahead[type(each)].append(to_builtins(each))
+        else:
+            ahead[each.kind].append({"by": each.by})
+    return ahead
+
+
+def _form(kind: type[Move], prompt: Prompt, ahead: list[dict[str, Any]]) -> Form:
+    shape = _shape(kind)
+    fields = {each.name: _field(each, prompt.asks, each.name) for each in shape.fields}
+    by, words = fields.pop("by"), fields.pop("words")
+    words = replace(words, typed="words", required=kind.needs_words)
+    title = prompt.title or _label(str(shape.tag))
+    return Form(str(shape.tag), title, prompt.hint, [by, *fields.values(), words], ahead)
+
+
+@cache
+def _shape(kind: type[Move]) -> inspect.StructType:
+    shape = inspect.type_info(kind)
+    assert isinstance(shape, inspect.StructType)
+    return shape
+
+
+def _field(field: inspect.Field, asks: Mapping[str, Ask], path: str) -> Field:
+    ask, whole = asks.get(path, Ask()), _alternatives(field.type)
+    default = None if field.default is NODEFAULT else field.default
+    items, many, most = whole, False, None
+    for each in whole:
+        if isinstance(each, inspect.VarTupleType):
+            items, many = _alternatives(each.item_type), True
+        elif isinstance(each, inspect.TupleType):
+            items, many, most = _alternatives(each.item_types[0]), True, len(each.item_types)
+    choices = _listed(items)
+    if ask.choices is not None:
+        told = {each.value for each in ask.choices}
+        choices = [*ask.choices, *(each for each in choices if each.value not in told)]
+    # Where leaving a field out gives `None`, that needs no choice of its own.
+    if inspect.NoneType() in items and (many or field.default is not None):
+        choices.append(Choice(None, ask.none))
+    typed = next((_TYPING[type(each)] for each in items if type(each) in _TYPING), None)
+    parts = next((each.fields for each in items if isinstance(each, inspect.StructType)), ())
+    return Field(
+        field.encode_name,
+        ask.label or _label(field.name),
+        required=field.required and not ask.may_be_empty,
+        default=() if ask.may_be_empty else default,
+        rare=ask.rare,
+        choices=choices,
+        typed=typed if ask.choices is None or ask.open else None,
+        parts=[_field(part, asks, f"{path}.{part.name}") for part in parts],
+        many=many,
+        most=most,
+        instead=_listed(whole) if many else [],
+    )
+
+
+def _alternatives(kind: inspect.Type) -> tuple[inspect.Type, ...]:
+    return kind.types if isinstance(kind, inspect.UnionType) else (kind,)
+
+
+def _listed(kinds: tuple[inspect.Type, ...]) -> list[Choice]:
+    """The values that the types themselves list."""
+    choices = []
+    for kind in kinds:
+        if isinstance(kind, inspect.LiteralType):
+            choices += [Choice(each, _label(str(each))) for each in kind.values]
+        elif isinstance(kind, inspect.BoolType):
+            choices += _YES_OR_NO
+    return choices
+
+
+def _label(name: str) -> str:
+    return _LABELS.get(name) or name.replace("_", " ").capitalize()
+
+
+# A move that someone sends, as text or typed, and what the rules would make of it.
 
 
 @dataclass(frozen=True)
@@ -70,7 +258,7 @@ def typed_entry(game: Game[Any], fields: Mapping[str, Any]) -> Entry:
         check_size(len(move.words))
         words = read_words(clean(move.words))
         return Entry.of(game, tidied(with_names(move, clean)), words, line=1)
-    except (msgspec.ValidationError, Meaningless, UnicodeError) as error:
+    except (msgspec.ValidationError, ParseError, UnicodeError) as error:
         raise refusal(f"this is not a move of {game.name}: {error}") from None
 
 

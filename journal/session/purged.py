@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from journal.engine.source import split_source
-from journal.engine.step import Step
+from journal.engine.step import Step, split_source
+from journal.logfile.asides import is_gap
 from journal.logfile.header import Header
-from journal.logfile.setting_aside import is_gap
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.step_order import digest_of

@@ -15,8 +15,7 @@ from journal.engine.step import Step
 from journal.engine.table.events import BreachFlagged, DoubtRaised, RecordSwitched
 from journal.engine.table.state import Roster, T
 from journal.errors import NotFound
-from journal.logfile.asides import without_comments, without_talk
-from journal.logfile.markdown import without_link_targets
+from journal.logfile.asides import without_comments, without_link_targets, without_talk
 
 _GOING_OFF = RecordSwitched(off=True)
 _REMARKS = (BreachFlagged, DoubtRaised)

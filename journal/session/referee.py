@@ -4,28 +4,43 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from typing import Any
 
 from msgspec.structs import replace
 
 from journal import limits
 from journal.advice import advise
-from journal.engine.chance import Chance, NoChance
-from journal.engine.decider import Breach, Event, Meaningless, Move, Reminder
+from journal.engine.decider import Breach, Chance, Event, Move, NoChance, ParseError, Reminder
 from journal.engine.game import Game
 from journal.engine.line_scanner import Line, Unknown
 from journal.engine.marks import needs_audience
 from journal.engine.names import fold
-from journal.engine.source import Source, split_source
-from journal.engine.step import Step, stored
+from journal.engine.step import Source, Step, split_source, stored
 from journal.engine.table.events import BreachFlagged
 from journal.engine.table.moves import Remember
 from journal.engine.table.state import SCENE, Table
 from journal.errors import Problem, Refused
-from journal.logfile.asides import comments, without_asides, without_comments
-from journal.logfile.entries import Entry
-from journal.logfile.reader import Log
-from journal.session.step_ids import id_after
+from journal.logfile.asides import comments_in, without_asides, without_comments
+from journal.logfile.log import Entry, Log
+
+# One move can make several steps, as a deal does. Their ids show that they belong together.
+
+
+def id_after(step_id: str) -> str:
+    """The id of the next step that the same move makes."""
+    return "s" + sha256(step_id.encode()).hexdigest()[:16]
+
+
+def last_move(steps: Sequence[Step]) -> range:
+    """The numbers of the steps that the last move made."""
+    first = len(steps)
+    while first > 1 and steps[first - 1].id == id_after(steps[first - 2].id):
+        first -= 1
+    return range(first, len(steps) + 1)
+
+
+# Turning entries into steps: decide each move, and note what was wrong.
 
 _MUST_BE_READABLE = " A line that cannot be read must be mended, and may cause later problems."
 _KEPT_PRIVATE = (
@@ -96,7 +111,7 @@ class Referee:
                         id_after(self.steps[-1].id),
                     )
                 self._play(move, entry, step_id)
-        except Meaningless as error:
+        except ParseError as error:
             self._unreadable(entry, error)
 
     def keep(self, step: Step, table: Table) -> None:
@@ -153,19 +168,19 @@ class Referee:
 
     def _with_words(self, entry: Entry, move: Move) -> tuple[Entry, Sequence[Move]]:
         if move.words:  # they came with no colon, as in "wants to go home"
-            colon = ":" * bool(without_asides(entry.words))
+            colon = ":" if without_asides(entry.words) else ""
             entry = entry._replace(words=f"{move.words}{colon} {entry.words}".strip())
         if words := without_asides(entry.words):
             move = replace(move, words=words)
         elif move.needs_words and not (self.table.off_record or _has_private_words(entry)):
-            raise Meaningless(f"this move needs words after a colon: {self.game.write(move)}: …")
+            raise ParseError(f"this move needs words after a colon: {self.game.write(move)}: …")
         self.moves.append(move)
         return entry, self.game.roll(self.table, move, self._chance)
 
     def _is_as_we_write_it(self, clause: str) -> bool:
         """An export adds spaces and quotes, which can take a move past the limit."""
         if len(clause) <= 2 * limits.MOVE_CHARACTERS:
-            with suppress(Meaningless):
+            with suppress(ParseError):
                 move = self.game.grammar.read(Line(clause), self.table)
                 return self.game.write(move) == f"@{clause}"
         return False
@@ -202,7 +217,7 @@ class Referee:
         )
         self.keep(step, table)
 
-    def _unreadable(self, entry: Entry, error: Meaningless) -> None:
+    def _unreadable(self, entry: Entry, error: ParseError) -> None:
         """Report the line, but not the later ones that fail only for want of it."""
         self.table = self.table.doubting(SCENE)
         unknown = set(fold(error.name).split()) if isinstance(error, Unknown) else set()
@@ -235,15 +250,15 @@ class Referee:
                 # "Harold remembers the shed." and "Harold wants to go." are plain prose.
                 plain = move.words or (isinstance(move, Remember) and not has_words)
                 return not (line.slips or plain)
-        except Meaningless:
+        except ParseError:
             pass
         return False
 
 
-def _too_long() -> Meaningless:
+def _too_long() -> ParseError:
     most = f"{limits.MOVE_CHARACTERS:,}"
-    return Meaningless(f"a move can have at most {most} characters before a colon", "LIMIT")
+    return ParseError(f"a move can have at most {most} characters before a colon", "LIMIT")
 
 
 def _has_private_words(entry: Entry) -> bool:
-    return any(comments(split_source(entry.words)[0]))
+    return any(comments_in(split_source(entry.words)[0]))

@@ -1,23 +1,158 @@
-"""The streams that are sessions, and how one is opened and known again."""
+"""The streams that are sessions, whole or damaged, and how one is opened and known again."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, cast
 from uuid import uuid4
 
+from msgspec import json
+from msgspec.structs import replace
+
 from journal import limits
+from journal.engine.decider import Event, events_in
 from journal.engine.step import Step
 from journal.engine.table.state import Table
 from journal.errors import TooLarge
 from journal.games import require_installed
-from journal.logfile.entries import check_length
 from journal.logfile.header import Header
+from journal.logfile.log import check_length
 from journal.session import events as j
 from journal.session.aggregate import Session
+from journal.session.log_export import BREAK
+from journal.session.redaction import Viewer
+from journal.session.referee import id_after
+from journal.session.replay import Replay
 from journal.session.size import size_of
 from journal.session.step_order import digest_of, digest_of_sum, facts_of, sum_of
-from journal.store.codec import Fact, Request
-from journal.store.database import AS_IT_CAME, Fingerprint, Overtaken
+from journal.store.codec import NewEvent, Numbered, Record, Request
+from journal.store.database import AS_IT_CAME, Database, Fingerprint, VersionConflict
 from journal.streams.repository import Streams
+from journal.streams.stream import Damage, Remnant
+
+# A session that can be read only up to some damage, and takes no write but a withdrawal.
+
+UNTITLED = "A damaged session"
+WHY_PRIVATE = "what is lost may have made some of it private"
+
+_OWN_TOPICS = {each.topic for each in events_in(vars(j))}
+_SHELVING = {j.SessionWithdrawn.topic: True, j.SessionReinstated.topic: False}
+_HIDE_NOTHING = {each.topic for each in (j.MoveMade, j.ProseWritten)} | _SHELVING.keys()
+
+
+class DamagedSession(Session):
+    is_private = False  # whether only archivists may read it
+    _withdrawal = j.SessionWithdrawn("")
+
+    @classmethod
+    def whole_part(cls, records: Sequence[Record[Event]], rest: Sequence[Remnant]) -> int:
+        """Up to the end of the last whole step, and never into an amendment."""
+        count = len(records)
+        while not rest and records[count - 1].data.topic in _SHELVING:
+            count -= 1  # these came after the last events were lost
+        for index, record in enumerate(records[:count]):
+            if isinstance(made := record.data, j.AmendmentMade) and index + made.events >= count:
+                return index
+        last = next(
+            i for i in reversed(range(count)) if isinstance(records[i].data, j.JournalEvent)
+        )
+        if not isinstance(records[last].data, j.MoveMade) or _ends_amendment(records[:count]):
+            return count
+        return count if _begins_another(records[last].step, count + 1, rest) else last
+
+    @classmethod
+    def stand_in(cls, stream_id: str, database: Database) -> list[Numbered]:
+        """The catalogue may remember where it belongs, so that its campaign shows the gap."""
+        rows = database.query("SELECT title_key, entry FROM catalogue WHERE session = ?", stream_id)
+        known = json.decode(rows[0]["entry"]) if rows else {}
+        title = rows[0]["title_key"] if rows else UNTITLED
+        header = Header(title, "freeform", known.get("campaign"), known.get("played"))
+        opened = j.SessionOpened(header, 0, known.get("parent"))
+        recorded = known.get("recorded", "1970-01-01T00:00:00.000+00:00")
+        return [Numbered(stream_id, 1, Record(opened.schema, recorded, opened))]
+
+    def stop_at(self, damage: Damage, rest: Sequence[Remnant]) -> None:
+        super().stop_at(damage, rest)
+        for each in rest:
+            self.withdrawn = _SHELVING.get(each.topic, self.withdrawn)
+            if each.record and isinstance(each.record.data, j.SessionWithdrawn):
+                self._withdrawal = each.record.data
+        self.is_private = damage.tail_is_lost or not damage.kept or self._may_hide(rest)
+        steps = len(self.latest.steps)
+        self.notice = "This session is damaged, and " + (
+            f"stops after step {steps:,}." if steps else "none of its steps can be read."
+        )
+        if self.is_private and steps:
+            self.notice += f" Only archivists can read it, since {WHY_PRIVATE}."
+        self.latest = replace(self.latest, cut_short=self.notice)
+
+    def is_known_to_go_on(self, database: Database) -> bool:
+        """A private one has no more to hide, and may have amendments that were not counted."""
+        return not self.is_private and super().is_known_to_go_on(database)
+
+    @property
+    def photographs(self) -> dict[tuple[str, str], str]:
+        return {} if self.is_private else super().photographs
+
+    def replay(self, revision: int | None = None, viewer: str | Viewer | None = None) -> Replay:
+        found = super().replay(revision, viewer)
+        if found.viewer and self.is_private:
+            header = replace(found.header, title=UNTITLED, players=(), gm=None)
+            found = replace(Replay.empty(self.id, header, found.revision), viewer=found.viewer)
+        return replace(found, cut_short=self.notice)
+
+    def salvaged(self) -> tuple[Event, list[NewEvent]]:
+        """It says in its own text that it breaks off, and what could not be shown stays hidden."""
+        facts: list[NewEvent] = []
+        imported = min(self.opened.steps, len(self.replay(0).steps))
+        if len(self.latest.steps) < limits.STEPS:
+            facts.append((id_after(self.records[-1].hash), j.ProseWritten(BREAK)))
+        if self.withdrawn:
+            facts.append((None, self._withdrawal))
+        elif self.is_private:
+            facts.append((None, j.SessionWithdrawn(f"It was salvaged, and {WHY_PRIVATE}")))
+        return replace(self.opened, steps=imported), facts
+
+    def _may_hide(self, rest: Sequence[Remnant]) -> bool:
+        """Unless the rest can be shown to hold only steps and withdrawals, which are honoured."""
+        caused = {each.topic for each in (*self.events, *self.latest.game.events)} - _OWN_TOPICS
+        harmless = caused | _HIDE_NOTHING
+        if not self.pictures():
+            harmless.add(j.PhotographSet.topic)  # there is none for it to take off
+        known = [Remnant(self.version, "", self.records[-1])]
+        known += (each for each in rest if each.topic in harmless)
+        hiding = _OWN_TOPICS - harmless
+        if any(each.topic in hiding for each in rest) or (rest and known[-1] is not rest[-1]):
+            return True
+        return not all(_one_commit(*pair) for pair in _gaps(known))
+
+
+def _ends_amendment(records: Sequence[Record[Event]]) -> bool:
+    return any(
+        isinstance(each.data, j.AmendmentMade) and version + each.data.events == len(records)
+        for version, each in enumerate(records, 1)
+    )
+
+
+def _begins_another(step_id: str | None, version: int, rest: Sequence[Remnant]) -> bool:
+    """Whether the event at `version` was surely not caused by this step."""
+    for each in rest[:2]:
+        if each.version == version and each.topic in _OWN_TOPICS:
+            return True
+        if each.version == version + 1 and each.record and each.topic not in _OWN_TOPICS:
+            return each.record.step != step_id
+    return False
+
+
+def _gaps(known: Sequence[Remnant]) -> Iterator[tuple[Remnant, Remnant]]:
+    return (pair for pair in pairwise(known) if pair[0].version + 1 != pair[1].version)
+
+
+def _one_commit(before: Remnant, after: Remnant) -> bool:
+    """A commit's events share their time, and an amendment or a withdrawal is one of its own."""
+    return bool(before.record and after.record and before.record.at == after.record.at)
+
+
+# The streams that are sessions, and how one is opened and known again.
 
 
 class Sessions(Streams[Session]):
@@ -57,7 +192,7 @@ class Sessions(Streams[Session]):
         fingerprint = Fingerprint(session.id, AS_IT_CAME, digest, must_be_new) if digest else None
         try:
             self.append(session, 0, facts, fingerprint, known=tables)
-        except Overtaken:
+        except VersionConflict:
             if new_id:
                 return self.get(new_id)
             raise
@@ -67,7 +202,7 @@ class Sessions(Streams[Session]):
         self,
         stream: Session,
         version: int,
-        facts: Iterable[Fact],
+        facts: Iterable[NewEvent],
         fingerprint: Fingerprint | None = None,
         request: Request | None = None,
         known: Any = None,

@@ -1,13 +1,20 @@
-"""How long a session's log would be, so that nothing is stored whose export would be refused."""
+"""How large a session is: as a log, and in memory."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
+from msgspec import Struct
+from msgspec.structs import astuple
+
 from journal.engine.decider import Event
+from journal.engine.table.state import Table
 from journal.logfile.asides import TALK_BARRIER
 from journal.logfile.header import Header
 from journal.session import events as j
 from journal.session.replay import Replay
 from journal.store.codec import Record
+
+# How long a session's log would be, so that nothing is stored whose export would be refused.
 
 _AROUND_A_STEP = len(": \n") + TALK_BARRIER
 _AROUND_AN_ASIDE = len(" ((  )) ")
@@ -57,3 +64,26 @@ def _size(line: str, words: str) -> int:
 
 def _length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-8", "replace"))
+
+
+# How much memory a replay's tables take. Each shares most of its parts with the one before.
+
+_SAMPLES = 16
+
+
+def tables_weight(tables: Sequence[Table]) -> int:
+    """An estimate in bytes, from a few of the steps."""
+    places = range(1, len(tables), len(tables) // _SAMPLES | 1)
+    sampled = sum(_unshared(tables[place], tables[place - 1]) for place in places)
+    return sampled * len(tables) // max(len(places), 1)
+
+
+def _unshared(part: object, earlier: object) -> int:
+    if part is earlier:
+        return 0
+    inner = 0
+    if isinstance(part, Struct) and isinstance(earlier, type(part)):
+        inner = sum(map(_unshared, astuple(part), astuple(earlier)))
+    elif isinstance(part, dict) and isinstance(earlier, dict):
+        inner = sum(map(_unshared, part.values(), map(earlier.get, part)))
+    return sys.getsizeof(part) + inner

@@ -8,13 +8,12 @@ from itertools import compress, count
 from msgspec.structs import replace
 
 from journal.engine.decider import Event
-from journal.engine.source import without_details
-from journal.engine.step import Step
+from journal.engine.step import Step, without_details
 from journal.legacy import sessions as legacy
 from journal.logfile.header import Header
 from journal.session import events as j
 from journal.session.annotations import Layers
-from journal.store.codec import Fact, Record
+from journal.store.codec import NewEvent, Record
 
 _ENDS = ""  # closes the ring of steps: the first follows it, and it follows the last
 
@@ -172,7 +171,7 @@ def journal_events(events: Sequence[Event]) -> list[int]:
     return list(compress(count(), map(own.__contains__, kinds)))
 
 
-def facts_of(steps: Iterable[Step]) -> Iterator[Fact]:
+def facts_of(steps: Iterable[Step]) -> Iterator[NewEvent]:
     """What `StepOrder.fold` reads back as these steps."""
     for step in steps:
         if step.line:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from journal.engine.decider import Event
 
 E = TypeVar("E")
-Fact = tuple[str | None, Event]  # with the id of its step
+NewEvent = tuple[str | None, Event]  # with the id of its step
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):
@@ -66,7 +66,7 @@ class Sealing:
         stream: str,
         version: int,
         previous: str,
-        facts: Iterable[Fact],
+        facts: Iterable[NewEvent],
         request: Request | None = None,
     ) -> None:
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
@@ -91,7 +91,7 @@ class Sealing:
             yield Numbered(stream, version, record, len(state), state)
 
 
-def seal(stream: str, version: int, previous: str, facts: Iterable[Fact]) -> list[Numbered]:
+def seal(stream: str, version: int, previous: str, facts: Iterable[NewEvent]) -> list[Numbered]:
     return list(Sealing(stream, version, previous, facts))
 
 

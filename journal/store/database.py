@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
 from importlib.resources import files
 from itertools import starmap
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar, cast
@@ -13,7 +14,9 @@ from uuid import UUID
 from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notification, StoredEvent
 from msgspec import Struct
 
-from journal.errors import DiskFull, Unavailable
+from journal.errors import Damaged, DiskFull, Unavailable
+
+# What the rest of the journal may ask of a database, whichever it is.
 
 _LOG_STRIDE = 5_000
 _ALL = 2**62
@@ -71,7 +74,7 @@ class Tip(NamedTuple):
 IndexRow = tuple[str, int, str | None, str, str, str]
 
 
-class Overtaken(Exception):
+class VersionConflict(Exception):
     """Another writer got there first, and nothing was written."""
 
 
@@ -223,7 +226,7 @@ class Database(ABC):
             try:
                 yield
             except IntegrityError:
-                raise Overtaken from None
+                raise VersionConflict from None
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -249,3 +252,37 @@ class Database(ABC):
         if applied > len(scripts):
             raise self.unavailable("it was made by a newer Tuonela; upgrade this one")
         return scripts[applied:]
+
+
+# Pictures, each kept by its hash beside the stream that attached it.
+
+_PNG = b"\x89PNG"
+
+
+def save(sql: Sql, stream: str, digest: str, picture: bytes) -> None:
+    statement = "INSERT INTO photographs (session, digest, picture) VALUES (?, ?, ?)"
+    sql.run(f"{statement} ON CONFLICT DO NOTHING", stream, digest, picture)
+
+
+def load(database: Database, stream: str, digest: str) -> bytes:
+    if (picture := unchecked(database, stream, digest)) is None:
+        raise Damaged(f"Photograph {digest} of {stream} is missing")
+    if sha256(picture).hexdigest() != digest:
+        raise Damaged(f"Photograph {digest} of {stream} was altered")
+    return picture
+
+
+def unchecked(database: Database, stream: str, digest: str) -> bytes | None:
+    statement = "SELECT picture FROM photographs WHERE session = ? AND digest = ?"
+    for row in database.query(statement, stream, digest):
+        return found if isinstance(found := row["picture"], bytes) else str(found).encode()
+    return None
+
+
+def held(database: Database, stream: str) -> list[str]:
+    statement = "SELECT digest FROM photographs WHERE session = ? ORDER BY digest"
+    return [row["digest"] for row in database.query(statement, stream)]
+
+
+def media_type(picture: bytes) -> str:
+    return "image/png" if picture.startswith(_PNG) else "image/jpeg"

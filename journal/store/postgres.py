@@ -1,8 +1,13 @@
-"""PostgreSQL, through the `eventsourcing` library's recorder and connections of our own."""
+"""PostgreSQL: its connections, migrations and statements."""
 
 import json
+import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import selectors
+import threading
+import time
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from itertools import islice
@@ -11,33 +16,253 @@ from typing import Any, cast
 from uuid import UUID
 
 import psycopg
-from eventsourcing.persistence import PersistenceError, StoredEvent
+from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
 from eventsourcing.postgres import (
     PostgresApplicationRecorder,
+    PostgresDatastore,
 )
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.errors import DiskFull
-from psycopg.rows import tuple_row
+from psycopg.errors import ConnectionTimeout, DiskFull, DuplicateTable, UniqueViolation
+from psycopg.rows import DictRow, dict_row, tuple_row
 
 from journal.errors import Unavailable
 from journal.store.database import (
     Database,
     Fingerprint,
     IndexRow,
-    Overtaken,
     Row,
     Sql,
+    VersionConflict,
     selected,
     selecting,
 )
-from journal.store.postgres_connections import (
-    ANSWER_SECONDS,
-    PATIENT_SECONDS,
-    Connection,
-    Datastore,
-    Statements,
-)
-from journal.store.postgres_migrations import migrate
+
+# Connections to PostgreSQL, which bear with a slow link and give up on a silent one.
+
+ANSWER_SECONDS = 3.5  # so that an outage is a 503 within five
+PATIENT_SECONDS = 600
+_PROBE_SECONDS = 1.5  # long enough to turn away the requests that queued meanwhile
+_SLOWEST_LINK = 32_000  # bytes a second
+_IDLE_CONNECTIONS = 8
+# For one look at one socket, the default selector takes four system calls where these take one.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+
+_Exchange = Generator[Any, Any, Any]  # yields what it waits for, and is sent what is ready, if any
+
+
+class _Silence(psycopg.OperationalError):
+    pass
+
+
+class Connection(psycopg.Connection[DictRow]):
+    """Gives up on a server that has stopped answering, which no server setting can do."""
+
+    patience: float = ANSWER_SECONDS  # for one silence, and not for the whole answer
+
+    def allow_for_sending(self, size: int) -> None:
+        """Buffers and tunnels take megabytes at once, and nothing is heard while they drain."""
+        self.patience += size / _SLOWEST_LINK
+
+    def wait(self, gen: _Exchange, *args: Any, **kwargs: Any) -> Any:
+        return super().wait(self._until_silence(gen), *args, **kwargs)
+
+    def _until_silence(self, exchange: _Exchange) -> _Exchange:
+        """psycopg wakes an exchange ten times a second, even if its socket has not stirred."""
+        deadline = 0.0
+        try:
+            awaited = next(exchange)
+            while True:
+                if ready := (yield awaited):
+                    deadline = 0.0
+                elif not deadline:
+                    deadline = time.monotonic() + self.patience
+                elif time.monotonic() > deadline:
+                    self.pgconn.finish()
+                    raise _Silence("the server did not answer in time")
+                awaited = exchange.send(ready)
+        except StopIteration as done:
+            return done.value
+
+    @property
+    def hung_up(self) -> bool:
+        """An idle connection has something to read only when the server has ended it."""
+        with _Selector() as selector:
+            selector.register(self.fileno(), selectors.EVENT_READ)
+            return bool(selector.select(0))
+
+
+class Statements:
+    """A connection as `Sql`."""
+
+    def __init__(self, connection: psycopg.Connection[DictRow]) -> None:
+        self._connection = connection
+
+    def run(self, statement: str, *parameters: object) -> list[Row]:
+        cursor = self._connection.execute(statement.replace("?", "%s"), parameters)
+        reads = statement.startswith(("SELECT", "WITH")) or "RETURNING" in statement
+        return cursor.fetchall() if reads else []
+
+    def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.cursor().executemany(statement.replace("?", "%s"), rows)
+
+    def copy(
+        self, statement: str, rows: Iterable[Sequence[object]], types: Sequence[str] = ()
+    ) -> None:
+        """The server stores the first rows while later ones are made. Binary needs `types`."""
+        with self._connection.cursor().copy(statement) as copy:
+            if types:
+                copy.set_types(types)
+            for row in rows:
+                copy.write_row(row)
+
+
+class Datastore(PostgresDatastore):
+    """Replaces the library's pool, which takes no URL, hides why it failed, and waits for minutes.
+
+    psycopg_pool itself is no better here: it reports any outage as a timeout, after the full wait.
+
+    Failures leave here as `Unavailable`, which the library does not retry: a blind retry can
+    report a conflict for a write that did commit.
+    """
+
+    def __init__(self, url: str, database: Database) -> None:
+        super().__init__("", "", "", "", "", originator_id_type="text")
+        self._settings: dict[str, Any] = {"connect_timeout": 3, **conninfo_to_dict(url)}
+        self._unavailable = database.unavailable
+        self._idle: deque[Connection] = deque()
+        self._process = os.getpid()
+        self._outage: psycopg.Error | None = None
+        self._next_probe = 0.0
+        self._probing = threading.Lock()
+
+    @contextmanager
+    def get_connection(self) -> Iterator[Connection]:
+        connection = None
+        try:
+            connection = self._probe() if self._outage else self._take()
+            yield connection
+        except UniqueViolation as error:
+            raise IntegrityError(str(error)) from error
+        except (psycopg.Error, UnicodeError) as error:
+            if isinstance(error, _Silence | ConnectionTimeout):
+                self._outage, self._next_probe = error, time.monotonic() + _PROBE_SECONDS
+            raise self._unavailable(error) from error
+        finally:
+            if connection:
+                self._give_back(connection)
+
+    def register_type_adapters(self) -> None:
+        """Rows are sent as arrays, so the library's composite type is not needed."""
+
+    def close(self) -> None:
+        with suppress(IndexError, AttributeError):
+            while self._process == os.getpid():
+                self._idle.pop().close()
+
+    def _probe(self) -> Connection:
+        """While the server is silent, one thread waits for it and the rest fail at once.
+
+        Otherwise every thread would be waiting, and requests would queue for minutes.
+        """
+        if time.monotonic() < self._next_probe or not self._probing.acquire(blocking=False):
+            raise self._unavailable(self._outage)
+        try:
+            self.close()
+            connection = self._take()
+            connection.execute("SELECT 1")
+            self._outage = None
+            return connection
+        finally:
+            self._probing.release()
+
+    def _take(self) -> Connection:
+        if self._process != os.getpid():
+            self._idle, self._process = deque(), os.getpid()
+        with suppress(IndexError):
+            while (connection := self._idle.pop()).hung_up:
+                connection.close()
+            return connection
+        connection = Connection.connect(
+            autocommit=True, row_factory=dict_row, **{**self._settings, "client_encoding": "utf8"}
+        )
+        # A frozen client must not keep the append lock from everyone else.
+        connection.execute(
+            "SET idle_in_transaction_session_timeout = '2min';"
+            " SET default_transaction_isolation = 'read committed'"
+        )
+        return connection
+
+    def _give_back(self, connection: Connection) -> None:
+        connection.patience = ANSWER_SECONDS
+        idle = connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+        if idle and len(self._idle) < _IDLE_CONNECTIONS:
+            self._idle.append(connection)
+        else:
+            connection.close()
+
+
+# Finding an archive among a PostgreSQL database's schemas, and bringing it up to date.
+
+_MIGRATING = 0x7475_6F6E_01  # an advisory lock
+# Every schema that holds an archive, with the one that this role's statements reach first.
+_ARCHIVES = """SELECT schemaname AS schema, quote_ident(schemaname) AS quoted,
+    array_position(current_schemas(false), schemaname) AS place
+    FROM pg_tables WHERE tablename IN ('migrations', 'stored_events')
+    GROUP BY schemaname HAVING count(*) = 2 ORDER BY place, schema
+"""
+# A URL that names one schema has chosen it, even for a second archive.
+_SEARCH_PATH = """SELECT current_schema() AS first,
+    source = 'client' AND strpos(setting, ',') = 0 AS chosen,
+    quote_ident(current_user) AS role, quote_ident(current_database()) AS database
+    FROM pg_settings WHERE name = 'search_path'
+"""
+
+
+def migrate(database: Database, connection: Connection) -> str:
+    """Bring the tables up to date, and say which schema they are in."""
+    sql = Statements(connection)
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        raise database.unavailable(f"its encoding is {encoding}, and must be UTF8")
+    schema, applied = _find_archive(database, sql)
+    if database.pending_migrations(applied):
+        connection.patience = PATIENT_SECONDS
+        with connection.transaction():
+            sql.run("SELECT pg_advisory_xact_lock(?)", _MIGRATING)
+            schema, applied = _find_archive(database, sql)
+            sql.run("SELECT set_config('search_path', quote_ident(?), true)", schema)
+            for number, script in database.pending_migrations(applied):
+                try:
+                    connection.execute(script)
+                except DuplicateTable as error:
+                    raise database.unavailable(f"not a Tuonela archive: {error}") from None
+                sql.run("INSERT INTO migrations (number) VALUES (?)", number)
+    return schema
+
+
+def _find_archive(database: Database, sql: Sql) -> tuple[str, int]:
+    """The schema where it is or is to be made, and its last migration.
+
+    Each role has a search path of its own, so seeing no archive does not mean there is none.
+    """
+    archives = sql.run(_ARCHIVES)
+    if archives and archives[0]["place"]:
+        [row] = sql.run("SELECT max(number) AS last FROM migrations")
+        return archives[0]["schema"], row["last"] or 0
+    [path] = sql.run(_SEARCH_PATH)
+    if archives and not (path["chosen"] and path["first"]):
+        schemas = " or ".join(each["quoted"] for each in archives)
+        raise database.unavailable(
+            f"its archive is in the schema {schemas}, which the role {path['role']} does not "
+            f"see. As an administrator, run: GRANT USAGE ON SCHEMA {archives[0]['quoted']} TO "
+            f"{path['role']}; ALTER ROLE {path['role']} IN DATABASE {path['database']} "
+            f"SET search_path = {archives[0]['quoted']}"
+        )
+    if not path["first"]:
+        raise database.unavailable(f"the role {path['role']} may use no schema in its search_path")
+    return path["first"], 0
+
+
+# PostgreSQL, through the `eventsourcing` library's recorder and connections of our own.
 
 _LONG_COMMIT = 500  # events
 _ROWS_AT_ONCE = 2_000
@@ -110,7 +335,7 @@ class _Recorder(PostgresApplicationRecorder):
             with connection.transaction() if is_long else nullcontext():
                 appended = connection.execute(_APPEND, [tips, fingerprints, *first], prepare=True)
                 if not appended.rowcount:
-                    raise Overtaken
+                    raise VersionConflict
                 if is_long:
                     Statements(connection).copy(_COPY_EVENTS, rows, _TYPES)
 

@@ -1,25 +1,263 @@
-"""An SQLite file, through the `eventsourcing` library's recorder."""
+"""An SQLite file: its connections, write-ahead log and statements.
+
+SQLite's own checkpoints run while others write. Up to 3.51.2, one that meets a writer who starts
+the log again can lose committed pages (https://sqlite.org/wal.html#walresetbug). So they are off,
+and ours run only while we hold the write lock. The modes FULL and TRUNCATE would not do: they carry
+on without that lock if they cannot get it, and they keep it while they wait for readers.
+"""
 
 import json
+import secrets
 import shutil
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import chain, islice
 from operator import attrgetter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 from uuid import UUID
 
 from eventsourcing.persistence import PersistenceError, StoredEvent
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor
+from eventsourcing.sqlite import (
+    SQLiteApplicationRecorder,
+    SQLiteConnection,
+    SQLiteConnectionPool,
+    SQLiteCursor,
+    SQLiteDatastore,
+)
 
 from journal.errors import Corrupt, Unavailable
-from journal.store.database import Database, IndexRow, Overtaken, Row, Sql, selected, selecting
-from journal.store.sqlite_connections import PATIENT_SECONDS, Datastore
-from journal.store.sqlite_log import note_purge
+from journal.store.database import (
+    Database,
+    IndexRow,
+    Row,
+    Sql,
+    VersionConflict,
+    selected,
+    selecting,
+)
+
+# Keeping SQLite's write-ahead log short, and getting purged words out of it and the file.
+
+_LONGEST = 4 * 2**20  # bytes, which is about where SQLite would checkpoint
+_BRIEF_SECONDS = 0.05
+_READER_SECONDS = 5
+_EMPTY_PAGES = 3  # a log this short holds only the write that started it again
+
+
+def configure(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """The log's file is cut back whenever it starts again, so its size shows when it has grown."""
+    connection.execute("PRAGMA wal_autocheckpoint = 0")
+    connection.execute(f"PRAGMA journal_size_limit = {_LONGEST}")
+    return connection
+
+
+def note_purge(sql: Sql) -> None:
+    """The file's `user_version` says what a purge has left to do, so that anyone can finish it.
+
+    It is positive until the file is rewritten, negative until the log is emptied, and then zero.
+    Each purge has its own number, so that finishing one is not taken for finishing a later one.
+    """
+    sql.run(f"PRAGMA user_version = {1 + secrets.randbelow(2**31 - 1)}")
+
+
+class WriteAheadLog:
+    def __init__(self, path: Path, uri: str) -> None:
+        self._file = path.with_name(f"{path.name}-wal")
+        self._uri = uri
+
+    def tidy(self, writer: sqlite3.Connection) -> None:
+        """Follows a commit, so it must not fail. What is left undone waits for the next one."""
+        with suppress(sqlite3.Error, OSError):
+            if (purge := unfinished_purge(writer)) < 0:
+                with self._connect(_BRIEF_SECONDS) as connection:
+                    self._empty(connection, purge)
+            elif self._file.stat().st_size > _LONGEST:
+                with self._connect(_BRIEF_SECONDS) as connection:
+                    self._checkpoint(connection)
+
+    def finish_purge(self, lock_seconds: float, *, waits_for_readers: bool) -> bool:
+        """False if some reader still needs the old pages. No lock is held while it waits."""
+        with self._connect(lock_seconds) as connection:
+            if (purge := unfinished_purge(connection)) > 0:
+                connection.execute("INSERT INTO passage_words (passage_words) VALUES ('rebuild')")
+                connection.execute("VACUUM")
+                _advance(connection, purge, -purge)
+            deadline = time.monotonic() + (_READER_SECONDS if waits_for_readers else 0)
+            while purge and not self._empty(connection, -abs(purge)):
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(_BRIEF_SECONDS)
+        return True
+
+    def _empty(self, connection: sqlite3.Connection, purge: int) -> bool:
+        """Once all of the log is in the file, the next write starts it again and cuts it short."""
+        if not self._checkpoint(connection):
+            return False
+        connection.execute("PRAGMA journal_size_limit = 0")
+        with _write_lock(connection):
+            connection.execute(f"PRAGMA user_version = {unfinished_purge(connection)}")
+        [page] = connection.execute("PRAGMA page_size").fetchone()
+        if self._file.stat().st_size > _EMPTY_PAGES * page:
+            return False
+        _advance(connection, purge, 0)
+        return True
+
+    def _checkpoint(self, connection: sqlite3.Connection) -> bool:
+        """Whether all of the log is now in the file. It takes a second connection to do it."""
+        with self._connect(_BRIEF_SECONDS) as other, _write_lock(connection):
+            busy, frames, copied = other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        return not busy and bool(frames == copied)
+
+    def _connect(self, lock_seconds: float) -> closing[sqlite3.Connection]:
+        connection = sqlite3.connect(self._uri, lock_seconds, isolation_level=None, uri=True)
+        return closing(configure(connection))
+
+
+def unfinished_purge(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _advance(connection: sqlite3.Connection, before: int, after: int) -> None:
+    with _write_lock(connection):
+        if unfinished_purge(connection) == before:
+            connection.execute(f"PRAGMA user_version = {after}")
+
+
+@contextmanager
+def _write_lock(connection: sqlite3.Connection) -> Iterator[None]:
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        yield
+
+
+# Connections to an SQLite file, which go on reading when its disk is full.
+
+_LOCK_SECONDS = 4
+PATIENT_SECONDS = 600
+_NO_ROOM = 2**20  # bytes
+
+
+class _Pool(SQLiteConnectionPool):
+    def _create_connection(self) -> SQLiteConnection:
+        """The library's keep one statement, and so compile each anew, with all of its triggers."""
+        connection = sqlite3.connect(
+            self.db_name,
+            _LOCK_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=32,
+            uri=True,
+        )
+        configure(connection)
+        connection.execute("PRAGMA journal_mode = WAL")  # a file made from a dump has lost it
+        connection.row_factory = sqlite3.Row
+        return SQLiteConnection(connection, max_age=None)
+
+
+class Datastore(SQLiteDatastore):
+    """The first to open a file makes an index of its write-ahead log, in 32 kB beside it.
+
+    While there is no room for that, connections only read, and keep the index in their memory.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._folder, self._uri = path.parent, uri_of(path)
+        super().__init__(self._uri, originator_id_type="text")
+        self.pool = _Pool(
+            db_name=self._uri, pool_size=8, max_overflow=100, pool_timeout=_LOCK_SECONDS
+        )
+        self.log = WriteAheadLog(path, self._uri)
+        self._only_reading = False
+        # A process's connections share one handle on the index, even one that cannot write.
+        self._alone = threading.RLock()
+
+    @contextmanager
+    def connect(self) -> Iterator[sqlite3.Connection]:
+        """A patient connection, outside the pool."""
+        with self._alone:
+            with _open(self._uri) as connection:
+                self._only_reading = not self._has_room(connection)
+                if not self._only_reading:
+                    yield connection
+                    return
+            with _reading(self._uri) as connection:
+                yield connection
+
+    @contextmanager
+    def get_connection(self, *, commit: bool) -> Iterator[SQLiteConnection]:
+        if self._only_reading:
+            with self.connect() as connection:
+                if self._only_reading:
+                    connection.row_factory = sqlite3.Row
+                    yield SQLiteConnection(connection, max_age=None)
+                    return
+        pooled = self.pool.get_connection(is_writer=commit)
+        try:
+            connection = pooled._sqlite_conn
+            changes = connection.total_changes
+            yield pooled
+            if connection.total_changes != changes:
+                self.log.tidy(connection)
+        finally:
+            self.pool.put_connection(pooled)
+
+    def is_full(self, error: BaseException) -> bool:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith("SQLITE_READONLY"):
+            return self._only_reading
+        if name in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"):
+            return True
+        # Where a file cannot even be made, SQLite does not say why.
+        with suppress(OSError):
+            vague = name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN"))
+            return vague and shutil.disk_usage(self._folder).free < _NO_ROOM
+        return False
+
+    def _has_room(self, connection: sqlite3.Connection) -> bool:
+        try:
+            connection.execute("PRAGMA schema_version")
+        except sqlite3.Error as error:
+            if self.is_full(error):
+                return False
+            raise
+        return True
+
+
+def _open(uri: str) -> AbstractContextManager[sqlite3.Connection]:
+    return closing(configure(sqlite3.connect(uri, PATIENT_SECONDS, isolation_level=None, uri=True)))
+
+
+@contextmanager
+def _reading(uri: str) -> Iterator[sqlite3.Connection]:
+    """No read can begin while another process tries to make the index, so one is held open."""
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while True:
+        with _open(f"{uri}?mode=ro&readonly_shm=1") as connection:
+            try:
+                held = connection.execute("SELECT name FROM sqlite_master")
+            except sqlite3.OperationalError as error:
+                passing = error.sqlite_errorname == "SQLITE_READONLY_RECOVERY"
+                if not passing or time.monotonic() > deadline:
+                    raise
+            else:
+                with closing(held):
+                    yield connection
+                return
+        time.sleep(0.005)
+
+
+def uri_of(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so a network path's server goes in the path."""
+    rest = path.as_uri().removeprefix("file://")
+    return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
+
+
+# An SQLite file, through the `eventsourcing` library's recorder.
 
 _OLDEST = (3, 35)  # for RETURNING
 _FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
@@ -83,7 +321,7 @@ class _Recorder(SQLiteApplicationRecorder):
                 _insert(sql, rows)
             # Last, since a transaction that begins by reading cannot wait for its turn to write.
             if (tips := kwargs.get("tips")) and sql.run(_CHANGED_TIP, json.dumps(tips)):
-                raise Overtaken
+                raise VersionConflict
 
 
 def _insert(sql: Sql, rows: Iterable[StoredEvent]) -> None:

@@ -8,8 +8,7 @@ from typing import Any
 
 from journal.errors import Damaged
 from journal.store.database import TOMBSTONE, Sql
-from journal.store.sqlite import Sqlite
-from journal.store.sqlite_connections import uri_of
+from journal.store.sqlite import Sqlite, uri_of
 
 _TABLES = ("stored_events", "fingerprints", "photographs", "tokens")
 _FAILURES = (sqlite3.DatabaseError, UnicodeError, MemoryError)  # a length may be nonsense

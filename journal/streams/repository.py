@@ -1,30 +1,242 @@
-"""Loading streams and appending to them, over a bounded cache that is checked on every use."""
+"""Loading streams and appending to them, over a bounded cache that is checked on each use."""
 
 import random
+import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
-from typing import Any, Generic, TypeVar, cast
+from dataclasses import dataclass
+from itertools import chain, count
+from operator import attrgetter
+from typing import Any, Generic, NamedTuple, TypeVar, cast
+from uuid import UUID, uuid5
+from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
 from eventsourcing.application import AggregateNotFoundError, Repository
 from eventsourcing.persistence import StoredEvent
 
 from journal.engine.decider import Event
 from journal.errors import Damaged, NotFound, Unavailable
-from journal.store.codec import Fact, Numbered, Request, Sealing, digest_of_request
-from journal.store.database import TOMBSTONE, Database, Fingerprint, Overtaken, Tip
-from journal.streams.cache import StreamCache
-from journal.streams.cutting import MISFITS, cut_short, is_chained
-from journal.streams.damage import Damage, digest_of_rows
-from journal.streams.event_store import SparingEventStore
+from journal.store.codec import (
+    NewEvent,
+    Numbered,
+    Request,
+    Sealing,
+    digest_of_request,
+    stored_hash,
+    true_hash,
+)
+from journal.store.database import TOMBSTONE, Database, Fingerprint, Tip, VersionConflict
+from journal.streams.event_store import EventMapper, GroupCommit, SparingEventStore, Write
 from journal.streams.events import Purged
-from journal.streams.group_commit import GroupCommit, Write
-from journal.streams.mapper import EventMapper
-from journal.streams.stream import ForeignStream, Stream
+from journal.streams.stream import Damage, ForeignStream, Remnant, Stream, digest_of_rows
+
+# What an archive keeps in memory, up to a bound: its streams, and views made from them.
+
+_WATCHED_SECONDS = 90  # a browser polls from a hidden tab only once a minute
+_WEIGHED_SECONDS = 2
+# The views' bound is in steps, since what a view holds grows with the steps that it is made from.
+_STEPS_KEPT = 256_000
+_LEAST_STEPS, _MOST_STEPS = 1_000, 32_000  # that one view counts as
+
+T = TypeVar("T")
+
+
+@dataclass
+class _Entry:
+    stream: Stream
+    weight: int = 0
+    weighed_until: float = 0
+    watched_until: float = 0
+
+
+class StreamCache:
+    """The least recently used goes first. One that is watched, and the last used, always stay."""
+
+    def __init__(self, megabytes: float) -> None:
+        self.megabytes = megabytes
+        self.weight = 0
+        self._entries: OrderedDict[str, _Entry] = OrderedDict()
+        self._turns: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+        self._lock = threading.Lock()
+
+    def get(self, stream_id: str) -> Stream | None:
+        entry = self._entries.get(stream_id)
+        return entry.stream if entry else None
+
+    def keep(self, stream: Stream) -> None:
+        """Note a use of the stream, which may have grown since the last."""
+        now = time.monotonic()
+        with self._lock:
+            entry = self._entries.setdefault(stream.id, _Entry(stream))
+            self._entries.move_to_end(stream.id)
+            if entry.weighed_until <= now:
+                weight = entry.stream.weight
+                self.weight += weight - entry.weight
+                entry.weight, entry.weighed_until = weight, now + _WEIGHED_SECONDS
+                self._make_room(now)
+
+    def watch(self, stream: Stream) -> None:
+        """Someone is following it, and will ask again soon."""
+        if entry := self._entries.get(stream.id):
+            entry.watched_until = time.monotonic() + _WATCHED_SECONDS
+
+    def forget(self, stream: Stream) -> None:
+        with self._lock:
+            if self.get(stream.id) is stream:
+                self.weight -= self._entries.pop(stream.id).weight
+
+    def loading(self, stream_id: str) -> "threading.RLock":
+        """Of those who want one stream at once, one loads it while the others wait."""
+        with self._lock:
+            return self._turns.setdefault(stream_id, threading.RLock())
+
+    def _make_room(self, now: float) -> None:
+        if self.weight <= (bound := self.megabytes * 2**20):
+            return
+        for stream_id, entry in list(self._entries.items())[:-1]:
+            if self.weight > bound and entry.watched_until <= now:
+                self.weight -= self._entries.pop(stream_id).weight
+
+
+class _View(NamedTuple):
+    source: object
+    value: Any
+    steps: int
+
+
+class ViewCache:
+    """Whatever is slow to work out from streams. The least recently used goes first.
+
+    Nothing is ever invalidated. A view is kept with the immutable object that it was made from,
+    and is served only to a caller who holds that very object.
+    """
+
+    def __init__(self) -> None:
+        self._views: LRUCache[Hashable, _View] = LRUCache(_STEPS_KEPT, attrgetter("steps"))
+        self._turns: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, source: object, make: Callable[[], T], steps: int = 0) -> T:
+        """The view of `source`. Of those who want it at once, one makes it and the others wait."""
+        with self._lock:
+            turn = self._turns.setdefault(key, threading.RLock())
+        with turn:
+            with self._lock:
+                kept = self._views.get(key)
+            value: T = kept.value if kept and kept.source is source else make()
+            self.keep(key, value, steps, source)
+        return value
+
+    def latest(self, key: Hashable) -> Any:
+        """What was last kept under a key, or None. The caller must see whether it is current."""
+        with self._lock:
+            kept = self._views.get(key)
+        return kept.value if kept else None
+
+    def keep(self, key: Hashable, value: object, steps: int = 0, source: object = None) -> None:
+        with self._lock:
+            self._views[key] = _View(source, value, max(_LEAST_STEPS, min(steps, _MOST_STEPS)))
+
+
+# Reading a damaged stream as far as it is whole.
+
+# What folding raises at an event that can be read, but makes no sense where it stands.
+MISFITS = (Damaged, LookupError, ValueError, TypeError, AttributeError)
+
+
+def cut_short(
+    kind: type[Stream],
+    rows: Sequence[StoredEvent],
+    mapper: EventMapper,
+    database: Database,
+    *,
+    tail_is_lost: bool = False,
+) -> Stream:
+    """Raises `Damaged` if nothing is left of it, and its kind has no stand-in."""
+    stream_id = str(rows[0].originator_id)
+    events, cause = _sound(rows, mapper)
+    if events and not isinstance(events[0].record.data, kind.opening):
+        events, cause = [], f"The events of {stream_id} do not begin with an opening event"
+    if events:
+        try:
+            whole = _folded(kind, events)
+        except MISFITS as error:
+            events = events[: bisect_left(range(len(events)), True, key=_fails(kind, events))]
+            misfit = f"Event {len(events) + 1} of {stream_id} does not fit those before it"
+            cause = str(error) if isinstance(error, Damaged) else f"{misfit}: {error!r}"
+        else:
+            if not (cause or tail_is_lost or whole.is_unfinished):
+                return whole
+    remnants = [_remnant(row, mapper) for row in rows[len(events) :]]
+    kept = kind.whole_part([each.record for each in events], remnants) if events else 0
+    damage = Damage(
+        cause or f"The last events of {stream_id} are missing",
+        kept,
+        rows[-1].originator_version,
+        stored_hash(rows[-1]),
+        tail_is_lost or not cause,
+        digest_of_rows(rows[max(kept - 1, 0) :]),
+    )
+    if not (events := events[:kept] or kind.stand_in(stream_id, database)):
+        raise Damaged(damage.cause)
+    stream = _folded(kind, events)
+    stream.stop_at(damage, [_remnant(row, mapper) for row in rows[kept:]])
+    return stream
+
+
+def is_chained(rows: Sequence[StoredEvent]) -> bool:
+    hashes = ["", *map(stored_hash, rows)]
+    return all(true_hash(row, hashes[i]) == hashes[i + 1] for i, row in enumerate(rows))
+
+
+def _sound(rows: Sequence[StoredEvent], mapper: EventMapper) -> tuple[list[Numbered], str]:
+    """The events before the first that is missing, unreadable or altered, and which of those."""
+    events: list[Numbered] = []
+    for version, row in enumerate(rows, 1):
+        which = f"Event {version} of {row.originator_id}"
+        if row.originator_version != version:
+            return events, f"{which} is missing"
+        try:
+            event = mapper.to_domain_event(row)
+        except Damaged as error:
+            return events, str(error)
+        if true_hash(row, events[-1].record.hash if events else "") != event.record.hash:
+            return events, f"{which} ({row.topic}) was altered: its hash does not fit"
+        events.append(event)
+    return events, ""
+
+
+def _folded(kind: type[Stream], events: Sequence[Numbered]) -> Stream:
+    stream = kind(events[0].originator_id, events[0].record.data)
+    stream.absorb(0, events)
+    return stream
+
+
+def _fails(kind: type[Stream], events: Sequence[Numbered]) -> Callable[[int], bool]:
+    def fails_at(index: int) -> bool:
+        with suppress(*MISFITS):
+            _folded(kind, events[: index + 1])
+            return False
+        return True
+
+    return fails_at
+
+
+def _remnant(row: StoredEvent, mapper: EventMapper) -> Remnant:
+    try:
+        return Remnant(row.originator_version, row.topic, mapper.to_domain_event(row).record)
+    except Damaged:
+        return Remnant(row.originator_version, row.topic, None)
+
+
+# Loading streams and appending to them, over a bounded cache that is checked on every use.
 
 S = TypeVar("S", bound=Stream)
-T = TypeVar("T")
+
 
 _TURN_SECONDS = 20
 _LONGEST_BACKOFF = 0.02
@@ -185,7 +397,7 @@ class Streams(Generic[S]):
             # Threads of one process take turns; processes are parted by the version's uniqueness.
             if stream.writing.acquire(timeout=0.5):
                 try:
-                    with suppress(Overtaken):
+                    with suppress(VersionConflict):
                         return attempt(stream)
                 finally:
                     stream.writing.release()
@@ -221,12 +433,12 @@ class Streams(Generic[S]):
         self,
         stream: S,
         version: int,
-        facts: Iterable[Fact],
+        facts: Iterable[NewEvent],
         fingerprint: Fingerprint | None = None,
         request: Request | None = None,
         known: Any = None,
     ) -> None:
-        """Commit facts that were decided at `version`, or raise `Overtaken`."""
+        """Commit facts that were decided at `version`, or raise `VersionConflict`."""
         stream.require_whole()
         previous = stream.records[version - 1].hash if version else ""
         sealed = Sealing(stream.id, version, previous, facts, request)
@@ -288,3 +500,25 @@ def _in_order(events: Iterable[Numbered], after: int) -> list[Numbered]:
         gap = next(n for n, each in enumerate(found, after + 1) if each.originator_version != n)
         raise Damaged(f"Event {gap} of {found[0].originator_id} is missing")
     return found
+
+
+# Streams that are found by what they are about, and not by an id that someone was given.
+
+_NAMES = UUID("6f1d3c52-0b7e-4a49-9d55-74756f6e656c")
+
+
+class NamedStreams(Streams[S]):
+    """An id follows from the name, so that two writers cannot open two. A purged id is spent."""
+
+    def named(self, name: str, opening: Event, *, salvage: bool = False) -> S:
+        """The stream, which has no events until something is committed to it."""
+        ids = self.ids_for(name)
+        while True:
+            try:
+                return self.get(stream_id := next(ids), salvage=salvage)
+            except NotFound:
+                if not self.database.events(stream_id):
+                    return self._kind(stream_id, opening)
+
+    def ids_for(self, name: str) -> Iterator[str]:
+        return (str(uuid5(_NAMES, f"{self._kind.noun} {purges} {name}")) for purges in count())

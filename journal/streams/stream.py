@@ -1,17 +1,56 @@
-"""What every kind of stream shares."""
+"""What every kind of stream shares: its common events, and what is known of its damage."""
 
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any, ClassVar, NamedTuple
+
+from eventsourcing.persistence import StoredEvent
 
 from journal.engine.decider import Event
 from journal.errors import Damaged, refusal
-from journal.store.codec import Fact, Numbered, Record, Request, digest_of_request
+from journal.store.codec import NewEvent, Numbered, Record, Request, digest_of_request
 from journal.store.database import Database
-from journal.streams.damage import Damage, Remnant
 from journal.streams.events import Foreign
+
+# What is known of a stream's events from the first that cannot be used.
+
+
+class Remnant(NamedTuple):
+    """A row at or past the damage. It has a `record` if that can be read."""
+
+    version: int
+    topic: str
+    record: Record[Event] | None
+
+
+@dataclass(frozen=True)
+class Damage:
+    cause: str  # for archivists only, since it may quote the event
+    kept: int  # the events before it that make a whole
+    last: int  # the version of the last row
+    last_hash: str
+    tail_is_lost: bool
+    rest: str  # `digest_of_rows` from the last kept, so a mending, a withdrawal or a purge shows
+
+    def __str__(self) -> str:
+        lost = f"Events {self.kept + 1:,} to {self.last:,} are left out"
+        if self.last <= self.kept + 1:
+            lost = f"All from event {self.kept + 1:,} on is left out"
+        return f"{self.cause}. {lost}"
+
+
+def digest_of_rows(rows: Iterable[StoredEvent]) -> str:
+    digest = sha256()
+    for row in rows:
+        digest.update(f"\n{row.originator_version} {row.topic} ".encode() + row.state)
+    return digest.hexdigest()
+
+
+# What every kind of stream shares.
 
 _OBJECTS_TO_JSON = 4  # measured at 3.2 to 4.4, for games and for chats
 
@@ -123,11 +162,11 @@ class Stream(ABC):
         if self.damage:
             raise Damaged(f"{self.damage.cause}.", notice=self.notice)
 
-    def salvaged(self) -> tuple[Event, list[Fact]]:
+    def salvaged(self) -> tuple[Event, list[NewEvent]]:
         """The opening of a whole copy of what is left, and what that copy must end with."""
         return self.opened, []
 
-    def taking_off(self, pictures: Collection[str]) -> list[Fact]:
+    def taking_off(self, pictures: Collection[str]) -> list[NewEvent]:
         """What would stop it from showing these."""
         return []
 

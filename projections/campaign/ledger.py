@@ -1,21 +1,81 @@
-"""What carries over: every session's deeds, folded in order into sheets and histories."""
+"""What carries over: every session's facts, folded in order into sheets and histories."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from journal.engine.names import listed, the
-from projections.campaign.chronicle import Chronicle
-from projections.campaign.counters import Counters
-from projections.campaign.identities import Identities, Identity
+from journal.engine.names import fold_thing, listed, the
+from projections.campaign.cast import Identities, Identity
+from projections.campaign.summary import SessionSummary
 from projections.lens import Json
-from projections.model import deeds as d
+from projections.model import facts as d
 from projections.model.history import History, Place, Said, ThingDeed, thing_of
+
+# When two counters are one: `reroll` and `rerolls`.
+
+_IRREGULAR = {"die": "dice", "man": "men", "foot": "feet", "tooth": "teeth", "penny": "pence"}
+
+
+class Counters:
+    """In the order in which they were first counted, each under its plural once that is known."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._names: list[str] = []
+        self._values: list[int] = []
+        self._places: dict[str, int] = {}  # by the folded name
+        self._plural_places: dict[str, int] = {}
+        for name in names:
+            self._place(name)
+
+    def shown(self, name: str) -> str:
+        return self._names[self._place(name)]
+
+    def as_dict(self) -> dict[str, int]:
+        return dict(zip(self._names, self._values, strict=True))
+
+    def count(self, name: str, amount: int, *, sets: bool = False) -> tuple[str, int, int]:
+        """The name to show, and the number before and after."""
+        place = self._place(name)
+        before = self._values[place]
+        self._values[place] = amount if sets else before + amount
+        return self._names[place], before, self._values[place]
+
+    def _place(self, name: str) -> int:
+        key = fold_thing(name)
+        if key in self._places:
+            return self._places[key]
+        plurals = [self._places[each] for each in _plurals(key) if each in self._places]
+        if plurals:
+            place = min(plurals)
+        elif key in self._plural_places:
+            place = self._plural_places[key]
+            self._names[place] = name
+        else:
+            place = len(self._names)
+            self._names.append(name)
+            self._values.append(0)
+            self._plural_places |= dict.fromkeys(_plurals(key), place)
+        self._places[key] = place
+        return place
+
+
+@lru_cache(maxsize=4096)
+def _plurals(name: str) -> set[str]:
+    head, of, rest = name.partition(" of ")
+    start, space, word = head.rpartition(" ")
+    forms = {f"{word}s", f"{word}es", re.sub("y$", "ies", word), re.sub("fe?$", "ves", word)}
+    forms.add(_IRREGULAR.get(word, word))
+    return {start + space + form + of + rest for form in forms - {word}}
+
+
+# What carries over: every session's deeds, folded in order into sheets and histories.
 
 
 class SheetChange(Place):
@@ -56,7 +116,7 @@ class Sheet:
 
 
 class Ledger:
-    def __init__(self, chronicles: Sequence[Chronicle], identities: Identities) -> None:
+    def __init__(self, chronicles: Sequence[SessionSummary], identities: Identities) -> None:
         self.sheets: dict[Identity, Sheet] = defaultdict(Sheet)
         self.histories: dict[Identity, History] = {}
         self.warnings: list[CampaignWarning] = []
@@ -71,7 +131,7 @@ class Ledger:
                 self._take(deed)
         self.sheets = dict(self.sheets)  # so that no reader adds to it
 
-    def _seat(self, chronicle: Chronicle) -> None:
+    def _seat(self, chronicle: SessionSummary) -> None:
         for own in chronicle.characters:
             who = self._identities.of("character", self._session, own["name"])
             sheet = self.sheets[who]
@@ -86,7 +146,7 @@ class Ledger:
                 theirs |= blank if len(who.characters) > 1 else {}
                 self.sheets[character].latest.setdefault(self._session, own | theirs)
 
-    def _take(self, deed: d.Deed) -> None:
+    def _take(self, deed: d.Fact) -> None:
         match deed:
             case d.Counted():
                 self._count(deed)
@@ -144,8 +204,11 @@ class Ledger:
             [g for g in givers if g not in holders],
             [h for h in holders if h not in givers],
         )
-        to = f" to {listed(_names(holders))}" * bool(holders)
-        source, verb = f" from {listed(_names(gone))}" * bool(gone), "gives" if is_gift else "loses"
+        to = f" to {listed(_names(holders))}" if holders else ""
+        source, verb = (
+            f" from {listed(_names(gone))}" if gone else "",
+            "gives" if is_gift else "loses",
+        )
         for who in gone:
             self._change(
                 who, f"{who.name} {verb} {the(thing.name)}{to}", "items", thing.name, None, thing
@@ -199,7 +262,7 @@ class Ledger:
         self.warnings.append(CampaignWarning(self._session, title, step, who.name, message))
 
 
-def carry_alike(one: Chronicle, other: Chronicle) -> bool:
+def carry_alike(one: SessionSummary, other: SessionSummary) -> bool:
     """Whether two that name alike also hand on the same."""
     parts = attrgetter("deeds", "characters")
     return one is other or parts(one) == parts(other)

@@ -1,20 +1,28 @@
-"""Saying who is who. Each change is checked against the cast before it is stored."""
+"""Saying who is who, and attaching photographs. Each change is checked against the cast."""
 
 import secrets
 from collections.abc import Callable
 from datetime import date
 from typing import get_args
 
-from journal import Archive, Conflict, NotFound
+from journal import Archive, Conflict, NotFound, Replay
+from journal.archive import Subject
 from journal.campaign import events as c
-from journal.engine.decider import Event, Meaningless
+from journal.campaign.events import Sort
+from journal.engine.decider import Event, ParseError
 from journal.engine.names import RESERVED, closest, fold, suggestion, tidy
 from journal.engine.table.events import EveningBegan
 from journal.errors import check_choice, refusal
-from journal.logfile.cleaning import clean
-from projections.campaign.campaign import Campaign
-from projections.campaign.identities import Identity, key_of
+from journal.logfile.text import clean
+from projections.campaign.cast import Identity, key_of
 from projections.campaign.opening import open_campaign
+from projections.campaign.scope import Campaign
+from projections.games import lens_of
+from projections.model.facts import Passed
+from projections.model.text import find
+from projections.session.views import name_of
+
+# Saying who is who. Each change is checked against the cast before it is stored.
 
 ROLES: tuple[c.Role, ...] = get_args(c.Role)
 _SORTS: tuple[c.Sort, ...] = get_args(c.Sort)
@@ -338,7 +346,7 @@ def _title_of(campaign: Campaign, session: str) -> str:
 def _new_name(typed: str) -> str:
     try:
         name = tidy(clean(typed))
-    except Meaningless as error:
+    except ParseError as error:
         raise refusal(str(error), None, "INPUT") from None
     if fold(name) in RESERVED or not fold(name):
         raise refusal(f"“{name}” cannot be a name; choose another", None, "INPUT")
@@ -347,3 +355,45 @@ def _new_name(typed: str) -> str:
 
 def _a(sort: c.Sort) -> str:
     return "an object" if sort == "object" else f"a {sort}"
+
+
+# Photographs that hang on a character or object, under whatever name.
+
+SORTS: dict[Subject, Sort] = {"character": "character", "memento": "object"}
+
+
+def pictured_name(replay: Replay, subject: Subject, wanted: str) -> str:
+    """The name that a session's photograph goes by. An item needs no history to have one."""
+    try:
+        return name_of(replay, subject, wanted)
+    except NotFound as error:
+        if subject == "character":
+            raise
+        deeds = (deed for each in replay.moments() for deed in lens_of(replay).deeds(replay, each))
+        try:
+            return find(wanted, {each.thing for each in deeds if isinstance(each, Passed)}, str, "")
+        except NotFound:
+            raise error from None
+
+
+def carried_photograph(
+    campaign: Campaign, session: str, subject: Subject, name: str
+) -> tuple[str, str] | None:
+    """The campaign's photograph of what one session calls by a name."""
+    histories = (
+        h for each in campaign.chronicles if each.session == session for h in each.histories
+    )
+    exact = (each.also_called for each in histories if each.name == name)
+    known = (campaign.identities.meant(SORTS[subject], session, n) for n in (*exact, name) if n)
+    identity = next(filter(None, known), None)
+    return campaign.photograph(identity) if identity else None
+
+
+def attach(
+    archive: Archive, campaign: Campaign, identity: Identity, picture: bytes | None
+) -> str | None:
+    """Returns the picture's hash. With no `picture`, the campaign shows none."""
+    if picture is None and campaign.photograph(identity) is None:
+        return None
+    member = member_id(archive, campaign.name, identity.name, identity.sort)
+    return archive.attach_in_campaign(campaign.name, member, picture)

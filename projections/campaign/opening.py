@@ -1,4 +1,4 @@
-"""Opening a scope. Each is kept, and only a session that has changed is read again."""
+"""Opening a scope, and what other code asks of one about a session."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from journal import Archive, NotFound, Replay
-from journal.campaign.aggregate import WhoIsWho
+from journal import Archive, NotFound, Problem, Replay
+from journal.campaign.stream import WhoIsWho
 from journal.engine.names import GM, SPECTATOR, UNNAMED_HERO, fold
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
-from projections.campaign.campaign import Campaign
-from projections.campaign.chronicle import Chronicle
+from projections.campaign.scope import Campaign
+from projections.campaign.summary import SessionSummary
+from projections.games import lens_of
 from projections.indexes.catalogue import Catalogue, shelf_of
 from projections.indexes.follower import behind
 from projections.lens import Json
+from projections.model.facts import Counted, Passed
 from projections.model.scene import Order
+
+# Opening a scope. Each is kept, and only a session that has changed is read again.
 
 Edit = Callable[[Archive, Campaign], Campaign]
 
@@ -76,7 +80,7 @@ def open_scope(
     campaign what the viewer may not read, such as the passages that were cut.
     """
     if archive is None:
-        own = replace(Chronicle.of(None, replay, 0), replay=replay)
+        own = replace(SessionSummary.of(None, replay, 0), replay=replay)
         return Campaign([own], WhoIsWho(), is_session=True)
     session = archive.session(replay.session, salvage=True)
     step = replay.step if replay.step < len(replay.steps) else None
@@ -85,7 +89,7 @@ def open_scope(
     if kept and kept.chronicles[0].version == session.version and kept.replay == replay:
         own = kept.chronicles[0]
     else:
-        own = replace(Chronicle.of(session, replay, session.version), replay=replay)
+        own = replace(SessionSummary.of(session, replay, session.version), replay=replay)
     scope = _with_cast(archive, session, own, edit, alone=alone)
     scope = kept if kept and kept.is_like(scope) else scope
     archive.views.keep(key, scope, len(replay.steps))
@@ -113,7 +117,7 @@ def timeline(replay: Replay, order: Order = "table") -> list[Json]:
 
 
 def _with_cast(
-    archive: Archive, session: Session, own: Chronicle, edit: Edit | None, *, alone: bool
+    archive: Archive, session: Session, own: SessionSummary, edit: Edit | None, *, alone: bool
 ) -> Campaign:
     """The campaign's other sessions are read only if they can change who is who in this one."""
     if not (name := session.latest.header.campaign):
@@ -133,7 +137,7 @@ def _with_cast(
     return Campaign([own], whole.who_is_who, whole.chronicles, identities=known, is_session=True)
 
 
-def _has_other_roles(archive: Archive, campaign: str, own: Chronicle) -> bool:
+def _has_other_roles(archive: Archive, campaign: str, own: SessionSummary) -> bool:
     """Whether the rest of the catalogue suggests another role for one of a session's speakers."""
     if own.seated:
         return False
@@ -198,8 +202,41 @@ def _current(archive: Archive, wanted: str, only: str | None, *, public: bool) -
 
 def _chronicle(
     archive: Archive, session_id: str, *, public: bool, step: int | str | None = None
-) -> Chronicle:
+) -> SessionSummary:
     session = archive.session(session_id, salvage=True)
     with session.lock:
         version, replay = session.version, session.replay(None, Viewer(None) if public else None)
-    return Chronicle.of(session, replay.at(step), version)
+    return SessionSummary.of(session, replay.at(step), version)
+
+
+# What the rest of its campaign has to say against steps that were just stored.
+
+
+def doubts(
+    open_campaign: Callable[[str], Campaign], replay: Replay, after: int = 0
+) -> list[Problem]:
+    """About the steps that follow `after`. Most carry nothing, and the campaign is not opened."""
+    if not replay.header.campaign or not _may_clash(replay, after):
+        return []
+    try:
+        warnings = open_campaign(replay.header.campaign).ledger.warnings
+    except NotFound:
+        return []  # a what-if is in no campaign
+    seated = replay.tables[after].roster
+    return [
+        Problem(None, "CAMPAIGN", each.message, each.step)
+        for each in warnings
+        if each.session == replay.session
+        and (each.step > after if each.step else not after or not seated.find(each.character))
+    ]
+
+
+def _may_clash(replay: Replay, after: int) -> bool:
+    if not after or replay.tables[after].roster is not replay.table.roster:
+        return True
+    deeds = (deed for each in replay.moments(after) for deed in lens_of(replay).deeds(replay, each))
+    return any(
+        (isinstance(each, Counted) and each.amount < 0)
+        or (isinstance(each, Passed) and each.reason in ("gift", "loss"))
+        for each in deeds
+    )

@@ -7,16 +7,15 @@ from msgspec.structs import replace
 
 from journal import Archive
 from journal.archive import Grant
-from journal.campaign.events import PartGiven
-from journal.campaign.members import Member
+from journal.campaign.events import Member, PartGiven
 from journal.engine.names import GM
 from journal.errors import Damaged, NotFound
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
-from projections.campaign.campaign import Campaign
-from projections.campaign.identities import Identity
+from projections.campaign.cast import Identity
 from projections.campaign.linking import member_id
 from projections.campaign.opening import open_campaign
+from projections.campaign.scope import Campaign
 
 
 def seated(archive: Archive, grant: Grant) -> Grant:

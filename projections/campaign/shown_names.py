@@ -11,7 +11,7 @@ from journal.engine.marks import Holds, Person, Thing, name_fields
 from journal.engine.step import Step, stored
 from journal.engine.table import events as t
 from journal.session.replay import Replay
-from projections.campaign.identities import Identities
+from projections.campaign.cast import Identities
 
 _SORTS: dict[Holds, Sort] = {Person: "character", Thing: "object"}
 

@@ -1,4 +1,4 @@
-"""The story of a scope, which is one session or a campaign: a character's, or everyone's.
+"""The story of a scope: a character's, or everyone's.
 
 Each game tells its own sessions, under the names and roles of the cast. A campaign's are then
 joined, with one opening, ending and afterword.
@@ -6,7 +6,8 @@ joined, with one opening, ending and afterword.
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,28 +15,238 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from journal.campaign.events import Role
+from journal.engine.names import fold_thing
+from journal.engine.step import Step
 from journal.engine.table.state import Seat
 from journal.errors import NotFound, refusal
 from journal.games import require_installed
 from journal.session.replay import Replay
-from projections.campaign import afterword
-from projections.campaign.campaign import Campaign
-from projections.campaign.chronicle import Chronicle
-from projections.campaign.identities import Identity
+from projections.campaign.cast import Identity
+from projections.campaign.scope import Campaign
 from projections.campaign.shown_names import under_shown_names
-from projections.campaign.thread import Thread
+from projections.campaign.summary import SessionSummary, words_of
 from projections.games import lens_of
-from projections.model.deeds import things_by_step
-from projections.model.player_text import literal
+from projections.model.facts import Believed, Passed, Told, things_by_step
+from projections.model.history import History
 from projections.model.scene import Scene, in_order
-from projections.session.histories import histories
-from projections.story.afterword import rival_histories
+from projections.model.text import literal, story_text
+from projections.session.views import histories
+from projections.story.afterword import (
+    belongings,
+    last_count,
+    memorial,
+    rival_histories,
+    whereabouts,
+)
 from projections.story.chapters import Evening, Tense, day_of, evenings
-from projections.story.document import Chapter, Passage, Story, Telling
+from projections.story.document import (
+    Chapter,
+    Passage,
+    Story,
+    StoryOptions,
+    about,
+    give_keys,
+    make_unique,
+)
+from projections.story.english import people
 from projections.story.illustrating import place_pictures
-from projections.story.keys import give_keys, make_unique
 
-Open = Callable[[Chronicle], Replay]
+# The one afterword of a story that runs through a campaign.
+
+_TIES = {"bond": "bound to", "rivalry": "at odds with"}
+
+
+def of_character(
+    campaign: Campaign, who: Identity, histories: Mapping[Identity, History]
+) -> list[Chapter]:
+    untold = [
+        history
+        for each, history in histories.items()
+        if not history.accounts and each not in campaign.ledger.common
+    ]
+    passages = [*_memorial(campaign, who), *_partings(who, untold)]
+    return [*([Chapter(None, passages)] if passages else []), *_histories(histories.values())]
+
+
+def of_everyone(campaign: Campaign) -> list[Chapter]:
+    cast = (each for each in campaign.ledger.sheets if each.role == "character")
+    memorials = (Chapter(who.name, list(_memorial(campaign, who))) for who in cast)
+    told = _histories(campaign.ledger.histories.values())
+    return [*(each for each in memorials if each.passages), *told]
+
+
+def _histories(histories: Iterable[History]) -> list[Chapter]:
+    """Things, and then events."""
+    told = (each for each in histories if any(account.text for account in each.accounts))
+    return [rival_histories(to_builtins(h)) for h in sorted(told, key=lambda h: h.about == "event")]
+
+
+def _memorial(campaign: Campaign, who: Identity) -> Iterator[Passage]:
+    sheet = campaign.sheet(who.name)
+    dead = sheet["death"] is not None
+    ties = [
+        f"{label} {people(list(dict.fromkeys(others)))}"
+        for kind, label in _TIES.items()
+        if (others := [n for tie in sheet["ties"] if tie["kind"] == kind for n in tie["with"]])
+    ]
+    facts = [
+        f"{'was' if dead else 'is'} {' but '.join(ties)}" if ties else "",
+        belongings(sheet["items"], dead=dead),
+        last_count(sheet["counters"], past=dead),
+    ]
+    if any(facts):
+        yield about("memorial", memorial(who.name, filter(None, facts)), sheet["changes"])
+
+
+def _partings(who: Identity, histories: list[History]) -> Iterator[Passage]:
+    """Where their other things went."""
+    for history in histories:
+        if history.transfers and who.name not in history.holders:
+            told = to_builtins(history)
+            yield about("whereabouts", whereabouts(told, named=True), told["transfers"])
+
+
+# One character's thread through a campaign: all that touched them or their things.
+
+_INITIALS = 2  # letters; a longer name in capitals is a word
+_TOLD = (None, "speech", "action", "narration")  # the kinds of step that a story holds
+
+
+class Thread:
+    def __init__(self, campaign: Campaign, who: Identity) -> None:
+        self.who = who
+        self._campaign = campaign
+        self.own = [each for each in campaign.chronicles if self.takes_part(each)]
+        names = {who.name, *who.also_called}
+        # Captions write a speaker's name in capitals, and the words then spell it as usual.
+        names |= {name.title() for name in names if name.isupper() and len(name) > _INITIALS}
+        self._named = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
+        self._words = [words_of(name) for name in names]
+        speakers = {member for member in campaign.identities.all("character") if member.names}
+        # Nobody has to name the only character of a solo game.
+        is_alone = (
+            bool(who.sessions)
+            and speakers <= {who, who.player}
+            and not (who.player and who.player.characters[1:])
+        )
+        self._is_solo = is_alone and not any(each.seated for each in campaign.chronicles)
+        self._scenes = {
+            fold_thing(scene.title)
+            for each in self.own
+            for scene in each.scenes
+            if set(scene.characters) & set(self.names_in(each))
+        }
+        self.histories = {
+            thing: history
+            for thing, history in campaign.ledger.histories.items()
+            if self._is_theirs(history)
+        }
+        self._deeds = self._touching()
+
+    def names_in(self, chronicle: SessionSummary) -> list[str]:
+        """Under which they took part in a session."""
+        names = self.who.names.get(chronicle.session, [])
+        return [each for each in names if each not in chronicle.bystanders]
+
+    def takes_part(self, chronicle: SessionSummary) -> bool:
+        """Under a name of their own, or through their player."""
+        played_by, session = self._campaign.identities.played_by, chronicle.session
+        is_played = any(self.who in played_by(session, own["name"]) for own in chronicle.characters)
+        return is_played or bool(self.names_in(chronicle))
+
+    def chronicles(self) -> list[SessionSummary]:
+        """From the first in which they took part or were named, all that touch them."""
+        everything = list(self._campaign.chronicles)
+        start = everything.index(self.own[0]) if self.own else 0
+        return [
+            chronicle
+            for place, chronicle in enumerate(everything)
+            if self._is_solo
+            or self.takes_part(chronicle)
+            or (
+                (place >= start or not chronicle.seated)
+                and (self._deeds[chronicle.session] or self._is_named_in(chronicle))
+            )
+        ]
+
+    def steps(self, replay: Replay) -> frozenset[int]:
+        """Those that deal with their things or their events, or whose story speaks of them."""
+        deeds, is_another = self._deeds[replay.session], self._has_namesake(replay.session)
+        return frozenset(
+            number
+            for number, step in enumerate(replay.steps[: replay.step], 1)
+            if self._is_solo
+            or step.id in deeds
+            or (not is_another and self._speaks_of(replay, step))
+        )
+
+    def _speaks_of(self, replay: Replay, step: Step) -> bool:
+        return bool(
+            self._named.search(step.words)
+            and replay.game.kind_of(step) in _TOLD
+            and self._named.search(story_text(step.words))
+        )
+
+    def _is_named_in(self, chronicle: SessionSummary) -> bool:
+        return any(words <= chronicle.vocabulary for words in self._words)
+
+    def _has_namesake(self, session: str) -> bool:
+        """Whether that session means someone else by their name."""
+        meant = self._campaign.identities.meant
+        names = (self.who.name, *self.who.also_called)
+        return any(meant("character", session, each) not in (None, self.who) for each in names)
+
+    def _is_theirs(self, history: History) -> bool:
+        """A thing that they held, an event that they were in, or either if they spoke of it."""
+        hands = (name for each in history.transfers for name in (*each.givers, *each.holders))
+        if self.who.name in (*hands, *history.tellers):
+            return True
+        if history.about == "object":
+            return False
+        told = (each.text for each in history.accounts if not self._has_namesake(each.session))
+        named = self._in_any([history.name, *told])
+        return named or fold_thing(history.name) in self._scenes or self._follows_death(history)
+
+    def _follows_death(self, event: History) -> bool:
+        """Mourners say "she". What is first recalled after a death, or next time, is about it."""
+        sheets, order = self._campaign.ledger.sheets, list(self._campaign.titles)
+        if self.who not in sheets or (death := sheets[self.who].death) is None:
+            return False
+        died, told = ((order.index(each.session), each.step) for each in (death, event))
+        deaths = ((order.index(s.death.session), s.death.step) for s in sheets.values() if s.death)
+        is_latest = not any(died[0] < each[0] and each < told for each in deaths)
+        of_another = any(words_of(each.name) <= words_of(event.name) for each in sheets)
+        return died < told and told[0] <= died[0] + 1 and is_latest and not of_another
+
+    def _in_any(self, texts: Iterable[str]) -> bool:
+        return any(map(self._named.search, texts))
+
+    def _touching(self) -> dict[str, set[str]]:
+        """The ids of steps, by session. One rope among many is theirs only in their own hands."""
+        of, steps = self._campaign.identities.of, defaultdict[str, set[str]](set)
+        held: set[Identity] = set()
+        for chronicle in self._campaign.chronicles:
+            session = chronicle.session
+            for deed in chronicle.deeds:
+                theirs = any(of("character", session, name) is self.who for name in deed.people)
+                match deed:
+                    case Passed(name):
+                        thing = of("object", session, name)
+                        if theirs:
+                            held.add(thing)
+                        theirs |= thing in held and thing not in self._campaign.ledger.common
+                    case Told(_, name) | Believed(_, name):
+                        theirs |= of("object", session, name) in self.histories
+                    case _:
+                        continue
+                if theirs:
+                    steps[session].add(deed.step_id)
+        return steps
+
+
+# The story of a scope, which is one session or a campaign: a character's, or everyone's.
+
+Open = Callable[[SessionSummary], Replay]
 
 # What an import calls a chat that has no name, and what people call files but not chapters.
 _UNNAMED_CHAT = re.compile(
@@ -49,7 +260,7 @@ _CODE = re.compile(r"(?:[A-Za-z]{0,2}\d+[ .-]?){2,6}")  # such as “C2 26” or
 class ToldSession:
     """One session as its game tells it. `seat` is that of the one whose story it is, if any."""
 
-    chronicle: Chronicle
+    chronicle: SessionSummary
     replay: Replay
     story: Story
     seat: Seat | None = None
@@ -68,7 +279,7 @@ class ToldSession:
 
 
 def tell(
-    scope: Campaign, who: Identity | None, replay_of: Open, telling: Telling
+    scope: Campaign, who: Identity | None, replay_of: Open, telling: StoryOptions
 ) -> tuple[list[Story], list[ToldSession]]:
     """The stories of a book, and the sessions that they are made from."""
     if who and who.role != "character":
@@ -111,7 +322,7 @@ def is_a_title(title: str) -> bool:
     return not (_UNNAMED_CHAT.search(title) or _FILE_NAME.search(title) or _CODE.fullmatch(title))
 
 
-def _with_cast(telling: Telling, scope: Campaign) -> Telling:
+def _with_cast(telling: StoryOptions, scope: Campaign) -> StoryOptions:
     sheets = scope.ledger.sheets
 
     def names(role: Role) -> frozenset[str]:
@@ -126,8 +337,8 @@ def _with_cast(telling: Telling, scope: Campaign) -> Telling:
 
 
 def _reaching(
-    chronicles: Sequence[Chronicle], telling: Telling, scope: Campaign
-) -> list[Chronicle]:
+    chronicles: Sequence[SessionSummary], telling: StoryOptions, scope: Campaign
+) -> list[SessionSummary]:
     """A range of scenes applies to each session, and leaves out those that are too short for it."""
     first = telling.first_scene
     reaching = [chronicle for chronicle in chronicles if first <= max(len(chronicle.scenes), 1)]
@@ -139,7 +350,11 @@ def _reaching(
 
 
 def _tell_session(
-    scope: Campaign, chronicle: Chronicle, replay: Replay, thread: Thread | None, telling: Telling
+    scope: Campaign,
+    chronicle: SessionSummary,
+    replay: Replay,
+    thread: Thread | None,
+    telling: StoryOptions,
 ) -> ToldSession:
     require_installed(replay.header.game)
     replay = under_shown_names(replay, scope.identities)
@@ -159,14 +374,14 @@ def _tell_session(
     return ToldSession(chronicle, replay, story, seat)
 
 
-def _by_its_game(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
+def _by_its_game(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
     story = lens_of(replay).story(replay, seat, telling)
     give_keys(story, replay)
     return story
 
 
 def _add_scenes_of_others(
-    story: Story, replay: Replay, steps: Iterable[int], telling: Telling
+    story: Story, replay: Replay, steps: Iterable[int], telling: StoryOptions
 ) -> None:
     """Add the scenes that hold any of these steps, if the game left them out."""
     told = {id for passages in story.sections() for passage in passages for id in passage.step_ids}
@@ -244,7 +459,7 @@ def _of_session(told: ToldSession) -> Story:
 
 
 def _of_character(
-    campaign: Campaign, thread: Thread, sessions: list[ToldSession], telling: Telling
+    campaign: Campaign, thread: Thread, sessions: list[ToldSession], telling: StoryOptions
 ) -> Story:
     who, own = thread.who, [told for told in sessions if told.seat] or sessions
     dead, latest = campaign.ledger.sheets[who].death is not None, own[-1].story
@@ -264,12 +479,14 @@ def _of_character(
         so_ends = f"So {'ended' if past else 'ends'} the story of {literal(who.name)}."
         story.ending = story.ending or _closing(own[-1], so_ends if dead else None)
         story.afterword_title = f"What {who.name} left behind" if dead or decided else "So far"
-        story.afterword = afterword.of_character(campaign, who, thread.histories)
+        story.afterword = of_character(campaign, who, thread.histories)
     _join(story, sessions, telling)
     return story
 
 
-def _of_everyone(campaign: Campaign, sessions: list[ToldSession], telling: Telling) -> list[Story]:
+def _of_everyone(
+    campaign: Campaign, sessions: list[ToldSession], telling: StoryOptions
+) -> list[Story]:
     """As played, each session is a part of the book. In story order their scenes mingle."""
     reaches_the_end = bool(sessions[-1].story.ending) or not telling.last_scene
     ending = _take_closing(sessions[-1].story) or _closing(sessions[-1], None)
@@ -284,7 +501,7 @@ def _of_everyone(campaign: Campaign, sessions: list[ToldSession], telling: Telli
     if reaches_the_end:
         stories[-1].ending = ending
         stories[-1].afterword_title = "Afterword"
-        stories[-1].afterword = afterword.of_everyone(campaign)
+        stories[-1].afterword = of_everyone(campaign)
     return stories
 
 
@@ -301,7 +518,7 @@ def _closing(told: ToldSession, text: str | None) -> list[Passage]:
     return [Passage("link", text, keys=(f"{session}.ending",), session=session)]
 
 
-def _join(story: Story, sessions: Sequence[ToldSession], telling: Telling) -> None:
+def _join(story: Story, sessions: Sequence[ToldSession], telling: StoryOptions) -> None:
     story.opening, sessions[0].story.opening = sessions[0].story.opening, []
     placed = [(told.scene_of(chapter), chapter) for told in sessions for chapter in _chapters(told)]
     story.chapters = [chapter for _, chapter in in_order(placed, telling.order, lambda p: p[0])]

@@ -13,7 +13,7 @@ from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.store.database import Sql
 from projections.indexes.follower import StoredProjection, if_there
-from projections.model.slugs import id_of, visible
+from projections.model.text import id_of, visible
 
 Json = dict[str, Any]
 Shelf = Literal["real", "what-if", "withdrawn"]

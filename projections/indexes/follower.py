@@ -13,9 +13,8 @@ from journal.errors import DiskFull
 from journal.games import game_called
 from journal.session.events import MoveMade, ProseWritten
 from journal.store.database import Row, Sql
-from journal.streams.damage import Damage
 from journal.streams.repository import Streams
-from journal.streams.stream import Stream
+from journal.streams.stream import Damage, Stream
 
 S = TypeVar("S", bound=Stream)
 

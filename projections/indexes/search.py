@@ -1,28 +1,225 @@
-"""Full-text search. Only what a spectator saw is indexed, so no query can find a secret."""
+"""Full-text search. Only what a spectator saw is indexed, so no hit can give a secret away."""
 
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import chain, count
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType, to_builtins
 
 from journal import Archive, NotFound
 from journal.engine.names import SPECTATOR
+from journal.engine.step import Step
+from journal.engine.table.state import Table
 from journal.logfile.header import Edition
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
+from journal.session.views import Splice
 from journal.store.database import Sql
-from projections.campaign.campaign import Campaign
 from projections.campaign.opening import open_campaign
+from projections.campaign.scope import Campaign
+from projections.games import lens_of
 from projections.indexes.catalogue import Catalogue, conditions
 from projections.indexes.follower import StoredProjection
-from projections.indexes.passages import Passage, affected, passages
-from projections.indexes.places import Places
-from projections.indexes.tokenizer import excerpt, phrases_of, spaced_words, words_of
 from projections.lens import Json
-from projections.model.slugs import id_of
+from projections.model.scene import Scene, whole_scenes
+from projections.model.text import id_of
+
+# Text as the words that search compares: no case, no accents, and the same on both stores.
+
+# Letters whose stroke is not an accent that Unicode can take off.
+_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+# Chinese and Japanese have no spaces, so each sign is a word and a query is a phrase of them.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_QUERY = re.compile(r'["“”„]([^"“”]*)["“”]?|(\S+)')
+_CHUNK = re.compile(r"\S+")
+_LONGEST_WORD = 60
+_LONGEST_CHUNK = 2000
+_CHUNKS_KEPT = 50_000
+_AROUND = 110  # characters on each side of a hit
+
+
+def words_of(text: str) -> list[str]:
+    return spaced_words(text).split()
+
+
+def spaced_words(text: str) -> str:
+    """Its words, with one or more spaces between them."""
+    return " ".join(map(_KNOWN.__getitem__, text.split()))
+
+
+class _KnownChunks(dict[str, str]):
+    """The words in each run of text without spaces. A lookup takes half the time of `lru_cache`."""
+
+    def __missing__(self, chunk: str) -> str:
+        letters = unicodedata.normalize("NFKD", chunk[:_LONGEST_CHUNK]).casefold()
+        if not letters.isascii():
+            letters = unicodedata.normalize("NFKD", letters)
+            letters = "".join(sign for sign in letters if unicodedata.category(sign)[0] != "M")
+            letters = letters.translate(_STROKED)
+        words = " ".join([word[:_LONGEST_WORD] for word in _WORD.findall(letters)])
+        if len(self) >= _CHUNKS_KEPT:
+            self.clear()
+        if len(chunk) <= _LONGEST_WORD:
+            self[chunk] = words
+        return words
+
+
+_KNOWN = _KnownChunks()
+
+
+def phrases_of(query: str) -> list[list[str]]:
+    """Quoted words belong together. Nothing else in a query has any special meaning."""
+    found = (words_of(quoted or loose) for quoted, loose in _QUERY.findall(query))
+    return [phrase for phrase in found if phrase]
+
+
+def excerpt(text: str, wanted: set[str]) -> tuple[str, list[tuple[int, int]]]:
+    """The text around its first wanted word, and where such words stand in that."""
+    text = " ".join(text.split())
+    first = next(iter(_marks(text, wanted)), (0, 0))
+    start = text.rfind(" ", 0, max(first[0] - _AROUND, 0)) + 1
+    end = text.find(" ", first[1] + _AROUND)
+    shown = ("… " if start else "") + (text[start:] if end < 0 else text[start:end] + " …")
+    return shown, _marks(shown, wanted)
+
+
+def _marks(text: str, wanted: set[str]) -> list[tuple[int, int]]:
+    return [
+        each.span() for each in _CHUNK.finditer(text) if not wanted.isdisjoint(words_of(each[0]))
+    ]
+
+
+# Keys that keep a session's rows in order, and stay as they are when an earlier step goes.
+
+_SPACING = 1024  # room for steps that are put in later
+_BEYOND = 2**31 - 1
+
+
+class Places:
+    """A rising key for each step number, from 0. They are held as runs, so there are few."""
+
+    def __init__(self, runs: list[range]) -> None:
+        self._runs = runs
+
+    @classmethod
+    def spaced(cls, steps: int) -> "Places":
+        return cls([_run(0, steps + 1, _SPACING)])
+
+    @classmethod
+    def loads(cls, stored: str) -> "Places":
+        return cls([range(*run) for run in msgspec.json.decode(stored)])
+
+    def dumps(self) -> str:
+        return msgspec.json.encode([(r.start, r.stop, r.step) for r in self._runs]).decode()
+
+    def of(self, numbers: range) -> Iterator[int]:
+        return chain.from_iterable(self._between(numbers.start, numbers.stop))
+
+    def around(self, numbers: range) -> tuple[int, int]:
+        """The places just before and after these steps."""
+        before = self.of(range(numbers.start - 1, numbers.start))
+        return next(before, -1), next(self.of(range(numbers.stop, numbers.stop + 1)), _BEYOND)
+
+    def number(self, place: int) -> int:
+        """How many steps come before a place."""
+        return sum(len(range(run.start, min(run.stop, place), run.step)) for run in self._runs)
+
+    def follow(self, splice: Splice) -> tuple[int, int]:
+        """Returns the places between which rows may now be out of date."""
+        stop = splice.stop + 1
+        if splice.shift and not self._shift(splice.at + 1, splice.shift):
+            stop = _BEYOND
+        # The header's row is step 0.
+        return self.around(range(splice.start and splice.start + 1, stop))
+
+    def _shift(self, number: int, shift: int) -> bool:
+        """Add or drop places at a step. False if there was no room, and all later ones moved."""
+        head, tail = self._between(0, number), self._between(number - min(shift, 0), _BEYOND)
+        last, added = head[-1][-1], max(shift, 0)
+        room = (tail[0][0] - last) // (added + 1) if tail else _SPACING
+        if not room:
+            added, tail = added + sum(map(len, tail)), []
+        spacing = room or _SPACING
+        if head[-1].step == spacing:
+            head[-1] = _run(head[-1].start, len(head[-1]) + added, spacing)
+        elif added:
+            head.append(_run(last + spacing, added, spacing))
+        self._runs = head + tail
+        return bool(room)
+
+    def _between(self, first: int, stop: int) -> list[range]:
+        found = []
+        for run in self._runs:
+            if part := run[max(first, 0) : max(stop, 0)]:
+                found.append(part)
+            first, stop = first - len(run), stop - len(run)
+        return found
+
+
+def _run(first: int, count: int, spacing: int) -> range:
+    return range(first, first + count * spacing, spacing)
+
+
+# A session's rows in the search index: each step's public words, and who they concern.
+
+# PostgreSQL bounds the words and positions of one row, so a very long step takes several.
+_LONGEST = 2000
+_PIECE = re.compile(rf".{{1,{_LONGEST}}}(?:\s|\Z)|.{{{_LONGEST}}}", re.DOTALL)
+
+
+# A step's place, its id, the characters that it concerns, and its text or a piece of that.
+Passage = tuple[int, str | None, str, str]
+
+
+def affected(replay: Replay, numbers: range) -> range:
+    """The steps whose rows can change with these: a step can add to its whole scene's cast."""
+    lens = lens_of(replay)
+    if not lens.scenes_are_shared:
+        return numbers
+    steps = whole_scenes(replay, lens.scene_openers, max(numbers.start - 1, 0), numbers.stop - 1)
+    return range(min(numbers.start, steps.start + 1), steps.stop + 1)
+
+
+def passages(replay: Replay, places: Places, numbers: range) -> Iterator[Passage]:
+    """`numbers` take in whole scenes."""
+    keys, header = places.of(numbers), replay.header
+    if 0 in numbers:
+        text = " · ".join(filter(None, [header.title, header.campaign, *header.players, header.gm]))
+        yield next(keys), None, "", text
+    part, lens = replay.part(max(numbers.start - 1, 0), numbers.stop - 1), lens_of(replay)
+    scenes: list[Scene] = lens.scenes(part)[::-1] if lens.scenes_are_shared else []
+    casts: dict[str, str] = {}  # by line, while the table and the scene stay the same
+    table, present = None, None
+    steps = zip(count(1), keys, part.steps, part.tables[1:])
+    for number, place, step, after in steps:
+        while scenes and scenes[-1].last_step < number:
+            scenes.pop()
+        in_scene = scenes[-1].characters if scenes and scenes[-1].step <= number else ()
+        if after is not table or in_scene is not present:
+            table, present, casts = after, in_scene, {}
+        if not (step.line and (cast := casts.get(step.line))):
+            names = (*in_scene, *_named_first(replay, step, after))
+            cast = casts[step.line] = f" {' '.join(dict.fromkeys(map(id_of, names)))} "
+        text = step.text.replace("\n  \\\n", "\n")
+        for piece in [text] if 0 < len(text) <= _LONGEST else _PIECE.findall(text):
+            yield place, step.id, cast, piece
+
+
+def _named_first(replay: Replay, step: Step, after: Table) -> list[str]:
+    """Whoever makes the move, or speaks the paragraph."""
+    move = replay.game.move_of(step)
+    name = move.by if move else step.words[:100].partition(":")[0]
+    seat = after.roster.find(name)
+    return [seat.name] if seat else []
+
+
+# Full-text search. Only what a spectator saw is indexed, so no query can find a secret.
 
 _MOST_WORDS = 32
 

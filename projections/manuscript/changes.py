@@ -12,13 +12,11 @@ from journal import limits
 from journal.commands.photographs import cleaned
 from journal.engine.names import fold, suggestion
 from journal.errors import Conflict, NotFound, TooLarge, check_choice, refusal
-from journal.logfile.cleaning import clean
+from journal.logfile.text import clean
 from journal.manuscript import events as m
 from journal.manuscript.edits import Edits, steps_told
-from projections.manuscript.editing import Edited, recalled
-from projections.manuscript.lines import Line
-from projections.manuscript.record import Record
-from projections.model.player_text import CONTROL, one_line
+from projections.manuscript.editing import Edited, Line, Record, recalled
+from projections.model.text import CONTROL, one_line
 
 Action = Literal[
     "cut",

@@ -1,18 +1,271 @@
-"""A book's lines with its edits made, and the edits that no longer have a place in it."""
+"""A book's lines with its edits made, and the edits that no longer fit the record."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from hashlib import blake2s
+from itertools import count
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from journal.engine.source import split_source
+from journal import Archive, Replay
+from journal.engine.names import SPECTATOR
+from journal.engine.step import Step, split_source
+from journal.logfile.asides import comments_in
 from journal.manuscript import events as m
 from journal.manuscript.edits import Edits, is_heading, role_of
-from projections.manuscript.lines import Line
-from projections.manuscript.record import Behind, Record, holds, quotes
-from projections.model.player_text import literal, one_line
-from projections.story.document import Passage
+from journal.manuscript.events import Anchor
+from projections.indexes.search import words_of
+from projections.model.text import literal, one_line
+from projections.story.document import Book, Chapter, Passage, Story, nth
+
+# A book as one run of headings and passages, which is how it is edited, and back again.
+
+Part = Literal["story", "chapter", "ending", "afterword", "passage"]
+Mark = Literal["cut", "reworded", "added", "recalled"]
+
+
+class Line(Struct, frozen=True):
+    """A heading is a passage too, whose text is plain. A break in the story has none."""
+
+    part: Part
+    passage: Passage
+    dateline: str | None = None
+    story: Story | None = None  # that it opens
+    mark: Mark | None = None
+    was: str | None = None  # its text before it was reworded
+    look: str | None = None  # why its edit needs a look
+
+    @property
+    def key(self) -> str:
+        return self.passage.key
+
+    @property
+    def text(self) -> str:
+        return self.passage.text
+
+
+def lines_of(book: Book) -> Iterator[Line]:
+    """Two chapters can begin in one step, and must not share a key."""
+    seen: set[str] = set()
+    for line in _lines_of(book):
+        if line.part == "chapter":
+            key = next(k for n in count() if (k := nth(line.key, n)) not in seen)
+            seen.add(key)
+            yield replace(line, passage=replace(line.passage, keys=(key,)))
+        else:
+            yield line
+
+
+def _lines_of(book: Book) -> Iterator[Line]:
+    for story in book.stories:
+        # A character's story keeps its keys when an earlier session is added.
+        # So does a campaign's first story, when a second joins it.
+        whose = "book" if len(book.stories) == 1 and story.title == book.title else story.session
+
+        def heading(role: str, text: str, story: Story = story, whose: str = whose) -> Passage:
+            return Passage("link", text, keys=(f"{whose}.{role}",), session=story.session)
+
+        yield Line("story", heading("title", story.title), story=story)
+        yield from (Line("passage", each) for each in story.opening)
+        yield from _chapters(story.chapters)
+        yield Line("ending", heading("end", ""))
+        yield from (Line("passage", each) for each in story.ending)
+        yield Line("afterword", heading("afterword", story.afterword_title))
+        yield from _chapters(story.afterword)
+
+
+def _chapters(chapters: Iterable[Chapter]) -> Iterator[Line]:
+    for chapter in filter(lambda each: each.passages, chapters):
+        first = chapter.passages[0]
+        # Without a step of its own, it goes by its first passage.
+        key = f"{chapter.step_id}.chapter" if chapter.step_id else f"{first.key}.chapter"
+        ids = (chapter.step_id,) if chapter.step_id else ()
+        heading = Passage("link", chapter.title or "", keys=(key,), step_ids=ids)
+        yield Line("chapter", replace(heading, session=first.session), chapter.dateline)
+        yield from (Line("passage", each) for each in chapter.passages)
+
+
+def stories_of(lines: Iterable[Line]) -> list[Story]:
+    """Without what was cut. The passages of a cut heading join the chapter before."""
+    stories: list[Story] = []
+    chapters: list[Chapter] = []
+    passages: list[Passage] = []
+    for line in lines:
+        if line.story:
+            chapters, passages = [], []
+            story = replace(line.story, title=line.text, opening=passages, chapters=chapters)
+            stories.append(replace(story, ending=[], afterword=[]))
+        elif line.part == "ending":
+            passages = stories[-1].ending
+        elif line.part == "afterword":
+            stories[-1].afterword_title, chapters = line.text, stories[-1].afterword
+            chapters.append(Chapter(None, passages := []))
+        elif line.mark == "cut":
+            continue
+        elif line.part == "chapter":
+            if passages is stories[-1].ending and passages:
+                chapters.append(Chapter(None, passages))
+                stories[-1].ending = []
+            chapters.append(Chapter(line.text or None, passages := [], line.dateline))
+        else:
+            passages.append(line.passage)
+    for story in stories:
+        story.chapters = [each for each in story.chapters if each.passages]
+        story.afterword = [each for each in story.afterword if each.passages]
+    return stories
+
+
+# The record behind a book, as far as its edits depend on it.
+
+Standing = Literal["unchanged", "changed", "removed", "private"]
+
+PARAGRAPH_BREAK = "\n\\\n"  # within a step's words
+_PHRASE = 5  # words: fewer are shared by chance
+
+
+class Behind(NamedTuple):
+    session: str
+    number: int
+    whole: Step
+    public: Step
+
+    @property
+    def hidden(self) -> str:
+        """What a spectator is kept from."""
+        words = split_source(self.whole.words)[0]
+        spans = comments_in(words) if self.public.words else [(0, len(words))]
+        line = self.whole.line if not self.public.line else ""
+        return " ".join(filter(None, [line, *(words[start:end] for start, end in spans)]))
+
+
+class Record:
+    """The latest revision of some sessions. Nothing is read until an edit asks for it."""
+
+    def __init__(self, archive: Archive, sessions: Iterable[str]) -> None:
+        self.sessions = list(sessions)
+        self._archive = archive
+        self._read: dict[str, tuple[Replay, Replay, Mapping[str, int]]] = {}
+
+    def public(self, session: str) -> Replay:
+        return self._session(session)[1]
+
+    def step(self, step_id: str, sessions: Iterable[str]) -> Behind | None:
+        for session in sessions:
+            if session in self.sessions:
+                whole, public, numbers = self._session(session)
+                if number := numbers.get(step_id):
+                    index = number - 1
+                    return Behind(session, number, whole.steps[index], public.steps[index])
+        return None
+
+    def speaker(self, passage: Passage) -> str | None:
+        """Whoever made the step that a passage of the players' own tells, as its session has it."""
+        found = self.step(passage.step_id, [passage.session]) if passage.step_id else None
+        if not found or passage.kind not in ("prose", "account"):
+            return None
+        replay = self.public(found.session)
+        move = replay.game.move_of(found.public)
+        seat = replay.table.roster.find(move.by) if move else None
+        return seat.name if seat else None
+
+    def anchor(self, passage: Passage) -> Anchor:
+        # An afterword's passage can draw on any session.
+        where = [passage.session, *self.sessions]
+        steps = [found for each in passage.step_ids if (found := self.step(each, where))]
+        sessions = tuple(dict.fromkeys([passage.session, *(each.session for each in steps)]))
+        ids = tuple(step.whole.id for step in steps)
+        quoted = tuple(step.whole.id for step in steps if quotes(passage, step.public))
+        paragraph = _paragraph(passage, steps[0].public) if len(steps) == 1 else None
+        return Anchor(passage.keys, sessions, ids, *_digests(steps), quoted, paragraph)
+
+    def standing(self, anchor: Anchor) -> Standing:
+        found = [self.step(each, anchor.sessions) for each in anchor.steps]
+        steps = [each for each in found if each]
+        public, private = _digests(steps)
+        if len(steps) < len(found):
+            return "removed"
+        if private and private != anchor.private:
+            return "private"
+        return "unchanged" if public == anchor.public else "changed"
+
+    def gives_away(self, text: str) -> bool:
+        """Whether it shares a run of words with private text, and not with any public."""
+        shared = _phrases(text) & self._private_phrases
+        return bool(shared) and not shared <= self._public_phrases
+
+    @cached_property
+    def _private_phrases(self) -> set[int]:
+        found: set[int] = set()
+        for session in self.sessions:
+            whole, public, _ = self._session(session)
+            for pair in zip(whole.steps, public.steps, strict=True):
+                if hidden := Behind(session, 0, *pair).hidden:
+                    found |= _phrases(hidden)
+        return found
+
+    @cached_property
+    def _public_phrases(self) -> set[int]:
+        """Only those that are private somewhere too."""
+        steps = (step for session in self.sessions for step in self.public(session).steps)
+        return {each for step in steps for each in _phrases(step.text) & self._private_phrases}
+
+    def _session(self, session_id: str) -> tuple[Replay, Replay, Mapping[str, int]]:
+        if session_id not in self._read:
+            session = self._archive.session(session_id, salvage=True)
+            with session.lock:
+                whole, public = session.latest, session.replay(None, SPECTATOR)
+            numbers = {step.id: number for number, step in enumerate(whole.steps, 1)}
+            self._read[session_id] = whole, public, numbers
+        return self._read[session_id]
+
+
+def quotes(passage: Passage, step: Step) -> bool:
+    """Whether a passage holds the words of one of its steps, perhaps in another person or tense."""
+    said = split_source(step.words)[0]
+    if passage.kind in ("prose", "account", "echo"):
+        return any(key.startswith(f"{step.id}.") for key in passage.keys) or holds(
+            passage.text, said
+        )
+    if passage.kind == "picture" or not (words := set(words_of(said))):
+        return False
+    has_most = 2 * len(words.intersection(words_of(passage.text))) > len(words)
+    return has_most or not _phrases(said).isdisjoint(_phrases(passage.text))
+
+
+def _paragraph(passage: Passage, step: Step) -> int | None:
+    """Which of a step's several paragraphs a passage is, if there is no doubt of it."""
+    parts = step.words.split(PARAGRAPH_BREAK)
+    if len(parts) == 1 or passage.kind != "prose" or len(passage.keys) > 1:
+        return None
+    held = [place for place, part in enumerate(parts) if holds(passage.text, part)]
+    return held[0] if len(held) == 1 else None
+
+
+def holds(text: str, said: str) -> bool:
+    """Whether the text has all that was said, word for word."""
+    words = " ".join(words_of(said))
+    return bool(words) and f" {words} " in f" {' '.join(words_of(text))} "
+
+
+def _digests(steps: list[Behind]) -> tuple[str, str]:
+    """A step that was decided again has other events."""
+    public = "\n".join(f"{each.public.text} {each.public.events}" for each in steps)
+    return _digest(public), _digest("".join(each.hidden for each in steps))
+
+
+def _digest(text: str) -> str:
+    return blake2s(text.encode(), digest_size=6).hexdigest() if text else ""
+
+
+def _phrases(text: str) -> set[int]:
+    words = words_of(text)
+    return {hash(tuple(words[at : at + _PHRASE])) for at in range(len(words) - _PHRASE + 1)}
+
+
+# A book's lines with its edits made, and the edits that no longer have a place in it.
 
 _CHANGED = "its step was reworded or decided again"
 _PARTLY_CUT = "a part of it was cut where it stands alone"

@@ -1,4 +1,4 @@
-"""The manuscript as one book has it: a session's or a campaign's, with or without a character."""
+"""The manuscript as one book has it: a session's, a campaign's or a character's."""
 
 import math
 import time
@@ -6,33 +6,94 @@ from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from journal import Archive, Conflict, NotFound, Replay, limits
-from journal.campaign.aggregate import WhoIsWho
+from journal.campaign.stream import WhoIsWho
 from journal.commands.amend_steps import Edit
 from journal.commands.conditions import Conditions
 from journal.engine.names import SPECTATOR
 from journal.errors import refusal
-from journal.logfile.cleaning import clean
+from journal.logfile.text import clean
 from journal.manuscript import events as m
-from journal.manuscript.aggregate import ManuscriptStream, standing
 from journal.manuscript.edits import Edits, Revision
-from journal.manuscript.repository import in_force
-from projections.campaign.campaign import Campaign
-from projections.campaign.chronicle import Chronicle
-from projections.campaign.opening import open_campaign
+from journal.manuscript.events import Hero
+from journal.manuscript.stream import ManuscriptStream, in_force, standing
+from projections.campaign.cast import Identity
+from projections.campaign.linking import member_id
+from projections.campaign.opening import open_campaign, open_scope
+from projections.campaign.scope import Campaign
+from projections.campaign.summary import SessionSummary
 from projections.manuscript.changes import Change, Desk, with_clean_pictures
-from projections.manuscript.editing import Edited
-from projections.manuscript.heroes import Heroes
-from projections.manuscript.lines import Line, lines_of, stories_of
+from projections.manuscript.editing import Edited, Line, Record, lines_of, stories_of
 from projections.manuscript.published import kept, latest_revisions, shareable
-from projections.manuscript.record import Record
-from projections.publishing.compose import Subject, compose
-from projections.story.document import Book, Telling
+from projections.publishing.compose import Subject, character_in, compose
+from projections.story.document import Book, StoryOptions
+
+# Whose book a revision was made in, though they may have been renamed or linked since.
+
+
+class Heroes:
+    """A revision points at an id in the cast.
+
+    It also has a name and a first step, for where no cast knows that id: in a session that is in
+    no campaign or has moved to another, and in the revisions of format 2.
+    """
+
+    def __init__(
+        self, archive: Archive, subject: Replay | Campaign, character: str | None, record: Record
+    ) -> None:
+        self._archive, self._record = archive, record
+        self._who: Identity | None = None
+        if character is not None:
+            self._scope = open_scope(archive, subject) if isinstance(subject, Replay) else subject
+            self._who = character_in(self._scope, subject, character)
+        self.name = self._who.name if self._who else None
+        self.is_ours = cache(self._is_ours)
+
+    def ours(self) -> Hero | None:
+        """Stores an id for the character, if the cast has none yet."""
+        if not (who := self._who):
+            return None
+        session = next((id for id in self._record.sessions if who.names.get(id)), None)
+        name = who.names[session][0] if session else who.name
+        session, member = session or self._record.sessions[0], None
+        if self._scope.name and not self._archive.session(session).opened.parent:
+            with suppress(NotFound):
+                member = member_id(self._archive, self._scope.name, who.name)
+        return Hero(name, session, self._first_step(session, name), member)
+
+    def _is_ours(self, hero: Hero | None) -> bool:
+        if hero is None or self._who is None:
+            return hero is None and self._who is None
+        identities = self._scope.identities
+        if hero.member and (who := identities.member(hero.member)):
+            return who is self._who
+        name = self._name_now(hero)
+        who = identities.meant("character", hero.session, name)
+        return (who or identities.called("character", name)) is self._who
+
+    def _first_step(self, session: str, name: str) -> str | None:
+        replay = self._record.public(session)
+        roster, seat = replay.table.roster, replay.table.roster.find(name)
+        moves = ((step.id, replay.game.move_of(step)) for step in replay.steps if seat)
+        return next((step for step, move in moves if move and roster.find(move.by) == seat), None)
+
+    def _name_now(self, hero: Hero) -> str:
+        if hero.session not in self._record.sessions:
+            return hero.name
+        replay = self._record.public(hero.session)
+        step = self._record.step(hero.step, [hero.session]) if hero.step else None
+        move = replay.game.move_of(step.public) if step else None
+        roster = replay.table.roster
+        seat = roster.find(hero.name) or (roster.find(move.by) if move else None)
+        return seat.name if seat else hero.name
+
+
+# The manuscript as one book has it: a session's or a campaign's, with or without a character.
 
 
 class Generated(NamedTuple):
@@ -152,7 +213,7 @@ class Manuscript:
         """It is kept, since an editor asks for it at every turn."""
 
         def generate() -> Generated:
-            book = compose(self.archive, self.subject, self.character, Telling())
+            book = compose(self.archive, self.subject, self.character, StoryOptions())
             return Generated(book, list(lines_of(book)), self._new_record())
 
         if isinstance(self.subject, Replay):
@@ -300,6 +361,8 @@ def manuscript_of(archive: Archive, subject: Subject, character: str | None) -> 
             whole = open_campaign(archive, name, viewer=SPECTATOR)
             if all(replay.session in whole.titles for replay in subject):
                 return Manuscript(archive, whole, character)
-    chronicles = [Chronicle.of(archive.session(replay.session), replay, 0) for replay in subject]
+    chronicles = [
+        SessionSummary.of(archive.session(replay.session), replay, 0) for replay in subject
+    ]
     who_is_who = archive.campaigns.called(name).who_is_who if name else WhoIsWho()
     return Manuscript(archive, Campaign(chronicles, who_is_who), character)

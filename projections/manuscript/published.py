@@ -18,18 +18,15 @@ from msgspec.structs import asdict, replace
 from journal import Archive, NotFound, Replay
 from journal.engine.decider import Worded
 from journal.engine.names import SPECTATOR
-from journal.engine.source import split_source
-from journal.engine.step import Step
+from journal.engine.step import Step, split_source
 from journal.manuscript import events as m
-from journal.manuscript.aggregate import ManuscriptStream, standing
 from journal.manuscript.edits import Edits, is_heading, role_of, steps_told
-from journal.manuscript.repository import in_force
-from projections.campaign.campaign import Campaign
-from projections.campaign.chronicle import Chronicle
+from journal.manuscript.stream import ManuscriptStream, in_force, standing
 from projections.campaign.opening import open_campaign
+from projections.campaign.scope import Campaign
+from projections.campaign.summary import SessionSummary
 from projections.indexes.search import Hit
-from projections.manuscript.editing import why_withheld
-from projections.manuscript.record import PARAGRAPH_BREAK, Record, holds
+from projections.manuscript.editing import PARAGRAPH_BREAK, Record, holds, why_withheld
 from projections.publishing.compose import Subject
 
 T = TypeVar("T")
@@ -66,7 +63,7 @@ def published_campaign(archive: Archive, campaign: Campaign) -> Campaign:
         return campaign
     edited_sessions = {session for stream in streams for session in stream.sessions}
 
-    def published(chronicle: Chronicle) -> Replay | None:
+    def published(chronicle: SessionSummary) -> Replay | None:
         if chronicle.session not in edited_sessions:
             return None
         replay = chronicle.replay or archive.session(chronicle.session, salvage=True).replay(
@@ -202,13 +199,13 @@ def _edits_of(archive: Archive, session_id: str) -> Edits | None:
 
 
 def _retold(
-    archive: Archive, campaign: Campaign, replay_of: Callable[[Chronicle], Replay | None]
+    archive: Archive, campaign: Campaign, replay_of: Callable[[SessionSummary], Replay | None]
 ) -> Campaign:
-    def retold(chronicle: Chronicle) -> Chronicle:
+    def retold(chronicle: SessionSummary) -> SessionSummary:
         if not (replay := replay_of(chronicle)) or replay is chronicle.replay:
             return chronicle
         session = archive.session(chronicle.session, salvage=True)
-        return replace(Chronicle.of(session, replay, chronicle.version), replay=replay)
+        return replace(SessionSummary.of(session, replay, chronicle.version), replay=replay)
 
     chronicles = [retold(chronicle) for chronicle in campaign.chronicles]
     return Campaign(chronicles, campaign.who_is_who, is_behind=campaign.is_behind)

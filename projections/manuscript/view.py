@@ -9,13 +9,11 @@ from msgspec import Struct
 
 from journal import NotFound
 from journal.manuscript import events as m
-from journal.manuscript.aggregate import pictures_in
 from journal.manuscript.edits import Revision
+from journal.manuscript.stream import pictures_in
 from projections.manuscript.changes import MATTER
-from projections.manuscript.editing import QUOTES, SetAside, recalled
-from projections.manuscript.lines import Line, Mark, Part
+from projections.manuscript.editing import QUOTES, Line, Mark, Part, Record, SetAside, recalled
 from projections.manuscript.manuscript import Manuscript
-from projections.manuscript.record import Record
 
 
 class LineView(Struct):

@@ -10,8 +10,8 @@ from typing import Literal
 from msgspec import Struct
 
 from journal.engine.names import fold_thing
-from projections.model.deeds import Appeared, Believed, Deed, Passed, Told
-from projections.model.slugs import id_of
+from projections.model.facts import Appeared, Believed, Fact, Passed, Told
+from projections.model.text import id_of
 
 ThingDeed = Appeared | Passed | Told | Believed
 
@@ -169,7 +169,7 @@ def thing_of(deed: ThingDeed) -> str:
     return deed.thing if isinstance(deed, Appeared | Passed) else deed.subject
 
 
-def histories_in(session: str, deeds: Iterable[Deed]) -> list[History]:
+def histories_in(session: str, deeds: Iterable[Fact]) -> list[History]:
     """Under the names that the session's own table has. Nobody's rope is one, until told of."""
     found: dict[str, History] = {}
     for deed in deeds:

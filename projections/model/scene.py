@@ -1,10 +1,10 @@
-"""Scenes, and the two orders that they can be put in."""
+"""What a lens says of the table: scenes and their order, captions, and a printed sheet."""
 
 import calendar
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Literal, TypeVar, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from msgspec import Struct
 
@@ -12,6 +12,8 @@ from journal.engine.decider import Event
 from journal.engine.table.events import EveningBegan, GameEnded, SceneEnded
 from journal.errors import check_choice
 from journal.session.replay import Moment, Replay
+
+# Scenes, and the two orders that they can be put in.
 
 Order = Literal["table", "story"]
 E = TypeVar("E", bound=Event)
@@ -134,3 +136,42 @@ def _date(when: str, *, short_years: bool) -> _Date | None:
     named = (_MONTHS.get(word) for word in re.findall(r"\w+", when.casefold()))
     month = month or next(filter(None, named), 0)
     return (_CALENDAR, int(bracketed or year or ancient), int(month), int(day or 0))
+
+
+# A move as a replay tells it, for someone who has never seen the notation.
+
+
+class ShownDie(NamedTuple):
+    sides: int
+    face: int | None
+    dropped: bool = False
+
+
+class Caption(Struct, frozen=True):
+    """`does` follows the mover's name. It is empty where the words speak for themselves."""
+
+    does: str
+    card: str = ""
+    dice: tuple[ShownDie, ...] | None = None  # by default, those of `Lens.dice`
+    total: int | None = None
+
+
+# A game's own part of a printed sheet. The campaign adds counters, items and ties to it.
+
+
+class Track(Struct, frozen=True):
+    """A row of circles, of which `value` are filled. A `lost` note is struck out."""
+
+    label: str
+    value: int
+    most: int
+    note: str = ""
+    lost: bool = False
+
+
+class Printed(Struct, frozen=True):
+    words: dict[str, str] = {}  # the players' Markdown, by label
+    tracks: list[Track] = []
+    numbers: dict[str, str] = {}
+    counters: tuple[str, ...] = ()  # those that have a box even at nought
+    item_notes: dict[str, str] = {}  # by the item's name

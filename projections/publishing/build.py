@@ -1,24 +1,28 @@
-"""From stored sessions to a finished file."""
+"""From stored sessions to a finished file, and what a choice of book would give."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import BytesIO
-from typing import get_args
+from typing import NamedTuple, get_args
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from msgspec import json
 from msgspec.structs import replace
 
 from journal import Archive, Replay
 from journal.errors import check_choice
 from journal.filenames import file_name
-from projections.campaign.campaign import Campaign
+from projections.campaign.scope import Campaign
 from projections.manuscript.manuscript import manuscript_of
 from projections.manuscript.published import as_recorded
 from projections.model.scene import Order
 from projections.publishing.compose import Subject, compose, telling
 from projections.publishing.formats import FORMATS, Job, Paper
 from projections.publishing.pictures import Pictures
-from projections.story.document import Book, Telling
+from projections.publishing.typesetting import unprintable
+from projections.story.document import Book, StoryOptions
+
+# From stored sessions to a finished file.
 
 PAPERS = get_args(Paper)
 ZIP = "application/zip"  # a book of many files is handed over as one
@@ -81,7 +85,7 @@ def book(
 
 
 def told(
-    archive: Archive, subject: Subject, character: str | None, choices: Telling, unedited: bool
+    archive: Archive, subject: Subject, character: str | None, choices: StoryOptions, unedited: bool
 ) -> Book:
     subject = as_recorded(archive, subject)
     whole = compose(archive, subject, character, choices)
@@ -104,3 +108,21 @@ def zipped(files: dict[str, bytes]) -> bytes:
         for path, content in files.items():
             archive.writestr(ZipInfo(path), content, ZIP_DEFLATED)
     return out.getvalue()
+
+
+# What a choice of book would give, found without typesetting it.
+
+
+class Forecast(NamedTuple):
+    """`passages` counts those of its scenes, and `missing` is what no font here can print."""
+
+    passages: int
+    missing: list[str]
+
+
+def forecast(book: Book) -> Forecast:
+    passages = (each for story in book.stories for part in story.chapters for each in part.passages)
+    text = json.encode(replace(book, photographs={})).decode()
+    return Forecast(
+        sum(each.kind not in ("margin", "picture") for each in passages), unprintable(text)
+    )

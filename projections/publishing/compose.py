@@ -7,21 +7,21 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from journal import Archive
-from journal.campaign.aggregate import WhoIsWho
+from journal.campaign.stream import WhoIsWho
 from journal.engine.names import SPECTATOR
 from journal.errors import NotFound, refusal
 from journal.games import require_installed
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
-from projections.campaign.campaign import Campaign
-from projections.campaign.chronicle import Chronicle
-from projections.campaign.identities import Identity
+from projections.campaign.cast import Identity
 from projections.campaign.opening import open_scope
+from projections.campaign.scope import Campaign
 from projections.campaign.story import ToldSession, is_a_title, tell
+from projections.campaign.summary import SessionSummary
 from projections.games import lens_of
 from projections.model.scene import Order
 from projections.publishing.formats import markdown
-from projections.story.document import Book, Member, Telling
+from projections.story.document import Book, Member, StoryOptions
 from projections.story.illustrating import place_the_rest
 
 Subject = Replay | Campaign | Sequence[Replay]
@@ -45,27 +45,29 @@ def narrative(
     return markdown.render(bind(replay, character, telling(order, mechanics, scenes, last)))
 
 
-def telling(order: Order, mechanics: bool, scenes: str | None, last: int | None = None) -> Telling:
+def telling(
+    order: Order, mechanics: bool, scenes: str | None, last: int | None = None
+) -> StoryOptions:
     if last is not None and last < 1:
         raise refusal(f"the last {last} evenings hold no story; ask for 1 or more", None, "INPUT")
     if not scenes:
-        return Telling(order, mechanics, last_evenings=last)
+        return StoryOptions(order, mechanics, last_evenings=last)
     found = _RANGE.fullmatch(scenes.replace(" ", "").replace("–", "-").replace("..", "-"))
     if not found or (found[3] and int(found[3]) < int(found[1] or 1)):
         raise refusal(
             f"“{scenes}” is not a range of scenes; write it like 3-7, 3- or 5", None, "INPUT"
         )
     until = found[3] if found[2] else found[1]
-    return Telling(order, mechanics, int(found[1] or 1), int(until) if until else None, last)
+    return StoryOptions(order, mechanics, int(found[1] or 1), int(until) if until else None, last)
 
 
-def bind(replay: Replay, character: str | None, choices: Telling) -> Book:
+def bind(replay: Replay, character: str | None, choices: StoryOptions) -> Book:
     """The book of a bare replay, which has no cast and no photographs."""
     return compose(None, replay, character, choices)
 
 
 def compose(
-    archive: Archive | None, subject: Subject, character: str | None, choices: Telling
+    archive: Archive | None, subject: Subject, character: str | None, choices: StoryOptions
 ) -> Book:
     """The document that every format is made from. It holds only what a spectator saw."""
     scope = _public_scope(archive, subject, alone=choices.alone)
@@ -116,7 +118,7 @@ def _public_scope(archive: Archive | None, subject: Subject, *, alone: bool) -> 
         raise refusal("a book needs at least one session", None, "INPUT")
     replays = {replay.session: _public(replay) for replay in subject}
     chronicles = [
-        replace(Chronicle.of(archive.session(id), replay, 0), replay=replay)
+        replace(SessionSummary.of(archive.session(id), replay, 0), replay=replay)
         for id, replay in replays.items()
     ]
     name = subject[0].header.campaign
@@ -127,7 +129,7 @@ def _public(replay: Replay) -> Replay:
     return replay if replay.viewer == Viewer(None) else replay.seen_by(Viewer(None))
 
 
-def _replay(archive: Archive | None, chronicle: Chronicle) -> Replay:
+def _replay(archive: Archive | None, chronicle: SessionSummary) -> Replay:
     if chronicle.replay and (chronicle.public or not archive):
         return _public(chronicle.replay)
     assert archive

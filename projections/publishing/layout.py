@@ -1,20 +1,86 @@
-"""A book laid out as a flat run of sections. HTML, EPUB and PDF all set this."""
+"""A book laid out as a flat run of sections, with its language and direction."""
 
 import re
-from collections.abc import Iterator
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
+from functools import cache
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal, NamedTuple
+from unicodedata import bidirectional
 
+from babel import Locale, UnknownLocaleError
 from msgspec import Struct
 
 from journal.engine.names import listed, the
-from projections.model.player_text import capitalised
-from projections.publishing.language import ENGLISH, Language, direction_of, language_of
+from projections.model.text import capitalised
 from projections.publishing.pictures import COVER, Pictures
 from projections.story.document import Book, Chapter, Passage, Story
 from projections.story.inline_markdown import Run, runs
 from projections.story.turns import in_turns
+
+# The language and direction of a book, and of each of its paragraphs.
+
+Direction = Literal["ltr", "rtl"]
+
+UNDETERMINED = "und"
+_PARAGRAPHS = 200  # that are sampled
+_SAMPLE = 400  # characters
+_LEAST_CONFIDENCE = 0.4
+
+
+class Language(NamedTuple):
+    tag: str
+    direction: Direction
+
+
+ENGLISH = Language("en", "ltr")
+
+
+def direction_of(text: str, otherwise: Direction = "ltr") -> Direction:
+    """That of most of its letters. The first letter is a poor guide, as it may start a name."""
+    if text.isascii():
+        return "ltr" if text.lower() != text.upper() else otherwise
+    kinds = Counter(map(bidirectional, text[: _SAMPLE * 5]))
+    lead = kinds["R"] + kinds["AL"] - kinds["L"]
+    return "rtl" if lead > 0 else "ltr" if lead < 0 else otherwise
+
+
+def language_of(paragraphs: Sequence[str], declared: str | None = None) -> Language:
+    """The one that was declared, or else the one that most of the text is surely in."""
+    paragraphs = [text[:_SAMPLE] for text in paragraphs[:: len(paragraphs) // _PARAGRAPHS + 1]]
+    rtl = [text for text in paragraphs if direction_of(text) == "rtl"]
+    direction: Direction = "rtl" if 2 * sum(map(len, rtl)) > sum(map(len, paragraphs)) else "ltr"
+    if declared:
+        try:
+            is_rtl = Locale.parse(declared, sep="-").text_direction == "rtl"
+        except (UnknownLocaleError, ValueError):
+            return Language(declared, direction)
+        return Language(declared, "rtl" if is_rtl else "ltr")
+    text = " ".join(text for text in paragraphs if direction_of(text) == direction)
+    votes = Counter[str]()
+    # The model is unpacked through a temporary file. A full disk costs the guess, but not the book.
+    with suppress(OSError):
+        for sample in textwrap.wrap(text, _SAMPLE):
+            votes[_identifier().classify(sample)[0]] += len(sample)
+    for tag, count in votes.most_common(1):
+        if 2 * count > votes.total() and tag != "zxx":  # which is its code for no language
+            return Language(tag, direction)
+    return Language(UNDETERMINED, direction)
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # slow to load
+
+    return LanguageIdentifier.from_model_file(
+        MODEL_FILE, norm_probs=True, min_confidence=_LEAST_CONFIDENCE
+    )
+
+
+# A book laid out as a flat run of sections. HTML, EPUB and PDF all set this.
 
 _QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _BEFORE_ITEM = re.compile(r"(?<!\\)\n(?= {0,8}(?:[-*+•]|[0-9]{1,3}[.)]) )")
@@ -200,7 +266,7 @@ def _length(blocks: list[Block]) -> int:
 
 
 def _players(book: Book) -> str:
-    return listed([*book.players[:_NAMED], *["others"] * (len(book.players) > _NAMED)])
+    return listed([*book.players[:_NAMED], *(["others"] if len(book.players) > _NAMED else [])])
 
 
 def _byline(book: Book) -> str:

@@ -8,15 +8,14 @@ from journal import Archive, Replay
 from journal.engine.names import listed
 from journal.errors import check_choice
 from journal.filenames import file_name
-from projections.campaign.campaign import Campaign
-from projections.campaign.chronicle import Chronicle
-from projections.campaign.counters import Counters
-from projections.campaign.identities import Identity
-from projections.campaign.ledger import Tie
+from projections.campaign.cast import Identity
+from projections.campaign.ledger import Counters, Tie
 from projections.campaign.opening import open_scope
+from projections.campaign.scope import Campaign
+from projections.campaign.summary import SessionSummary
 from projections.games import LENSES, PLAIN
 from projections.lens import Json, Lens, Printed
-from projections.model.player_text import one_line
+from projections.model.text import one_line
 from projections.publishing.build import PAPERS, RenderedBook
 from projections.publishing.formats import Paper
 from projections.publishing.pictures import for_print
@@ -83,7 +82,10 @@ def _page(campaign: Campaign, who: Identity) -> Json:
         ],
         "counters": _cut([(name, f"{value:,}") for name, value in counters.as_dict().items()]),
         "items": _cut(
-            [(each.name + f" ×{n}" * (n > 1), notes.get(each, "")) for each, n in items.items()]
+            [
+                (each.name + (f" ×{n}" if n > 1 else ""), notes.get(each, ""))
+                for each, n in items.items()
+            ]
         ),
         "bonds": _ties(sheet.ties, "bond"),
         "rivalries": _ties(sheet.ties, "rivalry"),
@@ -91,7 +93,7 @@ def _page(campaign: Campaign, who: Identity) -> Json:
     }
 
 
-def _games(campaign: Campaign, who: Identity) -> Iterable[tuple[Chronicle, Lens[Any], Json]]:
+def _games(campaign: Campaign, who: Identity) -> Iterable[tuple[SessionSummary, Lens[Any], Json]]:
     """The character as each game that they have played last left them."""
     own = campaign.ledger.sheets[who].latest
     last = {each.entry["game"]: each for each in campaign.chronicles if each.session in own}

@@ -1,4 +1,4 @@
-"""Setting a PDF with Typst. The players' text reaches it as data, never as source."""
+"""Setting pages with Typst. The players' text reaches it as data, and never as code."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -9,6 +9,11 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 import typst
+
+from projections.publishing.layout import Layout
+from projections.publishing.pictures import for_print
+
+# Setting a PDF with Typst. The players' text reaches it as data, never as source.
 
 _ALWAYS_THERE = re.compile("[\x00-\u017f\u2010-\u2026\u200b-\u200f\u2060\ufe00-\ufe0f]+")
 _PROBE = b"#set document(date: none)\n#for each in sys.inputs.characters.codepoints() { par(each) }"
@@ -32,7 +37,7 @@ def typeset(
             Path(folder, name).write_bytes(template_source(name))
         for name, picture in pictures.items():
             Path(folder, name).write_bytes(picture)
-        inputs = {template: data, "paper": paper, "missing": "yes" * bool(missing)}
+        inputs = {template: data, "paper": paper, "missing": "yes" if missing else ""}
         pdf = typst.compile(source, font_paths=_fonts(), sys_inputs=inputs, pdf_tags=tagged)
     return pdf, missing
 
@@ -62,3 +67,38 @@ def unprintable(text: str) -> list[str]:
             each for each in characters if each in named or f"\\u{{{ord(each):x}}}" in named
         )
     return []
+
+
+# What Typst draws, as plain pixels.
+
+_COVER = b"""#import "cover.typ": cover
+#set page(width: 160mm, height: 240mm)
+#cover(json(bytes(sys.inputs.book)))"""
+_DRAWING = b"""#set page(width: 150mm, height: auto, margin: 0pt)
+#image(bytes(sys.inputs.svg), width: 100%)"""
+_PIXELS = 2400
+
+
+def cover_picture(layout: Layout, pictures: Mapping[str, bytes]) -> bytes:
+    """The PDF's cover as a JPEG, which is what an e-reader's shelf shows."""
+    book = msgspec.json.encode(msgspec.structs.replace(layout, sections=[])).decode()
+    with TemporaryDirectory() as folder:
+        Path(folder, "cover.typ").write_bytes(template_source("cover.typ"))
+        if portrait := layout.cover.portrait:
+            Path(folder, portrait).write_bytes(pictures[portrait])
+        (source := Path(folder, "page.typ")).write_bytes(_COVER)
+        page = typst.compile(source, format="png", ppi=200, sys_inputs={"book": book})
+    return for_print(page, _PIXELS)
+
+
+def flattened(pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+    """A game's drawing may be translucent, which presses refuse. Each keeps its file's name."""
+    return {
+        name: _opaque(content) if name.endswith(".svg") else content
+        for name, content in pictures.items()
+    }
+
+
+def _opaque(svg: bytes) -> bytes:
+    page = typst.compile(_DRAWING, format="png", ppi=400, sys_inputs={"svg": svg.decode()})
+    return for_print(page, _PIXELS)

@@ -1,21 +1,94 @@
 """What a session's log says, step by step, under the session's own names."""
 
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, Literal, TypedDict
 
-from msgspec import Struct, to_builtins
+from msgspec import UNSET, Struct, UnsetType, json, to_builtins
+from msgspec.structs import replace
 
-from journal.engine.source import Source, split_source
-from journal.engine.step import Recorder
-from journal.engine.table.state import Seat
+from journal.engine.decider import Event, Move, ParseError
+from journal.engine.format_1 import unquoted
+from journal.engine.names import GM, TABLE, fold_thing, the
+from journal.engine.step import Recorder, Source, split_source
+from journal.engine.table import events as e
+from journal.engine.table import moves as m
+from journal.engine.table.state import Seat, Table
 from journal.errors import NotFound, Problem
+from journal.session.aggregate import Session
 from journal.session.replay import Moment, Replay
+from journal.session.step_order import facts_of
 from projections.games import lens_of
 from projections.lens import Change, Json
-from projections.model.history import History
-from projections.model.slugs import find, find_seat, id_of
-from projections.session.histories import histories
-from projections.session.table_changes import table_change
+from projections.model.facts import Appeared, Believed, Fact, Told, accounts
+from projections.model.history import History, histories_in
+from projections.model.scene import Caption, ShownDie
+from projections.model.text import find, find_seat, id_of
+
+# What the events that every game shares did, in words.
+
+
+def table_change(event: Event, before: Table, after: Table) -> Change | None:
+    seats = after.roster.seats
+    match event:
+        case e.PlayerArrived(seat):
+            return Change(f"{seats[seat].player} arrives", (seat,), field="status")
+        case e.PlayerLeft(seat):
+            return Change(f"{seats[seat].player} leaves", (seat,), field="status")
+        case e.SeatTakenOver(seat, player):
+            was = before.roster.seats[seat].player
+            return Change(f"{player} takes over from {was}", (seat,), None, "player", was, player)
+        case e.AliasGiven(seat, alias):
+            return Change(f"{seats[seat].name} is also called {alias}", (seat,))
+        case e.EveningBegan(date):
+            return Change(f"Another evening begins, on {date}")
+        case e.SceneEnded():
+            return Change("The scene ends")
+        case e.GameEnded():
+            return Change("The game ends here", field="over")
+        case e.RecordSwitched(off):
+            return Change(f"The table goes {'off' if off else 'on'} the record")
+        case e.AccountGiven(seat, subject, "object"):
+            text = f"{seats[seat].name} gives an account of {the(subject)}"
+            return Change(text, (seat,), subject, "accounts")
+        case e.AccountGiven(seat, subject):
+            return Change(f"{seats[seat].name} remembers {subject}", (seat,), subject, "accounts")
+        case e.AccountBelieved(seat, subject):
+            name, here = (seats[seat].name, (seat,)) if seat in seats else (seat, ())
+            return Change(f"The table believes {name} about {subject}", here, subject, "truth")
+        case e.DoubtRaised(about):
+            aspect, _, whose = about.partition(":")
+            about_seat = after.roster.find(whose)
+            text = f"Uncertain from here: {aspect}" + (f" ({whose})" if whose else "")
+            return Change(text, (about_seat.id,) if about_seat else (), field="uncertain")
+    return None
+
+
+# A session's deeds, and the histories that they make under the session's own names.
+
+
+def deeds_of(replay: Replay) -> list[Fact]:
+    """Each names an object exactly, even where the table spoke of it by its kind."""
+    lens = lens_of(replay)
+    deeds = [
+        deed
+        for moment in replay.moments()
+        for deed in (*lens.deeds(replay, moment), *accounts(replay, moment))
+    ]
+    appeared = (deed for deed in deeds if isinstance(deed, Appeared))
+    exact = {fold_thing(deed.kind): deed.thing for deed in appeared if deed.kind}
+    for place, deed in enumerate(deeds):
+        if isinstance(deed, Told | Believed) and (name := exact.get(fold_thing(deed.subject))):
+            deeds[place] = replace(deed, subject=name)
+    return deeds
+
+
+def histories(replay: Replay) -> list[History]:
+    return histories_in(replay.session, deeds_of(replay))
+
+
+# What a session's log says, step by step, under the session's own names.
 
 
 class Character(TypedDict):
@@ -124,3 +197,121 @@ def changes(replay: Replay, moment: Moment) -> Iterator[Change]:
     for each in replay.event_by_event(moment):
         if change := lens_of(replay).change(*each) or table_change(*each):
             yield change
+
+
+# Who made a step, and what they did, in a plain sentence.
+
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)+"')
+_HOSTS = {TABLE: "The table", GM: "The GM"}
+
+
+class CaptionedStep(Struct, frozen=True):
+    speaker: str  # empty for prose, and for the table's own narration
+    caption: Caption
+    outcomes: list[str]  # which stay in the story
+    details: list[str]  # which matter only while it is the newest step
+
+
+def told(replay: Replay, moment: Moment) -> CaptionedStep:
+    lens, move = lens_of(replay), _move(replay, moment)
+    line = _QUOTED.sub(lambda found: unquoted(found[0]), moment.step.line)[1:]
+    if move is None:
+        speaker, caption = "", Caption(line)
+    else:
+        caption = lens.caption(move, moment) or Caption(_does(move, line))
+        is_narration = move.by == TABLE and not caption.does
+        speaker = "" if is_narration else _HOSTS.get(move.by, move.by)
+    if caption.dice is None:
+        dice = (ShownDie(*die) for event in moment.step.events for die in lens.dice(event))
+        caption = replace(caption, dice=tuple(dice))
+    sentence = f"{speaker} {caption.does}".casefold()
+    outcomes, details = [], []
+    for change in changes(replay, moment):
+        if sentence.startswith(change.text.casefold()) or change.field in lens.captioned:
+            continue
+        if outcome := lens.outcome(change):
+            outcomes.append(outcome)
+        else:
+            details.append(change.text)
+    return CaptionedStep(speaker, caption, outcomes, details)
+
+
+def _does(move: Move, line: str) -> str:
+    """For the moves that every game shares, and any that its lens leaves to the notation."""
+    match move:
+        case m.EndGame():
+            return "ends the game"
+        case m.MakeHouseRule():
+            return "makes a house rule"
+        case m.Meet(date):
+            return f"meets again on {date}"
+    return line.removeprefix(move.by).lstrip()
+
+
+def _move(replay: Replay, moment: Moment) -> Move | None:
+    try:
+        return replay.game.whole_move(moment.step, moment.before)
+    except ParseError:  # a line of format 1 may name what this viewer has not seen
+        return replay.game.move_of(moment.step)
+
+
+# The events themselves.
+
+
+class CausedEvent(Struct):
+    name: str
+    step: int | None
+    data: Json
+
+
+class ListedEvent(CausedEvent):
+    """Only the stored events have a time and a hash."""
+
+    position: int
+    schema_version: int
+    step_id: str | None
+    at: str | UnsetType = UNSET
+    hash: str | UnsetType = UNSET
+
+
+def stored_events(session: Session, after: int = 0) -> Iterator[ListedEvent]:
+    """Every event as stored, amendments and hashes included. For archivists only."""
+    numbers = {step.id: number for number, step in enumerate(session.latest.steps, 1)}
+    for index in range(after, session.version):
+        record = session.records[index]
+        event = _event(index + 1, numbers.get(record.step or ""), record.step, record.data)
+        event.schema_version, event.at, event.hash = record.v, record.at, record.hash
+        yield event
+
+
+def replayed_events(replay: Replay, after: int = 0) -> Iterator[ListedEvent]:
+    """The events that a replay is made of.
+
+    They are numbered afresh, since a gap or a hash would give a secret away.
+    """
+    facts = (
+        (number, step.id, event)
+        for number, step in enumerate(replay.steps[: replay.step], 1)
+        for _, event in facts_of([step])
+    )
+    for position, fact in islice(enumerate(facts, 1), after, None):
+        yield _event(position, *fact)
+
+
+def events_of_steps(replay: Replay, first: int) -> list[CausedEvent]:
+    """What the steps from `first` on caused."""
+    return [
+        CausedEvent(event.topic, moment.number, _data(event))
+        for moment in replay.moments(first - 1)
+        for _, event in facts_of([moment.step])
+    ]
+
+
+def _event(position: int, step: int | None, step_id: str | None, event: Event) -> ListedEvent:
+    return ListedEvent(event.topic, step, _data(event), position, event.schema, step_id)
+
+
+def _data(event: Event) -> Json:
+    """By way of JSON, since that is how a typed move is held."""
+    data: Json = json.decode(json.encode(event))
+    return data

@@ -1,19 +1,22 @@
-"""An afterword's prose: what someone was left with, and the rival histories of a thing.
+"""Accounts and rival histories in prose, where they are given and in the afterword.
 
 A history is the JSON of a session's or a campaign's.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from journal.engine.names import listed, the
-from projections.model.player_text import capitalised, counted, in_quotes, literal
-from projections.story.document import Chapter
-from projections.story.english import is_plural
-from projections.story.keys import about
-from projections.story.voice import people, thing, things
+from journal.engine.names import fold_thing, listed, the
+from journal.engine.table.events import AccountBelieved, AccountGiven
+from journal.engine.table.state import Seat
+from journal.session.replay import Moment, Replay
+from projections.model.text import capitalised, closed, counted, in_quotes, literal, story_text
+from projections.story.document import Chapter, Passage, Source, about
+from projections.story.english import Voice, Wordings, is_plural, people, thing, things
+
+# An afterword's prose: what someone was left with, and the rival histories of a thing.
 
 Record = Mapping[str, Any]
 
@@ -23,7 +26,7 @@ _HANDS_NAMED = 5
 def memorial(name: str, facts: Iterable[str]) -> str:
     """One sentence, of predicates such as the two below."""
     *first, last = facts
-    return f"{capitalised(literal(name))} {', '.join([*first, 'and ' * bool(first) + last])}."
+    return f"{capitalised(literal(name))} {', '.join([*first, ('and ' if first else '') + last])}."
 
 
 def belongings(items: Sequence[str], *, dead: bool, over: bool = False) -> str:
@@ -91,7 +94,11 @@ def _verdict(history: Record, heard: list[Record]) -> str | None:
         stands = "are the ones that stand" if len(standing) > 1 else "is the one that stands"
         once = [each for each in heard if each["true_during"] and not each["true"]]
         earlier = listed([_whose(each, heard) for each in once]) if len(once) < 3 else "others"
-        return f"{capitalised(whose)} {stands}" + f", though {earlier} once did" * bool(once) + "."
+        return (
+            f"{capitalised(whose)} {stands}"
+            + (f", though {earlier} once did" if once else "")
+            + "."
+        )
     if any(each["true"] for each in history["accounts"]):
         return "What stands was said off the record."
     if of_event:
@@ -107,3 +114,63 @@ def _whose(account: Record, heard: list[Record]) -> str:
     theirs = [each for each in heard if each["by"] == account["by"]]
     which = "" if len(theirs) == 1 else "last " if account is theirs[-1] else "earlier "
     return f"{literal(account['by'])}'s {which}account"
+
+
+# An account or a belief, told where it is given. Any game's table can have them.
+
+_WORDINGS: Wordings = {
+    "account": {
+        "object": "Of {thing}, {name} [says|said], {words}",
+        "object too": "{name} [says|said], {words}",
+        "event": "This is how {name} [remembers|remembered] {thing}: {words}",
+        "event too": "As {name} [remembers|remembered] it: {words}",
+    },
+    "belief": {
+        "believed": "It [is|was] {name}'s account of {thing} that [is|was] believed.",
+        "believed too": "It [is|was] {name} who [is|was] believed.",
+    },
+}
+
+
+class Accounts:
+    def __init__(self, replay: Replay) -> None:
+        self._steps = replay.steps
+        self._voice = Voice(_WORDINGS, replay)
+
+    def told(self, moment: Moment, past: bool) -> Iterator[Passage]:
+        """All of the step's words are in it."""
+        voice, step, words = self._voice, moment.number, story_text(moment.step.words)
+        voice.past = past
+        for event in _accounts(moment.step.events):
+            seat = voice.roster.seats.get(event.seat)  # all that they said may be private
+            name, subject = seat.name if seat else event.seat, thing(event.subject)
+            if isinstance(event, AccountBelieved):
+                key = "believed" + " too" * self._answers(event, step)
+                text = voice.say(key, name, thing=subject)
+                text += f" {closed(words)}" if words else ""
+            elif words:
+                key = event.about + " too" * self._answers(event, step)
+                text = voice.say(key, name, thing=subject, words=in_quotes(words))
+            else:
+                continue
+            yield Passage("link", text, step, (Source(step, voice.roles[key]),))
+
+    def _answers(self, account: AccountGiven | AccountBelieved, step: int) -> bool:
+        """Whether the reader has just heard an account of the same thing."""
+        before = self._steps[max(step - 2, 0) : step - 1]
+        return any(
+            isinstance(each, AccountGiven)
+            and story_text(each.text)
+            and fold_thing(each.subject) == fold_thing(account.subject)
+            for previous in before
+            for each in previous.events
+        )
+
+
+def has_account(moment: Moment, seat: Seat | None = None) -> bool:
+    """With a seat, only if it is theirs."""
+    return any(seat is None or each.seat == seat.id for each in _accounts(moment.step.events))
+
+
+def _accounts(events: Sequence[object]) -> list[AccountGiven | AccountBelieved]:
+    return [each for each in events if isinstance(each, AccountGiven | AccountBelieved)]

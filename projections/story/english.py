@@ -1,11 +1,17 @@
-"""Just enough grammar to join a player's fragment to a sentence of ours."""
+"""Our own sentences: just enough grammar to join the players' words, in their tense."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 
-from journal.engine.names import the
+from journal.engine.names import fold_thing, listed, the
+from journal.engine.table.state import Roster
+from journal.session.replay import Replay
+from projections.model.text import capitalised, in_quotes, literal, story_text
+from projections.story.document import Passage, Source, nth
+
+# Just enough grammar to join a player's fragment to a sentence of ours.
 
 
 def _words(text: str) -> frozenset[str]:
@@ -159,3 +165,152 @@ def hero_of(prose: str) -> str | None:
         return next((own for own in given if own.lower() not in common), None)
     is_clear = count >= max(_SURE, 2 * next_count) and name.lower() not in _NARRATORS
     return name if is_clear else None
+
+
+# Telling which tense the players narrate in.
+
+
+def _any_of(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
+
+
+_ONLY_PAST = _any_of(
+    "was were had did said went came took saw stood sat knew thought ran fell gave got felt ate"
+    " awoke became began blew broke chose drank drew drove flew forgave forgot froze grew hid rang"
+    " rode sang sank shook spoke sprang stole swam swore threw tore woke wore wrote"
+)
+# These are also participles or nouns ("is kept", "a rose"), so they count only after a subject.
+_MAYBE_PAST = _any_of(
+    r"\w+[^\We]ed agreed freed bent bit bought brought built burnt caught clung crept dug fed"
+    " fought found heard held hung kept knelt lay left lent lit lost made meant met paid rose sent"
+    " shone shot slept slid sold spent struck stuck swept swung taught told wept won"
+)
+_ONLY_PRESENT = _any_of(
+    "is are am has have does says goes comes takes sees stands sits knows thinks cannot"
+)
+_MAYBE_PRESENT = r"\w{2,}[^\Wsuai]s"
+_DETERMINER = _any_of("the a an his her their my our its two three some every no")
+_ADVERB = r"(?: (?:\w+ly|never|just|then|still|all|both))?"
+# A noun is taken for a subject only where a clause begins.
+_NOUN_PHRASE = (
+    r"(?:^|(?<=[.!?;,] )|(?<=\band )|(?<=\bbut ))"
+    rf"(?:{_DETERMINER} \w+|(?!{_DETERMINER} |{_ONLY_PRESENT} |{_ONLY_PAST} )(?-i:[A-Z])\w+)"
+)
+# What follows a verb, and does not follow the adjective in "the old rusted padlock".
+_AFTER_VERB = (
+    rf"(?=[.,;!?]|$| (?:{_DETERMINER}|\w+ly|(?-i:[A-Z])\w+|"
+    + _any_of(
+        "about across after again against all and at away back by down for from him in into it me"
+        " nothing off on open out over them through to twice under until up us with"
+    )
+    + r")\b)"
+)
+
+
+def _verbs(certain: str, after_subject: str, pronouns: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"\b{certain}\b|\b{_any_of(pronouns)}{_ADVERB} {after_subject}\b"
+        rf"|{_NOUN_PHRASE}{_ADVERB} {after_subject}{_AFTER_VERB}",
+        re.IGNORECASE | re.MULTILINE,
+    )
+
+
+_PAST = _verbs(_ONLY_PAST, _MAYBE_PAST, "he she it they I we you nobody someone everyone")
+_PRESENT = _verbs(_ONLY_PRESENT, _MAYBE_PRESENT, "he she it nobody someone everyone")
+_SPOKEN = re.compile(r'"[^"\n]*"|“[^“”\n]*”')
+
+
+def leaning_to_past(paragraphs: Iterable[str]) -> int:
+    """Above zero if the narration is mostly in the past tense."""
+    narration = _SPOKEN.sub("", "\n".join(paragraphs))
+    return len(_PAST.findall(narration)) - len(_PRESENT.findall(narration))
+
+
+# Our own sentences: in the players' tense, with pronouns only where the log gave them.
+
+PRONOUNS = {
+    "he": {"him": "him", "his": "his"},
+    "she": {"him": "her", "his": "her"},
+    "they": {"him": "them", "his": "their"},
+}
+_TENSES = re.compile(r"\[([^|\]]*)\|([^\]]*)\]")
+_SPEECH = re.compile(r"[*_]{0,2}([^:\n*_]{1,100})[*_]{0,2}:[*_]{0,2}\s+(\S.*)", re.DOTALL)
+
+
+# By role, then by what there is to say.
+Wordings = Mapping[str, Mapping[str, str]]
+
+
+class Voice:
+    """Says a thing in the same plain way each time, which a reader passes over like "she said".
+
+    A wording has `[present|past]` forms, `{name}`, and `{his}` for the seat's pronoun or "the".
+    Things are never its subject, since "the spectacles" would need another verb.
+    """
+
+    def __init__(self, wordings: Wordings, replay: Replay) -> None:
+        self.past = False
+        roster: Roster = replay.table.roster
+        self.roster = roster
+        self.roles = {key: role for role, keys in wordings.items() for key in keys}
+        self._wordings = wordings
+        self.replay = replay
+        # A player's own name before a colon is not their character speaking.
+        self._speakers = {
+            fold_thing(name): seat.name
+            for name in roster.people.values()
+            if name == (seat := roster.seat(name)).name or name not in (seat.id, seat.player)
+        }
+
+    def say(self, key: str, who: str | None = None, **fields: str) -> str:
+        """`fields` are Markdown."""
+        wording = self.tensed(self._wordings[self.roles[key]][key])
+        seat = self.roster.find(who) if who else None
+        his = PRONOUNS.get((seat and seat.pronoun) or "", {}).get("his", "the")
+        return capitalised(wording.format(name=literal(who or ""), his=his, **fields))
+
+    def tensed(self, wording: str) -> str:
+        return _TENSES.sub(r"\2" if self.past else r"\1", wording)
+
+    def cast(self, part: str) -> None:
+        self._speakers.setdefault(fold_thing(part), part)
+
+    def prose(self, words: str, step: int) -> list[Passage]:
+        """A paragraph as typed, with each `Name: words` line turned into speech."""
+        runs: list[tuple[str | None, list[str]]] = []
+        for line in filter(None, story_text(words).split("\n")):
+            speaker, spoken = self._speech(line)
+            if speaker or not runs:
+                runs.append((speaker, []))
+            runs[-1][1].append(spoken)
+        texts = (
+            self.speech(speaker, text) if speaker else text
+            for speaker, lines in runs
+            if (text := "\n".join(lines))
+        )
+        return [
+            Passage("prose", text, step, (Source(step, nth("prose", place)),))
+            for place, text in enumerate(texts)
+        ]
+
+    def speech(self, speaker: str, words: str) -> str:
+        verb = self.tensed("[asks|asked]" if words.rstrip('"”*_').endswith("?") else "[says|said]")
+        return f"{capitalised(literal(speaker))} {verb}, {in_quotes(words)}"
+
+    def _speech(self, line: str) -> tuple[str | None, str]:
+        found = _SPEECH.match(line)
+        speaker = self._speakers.get(fold_thing(found[1])) if found else None
+        return (speaker, found[2]) if found and speaker else (None, line)
+
+
+def thing(name: str) -> str:
+    return literal(the(name))
+
+
+def things(names: Sequence[str]) -> str:
+    """Things that are new to the story."""
+    return listed([literal(indefinite(name)) for name in names])
+
+
+def people(names: Sequence[str]) -> str:
+    return listed([literal(name) for name in names])

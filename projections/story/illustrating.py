@@ -3,9 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from projections.model.player_text import literal
-from projections.story.document import Book, Chapter, Passage, Story
-from projections.story.keys import about
+from projections.model.text import literal
+from projections.story.document import Book, Chapter, Passage, Story, about
 
 _THE_REST = "Also on the table"
 
@@ -21,7 +20,7 @@ def place_pictures(stories: list[Story], things: Mapping[str, list[str]]) -> Non
             passages = []
             for passage in chapter.passages:
                 if passage.kind == "picture":
-                    passages += [passage] * (passage.text not in placed)
+                    passages += [passage] if passage.text not in placed else []
                     placed.add(passage.text)
                     continue
                 passages.append(passage)

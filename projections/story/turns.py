@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from projections.model.player_text import closed, literal
+from projections.model.text import closed, literal
 from projections.story.document import Passage
 
 _POST = 240  # characters that make a paragraph rather than a line

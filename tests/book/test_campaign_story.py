@@ -5,7 +5,7 @@ import pytest
 from journal import Archive, ChatOptions, NotFound
 from projections import book, give_role, link, narrative, open_campaign, rename, split
 from projections.publishing.compose import compose
-from projections.story.document import Telling
+from projections.story.document import StoryOptions
 from tests.support.campaigns import PRELUDE, freeform, play
 from tests.support.examples import EXAMPLES, example
 from tests.support.pictures import picture
@@ -89,7 +89,7 @@ def test_a_campaigns_book_is_one_book(burn):
 def test_every_passage_has_its_own_key_and_session(burn, who, order):
     campaign = open_campaign(burn, "After the Burn")
     steps = {each: {step.id for step in burn.replay(each).steps} for each in campaign.titles}
-    stories = compose(burn, campaign, who, Telling(order, mechanics=True)).stories
+    stories = compose(burn, campaign, who, StoryOptions(order, mechanics=True)).stories
     passages = [each for story in stories for section in story.sections() for each in section]
     keys = [key for each in passages for key in each.keys]
     assert len(keys) == len(set(keys))
@@ -99,7 +99,7 @@ def test_every_passage_has_its_own_key_and_session(burn, who, order):
 
 def test_keys_outlast_a_new_session_and_a_renaming(archive):
     def keys(who):
-        [story] = compose(archive, open_campaign(archive, "Reeds"), who, Telling()).stories
+        [story] = compose(archive, open_campaign(archive, "Reeds"), who, StoryOptions()).stories
         return {each.key for section in story.sections() for each in section}
 
     play(archive, PRELUDE, GIFT)

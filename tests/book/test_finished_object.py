@@ -15,7 +15,7 @@ from projections.publishing.compose import compose
 from projections.publishing.layout import lay_out
 from projections.publishing.pictures import Pictures
 from projections.publishing.typesetting import typeset
-from projections.story.document import Book, Chapter, Drawing, Passage, Story, Telling
+from projections.story.document import Book, Chapter, Drawing, Passage, Story, StoryOptions
 from tests.support.examples import example
 from tests.support.pictures import picture
 
@@ -81,8 +81,10 @@ def test_a_photograph_of_what_no_spectator_saw_is_in_no_book(tmp_path):
     with Archive(tmp_path / "a.db") as archive:
         session = archive.import_log(example("tower-block")).session
         archive.attach(archive.session(session), "memento", "hymn book", picture())
-        assert compose(archive, archive.replay(session), None, Telling()).photographs
-        assert not compose(archive, archive.replay(session, step=1), None, Telling()).photographs
+        assert compose(archive, archive.replay(session), None, StoryOptions()).photographs
+        assert not compose(
+            archive, archive.replay(session, step=1), None, StoryOptions()
+        ).photographs
 
 
 def test_the_pdf_for_a_print_shop(tower):

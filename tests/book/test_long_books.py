@@ -5,8 +5,8 @@ import pytest
 from pypdf import PdfReader
 
 from journal import Archive
-from projections.publishing import binding
 from projections.publishing.build import book
+from projections.publishing.formats import pdf as binding
 from tests.support.campaigns import freeform
 
 pytestmark = pytest.mark.slow

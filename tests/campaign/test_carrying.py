@@ -4,7 +4,7 @@ import pytest
 
 from journal import Archive, NotFound, export
 from projections import history, open_campaign, state
-from projections.campaign import chronicle
+from projections.campaign import summary
 from tests.support.campaigns import PRELUDE, freeform, play
 from tests.support.examples import example
 from tests.support.web import Caller
@@ -129,9 +129,9 @@ def test_an_amendment_withdrawal_or_purge_shows_in_every_later_view(archive, ses
 
 def test_only_a_session_that_has_changed_is_read_again(archive, sessions, monkeypatch):
     first = open_campaign(archive, "Reeds")
-    read, make = [], chronicle.Chronicle.of
+    read, make = [], summary.SessionSummary.of
     monkeypatch.setattr(
-        chronicle.Chronicle, "of", lambda s, *rest: read.append(s.id) or make(s, *rest)
+        summary.SessionSummary, "of", lambda s, *rest: read.append(s.id) or make(s, *rest)
     )
     play(archive, freeform("Elsewhere", 1, "@Odo says: Hello.", campaign="Another"))
     assert open_campaign(archive, "Reeds") is first

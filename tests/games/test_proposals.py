@@ -7,7 +7,7 @@ import pytest
 
 from journal import Archive, Edit, Refused, check, export
 from journal.errors import Conflict
-from journal.markup.draft import Draft
+from journal.markup import Draft
 from tests.support.web import Caller
 
 JOTTED = Path(__file__).parent.parent / "importers/records/jotted-kalma.md"

@@ -3,7 +3,7 @@
 import pytest
 
 from journal import Archive, Refused, export
-from journal.session.suggestions import suggestions
+from journal.session.next_move import suggestions
 from projections import disputes, history, open_campaign, search, state, steps, timeline
 from tests.support.campaigns import PRELUDE, freeform, play
 

@@ -6,8 +6,7 @@ import pytest
 from msgspec import to_builtins
 
 from journal import check
-from journal.session.forms import forms
-from journal.session.next_move import try_move
+from journal.session.next_move import forms, try_move
 from journal.session.redaction import Viewer
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from journal import Archive, ChatOptions, export
-from journal.importers.dispatch import read_file, rehearse
+from journal.importers.dispatch import dry_run_import, read_file
 from projections import book, state, timeline
 
 RECORDS = Path(__file__).parent / "records"
@@ -12,7 +12,9 @@ RECORDS = Path(__file__).parent / "records"
 def checked(data, options=None, name=""):
     """The report on a file alone, with no archive."""
     options = options or ChatOptions()
-    return rehearse(None, lambda: read_file(data, options, None, name), options, as_played=False)
+    return dry_run_import(
+        None, lambda: read_file(data, options, None, name), options, as_played=False
+    )
 
 
 class Imported:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from journal import Refused
-from journal.importers.ccfolia.layouts import read_classic, read_new
+from journal.importers.ccfolia import read_classic, read_new
 from tests.importers.growing import import_each
 from tests.importers.imported import RECORDS, Imported
 

@@ -14,7 +14,7 @@ MOVES = "@Ann brings brass key\n@Ann creates Harold, tired 2, frail 3, lonely 1\
 
 def checked(archive, data, name="", **options):
     data, chosen = data.encode() if isinstance(data, str) else data, ChatOptions(**options)
-    return archive.rehearse(lambda: read_file(data, chosen, None, name), chosen)
+    return archive.dry_run_import(lambda: read_file(data, chosen, None, name), chosen)
 
 
 def test_a_stored_log_is_known(archive):

@@ -14,7 +14,7 @@ import pytest
 
 from journal import Refused, limits
 from journal.errors import TooLarge
-from journal.importers.foundry import leveldb
+from journal.importers.foundry.world import _PLYVEL
 from journal.importers.registry import packed
 from tests.importers.imported import Imported
 from tests.importers.reading import read, said
@@ -30,7 +30,7 @@ def message(number, content, **more):
 def store(folder, name, older, newer=(), deleted=()):
     """The older documents are in a compressed table, and what followed is in the log."""
     folder.mkdir(parents=True, exist_ok=True)
-    with import_module(leveldb._PLYVEL).DB(str(folder / name), create_if_missing=True) as db:
+    with import_module(_PLYVEL).DB(str(folder / name), create_if_missing=True) as db:
         for documents in (older, newer):
             db.compact_range()
             for each in documents:
@@ -140,7 +140,7 @@ def test_a_store_is_bounded_when_unpacked(tmp_path, monkeypatch):
 
 
 def test_a_missing_library_is_named(world, monkeypatch):
-    monkeypatch.setitem(sys.modules, leveldb._PLYVEL, None)
+    monkeypatch.setitem(sys.modules, _PLYVEL, None)
     with pytest.raises(Refused, match=r"pip install .*\[foundry\]"):
         packed(world)
 

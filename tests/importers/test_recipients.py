@@ -4,9 +4,9 @@ import pytest
 from msgspec import json as typed_json
 
 from journal import export
-from journal.engine.source import Source, split_source
-from journal.importers.chat.provenance import source_of
-from journal.importers.roll20 import r20exporter
+from journal.engine.step import Source, split_source
+from journal.importers.chat.transcriber import source_of
+from journal.importers.roll20.records import read_chat
 from projections import steps
 from tests.importers.reading import read
 from tests.importers.test_reread import reread, said, stored
@@ -31,7 +31,7 @@ def test_roll20_names_them():
         "b": {"type": "whisper", "target": "gm", "content": "hush"},
         "c": {"type": "general", "content": "Hello"},
     }
-    chat = r20exporter.read_chat(json.dumps([records]).encode(), None)
+    chat = read_chat(json.dumps([records]).encode(), None)
     assert [each.to for each in chat.messages] == ["Ida", "GM", ""]
 
 

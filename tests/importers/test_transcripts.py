@@ -5,8 +5,7 @@ import json
 import pytest
 
 from journal import ChatOptions, Refused
-from journal.importers.dispatch import read_file
-from journal.importers.documents import together
+from journal.importers.dispatch import read_file, together
 from journal.importers.importer import Export
 from journal.importers.transcripts import Transcripts
 from tests.importers.imported import RECORDS, Imported

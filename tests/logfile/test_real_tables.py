@@ -5,7 +5,7 @@ import pytest
 from journal import check, export
 from journal.engine.table.events import HouseRuleMade
 from projections import narrative, state, steps, timeline
-from projections.session.event_listing import replayed_events
+from projections.session.views import replayed_events
 from tests.logfile.logs import OPENING, assert_sound, problem, read, texts
 from tests.support.examples import NAMES, example
 

@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 
 from journal import check
-from journal.logfile.text_file import read_text
+from journal.logfile.text import read_text
 from tests.logfile.logs import HEADER, OPENING, problem, read, texts, warnings
 from tests.support.examples import NAMES, example
 

@@ -6,7 +6,7 @@ from journal import check
 from projections import narrative
 from projections.publishing.compose import bind
 from projections.publishing.formats import markdown
-from projections.story.document import Telling
+from projections.story.document import StoryOptions
 from tests.support.examples import KALMA
 
 SCENE = "@Harold frames with brass key, kalma Cal: The shed\n"
@@ -171,7 +171,7 @@ def test_margin_notes_are_terse():
 
 def as_played(lines, who="Harold", **choices):
     replay = check(KALMA + lines, as_played=True).replay
-    return markdown.render(bind(replay, who, Telling(**choices)))
+    return markdown.render(bind(replay, who, StoryOptions(**choices)))
 
 
 def test_a_theft_after_a_failed_check_happens_all_the_same():

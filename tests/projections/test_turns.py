@@ -9,14 +9,14 @@ from journal import Archive, check
 from projections import book
 from projections.publishing.compose import bind
 from projections.publishing.formats import markdown
-from projections.story.document import Telling
+from projections.story.document import StoryOptions
 
 HEADER = "---\ntitle: Eels\ngame: freeform\n---\n"
 POST = ("The ferry drifts out into the fog, and nobody aboard says a word. " * 4).strip()
 
 
 def bound(*lines, **choices):
-    return bind(check(HEADER + "\n".join(lines)).replay, None, Telling(**choices))
+    return bind(check(HEADER + "\n".join(lines)).replay, None, StoryOptions(**choices))
 
 
 def paragraphs(whole):

@@ -2,7 +2,7 @@ import pytest
 
 from journal import check
 from projections import history, sheet, timeline
-from projections.model.slugs import id_of
+from projections.model.text import id_of
 from tests.support.examples import KALMA
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from journal import Archive, Refused
 from journal.commands.amend_steps import Edit
-from journal.session.splices import Splice
+from journal.session.views import Splice
 from projections import search
 from projections.indexes import upkeep
-from projections.indexes.places import Places
+from projections.indexes.search import Places
 from tests.support.kalma_games import random_game
 
 pytestmark = pytest.mark.slow

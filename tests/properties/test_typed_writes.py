@@ -9,7 +9,7 @@ import pytest
 from msgspec import inspect
 
 from journal import Archive, Refused, check
-from journal.engine import Line, Meaningless
+from journal.engine import Line, ParseError
 from journal.session.log_export import export
 from journal.session.next_move import typed_entry
 from tests.support.chats import discord_export
@@ -64,7 +64,7 @@ def test_a_typed_move_is_the_move_that_its_line_reads_as(name):
             fields = invented(shape, dice, [*names, *["9H", "2026-01-17"] * 4])
             fields["by"] = dice.choice([fields["by"], "table", *table.roster.actors.values()])
             move = None
-            with suppress(Refused, Meaningless):
+            with suppress(Refused, ParseError):
                 move = game.resolve(table, typed_entry(game, {**fields, "words": ""}).move)
             if move:
                 line = Line(game.write(move)[1:])

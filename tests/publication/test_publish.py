@@ -9,9 +9,8 @@ from lxml import html
 from markdown_it import MarkdownIt
 
 from api.app import create_app
-from api.publication import markdown
-from api.publication.folder import MANIFEST, Folder
-from api.publication.names import note_names
+from api.publication import vault
+from api.publication.folder import MANIFEST, Folder, note_names
 from journal import Conflict
 from projections.manuscript.changes import Change
 from projections.manuscript.manuscript import open_manuscript
@@ -194,7 +193,7 @@ def test_notes_names_differ_and_suit_windows():
     "text", [TRAP, "1. one", "---", "a %%b%% ==c== $d$ `e` f:: g ^h", "![a](b) &amp; <% c %>"]
 )
 def test_text_in_a_note_stays_text(text):
-    for escaped in (markdown.words(text), markdown.name(text)):
+    for escaped in (vault.words(text), vault.escaped_name(text)):
         shown = html.fromstring(MarkdownIt().render(escaped))
         assert (shown.tag, len(shown), shown.text) == ("p", 0, text)
         assert not re.search(r"%%|==|::|\[\[|(?<!\\)[#$^]", escaped)

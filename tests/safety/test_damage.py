@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from api.keyring import access_for
+from api.access import access_for
 from api.tokens import Tokens
 from journal import Archive, Damaged, Edit, NotFound, export
 from journal.archive import Grant

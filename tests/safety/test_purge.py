@@ -15,9 +15,9 @@ import pytest
 from journal import Archive, NotFound, Unavailable
 from journal.commands import photographs
 from journal.commands.conditions import Conditions
-from journal.commands.fork import fork
 from journal.commands.record import record
-from journal.store import sqlite_log
+from journal.commands.sessions import fork
+from journal.store import sqlite
 from projections import Change, open_manuscript, search
 from projections.indexes import upkeep
 from projections.indexes.search import Search
@@ -166,9 +166,9 @@ def test_a_purge_that_a_reader_holds_up_says_so_and_is_finished_later(
     session, other = imported(NOTES), archive.start("Another", "freeform").session
     run("search", "zyzzyva")
     # While the purge waits for the reader, a server records a move.
-    monkeypatch.setattr(sqlite_log, "_READER_SECONDS", 0.2)
+    monkeypatch.setattr(sqlite, "_READER_SECONDS", 0.2)
     clock = SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: archive.record(other, "Hm."))
-    monkeypatch.setattr(sqlite_log, "time", clock)
+    monkeypatch.setattr(sqlite, "time", clock)
     with closing(sqlite3.connect(database, isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT count(*) FROM stored_events").fetchall()

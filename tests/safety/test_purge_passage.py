@@ -8,8 +8,8 @@ import pytest
 
 from api.tokens import Tokens
 from journal import Archive, ChatOptions, Conflict, Damaged, Edit, NotFound, Refused, export
-from journal.commands.fork import fork
-from journal.maintenance.passages.quotation import Quotation
+from journal.commands.sessions import fork
+from journal.maintenance.passages import Quotation
 from journal.session.log_merge import brought_up_to_date
 from projections import Change, open_manuscript, search
 from projections.indexes import upkeep

@@ -13,7 +13,7 @@ import pytest
 from journal import Archive, Unavailable
 from journal.store import sqlite
 from journal.store.location import default_path
-from journal.store.sqlite_connections import uri_of
+from journal.store.sqlite import uri_of
 
 
 def complaint(location):

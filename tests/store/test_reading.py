@@ -10,7 +10,7 @@ from journal import Archive, Damaged, NotFound
 from journal.session.aggregate import Session
 from journal.session.events import ProseWritten
 from journal.store.codec import true_hash
-from journal.store.database import Overtaken
+from journal.store.database import VersionConflict
 
 PROSE = "journal.prose_written"
 
@@ -65,7 +65,7 @@ def test_an_unreadable_event_is_named(plant, assert_damaged, live, topic, data, 
 
 
 def test_a_gap_is_refused_and_one_made_by_force_is_named(archive, database, live, plant, tamper):
-    with pytest.raises(Overtaken):
+    with pytest.raises(VersionConflict):
         plant(PROSE, {"text": "x"}, gap=1)
     tamper("DELETE FROM stored_events WHERE originator_version = 5")
     with Archive(database) as cold, pytest.raises(Damaged, match=r"Event 5 of .* is missing"):

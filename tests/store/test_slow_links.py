@@ -3,7 +3,7 @@
 import pytest
 
 from journal import Archive, Unavailable
-from journal.store import postgres_connections
+from journal.store import postgres
 from tests.support.relay import Relay
 
 pytestmark = pytest.mark.slow
@@ -16,7 +16,7 @@ LONG = "\n\n".join(["word " * 1000] * 20)
 def test_only_silence_is_an_outage(cluster, postgres_url, monkeypatch):
     with Relay(cluster) as relay, Archive(relay.url(postgres_url)) as archive:
         session = archive.start("Far away", "freeform", ["Ann", "Bea"]).session
-        monkeypatch.setattr(postgres_connections, "ANSWER_SECONDS", PATIENCE)
+        monkeypatch.setattr(postgres, "ANSWER_SECONDS", PATIENCE)
         relay.bytes_a_second = SPEED
         archive.record(session, LONG)
         events = archive.database.events(session)

@@ -10,7 +10,7 @@ from journal import Archive, Refused, Unavailable, export
 from journal.commands.conditions import Conditions
 from journal.commands.record import record
 from journal.errors import Stale
-from journal.store.database import Overtaken
+from journal.store.database import VersionConflict
 from projections import catalogue, search
 
 ROLL = "@Harold checks frail 4"
@@ -164,7 +164,7 @@ def test_a_long_commit_leaves_the_guards_and_skips_no_later_stream(archive, sql,
     archive.record(session, "@Odo says: Heron")
     assert len(catalogue(archive)) == 2
     assert [hit["step"] for hit in search(archive, "heron")] == [2_601]
-    with pytest.raises(Overtaken), archive.database.appending():
+    with pytest.raises(VersionConflict), archive.database.appending():
         archive.database.recorder.insert_events([StoredEvent(session, 9_999, "x", b"{}")])
     assert len(contents(sql)[0]) > 5_200
 

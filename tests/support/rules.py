@@ -12,7 +12,7 @@ import pytest
 
 from journal import Refused, check
 from journal.engine.table.events import BreachFlagged
-from journal.logfile.entries import read_entries
+from journal.logfile.log import read_entries
 from journal.session.referee import Referee
 
 

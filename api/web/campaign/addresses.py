@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import g, request, url_for
 
-from projections.model.slugs import id_of
+from projections.model.text import id_of
 
 _NAMES = ("campaign", "character", "memento")
 

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 from flask import Blueprint, g, render_template
 
 from api.http.context import access, authenticate, open_campaign
-from api.http.request_schemas import CampaignView
+from api.http.requests import CampaignView
 from api.web.page_context import query
 from projections import Campaign
-from projections.campaign.campaign import Person
 from projections.campaign.linking import ROLES
+from projections.campaign.scope import Person
 
 blueprint = Blueprint("campaign_pages", __name__, url_prefix="/campaigns/<path:campaign>")
 blueprint.before_request(authenticate)

@@ -1,4 +1,4 @@
-// A frame of the board, without a server. api/web/recording.py says what a recording holds.
+// A frame of the board, without a server. api/web/offline.py says what a recording holds.
 
 /** The table at a step, and the steps up to it that come after `first`. */
 // biome-ignore lint/correctness/noUnusedVariables: replay.js calls it, and classic scripts cannot import.

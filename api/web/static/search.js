@@ -1,5 +1,5 @@
 // Search in a published site. It is a classic script, since a page on a disk may load no module.
-// Words are compared as projections/indexes/tokenizer.py compares them.
+// Words are compared as projections/indexes/search.py compares them.
 (() => {
   "use strict";
   const PAGE = 60;

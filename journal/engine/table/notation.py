@@ -1,10 +1,15 @@
-from collections.abc import Callable
+"""How the moves that every game has are read, written, asked for and suggested."""
 
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from journal import limits
 from journal.engine.dates import read_date
-from journal.engine.decider import Meaningless, Move
+from journal.engine.decider import Move, Opener, ParseError
 from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line
-from journal.engine.names import fold, without_article
+from journal.engine.names import GM, TABLE, fold, without_article
+from journal.engine.prompts import Ask, Choice, Prompt, Prompts, among
 from journal.engine.table import moves as m
 from journal.engine.table.state import Pronoun, Table
 
@@ -112,7 +117,7 @@ def believes(line: Line, by: str, table: Table) -> Move:
 
 def _subject(line: Line, what: str) -> str:
     if line.holds("privately") or line.holds("secretly"):
-        raise Meaningless("this would be public; to keep an account private, go off the record")
+        raise ParseError("this would be public; to keep an account private, go off the record")
     return line.free_text(what)
 
 
@@ -143,3 +148,76 @@ _BARE: dict[type[Move], str] = {
     m.EndGame: "ends",
     m.MakeHouseRule: "rules",
 }
+
+
+# How to ask for the moves that every game has.
+
+BY_TABLE = Ask("Who", [Choice(TABLE, "The table")])
+BY_GM = Ask("Who", among([GM]))
+
+
+def seated(table: Table, label: str = "Who", *, open: bool = False) -> Ask:
+    """Each seat, by its character's name if it has one."""
+    return Ask(label, among(seat.name for seat in table.roster.seats.values()), open)
+
+
+def players(table: Table, label: str = "Who") -> Ask:
+    return Ask(label, among(seat.player for seat in table.roster.seats.values()))
+
+
+def prompts(table: Table) -> Prompts:
+    def told_of(label: str, *kinds: str) -> Ask:
+        known = (each.name for each in table.told_of.values() if each.about in kinds)
+        return Ask(label, among(known), open=True)
+
+    who, account = seated(table), Ask("Their account")
+    away = among(seat.player for seat in table.roster.seats.values() if seat.away)
+    return {
+        m.SayOf: Prompt(
+            "Tell of an object",
+            {"by": who, "subject": told_of("Object", "object"), "words": account},
+        ),
+        m.Remember: Prompt(
+            "Remember an event",
+            {"by": who, "subject": told_of("Event", "event"), "words": account},
+        ),
+        m.Believe: Prompt(
+            "Believe an account",
+            {
+                "by": BY_TABLE,
+                "whom": seated(table, "Whose", open=True),
+                "subject": told_of("About", "event"),
+            },
+        ),
+        m.Arrive: Prompt("Arrive", {"by": Ask("Who", away, open=True)}),
+        m.Leave: Prompt("Leave", {"by": players(table)}),
+        m.PlayFor: Prompt(
+            "Take over a seat",
+            {"by": Ask("Who", players(table).choices, open=True), "player": players(table, "For")},
+        ),
+        m.Alias: Prompt("Give another name", {"by": who, "alias": Ask("Also called")}),
+        m.Meet: Prompt("Meet again", {"by": BY_TABLE, "date": Ask("Date, like 2026-01-24")}),
+        m.EndScene: Prompt("End the scene", {"by": BY_TABLE}),
+        m.EndGame: Prompt("End the game", {"by": BY_TABLE}),
+        m.MakeHouseRule: Prompt("Make a house rule", {"by": BY_TABLE, "words": Ask("The rule")}),
+        m.SwitchRecord: Prompt(
+            "Go off or on the record",
+            {"by": BY_TABLE, "off": Ask("Go", [Choice(True, "Off"), Choice(False, "Back on")])},
+        ),
+    }
+
+
+# Moves worth suggesting in any game.
+
+
+def candidates(table: Table) -> Iterator[Move | Opener]:
+    names = [seat.name for seat in islice(table.roster.present, limits.SEATS)]
+    for name in names:
+        yield from (Opener(name, "remembers "), Opener(name, "says of "))
+    for subject in reversed(table.told_of.values()):
+        if subject.about == "object":
+            yield from (m.SayOf(subject.name, by=name) for name in names)
+            continue
+        tellers = (table.roster.seats[seat].name for seat in subject.tellers)
+        yield from (m.Believe(teller, subject.name, by=TABLE) for teller in tellers)
+        yield from (m.Remember(subject.name, by=name) for name in names)

@@ -1,8 +1,10 @@
+"""The rules of the moves that every game has."""
+
 import re
 from typing import Literal
 
 from journal import limits
-from journal.engine.decider import Meaningless, Outcomes, Reminder, Rulebook
+from journal.engine.decider import Outcomes, ParseError, Reminder, Rulebook
 from journal.engine.names import RESERVED, check_room, closest, fold, fold_thing
 from journal.engine.table import events as e
 from journal.engine.table import moves as m
@@ -15,7 +17,7 @@ _SWALLOWED_VERB = re.compile(r" (remembers|believes|voices|says of) ", re.IGNORE
 
 def check_unreserved(name: str) -> None:
     if fold(name) in RESERVED:
-        raise Meaningless(f"“{name}” is a word that logs reserve; choose another name")
+        raise ParseError(f"“{name}” is a word that logs reserve; choose another name")
 
 
 def claim_name(table: Table, name: str, seat: Seat | None) -> None:
@@ -24,7 +26,7 @@ def claim_name(table: Table, name: str, seat: Seat | None) -> None:
     holder = table.roster.find(name)
     if holder != seat and fold(name) in table.roster.actors:
         whose = f"{holder.player}'s seat" if holder else "the GM"
-        raise Meaningless(f"“{name}” already means {whose}, and a name cannot fit two seats")
+        raise ParseError(f"“{name}” already means {whose}, and a name cannot fit two seats")
     check_room(len(table.roster.people) + 1, "names of people")
 
 

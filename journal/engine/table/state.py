@@ -4,7 +4,7 @@ from typing import Literal, Self, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from journal.engine.decider import Meaningless
+from journal.engine.decider import ParseError
 from journal.engine.names import GM, TABLE, fold, fold_thing
 from journal.engine.table import events as e
 
@@ -52,7 +52,7 @@ class Roster(Struct, frozen=True):
 
     def seat(self, name: str) -> Seat:
         if (seat := self.find(name)) is None:
-            raise Meaningless(f"nobody at this table is called “{name}”")
+            raise ParseError(f"nobody at this table is called “{name}”")
         return seat
 
     @property

@@ -5,21 +5,20 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from journal.engine.chance import Chance
-from journal.engine.decider import Move, Opener, Outcomes, events_in
+from journal.engine.decider import Chance, Move, Opener, Outcomes, events_in
 from journal.engine.game import Game
 from journal.engine.marks import Audience
 from journal.engine.names import TABLE, fold_thing
 from journal.engine.step import Step
 from journal.engine.table import events as t
 from journal.engine.table.state import Roster
-from journal.games.freeform import dice, format_1, marking, phrases, rules, verbs
 from journal.games.freeform import events as freeform_events
+from journal.games.freeform import format_1, notation, rules
 from journal.games.freeform import moves as m
 from journal.games.freeform.clues import CLUES
-from journal.games.freeform.kinds import Kind, kind_of
+from journal.games.freeform.kinds import Kind, kind_of, marked
 from journal.games.freeform.prompts import prompts
-from journal.games.freeform.state import FreeformTable, evolve
+from journal.games.freeform.rules import FreeformTable, evolve
 
 _STARTS = (
     "says: ",
@@ -43,13 +42,13 @@ class Freeform(Game[FreeformTable]):
     kinds = tuple(kind.value for kind in Kind)
     events = events_in(vars(freeform_events))
     old_lines = format_1.LINES
-    grammar = verbs.grammar
+    grammar = notation.grammar
     rulebook = rules.rulebook
     clues = CLUES
     apply = staticmethod(evolve)
     prompts = staticmethod(prompts)
-    resolve_fields = staticmethod(verbs.resolve_fields)
-    phrase = staticmethod(phrases.phrase)
+    resolve_fields = staticmethod(notation.resolve_fields)
+    phrase = staticmethod(notation.phrase)
     kind_of = staticmethod(kind_of)
 
     def start(self, roster: Roster, house_rules: frozenset[str]) -> FreeformTable:
@@ -67,14 +66,14 @@ class Freeform(Game[FreeformTable]):
 
     def roll(self, table: FreeformTable, move: Move, chance: Chance) -> Sequence[Move]:
         if isinstance(move, m.Roll) and move.total == "roll":
-            move = dice.rolled(move, chance)
+            move = rules.rolled(move, chance)
         return (move,)
 
     def marked(self, move: Move | None, kind: str) -> tuple[Move, str]:
-        return marking.marked(move, Kind(kind))
+        return marked(move, Kind(kind))
 
     def made_private(self, move: Move, private: bool) -> Move | None:
-        return replace(move, private=private) if isinstance(move, m.Deed) else None
+        return replace(move, private=private) if isinstance(move, m.Hideable) else None
 
     def audience(self, table: FreeformTable, move: Move) -> Audience:
         """A log does not say whom a whisper was for, so it is for archivists only."""

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from journal.engine.decider import Move
-from journal.engine.jotting import Clue, Guess, Jotting, Reading, named_in
+from journal.engine.jotting import Guess, Paragraph, Reading, Suggester, named_in
 from journal.engine.names import fold_thing
 from journal.games.freeform import moves as m
-from journal.games.freeform.state import FreeformTable
+from journal.games.freeform.rules import FreeformTable
 
 _WHO = r"\b([A-Z][\w'-]*) "
 _THING = r"(?:the|his|her|my|their) ((?:[\w'-]+ ){0,2}?[\w'-]+)"
@@ -29,20 +29,20 @@ _NOT_NAMES = re.compile("he|she|they|we|you|it|who|then|and|(?:some|no|every)(?:
 _NOT_THINGS = re.compile(r"\b(?:lead|time|turn|stairs|road|path|way|hand|watch|chance|temper)$")
 
 
-def _doer(typed: str, jotting: Jotting, table: FreeformTable) -> str | None:
+def _doer(typed: str, jotting: Paragraph, table: FreeformTable) -> str | None:
     """Notes have no speakers, so a name that the table lacks is proposed too."""
     if typed == "I" or not _NOT_NAMES.fullmatch(typed):
         return jotting.person(typed, table) or (None if typed == "I" else typed)
     return None
 
 
-def _is_plain(found: re.Match[str], jotting: Jotting, table: FreeformTable) -> bool:
+def _is_plain(found: re.Match[str], jotting: Paragraph, table: FreeformTable) -> bool:
     """Whether the sentence simply says so, of someone who is already at the table."""
     doer = jotting.writer if found[1] == "I" else found[1]
     return bool(doer and table.roster.find(doer)) and jotting.states(found.start())
 
 
-def _things(jotting: Jotting, table: FreeformTable) -> Iterator[Reading]:
+def _things(jotting: Paragraph, table: FreeformTable) -> Iterator[Reading]:
     """A new thing is a guess, since "takes the hint" looks just like "takes the key"."""
     for pattern in (_TAKES, _GIVES, _LOSES):
         for found in pattern.finditer(jotting.text):
@@ -63,7 +63,7 @@ def _things(jotting: Jotting, table: FreeformTable) -> Iterator[Reading]:
             yield move if sure and _is_plain(found, jotting, table) else Guess(move)
 
 
-def _counts(jotting: Jotting, table: FreeformTable) -> Iterator[Reading]:
+def _counts(jotting: Paragraph, table: FreeformTable) -> Iterator[Reading]:
     for found in _COUNTS.finditer(jotting.text):
         who, gains, amount, counter = found.groups()
         if by := _doer(who, jotting, table):
@@ -73,7 +73,7 @@ def _counts(jotting: Jotting, table: FreeformTable) -> Iterator[Reading]:
             yield move if known and _is_plain(found, jotting, table) else Guess(move)
 
 
-def _deaths(jotting: Jotting, table: FreeformTable) -> Iterator[Reading]:
+def _deaths(jotting: Paragraph, table: FreeformTable) -> Iterator[Reading]:
     """Whoever says "I died" is usually still alive."""
     for found in _DIES.finditer(jotting.text):
         if (by := _doer(found[1], jotting, table)) and by not in table.dead:
@@ -81,7 +81,7 @@ def _deaths(jotting: Jotting, table: FreeformTable) -> Iterator[Reading]:
                 pattern.match(jotting.text, found.end(1)) for pattern in (_PLAIN_DEATH, _PAST_DEATH)
             )
             sure = told and found[1] != "I" and _is_plain(found, jotting, table)
-            yield m.Die(by=by) if sure else Guess(m.Die(by=by))
+            yield m.Death(by=by) if sure else Guess(m.Death(by=by))
 
 
-CLUES: tuple[Clue[FreeformTable], ...] = tuple(map(Clue, (_things, _counts, _deaths)))
+CLUES: tuple[Suggester[FreeformTable], ...] = tuple(map(Suggester, (_things, _counts, _deaths)))

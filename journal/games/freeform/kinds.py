@@ -1,10 +1,16 @@
-"""What a message is. Stories take speech, action and narration, and replays show them all."""
+"""What kind of message a step is, and changing that."""
 
 from enum import StrEnum
 
+from journal.engine.decider import Move, ParseError
+from journal.engine.names import TABLE
 from journal.engine.step import Step
 from journal.games.freeform import events as e
+from journal.games.freeform import moves as m
 from journal.games.freeform.moves import Manner
+from journal.games.freeform.notation import phrase
+
+# What a message is. Stories take speech, action and narration, and replays show them all.
 
 
 class Kind(StrEnum):
@@ -39,3 +45,23 @@ def kind_of(step: Step) -> Kind | None:
         case [e.CardShown(), *_]:
             return Kind.CARD
     return Kind.NARRATION if step.words and not step.line else None
+
+
+# The same message, as another kind.
+
+
+def marked(move: Move | None, kind: Kind) -> tuple[Move, str]:
+    """The new move, and what the old one held that can now only be among the words."""
+    if kind is Kind.ROLL:
+        raise ParseError("a roll needs dice, so amend its text: @Odo rolls 1d6, total 4")
+    old = move if isinstance(move, m.Hideable) else m.Speak(by=TABLE)
+    match old:
+        case m.Show(card) if card != UNNAMED_CARD:
+            held = card
+        case m.Roll(formula, faces, dropped, total):
+            held = phrase(m.Roll(formula, faces, dropped, total, by=old.by))
+        case _:
+            held = ""
+    if kind is Kind.CARD:
+        return m.Show(UNNAMED_CARD, by=old.by, private=old.private), held
+    return m.Speak(MANNERS[kind], by=old.by, private=old.private), held

@@ -7,17 +7,17 @@ from journal.engine.table.state import Pronoun
 Manner = Literal["says", "acts", "narrates", "chats", "notes"]
 
 
-class Deed(Move, frozen=True, kw_only=True):
+class Hideable(Move, frozen=True, kw_only=True):
     """Changes nothing on the table, and so can be hidden whole."""
 
     private: Annotated[bool, HidesMove()] = False
 
 
-class Speak(Deed, frozen=True, tag="speak"):
+class Speak(Hideable, frozen=True, tag="speak"):
     manner: Manner = "says"
 
 
-class Roll(Deed, frozen=True, tag="roll"):
+class Roll(Hideable, frozen=True, tag="roll"):
     """Its words are its label. `dropped` holds places in `faces`."""
 
     formula: str
@@ -26,11 +26,11 @@ class Roll(Deed, frozen=True, tag="roll"):
     total: int | Literal["roll"] | None = "roll"
 
 
-class Play(Deed, frozen=True, tag="play"):
+class Play(Hideable, frozen=True, tag="play"):
     card: str
 
 
-class Show(Deed, frozen=True, tag="show"):
+class Show(Hideable, frozen=True, tag="show"):
     """Its words are the card's text."""
 
     card: str
@@ -67,5 +67,5 @@ class Count(Move, frozen=True, tag="count"):
     how: Literal["gains", "spends", "sets"] = "gains"
 
 
-class Die(Move, frozen=True, tag="die"):
+class Death(Move, frozen=True, tag="die"):
     pass

@@ -2,9 +2,9 @@
 
 from journal.engine.names import TABLE
 from journal.engine.prompts import Ask, Choice, Prompt, Prompts
-from journal.engine.table.prompts import BY_TABLE, seated
+from journal.engine.table.notation import BY_TABLE, seated
 from journal.games.freeform import moves as m
-from journal.games.freeform.state import FreeformTable
+from journal.games.freeform.rules import FreeformTable
 
 
 def prompts(table: FreeformTable) -> Prompts:
@@ -41,5 +41,5 @@ def prompts(table: FreeformTable) -> Prompts:
             {"by": who, "to": Ask("To", who.choices, open=True, none="Nobody: it is lost")},
         ),
         m.Count: Prompt("Change a counter", {"by": who}),
-        m.Die: Prompt("Die", {"by": who}),
+        m.Death: Prompt("Die", {"by": who}),
     }

@@ -1,15 +1,94 @@
-"""There are no rules to break: each move simply becomes its fact."""
+"""Freeform's table, and the facts that each move adds to it. There are no rules to break."""
 
 import re
 
-from journal.engine.decider import Meaningless, Move, Outcomes, Reminder, Rulebook
+from msgspec.structs import replace
+
+from journal import limits
+from journal.engine.decider import Chance, Event, Move, Outcomes, ParseError, Reminder, Rulebook
 from journal.engine.names import GM, TABLE, check_room, closest, fold_thing
-from journal.engine.table.events import CharacterNamed
+from journal.engine.table.events import AccountGiven, CharacterNamed, PlayerArrived, SceneEnded
 from journal.engine.table.moves import TableMove, Tell
 from journal.engine.table.rules import claim_name, swallowed_move
+from journal.engine.table.state import Table, evolve_table
 from journal.games.freeform import events as e
 from journal.games.freeform import moves as m
-from journal.games.freeform.state import FreeformTable
+from journal.games.freeform.moves import Roll
+
+# What is on the table, and how each event changes it.
+
+
+class FreeformTable(Table, frozen=True):
+    scene: str | None = None
+    holders: dict[str, str | None] = {}  # by item
+    names: dict[str, str] = {}  # of items and counters, by `fold_thing`
+    counters: dict[str, dict[str, int]] = {}  # by seat
+    dead: frozenset[str] = frozenset()
+
+    def has_name(self, name: str) -> bool:
+        return fold_thing(name) in self.names or super().has_name(name)
+
+
+def evolve(table: FreeformTable, event: Event) -> FreeformTable:
+    match event:
+        case e.Done(seat) | AccountGiven(seat):
+            return _seating(table, seat)
+        case e.SceneFramed(text=title):
+            return replace(table, scene=title)
+        case SceneEnded():
+            return replace(table, scene=None)
+        case e.ItemTransferred(item, giver, holder):
+            table = _naming(_seating(_seating(table, giver), holder), item)
+            return replace(table, holders={**table.holders, item: holder})
+        case e.CounterChanged(seat, counter, amount):
+            own = table.counters.get(seat, {})
+            counters = {**table.counters, seat: {**own, counter: own.get(counter, 0) + amount}}
+            return replace(_naming(_seating(table, seat), counter), counters=counters)
+        case e.CharacterDied(seat):
+            return replace(_seating(table, seat), dead=table.dead | {seat})
+    return table
+
+
+def _seating(table: FreeformTable, seat: str | None) -> FreeformTable:
+    """Arriving is no event, so that someone who has only whispered is not at a viewer's table."""
+    if seat is None or seat in table.roster.seats:
+        return table
+    return evolve_table(table, PlayerArrived(seat))
+
+
+def _naming(table: FreeformTable, name: str) -> FreeformTable:
+    key = fold_thing(name)
+    return table if key in table.names else replace(table, names={**table.names, key: name})
+
+
+# Dice formulas, as far as they are plain.
+
+_DICE = re.compile(r"(\d{0,3})d(\d{1,4})(?!\d)", re.IGNORECASE)
+_TERM = re.compile(r"([+-]?)(?:(\d{0,3})d([1-9]\d{0,3})|(\d{1,4}))", re.IGNORECASE)
+_SUM = re.compile(rf"{_TERM.pattern}(?:(?=[+-]){_TERM.pattern})*", re.IGNORECASE)
+
+
+def sides_of(formula: str, faces: int) -> list[int]:
+    """The size of each die that fell, or nothing if the formula does not account for them all."""
+    sides = [int(size) for count, size in _DICE.findall(formula) for _ in range(int(count or 1))]
+    return sides if len(sides) == faces else []
+
+
+def rolled(move: Roll, chance: Chance) -> Roll:
+    formula = move.formula.replace(" ", "")
+    if not _SUM.fullmatch(formula):
+        raise ParseError("give the total, or “total ?”; the server rolls only sums like 2d6+1")
+    faces: list[int] = []
+    total = 0
+    for sign, count, size, number in _TERM.findall(formula):
+        thrown = [chance.randint(1, int(size)) for _ in range(int(count or 1) if size else 0)]
+        faces += thrown
+        check_room(len(faces), "dice in a move", limits.DICE)
+        total += (sum(thrown) + int(number or 0)) * (-1 if sign == "-" else 1)
+    return replace(move, faces=tuple(faces), total=total)
+
+
+# There are no rules to break: each move simply becomes its fact.
 
 rulebook = Rulebook[FreeformTable]()
 
@@ -39,7 +118,7 @@ def strangers(table: FreeformTable, move: Move) -> Outcomes:
                 yield Reminder("LOG", f"{name} takes a new seat; did you mean “{guess}”?")
 
 
-def _doer(table: FreeformTable, move: m.Deed) -> tuple[str | None, bool]:
+def _doer(table: FreeformTable, move: m.Hideable) -> tuple[str | None, bool]:
     return None if move.by in (TABLE, GM) else _seat(table, move.by), move.private
 
 
@@ -74,7 +153,7 @@ def show(table: FreeformTable, move: m.Show) -> Outcomes:
 def create(table: FreeformTable, move: m.Create) -> Outcomes:
     seat = table.roster.find(move.by)
     if seat and seat.character:
-        raise Meaningless(f"{seat.player} plays {seat.character}; let {move.name} simply speak")
+        raise ParseError(f"{seat.player} plays {seat.character}; let {move.name} simply speak")
     claim_name(table, move.name, seat)
     yield CharacterNamed(
         _seat(table, move.by), seat.player if seat else move.by, move.name, move.pronoun
@@ -118,5 +197,5 @@ def count(table: FreeformTable, move: m.Count) -> Outcomes:
 
 
 @rulebook
-def die(table: FreeformTable, move: m.Die) -> Outcomes:
+def die(table: FreeformTable, move: m.Death) -> Outcomes:
     yield e.CharacterDied(_seat(table, move.by))

@@ -4,21 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from journal.engine.chance import Chance
-from journal.engine.decider import Breach, Event, Move, events_in
+from journal.engine.decider import Breach, Chance, Event, Move, events_in
 from journal.engine.game import Game
 from journal.engine.step import Step
 from journal.engine.table.moves import TableMove
 from journal.engine.table.state import Roster
 from journal.games.kalma import events as kalma_events
-from journal.games.kalma import format_1, phrases, rules, terms, verbs
+from journal.games.kalma import format_1, notation, rules, terms
 from journal.games.kalma import moves as m
-from journal.games.kalma.candidates import candidates
 from journal.games.kalma.clues import CLUES
-from journal.games.kalma.evolve import evolve
-from journal.games.kalma.prompts import prompts
-from journal.games.kalma.rules.mementoes import near_goals
-from journal.games.kalma.state import KalmaTable, Memento
+from journal.games.kalma.prompts import candidates, prompts
+from journal.games.kalma.rules import near_goals
+from journal.games.kalma.state import KalmaTable, Memento, evolve
 
 
 class Kalma(Game[KalmaTable]):
@@ -27,14 +24,14 @@ class Kalma(Game[KalmaTable]):
     house_rules = (terms.MANY_CHECKS, terms.CONTESTED_COUNT, terms.SHARED_SACRIFICE)
     events = events_in(vars(kalma_events))
     old_lines = format_1.LINES
-    grammar = verbs.grammar
+    grammar = notation.grammar
     rulebook = rules.rulebook
     clues = CLUES
     apply = staticmethod(evolve)
     candidates = staticmethod(candidates)
     prompts = staticmethod(prompts)
-    resolve_fields = staticmethod(verbs.resolve_fields)
-    phrase = staticmethod(phrases.phrase)
+    resolve_fields = staticmethod(notation.resolve_fields)
+    phrase = staticmethod(notation.phrase)
     consequences = staticmethod(near_goals)
 
     def start(self, roster: Roster, house_rules: frozenset[str]) -> KalmaTable:

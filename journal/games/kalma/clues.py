@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from journal.engine.decider import Move
-from journal.engine.jotting import Clue, Guess, Jotting, Reading, Unclear, named_in
+from journal.engine.jotting import Guess, Paragraph, Reading, Suggester, Unclear, named_in
 from journal.engine.line_scanner import Line
 from journal.engine.names import TABLE, fold_thing, without_article
 from journal.games.kalma import moves as m
@@ -74,20 +74,20 @@ _MECHANICS = lazy_pattern(
 )
 
 
-def _scores(jotting: Jotting) -> dict[str, int]:
+def _scores(jotting: Paragraph) -> dict[str, int]:
     """By each trait's initial, if the jotting is a character's sheet."""
     scores = {word[0].lower(): int(number) for word, number in _SCORE.findall(jotting.text)}
     return scores if len(scores) == len(TRAITS) else {}
 
 
-def _subject(jotting: Jotting, table: KalmaTable) -> str | None:
+def _subject(jotting: Paragraph, table: KalmaTable) -> str | None:
     """The character that the jotting opens with, or else the one whose scene it is."""
     opening = " ".join(jotting.text.split()[:3])
     named = named_in(opening, table.characters)
     return named[0] if named else table.scene.framer if table.scene else None
 
 
-def _sheet(jotting: Jotting, table: KalmaTable) -> Iterator[Reading]:
+def _sheet(jotting: Paragraph, table: KalmaTable) -> Iterator[Reading]:
     scores = _scores(jotting)
     head = re.sub(_INTRODUCTION, "me, ", _SCORE.split(jotting.text, maxsplit=1)[0])
     parted = re.split(r"[(),:=]| [-–—] | (?:plays|played by|is playing|is|as) ", head)
@@ -107,7 +107,7 @@ def _sheet(jotting: Jotting, table: KalmaTable) -> Iterator[Reading]:
         yield m.NameGoal(by=name, words=goal[1].strip())
 
 
-def _mementoes(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _mementoes(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
     if found := jotting.find(r"\b(?:on the table|mementoe?s) ?[:=] *([^.\d\s][^.]*)"):
         yield m.Bring(Line(found[1]).fresh_things("memento"), by=TABLE)
     for who, things in re.findall(r"(\w+) (?:brings?|brought):? ([^.;]+)", jotting.text):
@@ -115,7 +115,7 @@ def _mementoes(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
             yield m.Bring(Line(things).fresh_things("memento"), by=player)
 
 
-def _bowl(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _bowl(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
     if not table.scenes and (found := jotting.find(r"\bbowl ?(?:[:=]|is\b|was\b) ?([^.,;]+)")):
         typed = without_article(found[1].strip())
         known = table.memento_names.get(fold_thing(typed))
@@ -124,18 +124,20 @@ def _bowl(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
         yield m.UseAsBowl(known or typed, by=TABLE)
 
 
-def _kalma(jotting: Jotting, table: KalmaTable) -> str | None:
+def _kalma(jotting: Paragraph, table: KalmaTable) -> str | None:
     found = jotting.find(_KALMA)
     return jotting.person(found[1] or found[2], table) if found else None
 
 
-def _scene(jotting: Jotting, table: KalmaTable) -> Iterator[Reading]:
+def _scene(jotting: Paragraph, table: KalmaTable) -> Iterator[Reading]:
     framers = named_in(" ".join(jotting.text.split()[:3]), table.characters)
     if not framers or _scores(jotting):
         return
     death = jotting.find(_DEATH)
     if death and set(death["who"].casefold().split()) <= set(framers[0].casefold().split()):
-        yield m.Die(by=framers[0]) if jotting.states(0) else Unclear(f"{framers[0]} may have died")
+        yield (
+            m.Death(by=framers[0]) if jotting.states(0) else Unclear(f"{framers[0]} may have died")
+        )
         return
     memento = next(iter(named_in(jotting.text, table.mementoes)), None)
     theft, final, kalma = jotting.find(_THEFT), jotting.find(_FINAL), _kalma(jotting, table)
@@ -161,7 +163,7 @@ def _scene(jotting: Jotting, table: KalmaTable) -> Iterator[Reading]:
     )
 
 
-def _title(jotting: Jotting, table: KalmaTable) -> str:
+def _title(jotting: Paragraph, table: KalmaTable) -> str:
     """What a jotted scene says besides who, what, when and the dice."""
     if not jotting.is_shorthand:
         return ""
@@ -177,7 +179,7 @@ def _title(jotting: Jotting, table: KalmaTable) -> str:
     return title[:1].upper() + title[1:]
 
 
-def _parts(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _parts(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
     if not table.scene:
         return
     if (kalma := _kalma(jotting, table)) and kalma not in table.scene.kalmas:
@@ -188,14 +190,14 @@ def _parts(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
         yield m.Want(by=_subject(jotting, table) or table.scene.framer, words=found[1].strip())
 
 
-def _stance(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _stance(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
     found = jotting.find(_STANCE)
     if found and (buyer := _subject(jotting, table)):
         stances: dict[str, Stance] = {each[0]: each for each in STANCE_FOR.values()}
         yield m.Buy(stances[found[1][0].lower()], by=buyer)
 
 
-def _check(jotting: Jotting, table: KalmaTable) -> Iterator[Reading]:
+def _check(jotting: Paragraph, table: KalmaTable) -> Iterator[Reading]:
     scene = table.scene
     if not scene or _scores(jotting) or not (table.can_check or jotting.find(_TRAIT)):
         return
@@ -220,7 +222,7 @@ def _check(jotting: Jotting, table: KalmaTable) -> Iterator[Reading]:
 def _attempt(
     text: str, by: str, scene: Scene, table: KalmaTable, *, bare_is_die: bool = False
 ) -> m.Attempt | Unclear | None:
-    jotting = Jotting(text)
+    jotting = Paragraph(text)
     named = [trait for trait in TRAITS if jotting.find(rf"\b{trait}\b")]
     traits = named or [trait for trait in TRAITS if STANCE_FOR[trait] in scene.stances_of(by)]
     if not (traits or jotting.find(r"\b(?:roll|check)")):
@@ -289,7 +291,7 @@ def _face(typed: str) -> int:
     return int(typed) if typed.isdigit() else _FACE_WORDS.index(typed.casefold()) + 1
 
 
-def _theft(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _theft(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
     scene = table.scene
     amount = jotting.find(
         r"(?:\+|\b(?:g[eo]ts?|gain(?:s|ed)|takes|took|for|roll(?:s|ed)) (?:an? )?)"
@@ -301,7 +303,7 @@ def _theft(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
         yield m.Steal(die, victim[1].strip() if victim else None, by=scene.framer)
 
 
-def _account(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _account(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
     found, teller = jotting.find(_ACCOUNT), _subject(jotting, table)
     at_stake = table.scene.memento if table.scene and jotting.find(r"\bit\b") else None
     memento = next(iter(named_in(jotting.text, table.mementoes)), at_stake)
@@ -309,14 +311,14 @@ def _account(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
         yield m.Say(memento, by=teller, words=found[1][:1].upper() + found[1][1:])
 
 
-def _sacrifice(jotting: Jotting, table: KalmaTable) -> Iterator[Move]:
+def _sacrifice(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
     if (found := jotting.find(_SACRIFICE)) and (giver := _subject(jotting, table)):
         for memento in named_in(jotting.text[found.end() :], table.mementoes)[:1]:
             yield m.Sacrifice(memento, by=giver)
 
 
-CLUES: tuple[Clue[KalmaTable], ...] = (
-    *map(Clue, (_sheet, _mementoes, _bowl)),
-    Clue(_scene, opens_scene=True),
-    *map(Clue, (_parts, _stance, _check, _theft, _account, _sacrifice)),
+CLUES: tuple[Suggester[KalmaTable], ...] = (
+    *map(Suggester, (_sheet, _mementoes, _bowl)),
+    Suggester(_scene, opens_scene=True),
+    *map(Suggester, (_parts, _stance, _check, _theft, _account, _sacrifice)),
 )

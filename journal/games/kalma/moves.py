@@ -107,7 +107,7 @@ class Sacrifice(Move, frozen=True, tag="sacrifice"):
     memento: str
 
 
-class Die(Move, frozen=True, tag="die"):
+class Death(Move, frozen=True, tag="die"):
     pass
 
 

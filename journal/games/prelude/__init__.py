@@ -11,14 +11,12 @@ from journal.engine.names import GM, TABLE, fold_thing
 from journal.engine.step import Step
 from journal.engine.table.moves import Arrive, TableMove
 from journal.engine.table.state import Roster, doubt
-from journal.games.prelude import draws, format_1, hindsight, phrases, rules, slips, terms, verbs
+from journal.games.prelude import cards, draws, format_1, notation, rules, secrecy
 from journal.games.prelude import events as prelude_events
 from journal.games.prelude import moves as m
-from journal.games.prelude.candidates import candidates
 from journal.games.prelude.clues import CLUES
-from journal.games.prelude.evolve import evolve
-from journal.games.prelude.prompts import prompts
-from journal.games.prelude.state import Character, PreludeTable
+from journal.games.prelude.prompts import candidates, prompts
+from journal.games.prelude.state import Character, PreludeTable, evolve
 
 _FACE_DOWN = (prelude_events.CardDealt, prelude_events.CardPlayed, prelude_events.ObstaclePosed)
 _AFTERWARDS = (m.SpendReroll, m.SpendOptions, m.ViewTie, m.Give, m.Lose)
@@ -27,28 +25,28 @@ _AFTERWARDS = (m.SpendReroll, m.SpendOptions, m.ViewTie, m.Give, m.Lose)
 class Prelude(Game[PreludeTable]):
     name = "prelude"
     version = 3
-    house_rules = (terms.MANY_CARDS, terms.ONE_DECK, terms.FREE_BONDS, terms.UNCAPPED_POOL)
+    house_rules = (cards.MANY_CARDS, cards.ONE_DECK, cards.FREE_BONDS, cards.UNCAPPED_POOL)
     has_gm = True
     events = events_in(vars(prelude_events))
     old_lines = format_1.LINES
-    grammar = verbs.grammar
+    grammar = notation.grammar
     rulebook = rules.rulebook
     clues = CLUES
     apply = staticmethod(evolve)
     candidates = staticmethod(candidates)
     prompts = staticmethod(prompts)
-    resolve_fields = staticmethod(verbs.resolve_fields)
-    phrase = staticmethod(phrases.phrase)
+    resolve_fields = staticmethod(notation.resolve_fields)
+    phrase = staticmethod(notation.phrase)
     roll = staticmethod(draws.roll)
-    gives_away = staticmethod(slips.gives_away)
-    in_hindsight = hindsight.in_hindsight
+    gives_away = staticmethod(secrecy.gives_away)
+    in_hindsight = secrecy.in_hindsight
 
     def start(self, roster: Roster, house_rules: frozenset[str]) -> PreludeTable:
         characters = {seat: Character(seat) for seat in roster.seats}
         return PreludeTable(characters, roster=roster, house_rules=house_rules)
 
     def seating_problem(self, players: int, house_rules: frozenset[str]) -> Breach | None:
-        most = terms.MOST_PLAYERS_ONE_DECK if terms.ONE_DECK in house_rules else terms.MOST_PLAYERS
+        most = cards.MOST_PLAYERS_ONE_DECK if cards.ONE_DECK in house_rules else cards.MOST_PLAYERS
         return Breach("P1", f"the deck serves {most} players at most") if players > most else None
 
     def audience(self, table: PreludeTable, move: Move) -> Audience:
@@ -83,7 +81,7 @@ class Prelude(Game[PreludeTable]):
 def _without_telling_words(step: Step) -> Step:
     """Beside a card that the viewer cannot see, any card in the words may be that one."""
     hides = any(isinstance(event, _FACE_DOWN) and event.card is None for event in step.events)
-    if not (hides and slips.names_a_card(step.words)):
+    if not (hides and secrecy.names_a_card(step.words)):
         return step
     events = (replace(e, text="") if isinstance(e, Worded) else e for e in step.events)
     return replace(step, words="", events=tuple(events))

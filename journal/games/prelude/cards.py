@@ -1,12 +1,44 @@
-"""P2 and P3: cards, written `9H`, `10C`, `AS`. `None` is a card that is hidden or forgotten."""
+"""The cards, and the terms in which the prelude speaks of them."""
 
 import unicodedata
+from typing import Literal
 
-from journal.engine.decider import Meaningless
+from journal.engine.decider import ParseError
 from journal.engine.line_scanner import Line
 from journal.engine.names import fold
-from journal.games.prelude.terms import Colour
 from journal.patterns import lazy_pattern
+
+# The prelude's own words and numbers.
+
+Colour = Literal["red", "black"]
+Manner = Literal["jointly", "each"]
+RoundKind = Literal["opening", "obstacle", "last"]
+TieKind = Literal["conflict", "vinculum"]
+EffectKind = Literal["equipment", "conflict", "vinculum", "fate", "improvised"]
+Count = Literal["options", "dice", "rerolls", "skill_points"]
+# What a card turned out to be: the GM's, one against it, a party effect, or either of the last two.
+Role = Literal["obstacle", "opposes", "effect", "unknown"]
+
+TIE_WORDS: dict[TieKind, str] = {"vinculum": "bond", "conflict": "rivalry"}
+
+MOST_PLAYERS = 10
+MOST_PLAYERS_ONE_DECK = 9
+HAND = 5
+ACE = 5  # the most that a card is worth
+OBSTACLES = 4
+FIRST_OPTIONS = 4
+POOL_DICE = 10
+DIE = 10
+POOL_BASE = 600
+POOL_CAP = 100
+
+MANY_CARDS = "many-cards"
+ONE_DECK = "one-deck"
+FREE_BONDS = "free-bonds"
+UNCAPPED_POOL = "uncapped-pool"
+
+
+# P2 and P3: cards, written `9H`, `10C`, `AS`. `None` is a card that is hidden or forgotten.
 
 Card = str
 
@@ -72,7 +104,7 @@ def card_called(name: str | None) -> Card | None:
         return None
     if card := _parse(fold(name)):
         return card
-    raise Meaningless("a card is written like 9H")
+    raise ParseError("a card is written like 9H")
 
 
 def _take_card(line: Line) -> Card | None:

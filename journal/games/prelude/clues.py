@@ -1,7 +1,7 @@
 """How the prelude's moves show in a player's notes: mostly as themselves, in the past tense."""
 
 from journal.engine.jotting import moves_in_words
-from journal.games.prelude.verbs import grammar
+from journal.games.prelude.notation import grammar
 
 _TENSES = {
     **{f"{verb}ed": f"{verb}s" for verb in ("play", "offer", "reveal", "bond", "join", "roll")},

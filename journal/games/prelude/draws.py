@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from journal import limits
-from journal.engine.chance import Chance
-from journal.engine.decider import Move
+from journal.engine.decider import Chance, Move
 from journal.engine.names import check_room
 from journal.games.prelude import moves as m
-from journal.games.prelude.cards import DECK
+from journal.games.prelude.cards import DECK, DIE, HAND, ONE_DECK, POOL_DICE
 from journal.games.prelude.rules.common import accounted_for
 from journal.games.prelude.state import PreludeTable
-from journal.games.prelude.terms import DIE, HAND, ONE_DECK, POOL_DICE
 
 
 def roll(table: PreludeTable, move: Move, chance: Chance) -> Sequence[Move]:

@@ -4,8 +4,16 @@ from typing import Annotated, Literal
 
 from journal.engine.decider import Event, Worded
 from journal.engine.marks import Named, Person, Secret, Thing
-from journal.games.prelude.cards import Card
-from journal.games.prelude.terms import Colour, Count, EffectKind, Manner, Role, RoundKind, TieKind
+from journal.games.prelude.cards import (
+    Card,
+    Colour,
+    Count,
+    EffectKind,
+    Manner,
+    Role,
+    RoundKind,
+    TieKind,
+)
 
 # An item keeps its place among its holder's equipment, even while its name is secret.
 UNNAMED = "something"

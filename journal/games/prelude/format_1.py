@@ -5,8 +5,7 @@ import re
 from journal.engine.decider import Move
 from journal.engine.format_1 import OldLines, PlainLine
 from journal.games.prelude import moves as m
-from journal.games.prelude.cards import Card
-from journal.games.prelude.terms import Colour, Manner
+from journal.games.prelude.cards import Card, Colour, Manner
 
 VERBS = (
     "arrives bonds buys calls clashes closes converts creates deals ends gives goes grants"

@@ -5,8 +5,7 @@ from msgspec import Struct
 from journal.engine.decider import Move
 from journal.engine.marks import Secret
 from journal.engine.table.state import Pronoun
-from journal.games.prelude.cards import Card
-from journal.games.prelude.terms import Colour, Count, Manner, TieKind
+from journal.games.prelude.cards import Card, Colour, Count, Manner, TieKind
 
 
 class Pick(Struct, frozen=True, forbid_unknown_fields=True):

@@ -11,20 +11,18 @@ from operator import itemgetter
 
 from journal.engine.decider import Event
 from journal.engine.names import TABLE, fold
-from journal.engine.source import Source, split_source
-from journal.engine.step import Step
+from journal.engine.step import Source, Step, split_source
 from journal.engine.table.events import EveningBegan, RecordSwitched
 from journal.errors import NotFound
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.channels import Channel
+from journal.importers.chat.matching import Channel, is_same_channel, is_same_chat, is_same_log
 from journal.importers.chat.message import Chat, Message, is_made_up
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.provenance import key_of
-from journal.importers.chat.same_log import is_same_channel, is_same_chat, is_same_log
 from journal.importers.chat.split_sessions import NO_TALK, UNREVIEWED, origin_of
-from journal.importers.parsing.timestamps import instant
+from journal.importers.chat.transcriber import key_of
+from journal.importers.parsing import instant
 from journal.logfile.alignment import is_rewording
-from journal.logfile.setting_aside import is_gap
+from journal.logfile.asides import is_gap
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.annotations import Layers

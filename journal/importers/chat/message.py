@@ -15,6 +15,8 @@ from journal.advice import Advice
 from journal.errors import Problem, Refused, refusal
 from journal.games.freeform.kinds import Kind
 
+# What every export is read into, whatever its format.
+
 DateOrder = Literal["dmy", "mdy"]
 
 FATE_FACES = {"+": 1, "-": -1, "−": -1, "": 0}
@@ -22,7 +24,7 @@ FATE_FACES = {"+": 1, "-": -1, "−": -1, "": 0}
 ODD_SHAPE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
 
-class Die(NamedTuple):
+class RolledDie(NamedTuple):
     face: int
     dropped: bool
 
@@ -39,7 +41,7 @@ class Roll(Struct):
     account: str = ""
 
     @classmethod
-    def of(cls, formula: str, dice: Sequence[Die], total: float, label: str = "") -> "Roll":
+    def of(cls, formula: str, dice: Sequence[RolledDie], total: float, label: str = "") -> "Roll":
         """A total with a fraction, which no move can hold, goes into the label."""
         whole = int(total) if int(total) == total else None
         return cls(
@@ -174,3 +176,19 @@ def cut_off(how: str, line: int | None = None) -> Refused:
 
 def malformed(what: str, line: int | None = None) -> Refused:
     return refusal(what, line, "CHAT")
+
+
+# Speech in a game's own language, which only those players could read whose characters know it.
+
+# The languages that everyone in a game knows, as its rules and their translations call them.
+_COMMON = {"common", "común", "comun", "comum", "commun", "comune", "gemeinsprache"}
+_COMMON |= {"taldane", "basic", "galactic basic", "reikspiel", "lowgothic", "low gothic"}
+
+
+def keep_to_speakers(message: Message, *languages: str) -> None:
+    """Unless all are common, the message becomes private and says what it was spoken in."""
+    rare = next((name for name in languages if name and name.casefold() not in _COMMON), None)
+    if rare:
+        message.private = True
+        if message.text:
+            message.text = f"*(in {rare[0].upper()}{rare[1:60]})* {message.text}"

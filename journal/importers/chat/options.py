@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from journal.errors import refusal
-from journal.importers.parsing.timestamps import DateOrder
+from journal.importers.parsing import DateOrder
 
 
 @dataclass(frozen=True)

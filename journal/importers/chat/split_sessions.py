@@ -13,15 +13,12 @@ from journal.engine.table.events import EveningBegan
 from journal.engine.table.moves import Meet, SwitchRecord
 from journal.errors import refusal
 from journal.games import GAMES
-from journal.importers.chat.escaping import as_name
 from journal.importers.chat.message import Chat, Message
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.to_freeform import Transcriber
-from journal.importers.chat.to_game_moves import players_in
-from journal.importers.parsing.timestamps import instant
-from journal.logfile.entries import Entry
-from journal.logfile.frontmatter import write_text
-from journal.logfile.header import Header
+from journal.importers.chat.transcriber import Transcriber, as_name, players_in
+from journal.importers.parsing import instant
+from journal.logfile.header import Header, write_text
+from journal.logfile.log import Entry
 from journal.progress import Progress
 from journal.session.referee import Referee
 from journal.session.replay import Replay
@@ -108,7 +105,9 @@ def origin_of(chat: Chat) -> str:
 
 def header_for(chat: Chat, options: ChatOptions, start: datetime | None) -> Header:
     played = start.date().isoformat() if start else None
-    unnamed = ", ".join(filter(None, [chat.program + " chat" * (not chat.is_document), played]))
+    unnamed = ", ".join(
+        filter(None, [chat.program + (" chat" if not chat.is_document else ""), played])
+    )
     title = options.title or (as_name(chat.title) if chat.title else unnamed)
     players = tuple(options.players)
     if is_played(options) and not players:
@@ -118,7 +117,9 @@ def header_for(chat: Chat, options: ChatOptions, start: datetime | None) -> Head
             raise refusal(message, None, "CHAT")
     values = {"title": title, "game": options.game, "campaign": options.campaign, "played": played}
     header = header_from({**values, "players": players, "house rules": tuple(options.house_rules)})
-    extra = [origin_of(chat)] * (not chat.is_document) + [NO_TALK] * (not options.table_talk)
+    extra = ([origin_of(chat)] if not chat.is_document else []) + (
+        [NO_TALK] if not options.table_talk else []
+    )
     if chat.date_order and not chat.is_document:  # a note keeps its dates as they were written
         extra.append(DATE_ORDER.format(chat.date_order))
     return replace(header, extra="\n".join(extra))

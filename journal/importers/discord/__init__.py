@@ -3,8 +3,8 @@
 import re
 
 from journal.importers.chat.message import Chat, malformed
-from journal.importers.discord import api_json, csv_export, html_export, json_export, text_export
-from journal.importers.discord.file_names import place_by_name
+from journal.importers.discord import html_export, json_exports, text_exports
+from journal.importers.discord.messages import place_by_name
 from journal.importers.importer import Claim, Export, Fit, Importer
 
 _JSON = re.compile(r'\{\s*"(?:guild|channel|dateRange|exportedAt|messageCount)"\s*:')
@@ -16,11 +16,11 @@ _FRONT_MATTER = re.compile(r"^(?:---|—)\s*\n\w+:", re.MULTILINE)
 class Discord(Importer):
     label = "Discord"
     formats = {
-        "discord-json": json_export.read,
-        "discord-api": api_json.read,
+        "discord-json": json_exports.read_export,
+        "discord-api": json_exports.read_api,
         "discord-html": html_export.read,
-        "discord-csv": csv_export.read,
-        "discord-txt": text_export.read,
+        "discord-csv": text_exports.read_csv,
+        "discord-txt": text_exports.read_text,
     }
 
     def detect(self, export: Export) -> Claim | None:
@@ -31,9 +31,9 @@ class Discord(Importer):
             return Claim("discord-api", Fit.SURE)
         if head.startswith("<") and html_export.MARK.search(head):
             return Claim("discord-html", Fit.SURE)
-        if head.startswith(text_export.RULE):
+        if head.startswith(text_exports.RULE):
             return Claim("discord-txt", Fit.SURE)
-        if header := csv_export.header_in(head.splitlines()):
+        if header := text_exports.header_in(head.splitlines()):
             return Claim("discord-csv", Fit.LIKELY if header[0] else Fit.SURE)
         if _WINDOW.match(head) and not _FRONT_MATTER.search(head):
             return Claim("discord-window", Fit.LAST_RESORT)

@@ -1,19 +1,30 @@
-"""What each post is: someone's words, a bot's rolls, a card or a notice."""
+"""What each post is: words, rolls, a card or a notice, and whether its channel is private."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import PurePath
 
 from journal import limits
 from journal.advice import advise
 from journal.engine.step import ChatThread
 from journal.games.freeform.kinds import Kind
+from journal.importers.chat.matching import by_file
 from journal.importers.chat.message import Chat, Message, malformed
-from journal.importers.discord import avrae, dice_maiden
-from journal.importers.discord.authors import Authors
-from journal.importers.discord.posts import Post, attached
-from journal.importers.discord.words import LINK, aside, for_the_book, is_plain, readable
+from journal.importers.discord import dice_bots
+from journal.importers.discord.posts import (
+    LINK,
+    Authors,
+    Post,
+    aside,
+    attached,
+    for_the_book,
+    is_plain,
+    readable,
+)
 from journal.logfile import asides
+
+# What each post is: someone's words, a bot's rolls, a card or a notice.
 
 # The exporter's own words, by which a format without types shows a notice.
 _NOTICE = re.compile(
@@ -34,7 +45,7 @@ _QUOTING_LINES = re.compile(
 )
 # Before Discord had replies, its Quote button copied the post above the answer.
 _QUOTE = re.compile(r"(?:> .*\n)+")
-_LIKE_A_ROLL = re.compile(rf"{avrae.DICE.pattern}.{{0,200}}(?:[(\[]|\.\.\.)")
+_LIKE_A_ROLL = re.compile(rf"{dice_bots.DICE.pattern}.{{0,200}}(?:[(\[]|\.\.\.)")
 
 
 _DIRECT_MESSAGES = "Direct Messages"  # what the exporter puts in place of a server's name
@@ -153,15 +164,15 @@ def _poll_result(post: Post) -> str | None:
 
 def _from_a_bot(message: Message, post: Post, names: dict[str, str], chat: Chat) -> None:
     message.kind, message.text = Kind.BOOKKEEPING, readable("\n".join(post.parts()), names)
-    for bot in (avrae, dice_maiden):
-        if post.author.account == bot.ACCOUNT or post.author.name == bot.NAME:
+    for bot in dice_bots.BOTS:
+        if post.author.account == bot.account or post.author.name == bot.name:
             message.rolls, rest = bot.read(message.text, post.asker.name if post.asker else None)
             message.text = "\n".join(rest).strip()
             accounts = {user.name: user.account for user in (*post.mentions, post.asker) if user}
             for roll in message.rolls:
                 roll.account = accounts.get(roll.by or "", "")
             if _holds_a_roll(message, post):
-                chat.could_not_read("a roll", f"{bot.NAME}'s message {post.id}")
+                chat.could_not_read("a roll", f"{bot.name}'s message {post.id}")
                 return
     if not message.rolls and any(embed.words for embed in post.embeds):
         _as_card(message, post)
@@ -170,7 +181,9 @@ def _from_a_bot(message: Message, post: Post, names: dict[str, str], chat: Chat)
 def _holds_a_roll(message: Message, post: Post) -> bool:
     """An embed's rules name dice too, but give no result."""
     if post.embeds:
-        return any(" = `" in line and avrae.DICE.search(line) for line in message.text.split("\n"))
+        return any(
+            " = `" in line and dice_bots.DICE.search(line) for line in message.text.split("\n")
+        )
     return bool(_LIKE_A_ROLL.search(message.text)) or "results omitted" in message.text
 
 
@@ -239,3 +252,21 @@ def _as_card(message: Message, post: Post) -> None:
     message.kind, message.card = Kind.CARD, title.strip("*_ ")
     if len(title) <= limits.NAME_CHARACTERS // 2:  # a longer name may be cut short
         message.text = message.text.removeprefix(f"{title}\n") if message.text != title else ""
+
+
+# What the exporter's name for a file says, where the file itself does not.
+
+# Guild - Category - channel [id] (after 2026-03-01) [part 2].csv, or as a web form respells it.
+_PART = re.compile(r"[ _]\[?part[ _](\d{1,6})(?:[ _]of[ _]\d+)?\]?(?: \(\d+\))?$")
+_CHANNEL = re.compile(r"(.+?) - (?:.+ - )?(.+) \[(\d{15,20})\]")
+
+
+def place_by_name(chat: Chat, file_name: str) -> None:
+    name = PurePath(file_name[:300]).stem
+    if found := _CHANNEL.match(name):
+        chat.title = chat.title or f"{found[1]}, {found[2]}"
+        chat.channel = f"{found[3]} {chat.channel or ''}".strip()
+        hold_if_private(chat, found[1], name[found.end(1) : found.end(2)])
+    elif name and not chat.channel:
+        part = _PART.search(name)
+        chat.channel = by_file(_PART.sub("", name), int(part[1]) if part else 1)

@@ -1,13 +1,19 @@
-"""A Discord post, whichever format it came in."""
+"""A Discord post, whichever format it came in: its author, its words and its channel."""
 
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from journal.importers.parsing.timestamps import instant
+from journal.importers.discord import dice_bots
+from journal.importers.parsing import from_milliseconds, instant
+from journal.logfile import asides
+
+# A Discord post, whichever format it came in.
 
 FORWARDED = "((forwarded))"
 
@@ -94,3 +100,162 @@ def oldest_first(posts: list[Post]) -> list[Post]:
     """An export can be made in reverse. Most steps decide, since clocks go back in autumn."""
     times = [instant(each.time) for each in posts if each.time]
     return posts[::-1] if sum((a > b) - (a < b) for a, b in pairwise(times)) > 0 else posts
+
+
+# Who posts: people, the characters that they proxy through a webhook, and bots.
+
+# CSV and text have no BOT tag, so the bots that tables most often keep are known by name.
+_BOTS = {
+    *(bot.name for bot in dice_bots.BOTS),
+    "Tupperbox",
+    "PluralKit",
+    "MEE6",
+    "Dyno",
+    "Carl-bot",
+}
+_BOT_ACCOUNTS = {bot.account for bot in dice_bots.BOTS}
+_PEOPLE_LOST_THEIR_NUMBERS = date(2024, 4, 1)
+# PluralKit pads the second of two namesakes, and names that Discord would refuse, such as Clyde.
+# HTML shows its hair space as an ordinary one.
+_NAMESAKE = re.compile(r"\s\u17b5$")
+_PADDING = re.compile(r"[\u200a\u17b5]|(?<=c) (?=lyde)", re.IGNORECASE)
+
+
+class Authors:
+    """Bots and webhooks both wear the BOT tag, but only a bot has a number."""
+
+    def __init__(self, posts: Sequence[Post]) -> None:
+        self.all = {post.author for post in posts}
+        self._names: dict[str, set[str]] = defaultdict(set)
+        for user in self.all:
+            self._names[user.account].add(user.name)
+        last = max((post.time.date() for post in posts if post.time), default=date.min)
+        self._numbers_mean_bots = last >= _PEOPLE_LOST_THEIR_NUMBERS and not all(
+            user.number for user in self.all
+        )
+
+    def is_bot(self, user: User) -> bool:
+        if user.account in _BOT_ACCOUNTS or user.name in _BOTS:
+            return True
+        return user.is_numbered and (
+            self._numbers_mean_bots if user.automated is None else user.automated
+        )
+
+    def is_webhook(self, user: User) -> bool:
+        if user.automated is not None:
+            return user.automated and not self.is_bot(user)
+        return user.number == "0000" or bool(user.account and len(self._names[user.account]) > 1)
+
+    def name(self, user: User) -> str:
+        """A bot's is left as a file without ids has it."""
+        as_written = user.automated is None and user.number and self.is_bot(user)
+        if as_written:
+            return f"{user.name}#{user.number}"
+        return _PADDING.sub("", _NAMESAKE.sub(" (2)", user.name)) or user.name
+
+    def account(self, user: User) -> str:
+        """What keeps namesakes apart. One character may be proxied through several webhooks."""
+        return "" if self.is_webhook(user) else user.account or user.number
+
+
+# A post's words, fit for a book. Links, pings and custom emoji stay in the replay, as asides.
+
+LINK = re.compile(r"https?://(?:[^\s<>()*|]|\([^\s<>()]{0,100}\)){1,2000}(?<![.,;:!?\"'”_~])")
+
+_RAW_MENTION = re.compile(r"<@!?(\d+)>")
+_RAW_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+_RAW_TIME = re.compile(r"<t:(\d{1,10})(?::[a-zA-Z])?>")
+_MASKED_LINK = re.compile(rf"\[([^\[\]\n]{{1,300}})\]\(<?({LINK.pattern})>?\)")
+_FENCE = re.compile(r"\n?```(?:[a-z]{1,12}(?=\n))?\n?")
+_HEADING = re.compile(r"^#{1,3} (.+)", re.MULTILINE)
+_MARGIN = re.compile(r"^(?:>>> |> |>$|-# )", re.MULTILINE)
+_LITTER = (
+    rf"<{LINK.pattern}>|{LINK.pattern}|<(?:#|@&)\d+>|@(?:everyone|here|\d{{15,20}})\b"
+    r"|(?<!\w):[A-Za-z_]\w{1,31}:(?!\w)"
+)
+# The marks around it are taken too, since emphasis that ends in a space is not emphasis.
+_MARKED_LITTER = re.compile(
+    rf"(?:(?<!\S)([*_~|]{{1,4}}))?((?:{_LITTER})(?: ?(?:{_LITTER}))*+)(?(1) ?)([*_~|)\"”]{{0,4}})"
+)
+_ANY_MARK = re.compile("[`#<>@:]")  # each pattern above needs one of these
+_SENTENCE_END = tuple('.!?…*_"”)|')
+_MOST_MENTIONS = 100
+
+
+def readable(text: str, names: Mapping[str, str]) -> str:
+    """With Markdown off, an export has codes for people, emoji and times. `names` is by id."""
+    if "<" not in text:
+        return text
+    text = _RAW_MENTION.sub(lambda found: f"@{names.get(found[1], found[1])}", text)
+    return _RAW_TIME.sub(_as_time, _RAW_EMOJI.sub(r"\1", text))
+
+
+def _as_time(found: re.Match[str]) -> str:
+    time = from_milliseconds(int(found[1]) * 1000)
+    return f"{time:%Y-%m-%d %H:%M} UTC" if time else found[0]
+
+
+def aside(text: str) -> str:
+    """Each line on its own, which is how far an aside in a chat can run."""
+    lines = (re.sub(r"([()])\1+", r"\1", line).strip() for line in text.split("\n"))
+    return "\n".join(f"(({line}))" for line in lines if line)
+
+
+def is_plain(text: str) -> bool:
+    """Whether it has no code, mark or aside, as most posts have not."""
+    return not _ANY_MARK.search(text) and "((" not in text
+
+
+def for_the_book(text: str, mentioned: Iterable[str]) -> str:
+    if not _ANY_MARK.search(text):
+        return text.strip()
+    text = _MARGIN.sub("", _FENCE.sub("\n", text))
+    text = _HEADING.sub(lambda found: f"**{found[1].replace('**', '').strip()}**", text)
+    names = sorted(set(mentioned), key=len, reverse=True)[:_MOST_MENTIONS]
+    known = "".join(f"{re.escape(name)}(?!\\w)|" for name in names if name)
+    mention = re.compile(rf"(?<![\w/])@({known}\w(?:[\w.]{{0,31}}\w)?)")
+    lines = (_tidied(line, mention) for line in text.split("\n"))
+    return "\n".join(lines).strip()
+
+
+def _tidied(line: str, mention: re.Pattern[str]) -> str:
+    line = _outside_asides(line, lambda text: _without_litter(_MASKED_LINK.sub(r"\1 \2", text)))
+    if "@" not in line:
+        return line
+    at = _pings(line, mention)
+    return _outside_asides(line[:at], lambda text: mention.sub(r"\1", text)) + aside(line[at:])
+
+
+def _outside_asides(line: str, change: Callable[[str], str]) -> str:
+    pieces: list[str] = []
+    at = 0
+    for start, end in asides.talk(line):
+        pieces += change(line[at:start]), line[start:end]
+        at = end
+    return "".join([*pieces, change(line[at:])])
+
+
+def _without_litter(text: str) -> str:
+    pieces: list[str] = []
+    at = 0
+    for found in _MARKED_LITTER.finditer(text):
+        before, (opening, litter, closing) = text[at : found.start()], found.groups("")
+        if opening and closing:
+            pieces += before, aside(found[0])
+        elif closing:
+            pieces += before.rstrip(), closing, " ", aside(litter)
+        else:
+            pieces += before, aside(litter), " " if opening else "", opening
+        at = found.end()
+    return "".join([*pieces, text[at:]])
+
+
+def _pings(line: str, mention: re.Pattern[str]) -> int:
+    """Where the mentions start that follow the last sentence, and only call people to read it."""
+    at = len(line)
+    for found in reversed(list(mention.finditer(line))):
+        if line[found.end() : at].strip(" ,"):
+            break
+        at = found.start()
+    before = line[:at].rstrip()
+    return at if not before or before.endswith(_SENTENCE_END) else len(line)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from journal.importers.chat.message import Chat, malformed
-from journal.importers.foundry import leveldb, records, text_export, world
+from journal.importers.foundry import records, text_export, world
 from journal.importers.importer import Claim, Export, Fit, Importer
 
 _ARCHIVE = re.compile(r'\[\s*(?:\{|$)|\{\s*"(?:data|messages)"\s*:\s*[\[{]')
@@ -23,7 +23,7 @@ class Foundry(Importer):
 
     def detect(self, export: Export) -> Claim | None:
         data, head = export.data, export.head
-        if data.startswith(world.PACKED) or world.is_zip(data) or leveldb.is_file(data):
+        if data.startswith(world.PACKED) or world.is_zip(data) or world.is_file(data):
             return Claim("foundry-world", Fit.SURE)
         if text_export.HEADING.match(head):
             return Claim("foundry-txt", Fit.LIKELY)

@@ -1,16 +1,207 @@
-"""What a record is: a player's words, a roll, a card, or the program's own notice."""
+"""What a Foundry record is: a player's words, a roll, a card or a notice."""
 
+import json
 import re
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import groupby, pairwise
 from typing import Any
 
+from msgspec import Struct, field
+
 from journal.games.freeform.kinds import PLAY, Kind
-from journal.importers.chat.languages import keep_to_speakers
-from journal.importers.chat.message import ODD_SHAPE, Chat, Message, Roll
-from journal.importers.foundry.clocks import sent_at
+from journal.importers.chat.message import (
+    ODD_SHAPE,
+    Chat,
+    Message,
+    Roll,
+    RolledDie,
+    keep_to_speakers,
+)
 from journal.importers.foundry.content import Content, Look, title_of
-from journal.importers.foundry.record import Record, Style
-from journal.importers.foundry.rolls import read_roll
-from journal.importers.parsing.timestamps import from_milliseconds
+from journal.importers.parsing import from_milliseconds
+
+# A message as Foundry stores it, from version 0.7 to 13.
+
+
+class Style(IntEnum):
+    OTHER = 0
+    OUT_OF_CHARACTER = 1
+    IN_CHARACTER = 2
+    EMOTE = 3
+    WHISPER = 4  # up to version 11
+    ROLL = 5  # likewise
+
+
+class Speaker(Struct):
+    alias: str | None = None
+    actor: Any = None
+    token: Any = None
+
+
+class Stats(Struct):
+    created: float | None = field(name="createdTime", default=None)
+
+
+class Flags(Struct):
+    """What two modules note on a message. Others' flags can hold anything, and are never kept."""
+
+    polyglot: Any = None
+    narrator_tools: Any = field(name="narrator-tools", default=None)
+
+
+class Record(Struct):
+    """Only these fields are read."""
+
+    id: str | None = field(name="_id", default=None)
+    deleted: bool = field(name="$$deleted", default=False)
+    timestamp: float | None = None
+    stats: Stats | None = field(name="_stats", default=None)
+    type: float | str | None = None
+    style: float | None = None
+    speaker: Speaker | None = None
+    content: str | int | float | None = None
+    flavor: str | None = None
+    whisper: Any = None
+    blind: Any = None
+    roll: Any = None
+    rolls: list[Any] | None = None
+    user: Any = None
+    author: Any = None
+    flags: Flags | list[Any] | str | float | bool | None = None
+
+    @property
+    def is_message(self) -> bool:
+        """A world's other records, such as journals and fog, have a content or a time too."""
+        holds = (self.content, self.roll, self.rolls)
+        is_posted = self.timestamp is not None and any(part is not None for part in holds)
+        return is_posted or self.speaker is not None or self.whisper is not None
+
+    @property
+    def language(self) -> str:
+        """The game's language in which it was spoken, with the module Polyglot."""
+        return _text(self.flags.polyglot, "language") if isinstance(self.flags, Flags) else ""
+
+    @property
+    def narrated_as(self) -> str:
+        """With the module Narrator Tools: "narration", "description" or "notification"."""
+        return _text(self.flags.narrator_tools, "type") if isinstance(self.flags, Flags) else ""
+
+    @property
+    def manner(self) -> float | None:
+        """Its `Style`, wherever its version keeps that."""
+        return self.type if isinstance(self.type, float) else self.style
+
+    @property
+    def alias(self) -> str | None:
+        return (self.speaker.alias or "").strip() or None if self.speaker else None
+
+    @property
+    def has_actor(self) -> bool:
+        return bool(self.speaker and (self.speaker.actor or self.speaker.token))
+
+    @property
+    def account(self) -> str:
+        user = self.author or self.user
+        return user if isinstance(user, str) else ""
+
+    @property
+    def recipients(self) -> list[str]:
+        """The ids of the users to whom it was whispered."""
+        listed = self.whisper if isinstance(self.whisper, list) else []
+        return [each for each in listed if isinstance(each, str)]
+
+
+def _text(flag: Any, key: str) -> str:
+    return str(flag.get(key) or "") if isinstance(flag, dict) else ""
+
+
+# A roll's JSON, from before version 0.7 to today.
+
+DICE = re.compile(r"(?<![a-zA-Z])(\d*)d(?:\d+|[fFc])(\S*)")
+_PARTS = ("dice", "roll", "terms", "term", "operands")  # The last two are pf2e's.
+
+
+def read_roll(source: Any) -> Roll:
+    """Its faces are empty if it is mere arithmetic. Raises one of `ODD_SHAPE`."""
+    roll = json.loads(source) if isinstance(source, str) else source
+    total = roll.get("total", roll.get("_total"))
+    if total is None:  # pf2e's damage
+        [pool] = roll["terms"]
+        total = sum(each["result"] for each in pool["results"] if not _is_out(each))
+    read = Roll.of(roll["formula"], list(_thrown(roll, dropped=False)), total)
+    if not read.faces and DICE.search(read.formula):
+        raise ValueError("its dice have no faces")
+    return read
+
+
+def _thrown(term: Any, *, dropped: bool) -> Iterator[RolledDie]:
+    """Every face in a roll or term, and whether it was dropped. Systems rename the classes."""
+    if isinstance(term, str) and term.startswith("{") and '"' in term:
+        term = json.loads(term)
+    if not isinstance(term, dict):
+        return
+    if "faces" in term:
+        yield from _thrown(term.get("number"), dropped=dropped)  # as in (1d4)d6
+        yield from _thrown(term.get("die"), dropped=dropped)  # which pf2e wraps in another
+        for result in term.get("results") or term.get("rolls") or ():
+            yield RolledDie(
+                int(result.get("result", result.get("roll"))), dropped or _is_out(result)
+            )
+        return
+    results = term.get("results") or []
+    for index, inner in enumerate(term.get("rolls") or ()):
+        out = index < len(results) and isinstance(results[index], dict) and _is_out(results[index])
+        yield from _thrown(inner, dropped=dropped or out)
+    for key in _PARTS:
+        parts = term.get(key)
+        for inner in parts if isinstance(parts, list) else [parts]:
+            yield from _thrown(inner, dropped=dropped)
+
+
+def _is_out(result: dict[str, Any]) -> bool:
+    """A die that a minimum or a maximum changed is marked as rerolled, but is still active."""
+    if "active" in result:
+        return bool(result["active"] is False or result.get("discarded"))
+    return bool(result.get("discarded") or result.get("rerolled"))
+
+
+# The order of messages. Each has its time from the sender's own clock, which may be hours off.
+
+_MINUTE = 60_000
+_FURTHEST_OFF = 26 * 60 * _MINUTE  # the span of the world's zones
+
+
+def sent_at(record: Record) -> float:
+    """From version 12 the server notes a time too. One that is days later is a copy's."""
+    stamped, created = record.timestamp or 0, record.stats and record.stats.created
+    return created if created and abs(created - stamped) <= _FURTHEST_OFF else stamped
+
+
+def in_order(records: list[Record], chat: Chat, *, as_sent: bool) -> list[Record]:
+    """`as_sent` is whether the file may have them in the order in which they arrived."""
+    if as_sent and (gap := _disagreement(records)):
+        chat.warn(
+            f"the players' clocks disagree by about {gap / _MINUTE:.0f} minutes, so the messages "
+            "keep the order of the file, and some of their times are wrong"
+        )
+        return records
+    return sorted(records, key=sent_at)
+
+
+def _disagreement(records: list[Record]) -> float:
+    """How far time runs back between users who take turns, if it never does for any one user."""
+    latest: dict[str, float] = {}
+    for record in records:
+        if sent_at(record) < latest.get(record.account, 0) - _MINUTE:
+            return 0
+        latest[record.account] = sent_at(record)
+    turns = sum(1 for _ in groupby(records, lambda each: each.account))
+    gap = max((sent_at(a) - sent_at(b) for a, b in pairwise(records)), default=0)
+    return gap if turns > len(latest) and _MINUTE < gap <= _FURTHEST_OFF else 0
+
+
+# What a record is: a player's words, a roll, a card, or the program's own notice.
 
 _TYPED: dict[object, Kind] = {
     Style.OUT_OF_CHARACTER: Kind.TABLE_TALK,

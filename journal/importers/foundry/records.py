@@ -10,11 +10,8 @@ from journal.advice import advise
 from journal.errors import Refused
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, malformed
-from journal.importers.foundry.clocks import in_order
-from journal.importers.foundry.messages import read_message
-from journal.importers.foundry.record import Record, Style
-from journal.importers.parsing.decoding import check_count, decode_json
-from journal.importers.parsing.timestamps import DateOrder
+from journal.importers.foundry.messages import Record, Style, in_order, read_message
+from journal.importers.parsing import DateOrder, check_count, decode_json
 
 _NOT_MESSAGES = "records that are not messages"
 _QUOTED = re.compile(r'["“«][^"“”«»]*["”»]')

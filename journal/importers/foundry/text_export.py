@@ -6,9 +6,8 @@ from journal.advice import advise
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, Roll, cut_off, without_annotations
 from journal.importers.foundry.content import Content, percentile, title_of
-from journal.importers.foundry.rolls import DICE
-from journal.importers.parsing.decoding import check_count, check_density, lines_of
-from journal.importers.parsing.timestamps import DateOrder, read_times
+from journal.importers.foundry.messages import DICE
+from journal.importers.parsing import DateOrder, check_count, check_density, lines_of, read_times
 
 _SEPARATOR = "-" * 27
 HEADING = re.compile(

@@ -1,11 +1,16 @@
-"""A world's folder, or a zip of it, as one JSON file: its messages, and who its users are."""
+"""A world's folder, or a zip of it, as one JSON file of its messages and names."""
 
+import re
+import sys
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from io import BytesIO, FileIO
 from pathlib import Path, PurePath, PurePosixPath
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -14,8 +19,74 @@ import msgspec
 from journal import limits
 from journal.errors import Refused, TooLarge
 from journal.importers.chat.message import malformed
-from journal.importers.foundry import leveldb
-from journal.importers.parsing.decoding import as_utf8, check_count, check_json, decode_json
+from journal.importers.parsing import as_utf8, check_count, check_json, decode_json
+
+# The store of version 11 and later. Opening one rewrites it, so only a copy is ever opened.
+
+Opener = Callable[[], IO[bytes]]
+
+FILE = re.compile(r"CURRENT|MANIFEST-[0-9]{1,20}|[0-9]{1,20}\.(?:ldb|sst|log)")
+_CURRENT = re.compile(rb"\s*(MANIFEST-[0-9]{1,20})\s*")
+_TABLE_END = bytes.fromhex("57fb808b247547db")
+# Two builds of one library, neither of which has wheels for every Python.
+_PLYVEL = "plyvel" if sys.version_info < (3, 13) else "plyvel_next"
+
+
+class Damaged(Exception):
+    """A file of the store is missing, or is not as it was written."""
+
+
+def is_file(data: bytes) -> bool:
+    is_journal = b"!messages!" in data[:40] and min(data[:20]) < ord("\t")
+    return is_journal or data.endswith(_TABLE_END) or bool(_CURRENT.fullmatch(data[:40]))
+
+
+def too_large() -> TooLarge:
+    return TooLarge(f"a world's chat can be at most {limits.EXPORT_BYTES // 2**20} MB, unpacked")
+
+
+def documents(files: Mapping[str, Opener], collection: str) -> list[bytes]:
+    """The JSON of each that has not been deleted."""
+    plyvel = _plyvel()
+    with TemporaryDirectory(prefix="tuonela-") as copy:
+        _copy(files, Path(copy))
+        found, size = [], 0
+        try:
+            with plyvel.DB(copy, paranoid_checks=True) as store:
+                for _, value in store.iterator(
+                    prefix=f"!{collection}!".encode(), verify_checksums=True
+                ):
+                    if (size := size + len(value)) > limits.EXPORT_BYTES:
+                        raise too_large()
+                    found.append(value)
+                    check_count(len(found))
+        except plyvel.Error as error:
+            raise Damaged from error
+        return found
+
+
+def _copy(files: Mapping[str, Opener], folder: Path) -> None:
+    for name in filter(FILE.fullmatch, files):
+        with files[name]() as source, (folder / name).open("wb") as target:
+            copyfileobj(source, target)
+    # The library opens whatever path this file holds, and Git may have changed its line end.
+    current = folder / "CURRENT"
+    if not (manifest := current.exists() and _CURRENT.fullmatch(current.read_bytes())):
+        raise Damaged
+    current.write_bytes(manifest[1] + b"\n")
+
+
+def _plyvel() -> Any:
+    try:
+        return import_module(_PLYVEL)
+    except ImportError:
+        raise malformed(
+            "this is Foundry's LevelDB store, which needs one more library. "
+            'In Tuonela\'s own folder, run: pip install ".[foundry]"'
+        ) from None
+
+
+# A world's folder, or a zip of it, as one JSON file: its messages, and who its users are.
 
 PACKED = b'{"foundry-world":'
 
@@ -26,7 +97,7 @@ _BAD_ZIP = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, Overflow
 
 class _File(NamedTuple):
     size: int
-    open: leveldb.Opener
+    open: Opener
 
 
 class _Named(msgspec.Struct):
@@ -111,7 +182,7 @@ def _is_store(folder: Path) -> bool:
 
 
 def _stores(paths: Iterable[PurePath]) -> list[PurePath]:
-    own = (path for path in paths if leveldb.FILE.fullmatch(path.name) and path.suffix != ".log")
+    own = (path for path in paths if FILE.fullmatch(path.name) and path.suffix != ".log")
     folders = {path.parent for path in own}
     return sorted(each for each in folders if each.name not in ("lost", "users"))
 
@@ -138,20 +209,20 @@ def _packed(files: Mapping[PurePath, _File], chat: PurePath) -> bytes:
         path: file
         for path, file in files.items()
         if path in (chat, users, about)
-        or (path.parent in (chat, users) and leveldb.FILE.fullmatch(path.name))
+        or (path.parent in (chat, users) and FILE.fullmatch(path.name))
     }
     if sum(file.size for file in files.values()) > limits.EXPORT_BYTES:
-        raise leveldb.too_large()
+        raise too_large()
     try:
         messages = b",".join(_documents(files, chat, "messages"))
-    except leveldb.Damaged:
+    except Damaged:
         raise malformed(
             "this world's messages folder is damaged or incomplete. "
             "Stop Foundry, and copy the whole folder again"
         ) from None
     names, masters, title = {}, {}, ""
     # The chat is worth having even without these.
-    with suppress(leveldb.Damaged, Refused):
+    with suppress(Damaged, Refused):
         for document in _documents(files, users, "users"):
             user = decode_json(document, _Named)
             names[user.id] = user.name
@@ -168,7 +239,7 @@ def _documents(files: Mapping[PurePath, _File], store: PurePath, name: str) -> I
     if store.suffix == ".db":
         return _lines(_text(files[store]) if store in files else b"")
     inside = {path.name: file.open for path, file in files.items() if path.parent == store}
-    return iter(leveldb.documents(inside, name))
+    return iter(documents(inside, name))
 
 
 def _lines(text: bytes) -> Iterator[bytes]:

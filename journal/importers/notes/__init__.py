@@ -3,9 +3,9 @@
 from journal.importers.chat.message import Chat
 from journal.importers.importer import Claim, Export, Fit, Importer
 from journal.importers.notes.evenings import date_from_name, order_in_name
+from journal.importers.notes.markup import refuse_csv
 from journal.importers.notes.reader import NoteReader
-from journal.importers.notes.tables import refuse_csv
-from journal.logfile.text_file import check_size, read_text
+from journal.logfile.text import check_size, read_text
 
 
 class Notes(Importer):

@@ -7,16 +7,32 @@ from typing import NamedTuple
 
 from journal.games.freeform.kinds import PLAY, Kind
 from journal.importers.chat.message import Chat, Message
-from journal.importers.notes.asides import SECRET, take_asides
-from journal.importers.notes.blocks import Block, blocks, unwrapped
-from journal.importers.notes.evenings import Dated, date_in, days_of, only_counts_a_session
-from journal.importers.notes.inline import linked, shown, told
-from journal.importers.notes.newest_first import Evening, put_in_order
-from journal.importers.notes.pieces import bookkeeping, card, piece
-from journal.importers.notes.properties import split_properties, values_of
-from journal.importers.notes.tables import rows_as_lines
-from journal.importers.parsing.timestamps import DateOrder
-from journal.logfile.entries import check_length
+from journal.importers.notes.evenings import (
+    Dated,
+    Evening,
+    date_in,
+    days_of,
+    only_counts_a_session,
+    put_in_order,
+)
+from journal.importers.notes.markup import (
+    SECRET,
+    Block,
+    blocks,
+    bookkeeping,
+    card,
+    linked,
+    piece,
+    rows_as_lines,
+    shown,
+    split_properties,
+    take_asides,
+    told,
+    unwrapped,
+    values_of,
+)
+from journal.importers.parsing import DateOrder
+from journal.logfile.log import check_length
 
 _CODE = re.compile(r" ?(?<!`)`([^`]++)`")
 _QUERY = re.compile(r"\$?= ?[\w\[(]|dice(?:-mod|\+)?:|(?:INPUT|VIEW|BUTTON)\[|button-")
@@ -180,7 +196,7 @@ class NoteReader:
         lines = [each.strip() for each in text.split("\n")]
         if bullet and (task := _TASK.match(lines[0])):
             lines[0] = lines[0][task.end() :]
-            lines[0] += " (done)" * bool(lines[0] and task[1] in "xX")
+            lines[0] += " (done)" if lines[0] and task[1] in "xX" else ""
         if callout := _CALLOUT.fullmatch(lines[0]):
             title, *lines = [callout[1].strip("* "), *lines[1:]]
             yield from self._line(f"**{title}**" if title == shown(title) else title)

@@ -1,9 +1,47 @@
 """Roll20's chat archive."""
 
 import re
+from json import detect_encoding
+from typing import NoReturn
 
+from journal import limits
+from journal.importers.chat.message import malformed
 from journal.importers.importer import Claim, Export, Fit, Importer
-from journal.importers.roll20 import pasted, r20exporter, saved_page
+from journal.importers.parsing import DateOrder
+from journal.importers.roll20 import page, records
+from journal.importers.roll20.page import HOW_TO_SAVE
+
+# Chat that was copied as text. It is known only so that it is refused, and not taken for notes.
+
+_STAMP = r"(?:\w{3,9} \d\d?, \d{4} )?\d\d?:\d\d ?[AP]M ?"
+_NOT_A_NAME = r"(?i:the|an?|my|our|his|her|their) [a-z]"
+_TELLTALES = (
+    rf"(?:{_STAMP})?\**\((?:To|From) (?!{_NOT_A_NAME}).{{1,100}}\):",  # a whisper
+    r"(?:.{1,100}: ?)?\(To GM\)\s{0,3}rolling ",
+    r"(?:.{1,100}: ?)?rolling .{1,200}\n\s{0,9}[({]\s{0,9}-?\d",  # a roll, and its first face
+    r".{1,100}: ?\n{1,2}\d[\d .+]{0,20}\n{1,2}.{1,80} \([+-]?[\d.]{1,6}\) ?$",  # a sheet's roll
+)
+_TELLTALE = re.compile(rf"^[ \t>]{{0,9}}(?:{'|'.join(_TELLTALES)})", re.MULTILINE)
+
+
+def telltale_line(data: bytes) -> int | None:
+    """A whisper may come late, so this looks as far as notes could go."""
+    text = data[: limits.LOG_BYTES].decode(detect_encoding(data), errors="replace")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    found = _TELLTALE.search(text)
+    return text.count("\n", 0, found.start()) + 1 if found else None
+
+
+def refuse(data: bytes, order: DateOrder | None) -> NoReturn:
+    raise malformed(
+        "this looks like Roll20's chat pasted as text, in which whispers cannot be told from "
+        f"public lines. Save the page instead: {HOW_TO_SAVE}. If these are your own notes, "
+        "reword this line",
+        telltale_line(data),
+    )
+
+
+# Roll20's chat archive.
 
 _PAGE_MARK = re.compile(
     rb"""var msgdata|data-messageid|id="textchat"|/campaigns/chatarchive/"""
@@ -16,11 +54,11 @@ _RECORD_KEYS = (re.compile(r'"\.priority" ?:'), re.compile(r'"who" ?:'))
 class Roll20(Importer):
     label = "Roll20"
     formats = {
-        "roll20": saved_page.read,
-        "roll20-mhtml": saved_page.read_single_file,
-        "roll20-campaign": r20exporter.read_campaign,
-        "roll20-chat": r20exporter.read_chat,
-        "roll20-pasted": pasted.refuse,
+        "roll20": page.read,
+        "roll20-mhtml": page.read_single_file,
+        "roll20-campaign": records.read_campaign,
+        "roll20-chat": records.read_chat,
+        "roll20-pasted": refuse,
     }
 
     def detect(self, export: Export) -> Claim | None:
@@ -37,4 +75,4 @@ class Roll20(Importer):
             _PAGE_MARK.search(head.encode()) or _PAGE_MARK.search(export.data)
         ):
             return Claim("roll20", Fit.LIKELY)
-        return Claim("roll20-pasted", Fit.LIKELY) if pasted.telltale_line(export.data) else None
+        return Claim("roll20-pasted", Fit.LIKELY) if telltale_line(export.data) else None

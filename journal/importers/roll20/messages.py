@@ -1,11 +1,154 @@
-"""What a message's record and its rendering have in common."""
+"""What Roll20's records and its pages have in common: speakers, times, rolls and templates."""
 
 import re
-from collections.abc import Collection
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
 
+from journal import limits
 from journal.games.freeform.kinds import PLAY, Kind
-from journal.importers.chat.message import Message
-from journal.importers.roll20.rolls import Result, without_options
+from journal.importers.chat.message import Chat, Message, Roll, RolledDie
+from journal.importers.parsing import from_milliseconds
+
+# A roll, whether it was read from a record or from the page.
+
+_FORMULA = re.compile(
+    r"(?:[\d\s+\-*/(){},.]|t?\[[^\]]*\]|d[\dF%]+[a-z!<>=\d]*|(?<=\})[a-z<>=\d]+"
+    r"|(?:floor|ceil|round|abs)\(|d\()+",
+    re.IGNORECASE,
+)
+_OPTION = re.compile(r" ?&\{[\w:+-]{1,40}\}")
+# Beyond20 passes on dice that were thrown elsewhere as `9 [1d20 + 2]`.
+_THROWN_ELSEWHERE = re.compile(r"-?\d{1,9} ?\[(\d{0,3}d\d[^\[\]]{0,80})\]")
+
+
+class Result(NamedTuple):
+    """What the chat showed. Arithmetic, a table's item and what cannot be read have no roll."""
+
+    shown: str
+    roll: Roll | None = None
+
+
+def without_options(text: str) -> str:
+    """Such as `&{tracker}`, which a broken macro leaves behind."""
+    return _OPTION.sub("", text)
+
+
+def typed_roll(typed: str, dice: list[RolledDie], total: str) -> Roll | None:
+    """What was typed is a formula, and then perhaps a comment. Without dice it is no roll."""
+    typed = without_options(typed).strip()
+    if not dice:
+        found = _THROWN_ELSEWHERE.match(typed)
+        return Roll(found[1], None, None, int(float(total))) if found else None
+    found = _FORMULA.match(typed[:1000])
+    formula = (found[0].rstrip(" ({,.+-*/") if found else "") or typed
+    count, _, outcome = total.partition(" ")
+    return Roll.of(formula, dice, float(count), f"{typed[len(formula) :]} {outcome}".strip())
+
+
+def unreadable(what: str, message_id: str, chat: Chat) -> Result:
+    chat.could_not_read("a roll", f"message {message_id}")
+    return Result(f"((a roll that could not be read: {what}))")
+
+
+def with_dropped(first: Roll, second: Roll, kept: Roll) -> Roll:
+    """Advantage, which sheets throw as two rolls, as the one roll that it is."""
+    dice = [
+        RolledDie(face, roll is not kept or index in (roll.dropped or ()))
+        for roll in (first, second)
+        for index, face in enumerate(roll.faces or ())
+    ]
+    dropped = [index for index, die in enumerate(dice) if die.dropped]
+    return Roll(kept.formula, [die.face for die in dice], dropped, kept.total, kept.label)
+
+
+# A roll template as labelled rolls, and as a card if it has more to say than they do.
+
+_MODIFIER = re.compile(r" ?\([+-]?[\d.]*\)$")
+_WORD = re.compile(r"\w+")
+_LABEL = 100
+_CTHULHU = re.compile(r"(?:type-)?coc(?:-|$)", re.IGNORECASE)
+_PERCENTILE = re.compile(r"1?d100(?!\d)", re.IGNORECASE)
+_LONGEST_OUTCOME = 200
+
+
+@dataclass
+class Template:
+    name: str  # the sheet's own, such as `atk`
+    title: str = ""
+    creature: str = ""
+    text: str = ""
+    rolls: list[tuple[str, Roll]] = field(default_factory=list)  # each with what it is for
+
+    @property
+    def is_cthulhu(self) -> bool:
+        return bool(_CTHULHU.match(self.name))
+
+    def add_undecided(self, key: str, first: Roll, second: Roll) -> None:
+        """Some sheets always roll twice, and only the table knew which counted."""
+        first.label = f"(first of two) {first.label}"
+        second.label = f"(second of two) {second.label}"
+        self.rolls += [(key, first), (key, second)]
+
+
+class Sheets:
+    """Remembers each speaker's attack, since the damage that follows it has no name."""
+
+    def __init__(self) -> None:
+        self._attacks: dict[tuple[str | None, bool], str] = {}
+
+    def show(self, template: Template, message: Message) -> None:
+        if template.is_cthulhu and template.rolls:
+            _label_with_outcome(template)
+        title, roller = _tidy(template.title), (message.speaker, message.private)
+        if template.name in ("dmg", "npcdmg"):
+            title = title or self._attacks.get(roller, "")
+        else:
+            self._attacks[roller] = title if template.name in ("atk", "npcatk") else ""
+        creature = template.creature[:_LABEL]
+        whose = f"({creature})" if creature and creature != message.speaker else ""
+        for key, roll in template.rolls:
+            purpose = ": ".join(dict.fromkeys(filter(None, (title[:_LABEL], _tidy(key)[:_LABEL]))))
+            roll.label = " ".join(f"{purpose} {whose} {roll.label}".split())
+            message.rolls.append(roll)
+        text = without_options(template.text).strip()
+        told = " ".join(f"{roll.label} {roll.total}" for roll in message.rolls)
+        if not message.rolls or _words(text) - _words(told):
+            message.kind, message.text = Kind.CARD, text
+            message.card = f"{title or template.name} {whose}".strip()
+            if len(title) > _LABEL // 2:  # a name may be cut short
+                message.text = f"{title}\n{text}".strip()
+
+
+def _label_with_outcome(template: Template) -> None:
+    """Beside its dice, a Call of Cthulhu check shows only the skill's value and the result."""
+    rolled = _words(" ".join(f"{key} {roll.total}" for key, roll in template.rolls))
+    lines = (" ".join(line.replace("*", "").split()) for line in template.text.split("\n"))
+    outcome = "; ".join(line.replace(" / ", "/") for line in lines if _words(line) - rolled)
+    if len(outcome) > _LONGEST_OUTCOME:  # such as a bout of madness, which stays a card
+        return
+    checks = [n for n, (_, roll) in enumerate(template.rolls) if _PERCENTILE.match(roll.formula)]
+    for n in checks:
+        template.rolls[n] = "" if n == checks[0] else "bonus or penalty die", template.rolls[n][1]
+    if outcome:
+        _, check = template.rolls[checks[0] if checks else 0]
+        check.label = f"({outcome}) {check.label}"
+    template.text = ""
+
+
+def _tidy(label: str) -> str:
+    """`REED LORE (2)` is `Reed Lore`, but `HP` stays."""
+    label = _MODIFIER.sub("", " ".join(without_options(label).split())).strip(" :|+")
+    return label.title() if label.isupper() and len(label) > 3 else label
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+# What a message's record and its rendering have in common.
 
 PUBLIC: dict[str, Kind] = {
     "general": Kind.SPEECH,
@@ -17,7 +160,7 @@ _OUT_OF_CHARACTER = re.compile(r"[(\[]{0,2}ooc\b", re.IGNORECASE)
 _BROKEN_MACRO = re.compile(r"\{\{[^{}=]{1,60}=|[@%?]\{[^{}]{1,200}\}")
 _TOTAL = re.compile(r"-?[\d.]+(?: Success(?:es)?)?", re.IGNORECASE)
 _MISTYPED_ROLL = re.compile(r"[\\/.]?(?:r|roll|rolling) ?\d*d\d[\dd +-]*", re.IGNORECASE)
-_WORD = re.compile(r"-?\w+")
+_SIGNED_WORD = re.compile(r"-?\w+")
 _ADDRESS = re.compile(r"https?://\S+")
 _LABEL_AND_TOTAL = re.compile(r"([^.!?\n:\"“]{1,40}:|\w{2,20}(?: \w{1,20})? ) ?(-?\d+(?:\.\d+)?)")
 
@@ -43,7 +186,7 @@ def _take_bare_totals(message: Message, totals: set[str]) -> None:
         roll.label, message.text = f"{labelled[1].rstrip(': ')} {roll.label}".strip(), ""
     elif labelled and labelled[2] in totals:
         message.kind = Kind.BOOKKEEPING
-    elif set(_WORD.findall(message.text)) <= {str(each.total) for each in message.rolls}:
+    elif set(_SIGNED_WORD.findall(message.text)) <= {str(each.total) for each in message.rolls}:
         message.text = ""
 
 
@@ -60,3 +203,74 @@ def show_markup(message: Message, text: str) -> None:
     """A script's or a sheet's own HTML is a card, named by its first line."""
     message.kind, message.text = Kind.CARD, text
     message.card = text.partition("\n")[0].replace("*", "")[:60]
+
+
+# Who said what, where only the whole chat can tell.
+
+_END_OF_NAME = re.compile(r" |['’]s\b")
+_GM = " (GM)"
+
+
+def credit_emotes(messages: Sequence[Message]) -> None:
+    """A shown emote only starts with its name. The longest that anyone speaks under is taken."""
+    names = {each.speaker for each in messages if each.speaker}
+    names |= {name.removesuffix(_GM) for name in names}
+    for emote in (each for each in messages if each.kind is Kind.ACTION and not each.speaker):
+        ends = _END_OF_NAME.finditer(emote.text, 0, limits.NAME_CHARACTERS)
+        if end := max((at.start() for at in ends if emote.text[: at.start()] in names), default=0):
+            emote.speaker, emote.text = emote.text[:end], emote.text[end:].lstrip()
+
+
+def join_game_masters(messages: Sequence[Message]) -> None:
+    """`Noor (GM)` is `Noor`, if there is one. A bare `(GM)` has a blank name, and narrates."""
+    names = {each.speaker for each in messages}
+    for message in messages:
+        if message.speaker == _GM.strip():
+            message.speaker = None
+        elif message.speaker and (name := message.speaker.removesuffix(_GM)) in names:
+            message.speaker = name
+
+
+# A message's id gives UTC and the page shows the saver's clock, so together they give a zone.
+
+_ID_DIGITS = "-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz"
+_STAMP = re.compile(r"(?:\w+ (\d\d?), \d{4} )?(\d\d?):(\d\d) ?([AP]M)?", re.IGNORECASE)
+_DAY = 24 * 60
+_WESTMOST = -10 * 60 - 45  # beyond Hawaii, a bare clock is likelier to be New Zealand's
+
+
+def time_in(message_id: str) -> datetime | None:
+    """An id starts with its own time, in base 64."""
+    digits = [_ID_DIGITS.find(each) for each in message_id[:8]]
+    if len(digits) < 8 or -1 in digits:
+        return None
+    return from_milliseconds(sum(digit * 64**place for place, digit in enumerate(reversed(digits))))
+
+
+def localize(messages: Sequence[Message], stamps: Iterable[tuple[str, str]]) -> None:
+    """`stamps` are ids with their shown times. Each zone holds until the next, as summer ends."""
+    timed = ((time_in(message_id), stamp) for message_id, stamp in stamps)
+    zones = [(time, zone) for time, stamp in timed if time and (zone := _zone(time, stamp))]
+    zones.sort(key=lambda each: each[0])
+    # A record's own time is some seconds off its id's.
+    starts = [time - timedelta(minutes=1) for time, _ in zones[1:]]
+    for message in messages:
+        if zones and message.time and message.time.tzinfo:
+            message.time = message.time.astimezone(zones[bisect_right(starts, message.time)][1])
+
+
+def _zone(time: datetime, stamp: str) -> timezone | None:
+    if not (found := _STAMP.fullmatch(stamp)):
+        return None
+    day, hour, minute, half = found.groups()
+    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
+    ahead = (hours - time.hour) * 60 + int(minute) - time.minute
+    rounded = round(ahead / 15) * 15
+    if abs(ahead - rounded) > 1:
+        return None
+    usual = (rounded - _WESTMOST) % _DAY + _WESTMOST
+    for minutes in (usual, usual - _DAY, usual + _DAY):
+        local = time + timedelta(minutes=minutes + ahead - rounded)
+        if -12 * 60 <= minutes <= 14 * 60 and (not day or local.day == int(day)):
+            return timezone(timedelta(minutes=minutes))
+    return None

@@ -9,11 +9,10 @@ from journal import limits
 from journal.importers.chat.message import Chat
 from journal.importers.importer import Claim, Export, Fit, Importer
 from journal.importers.notes import Notes
-from journal.importers.own_notation import has_moves
-from journal.importers.strangers import stranger
 from journal.importers.text_chats import reader, shapes
 from journal.importers.text_chats.shapes import CLOCK, DATE, Dialect, Line, Role
-from journal.logfile.text_file import check_size, read_text
+from journal.importers.unknown_formats import has_moves, stranger
+from journal.logfile.text import check_size, read_text
 
 _UNKNOWN = "chat-txt"
 _LINES_TRIED = 400

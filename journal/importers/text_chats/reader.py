@@ -13,7 +13,7 @@ from journal.engine.names import fold
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, Roll
 from journal.importers.importer import Export
-from journal.importers.parsing.timestamps import DateOrder, read_times
+from journal.importers.parsing import DateOrder, read_times
 from journal.importers.text_chats.shapes import (
     CLOCK,
     DATE,
@@ -26,8 +26,7 @@ from journal.importers.text_chats.shapes import (
     lines_in,
     shaped,
 )
-from journal.importers.transcripts.recording import start_of
-from journal.importers.transcripts.sentences import is_finished
+from journal.importers.transcripts.messages import is_finished, start_of
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK_CHANGE = timedelta(hours=2)  # a clock that goes back by more has passed midnight

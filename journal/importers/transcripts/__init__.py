@@ -4,11 +4,11 @@ import re
 
 from journal.importers.chat.message import Chat
 from journal.importers.importer import Claim, Export, Fit, Importer
-from journal.importers.notes.asides import take_secrets
-from journal.importers.own_notation import has_moves
-from journal.importers.transcripts import subtitles, text, typed_chat, whisper
+from journal.importers.notes.markup import take_secrets
+from journal.importers.transcripts import subtitles, text
 from journal.importers.transcripts.messages import fill
-from journal.logfile.text_file import check_size, read_text
+from journal.importers.unknown_formats import has_moves
+from journal.logfile.text import check_size, read_text
 
 _FAMILY = "transcript"
 _FIRST_LINES = 6
@@ -23,14 +23,14 @@ class Transcripts(Importer):
         head = export.head.replace("\r\n", "\n").replace("\r", "\n")
         if head.startswith("WEBVTT"):
             return Claim("webvtt", Fit.SURE)
-        if head.startswith(("{", "[")) and (fit := whisper.fit(export)):
+        if head.startswith(("{", "[")) and (fit := subtitles.whisper_fit(export)):
             return Claim("whisper-json", fit)
         opening = [line.strip() for line in head.split("\n", _FIRST_LINES)[:_FIRST_LINES]]
         if any(map(subtitles.TIMING.match, opening)):
             return Claim("srt", Fit.LIKELY)
         if head.startswith(("<", '{"', '[{"', "[]")):
             return None
-        if typed_chat.read(head):
+        if text.read_typed_chat(head):
             return Claim("transcript-txt", Fit.LIKELY)
         if not (fit := text.fit(head)):
             return None
@@ -41,11 +41,11 @@ class Transcripts(Importer):
     def read(self, export: Export, format: str) -> Chat:
         chat = Chat(format, _FAMILY, is_document=True)
         if format == "whisper-json":
-            return fill(chat, list(whisper.read(export.as_utf8())), export.name)
+            return fill(chat, list(subtitles.read_whisper(export.as_utf8())), export.name)
         check_size(len(export.data))
         written = _text_of(export)
         if format == "transcript-txt":
-            if typed := typed_chat.read(written):
+            if typed := text.read_typed_chat(written):
                 return fill(chat, typed, export.name)
             written, secrets = take_secrets(written, chat)
             fill(chat, text.read(written), export.name)

@@ -2,19 +2,10 @@ from collections.abc import Iterable
 
 from journal.engine.decider import Event
 from journal.engine.step import Step
-from journal.games.freeform.dice import sides_of
 from journal.games.freeform.events import DiceRolled
 from journal.games.freeform.kinds import Kind, kind_of
-from journal.games.freeform.state import FreeformTable
-from projections.games.freeform import (
-    captions,
-    changes,
-    company,
-    deeds,
-    scenes,
-    state_json,
-    story,
-)
+from journal.games.freeform.rules import FreeformTable, sides_of
+from projections.games.freeform import story, views
 from projections.lens import Json, Lens, Printed
 
 _STYLES: dict[Kind | None, str] = {
@@ -31,17 +22,17 @@ class FreeformLens(Lens[FreeformTable]):
     scenes_have_outcomes = False
     long_lists = ("characters", "items")
     captioned = ("dice", "card", "items")
-    state = staticmethod(state_json.state)
-    state_since = staticmethod(state_json.state_since)
-    summary = staticmethod(state_json.summary)
-    change = staticmethod(changes.change)
-    caption = staticmethod(captions.caption)
-    lately = staticmethod(company.lately)
-    keeps_scene_starts = staticmethod(scenes.keeps_scene_starts)
-    scenes = staticmethod(scenes.scenes)
+    state = staticmethod(views.state)
+    state_since = staticmethod(views.state_since)
+    summary = staticmethod(views.summary)
+    change = staticmethod(views.change)
+    caption = staticmethod(views.caption)
+    lately = staticmethod(views.lately)
+    keeps_scene_starts = staticmethod(views.keeps_scene_starts)
+    scenes = staticmethod(views.scenes)
     story = staticmethod(story.tell)
-    bystanders = staticmethod(deeds.bystanders)
-    deeds = staticmethod(deeds.deeds)
+    bystanders = staticmethod(views.bystanders)
+    deeds = staticmethod(views.deeds)
 
     def printed(self, character: Json) -> Printed:
         """All that it knows of a character carries over, and is on every sheet."""

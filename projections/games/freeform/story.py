@@ -7,27 +7,22 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby
 
-from journal.engine.decider import Meaningless
-from journal.engine.jotting import Guess, Jotting
+from journal.engine.decider import ParseError
+from journal.engine.jotting import Guess, Paragraph
 from journal.engine.table.state import Seat
 from journal.games.freeform import events as e
 from journal.games.freeform.kinds import PLAY, Kind, kind_of
-from journal.games.freeform.state import FreeformTable
+from journal.games.freeform.rules import FreeformTable
 from journal.session.replay import Moment, Replay
-from projections.games.freeform.changes import change
-from projections.games.freeform.deeds import mover
-from projections.games.freeform.scenes import UNDATED, seats_in, with_stretches
-from projections.model.player_text import closed, literal, story_text
+from projections.games.freeform.views import UNDATED, change, mover, seats_in, with_stretches
 from projections.model.scene import Scene, in_order
-from projections.story.accounts import Accounts, has_account
-from projections.story.afterword import belongings, last_count, memorial
+from projections.model.text import closed, literal, story_text
+from projections.story.afterword import Accounts, belongings, has_account, last_count, memorial
 from projections.story.chapters import Tense, dateline, day_of, evenings, with_margins
-from projections.story.document import Chapter, Passage, Source, Story, Telling
-from projections.story.english import mentions
+from projections.story.document import Chapter, Debuts, Passage, Source, Story, StoryOptions, nth
+from projections.story.english import Voice, Wordings, mentions, people, thing
 from projections.story.inline_markdown import plain
-from projections.story.keys import Debuts, nth
 from projections.story.turns import label
-from projections.story.voice import Voice, Wordings, people, thing
 
 _WORDINGS: Wordings = {
     "deed": {
@@ -52,7 +47,7 @@ _ASIDES = (Kind.TABLE_TALK, Kind.BOOKKEEPING)
 _A_SITTING = 50  # steps; a thread's evenings with fewer are posts, and do not fill a chapter
 
 
-def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
+def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
     table: FreeformTable = replay.table
     voice, dead = Voice(_WORDINGS, replay), bool(seat and seat.id in table.dead)
     voice.past = Tense(replay, is_speech=_is_speech).is_past([])
@@ -97,7 +92,7 @@ def _takes_part(seat: Seat, moments: list[Moment]) -> bool:
     return any(seat.id in seats_in(event) for step in steps for event in step.events)
 
 
-def _is_solo(replay: Replay, seat: Seat, telling: Telling) -> bool:
+def _is_solo(replay: Replay, seat: Seat, telling: StoryOptions) -> bool:
     """A solo journal is mostly narration, with one who rolls. It may never name them."""
     steps = replay.steps[: replay.step]
     events = (event for step in steps for event in step.events)
@@ -109,7 +104,7 @@ def _is_solo(replay: Replay, seat: Seat, telling: Telling) -> bool:
 
 
 class _Scribe:
-    def __init__(self, replay: Replay, voice: Voice, telling: Telling) -> None:
+    def __init__(self, replay: Replay, voice: Voice, telling: StoryOptions) -> None:
         self._replay, self._voice, self._telling = replay, voice, telling
         self._accounts = Accounts(replay)
         self._evenings = evenings(replay)
@@ -161,8 +156,8 @@ class _Scribe:
 
     def _is_told_by(self, deed: Moment, message: Moment, who: str) -> bool:
         """Whether the players' own words have just said all that a move says."""
-        game, jotting = self._replay.game, Jotting(story_text(message.step.words), who or None)
-        with suppress(Meaningless):
+        game, jotting = self._replay.game, Paragraph(story_text(message.step.words), who or None)
+        with suppress(ParseError):
             told = [move for clue in game.clues for move in clue.read(jotting, deed.before)]
             moves = [each.move if isinstance(each, Guess) else each for each in told]
             return not story_text(deed.step.words) and game.move_of(deed.step) in moves
@@ -229,7 +224,7 @@ def _notes(moment: Moment) -> Iterator[str]:
             told := change(event, moment.before, moment.after)
         ):
             label = plain(story_text(moment.step.words))
-            yield told.text + f" ({label})" * bool(label)
+            yield told.text + (f" ({label})" if label else "")
 
 
 def _dealings(replay: Replay) -> dict[tuple[str | None, str], list[int]]:
@@ -245,7 +240,7 @@ def _dealings(replay: Replay) -> dict[tuple[str | None, str], list[int]]:
     return steps
 
 
-def _afterword(replay: Replay, hero: Seat | None, telling: Telling) -> Iterator[Chapter]:
+def _afterword(replay: Replay, hero: Seat | None, telling: StoryOptions) -> Iterator[Chapter]:
     table: FreeformTable = replay.table
     seats, dealings = Debuts.of_seats(replay), _dealings(replay)
     for seat in (seat for seat in table.roster.seats.values() if hero in (None, seat)):

@@ -6,15 +6,7 @@ from journal.engine.names import listed, the
 from journal.games.kalma import terms
 from journal.games.kalma.events import DiceRolled, SceneFramed
 from journal.games.kalma.state import KalmaTable
-from projections.games.kalma import (
-    captions,
-    changes,
-    deeds,
-    printed,
-    scenes,
-    state_json,
-    story,
-)
+from projections.games.kalma import story, views
 from projections.lens import Lens
 
 
@@ -28,15 +20,15 @@ class KalmaLens(Lens[KalmaTable]):
         terms.CONTESTED_COUNT: "Contested mementoes count toward the five of a goal",
         terms.SHARED_SACRIFICE: "A sacrifice takes a shared memento from both holders",
     }
-    state = staticmethod(state_json.state)
-    summary = staticmethod(state_json.summary)
-    printed = staticmethod(printed.printed)
-    change = staticmethod(changes.change)
-    caption = staticmethod(captions.caption)
-    outcome = staticmethod(captions.outcome)
-    scenes = staticmethod(scenes.scenes)
+    state = staticmethod(views.state)
+    summary = staticmethod(views.summary)
+    printed = staticmethod(views.printed)
+    change = staticmethod(views.change)
+    caption = staticmethod(views.caption)
+    outcome = staticmethod(views.outcome)
+    scenes = staticmethod(views.scenes)
     story = staticmethod(story.tell)
-    deeds = staticmethod(deeds.deeds)
+    deeds = staticmethod(views.deeds)
 
     def dice(self, event: Event) -> Iterable[tuple[int, int | None]]:
         return [(terms.DIE, face) for face in event.faces] if isinstance(event, DiceRolled) else ()

@@ -1,26 +1,164 @@
-"""One stretch of a Kalma game, as paragraphs."""
+"""The passages that tell of each Kalma move, and the notes in their margins."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from journal.engine.decider import Event
+from journal.engine.names import listed
 from journal.engine.table.events import BreachFlagged, DoubtRaised, HouseRuleMade, TableEvent
 from journal.games.kalma import events as e
 from journal.games.kalma.state import KalmaTable
-from journal.session.replay import Moment
-from projections.model.player_text import capitalised, closed, in_quotes, literal, story_text
-from projections.story.accounts import has_account
+from journal.session.replay import Moment, Replay
+from projections.model.text import capitalised, closed, in_quotes, literal, story_text
+from projections.story.afterword import has_account
+from projections.story.chapters import Paragraphs
 from projections.story.document import Passage
 from projections.story.english import (
+    PRONOUNS,
     Shape,
+    Voice,
+    Wordings,
     in_first_person,
     mentions,
     names,
+    people,
     run_on,
     shape,
     tells_of,
+    thing,
 )
-from projections.story.paragraphs import Paragraphs
-from projections.story.voice import PRONOUNS, Voice, people, thing
+
+# Every sentence that we add to a Kalma story. Each says only what an event says.
+
+# The roles are in passages' keys, which edits hang on, so they must never be renamed.
+WORDINGS: Wordings = {
+    # It came before play, so it is in the past whatever the story's tense.
+    "first-theft": {
+        "first stole": "{name} first stole breath{victim}.",
+        "first stole unnamed": "This is how {name} first stole breath.",
+        "I first stole": "I first stole breath{victim}.",
+    },
+    "scene": {
+        "opens bare": "{name} [spends|spent] a breath.",
+        "opens theft": "{name} [sets|set] out to steal breath.",
+        "opens final": "The time [has|had] come for {name}'s last act.",
+        "opens death": "{name} [breathes|breathed] out for the last time.",
+        "opens ordinary": "{name} [spends|spent] a breath on {thing}.",
+    },
+    "intent": {
+        "wants to": "{name} [wants|wanted] {wish}",
+        "wants": "{name} [wants|wanted] {wish}",
+        "wishes": "What {name} [wants|wanted] [is|was] this: {wish}",
+    },
+    "check": {
+        "succeeds": "{name} [succeeds|succeeded].",
+        "fails": "{name} [fails|failed].",
+        "succeeds next": "{name} [tries|tried] again, and [succeeds|succeeded].",
+        "fails next": "{name} [tries|tried] again, and [fails|failed].",
+        "unknown": "Nobody recorded how it went for {name}.",
+        "prevails": "{name} [gets|got] the better of {other}.",
+        "both succeed": "{one} and {other} [contend|contended], and neither [gives|gave] way.",
+        "both fail": "{one} and {other} [contend|contended], and both [fail|failed].",
+    },
+    "part": {
+        "helps": "{name} [tries|tried] to help.",
+        "opposed": "{other} [stands|stood] in the way.",
+    },
+    "stance": {"loses stance": "{name} [will|would] never be {stance} again."},
+    "memento": {
+        "wins": "{name} [wins|won] {thing}.",
+        "takes": "{name} [wins|won] {thing} from {other}.",
+        "share": "{both} now [hold|held] {thing} between them.",
+        "is given": "{both} [gets|got] {thing}.",
+        "is released": "Nobody [holds|held] {thing} any longer.",
+        "misses": "{name} [fails|failed] to win {thing}.",
+        "keeps": "{name} [keeps|kept] {thing}.",
+        "nobody wins": "Nobody [wins|won] {thing}.",
+        "are given": "{both} [get|got] {thing}.",
+    },
+    "account": {
+        "tells": "Of {thing}, {name} [says|said], {account}",
+        "tells too": "{name} [says|said], {account}",
+        "retells": "{name} [tells|told] another story of {thing}: {account}",
+        "retells too": "{name} [tells|told] the story differently: {account}",
+    },
+    "theft": {
+        "steals": "{name} [steals|stole] breath{victim}.",
+        "steals anyway": "{name} [steals|stole] breath{victim} all the same.",
+    },
+    "sacrifice": {"sacrifices": "{name} [gives|gave] up {thing} for breath."},
+    "ending": {
+        "fulfilled": "So {name}'s last wish [is|was] fulfilled.",
+        "failed": "{name} [has come|came] as far as the last act, and failed.",
+        "failed and died": "{name} [has failed|failed] in the last act, and [is|was] dead.",
+        "died": "{name} [has died|died] with {his} last wish unfulfilled.",
+        "died without a wish": "{name} [is|was] dead.",
+        "died after all": "{name} [is|was] dead, with the last wish fulfilled.",
+        "goes on": "{name}'s story is still being played, with {breath}.",
+        "away": "{name}'s story breaks off here, unfinished, with {breath}.",
+        "stopped": "The game ended here, and {name}'s story with it, unfinished.",
+        "all stopped": "The game ended here, leaving the stories of {both} unfinished.",
+    },
+}
+
+
+# Dice and breath, in few enough words for a narrow margin.
+
+_RESULTS = {True: "succeeded", False: "failed", None: "result unknown"}
+
+
+def notes(replay: Replay, moment: Moment, hero: str | None) -> Iterator[str]:
+    """A check always has its name. Other notes have one unless they are the hero's."""
+    rolls: dict[str, str] = {}
+    for event, before, after in replay.event_by_event(moment):
+        match event:
+            case e.DiceRolled(name, "check"):
+                rolls[name] = _rolled(event)
+                continue
+            case e.CheckResolved(name, trait, succeeded):
+                against = trait and f"{trait} {_value(before, name, trait)}"
+                roll = rolls.pop(name, "")
+                result = "" if roll and succeeded else _RESULTS[succeeded]
+                yield f"{name}: {', '.join(filter(None, (against, roll, result)))}"
+                continue
+            case e.KalmaShared(players):
+                yield f"kalma shared by {listed(players)}"
+                continue
+            case e.DiceRolled(name) if roll := _rolled(event):
+                note = f"theft, {roll}"
+            case e.BreathTaken(name) | e.BreathRegained(name):
+                note = _shift(before, after, name, "breath")
+            case e.TraitWorsened(name, trait):
+                note = _shift(before, after, name, trait)
+            case e.ValueSet(name, what):
+                note = f"{_shift(before, after, name, what)}, by ruling"
+            case e.StanceBought(name, stance):
+                note = stance
+            case e.StanceLost(name, stance):
+                note = f"never again {stance}"
+            case e.GoalNeared(name):
+                note = "near the goal"
+            case _:
+                continue
+        yield note if name == hero else f"{name}: {note}"
+
+
+def _rolled(roll: e.DiceRolled) -> str:
+    if any(roll.faces):
+        return "rolled " + "+".join(str(face or "?") for face in roll.faces)
+    return "" if roll.total is None else f"rolled {roll.total}"
+
+
+def _shift(before: KalmaTable, after: KalmaTable, name: str, what: str) -> str:
+    return f"{what} {_value(before, name, what)} → {_value(after, name, what)}"
+
+
+def _value(table: KalmaTable, name: str, what: str) -> str:
+    character = table.characters[name]
+    values = {"breath": character.breath} | {str(k): v for k, v in character.traits.items()}
+    return f"{values[what]}{'?' * (what in table.uncertain(name))}"
+
+
+# One stretch of a Kalma game, as paragraphs.
 
 _IN_THE_OPENING = (e.CharacterCreated, e.FlawNamed, e.GoalNamed, e.FirstTheftTold)
 _NOT_STORY = (TableEvent, HouseRuleMade, e.ValueSet, *_IN_THE_OPENING)
@@ -115,7 +253,12 @@ class Scribe:
         elif form is Shape.SENTENCE:
             self._out.add(step, "intent", capitalised(closed(text)))
         elif form in (Shape.INFINITIVE, Shape.VERB):
-            say(step, "wants to", name, wish="to " * (form is Shape.VERB) + closed(run_on(text)))
+            say(
+                step,
+                "wants to",
+                name,
+                wish=("to " if form is Shape.VERB else "") + closed(run_on(text)),
+            )
         elif form is Shape.NOUN:
             say(step, "wants", name, wish=closed(run_on(text)))
         else:
@@ -234,7 +377,7 @@ class Scribe:
         if winners == (name,) and not rival:
             self._out.add(moment.number, "account", in_quotes(text), name)
         else:
-            key = ("retells" if rival else "tells") + " too" * (name in winners)
+            key = ("retells" if rival else "tells") + (" too" if name in winners else "")
             self._out.then(moment.number, key, name, thing=thing(memento), account=in_quotes(text))
         self._out.close()
 

@@ -3,18 +3,10 @@ from typing import ClassVar
 
 from journal.engine.decider import Event
 from journal.engine.names import listed
-from journal.games.prelude import terms
+from journal.games.prelude import cards
 from journal.games.prelude.events import DiceRolled, RoundBegan
 from journal.games.prelude.state import PreludeTable
-from projections.games.prelude import (
-    captions,
-    changes,
-    deeds,
-    printed,
-    scenes,
-    state_json,
-    story,
-)
+from projections.games.prelude import story, views
 from projections.lens import Lens
 
 
@@ -24,23 +16,23 @@ class PreludeLens(Lens[PreludeTable]):
     scene_openers = (RoundBegan,)
     captioned = ("faces",)
     house_rules: ClassVar[Mapping[str, str]] = {
-        terms.MANY_CARDS: "A player may play several cards at an obstacle",
-        terms.ONE_DECK: "One deck serves the whole table, so nine can play at most",
-        terms.FREE_BONDS: "Joining a vinculum costs no card",
-        terms.UNCAPPED_POOL: "The whole of a pool counts, with no cap",
+        cards.MANY_CARDS: "A player may play several cards at an obstacle",
+        cards.ONE_DECK: "One deck serves the whole table, so nine can play at most",
+        cards.FREE_BONDS: "Joining a vinculum costs no card",
+        cards.UNCAPPED_POOL: "The whole of a pool counts, with no cap",
     }
-    state = staticmethod(state_json.state)
-    summary = staticmethod(state_json.summary)
-    printed = staticmethod(printed.printed)
-    change = staticmethod(changes.change)
-    caption = staticmethod(captions.caption)
-    outcome = staticmethod(captions.outcome)
-    scenes = staticmethod(scenes.scenes)
+    state = staticmethod(views.state)
+    summary = staticmethod(views.summary)
+    printed = staticmethod(views.printed)
+    change = staticmethod(views.change)
+    caption = staticmethod(views.caption)
+    outcome = staticmethod(views.outcome)
+    scenes = staticmethod(views.scenes)
     story = staticmethod(story.tell)
-    deeds = staticmethod(deeds.deeds)
+    deeds = staticmethod(views.deeds)
 
     def dice(self, event: Event) -> Iterable[tuple[int, int | None]]:
-        return [(terms.DIE, face) for face in event.faces] if isinstance(event, DiceRolled) else ()
+        return [(cards.DIE, face) for face in event.faces] if isinstance(event, DiceRolled) else ()
 
     def differences(self, before: PreludeTable, after: PreludeTable) -> Iterable[str]:
         for number, (was, now) in enumerate(

@@ -1,34 +1,162 @@
-"""A character's origin story: every round, with what they did and what touched them."""
+"""A character's origin story, from the rounds of a prelude."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-from journal.engine.names import listed
+from journal.engine.names import GM, listed
 from journal.engine.table.events import CharacterNamed
 from journal.engine.table.state import Seat
 from journal.games.prelude import events as e
-from journal.games.prelude.state import Obstacle, PreludeTable
-from journal.games.prelude.terms import TIE_WORDS
+from journal.games.prelude.cards import TIE_WORDS
+from journal.games.prelude.state import Character, Obstacle, PreludeTable
 from journal.session.replay import Moment, Replay
-from projections.games.prelude import margins
-from projections.games.prelude.afterword import afterword
-from projections.games.prelude.scenes import untitled
-from projections.games.prelude.sentences import WORDINGS
-from projections.model.player_text import closed, in_quotes, literal, one_line, story_text
+from projections.games.prelude.views import untitled
 from projections.model.scene import Stretch, stretches
-from projections.story.chapters import Tense, with_margins
-from projections.story.document import Chapter, Passage, Source, Story, Telling
-from projections.story.english import mentions, names
+from projections.model.text import capitalised, closed, in_quotes, literal, one_line, story_text
+from projections.story.chapters import Paragraphs, Tense, with_margins
+from projections.story.document import Chapter, Debuts, Passage, Source, Story, StoryOptions
+from projections.story.english import Voice, Wordings, mentions, names, people, thing, things
 from projections.story.inline_markdown import plain
-from projections.story.keys import Debuts
-from projections.story.paragraphs import Paragraphs
-from projections.story.voice import Voice, people, thing, things
+
+# Every sentence that we add to an origin story. Each says only what an event says.
+
+# The roles are in passages' keys, which edits hang on, so they must never be renamed.
+WORDINGS: Wordings = {
+    "opening": {
+        "sets out": "{name} [sets|set] out with {others}.",
+        "sets out alone": "{name} [sets|set] out alone.",
+        "comes late": "{name} [joins|joined] {others} along the way.",
+    },
+    "theme": {"theme": "The party's theme: {theme}"},
+    "view": {"sees": "This is how {name} [sees|saw] the {tie} with {other}: {view}"},
+    "background": {"chooses": "{name}'s background [includes|included] {what}."},
+    "outcome": {
+        "overcome": "{both} [get|got] the party through, with {name} in the lead.",
+        "overcome by ruling": "{both} [get|got] the party through.",
+        "overcome by one": "{name} [gets|got] the party through.",
+        "defeated": "{name} [leads|led] the effort, but it [is|was] not enough.",
+        "unopposed": "Nobody [makes|made] a stand.",
+        "not overcome": "The party [is|was] beaten.",
+        "comes through": "{name} [comes|came] through",
+        "come through": "{both} [come|came] through",
+        "suffers": "{name} [is|was] beaten",
+        "suffer": "{both} [are|were] beaten",
+        "unknown": "How it ended is not recorded.",
+        "undecided": "What comes of this is still to be seen.",
+    },
+    "item": {
+        "takes": "{name} [takes|took] {items}.",
+        "trades": "{name} [passes|passed] over {thing}, and [gets|got] {items} instead.",
+        "buys": "{name} [chooses|chose] {items}.",
+        "receives": "In the sharing out, {name} [gets|got] {items}.",
+        "loses": "{name} [loses|lost] {thing}.",
+        "gives": "{name} [gives|gave] {thing} to {other}.",
+    },
+    "tie": {
+        "vinculum": "{name} [forms|formed] a bond with {other}.",
+        "conflict": "{name} [falls|fell] out with {other}.",
+        "joins vinculum": "{name} [joins|joined] the bond.",
+        "joins conflict": "{name} [joins|joined] the quarrel.",
+    },
+    "effect": {
+        "fate": "{name} [trusts|trusted] to fate.",
+        "improvises": "{name} [steps|stepped] in.",
+        "spends": "{name} [gets|got] a second chance.",
+    },
+    "ending": {
+        "ready": "So {name} [comes|came] to the start of the campaign.",
+        "party ready": "So the party [comes|came] to the start of the campaign.",
+        "goes on": "The prelude is still being played.",
+        "stopped": "The prelude ended here, unfinished.",
+    },
+}
+
+
+# Cards and counts, in few enough words for a narrow margin.
+
+_ROLES = {"opposes": " against", "effect": " for effect", "unknown": ""}
+
+
+def notes(replay: Replay, moment: Moment, hero: str | None) -> Iterator[str]:
+    """Everyone's cards, but only the hero's counts if the story has a hero."""
+    for event, before, after in replay.event_by_event(moment):
+        match event:
+            case e.CardRevealed(seat, card, role):
+                who = "obstacle" if seat == GM else after.name(seat)
+                yield f"{who}: {card or '?'}{_ROLES.get(role, '')}"
+                continue
+            case e.CountChanged(seat, what):
+                was, now = (getattr(table.characters[seat], what) for table in (before, after))
+                note = f"{what.replace('_', ' ')} {was} → {now}"
+            case e.PoolSet(seat, _, pool) if pool is not None:
+                note = f"pool {pool}"
+            case _:
+                continue
+        if hero is None:
+            yield f"{after.name(seat)}: {note}"
+        elif seat == hero:
+            yield note
+
+
+# What a character takes from the prelude: ties, equipment and numbers.
+
+
+def afterword(replay: Replay, character: Character, seats: Debuts) -> Iterator[Passage]:
+    table: PreludeTable = replay.table
+    moments = [each for each in replay.moments() if _may_change(character.seat, each)]
+
+    def passage(role: str, text: str, part: Callable[[PreludeTable], object]) -> Passage:
+        """Behind it are the steps that changed this part of the table."""
+        behind = (each.number for each in moments if part(each.before) != part(each.after))
+        return Passage("link", text, None, seats.about(character.seat, role), tuple(behind))
+
+    def own(*fields: str) -> Callable[[PreludeTable], object]:
+        return lambda at: [getattr(at.characters.get(character.seat), f, None) for f in fields]
+
+    for kind, label in (("vinculum", "Bound to"), ("conflict", "At odds with")):
+        if others := _ties(kind, character.seat, table):
+            text = f"{label} {people([table.name(seat) for seat in others])}."
+            yield passage(kind, text, partial(_ties, kind, character.seat))
+    if character.equipment:
+        carried = things([each.name for each in character.equipment])
+        yield passage("equipment", f"Carrying {carried}.", own("equipment"))
+    if character.background:
+        names = listed([literal(each.name) for each in character.background])
+        yield passage("background", closed(f"Background: {names}"), own("background"))
+    unsure = table.uncertain(character.seat)
+    pool = "unknown" if character.rolled else "not yet rolled"
+    numbers = [f"characteristic pool {character.pool or pool}"] + [
+        f"{label} {getattr(character, key)}{' or more' * (key in unsure)}"
+        for key, label in (
+            ("options", "background options"),
+            ("skill_points", "skill points"),
+            ("rerolls", "rerolls"),
+        )
+    ]
+    text = capitalised(closed("; ".join(numbers)))
+    yield passage("numbers", text, own("pool", "options", "skill_points", "rerolls"))
+
+
+def _may_change(seat: str, moment: Moment) -> bool:
+    before, after = moment.before, moment.after
+    same_sheet = before.characters.get(seat) is after.characters.get(seat)
+    return not (same_sheet and before.ties is after.ties)
+
+
+def _ties(kind: str, seat: str, table: PreludeTable) -> list[str]:
+    """The other seats in this one's ties of a kind."""
+    ties = (tie for tie in table.ties if tie.kind == kind and seat in tie.seats)
+    return list(dict.fromkeys(other for tie in ties for other in tie.seats if other != seat))
+
+
+# A character's origin story: every round, with what they did and what touched them.
 
 _LONGEST_TITLE = 60
 _TAKINGS = {"card": "takes", "option": "buys", "share": "receives"}
 _MAKING_READY = "Making ready"
 
 
-def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
+def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
     table: PreludeTable = replay.table
     voice, tense = Voice(WORDINGS, replay), Tense(replay)
     voice.past = tense.is_past([])
@@ -47,7 +175,7 @@ def tell(replay: Replay, seat: Seat | None, telling: Telling) -> Story:
         told = _Round(voice, table, stretch, hero).chapter(moments)
         if telling.mechanics:
             told.passages = with_margins(
-                told.passages, moments, lambda each: margins.notes(replay, each, hero)
+                told.passages, moments, lambda each: notes(replay, each, hero)
             )
         return told
 

@@ -1,14 +1,42 @@
-"""A book as one HTML file."""
+"""A book as HTML: one file, or an EPUB 3."""
 
 from base64 import b64encode
 from hashlib import sha256
+from importlib.resources import files
+from io import BytesIO
+from uuid import UUID
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+import msgspec
+from jinja2 import Environment, PackageLoader
 
 from projections.media_types import media_type
+from projections.model.text import CONTROL
 from projections.publishing.formats import Format, Job
-from projections.publishing.layout import lay_out
-from projections.publishing.pictures import Pictures
-from projections.publishing.templating import STYLE, fill
+from projections.publishing.layout import Section, direction_of, lay_out
+from projections.publishing.pictures import COVER, Pictures
+from projections.publishing.typesetting import cover_picture
 from projections.story.document import Book
+from projections.story.inline_markdown import runs_as_html
+
+# The templates that the HTML file and the EPUB share.
+
+STYLE = (files("projections.publishing") / "templates" / "book.css").read_text("utf-8")
+
+_templates = Environment(
+    loader=PackageLoader("projections.publishing"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(html=runs_as_html, direction=direction_of)
+
+
+def fill(template: str, **values: object) -> str:
+    return CONTROL.sub("", _templates.get_template(template).render(values))
+
+
+# A book as one HTML file.
 
 
 def allowing(source: str) -> str:
@@ -43,3 +71,63 @@ def _page(book: Book, pictures: Pictures, server: str) -> str:
         style=STYLE,
         policy=POLICY,
     )
+
+
+# A book as EPUB 3.
+
+_BLOCKS_A_FILE = 300  # e-readers are slow on long files
+
+
+class Epub(Format):
+    label = "EPUB"
+    media_type = "application/epub+zip"
+    opens_in_browser = False
+
+    def render(self, job: Job) -> dict[str, bytes]:
+        return {job.file_name: _package(job.book, job.pictures)}
+
+
+def _package(book: Book, pictures: Pictures) -> bytes:
+    """The same book always gives the same bytes."""
+    layout = lay_out(book, pictures)
+    parts = _parts(layout.sections)
+    shared = {"book": layout, "parts": parts, "sources": {name: name for name in pictures.files}}
+    package = fill(
+        "package.opf",
+        **shared,
+        authors=[book.author] if book.author else book.players,
+        identifier=UUID(bytes=sha256(msgspec.json.encode(layout)).digest()[:16], version=5),
+        modified=max(book.played or "", "2000-01-01"),
+        pictures={name: media_type(name) for name in pictures.files if name != COVER},
+    )
+    contents: dict[str, str | bytes] = {
+        "package.opf": package,
+        "book.css": STYLE,
+        **{
+            f"{page}.xhtml": fill("page.xhtml", **shared, page=page)
+            for page in ("cover", "title", "contents", *(["cast"] if layout.cast else []))
+        },
+        **{f"part{n}.xhtml": fill("page.xhtml", **shared, page=n) for n in range(len(parts))},
+        **pictures.files,
+        COVER: pictures.files.get(COVER) or cover_picture(layout, pictures.files),
+    }
+    out = BytesIO()
+    with ZipFile(out, "w") as archive:
+        archive.writestr(ZipInfo("mimetype"), "application/epub+zip", ZIP_STORED)
+        archive.writestr(ZipInfo("META-INF/container.xml"), fill("container.xml"), ZIP_DEFLATED)
+        for name, content in contents.items():
+            archive.writestr(ZipInfo(f"EPUB/{name}"), content, ZIP_DEFLATED)
+    return out.getvalue()
+
+
+def _parts(sections: list[Section]) -> list[list[tuple[int, Section]]]:
+    """The numbered sections of each file."""
+    parts: list[list[tuple[int, Section]]] = []
+    blocks = 0
+    for number, section in enumerate(sections):
+        if section.kind in ("story", "part") or blocks > _BLOCKS_A_FILE:
+            parts.append([])
+            blocks = 0
+        parts[-1].append((number, section))
+        blocks += len(section.blocks)
+    return parts

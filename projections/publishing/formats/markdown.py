@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from projections.model.player_text import literal
+from projections.model.text import literal
 from projections.publishing.formats import Format, Job
 from projections.story.document import Book, Chapter, Passage, Story
 from projections.story.turns import in_turns

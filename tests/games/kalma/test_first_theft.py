@@ -2,7 +2,7 @@ import pytest
 
 from journal import Archive, check
 from journal.games.kalma import events as e
-from journal.session.suggestions import suggestions
+from journal.session.next_move import suggestions
 from projections import narrative, state
 from tests.games.kalma.tables import FRAME, header, seated
 

@@ -3,7 +3,7 @@ import pytest
 from journal import check
 from journal.games.kalma import events as e
 from journal.games.kalma import moves as m
-from journal.session.suggestions import suggestions
+from journal.session.next_move import suggestions
 from projections import state, timeline
 from tests.games.kalma.tables import FRAME, death, header, seated
 

@@ -6,7 +6,7 @@ import pytest
 
 from journal import Archive, check
 from journal.games.prelude import events as e
-from journal.session.suggestions import suggestions
+from journal.session.next_move import suggestions
 from projections import narrative, state
 from projections.campaign.opening import open_campaign
 from tests.games.prelude.tables import DONE, PASSED, ROLLED, dealt, opening

@@ -3,17 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from journal.engine.decider import Breach, Meaningless, Outcomes, first
+from journal.engine.decider import Breach, Outcomes, ParseError, first
 from journal.engine.names import check_room, listed, the
 from journal.engine.table.events import DoubtRaised
 from journal.engine.table.state import SCENE, doubt
 from journal.games.prelude import events as e
 from journal.games.prelude import moves as m
-from journal.games.prelude.rules.common import from_cache, rulebook
-from journal.games.prelude.rules.effects import not_held, places_of
-from journal.games.prelude.rules.rounds import unfinished_round
-from journal.games.prelude.state import Character, PreludeTable
-from journal.games.prelude.terms import (
+from journal.games.prelude.cards import (
     DIE,
     OBSTACLES,
     POOL_BASE,
@@ -21,6 +17,10 @@ from journal.games.prelude.terms import (
     POOL_DICE,
     UNCAPPED_POOL,
 )
+from journal.games.prelude.rules.common import from_cache, rulebook
+from journal.games.prelude.rules.effects import not_held, places_of
+from journal.games.prelude.rules.rounds import unfinished_round
+from journal.games.prelude.state import Character, PreludeTable
 
 _BUYING = "buying"  # the doubt that buying or sharing out of turn raises
 
@@ -82,7 +82,7 @@ def reroll(table: PreludeTable, move: m.Reroll) -> Outcomes:
     who, name = table.character(move.by), table.roster.seat(move.by).name
     new = () if move.new == "roll" else move.new
     if not move.old or len(new) != len(move.old):
-        raise Meaningless("a reroll gives one new face for each old one", "P14")
+        raise ParseError("a reroll gives one new face for each old one", "P14")
     if not who.rolled:
         yield Breach("P14", f"{name} has not rolled yet", doubt("pool", who.seat))
         return
@@ -135,7 +135,7 @@ def spend_options(table: PreludeTable, move: m.SpendOptions) -> Outcomes:
     """It takes nothing from the cache, so it waits for nobody, and a pass does not bar it."""
     who = table.character(move.by)
     if move.options < 1:
-        raise Meaningless("spend one option or more", "P15")
+        raise ParseError("spend one option or more", "P15")
     check_room(len(who.background) + 1, "things bought with options")
     lacking = None
     if move.options > who.options + table.overdue():

@@ -8,10 +8,9 @@ from journal.engine.names import check_room, fold_thing, suggestion, the
 from journal.engine.table.events import DoubtRaised
 from journal.engine.table.state import doubt
 from journal.games.prelude import events as e
-from journal.games.prelude.cards import Card
+from journal.games.prelude.cards import ONE_DECK, Card
 from journal.games.prelude.moves import Pick
 from journal.games.prelude.state import Character, PreludeTable
-from journal.games.prelude.terms import ONE_DECK
 
 rulebook = Rulebook[PreludeTable]()
 

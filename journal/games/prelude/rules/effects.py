@@ -3,18 +3,16 @@
 from collections.abc import Generator
 from typing import Literal
 
-from journal.engine.decider import Breach, Event, Meaningless, Outcomes, Reminder, first
+from journal.engine.decider import Breach, Event, Outcomes, ParseError, Reminder, first
 from journal.engine.names import check_room, fold_thing, the
 from journal.engine.table.events import DoubtRaised
 from journal.engine.table.state import SCENE, doubt
 from journal.games.prelude import events as e
 from journal.games.prelude import moves as m
-from journal.games.prelude.cards import value
-from journal.games.prelude.evolve import evolve
+from journal.games.prelude.cards import Count, EffectKind, TieKind, value
 from journal.games.prelude.rules.common import from_cache, from_hand, rulebook, take, unlisted
 from journal.games.prelude.rules.rounds import role_of
-from journal.games.prelude.state import Character, Pending, PreludeTable
-from journal.games.prelude.terms import Count, EffectKind, TieKind
+from journal.games.prelude.state import Character, Pending, PreludeTable, evolve
 
 _GAINS: dict[TieKind, Count] = {"conflict": "options", "vinculum": "dice"}
 _RULES: dict[TieKind, str] = {"conflict": "P9", "vinculum": "P10"}
@@ -93,7 +91,7 @@ def trade(table: PreludeTable, move: m.Trade) -> Outcomes:
 def tie(table: PreludeTable, move: m.Tie) -> Outcomes:
     seats = (table.character(move.by).seat, table.character(move.other).seat)
     if seats[0] == seats[1]:
-        raise Meaningless(f"a {move.kind} is with another character", _RULES[move.kind])
+        raise ParseError(f"a {move.kind} is with another character", _RULES[move.kind])
     check_room(len(table.ties) + 1, "bonds and rivalries")
     worth = yield from _resolve(table, move, move.kind)
     yield e.TieFormed(move.kind, seats, worth, text=move.words)
@@ -153,7 +151,7 @@ def _no_joining(
 def view_tie(table: PreludeTable, move: m.ViewTie) -> Outcomes:
     seat, other = table.character(move.by).seat, table.character(move.other).seat
     if seat == other:
-        raise Meaningless(f"a {move.kind} is with another character", _RULES[move.kind])
+        raise ParseError(f"a {move.kind} is with another character", _RULES[move.kind])
     if table.place_of_tie(move.kind, seat, other) is None and not table.overdue():
         message = f"{table.name(seat)} has no {move.kind} with {table.name(other)}"
         yield Breach(_RULES[move.kind], message, doubt(move.kind, " ".join(sorted((seat, other)))))
@@ -164,7 +162,7 @@ def view_tie(table: PreludeTable, move: m.ViewTie) -> Outcomes:
 def convert(table: PreludeTable, move: m.Convert) -> Outcomes:
     who, name = table.character(move.by), table.roster.seat(move.by).name
     if move.dice < 1:
-        raise Meaningless("convert one die or more", "P10")
+        raise ParseError("convert one die or more", "P10")
     if who.rolled:
         yield Breach("P10", f"dice are converted before rolling, and {name} has rolled")
     elif move.dice > who.dice + table.overdue():

@@ -1,17 +1,86 @@
-"""P5 to P7 and P13: cards face down, and their turning over."""
+"""The rules of dealing and of playing a round."""
 
 from collections import Counter
 
-from journal.engine.decider import Breach, Meaningless, Outcomes, Reminder, first
-from journal.engine.names import GM, check_room
-from journal.engine.table.events import DoubtRaised
+from journal.engine.decider import Breach, Outcomes, ParseError, Reminder, first
+from journal.engine.names import GM, check_room, fold, fold_thing
+from journal.engine.table.events import CharacterNamed, DoubtRaised
+from journal.engine.table.rules import check_unreserved, claim_name
 from journal.engine.table.state import SCENE, doubt
 from journal.games.prelude import events as e
 from journal.games.prelude import moves as m
-from journal.games.prelude.cards import colour, order, value
-from journal.games.prelude.rules.common import dealt_twice, from_hand, rulebook
+from journal.games.prelude.cards import (
+    HAND,
+    MANY_CARDS,
+    OBSTACLES,
+    ONE_DECK,
+    Role,
+    RoundKind,
+    colour,
+    order,
+    value,
+)
+from journal.games.prelude.rules.common import accounted_for, dealt_twice, from_hand, rulebook
 from journal.games.prelude.state import Obstacle, Played, PreludeTable
-from journal.games.prelude.terms import MANY_CARDS, OBSTACLES, ONE_DECK, Role, RoundKind
+
+# P1 and P4: the characters, their theme, the deal and the cache.
+
+
+@rulebook
+def create(table: PreludeTable, move: m.Create) -> Outcomes:
+    seat = table.roster.seat(move.by)
+    claim_name(table, move.name, seat)
+    if seat.character and fold(seat.character) != fold(move.name):
+        yield Breach("P1", f"{seat.player} already plays {seat.character}")
+    yield CharacterNamed(seat.id, seat.player, move.name, move.pronoun)
+
+
+@rulebook
+def set_theme(table: PreludeTable, move: m.SetTheme) -> Outcomes:
+    yield e.ThemeSet(text=move.words)
+
+
+@rulebook
+def offer(table: PreludeTable, move: m.Offer) -> Outcomes:
+    check_room(len(table.item_names) + len(move.kinds), "items")
+    late = Breach("P4", "the cache is listed before play begins") if table.round.kind else None
+    listed, repeats = set(table.kinds), []
+    for kind in move.kinds:
+        check_unreserved(kind)
+        if fold_thing(kind) in listed:
+            repeats.append(Breach("P4", f"the cache already lists {kind}"))
+        else:
+            listed.add(fold_thing(kind))
+            yield e.KindOffered(kind, move.unique)
+    yield from first(late, *repeats)
+
+
+@rulebook
+def deal(table: PreludeTable, move: m.Deal) -> Outcomes:
+    """A deal that can be made has become a `Hold` for each player before it gets here."""
+    raise ParseError("there is nobody left to deal to, or too few cards", "P1")
+
+
+@rulebook
+def hold(table: PreludeTable, move: m.Hold) -> Outcomes:
+    holder, name = table.character(move.by), table.roster.seat(move.by).name
+    known = [card for card in move.cards if card]
+    gone = accounted_for(table)
+    if holder.dealt or holder.cards < HAND:
+        yield Breach("P1", f"{name} already has a hand")
+    elif len(move.cards) != HAND:
+        yield Breach("P1", f"each player is dealt five cards, and {name} has {len(move.cards)}")
+    elif twice := [card for card in known if card in gone or known.count(card) > 1]:
+        yield dealt_twice(twice[0])
+    if len(move.cards) < HAND:
+        # The missing cards may only have been left out of the notes.
+        yield from (DoubtRaised(doubt(aspect, holder.seat)) for aspect in ("hand", "cards"))
+    yield e.HandDealt(holder.seat)
+    for card in move.cards:
+        yield e.CardDealt(holder.seat, card)
+
+
+# P5 to P7 and P13: cards face down, and their turning over.
 
 _RULES: dict[RoundKind | None, str] = {"opening": "P5", "obstacle": "P6", "last": "P13", None: "P6"}
 _COUNT = "obstacles"  # the doubt that a missing or extra obstacle raises
@@ -158,7 +227,7 @@ def _outcome(table: PreludeTable, obstacle: Obstacle) -> e.ObstacleResolved:
 @rulebook
 def rule_outcome(table: PreludeTable, move: m.RuleOutcome) -> Outcomes:
     if not table.obstacles:
-        raise Meaningless("no obstacle has been posed, so there is none to rule on", "P7")
+        raise ParseError("no obstacle has been posed, so there is none to rule on", "P7")
     obstacle = table.obstacles[-1]
     seats = tuple(dict.fromkeys(table.roster.seat(name).id for name in move.overcome_by))
     if obstacle.basis == "cards" and set(seats) != set(obstacle.overcome_by):

@@ -1,0 +1,154 @@
+"""A campaign's own stream: what has been said about its cast."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from journal.campaign import events as c
+from journal.campaign.events import CampaignOpened, Member, Since
+from journal.engine.decider import Event, events_in
+from journal.engine.names import fold
+from journal.errors import Damaged
+from journal.legacy import campaigns as legacy
+from journal.store.codec import NewEvent, Record
+from journal.streams.repository import NamedStreams
+from journal.streams.stream import Stream
+
+# What has been said about one campaign's cast, folded from its stream.
+
+
+class Attached(NamedTuple):
+    stream: str
+    member: str
+    digest: str | None
+
+
+class WhoIsWho(Struct, frozen=True):
+    """All are in the order in which they were made, and a link is kept by its version."""
+
+    members: dict[str, Member] = {}
+    links: dict[int, c.Link] = {}
+    roles: tuple[c.RoleSet, ...] = ()
+    photographs: tuple[Attached, ...] = ()
+    is_damaged: bool = False
+    is_of_one_session: bool = False  # for a viewer who may learn nothing from the others
+
+    def for_one_session(self, session: str) -> "WhoIsWho":
+        """What holds without the other sessions, which say when a player's next part begins."""
+        parts = Counter(e.player for e in self.links.values() if isinstance(e, c.PartGiven))
+        links = {
+            version: link
+            for version, link in self.links.items()
+            if not isinstance(link, c.PartGiven)
+            or link.session == session
+            or (link.session is None and parts[link.player] == 1)
+        }
+        return replace(self, links=links, photographs=(), is_of_one_session=True)
+
+    def described(
+        self, link: c.Link, names: Mapping[str, str], titles: Mapping[str, str]
+    ) -> dict[str, Any]:
+        """A link as JSON. `names` has the members that are now called something else."""
+
+        def name_of(member: str) -> str:
+            return names.get(member) or self.members[member].name
+
+        def title_of(session: str) -> str:
+            return f"“{titles[session]}”" if session in titles else f"session {session}"
+
+        if isinstance(link, c.PartGiven):
+            name, other = name_of(link.player), name_of(link.character)
+            start = f" from step {link.step} of" if link.step else " from"
+            start = f"{start} {title_of(link.session)}" if link.session else ""
+            text = f"“{name}” plays “{other}”{start}."
+            return {"type": "part", "sort": "character", "name": name, "other": other, "text": text}
+        sort, own = self.members[link.member].sort, name_of(link.member)
+        fields: dict[str, Any]
+        match link:
+            case c.MemberSplit(_, session, name):
+                fields = {"type": "split", "session": session, "name": name, "new": own}
+                text = f"In {title_of(session)}, “{name}” is another {sort}, “{own}”."
+            case c.MemberNamed(_, name):
+                fields = {"type": "link", "name": name, "other": own, "renaming": True}
+                text = f"“{own}” is shown as “{name}”."
+            case c.MembersMerged(_, other):
+                fields = {"type": "link", "name": own, "other": name_of(other), "renaming": False}
+                text = f"“{name_of(other)}” is the same {sort} as “{own}”."
+        return {**fields, "sort": sort, "text": text}
+
+    def lines(self) -> list[str]:
+        roles = {self.members[given.member].name: given.role for given in self.roles}
+        pictured = ((self.members[member].name, digest) for _, member, digest in self.photographs)
+        return [
+            *(self.described(link, {}, {})["text"] for link in self.links.values()),
+            *(f"“{name}” is a {role}." for name, role in roles.items()),
+            *(
+                f"“{name}” has the photograph {digest}."
+                if digest
+                else f"The photograph of “{name}” is taken off."
+                for name, digest in pictured
+            ),
+        ]
+
+
+class CampaignStream(Stream):
+    noun = "campaign"
+    opening = c.CampaignOpened
+    events = (*events_in(vars(c)), *legacy.EVENTS)
+    opened: c.CampaignOpened
+    who_is_who = WhoIsWho()
+
+    def fold(self, records: Sequence[Record[Event]], known: Any) -> None:
+        before = self.who_is_who
+        members, links = dict(before.members), dict(before.links)
+        roles, photographs = list(before.roles), list(before.photographs)
+        for version, record in enumerate(records, self.version + 1):
+            implied, event = legacy.upgraded(record.data, version, record.at)
+            members |= {member.id: member for member in implied}
+            match event:
+                case c.MemberAdded(member, sort, name, origin, home, versions):
+                    members[member] = Member(member, sort, name, Since(versions), origin, home)
+                case c.MemberNamed() | c.MembersMerged() | c.MemberSplit() | c.PartGiven():
+                    links[version] = event
+                case c.LinksTakenBack(taken_back):
+                    links = {made: link for made, link in links.items() if made not in taken_back}
+                case c.RoleSet():
+                    roles.append(event)
+                case c.PictureSet(member, digest):
+                    photographs.append(Attached(self.id, member, digest))
+        self.who_is_who = WhoIsWho(members, links, tuple(roles), tuple(photographs))
+
+    def pictures(self) -> dict[str, str]:
+        members, attached = self.who_is_who.members, self.who_is_who.photographs
+        return {digest: members[member].name for _, member, digest in attached if digest}
+
+    def taking_off(self, pictures: Collection[str]) -> list[NewEvent]:
+        members, attached = self.who_is_who.members, self.who_is_who.photographs
+        shown = {(members[e.member].sort, members[e.member].name): e for e in attached}
+        gone = (picture for picture in shown.values() if picture.digest in pictures)
+        return [(None, c.PictureSet(picture.member, None)) for picture in gone]
+
+    def readable(self) -> tuple[str, str]:
+        title = f"Who is who in {self.opened.name}"
+        return title, "\n\n".join([f"# {title}", *self.who_is_who.lines()]) + "\n"
+
+
+# The streams that are campaigns', found by name.
+
+
+class Campaigns(NamedStreams[CampaignStream]):
+    def called(self, name: str) -> CampaignStream:
+        return self.named(fold(name), CampaignOpened(name))
+
+    def who_is_who(self, name: str, *, public: bool) -> WhoIsWho:
+        """Past some damage, a link or a picture may have been taken back, so readers get none."""
+        try:
+            stream = self.named(fold(name), CampaignOpened(name), salvage=True)
+        except Damaged:
+            return WhoIsWho(is_damaged=True)
+        if not stream.damage:
+            return stream.who_is_who
+        return replace(WhoIsWho() if public else stream.who_is_who, is_damaged=True)

@@ -1,0 +1,164 @@
+"""Commands on a whole session: forking, adopting, renaming, reviewing and withdrawing."""
+
+import re
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from journal import limits
+from journal.commands.amend_steps import Edit, Proposal, ProposedStep, entry_of, from_edits
+from journal.commands.import_log import Receipt, header_from, import_log
+from journal.engine.names import TABLE, fold, suggestion
+from journal.engine.step import Step, split_source
+from journal.engine.table.moves import SwitchRecord
+from journal.errors import Conflict, NotFound, refusal
+from journal.games import require_installed
+from journal.importers.chat.split_sessions import UNREVIEWED
+from journal.importers.chat.transcriber import as_name, as_words
+from journal.logfile.asides import as_comment, as_talk
+from journal.logfile.header import Stamp
+from journal.logfile.log import Entry, Log
+from journal.logfile.text import MOVE_START, clean
+from journal.session import events as j
+from journal.session.aggregate import Session
+from journal.session.replay import Replay
+from journal.session.repository import Sessions
+
+# What-ifs.
+
+
+def fork(
+    sessions: Sessions, replay: Replay, title: str | None = None, new_id: str | None = None
+) -> Session:
+    """A what-if from the replay's step. It copies its events, so it needs no parent to be read."""
+    require_installed(replay.header.game)
+    suffix = f" (what if, from step {replay.step})"
+    title = title or replay.header.title[: limits.TITLE_CHARACTERS - len(suffix)] + suffix
+    header = replay.header
+    checked = header_from({"title": title, "game": header.game, "players": header.players})
+    steps, tables = replay.steps[: replay.step], replay.tables[1 : replay.step + 1]
+    header = replace(header, title=checked.title)
+    return sessions.open(header, steps, tables, digest=None, parent=replay.session, new_id=new_id)
+
+
+# Hiding a session that was imported by mistake or is damaged, and bringing it back.
+
+
+def withdraw(sessions: Sessions, session: Session, reason: str) -> None:
+    _shelve(sessions, session, j.SessionWithdrawn(clean(reason)))
+
+
+def reinstate(sessions: Sessions, session: Session) -> None:
+    _shelve(sessions, session, j.SessionReinstated())
+
+
+def _shelve(
+    sessions: Sessions, session: Session, event: j.SessionWithdrawn | j.SessionReinstated
+) -> None:
+    def attempt(now: Session) -> None:
+        with now.lock:
+            version, withdrawn = now.version, now.withdrawn
+        if withdrawn == isinstance(event, j.SessionWithdrawn):
+            return
+        if now.damage:
+            sessions.append_past_damage(now, [event])
+        else:
+            sessions.append(now, version, [(None, event)])
+
+    sessions.write(session, attempt)
+
+
+# Making a game with rules from notes that were imported without any.
+
+_OUT_OF_THE_STORY = ("table talk", "bookkeeping", "card")
+
+
+def adopt(sessions: Sessions, notes: Replay, game: str, players: Iterable[str]) -> Receipt:
+    """A session cannot change its game, so this is a new one.
+
+    The notes are withdrawn, or else a campaign would tell the evening twice, and what is later
+    made private in the game would stay public in them.
+    """
+    old = notes.header
+    if notes.game.has_seats:
+        raise Conflict(f"This session is a game of {old.game} already")
+    names = [name.strip() for name in players if name.strip()]
+    header = header_from({"title": old.title, "game": game, "players": names})
+    if not header.rules.has_seats:
+        raise refusal(f"a game of {header.game} has no rules; choose one that has", None)
+    header = replace(header, campaign=old.campaign, played=old.played)
+    entries = []
+    for number, step in enumerate(filter(attrgetter("text"), as_prose(notes)), 1):
+        move = notes.game.whole_move(step, notes.table) if step.line else None
+        entries.append(Entry.of(header.rules, move, step.words.strip(), line=number))
+    log = Log(header, Stamp(), entries, [], [])
+    receipt = import_log(sessions, log, as_played=False)
+    if not sessions.get(receipt.session).withdrawn:
+        withdraw(sessions, sessions.get(notes.session), f"Made into a game of {header.game}")
+    return receipt
+
+
+def as_prose(notes: Replay) -> Iterator[Step]:
+    """A purge finds a step's copy by this text, so it must stay as it is."""
+    game = notes.game
+    for _, step, before, _ in notes.moments():
+        move, kind = game.whole_move(step, before), game.kind_of(step)
+        if move is None or isinstance(move, SwitchRecord):
+            yield step
+            continue
+        words = split_source(step.words)[0]
+        if type(move).__struct_config__.tag == "frame" and words and "," not in step.line:
+            text = f"## {words}"
+        elif kind in (None, "roll", "card"):
+            text = ": ".join(filter(None, (as_words(step.line[1:]), words)))
+        else:
+            text = words if move.by == TABLE else f"{as_words(move.by)}: {words}"
+        text = "\n".join(map(_unmoved, text.split("\n")))
+        if step.audience is not None:
+            text = as_comment(text)
+        elif kind in _OUT_OF_THE_STORY:
+            text = as_talk(text)
+        yield Step(step.id, "", text)
+
+
+def _unmoved(line: str) -> str:
+    """Among a move's words an at-sign was harmless, but it would turn prose into a move."""
+    found = re.match(MOVE_START, line)
+    return f"{line[: found.end() - 1]}\\{line[found.end() - 1 :]}" if found else line
+
+
+# Amendments that an imported chat often needs.
+
+
+def reviewing(session: Session) -> Proposal:
+    """Put on the record what was kept off it only because its export could not mark secrets."""
+    steps = enumerate(session.latest.steps, 1)
+    if not (edits := [Edit(step=n, remove=True) for n, step in steps if step.words == UNREVIEWED]):
+        raise Conflict("Nothing in this session is waiting for review")
+    return from_edits(session.latest, edits)
+
+
+def renaming(old: str, new: str, session: Session) -> Proposal:
+    """Give a speaker another name. If someone has that name already, the two become one."""
+    latest, game = session.latest, session.latest.game
+    roster = latest.table.roster
+    if game.has_seats:
+        raise Conflict("Only a freeform session's speakers can be renamed; amend the log instead")
+    if not roster.find(old):
+        raise NotFound(
+            f"Nobody in this session is called “{old}”{suggestion(old, roster.people.values())}"
+        )
+    steps = []
+    for number, step, before, _ in latest.moments():
+        entry = entry_of(step, 0)
+        if move := game.whole_move(step, before):
+            named = (
+                key
+                for key in ("by", "to", "name", "player")
+                if fold(getattr(move, key, "") or "") == fold(old)
+            )
+            if changes := dict.fromkeys(named, as_name(new)):
+                entry = Entry.of(game, replace(move, **changes), step.words)
+        steps.append(ProposedStep(entry, number - 1))
+    return Proposal(latest.header, steps, beside=[*range(1, len(steps) + 1)]).in_full(latest)

@@ -1,0 +1,501 @@
+"""The `chatlog.html` of a Fantasy Grounds campaign, Unity or Classic."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+from unicodedata import normalize
+
+from msgspec.structs import replace
+
+from journal.advice import advise
+from journal.games.freeform.kinds import PLAY, Kind
+from journal.importers import parsing
+from journal.importers.chat.message import (
+    Chat,
+    Message,
+    Roll,
+    keep_to_speakers,
+    without_annotations,
+)
+from journal.importers.importer import Claim, Export, Fit, Importer
+from journal.importers.parsing import DateOrder
+
+# The file's markup: a line for each launch of the program, and then that launch's entries.
+
+_LAUNCH = re.compile(r"(?:Session|Chat log) started at (.*)")
+_TIMES = ("%Y-%m-%d / %H:%M", "%d.%m.%Y / %H:%M:%S")  # Unity's and Classic's, in any locale
+_BREAK = re.compile(r"\r\n?|\\r(?:\\n)?")
+_DICE = re.compile(r"\s*\[([^\n]*)\]")
+
+
+@dataclass
+class Entry:
+    colour: str
+    text: str
+    dice: str  # such as `d20+3 = 7`
+    links: list[str] = field(default_factory=list)  # one for each `(LINK)` in the text
+
+
+@dataclass
+class Launch:
+    started: str = ""
+    entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def time(self) -> datetime | None:
+        for layout in _TIMES:
+            try:
+                time = datetime.strptime(self.started, layout)
+            except ValueError:
+                continue
+            return time if 1970 <= time.year < 2200 else None
+        return None
+
+
+def launches_in(data: bytes) -> list[Launch]:
+    launches = [Launch()]
+    for element in parsing.parse(data).iter("b", "font", "a"):
+        # Only its own text, or an entry that a crash left open would swallow the next whisper.
+        text, entries = element.text or "", launches[-1].entries
+        if element.tag == "font":
+            colour = element.get("color", "").upper()[-6:]
+            dice = _DICE.match(element.tail or "")
+            entries.append(Entry(colour, _tidied(text), dice[1] if dice else ""))
+        elif found := _LAUNCH.match(text):
+            launches.append(Launch(found[1].strip()))
+        elif entries and (link := element.get("href")):
+            entries[-1].links.append(link)
+    return [each for each in launches if each.entries]
+
+
+def _tidied(text: str) -> str:
+    """Ids are made of it, so it must be the same after an editor has saved the file."""
+    return _BREAK.sub("\n", normalize("NFC", text)).replace("\xa0", " ").strip()
+
+
+# What the program wrote, and not the table: banners at each launch, and notices during play.
+
+_BANNER = re.compile(
+    r"(?:Copyright|©|\(c\)) ?(?:© ?)?\d{4}|\bfor Fantasy +Grounds\b|\btrademarks? of\b"
+    r"|\bruleset (?:v\d|\(\d)|^Extension \(|^Fantasy Grounds - v|Wizards of the Coast, their"
+    r"|\b(?:Decal|Extension|Theme) loaded\b"
+    r"|\bv(?:ersion)? ?\d{1,4}(?:\.\d{1,4}){1,3}[a-z]?(?:\n|$| by\b)",
+    re.IGNORECASE,
+)
+_LIKE_A_BANNER = re.compile(
+    r"\b(?:[vV]\.?|[vV]ersion ) ?\d|\d\.\d+\.\d|\(LINK\)|https?://|\b(?:Extension|Theme|Decal)\b"
+)
+# These are always in the theme's colour for notices, and so give it away.
+HOUSEKEEPING = re.compile(
+    r"^'[^\n]{1,80}' (?:connected|disconnected|connection lost)"
+    r"| (?:added|applied) to '[^\n]{0,80}'(?:\.|$)"
+    r"|^Campaign saved|^Folder assets refreshed"
+    r"|^Module exported|^\[understood by:"
+    r"|^Ability \w+ set to \d|^Image (?:file|record) |^User has gone AFK|^Connection to cloud"
+)
+_NOTICE = re.compile(
+    r"^\[[A-Z]{3,}[^\[\]\n]{0,20}\]|^\[[^\n]*\]$|^\[Translation\]|[\])] ?-> |-> \[|^/[a-z]|^-*$"
+    r"|^(?:The (?:time|date) is \w|Host \(\d|UI Scale changed|Usage: /|SLASH COMMANDS)"
+    r"|^(?:Distributed|Awarded|No items) [^\n]{0,40}the Party|^\(POLL\)"
+    r"|^(?:Party t|T)aking (?:a )?(?:short|long|overnight) rest\.$"
+)
+_EVERY_LAUNCH = 3  # what opens this many, even one where nothing else happens, is a banner
+
+
+def is_notice(text: str) -> bool:
+    return bool(HOUSEKEEPING.search(text) or _NOTICE.search(text))
+
+
+def banners_in(launches: Sequence[Launch]) -> set[str]:
+    """Their texts, since reloading a ruleset repeats them in the middle of a launch."""
+    openings = [[each.text for each in _opening(launch)] for launch in launches]
+    repeats = Counter(text for opening in openings for text in set(opening))
+    banners = {each.text for launch in launches for each in launch.entries if _is_banner(each)}
+    for launch, opening in zip(launches, openings, strict=True):
+        if len(opening) == len(launch.entries):
+            banners.update(text for text in opening if repeats[text] >= _EVERY_LAUNCH)
+    for opening in openings:
+        last = max((n for n, text in enumerate(opening) if text in banners), default=-1)
+        banners.update(opening[: last + 1])
+        banners.update(filter(_LIKE_A_BANNER.search, opening))
+    return banners
+
+
+def _is_banner(entry: Entry) -> bool:
+    found = _BANNER.search(entry.text)
+    return bool(found and ": " not in entry.text[: found.start()].partition("\n")[0][:40])
+
+
+def _opening(launch: Launch) -> Iterator[Entry]:
+    """Until someone joins, rolls or speaks, or the ruleset is reloaded."""
+    for index, entry in enumerate(launch.entries):
+        is_reloaded = index > 0 and entry.text == launch.entries[0].text
+        speaks = ": " in entry.text[:40] and not _LIKE_A_BANNER.search(entry.text)
+        if entry.dice or is_reloaded or HOUSEKEEPING.search(entry.text):
+            return
+        if speaks and not _BANNER.search(entry.text):
+            return
+        yield entry
+
+
+# Who speaks. Nothing marks a name, and narration may hold a colon too.
+
+_SAID = re.compile(
+    r"(?P<name>[^:()\[\]\n]{0,80})(?:\((?P<aside>[^:\n]{1,200})\))?"
+    r"(?: \[(?P<language>[^:\[\]\n]{1,40})\]){0,9}:(?:\s|$)"
+)
+_PASTED = re.compile(r"[a-z,] ?\n[a-z]")  # a line break in the middle of a sentence
+_PARTICLES = {"the", "of", "de", "du", "la", "le", "van", "von", "der", "al", "el", "and", "&"}
+_LONGEST_NAME = 6  # words
+
+
+class Said(NamedTuple):
+    """`Name (aside) [language]: words`. The aside is a mood, or out of character, the character."""
+
+    name: str
+    aside: str
+    language: str
+    words: str
+
+    @classmethod
+    def of(cls, text: str) -> "Said | None":
+        if not (found := _SAID.match(text)) or not (found["name"].strip() or found["aside"]):
+            return None
+        name, aside, language = (each.strip() for each in found.groups(""))
+        return cls(name, aside, language, text[found.end() :].strip())
+
+    @property
+    def may_be_a_power(self) -> bool:
+        """`Orla: Second Wind` is what using one writes."""
+        return self.words[-1:].isalpha() and _is_name(self.words)
+
+    @property
+    def is_plainly_speech(self) -> bool:
+        """A passage that the narrator pasted from a book may start with a name too."""
+        return _is_name(self.name) and not _PASTED.search(self.words)
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.name} ({self.aside})".strip() if self.aside else self.name
+
+
+class Cast:
+    """Those who roll, say more than one thing, or have a name that is written as names are."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._names: set[str] = set()
+        lines = defaultdict[str, set[str]](set)
+        for entry in entries:
+            if said := Said.of(entry.text):
+                lines[said.name].add(said.words)
+                if entry.dice:
+                    self._names.add(said.full_name)
+                elif not said.name:
+                    self._names.add(said.aside)
+                elif len(lines[said.name]) > 1 or said.language or said.is_plainly_speech:
+                    self._names.add(said.name)
+
+    def said(self, text: str) -> Said | None:
+        """`None` if what stands before the colon is nobody."""
+        said = Said.of(text)
+        if said and said.name and said.full_name in self._names:
+            return said._replace(name=said.full_name, aside="")
+        return said if said and (not said.name or said.name in self._names) else None
+
+    def actor(self, text: str) -> str | None:
+        """The name that an emote starts with."""
+        words = text.split(" ", _LONGEST_NAME)[:-1]
+        starts = (" ".join(words[:count]) for count in range(len(words), 0, -1))
+        return next((each for each in starts if each in self._names), None)
+
+
+def _is_name(text: str) -> bool:
+    words = text.split()
+    return (
+        len(words) <= _LONGEST_NAME
+        and text[0].isalpha()
+        and not any(word[0].islower() and word not in _PARTICLES for word in words)
+    )
+
+
+# What an entry's colour hints at. Themes change the colours, even within one file.
+
+PURPLE = "660066"  # notices and whispers, in the usual themes
+NARRATOR = {"261A12", "261A10"}
+PLAYER = NARRATOR  # for a line with a name
+NPC = "000066"  # the GM's speech as another character
+SPEECH = {*NARRATOR, NPC, "000000", "FDFDFD"}
+
+
+def is_green(colour: str) -> bool:
+    """Every theme that was seen has a green for talk out of character."""
+    if not re.fullmatch("[0-9A-F]{6}", colour):
+        return False
+    red, green, blue = bytes.fromhex(colour)
+    return green - max(red, blue) > 0x30
+
+
+class Theme(NamedTuple):
+    """The colour of a launch's rolls and housekeeping, which whispers usually share."""
+
+    notices: set[str]  # unless people mostly speak in it too
+    shared_with_speech: set[str]
+
+
+def theme_of(launch: Launch, cast: Cast) -> Theme:
+    used, spoken = Counter[str](), Counter[str]()
+    for entry in launch.entries:
+        if entry.dice or HOUSEKEEPING.search(entry.text):
+            used[entry.colour] += 1
+        elif not is_green(entry.colour) and _is_speech(cast.said(entry.text)):
+            spoken[entry.colour] += 1
+    shared = _commonest(used) & _commonest(spoken) - {PURPLE}
+    return Theme({PURPLE} | _commonest(used) - shared, shared)
+
+
+def _is_speech(said: Said | None) -> bool:
+    return said is not None and not (said.may_be_a_power or is_notice(said.words))
+
+
+def _commonest(colours: Counter[str]) -> set[str]:
+    return {colour for colour, _ in colours.most_common(1)}
+
+
+# A roll: `[SKILL] Reed Lore [ADV] [DROPPED 6]` with `g20+2 = 17`. The log keeps no faces.
+
+_SUM = re.compile(r"(.*\S) ?= ?(-?\d{1,18})")
+_DIE = re.compile(r"[a-z][\dF%]")
+_DROPPED = re.compile(r"\[DROPPED ([\d, ]+)\]")
+_PURPOSE = re.compile(r"\[(ATTACK|DAMAGE|SAVE|CHECK|HEAL|INIT|DEATH|CONCENTRATION)\b")
+_IN_FULL = {"INIT": "initiative", "DEATH": "death save", "HEAL": "healing"}
+
+
+def roll_of(label: str, dice: str) -> Roll | None:
+    """`None` if no die was thrown, as for a number that was dragged into the chat."""
+    found = _SUM.fullmatch(dice)
+    if not found or not _DIE.search(found[1]):
+        return None
+    return Roll(_formula(found[1]), None, None, int(found[2]), _label(label))
+
+
+def _formula(written: str) -> str:
+    """A green, red or purple die has its colour's letter in place of the `d`."""
+    return re.sub(r"(^|[+-])(\d*)[gpr](?=\d)", r"\1\2d", written)
+
+
+def _label(written: str) -> str:
+    words = without_annotations(without_annotations(written)).rstrip("= ")
+    if found := _PURPOSE.search(written):
+        purpose = _IN_FULL.get(found[1], found[1].lower())
+        words = f"{words} {purpose}" if words else purpose.capitalize()
+    if dropped := _DROPPED.search(written):
+        words += f" ({dropped[1]} dropped)"
+    return words.strip()
+
+
+# A campaign's entries as messages.
+
+_WHISPER = re.compile(r"\[w\]|->|[^:\[\]\n]{1,100} -> [^:\[\]\n]{1,100}:")
+_ADDRESSED = re.compile(r"(?:\[w\])?([^:\n]{0,100})-> ([^:\n]{1,100}):(.*)", re.DOTALL)
+_HIDDEN = re.compile(r"\[(?:TOWER|GM|SECRET|HIDDEN)\]")
+_RECORD = re.compile(r"(?:Item|Story|NPC|Note|Table|Parcel|Quest|Spell|Image|Encounter): (.+)")
+_TRANSLATED = "[Translation] "
+_UNDERSTOOD = re.compile(r"\[understood by: ?(.*)\]")
+# What the program makes of a roll: `Attack [17] -> [at Orla] [HIT]`.
+_RESULT = re.compile(r"[^:\[\n]{1,80}\[[^\n]{0,300}?[\])] ?->|\[RESULT\]")
+_PARTY_SHEET = re.compile(r"\(vs\. DC \d+\)")  # from which the GM rolls for the characters
+_GAME_MASTER = {"GM", "DM"}
+_TURN = re.compile(r"\[TURN\] (.*)")
+_EFFECT = re.compile(r"Effect \[")
+_ACCOUNT = re.compile(r"'([^\n]{1,80})' (?:dis)?connected")
+_SHEET = re.compile(r" (?:added|applied) to '([^\n]{1,80})'(?:\.|$)")
+
+
+def read(data: bytes, order: DateOrder | None) -> Chat:
+    chat = Chat("fantasy-grounds", "fantasy-grounds", ids_recur=True)
+    launches = launches_in(data)
+    campaign = _Campaign(launches)
+    for launch in launches:
+        messages = campaign.messages(launch)
+        # Many launches only prepare the next game, and are no evening.
+        played = any(each.rolls or each.kind in PLAY for each in messages)
+        time = launch.time if played else None
+        if played and launch.started and not time:
+            chat.warn(f"the date “{launch.started[:40]}” could not be read")
+        for entry, message in zip(launch.entries, messages, strict=True):
+            message.id = chat.made_up_id(launch.started, entry.text, entry.dice)
+            message.time, message.text = time, _linked(message.text, entry.links)
+        chat.messages += messages
+    if campaign.may_show_whispers:
+        chat.marks_secrets = False
+        chat.advise(
+            "this log's theme gives whispers the colour of speech, so any that a player sent to "
+            "the GM look like speech.",
+            advise("review"),
+        )
+    return chat
+
+
+class _Campaign:
+    """An entry is known by what the whole file shows: its cast, its banners and its colours."""
+
+    def __init__(self, launches: Sequence[Launch]) -> None:
+        entries = [entry for launch in launches for entry in launch.entries]
+        self._banners = banners_in(launches)
+        self._cast = Cast(each for each in entries if each.text not in self._banners)
+        self._players = set(_players_in(entries, self._cast)) - _GAME_MASTER
+        # A whisper that was sent has an arrow. One that was received has only the same colour.
+        whispered = {
+            each.colour
+            for each in entries
+            if _ADDRESSED.match(each.text) and _WHISPER.match(each.text)
+        }
+        self._hushed = {PURPLE} | whispered - SPEECH
+        self._doubtful = whispered & SPEECH
+        self.may_show_whispers = False
+
+    def messages(self, launch: Launch) -> list[Message]:
+        theme = theme_of(launch, self._cast)
+        messages: list[Message] = []
+        cause: Entry | None = None
+        for entry in launch.entries:
+            if cause and _follows_from(cause, entry, self._cast):
+                message = replace(_note(entry.text), private=messages[-1].private)
+            else:
+                message, cause = self._read(entry, theme), entry
+            message.private |= self._may_be_hidden(entry, message)
+            messages.append(message)
+        return messages
+
+    def _may_be_hidden(self, entry: Entry, message: Message) -> bool:
+        """The log does not mark what only the GM saw of the GM's own rolls, turns and effects."""
+        if _HIDDEN.search(entry.text):
+            return True
+        if entry.dice or (message.speaker and message.kind is Kind.BOOKKEEPING):
+            return message.speaker not in self._players or bool(_PARTY_SHEET.search(entry.text))
+        if turn := _TURN.match(entry.text):
+            return turn[1] not in self._players
+        return bool(_EFFECT.match(entry.text))
+
+    def _read(self, entry: Entry, theme: Theme) -> Message:
+        notices = theme.notices
+        if _WHISPER.match(entry.text):
+            return _whisper(entry)
+        if entry.dice:
+            return _rolled(entry)
+        if entry.text in self._banners:
+            return _note(entry.text)
+        if entry.colour in notices and (record := _RECORD.fullmatch(entry.text)):
+            return replace(_message(None, "", Kind.CARD), card=record[1])
+        if said := (Said.of if is_green(entry.colour) else self._cast.said)(entry.text):
+            message = self._spoken(entry, said, theme)
+            keep_to_speakers(message, said.language)
+            return message
+        if entry.colour in notices or is_notice(entry.text):
+            return _note(entry.text)
+        return self._told(entry)
+
+    def _spoken(self, entry: Entry, said: Said, theme: Theme) -> Message:
+        words = said.words.replace(_TRANSLATED, "") if said.language else said.words
+        if not said.name or is_green(entry.colour):
+            return _message(said.aside or said.name, words, Kind.TABLE_TALK)
+        if is_notice(words):
+            return _message(said.name, words, Kind.BOOKKEEPING)
+        if said.aside:
+            words = f"*({said.aside})* {words}"
+        elif not said.language and entry.colour in self._doubtful | theme.shared_with_speech:
+            self.may_show_whispers = True
+        # A power that was used looks just like a whisper, so it stays as private as one.
+        is_power = entry.colour in theme.notices and said.may_be_a_power
+        kind = Kind.BOOKKEEPING if is_power else Kind.SPEECH
+        is_hushed = entry.colour in self._hushed or (
+            entry.colour in theme.notices and not said.aside
+        )
+        return replace(_message(said.name, words, kind), private=is_hushed)
+
+    def _told(self, entry: Entry) -> Message:
+        if is_green(entry.colour):
+            return _message(None, entry.text, Kind.TABLE_TALK)
+        actor = None if entry.colour in NARRATOR else self._cast.actor(entry.text)
+        text = entry.text.removeprefix(actor or "").strip()
+        message = _message(actor, text, Kind.ACTION if actor else Kind.NARRATION)
+        return replace(message, private=entry.colour in self._hushed)
+
+
+def _players_in(entries: Sequence[Entry], cast: Cast) -> Iterator[str]:
+    """The accounts that joined, and the characters that the log shows to be players'."""
+    colours_of = defaultdict[str, set[str]](set)
+    for entry in entries:
+        if not entry.dice and (said := cast.said(entry.text)):
+            colours_of[said.name].add(entry.colour)
+    yield from (name for name, used in colours_of.items() if used & PLAYER and NPC not in used)
+    for entry in entries:
+        if found := _ACCOUNT.match(entry.text) or _SHEET.search(entry.text):
+            yield found[1]
+        elif found := _UNDERSTOOD.match(entry.text):
+            yield from found[1].split(", ")
+        elif is_green(entry.colour) and (said := Said.of(entry.text)):
+            yield said.aside
+
+
+def _follows_from(cause: Entry, entry: Entry, cast: Cast) -> bool:
+    """Results follow a roll. Words in a game's language are written again, with who understood."""
+    if entry.dice or _WHISPER.match(entry.text):
+        return False
+    if cause.dice:
+        is_result = entry.colour == cause.colour and not cast.said(entry.text)
+        return bool(_RESULT.match(entry.text)) or (is_result and "[TABLE]" in cause.text[:200])
+    if not ((said := Said.of(cause.text)) and said.language):
+        return False
+    return said.words.endswith(f"] {entry.text}") or bool(_UNDERSTOOD.match(entry.text))
+
+
+def _whisper(entry: Entry) -> Message:
+    sender, text = None, entry.text
+    if found := _ADDRESSED.match(text):
+        sender, text = found[1].strip() or None, f"*(to {found[2].strip()})* {found[3].strip()}"
+    dice = f" [{entry.dice}]" if entry.dice else ""
+    return replace(_message(sender, text + dice, Kind.SPEECH), private=True)
+
+
+def _rolled(entry: Entry) -> Message:
+    said = Said.of(entry.text)
+    name, label = (
+        (said.full_name if said.name else said.aside, said.words) if said else (None, entry.text)
+    )
+    if roll := roll_of(label, entry.dice):
+        return replace(_message(name, "", Kind.ROLL), rolls=[roll])
+    return _message(name, f"{label} [{entry.dice}]".strip(), Kind.BOOKKEEPING)
+
+
+def _note(text: str) -> Message:
+    return _message(None, text, Kind.BOOKKEEPING)
+
+
+def _message(speaker: str | None, text: str, kind: Kind) -> Message:
+    return Message("", None, speaker, text, kind=kind)
+
+
+def _linked(text: str, links: list[str]) -> str:
+    addresses = iter(links)
+    return re.sub(r"\(LINK\)", lambda found: next(addresses, found[0]), text)
+
+
+# The `chatlog.html` of a Fantasy Grounds campaign, Unity or Classic.
+
+_FIRST_LAUNCH = re.compile(r"<b>(?:Session|Chat log) started at \d[\d.-]{5,9} / \d")
+# Early versions of Unity wrote no line for a launch.
+_ENTRY = re.compile(r'(?:<br ?/?>\s*)*<font color="#{1,2}\w{6,8}">[^<]*</font>[^<\n]*<br ?/?>')
+
+
+class FantasyGrounds(Importer):
+    label = "Fantasy Grounds"
+    formats = {"fantasy-grounds": read}
+
+    def detect(self, export: Export) -> Claim | None:
+        if export.head.startswith("<") and _FIRST_LAUNCH.search(export.head):
+            return Claim("fantasy-grounds", Fit.SURE)
+        return Claim("fantasy-grounds", Fit.LIKELY) if _ENTRY.match(export.head) else None

@@ -1,1 +1,0 @@
-"""Bytes, HTML and times, as any program may have written them."""

@@ -1,0 +1,91 @@
+"""Telling notes from logs in our notation, and from files that no importer knows."""
+
+import re
+from functools import cache
+
+from journal.advice import advise
+from journal.commands.import_log import header_from
+from journal.engine.names import closest
+from journal.errors import Problem, Refused
+from journal.games import GAMES
+from journal.importers.chat.message import malformed
+from journal.importers.chat.options import ChatOptions
+from journal.importers.importer import Export
+from journal.logfile.header import Stamp
+from journal.logfile.log import Log, read_body, read_log
+from journal.logfile.text import MOVE_START, check_size, read_text
+
+# Files that no importer knows, and that are not notes either.
+
+_LOOKS = {
+    "a web page": re.compile(r"<(?:!doctype|html|head|body|meta|script|table)\b", re.IGNORECASE),
+    "XML": re.compile(r"<\?xml"),
+    "JSON": re.compile(r'\{\s*(?:"|\}|$)|\[\s*(?:[{"]|\]\s*$|$)'),
+}
+# As notes, an export's whispers would be public.
+_WRAPPING = re.compile(r"(?:(?:```|~~~|//|#).*\n\s*|/\*[^/]*\*/\s*){1,5}")
+_EXPORT = re.compile(r'(?:\[\s*)?\{\s*"|<!doctype html|<html', re.IGNORECASE)
+
+
+def stranger(head: str, programs: list[str]) -> Refused | None:
+    """A refusal that says what the file looks like, unless it may be notes."""
+    if (wrapping := _WRAPPING.match(head)) and _EXPORT.match(head, wrapping.end()):
+        return malformed(
+            "this looks like an export with a code fence or a comment before it; take those away"
+        )
+    looks = next((name for name, pattern in _LOOKS.items() if pattern.match(head)), None)
+    if not looks:
+        return None
+    return malformed(
+        f"this looks like {looks}, but not like any that Tuonela reads ({', '.join(programs)}). "
+        "To keep its text as notes, save it as plain text or Markdown"
+    )
+
+
+# Telling a log in our notation from notes, which may have front matter and at-signs too.
+
+_RULES = ("---", "—", "–")
+_GAME_LINE = re.compile(r"^[ \"']*game[\"' ]*[:：](.*)", re.IGNORECASE | re.MULTILINE)
+_FIELD = re.compile(r"\w[\w ]{0,30}[:：]")
+_AT_LINE = re.compile(rf"^{MOVE_START}([^\s(][^:\n]{{0,300}})", re.MULTILINE)
+_HEADER_LINES = 60
+
+
+def names_our_game(export: Export) -> bool:
+    """Whether it opens with a header that is ours, even if that is mistyped."""
+    if not (export.head.startswith(_RULES) or _FIELD.match(export.head)):
+        return False
+    opening = "\n".join(export.head.splitlines()[:_HEADER_LINES])
+    found = _GAME_LINE.search(opening)
+    return bool(found and (closest(found[1], GAMES.names) or _AT_LINE.search(export.head)))
+
+
+def has_moves(export: Export) -> bool:
+    """Notes may start a line with a mention, so most of such lines must read as moves."""
+    text = read_text(export.data, export.encoding)[0]
+    moves = [bool(_verb().search(found[1])) for found in _AT_LINE.finditer(text)]
+    return any(moves) and 2 * sum(moves) >= len(moves)
+
+
+def read_own(export: Export, options: ChatOptions) -> Log:
+    """A log. Where it has no header, the options stand for one."""
+    if export.head.startswith(_RULES) or names_our_game(export) or not export.head:
+        return read_log(export.data, export.encoding)
+    check_size(len(export.data))
+    text, guesses = read_text(export.data, export.encoding)
+    if not options.names_game or (GAMES[options.game].has_seats and not options.players):
+        cause = (
+            "this has moves, so the log must start with a header: a line of ---, then title:, "
+            "game: and players:, then --- again."
+        )
+        raise Refused([Problem.advising(1, "LOG", cause, advise("name_game"))])
+    texts = {"title": options.title or export.title or "Untitled", "game": options.game}
+    lists = {"players": options.players, "house rules": options.house_rules}
+    header = header_from({**texts, **lists, "campaign": options.campaign})
+    return read_body(text, 1, Log(header, Stamp(), [], [], guesses))
+
+
+@cache
+def _verb() -> re.Pattern[str]:
+    phrases = {re.escape(verb.phrase) for game in GAMES.values() for verb in game.grammar}
+    return re.compile(rf"\s(?:{'|'.join(phrases)})\b", re.IGNORECASE)

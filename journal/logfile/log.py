@@ -1,0 +1,260 @@
+"""A whole log: read into entries as far as it can be without playing it, and written back."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice, pairwise
+from typing import Any, NamedTuple
+
+from journal import limits
+from journal.engine.decider import Move
+from journal.engine.game import Game
+from journal.engine.line_scanner import QUOTED, QUOTES
+from journal.engine.step import Source, Step, with_source
+from journal.errors import Problem, TooLarge, refusal
+from journal.logfile import asides
+from journal.logfile.asides import (
+    TALK_BARRIER,
+    UnclosedComment,
+    comments_around_code,
+    comments_in,
+    leaves_talk_open,
+    mask,
+)
+from journal.logfile.header import Header, Stamp, read_header, split
+from journal.logfile.text import ASIDE, MOVE_START, check_log_size, read_text
+from journal.patterns import lazy_pattern
+
+# Splitting a log's body into moves and paragraphs, before any game looks at it.
+
+_MOVE = lazy_pattern(MOVE_START)
+# A clause with more pieces than this is over the limit, wherever its colon is.
+_PIECES = 2 * limits.MOVE_CHARACTERS + 2
+_CLAUSE = lazy_pattern(rf"(?:[^:：{QUOTES}]+|{QUOTED}|[{QUOTES}]){{0,{_PIECES}}}")
+_ASIDES = lazy_pattern(f"{ASIDE}+")
+_LINE = lazy_pattern(r"^[^\S\n]*+[^\s\u200b].*", re.MULTILINE)
+
+
+class Entry(NamedTuple):
+    """A step that is not decided yet. Every write reaches the referee as one of these.
+
+    `clause` runs from the at-sign to the colon; prose has none. The referee reads it only if there
+    is no `move`, which is so when a person typed the line.
+    """
+
+    line: int
+    clause: str | None
+    words: str
+    move: Move | None = None
+    source: Source | None = None
+
+    @classmethod
+    def of(
+        cls,
+        game: Game[Any],
+        move: Move | None,
+        words: str = "",
+        source: Source | None = None,
+        line: int = 0,
+    ) -> "Entry":
+        """A typed move, or else prose. The note of a `source` is added to the words."""
+        clause = game.write(move)[1:] if move else None
+        return cls(line, clause, with_source(words, source), move, source)
+
+    @property
+    def text(self) -> str:
+        return Step("", "" if self.clause is None else f"@{self.clause}", self.words).text
+
+
+def read_entries(body: str, first_line: int = 1) -> list[Entry]:
+    try:
+        masked = asides.mask(body, asides.comments_in(body), ASIDE)
+    except asides.UnclosedComment as error:
+        line = first_line + body.count("\n", 0, error.at)
+        raise refusal(f"{error}; to keep it as text, put a backslash before it", line) from None
+    masked = asides.mask(masked, asides.talk(masked), ASIDE)
+    entries: list[Entry] = []
+    line, counted = first_line, 0
+    for start, end in _blocks(masked):
+        line, counted = line + body.count("\n", counted, start), start
+        entries.append(_entry(line, body[start:end], masked[start:end]))
+        check_length(len(entries))
+    return entries
+
+
+def read_words(words: str) -> str:
+    """A typed move's words as a log would give them back."""
+    first, *more = read_entries(Entry(1, "table says", words).text)
+    if more:
+        raise refusal("a move's words cannot hold a blank line, or a line that starts with @")
+    return first.words
+
+
+def check_length(steps: int) -> None:
+    if steps > limits.STEPS:
+        raise TooLarge(f"a session can have at most {limits.STEPS:,} steps")
+
+
+def _blocks(masked: str) -> Iterator[asides.Span]:
+    """Where each move, with its indented lines, and each paragraph begins and ends."""
+    start = end = -1
+    in_prose = False
+    words_below: int | None = None  # the indent of the move whose words may go on
+    for found in _LINE.finditer(masked):
+        text = found[0]
+        indent = len(text) - len(text.lstrip())
+        move = _MOVE.match(text)
+        continues = in_prose or (words_below is not None and indent > words_below)
+        if move or not continues or found.start() != end + 1:
+            if start >= 0:
+                yield start, end
+            start, in_prose = found.start(), not move
+            words_below = indent if move and _colon(text, move.end()) < len(text) else None
+        end = found.end()
+    if start >= 0:
+        yield start, end
+
+
+def _colon(masked: str, start: int) -> int:
+    clause = _CLAUSE.match(masked, start)
+    return clause.end() if clause else start
+
+
+def _plain(clause: str, words: str, closer: str) -> tuple[str, str]:
+    """A move in bold or italics, which may end before its colon, after it, or with the line."""
+    if closer in clause:
+        return clause.replace(closer, " ", 1), words
+    if words.count(closer) % 2 == 0:
+        return clause, words
+    if words.startswith(f"{closer} "):
+        return clause, words.removeprefix(closer)
+    return clause, words.removesuffix(closer)
+
+
+def _entry(line: int, text: str, masked: str) -> Entry:
+    move = _MOVE.match(masked)
+    if not move:
+        return Entry(line, None, text.strip())
+    colon = _colon(masked, move.end())
+    clause, words = masked[move.end() : colon], text[colon + 1 :]
+    opening = masked[: move.end() - 1]
+    if emphasis := opening[len(opening.rstrip("*_")) :][::-1]:
+        clause, words = _plain(clause.strip(), words.strip(), emphasis)
+    if ASIDE in masked[:colon]:
+        # An aside within the move itself is kept among its words.
+        found = (text[slice(*each.span())] for each in _ASIDES.finditer(masked, 0, colon))
+        clause, words = _ASIDES.sub(" ", clause), " ".join([words.strip(), *found])
+    if "\n" in words:
+        words = "\n".join(each.strip() for each in words.split("\n"))
+    return Entry(line, clause.strip(), words.strip())
+
+
+# A whole log, read as far as it can be without playing it.
+
+# The lines that a merge puts round two versions of the same passage.
+CLASH_OPENS = "<<<<<<< in your draft"
+CLASH_DIVIDES = "======= in the session now"
+CLASH_CLOSES = ">>>>>>> end of the clash"
+
+_CLASH = re.compile(rf"^[ \t]*+(?:{CLASH_OPENS}|{CLASH_DIVIDES}|{CLASH_CLOSES})", re.MULTILINE)
+_INDENTED_AFTER_GAP = re.compile(r"\n\n(?=[ \t]+\S)")
+_HOUR = re.compile(r"\s[0-2]?[0-9]$")
+_MINUTES = re.compile(r"[0-5][0-9](?:$|[,:]| ?[ap]\.?m\b| [0-9])")
+
+
+class Log(NamedTuple):
+    header: Header
+    stamp: Stamp
+    entries: list[Entry]
+    errors: list[Problem]
+    warnings: list[Problem]
+    typed: bool = True  # in our notation, and not written by an importer
+
+
+def read_log(data: bytes | str, encoding: str | None = None) -> Log:
+    check_log_size(data)
+    text, guesses = read_text(data, encoding)
+    if clash := _CLASH.search(text):
+        message = "this clash is not settled; keep the words you want, and delete its three markers"
+        raise refusal(message, text.count("\n", 0, clash.start()) + 1)
+    fields, body, first_line = split(text)
+    header, stamp, errors, warnings = read_header(fields)
+    return read_body(body, first_line, Log(header, stamp, [], errors, [*guesses, *warnings]))
+
+
+def read_body(body: str, first_line: int, so_far: Log) -> Log:
+    entries = read_entries(body, first_line)
+    doubts = chain(_cut_times(entries), _parted_words(entries, body, first_line))
+    warnings = [*so_far.warnings, *islice(doubts, limits.PROBLEMS)]
+    # An export must always open again, so it is only warned of.
+    exposed, errors = list(_exposed_comment(body, first_line)), [*so_far.errors]
+    (warnings if so_far.stamp.exported_at else errors).extend(exposed)
+    return so_far._replace(entries=entries, errors=errors, warnings=warnings)
+
+
+def _exposed_comment(body: str, first_line: int) -> Iterator[Problem]:
+    """The notation knows no code, so a mark in backticks can turn the comments inside out."""
+    if "`" not in body and "~~~" not in body:
+        return
+    public = mask(body, comments_in(body), " ")
+    with suppress(UnclosedComment):
+        for start, end in comments_around_code(body):
+            if re.search(r"\w", public[start:end]):
+                message = (
+                    "this comment would be public, since a %% or <!-- in code above it opens a "
+                    "comment too; put a backslash before that one"
+                )
+                yield Problem(first_line + body.count("\n", 0, start), "LOG", message)
+                return
+
+
+def _cut_times(entries: list[Entry]) -> Iterator[Problem]:
+    """In "past 10:30, kalma Bea", the colon of the time ends the move."""
+    for line, clause, words, *_ in entries:
+        if clause and _MINUTES.match(words) and _HOUR.search(clause):
+            message = "the move's words start at this time's colon; put the time in double quotes"
+            yield Problem(line, "LOG", message)
+
+
+def _parted_words(entries: list[Entry], body: str, line: int) -> Iterator[Problem]:
+    """Markdown would run an indented paragraph on, and a whisper's would then be private."""
+    indented, counted = set(), 0
+    for gap in islice(_INDENTED_AFTER_GAP.finditer(body), limits.STEPS):
+        line, counted = line + body.count("\n", counted, gap.end()), gap.end()
+        indented.add(line)
+    if all(each.line in indented for each in entries if each.clause is None) and len(indented) > 2:
+        return  # it is only how this writer starts a paragraph
+    for move, prose in pairwise(entries):
+        if move.clause and move.words and prose.clause is None and prose.line in indented:
+            message = "a blank line ends a move's words, so this is a public paragraph of its own"
+            yield Problem(prose.line, "LOG", message)
+
+
+# Steps back into a log.
+
+
+def write_log(header: Header, stamp: Stamp, steps: Iterable[Step]) -> str:
+    lines = ["---", *header.lines(), *stamp.lines(), "---"]
+    # A paragraph that is private from end to end is left with no text at all.
+    for blanks, text in _spaced((step.text, bool(step.line)) for step in steps if step.text):
+        lines += [*[""] * blanks, text]
+    return "\n".join(lines) + "\n"
+
+
+def line_numbers(header: Header, stamp: Stamp, entries: Iterable[Entry]) -> Iterator[int]:
+    """The line on which `write_log` would start each of these."""
+    line = write_log(header, stamp, ()).count("\n") + 1
+    for blanks, text in _spaced((entry.text, bool(entry.clause)) for entry in entries):
+        yield line + blanks
+        line += blanks + text.count("\n") + 1
+
+
+def _spaced(texts: Iterable[tuple[str, bool]]) -> Iterator[tuple[int, str]]:
+    """Each text, after the blank lines that keep it a step of its own."""
+    previous, after_move = "", False
+    for text, is_move in texts:
+        if is_move:
+            yield int(not after_move), text
+        else:
+            yield (TALK_BARRIER if leaves_talk_open(previous) else 1), text
+        previous, after_move = text, is_move

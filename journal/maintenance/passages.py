@@ -1,0 +1,397 @@
+"""Purging a passage: some steps lose their words for good, and the rest stays."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from msgspec.structs import replace
+
+from journal.commands.amend import Signature
+from journal.commands.mark import ends_of
+from journal.engine.decider import Event, Worded
+from journal.engine.names import fold
+from journal.engine.step import Source, split_source
+from journal.errors import Conflict, Damaged, NotFound
+from journal.games import require_installed
+from journal.importers.chat.message import is_made_up
+from journal.importers.chat.split_sessions import UNREVIEWED
+from journal.logfile.asides import (
+    GAP,
+    PRIVATE_GAP,
+    UNTOLD_GAP,
+    is_gap,
+    without_asides,
+    without_comments,
+)
+from journal.logfile.text import clean
+from journal.maintenance.purge import (
+    PROJECTED,
+    Book,
+    erase_and_scrub,
+    headers_of,
+    holders_of,
+    replace_manuscripts,
+)
+from journal.maintenance.verify import resealed, unharmed
+from journal.manuscript import events as m
+from journal.manuscript.events import ManuscriptOpened, Revised
+from journal.manuscript.stream import Manuscripts, ManuscriptStream
+from journal.session import events as j
+from journal.session.aggregate import Session
+from journal.session.purged import Wording, outline, wordings
+from journal.session.repository import Sessions
+from journal.session.step_order import StepOrder, digest_of_sum, sum_of
+from journal.store.codec import Record, seal, stored_hash
+from journal.store.database import AS_IT_CAME, Fingerprint, Sql
+from journal.streams.repository import StreamStore
+
+# Finding a passage's words where something else repeats them.
+
+_WORD = re.compile(r"[^\W_]+")
+_PHRASE = 5  # words: fewer are shared by chance, unless they are the whole passage
+_TELLING = 10  # letters: a shorter passage, such as "I agree", is said by everyone
+
+
+class Quotation:
+    """Case, punctuation and emphasis make no difference."""
+
+    def __init__(self, passages: Iterable[str]) -> None:
+        self._phrases: set[tuple[str, ...]] = set()
+        for text in {each for passage in passages for each in (passage, without_comments(passage))}:
+            words = [each.casefold() for each in _WORD.findall(text)]
+            if sum(map(len, words)) >= _TELLING:
+                starts = range(max(len(words) - _PHRASE, 0) + 1)
+                self._phrases.update(tuple(words[at : at + _PHRASE]) for at in starts)
+        self._openers = {phrase[0] for phrase in self._phrases}
+
+    def is_in(self, text: str) -> bool:
+        return any(self._spans(text))
+
+    def blotted(self, text: str) -> str:
+        """The text with a gap for each run of the passage's words."""
+        kept, done = list[str](), 0
+        for start, end in self._spans(text):
+            if start >= done:
+                kept += text[done:start], GAP
+            done = max(done, end)
+        return "".join(kept) + text[done:]
+
+    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
+        found = list(_WORD.finditer(text))
+        words = [each[0].casefold() for each in found]
+        for at, word in enumerate(words):
+            if word in self._openers:
+                for end in range(at + 1, min(at + _PHRASE, len(words)) + 1):
+                    if tuple(words[at:end]) in self._phrases:
+                        yield found[at].start(), found[end - 1].end()
+
+
+# One session's events, without the words of some of its steps.
+
+_Explained = j.AmendmentMade | j.SessionWithdrawn | j.PassagePurged
+
+
+def said(words: str) -> str:
+    """What there is to erase in a step's words: nothing that Tuonela itself put there."""
+    return "" if is_gap(words) or words == UNREVIEWED else split_source(words)[0].strip()
+
+
+class Erasure:
+    def __init__(self, session: Session, steps: set[str], quotation: Quotation) -> None:
+        self.session = session
+        self.changed: dict[int, Record[Event]] = {}  # by version
+        self.steps: dict[str, None] = {}  # the ids of those that lose words, in order
+        self.reasons: list[str] = []  # that quoted them
+        self._records = list(session.records)
+        for index, record in enumerate(self._records):
+            if record.step in steps:
+                self._erase(index)
+        if self.changed:
+            self._erase_annotations()
+            self._blot_reasons(quotation)
+            self._forget_requests()
+
+    def _erase(self, index: int) -> None:
+        match written := self._records[index].data:
+            case j.MoveMade(words=words) if said(words):
+                carriers = dict(self._carriers(index))
+                words, source = _gap(words, is_needed=bool(carriers))
+                self._put(index, replace(written, words=words, source=source))
+                for place, event in carriers.items():
+                    self._put(place, replace(event, text=without_asides(words)))
+            case j.ProseWritten(text) if said(text):
+                text, source = _gap(text, is_needed=False)
+                self._put(index, replace(written, text=text, source=source))
+            case _:
+                return
+        self.steps[self._records[index].step or ""] = None
+
+    def _erase_annotations(self) -> None:
+        """A span tells how long some words were, and an outcome may repeat them."""
+        for index, record in enumerate(self._records):
+            match event := record.data:
+                case j.Annotated(steps, span=(_, _)) if steps[0] in self.steps:
+                    self._put(index, replace(event, span=(0, 0)))
+                case j.StepDecided() if record.step in self.steps:
+                    self._put(index, replace(event, lead=""))
+                    for place, carrier in self._carriers(index):
+                        self._put(place, replace(carrier, text=GAP))
+
+    def _carriers(self, index: int) -> Iterator[tuple[int, Worded]]:
+        """The events of a move that repeat its words."""
+        for place in range(index + 1, len(self._records)):
+            if isinstance(event := self._records[place].data, j.JournalEvent):
+                return
+            if isinstance(event, Worded) and event.text:
+                yield place, event
+
+    def _blot_reasons(self, quotation: Quotation) -> None:
+        for index, record in enumerate(self._records):
+            event = record.data
+            if isinstance(event, _Explained) and quotation.is_in(event.reason):
+                self._put(index, replace(event, reason=quotation.blotted(event.reason)))
+                self.reasons.append(event.reason)
+
+    def _forget_requests(self) -> None:
+        """A request's digest would confirm a guess. Its key stays, so that a retry adds nothing.
+
+        Any later amendment may have been asked for with the whole log.
+        """
+        times = {record.at for record in self.changed.values()}  # a commit's events share theirs
+        first = min(self.changed)
+        for version, record in enumerate(self._records, 1):
+            is_later = version > first and isinstance(record.data, j.AmendmentMade)
+            if record.request and (record.at in times or is_later):
+                request = replace(record.request, digest="")
+                self.changed[version] = replace(self.changed.get(version, record), request=request)
+
+    def _put(self, index: int, event: Event) -> None:
+        self.changed[index + 1] = replace(self._records[index], data=event)
+
+
+def _gap(words: str, *, is_needed: bool) -> tuple[str, Source | None]:
+    """Its source keeps the message's id and time, by which an import knows to leave it out."""
+    gap = GAP if is_needed else UNTOLD_GAP if without_comments(words) else PRIVATE_GAP
+    if source := split_source(words)[1]:
+        source = replace(source, by=None, to=None)
+        return f"{gap} {source.note()}", source
+    return gap, None
+
+
+# The manuscripts that tell of purged steps, without what they kept of them.
+
+Written = m.Reworded | m.Added | m.MatterSet  # the edits that hold an editor's words
+
+
+def edited_books(
+    manuscripts: Manuscripts, holders: Mapping[Session, set[str]], quotation: Quotation
+) -> Iterator[Book]:
+    """Each manuscript that must change, with the revisions that it keeps."""
+    steps = {step for held in holders.values() for step in held}
+    subjects = {("session", session.id) for session in holders} | {
+        ("campaign", fold(header.campaign))
+        for session in holders
+        for header in headers_of(session)
+        if header.campaign
+    }
+    for stream_id, opened in manuscripts.beginnings(1):
+        if isinstance(opened, m.ManuscriptOpened) and (opened.holder, fold(opened.of)) in subjects:
+            stream = unharmed(manuscripts, stream_id)
+            kept = tuple(
+                replace(each, edits=tuple(_without(each.edits, steps, quotation)))
+                for each in stream.revisions
+            )
+            if kept != stream.revisions:
+                yield stream, kept
+
+
+def _without(edits: tuple[m.Edit, ...], steps: set[str], quotation: Quotation) -> Iterator[m.Edit]:
+    for edit in edits:
+        kept = edit
+        if not isinstance(edit, m.Restored | m.MatterSet) and steps.intersection(edit.at.steps):
+            if isinstance(edit, m.Reworded | m.Recalled):
+                continue
+            # A cut may cover other steps too, and what was added beside it is the editor's own.
+            kept = replace(edit, at=replace(edit.at, public="", private=""))
+        if isinstance(kept, Written) and kept.text:
+            kept = replace(kept, text=quotation.blotted(kept.text))
+        yield kept
+
+
+# All that must change for a passage to be gone.
+
+
+class Passage(NamedTuple):
+    """Steps by their ids, which no amendment moves while the archivist makes up their mind."""
+
+    session: str
+    steps: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Survey:
+    quotation: Quotation
+    erasures: list[Erasure]
+    books: list[Book]
+
+    @classmethod
+    def of(cls, store: StreamStore, passage: Passage, quotation: Quotation | None = None) -> Self:
+        holders = holders_of(Sessions(store, Session), passage.session, set(passage.steps))
+        for session in holders:
+            require_installed(session.game)  # only it can read its events
+        quotation = quotation or Quotation(
+            said(each.words)
+            for session in holders
+            for each in wordings(session)
+            if each.step in passage.steps  # a game made from notes has their moves as words too
+        )
+        every = (Erasure(session, steps, quotation) for session, steps in holders.items())
+        erasures = [each for each in every if each.changed]
+        books = edited_books(Manuscripts(store, ManuscriptStream), holders, quotation)
+        return cls(quotation, erasures, list(books) if erasures else [])
+
+
+# What an archivist is shown before a passage is purged: what goes, and what stays.
+
+
+class Place(NamedTuple):
+    """Words in a session. A removed step has no number, and the header has no id either."""
+
+    session: str
+    title: str
+    number: int | None
+    step: str | None
+    text: str
+
+
+@dataclass
+class PurgePlan:
+    passage: Passage
+    going: list[Place] = field(default_factory=list)  # each wording, in every copy
+    edits: dict[ManuscriptOpened, list[str]] = field(default_factory=dict)  # that lose words
+    reasons: list[str] = field(default_factory=list)  # given for changes, that quote it
+    staying: list[Place] = field(default_factory=list)  # as in a reply that quotes it
+    unread: list[str] = field(default_factory=list)  # sessions too damaged to look through
+    leaves_digest: bool = False  # as the id of a message whose export gave it none
+
+
+def plan_purge(
+    store: StreamStore, session_id: str, steps: int | str, revision: int | None
+) -> PurgePlan:
+    sessions = Sessions(store, Session)
+    plan = PurgePlan(Passage(session_id, _chosen(unharmed(sessions, session_id), steps, revision)))
+    survey = Survey.of(store, plan.passage)
+    for stream, kept in survey.books:
+        if lost := _texts(stream.revisions) - _texts(kept):
+            plan.edits[stream.opened] = list(lost)
+    for erasure in survey.erasures:
+        going = [e for e in wordings(erasure.session) if e.step in erasure.steps and said(e.words)]
+        sources = filter(None, (split_source(each.words)[1] for each in going))
+        plan.going += _places(erasure.session, [e._replace(words=said(e.words)) for e in going])
+        plan.reasons += erasure.reasons
+        plan.leaves_digest |= any(is_made_up(each.message) for each in sources)
+    erased = {each.session.id: each.steps for each in survey.erasures}
+    for each in sessions.ids() if erased else ():
+        try:
+            plan.staying += _echoes(sessions.get(each), survey.quotation, erased.get(each, ()))
+        except Damaged:
+            plan.unread.append(each)
+    return plan
+
+
+def _chosen(session: Session, steps: int | str, revision: int | None) -> frozenset[str]:
+    """An id may be that of a step which was removed."""
+    first, last = ends_of(steps)
+    if last is None and any(record.step == first for record in session.records):
+        ids = {first}
+    else:
+        replay = session.replay(revision)
+        start, end = sorted(replay.at(each).step for each in (first, last or first))
+        if not start:
+            raise NotFound("There is no step 0 to purge: the first is step 1")
+        ids = {step.id for step in replay.steps[start - 1 : end]}
+    own = (each for each in wordings(session) if each.step in ids)
+    if not (worded := frozenset(e.step for e in own if said(e.words) or is_gap(e.words))):
+        raise Conflict(f"Step {steps} has no words to erase. A move stays, up to its colon")
+    return worded
+
+
+def _texts(revisions: Iterable[Revised]) -> Counter[str]:
+    edits = (edit for each in revisions for edit in each.edits)
+    return Counter(each.text for each in edits if isinstance(each, Written) and each.text)
+
+
+def _echoes(session: Session, quotation: Quotation, erased: Container[str]) -> Iterator[Place]:
+    lines = dict.fromkeys(line for each in headers_of(session) for line in each.lines())
+    for line in filter(quotation.is_in, lines):
+        yield Place(session.id, session.latest.header.title, None, None, line)
+    quoting = {}
+    for step, line, words in wordings(session):
+        staying = "" if step in erased else said(words)
+        if quotation.is_in(staying) or quotation.is_in(line):
+            quoting[step] = Wording(step, line, staying)
+    yield from _places(session, quoting.values())
+
+
+def _places(session: Session, found: Iterable[Wording]) -> Iterator[Place]:
+    latest = session.latest
+    numbers = {step.id: number for number, step in enumerate(latest.steps, 1)}
+    for step, line, words in dict.fromkeys(found):
+        text = ": ".join(filter(None, (line, words)))
+        yield Place(session.id, latest.header.title, numbers.get(step), step, text)
+
+
+# Purging a passage: some steps lose their words for good, and the rest of the record stands.
+
+__all__ = ["plan_purge", "purge_passage"]
+
+
+def purge_passage(store: StreamStore, passage: Passage, author: str, reason: str) -> None:
+    """One that was purged already is only scrubbed again, in case that was cut short."""
+    quotation = None
+
+    def erase(sql: Sql) -> None:
+        nonlocal quotation
+        survey = Survey.of(store, passage, quotation)
+        quotation = survey.quotation
+        _carry_out(store, sql, survey, author, quotation.blotted(clean(reason).strip()))
+
+    erase_and_scrub(
+        Sessions(store, Session), erase, lambda: bool(Survey.of(store, passage, quotation).erasures)
+    )
+
+
+def _carry_out(store: StreamStore, sql: Sql, survey: Survey, author: str, reason: str) -> None:
+    database = store.database
+    signature = Signature(author, f"Purged: {reason}" if reason else "Purged")
+    stored = [database.events(each.session.id) for each in survey.erasures]
+    replace_manuscripts(store, sql, survey.books, "It told of a passage that was purged")
+    for erasure, before in zip(survey.erasures, stored, strict=True):
+        session, rows = erasure.session, list(resealed(before, erasure.changed))
+        database.rewrite_events(sql, rows)
+        tombstones = [(step_id, j.PassagePurged(reason)) for step_id in erasure.steps]
+        facts = [(None, signature.event(len(tombstones))), *tombstones]
+        sealed = seal(session.id, len(before), stored_hash(rows[-1]), facts)
+        database.add_events(sql, list(map(store.mapper.to_stored_event, sealed)))
+        for table in PROJECTED:
+            sql.run(f"DELETE FROM {table} WHERE session = ?", session.id)
+        _fingerprint_again(sql, erasure)
+
+
+def _fingerprint_again(sql: Sql, erasure: Erasure) -> None:
+    """A fingerprint of any log that held the words would confirm a guess at them."""
+    session = erasure.session
+    first = min(v for v, record in erasure.changed.items() if record.step in erasure.steps)
+    revision = sum(each.version <= first for each in session.amendments)
+    sql.run("DELETE FROM fingerprints WHERE session = ? AND revision >= ?", session.id, revision)
+    opened = session.opened
+    if opened.parent:
+        return
+    if any(step.id in erasure.steps for step in session.replay(0).steps[: opened.steps]):
+        Fingerprint(session.id, AS_IT_CAME, outline(opened.header, opened.steps)).save(sql)
+    order = StepOrder(opened.header)
+    order.fold([erasure.changed.get(v, each) for v, each in enumerate(session.records, 1)])
+    digest = digest_of_sum(order.header, sum_of(order))
+    Fingerprint(session.id, len(session.amendments) + 1, digest).save(sql)

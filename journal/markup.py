@@ -1,0 +1,244 @@
+"""Marking up a record: marks that are not stored yet, and moves proposed from its words."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice, takewhile
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from journal.commands.amend_steps import Edit, ProposedStep, from_edits
+from journal.commands.mark import Marking, marked
+from journal.engine.decider import Move, ParseError
+from journal.engine.game import TABLE_TALK, Game
+from journal.engine.jotting import Guess, Paragraph, Reading, Suggester, Unclear, named_in
+from journal.engine.names import GM, TABLE
+from journal.engine.step import Step
+from journal.engine.table.state import Table
+from journal.errors import Problem
+from journal.logfile.asides import without_asides
+from journal.logfile.log import Entry
+from journal.session.aggregate import Session
+from journal.session.annotations import Layers
+from journal.session.referee import Referee
+from journal.session.replay import Replay
+
+# The moves that a paragraph seems to tell of.
+
+_LONGEST = 2_000  # characters of a paragraph that are searched
+_OPENING_STEPS = 30
+_WRITER = re.compile(r"\b(?:me|I) \((\w[^()]{0,40})\)|(\w+) \(me\)", re.IGNORECASE)
+_CHATTER = re.compile(
+    r"\b(?:brb|afk|ooc|pizza|\d+ ?min(?:ute)?s? break|next (?:wk|week|session)"
+    r"|(?:started|stopped|finished) (?:at )?\d)|^\W*(?:we )?talked about",
+    re.IGNORECASE,
+)
+_ONLY_CHATTER = re.compile(r"\W*(?:(?:brb|afk)\W*$|ooc\b)", re.IGNORECASE)
+_TOLD = (None, "narration", "action", "speech")
+
+
+class Proposed(Struct, frozen=True):
+    """`edits` name their step by its id. `doubts` say why a move is not among them.
+
+    Edits that are not `sure` wait for a person, and are not accepted in bulk.
+    """
+
+    edits: list[Edit] = []
+    doubts: list[str] = []
+    moves: dict[str, Move] = {}  # by the text of their edits
+    sure: bool = True
+
+
+class Neighbours(NamedTuple):
+    """The kinds of move that stand right beside a paragraph."""
+
+    before: Collection[type[Move]]
+    after: Collection[type[Move]]
+
+
+def writer_of(steps: Iterable[Step], table: Table) -> str | None:
+    """The player who signs the notes with "me (Sam)", or else the only one that they never name."""
+    opening = [step.words[:_LONGEST] for step in islice(steps, _OPENING_STEPS)]
+    for found in _WRITER.finditer("\n".join(opening)):
+        if seat := table.roster.find(found[1] or found[2]):
+            return seat.player
+    players = [seat.player for seat in table.roster.present]
+    unnamed = set(players).difference(named_in(" ".join(opening), players))
+    return unnamed.pop() if len(unnamed) == 1 and len(players) > 1 else None
+
+
+def propose(
+    game: Game[Any], table: Table, step: Step, writer: str | None, near: Neighbours
+) -> tuple[Proposed, Table]:
+    """With the table as the moves would leave it. A paragraph whose moves are `near` is done."""
+    jotting = _jotting(game, table, step, writer)
+    if jotting is None:
+        return Proposed(), table
+    edits, doubts, moves, untouched, sure = [], [], {}, table, True
+    for clue in game.clues:
+        for reading in _readings(clue, jotting, table):
+            if isinstance(reading, Unclear):
+                doubts.append(reading.cause)
+                continue
+            move = reading.move if isinstance(reading, Guess) else reading
+            if type(move) in (near.before if clue.opens_scene else near.after):
+                return Proposed(), untouched
+            entry = Entry.of(game, move, " ".join(move.words.split()))
+            referee = Referee(game, table)
+            referee.take(entry)
+            if problems := referee.errors + referee.breaches:
+                doubts.append(f"{entry.text} ({problems[0].message})")
+                continue
+            table, moves[entry.text] = referee.table, move
+            sure = sure and move is reading
+            before, after = (step.id, None) if clue.opens_scene else (None, step.id)
+            edits.append(Edit(before=before, after=after, text=entry.text))
+    # Once its moves tell the story, shorthand stays in the record but out of the book.
+    spent = edits and game.has_seats and jotting.is_shorthand
+    if not doubts and (spent or (not edits and _CHATTER.search(jotting.text))):
+        if not edits:  # "pizza" and "next week" can be part of a story too
+            jotted = game.has_seats and jotting.is_shorthand
+            sure = jotted or bool(_ONLY_CHATTER.match(jotting.text))
+        edits.append(Edit(step=step.id, kind=TABLE_TALK))
+    # With no rules, later moves do not need a guess, and a false death must not hide the real one.
+    return Proposed(edits, doubts, moves, sure), table if sure or game.has_seats else untouched
+
+
+def _jotting(game: Game[Any], table: Table, step: Step, writer: str | None) -> Paragraph | None:
+    """Only public words, since a move made from a secret would give it away."""
+    kind, text = game.kind_of(step), without_asides(step.words)[:_LONGEST]
+    hidden = table.off_record or step.audience is not None
+    if hidden or not text or text.startswith("#") or kind not in _TOLD or (step.line and not kind):
+        return None
+    move = game.move_of(step)
+    return Paragraph(text, move.by if move and move.by not in (TABLE, GM) else writer)
+
+
+def _readings(clue: Suggester[Any], jotting: Paragraph, table: Table) -> Iterator[Reading]:
+    with suppress(ParseError):
+        yield from clue.read(jotting, table)
+
+
+# A session as it would be with marks that are not stored yet.
+
+_NEAR = 6  # moves after a paragraph that may have been made from it
+
+
+@dataclass
+class Row:
+    """A stored step, with what the marks make of it."""
+
+    number: int
+    stored: Step
+    marked: Step
+    off_record: bool = False
+    problems: list[Problem] = field(default_factory=list)
+    proposed: Proposed = field(default_factory=Proposed)
+
+
+class Draft:
+    """A mark that the rules refuse is a problem of its row, so that it can be seen and mended."""
+
+    def __init__(
+        self, session: Session | Replay, marks: Sequence[Edit] = (), cast: Collection[str] = ()
+    ) -> None:
+        latest = self._latest = session.latest if isinstance(session, Session) else session
+        proposal = from_edits(latest, marks, cast)
+        self._wanted = list(zip(proposal.steps, proposal.beside, strict=True))
+        numbers = {step.id: number for number, step in enumerate(latest.steps, 1)}
+
+        def layers_of(step_id: str) -> Layers:
+            if isinstance(session, Session):
+                return session.layers(step_id)
+            return Layers.of(latest.steps[numbers[step_id] - 1])
+
+        marking = Marking(latest, layers_of)
+        for mark, step_ids in proposal.marks:
+            marking.add(mark, map(numbers.__getitem__, step_ids))
+        self._marked = marking.changed
+
+    def rows(self, first: int, last: int, declined: Collection[str] = ()) -> list[Row]:
+        """Each row's proposal supposes that those above it are accepted, but for the `declined`."""
+        latest = self._latest
+        rows = {n: Row(n, s, s) for n, s in enumerate(latest.steps[first - 1 : last], first)}
+        table = self.replay(first - 1).table
+        referee = Referee(latest.game, table)
+        for wanted, number, problems in self._play(referee, first, last):
+            row = rows[number]
+            row.problems += problems
+            if (
+                wanted.origin is not None
+                and referee.steps
+                and referee.steps[-1].id == row.stored.id
+            ):
+                row.marked, row.off_record = referee.steps[-1], referee.table.off_record
+        touched = {number for wanted, number in self._wanted if wanted.origin is None}
+        writer = writer_of(latest.steps, latest.tables[0])
+        rests_on_a_guess = False
+        referee = Referee(latest.game, table)
+        for _, number, _ in self._play(referee, first, last):
+            row = rows[number]
+            if number not in touched and row.stored.id not in declined:
+                near = self._neighbours(number)
+                row.proposed, referee.table = propose(
+                    latest.game, referee.table, row.marked, writer, near
+                )
+                if row.proposed.moves and latest.game.has_seats:
+                    rests_on_a_guess = rests_on_a_guess or not row.proposed.sure
+                    row.proposed = replace(row.proposed, sure=not rests_on_a_guess)
+        return list(rows.values())
+
+    def replay(self, number: int) -> Replay:
+        """Up to a stored step, and whatever the marks put after it."""
+        latest = self._latest
+        referee = Referee(latest.game, latest.tables[0])
+        for _ in self._play(referee, 0, number):
+            pass
+        empty = Replay.empty(latest.session, latest.header, latest.revision)
+        return empty.extended(referee.steps, referee.tables)
+
+    def _play(
+        self, referee: Referee, first: int, last: int
+    ) -> Iterator[tuple[ProposedStep, int, list[Problem]]]:
+        """Each entry once it is played, with its row's number and what is newly wrong with it."""
+        latest = self._latest
+        for wanted, number in self._wanted:
+            if not first <= number <= last:
+                continue
+            old = None if wanted.origin is None else latest.steps[wanted.origin]
+            if old and (layers := self._marked.get(old.id)):
+                entry = marked(latest.game, latest.tables[number - 1], layers).entry
+                wanted = wanted._replace(entry=entry._replace(line=wanted.entry.line))
+            if old and old.text == wanted.entry.text and self._stands(referee.table, number):
+                referee.keep(old, latest.tables[number])
+            elif old and old.text == wanted.entry.text and self._is_idle(number):
+                referee.keep(old, referee.table)
+            else:
+                referee.take(wanted.entry, old.id if old else None)
+            flagged = {flag.rule for flag in old.flags} if old else set()
+            breaches = [each for each in referee.breaches if each.rule not in flagged]
+            yield wanted, number, referee.errors + breaches
+            referee.errors, referee.breaches = [], []
+
+    def _stands(self, table: Table, number: int) -> bool:
+        return table == self._latest.tables[number - 1]
+
+    def _is_idle(self, number: int) -> bool:
+        """Most of a chat is messages that change nothing, and need not be decided again."""
+        latest = self._latest
+        is_message = latest.game.kind_of(latest.steps[number - 1]) is not None
+        return is_message and latest.tables[number] is latest.tables[number - 1]
+
+    def _neighbours(self, number: int) -> Neighbours:
+        game, steps = self._latest.game, self._latest.steps
+
+        def kinds(near: Sequence[Step]) -> set[type[Move]]:
+            run = takewhile(lambda step: step.line and not game.kind_of(step), near)
+            return {type(move) for move in map(game.move_of, run) if move}
+
+        return Neighbours(
+            kinds(steps[max(number - 2, 0) : number - 1]), kinds(steps[number : number + _NEAR])
+        )

@@ -1,0 +1,474 @@
+"""Who is who: each name in each session, resolved to one member of the campaign's cast."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from journal.campaign import events as c
+from journal.campaign.events import Member, Role, Sort
+from journal.campaign.stream import WhoIsWho
+from journal.engine.names import UNNAMED_HERO, bare, fold, fold_thing, suggestion
+from journal.errors import NotFound
+from projections.campaign.summary import SessionSummary
+from projections.model.facts import Appeared, Believed, Died, Passed, Told
+from projections.model.text import id_of, visible
+from projections.story.english import hero_of
+
+# Who is who: each name in each session, resolved to one character, object or place.
+
+Key = tuple[Sort, str]
+Position = tuple[int, int]  # a session's place in the campaign, and a step's number
+
+_START: Position = (0, 0)
+
+
+def key_of(sort: Sort, name: str) -> Key:
+    return sort, fold(name) if sort == "character" else fold_thing(name)
+
+
+def subject_of(sort: Sort) -> str:
+    return "character" if sort == "character" else "memento"
+
+
+@dataclass(eq=False)
+class Identity:
+    """All the names that are one. Speakers, players and characters are of the sort "character"."""
+
+    sort: Sort
+    name: str
+    names: dict[str, list[str]] = field(default_factory=dict)  # in each session, in order
+    aliases: list[str] = field(default_factory=list)  # names that no session has as a speaker's
+    role: Role = "character"
+    role_is_given: bool = False  # by the archivist, and not guessed
+    player: "Identity | None" = None  # the latest, if there were several
+    characters: list["Identity"] = field(default_factory=list)  # those whom a player is given
+    sessions: list[str] = field(default_factory=list)  # that have one of its names, or its player
+
+    @property
+    def id(self) -> str:
+        return id_of(self.name)
+
+    @property
+    def also_called(self) -> list[str]:
+        names = {fold(name): name for own in (*self.names.values(), self.aliases) for name in own}
+        return [name for key, name in names.items() if key != fold(self.name)]
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A stretch in which a player speaks for a character, who is `None` if she is hidden."""
+
+    character: Identity | None
+    start: Position
+    death: Position | None
+
+
+class Identities:
+    """A link counts only if these chronicles have its names, so it shows no hidden name."""
+
+    def __init__(self, chronicles: Sequence[SessionSummary], who_is_who: WhoIsWho) -> None:
+        """Where a session is given twice, the last is the whole of it, in its right place."""
+        self.links: dict[int, c.Link] = {}  # those that count
+        self.member_names: dict[str, str] = {}  # by id, as amendments have left them
+        self._members = who_is_who.members
+        self._chronicles = list({e.session: e for e in reversed(chronicles)}.values())[::-1]
+        self._by_session = {chronicle.session: chronicle for chronicle in self._chronicles}
+        self._order = {session: place for place, session in enumerate(self._by_session)}
+        self._renamed = [chronicle for chronicle in self._chronicles if chronicle.renamings]
+        self._in_session: dict[tuple[str, Key], Key] = {}
+        self._sessions_with: dict[Key, set[str]] = defaultdict(set)  # before any merge
+        self._by_key: dict[Key, Identity] = {}
+        self._parts: dict[Identity, list[_Part]] = {}  # by player, in order of their starts
+        self._given = [e for e in who_is_who.links.values() if isinstance(e, c.PartGiven)]
+        is_redacted = any(chronicle.is_redacted for chronicle in chronicles)
+        self._sees_all = not (is_redacted or who_is_who.is_of_one_session)
+        self._sought: set[str] = set()  # the names that were looked for in people's words
+        self._read_sessions(chronicles, who_is_who)
+        self._name_solo_hero()
+        self.member_names = {id: self._name_now(member) for id, member in self._members.items()}
+        self._add_absent(who_is_who)
+        for version, link in who_is_who.links.items():
+            if isinstance(link, c.MemberNamed | c.MembersMerged) and self._join(link):
+                self.links[version] = link
+        self._guess_roles(chronicles)
+        for given in who_is_who.roles:
+            if found := self.member(given.member):
+                found.role, found.role_is_given = given.role, True
+        self._give_parts(who_is_who)
+        self._list_sessions()
+
+    def all(self, sort: Sort) -> list[Identity]:
+        return [who for who in dict.fromkeys(self._by_key.values()) if who.sort == sort]
+
+    def of(self, sort: Sort, session: str, name: str) -> Identity:
+        """Whom or what one session means by a name."""
+        return self._by_key[self._in_session[session, key_of(sort, name)]]
+
+    def meant(self, sort: Sort, session: str, name: str) -> Identity | None:
+        """The same, for a name that the session may not have."""
+        key = self._in_session.get((session, key_of(sort, name)))
+        return self._by_key[key] if key else None
+
+    def key_in(self, sort: Sort, session: str, name: str) -> Key:
+        """The name that a session's own goes by in the campaign, after splits and before merges."""
+        return self._in_session[session, key_of(sort, name)]
+
+    def called(self, sort: Sort, name: str) -> Identity | None:
+        return self._by_key.get(key_of(sort, name))
+
+    def member(self, member_id: str) -> Identity | None:
+        """Whom a stored id means now, if the viewer knows of them."""
+        member = self._members.get(member_id)
+        return self.called(member.sort, self.member_names[member_id]) if member else None
+
+    def pictured(self, member_id: str) -> Identity | None:
+        """A picture goes with its member's first session, even if only that one is renamed."""
+        member = self._members[member_id]
+        session, name = member.home or ("", "")
+        if chronicle := self._by_session.get(session):
+            name = chronicle.name_now(subject_of(member.sort), name, member.since)
+        return self.meant(member.sort, session, name) or self.member(member_id)
+
+    def heir(self, member: Member) -> Identity | None:
+        """Whom amendments have renamed a member to, in some of its sessions or in all."""
+        renamed = self._renaming_of(member)
+        return self.called(member.sort, renamed[0]) if renamed else None
+
+    def speaker(self, session: str, name: str, step: int) -> Identity:
+        """Under whom a story line or a deed stands: the character played then, or the speaker."""
+        who = self.meant("character", session, name) or self.find(name, "character")
+        if who not in self._parts or self._by_session[session].seated:
+            return who
+        now = self._order[session], step
+        part = next((part for part in reversed(self._parts[who]) if part.start <= now), None)
+        if part is None or (part.death and part.death < now):
+            return who
+        return part.character or who
+
+    def played_by(self, session: str, name: str) -> list[Identity]:
+        """The characters for whom one of a session's speakers stands in the course of it."""
+        who, chronicle = self.of("character", session, name), self._by_session[session]
+        if who not in self._parts or name in chronicle.bystanders:
+            return []
+        starts = (part.start for part in self._parts[who])
+        steps = [1, *(step for place, step in starts if place == self._order[session])]
+        played = (self.speaker(session, name, n) for n in steps if n <= len(chronicle.step_ids))
+        return [character for character in dict.fromkeys(played) if character is not who]
+
+    def speakers_for(self, who: Identity) -> dict[str, list[str]]:
+        """In each session, a character's own names and those of whoever plays her there."""
+        found = {session: list(names) for session, names in who.names.items()}
+        for player in (player for player in self._parts if who in player.characters):
+            for session, names in player.names.items():
+                if playing := [name for name in names if who in self.played_by(session, name)]:
+                    found.setdefault(session, []).extend(playing)
+        return found
+
+    def is_waiting(self, character: Identity) -> bool:
+        """Whether she is given to a player whose earlier character is still alive."""
+        begun = (part.character for parts in self._parts.values() for part in parts)
+        return character not in begun
+
+    def find(self, wanted: str, *sorts: Sort) -> Identity:
+        """By any of its names, or its id."""
+        for sort in sorts:
+            if found := self.called(sort, wanted) or self._by_id.get((sort, wanted)):
+                return found
+        everyone = [who for sort in sorts for who in self.all(sort)]
+        if len(alike := [who for who in everyone if visible(who.name) == visible(wanted)]) == 1:
+            return alike[0]
+        hint = suggestion(wanted, (name for who in everyone for name in (who.name, *who.aliases)))
+        what = " or ".join(sort for sort in sorts if sort != "place") or "place"
+        raise NotFound(f"There is no {what} called “{wanted}” in this campaign{hint}")
+
+    def knows(self, chronicle: SessionSummary) -> bool:
+        """Whether every name in it means someone or something here."""
+        return all(self.meant(sort, chronicle.session, name) for sort, name in _names(chronicle))
+
+    def holds_for(self, old: SessionSummary, new: SessionSummary) -> bool:
+        """Whether who is who stays as it is when a session's chronicle is replaced."""
+
+        def heard(chronicle: SessionSummary) -> object:
+            return {name for name in self._sought if chronicle.spelling_of(name)}
+
+        def timing(chronicle: SessionSummary) -> object:
+            deaths = [(deed.who, deed.step) for deed in chronicle.deeds if isinstance(deed, Died)]
+            starts = [_step_in(chronicle, e) for e in self._given if e.session == chronicle.session]
+            return deaths, starts, [step < len(chronicle.step_ids) for _, step in deaths]
+
+        if old is new:
+            return True
+        if self.called("character", UNNAMED_HERO) and old.text != new.text:
+            return False
+        is_timed_alike = not self._given or timing(old) == timing(new)
+        return name_alike(old, new) and heard(old) == heard(new) and is_timed_alike
+
+    @cached_property
+    def _by_id(self) -> dict[Key, Identity]:
+        return {(who.sort, who.id): who for who in self._by_key.values()}
+
+    def _read_sessions(self, chronicles: Sequence[SessionSummary], who_is_who: WhoIsWho) -> None:
+        splits = {
+            (link.session, key_of(self._members[link.member].sort, link.name)): (version, link)
+            for version, link in who_is_who.links.items()
+            if isinstance(link, c.MemberSplit)
+        }
+        for chronicle in chronicles:
+            absent = _only_believed(chronicle)
+            for sort, name in _names(chronicle):
+                place, shown = (chronicle.session, key_of(sort, name)), name
+                if place in self._in_session:
+                    continue
+                if place in splits:
+                    version, split = splits[place]
+                    self.links[version], shown = split, self._members[split.member].name
+                key = self._in_session[place] = key_of(sort, shown)
+                self._sessions_with[key].add(chronicle.session)
+                identity = self._by_key.setdefault(key, Identity(sort, shown))
+                if (sort, name) not in absent:
+                    identity.names.setdefault(chronicle.session, []).append(name)
+
+    def _name_solo_hero(self) -> None:
+        """A solo journal's dice have no owner, so its hero is named from the prose of every day.
+
+        One day alone may be about someone else, which is why the importer does not do this.
+        """
+        if (hero := self.called("character", UNNAMED_HERO)) is None:
+            return
+        text = "\n".join(zlib.decompress(e.text).decode() for e in self._chronicles)
+        name = hero_of("\n".join(e for e in text.split("\n") if not e.startswith(("@", " "))))
+        if name and not self.called("character", name):
+            hero.name, self._by_key[key_of("character", name)] = name, hero
+
+    def _name_now(self, member: Member) -> str:
+        """A member follows a renaming, unless a session from before it still has the old name."""
+        if renamed := self._renaming_of(member):
+            name, at = renamed
+            sessions = self._sessions_with.get(key_of(member.sort, member.name), ())
+            subject = subject_of(member.sort)
+            keeping = (self._by_session[session] for session in sessions)
+            if all(
+                chronicle.entry["recorded"] > at
+                or chronicle.renamed_at(subject, member.name, member.since)
+                for chronicle in keeping
+            ):
+                return name
+        return member.name
+
+    def _renaming_of(self, member: Member) -> tuple[str, str] | None:
+        """Its new name and the time of that, unless it was merged into someone else."""
+        subject, old, since = subject_of(member.sort), member.name, member.since
+        renamed = {
+            chronicle.session: (chronicle.name_now(subject, old, since), at)
+            for chronicle in self._renamed
+            if (at := chronicle.renamed_at(subject, old, since))
+        }
+        keys = {
+            self._in_session.get((session, key_of(member.sort, name)))
+            for session, (name, _) in renamed.items()
+        }
+        if len(keys) != 1 or (key := keys.pop()) is None:
+            return None
+        name, first = min(renamed.values(), key=lambda pair: pair[1])
+        others = self._sessions_with[key] - renamed.keys()
+        is_new = all(self._by_session[session].entry["recorded"] > first for session in others)
+        return (name, first) if is_new and key == key_of(member.sort, name) else None
+
+    def _add_absent(self, who_is_who: WhoIsWho) -> None:
+        """Add the characters and places that the archivist has named, and that never speak."""
+        for given in who_is_who.roles:
+            self._add_if_known(given.member)
+        for part in self._given:
+            if self.member(part.player):
+                self._add_if_known(part.character)
+
+    def _add_if_known(self, member_id: str) -> Identity | None:
+        """A name from people's words is known only to a viewer who can see some of those words."""
+        member = self._members[member_id]
+        if (found := self.member(member_id)) or member.origin == "session":
+            return found
+        if member.origin == "words" and not self._sees_all and not self._first_mention(member.name):
+            return None
+        added = Identity(member.sort, member.name, aliases=[member.name])
+        return self._by_key.setdefault(key_of(member.sort, member.name), added)
+
+    def _first_mention(self, name: str) -> Position | None:
+        self._sought.add(name)
+        naming = (chronicle for chronicle in self._chronicles if chronicle.spelling_of(name))
+        return next(((self._order[chronicle.session], 0) for chronicle in naming), None)
+
+    def _join(self, link: c.MemberNamed | c.MembersMerged) -> bool:
+        sort = self._members[link.member].sort
+        if isinstance(link, c.MemberNamed):
+            name, kept, other = link.name, self.called(sort, link.name), self.member(link.member)
+        elif self.member(link.member) or self.member(link.other):
+            name, kept = self.member_names[link.member], self._add_if_known(link.member)
+            other = self._add_if_known(link.other) if kept else None
+        else:
+            return False
+        if other is None:
+            return False
+        if kept and kept is not other:
+            sessions = sorted(kept.names | other.names, key=self._order.__getitem__)
+            other.names = {s: kept.names.get(s, []) + other.names.get(s, []) for s in sessions}
+            other.aliases = kept.aliases + other.aliases
+            self._by_key |= {key: other for key, who in self._by_key.items() if who is kept}
+        other.name = name
+        self._by_key[key_of(sort, name)] = other
+        return True
+
+    def _guess_roles(self, chronicles: Sequence[SessionSummary]) -> None:
+        """A speaker is no character if a session names them as its GM or as another's player."""
+        played: set[Identity] = set()
+        seated: set[Identity] = set()
+        for chronicle in chronicles:
+            for own in chronicle.characters:
+                who = self.of("character", chronicle.session, own["name"])
+                player = own.get("player")
+                if own["name"] not in chronicle.bystanders:
+                    played.add(who)
+                if chronicle.seated or player != own["name"]:
+                    seated.add(who)
+                if player and (found := self.called("character", player)) not in (None, who):
+                    who.player = found if player != own["name"] else who.player
+        for who in self.all("character"):
+            is_absent = who.aliases and not who.names
+            who.role = "character" if who in played or is_absent else "player"
+        for chronicle in chronicles:
+            people: dict[str, Role] = {chronicle.entry["gm"] or "": "game master"}
+            people |= {own.get("player") or "": "player" for own in chronicle.characters}
+            for name in people.keys() - {own["name"] for own in chronicle.characters}:
+                if (found := self.called("character", name)) and found not in seated:
+                    found.role = people[name]
+
+    def _give_parts(self, who_is_who: WhoIsWho) -> None:
+        given: dict[Identity, list[c.PartGiven]] = defaultdict(list)
+        for version, link in who_is_who.links.items():
+            if not isinstance(link, c.PartGiven):
+                continue
+            player, character = self.member(link.player), self.member(link.character)
+            if player is None or player.role != "player" or character is player:
+                continue
+            given[player].append(link)
+            if character:
+                self.links[version], character.player = link, player
+                if character not in player.characters:
+                    player.characters.append(character)
+                if not character.role_is_given:
+                    character.role = "character"
+        deaths = [
+            ((place, deed.step), self.of("character", chronicle.session, deed.who))
+            for place, chronicle in enumerate(self._chronicles if given else ())
+            for deed in chronicle.deeds
+            if isinstance(deed, Died)
+        ]
+        for player, links in given.items():
+            parts = self._timed(player, links, deaths)
+            self._parts[player] = sorted(parts, key=lambda part: part.start)
+
+    def _timed(
+        self, player: Identity, links: list[c.PartGiven], deaths: list[tuple[Position, Identity]]
+    ) -> list[_Part]:
+        """A part with no start of its own follows the death in the one that was given before it.
+
+        The first such part runs from the campaign's start. Any other waits.
+        """
+        parts: list[_Part] = []
+        stated = [self._start_of(link) for link in links]
+        for link, start in zip(links, stated, strict=True):
+            character = self.member(link.character)
+            if start is None and parts and (death := parts[-1].death):
+                named = self._first_mention(character.name) if character else None
+                start = max((death[0], death[1] + 1), named or _START)
+            elif start is None and all(part.start != _START for part in parts):
+                start = _START
+            if start is not None:
+                stop = min((e for e in stated if e and e > start), default=(len(self._order), 0))
+                own = (at for at, who in deaths if who in (player, character))
+                end = next((at for at in own if start <= at < stop), None)
+                parts.append(_Part(character, start, end))
+        return parts
+
+    def _start_of(self, part: c.PartGiven) -> Position | None:
+        chronicle = self._by_session.get(part.session or "")
+        return (self._order[chronicle.session], _step_in(chronicle, part)) if chronicle else None
+
+    def _list_sessions(self) -> None:
+        found = {who: set(who.names) for who in self._by_key.values()}
+        for player in self._parts:
+            for session, names in player.names.items():
+                for character in (e for name in names for e in self.played_by(session, name)):
+                    found[character].add(session)
+        for who, sessions in found.items():
+            who.sessions = sorted(sessions, key=self._order.__getitem__)
+
+
+def name_alike(one: SessionSummary, other: SessionSummary) -> bool:
+    """Whether the two have the same speakers and things, in the same roles."""
+
+    def naming(chronicle: SessionSummary) -> object:
+        players = [(own["name"], own.get("player")) for own in chronicle.characters]
+        roles = players, chronicle.bystanders, chronicle.entry["gm"], chronicle.seated
+        names = list(dict.fromkeys(_names(chronicle))), _only_believed(chronicle)
+        return chronicle.session, names, roles, chronicle.renamings
+
+    return one is other or naming(one) == naming(other)
+
+
+def _step_in(chronicle: SessionSummary, part: c.PartGiven) -> int:
+    ids = chronicle.step_ids
+    return ids.index(part.step_id) + 1 if part.step_id in ids else part.step
+
+
+def _names(chronicle: SessionSummary) -> Iterator[tuple[Sort, str]]:
+    yield from (("character", own["name"]) for own in chronicle.characters)
+    for deed in chronicle.deeds:
+        match deed:
+            case Appeared(thing) | Passed(thing) | Told(_, thing) | Believed(_, thing):
+                yield "object", thing
+        # A game's state need not list everyone who has a seat.
+        yield from (("character", name) for name in deed.people)
+
+
+def _only_believed(chronicle: SessionSummary) -> set[tuple[Sort, str]]:
+    """To be believed about an earlier account is not to be in the session."""
+    believed = {deed.whom for deed in chronicle.deeds if isinstance(deed, Believed)}
+    present = {own["name"] for own in chronicle.characters}
+    return {("character", name) for name in believed - present}
+
+
+# Names that may be one character or object. They are offered, and never merged unasked.
+
+_ALIKE = 0.8
+_MOST = 100
+
+
+def near_matches(
+    identities: Sequence[Identity], are_apart: Callable[[Identity, Identity], object]
+) -> list[tuple[Identity, Identity]]:
+    """Pairs such as `Ilse Marr` and `Ilse`, with the fuller name first."""
+    pairs = dict.fromkeys(_pairs(sorted(identities, key=lambda each: -len(each.name))))
+    return list(islice((pair for pair in pairs if not are_apart(*pair)), _MOST))
+
+
+def _pairs(identities: list[Identity]) -> Iterator[tuple[Identity, Identity]]:
+    names = [bare(each.name) for each in identities]
+    with_word: dict[str, set[int]] = defaultdict(set)
+    for place, name in enumerate(names):
+        words = [word for word in name.split() if any(map(str.isalnum, word))]
+        fuller = set.intersection(*(with_word[word] for word in words)) if words else set()
+        slips = process.extract(
+            name, names[:place], scorer=OSA.normalized_similarity, score_cutoff=_ALIKE
+        )
+        # Goblin 1 and Goblin 2 are two goblins.
+        digits = [*filter(str.isdigit, name)]
+        fuller |= {index for other, _, index in slips if [*filter(str.isdigit, other)] == digits}
+        yield from ((identities[index], identities[place]) for index in sorted(fuller))
+        for word in words:
+            with_word[word].add(place)

@@ -1,0 +1,518 @@
+"""A scope: one session or a whole campaign, with its cast, as one viewer saw it at one moment.
+
+Each view is written once, for any scope, and is typed. The methods that the manual shows give the
+same views as plain JSON.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby
+from operator import is_
+from typing import Any, Literal, cast
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import asdict, replace
+
+from journal.campaign.events import Role, Sort
+from journal.campaign.stream import WhoIsWho
+from journal.errors import Behind, Damaged, NotFound
+from journal.session.replay import Replay
+from projections.campaign.cast import Identities, Identity, near_matches, subject_of
+from projections.campaign.ledger import (
+    CampaignWarning,
+    Ledger,
+    Sheet,
+    SheetChange,
+    Tie,
+    carry_alike,
+)
+from projections.campaign.shown_names import under_shown_names
+from projections.campaign.summary import SessionSummary
+from projections.games import lens_of
+from projections.indexes.catalogue import CatalogueEntry
+from projections.lens import Json
+from projections.model.facts import at
+from projections.model.history import History, Place
+from projections.model.scene import Order, Scene, in_order
+from projections.model.text import find, id_of
+from projections.session.views import Character, StepChange, changes, find_character
+
+# What runs through a campaign's sessions, session by session.
+
+
+class Appearance(Struct):
+    """A character, as one session has them."""
+
+    id: str
+    name: str
+    player: str | None
+    status: str | None
+    session: str
+    title: str
+
+
+class SessionHistory(History, kw_only=True):
+    title: str  # of its session
+
+
+class Memento(Struct):
+    name: str
+    sessions: list[SessionHistory]
+
+
+class Rolls(Struct):
+    """How the dice with so many sides fell, and what chance predicts."""
+
+    sides: int
+    rolled: int
+    counts: list[int]
+    expected: float
+    mean: float
+    expected_mean: float
+
+
+class Overview(Struct):
+    name: str
+    sessions: list[CatalogueEntry]
+    characters: list[Appearance]
+    mementoes: list[Memento]
+    dice: list[Rolls]
+    warnings: list[CampaignWarning]
+
+
+def overview(
+    chronicles: Sequence[SessionSummary], identities: Identities, warnings: list[CampaignWarning]
+) -> Overview:
+    mementoes: dict[str, Memento] = {}
+    dice: dict[int, Counter[int]] = defaultdict(Counter)
+    for chronicle in chronicles:
+        for history in chronicle.histories:
+            name = identities.of(
+                "object", chronicle.session, history.also_called or history.name
+            ).name
+            titled = SessionHistory(**asdict(history), title=chronicle.title)
+            mementoes.setdefault(name, Memento(name, [])).sessions.append(titled)
+        for (sides, face), count in chronicle.dice.items():
+            dice[sides][face] += count
+    return Overview(
+        name=chronicles[0].entry["campaign"],
+        sessions=[cast(CatalogueEntry, chronicle.entry) for chronicle in chronicles],
+        characters=[
+            Appearance(**character, session=chronicle.session, title=chronicle.title)
+            for chronicle in chronicles
+            for character in chronicle.entry["characters"]
+        ],
+        mementoes=sorted(mementoes.values(), key=lambda memento: -len(memento.sessions)),
+        dice=[_against_chance(sides, faces) for sides, faces in sorted(dice.items())],
+        warnings=warnings,
+    )
+
+
+def _against_chance(sides: int, faces: Counter[int]) -> Rolls:
+    rolled = faces.total()
+    return Rolls(
+        sides=sides,
+        rolled=rolled,
+        counts=[faces[face] for face in range(1, sides + 1)],
+        expected=rolled / sides,
+        mean=sum(face * count for face, count in faces.items()) / rolled,
+        expected_mean=(sides + 1) / 2,
+    )
+
+
+# A scope: one session or a whole campaign, with the campaign's cast, a viewer and a moment.
+
+
+class Named(Struct):
+    id: str
+    name: str
+    also_called: list[str]
+    sessions: list[str]
+    pictured: bool
+
+
+class Person(Named):
+    role: Role
+    player: str | None
+    plays: list[str]
+    pronoun: str | None
+    status: str | None
+
+
+class Thing(Named):
+    about: Literal["object", "event"]
+    status: str
+    holders: list[str]
+
+
+class NearMatch(Struct):
+    sort: Sort
+    name: str
+    other: str
+
+
+class Link(Struct, omit_defaults=True):
+    """A link has `other` and `renaming`, a split `session` and `new`, and a part `other`."""
+
+    type: Literal["link", "split", "part"]
+    sort: Sort
+    name: str
+    text: str
+    other: str | None = None
+    renaming: bool | None = None
+    session: str | None = None
+    new: str | None = None
+
+
+class Cast(Struct):
+    characters: list[Person]
+    objects: list[Thing]
+    places: list[Named]
+    near_matches: list[NearMatch]
+    links: list[Link]
+
+
+class CharacterSheet(Person):
+    counters: dict[str, int]
+    items: list[str]
+    ties: list[Tie]
+    death: Place | None
+    in_last_session: dict[str, Any]
+    changes: list[SheetChange]
+    warnings: list[CampaignWarning]
+
+    @property
+    def game_sheet(self) -> Json:
+        """As the last game's own state has them."""
+        return {key: value for key, value in self.in_last_session.items() if key != "session"}
+
+
+class SessionSheet(Character):
+    """The game's own sheet, with the fields that each game adds."""
+
+    role: Role
+    also_called: list[str]
+    step: int
+    changes: list[SheetChange]
+
+
+class Campaign:
+    """It never changes, so threads can share it, and each view is worked out once."""
+
+    def __init__(
+        self,
+        chronicles: Sequence[SessionSummary],
+        who_is_who: WhoIsWho,
+        later: Sequence[SessionSummary] = (),
+        *,
+        is_behind: bool = False,
+        identities: Identities | None = None,
+        is_session: bool = False,
+    ) -> None:
+        """The `later` sessions are left out of every view, and serve only to know names by."""
+        self.name: str = chronicles[0].entry["campaign"] or ""
+        self.id = id_of(self.name)
+        self.chronicles = chronicles
+        self.who_is_who = who_is_who
+        self.titles = {each.session: each.title for each in chronicles}
+        self.is_behind = is_behind  # so a session may be missing
+        self.is_session = is_session  # opened on a session, and not on its campaign
+        self._later = later
+        if identities:
+            self.identities = identities
+
+    @property
+    def replay(self) -> Replay | None:
+        """The replay that this scope was opened on, if it is one session's."""
+        return self.chronicles[0].replay if self.is_session else None
+
+    @property
+    def title(self) -> str:
+        return self.chronicles[0].title if self.is_session else self.name
+
+    @cached_property
+    def steps(self) -> int:
+        return sum(chronicle.step for chronicle in self.chronicles)
+
+    def of_session(self, session: str) -> "Campaign":
+        """The scope of one of its sessions, whose chronicle must hold a replay."""
+        own = [self._by_session[session]]
+        return Campaign(own, self.who_is_who, identities=self.identities, is_session=True)
+
+    @cached_property
+    def identities(self) -> Identities:
+        return Identities([*self.chronicles, *self._later], self.who_is_who)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        ledger = Ledger(self.chronicles, self.identities)
+        if not self.is_session:  # someone may be in the cast, and in no session yet
+            absent = (who for who in self.identities.all("character") if not who.sessions)
+            ledger.sheets |= {who: Sheet() for who in absent if who.aliases}
+        return ledger
+
+    @cached_property
+    def summary(self) -> Overview:
+        """Its sessions, characters, mementoes and dice, and what in it needs a look."""
+        return overview(self.chronicles, self.identities, self.ledger.warnings)
+
+    @cached_property
+    def damage(self) -> list[str]:
+        """A notice for each part of it that can be read only in part."""
+        damaged = (each for each in self.chronicles if "damage" in each.entry)
+        notices = [f"“{each.title}”: {each.entry['damage']}" for each in damaged]
+        if self.who_is_who.is_damaged:
+            notices.append("The record of who is who is damaged, so names may not be linked.")
+        return notices
+
+    def require_whole(self) -> None:
+        """For whatever would be taken for the whole record, such as a book or a printed sheet."""
+        if self.is_behind:
+            raise Behind
+        if self.replay:
+            self.replay.require_whole()
+        if self.damage:
+            advice = "Mend it, withdraw what is damaged, or restore a salvage."
+            raise Damaged(notice=" ".join(["This campaign is not whole.", *self.damage, advice]))
+
+    def character(self, wanted: str) -> Identity:
+        """By any name or id. A session's own come first, since a split may have changed them."""
+        if not (replay := self.replay):
+            who = self.identities.find(wanted, "character")
+            if who not in self.ledger.sheets:
+                raise NotFound(f"{who.name} has not come into the campaign by then")
+            return who
+        try:
+            seat, _ = find_character(replay, wanted)
+        except NotFound:
+            for who in self.ledger.sheets:
+                if id_of(wanted) in map(id_of, (who.name, *who.also_called)) or wanted == who.id:
+                    return who
+            raise
+        return self.identities.of("character", replay.session, seat.name)
+
+    def thing(self, wanted: str) -> Identity:
+        """An object or an event, by any name or id."""
+        if replay := self.replay:
+            things = self.ledger.histories
+            names = {name: it for it in things for name in (*it.also_called, it.name)}
+            names |= {name: it for it in things for name in it.names.get(replay.session, ())}
+            names |= {self.table_name(it): it for it in things}
+            return names[find(wanted, names, str, lens_of(replay).thing)]
+        thing = self.identities.find(wanted, "object")
+        if thing not in self.ledger.histories:
+            raise NotFound(f"“{thing.name}” has not come into the campaign by then")
+        return thing
+
+    def own_name(self, identity: Identity) -> str | None:
+        """What the last session calls them, if it names them at all."""
+        return next(iter(identity.names.get(self.chronicles[-1].session, ())), None)
+
+    def table_name(self, identity: Identity) -> str:
+        """The name on the last session's table, by which it keeps their photograph."""
+        name = self.own_name(identity) or identity.name
+        return self.chronicles[-1].kind_of(name) if identity.sort == "object" else name
+
+    def sheet_of(self, who: Identity) -> CharacterSheet:
+        """A character as they stand, with each change and its reason.
+
+        A campaign lists the changes that carry over. A session lists all, and warns of nothing,
+        since it cannot know what was carried into it.
+        """
+        sheet = self.ledger.sheets[who]
+        session, own = next(reversed(sheet.latest.items()), (None, {}))
+        changed = sheet.changes
+        warnings = [warning for warning in self.ledger.warnings if warning.character == who.name]
+        if self.is_session:
+            own, changed = self._at_the_table.get(who.name, (own, changed))
+            if "counters" in own and sheet.counts:
+                own = own | {"counters": sheet.counters.as_dict()}
+            warnings = []
+        return CharacterSheet(
+            **asdict(self._person(who)),
+            counters=sheet.counters.as_dict(),
+            items=[thing.name for thing in sheet.items],
+            ties=list(sheet.ties.values()),
+            death=sheet.death,
+            in_last_session={"session": session, **own},
+            changes=changed,
+            warnings=warnings,
+        )
+
+    @cached_property
+    def disputed(self) -> list[History]:
+        """The history of each object or event with more than one teller."""
+        return [history for history in self.ledger.histories.values() if len(history.tellers) > 1]
+
+    def scenes(self, order: Order = "table") -> list[Scene]:
+        """Every scene, as played or as it happened in the fiction."""
+        scenes = (self._shown(e.session, scene) for e in self.chronicles for scene in e.scenes)
+        return in_order(scenes, order, lambda scene: scene)
+
+    @cached_property
+    def everyone(self) -> Cast:
+        """Everyone and everything with a name, the names that may be one, and the links so far."""
+        identities = self.identities
+        return Cast(
+            characters=list(map(self._person, self.ledger.sheets)),
+            objects=[
+                Thing(*self._naming(thing), history.about, history.status, history.holders)
+                for thing, history in self.ledger.histories.items()
+            ],
+            places=[Named(*self._naming(place)) for place in identities.all("place")],
+            near_matches=self._near_matches,
+            links=[
+                Link(**self.who_is_who.described(link, identities.member_names, self.titles))
+                for _, link in sorted(identities.links.items())
+            ],
+        )
+
+    def sheet(self, character: str) -> Json:
+        """A session's is the game's own sheet, with the cast's word on who they are."""
+        sheet = self.sheet_of(self.character(character))
+        if not self.replay:
+            return _plain(sheet)
+        who = {"id": sheet.id, "name": sheet.name, "role": sheet.role}
+        who |= {"player": sheet.player} if sheet.player else {}
+        since = {"step": self.replay.step, "changes": sheet.changes}
+        return _plain({**sheet.game_sheet, **who, "also_called": sheet.also_called, **since})
+
+    def history(self, name: str) -> Json:
+        return _plain(self.ledger.histories[self.thing(name)])
+
+    def disputes(self) -> list[Json]:
+        return list(map(_plain, self.disputed))
+
+    def timeline(self, order: Order = "table") -> list[Json]:
+        return list(map(_plain, self.scenes(order)))
+
+    @cached_property
+    def cast(self) -> Json:
+        return _plain(self.everyone)
+
+    @cached_property
+    def overview(self) -> Json:
+        return _plain(self.summary)
+
+    def photograph(self, identity: Identity) -> tuple[str, str] | None:
+        """Its stream and its hash: the campaign's own, or else the latest session's."""
+        if identity in self._photographs:
+            return self._photographs[identity]
+        subject = subject_of(identity.sort)
+        for session in reversed(identity.names):
+            if chronicle := self._by_session.get(session):
+                for name in identity.names[session]:
+                    if digest := chronicle.photograph(subject, name):
+                        return session, digest
+        return None
+
+    def are_apart(self, one: Identity, other: Identity) -> str | None:
+        """The title of a game in which the two are sure to be two, if there is one."""
+        shared = (self._by_session.get(each) for each in one.names.keys() & other.names.keys())
+        return next((each.title for each in shared if each and each.seated), None)
+
+    def is_like(self, other: "Campaign") -> bool:
+        """Whether the two are made from the very same parts."""
+        own, theirs = (*self.chronicles, *self._later), (*other.chronicles, *other._later)
+        same = len(own) == len(theirs) and self.who_is_who == other.who_is_who
+        return same and self.is_behind == other.is_behind and all(map(is_, own, theirs))
+
+    def inherit(self, earlier: "Campaign") -> None:
+        """Before any view is asked for, take over what the changes since `earlier` leave alone."""
+        if self.who_is_who != earlier.who_is_who or self.titles != earlier.titles:
+            return
+        pairs = list(zip(self.chronicles, earlier.chronicles, strict=True))
+        identities = vars(earlier).get("identities")
+        if not (identities and all(identities.holds_for(old, new) for new, old in pairs)):
+            return
+        kept = ["identities", "_near_matches"]
+        if all(carry_alike(*each) for each in pairs):
+            kept.append("ledger")
+        known = dict(vars(earlier))
+        vars(self).update({each: known[each] for each in kept if each in known})
+
+    @cached_property
+    def _near_matches(self) -> list[NearMatch]:
+        return [
+            NearMatch(name.sort, name.name, other.name)
+            for group in (self.ledger.sheets, self.ledger.histories)
+            for name, other in near_matches(list(group), self.are_apart)
+        ]
+
+    @cached_property
+    def _by_session(self) -> dict[str, SessionSummary]:
+        return {each.session: each for each in self.chronicles}
+
+    @cached_property
+    def _photographs(self) -> dict[Identity, tuple[str, str] | None]:
+        return {
+            identity: (stream, digest) if digest else None
+            for stream, member, digest in self.who_is_who.photographs
+            if (identity := self.identities.pictured(member))
+        }
+
+    @cached_property
+    def _at_the_table(self) -> dict[str, tuple[Json, list[SheetChange]]]:
+        """By shown name, each of a session's characters as its game has them, and all changes."""
+        if not self.replay:
+            return {}
+        replay, changed = under_shown_names(self.replay, self.identities), defaultdict(list)
+        counts = {
+            (who.name, step): iter(list(run))
+            for who, sheet in self.ledger.sheets.items()
+            for step, run in groupby(sheet.counts, lambda count: count.step)
+        }
+        characters = {own["name"]: own for own in lens_of(replay).state(replay.table)["characters"]}
+        seats = replay.table.roster.seats
+        for moment in replay.moments():
+            for change in changes(replay, moment):
+                told = asdict(StepChange.of(change, moment))
+                for name in {seats[seat].name for seat in change.seats}:
+                    own = SheetChange(session=replay.session, **at(moment), **told)
+                    # The game counts `reroll` and `rerolls` apart, and the ledger as one.
+                    if change.field in characters.get(name, {}).get("counters", ()):
+                        own = next(counts.get((name, moment.number), iter(())), own)
+                    changed[name].append(own)
+        return {name: (own, changed[name]) for name, own in characters.items()}
+
+    def _shown(self, session: str, scene: Scene) -> Scene:
+        identities = self.identities
+        cast = dict.fromkeys(
+            identities.speaker(session, name, step)
+            for name in scene.characters
+            for step in (scene.step, scene.last_step)  # a player may change characters within it
+        )
+        return replace(
+            scene,
+            session=session,
+            characters=[who.name for who in cast if who.role == "character"],
+            framer=scene.framer and identities.of("character", session, scene.framer).name,
+            memento=scene.memento and identities.of("object", session, scene.memento).name,
+        )
+
+    def _naming(self, identity: Identity) -> tuple[str, str, list[str], list[str], bool]:
+        """The fields of `Named`."""
+        sessions = [session for session in identity.sessions if session in self.titles]
+        pictured = self.photograph(identity) is not None
+        return identity.id, identity.name, identity.also_called, sessions, pictured
+
+    def _person(self, who: Identity) -> Person:
+        sheet = self.ledger.sheets[who]
+        seats = list(reversed(sheet.latest.values()))
+        named = (each.get("player") for each in seats if each.get("player") != each["name"])
+        # A session may say that a player died, where it was her character.
+        status = "active" if who.characters else next((s.get("status") for s in seats), "active")
+        return Person(
+            *self._naming(who),
+            role=who.role,
+            player=who.player.name if who.player else next(named, None),
+            plays=[character.name for character in who.characters],
+            pronoun=next(filter(None, (each.get("pronoun") for each in seats)), None),
+            status="dead" if sheet.death else status,
+        )
+
+
+def _plain(view: object) -> Json:
+    plain: Json = to_builtins(view)
+    return plain

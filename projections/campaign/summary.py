@@ -1,0 +1,143 @@
+"""All that a campaign needs of one session, so that the session need not be kept or replayed."""
+
+import re
+import sys
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from journal.campaign.events import Since
+from journal.session.aggregate import Session
+from journal.session.events import Renaming
+from journal.session.redaction import Viewer
+from journal.session.replay import Replay
+from projections.games import lens_of
+from projections.indexes.catalogue import entry
+from projections.lens import Json
+from projections.model.facts import Fact
+from projections.model.history import History, histories_in
+from projections.model.scene import Scene
+from projections.session.views import deeds_of
+
+_LARGEST_DIE = 100
+
+
+class SessionSummary(Struct, frozen=True):
+    version: int  # of the session's stream
+    entry: Json
+    seated: bool  # whether each seat is sure to be another person
+    characters: list[Json]  # as the game's state has them
+    bystanders: set[str]
+    deeds: list[Fact]
+    scenes: list[Scene]
+    histories: list[History]  # of its objects, under its own names
+    dice: Counter[tuple[int, int]]  # by sides and face
+    photographs: dict[tuple[str, str], str]
+    step: int
+    public: bool  # whether it holds only what a spectator saw
+    vocabulary: frozenset[str]  # to find who is spoken of in it
+    renamings: list[tuple[int, str, Renaming]]  # by version and time; never to be shown
+    text: bytes  # its lines and words, compressed, to find a name that is only spoken of
+    step_ids: tuple[str, ...]
+    is_redacted: bool
+    replay: Replay | None = None  # only if it is abridged, or is the one session of a scope
+
+    @classmethod
+    def of(cls, session: Session | None, replay: Replay, version: int) -> "SessionSummary":
+        """It holds only what the replay's viewer saw, and only up to its step."""
+        lens = lens_of(replay)
+        deeds = deeds_of(replay)
+        things = histories_in(replay.session, deeds)
+        return cls(
+            version,
+            entry(session, replay),
+            replay.game.has_seats,
+            lens.state(replay.table)["characters"],
+            lens.bystanders(replay),
+            deeds,
+            lens.scenes(replay),
+            [history for history in things if history.about == "object"],
+            Counter(_dice(replay)),
+            session.photographs if session else {},
+            replay.step,
+            replay.viewer == Viewer(None),
+            words_of(" ".join(step.words for step in replay.steps[: replay.step])),
+            [
+                (amendment.version, amendment.at, renaming)
+                for amendment, renaming in zip(session.amendments, session.renamings, strict=False)
+                if renaming.characters or renaming.things
+            ]
+            if session
+            else [],
+            text_of(replay),
+            tuple(step.id for step in replay.steps),
+            replay.viewer is not None,
+        )
+
+    @property
+    def session(self) -> str:
+        return str(self.entry["id"])
+
+    @property
+    def title(self) -> str:
+        return str(self.entry["title"])
+
+    def name_now(self, subject: str, name: str, since: Since) -> str:
+        """What the amendments since a moment have made of a name."""
+        for version, at, renaming in self.renamings:
+            if since.precedes(self.session, version, at):
+                name = renaming.new_name(subject, name) or name
+        return name
+
+    def renamed_at(self, subject: str, name: str, since: Since) -> str | None:
+        """The time at which a name was first changed after a moment, unless it was changed back."""
+        if self.name_now(subject, name, since) == name:
+            return None
+        return next(
+            at
+            for version, at, renaming in self.renamings
+            if renaming.new_name(subject, name) and since.precedes(self.session, version, at)
+        )
+
+    def spelling_of(self, name: str) -> str | None:
+        """How its text first spells a name, if it has that as whole words in any case."""
+        text = zlib.decompress(self.text).decode()
+        if max(re.split(r"[\s'’]", name), key=len).lower() not in text.lower():
+            return None
+        words = (re.sub("['’]", "['’]", re.escape(word)) for word in name.split())
+        # Chinese and Japanese put no spaces between words.
+        start, end = (unicodedata.east_asian_width(name[edge]) != "W" for edge in (0, -1))
+        pattern = (r"(?<!\w)" if start else "") + r"\s+".join(words) + (r"(?!\w)" if end else "")
+        found = re.search(pattern, text, re.IGNORECASE)
+        return " ".join(found[0].split()) if found else None
+
+    def kind_of(self, thing: str) -> str:
+        """What its table calls an object that has a more exact name."""
+        return next((e.name for e in self.histories if e.also_called == thing), thing)
+
+    def photograph(self, subject: str, name: str) -> str | None:
+        """An object's may have been attached under its kind, before it had an exact name."""
+        if not self.photographs:
+            return None
+        found = (self.photographs.get((subject, each)) for each in (name, self.kind_of(name)))
+        return next(filter(None, found), None)
+
+
+def text_of(replay: Replay) -> bytes:
+    return zlib.compress("\n".join(step.text for step in replay.steps).encode(), 1)
+
+
+def words_of(text: str) -> frozenset[str]:
+    return frozenset(map(sys.intern, set(re.findall(r"\w+", text))))
+
+
+def _dice(replay: Replay) -> Iterator[tuple[int, int]]:
+    lens = lens_of(replay)
+    for step in replay.steps[: replay.step]:
+        for event in step.events:
+            for sides, face in lens.dice(event):
+                if face is not None and 1 <= face <= sides <= _LARGEST_DIE:
+                    yield sides, face
