@@ -1,8 +1,8 @@
 from .archive import Archive as Archive
 from .commands.amend import Amended as Amended
-from .commands.amend_steps import Edit as Edit
 from .commands.import_log import Receipt as Receipt
 from .commands.import_log import check as check
+from .commands.proposals import Edit as Edit
 from .commands.record import Recorded as Recorded
 from .errors import Conflict as Conflict
 from .errors import Damaged as Damaged
@@ -15,8 +15,8 @@ from .errors import Unavailable as Unavailable
 from .importers.chat.options import ChatOptions as ChatOptions
 from .importers.dispatch import Imported as Imported
 from .importers.dispatch import Reread as Reread
-from .maintenance.backup_format import Manifest as Manifest
 from .maintenance.passages import Place as Place
 from .maintenance.passages import PurgePlan as PurgePlan
+from .maintenance.salvage import Manifest as Manifest
 from .session.log_export import export as export
 from .session.replay import Replay as Replay

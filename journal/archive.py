@@ -15,10 +15,9 @@ from typing import IO, TYPE_CHECKING, Any, Self, TypedDict, Unpack
 import journal
 from journal import commands, importers, maintenance
 from journal.campaign.stream import Campaigns, CampaignStream
-from journal.commands.access import ROLES, Grant, Grants, Role, SignIns
+from journal.commands.access import ROLES, Grant, Grants, Leads, Role, SignIns
 from journal.commands.conditions import Conditions
 from journal.commands.jobs import DONE, FAILED, ORPHANED, Jobs, JobStatus
-from journal.commands.leads import Leads
 from journal.engine.decider import Event
 from journal.engine.step import Recorder
 from journal.limits import CACHE_MEGABYTES
@@ -50,7 +49,7 @@ if TYPE_CHECKING:
         Recorded,
         Reread,
     )
-    from journal.commands.amend_steps import Proposal
+    from journal.commands.proposals import Proposal
     from journal.importers.chat.message import Chat
     from journal.importers.chat.report import Check
 
@@ -316,7 +315,7 @@ class Archive:
             if isinstance(log, Log)
             else importers.dispatch.read_correction(log, session, encoding)
         )
-        propose = partial(commands.amend_from_log.from_log, log=edited, force=force)
+        propose = partial(commands.proposals.from_log, log=edited, force=force)
         return self._amend(session, propose, reason, **terms)
 
     def edit(
@@ -325,7 +324,7 @@ class Archive:
         """Correct single steps."""
         session = self.session(session)
         cast = self.cast_names(session) if any(edit.dies for edit in edits) else []
-        propose = partial(commands.amend_steps.editing, edits, cast=cast)
+        propose = partial(commands.proposals.editing, edits, cast=cast)
         return self._amend(session, propose, reason, **terms)
 
     def cast_names(self, session: Session) -> list[str]:
@@ -344,8 +343,8 @@ class Archive:
     ) -> Amended:
         """Take back the last step, or the `marks` that one revision made, by an amendment."""
         if marks is None:
-            return self._amend(session, commands.amend_steps.undoing, reason, **terms)
-        propose = partial(commands.amend_steps.withdrawing, marks)
+            return self._amend(session, commands.proposals.undoing, reason, **terms)
+        propose = partial(commands.proposals.withdrawing, marks)
         return self._amend(session, propose, reason, **terms)
 
     def rename(self, session: str | Session, old: str, new: str, **terms: Unpack[Terms]) -> Amended:
@@ -373,7 +372,7 @@ class Archive:
         """
         mark = commands.mark.Mark.called(kind)
         mark = mark._replace(speaker=speaker, words=words, followed_by=followed_by)
-        edits = commands.amend_steps.marking(steps, mark, dies)
+        edits = commands.proposals.marking(steps, mark, dies)
         said = f"Marked as {kind}" if kind else f"Given to {speaker}" if speaker else "A death"
         return self.edit(session, edits, reason=reason or said, **terms)
 
@@ -450,7 +449,7 @@ class Archive:
         database: str | os.PathLike[str] | None, out: IO[bytes], progress: Progress = quietly
     ) -> Manifest:
         """The salvage of an SQLite file that is `Corrupt`, and so may not even open."""
-        return maintenance.rescue.rescue(file_of(database), _store_of, out, progress)
+        return maintenance.backup.rescue(file_of(database), _store_of, out, progress)
 
     def restore(self, path: Path, progress: Progress = quietly, *, links: bool = False) -> Manifest:
         """Fill an empty archive from a backup. With `links`, its share links work again."""

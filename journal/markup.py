@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from journal.commands.amend_steps import Edit, ProposedStep, from_edits
 from journal.commands.mark import Marking, marked
+from journal.commands.proposals import Edit, ProposedStep, from_edits
 from journal.engine.decider import Move, ParseError
 from journal.engine.game import TABLE_TALK, Game
 from journal.engine.jotting import Guess, Paragraph, Reading, Suggester, Unclear, named_in

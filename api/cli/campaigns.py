@@ -8,8 +8,16 @@ import click
 
 import projections
 from api.cli import views
-from api.cli.options import Command, json_option, open_archive, step_option, viewer_option
-from api.cli.subjects import campaign_at, session_in, until_option
+from api.cli.options import (
+    Command,
+    campaign_at,
+    json_option,
+    open_archive,
+    session_in,
+    step_option,
+    until_option,
+    viewer_option,
+)
 from api.cli.terminal import show, show_json, tell
 from journal.engine.names import listed
 from journal.games import GAMES

@@ -6,6 +6,7 @@ import click
 
 import projections
 from api.cli.options import (
+    SessionOrCampaign,
     as_played_option,
     author_option,
     encoding_option,
@@ -18,7 +19,6 @@ from api.cli.options import (
     with_session,
 )
 from api.cli.reports import list_problems, refuse, report_amendment
-from api.cli.subjects import SessionOrCampaign
 from api.cli.terminal import show, show_json, tell
 from journal import Refused, limits
 from journal.markup import Draft

@@ -13,6 +13,7 @@ from rich.text import Text
 import projections
 from api.access import Access
 from api.cli.options import (
+    SessionOrCampaign,
     json_option,
     open_archive,
     order_option,
@@ -21,10 +22,10 @@ from api.cli.options import (
     viewer_option,
     warn_of_damage,
     with_replay,
+    with_scope,
     with_session,
 )
 from api.cli.outputs import output_options, write_files
-from api.cli.subjects import SessionOrCampaign, with_scope
 from api.cli.terminal import (
     interactive,
     keyboard,

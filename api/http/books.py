@@ -1,22 +1,33 @@
-"""Stories, as books in any format."""
+"""Books, drafts, printed sheets and publications, as files to download."""
 
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import Response, request
+from flask import Response, current_app, request
 from flask_smorest import Blueprint
+from marshmallow import Schema, fields, validate
 
 from api.http import requests
-from api.http.context import access, open_replay
-from api.http.jobs import is_short_session, long_request, respond_by_job
-from api.http.respond import FILE_NAME, content, printed
-from journal import Replay
-from journal.engine.names import SPECTATOR
+from api.http.context import access, open_replay, open_scope
+from api.http.jobs import Upload, are_small, is_short_session, long_request, respond_by_job
+from api.http.requests import about, short
+from api.http.respond import FILE_NAME, content, file, printed, reply, typed
+from api.publication.audience import Audience
+from api.publication.site import site
+from api.publication.vault import vault
+from journal import Conflict, Replay
+from journal.engine.names import SPECTATOR, fold
+from journal.errors import refusal
+from journal.filenames import file_name
 from journal.progress import Stages
-from projections import Campaign
-from projections.publishing.build import ZIP, book
+from projections import Campaign, draft, open_manuscript, printed_sheet
+from projections.manuscript.drafts import read_draft
+from projections.manuscript.revising import Revision, store
+from projections.publishing.build import ZIP, book, zipped
 from projections.publishing.formats import FORMATS
+
+# Stories, as books in any format.
 
 blueprint = Blueprint("books", __name__, description="Stories, as books in any format")
 Query = dict[str, Any]
@@ -108,3 +119,203 @@ def _address_for_others() -> str:
     else:
         is_local = address.is_loopback or address.is_unspecified
     return "" if is_local else request.root_url
+
+
+# Books as Markdown to edit.
+
+
+class DraftQuery(Schema):
+    character = short(metadata=about("Whose story; by default the whole table's"))
+
+
+class ReviseQuery(Schema):
+    author = short(metadata=about("By default the token's label"))
+    dry_run = fields.Boolean(load_default=False, metadata=about("Store nothing"))
+
+
+_MARKDOWN = content("text/markdown")
+_DRAFT = {200: {"description": "The draft", "headers": FILE_NAME, **_MARKDOWN}}
+_RETURNED = content("text/markdown", "multipart/form-data")
+
+
+@blueprint.route("/sessions/<id>/draft")
+@blueprint.doc(responses=_DRAFT)
+@blueprint.arguments(DraftQuery(), location="query")
+@long_request
+def session_draft(query: Query, id: str) -> Response:
+    """A session's book to edit, with its edits so far"""
+    return respond_by_job(_drafted, "session", id, query, quick=is_short_session(id))
+
+
+@blueprint.route("/campaigns/<path:campaign>/draft")
+@blueprint.doc(responses=_DRAFT)
+@blueprint.arguments(DraftQuery(), location="query")
+@long_request
+def campaign_draft(query: Query, campaign: str) -> Response:
+    """A campaign's book to edit, with its edits so far"""
+    return respond_by_job(_drafted, "campaign", campaign, query)
+
+
+@blueprint.route("/sessions/<id>/draft", methods=["POST"])
+@blueprint.doc(requestBody=_RETURNED)
+@blueprint.arguments(ReviseQuery(), location="query")
+@blueprint.response(200, typed(Revision))
+@long_request
+def revise_session(query: Query, id: str) -> Response:
+    """Store how a file differs from the draft that it came from"""
+    session, (text, pictures) = _session(id), _uploaded()
+    quick = is_short_session(id) and are_small([text, *pictures])
+    return respond_by_job(_revised, "session", session, text, pictures, query, quick=quick)
+
+
+@blueprint.route("/campaigns/<path:campaign>/draft", methods=["POST"])
+@blueprint.doc(requestBody=_RETURNED)
+@blueprint.arguments(ReviseQuery(), location="query")
+@blueprint.response(200, typed(Revision))
+@long_request
+def revise_campaign(query: Query, campaign: str) -> Response:
+    """Store how a file differs from the campaign's draft that it came from"""
+    return respond_by_job(_revised, "campaign", _campaign(campaign), *_uploaded(), query)
+
+
+def _session(session_id: str) -> str:
+    session = access().session(session_id)
+    access().require_archivist()
+    return session.id
+
+
+def _campaign(name: str) -> str:
+    found = access().campaign(name)
+    access().require_campaign(found.name)
+    return found.name
+
+
+def _drafted(holder: str, name: str, query: Query, stage: Stages) -> Response:
+    where = {holder: _session(name) if holder == "session" else _campaign(name)}
+    stage("Making the draft")
+    made = draft(open_manuscript(access().archive, **where, **query))
+    return file(made.text, "text/markdown", made.name, save=True)
+
+
+def _revised(
+    holder: str, name: str, text: Upload, uploads: list[Upload], query: Query, stage: Stages
+) -> Response:
+    stage("Reading the draft")
+    returned = read_draft(text.read(), text.charset)
+    # The file names its own subject, and the token was checked against the route's.
+    if fold(returned.value(holder)) != fold(name):
+        raise refusal(f"this is not a draft of this {holder}", returned.line(holder), "DRAFT")
+    pictures = {upload.name: upload.read() for upload in uploads}
+    grant = access().grant
+    done = store(
+        returned.manuscript(access().archive),
+        returned,
+        pictures.get,
+        author=query.get("author") or grant.label or grant.role,
+        dry_run=query["dry_run"],
+    )
+    return reply(done)
+
+
+def _uploaded() -> tuple[Upload, list[Upload]]:
+    """The draft and its pictures."""
+    if request.mimetype != "multipart/form-data":
+        return Upload.body(), []
+    if "draft" not in request.files:
+        raise refusal("send the draft as a file called “draft”", None, "INPUT")
+    return Upload.parts("draft")[0], Upload.parts("picture")
+
+
+# Sheets to bring to the table.
+
+_SHEET = {
+    200: {
+        "description": "One page",
+        "headers": FILE_NAME,
+        **content("application/pdf"),
+    }
+}
+
+
+@blueprint.route("/sessions/<id>/characters/<character>/sheet.pdf")
+@blueprint.doc(responses=_SHEET)
+@blueprint.arguments(requests.SheetQuery(), location="query")
+def session_sheet(query: Query, id: str, character: str) -> Response:
+    """A character's sheet, to print"""
+    return _printed(query, character, id=id)
+
+
+@blueprint.route("/campaigns/<path:campaign>/characters/<character>/sheet.pdf")
+@blueprint.doc(responses=_SHEET)
+@blueprint.arguments(requests.CampaignSheetQuery(), location="query")
+def campaign_sheet(query: Query, campaign: str, character: str) -> Response:
+    """A character's continuing sheet, to print"""
+    return _printed(query, character, campaign=campaign)
+
+
+def _printed(query: Query, character: str, **named: str) -> Response:
+    paper = query.pop("paper")
+    scope = open_scope(query, named)
+    portrait = access().portrait(scope, scope.character(character))
+    sheet = printed_sheet(access().archive, scope, character, paper=paper, photograph=portrait)
+    return printed(sheet)
+
+
+# A site or a vault, as a zip.
+
+_ZIP = {
+    200: {
+        "description": "What a spectator may see",
+        "headers": FILE_NAME,
+        **content(ZIP),
+    }
+}
+
+
+class PublicationQuery(Schema):
+    format = fields.String(load_default="site", validate=validate.OneOf(["site", "vault"]))
+    table_talk = fields.Boolean(load_default=False)
+
+
+@blueprint.route("/sessions/<id>/publication")
+@blueprint.doc(responses=_ZIP)
+@blueprint.arguments(PublicationQuery(), location="query")
+@long_request
+def session_publication(query: dict[str, Any], id: str) -> Response:
+    """One session, as a static site or an Obsidian vault"""
+    return respond_by_job(_session_publication, id, query)
+
+
+def _session_publication(id: str, query: dict[str, Any], stage: Stages) -> Response:
+    session = access().session(id).id
+    audience = Audience(access().archive, session=session, table_talk=query["table_talk"])
+    if not audience.entries:
+        raise Conflict("A what-if or a withdrawn session is not public, so it cannot be published")
+    return _zip(audience, audience.entries[0]["title"], query["format"], stage)
+
+
+@blueprint.route("/campaigns/<path:campaign>/publication")
+@blueprint.doc(responses=_ZIP)
+@blueprint.arguments(PublicationQuery(), location="query")
+@long_request
+def campaign_publication(query: dict[str, Any], campaign: str) -> Response:
+    """A campaign, as a static site or an Obsidian vault"""
+    return respond_by_job(_campaign_publication, campaign, query)
+
+
+def _campaign_publication(campaign: str, query: dict[str, Any], stage: Stages) -> Response:
+    name = access().campaign(campaign).name
+    audience = Audience(
+        access().archive,
+        campaign=name,
+        session=access().grant.session,
+        table_talk=query["table_talk"],
+    )
+    return _zip(audience, name, query["format"], stage)
+
+
+def _zip(audience: Audience, title: str, format: str, stage: Stages) -> Response:
+    advance = stage(f"Making the {format}")
+    files = site(current_app, audience, advance) if format == "site" else vault(audience)
+    stage("Packing")
+    return file(zipped(files), ZIP, file_name(f"{title} ({format})", "zip"), save=True)

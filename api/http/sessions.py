@@ -37,13 +37,15 @@ from journal.logfile.header import Edition
 from journal.logfile.log import Log
 from journal.progress import Stages, unreported
 from journal.session.aggregate import Session
-from journal.session.next_move import suggestions
+from journal.session.next_move import Form, Tried, forms, suggestions, try_move
 from projections.campaign.opening import doubts
 from projections.indexes.catalogue import CatalogueEntry, entry
 from projections.indexes.upkeep import catch_up
 from projections.lens import Json
 from projections.session.amendments import Preview, preview
 from projections.session.views import CausedEvent, events_of_steps
+
+# Making, listing and adding to sessions.
 
 blueprint = Blueprint("sessions", __name__, description="The catalogue, and recording")
 
@@ -273,3 +275,25 @@ def suggest_moves(query: dict[str, Any], id: str) -> Response:
     """The moves that could come next"""
     session, replay = open_replay(id, query)
     return reply(suggestions(replay, access().own_viewer(session)))
+
+
+# Making a move without its notation.
+
+
+@blueprint.route("/sessions/<id>/forms")
+@blueprint.arguments(requests.View(), location="query")
+@blueprint.response(200, typed(list[Form]), headers=ETAG)
+def list_forms(query: dict[str, Any], id: str) -> Response:
+    """Each move's fields, with the choices that the table offers"""
+    session, replay = open_replay(id, query)
+    return reply(forms(replay, access().own_viewer(session)))
+
+
+@blueprint.route("/sessions/<id>/lines", methods=["POST"])
+@blueprint.arguments(requests.View(), location="query")
+@blueprint.arguments(requests.NewMove())
+@blueprint.response(200, typed(Tried), headers=ETAG)
+def write_line(query: dict[str, Any], move: dict[str, Any], id: str) -> Response:
+    """A move's line and its problems, storing nothing"""
+    access().require_recorder(as_played=False)
+    return reply(try_move(open_replay(id, query)[1], move if "type" in move else move["text"]))

@@ -17,8 +17,8 @@ from msgspec import json
 
 from api.publication.audience import Audience
 from api.publication.folder import digest, picture_name, slug
-from api.web.campaign.addresses import segment, within
 from api.web.offline import recording
+from api.web.page_context import segment, within
 from api.web.templating import game_style
 from journal import NotFound, Replay
 from journal.archive import Subject

@@ -4,19 +4,15 @@ from flask import Flask, Response, make_response, render_template
 
 from api.http.problems import describe, queue_headers
 from api.web import (
+    campaign_pages,
     export_page,
-    eyes,
-    leading,
     manuscript_page,
-    markup_page,
-    notation_page,
     pages,
     replay_page,
     signin,
     templating,
+    viewer,
 )
-from api.web.campaign import crossings
-from api.web.campaign import pages as campaign_pages
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
@@ -28,18 +24,15 @@ def mount(app: Flask) -> None:
     templating.configure(app.jinja_env)
     for module in (
         signin,
-        eyes,
+        viewer,
         pages,
         replay_page,
-        notation_page,
-        leading,
         manuscript_page,
-        markup_page,
         export_page,
         campaign_pages,
-        crossings,
     ):
         app.register_blueprint(module.blueprint)
+    app.register_blueprint(campaign_pages.crossings)
 
 
 def error_page(error: Exception) -> Response:

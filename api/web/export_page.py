@@ -15,8 +15,7 @@ import projections
 from api.http.context import access, authenticate, open_campaign
 from api.http.jobs import is_short_session, wait_for_job
 from api.http.requests import CampaignView, count, one_of
-from api.web.campaign.addresses import kept, within
-from api.web.page_context import PageView, open_view, query, viewed
+from api.web.page_context import PageView, kept, open_view, query, viewed, within
 from api.web.templating import here
 from journal import NotFound, Replay
 from journal.engine.names import SPECTATOR

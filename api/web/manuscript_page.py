@@ -13,9 +13,7 @@ from werkzeug.wrappers import Response
 from api.http.context import authenticate
 from api.http.manuscripts import PARENTS, opened
 from api.http.requests import one_of, short
-from api.web.campaign.addresses import segment
-from api.web.page_context import query
-from api.web.paging import paged
+from api.web.page_context import paged, query, segment
 from projections.lens import Json
 from projections.manuscript.editing import Line
 from projections.manuscript.manuscript import Manuscript

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from msgspec import json
 
 from api.web import replay_fragments
-from api.web.eyes import secrets_held
 from api.web.templating import Faces, game_style
+from api.web.viewer import secrets_held
 from journal import Replay
 from journal.session.aggregate import Session
 from projections.games import lens_of

@@ -1,32 +1,62 @@
-"""The catalogue, the pages that a session and a campaign both have, and the forms."""
+"""The catalogue, search, the help pages, and the pages that a session and a campaign both have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from flask import Blueprint, g, render_template, request, url_for
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from werkzeug import Response
 
 from api.http.context import access, authenticate, note_damage_among, scope_of, services
 from api.http.requests import CatalogueQuery, SearchQuery, TimelineQuery
 from api.tokens import caution_for
-from api.web.campaign import pages as campaign_pages
-from api.web.campaign.addresses import segment, within
-from api.web.campaign.crossings import campaign_of
-from api.web.campaign.pages import kept_with, may_correct, scope_page, viewed_campaign
-from api.web.page_context import query, viewed
-from api.web.paging import paged
-from api.web.search_filters import search_filters
+from api.web import campaign_pages as campaign_pages
+from api.web.campaign_pages import campaign_of, kept_with, may_correct, scope_page, viewed_campaign
+from api.web.page_context import paged, query, segment, viewed, within
 from api.web.view_parts import Timeline, tracks
-from journal import export
+from journal import NotFound, export
 from journal.archive import Subject
+from journal.engine import table_grammar
+from journal.engine.grammar import Verb
+from journal.engine.names import fold
+from journal.games import GAMES
 from journal.importers.registry import SUFFIXES, programs
 from projections import Campaign
 from projections.campaign.cast import Identity
 from projections.campaign.ledger import SheetChange
 from projections.games import LENSES
 from projections.indexes.catalogue import ALL
+from projections.indexes.search import words_of
 from projections.lens import Json
 from projections.model.text import id_of
-from projections.session.amendments import amendments
+from projections.session.amendments import amendments, kinds_offered
+
+# The lists that narrow a search. They come from the catalogue, which is a spectator's view.
+
+
+class Filter(NamedTuple):
+    name: str
+    choices: list[str]
+    chosen: str
+
+
+def search_filters(entries: list[Json], asked: Mapping[str, str]) -> list[Filter]:
+    campaign = fold(asked.get("campaign", ""))
+    within = (each for each in entries if campaign in ("", fold(each["campaign"] or "")))
+    names = {
+        "campaign": (each["campaign"] for each in entries),
+        "character": (who["name"] for each in within for who in each["characters"]),
+        "game": (each["game"] for each in entries),
+    }
+    return [_filter(name, each, asked.get(name, "")) for name, each in names.items()]
+
+
+def _filter(name: str, names: Iterable[str | None], asked: str) -> Filter:
+    """What the address asks for is always a choice, so that the list never says otherwise."""
+    choices = {fold(each): each for each in (asked, *names) if each}
+    return Filter(name, sorted(choices.values(), key=words_of), choices.get(fold(asked), ""))
+
+
+# The catalogue, the pages that a session and a campaign both have, and the forms.
 
 blueprint = Blueprint("pages", __name__)
 blueprint.before_request(authenticate)
@@ -181,4 +211,49 @@ def tokens() -> str:
         grants=services().tokens.grants(),
         entries=access().catalogue(),
         caution=caution_for(request.host),
+    )
+
+
+# The help page for typing, made from a game's verbs.
+
+
+@blueprint.get("/games/<game>/notation")
+def verbs(game: str) -> str:
+    if game not in GAMES:
+        raise NotFound(f"There is no game “{game}”")
+    shared = {verb.read for verb in table_grammar}
+    own = [verb for verb in GAMES[game].grammar if verb.read not in shared]
+    replaced = {(verb.phrase, verb.actors) for verb in own}
+    common = (verb for verb in table_grammar if (verb.phrase, verb.actors) not in replaced)
+    sections = [("This game’s moves", _by_example(own)), ("In every game", _by_example(common))]
+    return render_template("notation.html", game=game, sections=sections)
+
+
+def _by_example(verbs: Iterable[Verb[Any]]) -> dict[str, list[str]]:
+    phrases: dict[str, list[str]] = {}
+    for verb in sorted(verbs, key=lambda each: each.phrase):
+        phrases.setdefault(verb.example, []).append(verb.phrase)
+    return phrases
+
+
+# The page on which an archivist marks up a record.
+
+_STEPS_TO_MARK = 50
+
+
+@blueprint.get("/sessions/<id>/markup")
+def markup(id: str) -> str | Response:
+    """`step` leads to the page that holds it."""
+    session, replay = viewed(id)
+    access().require_archivist()
+    if "step" in request.args:
+        page = max(replay.step - 1, 0) // _STEPS_TO_MARK + 1
+        hands, anchor = request.args.get("hands"), f"step-{replay.step}"
+        return redirect(url_for(".markup", id=id, page=page, hands=hands, _anchor=anchor))
+    latest = session.latest
+    return render_template(
+        "markup.html",
+        replay=latest,
+        page=paged(latest.steps, _STEPS_TO_MARK),
+        kinds=kinds_offered(latest),
     )

@@ -1,21 +1,21 @@
-"""The replay page, and what its script asks for."""
+"""The replay page, what its script asks for, and leading it for others."""
 
 from typing import Any
 
 from flask import Blueprint, Response, render_template, request
 from marshmallow import Schema, fields
+from werkzeug.exceptions import BadRequest
 
 from api.http.context import access, authenticate
 from api.http.jobs import respond_by_job
 from api.http.respond import file, reply
 from api.web import replay_fragments
-from api.web.campaign.crossings import campaign_of, neighbours
-from api.web.eyes import secrets_held, viewer_name
-from api.web.leading import led_to
+from api.web.campaign_pages import campaign_of, neighbours
 from api.web.offline import offline_page
 from api.web.page_context import PageView, open_view, query, viewed
 from api.web.templating import game_style
-from journal import NotFound
+from api.web.viewer import secrets_held, viewer_name
+from journal import NotFound, Replay
 from journal.engine.names import GM, SPECTATOR
 from journal.filenames import file_name
 from journal.importers.chat.split_sessions import UNREVIEWED
@@ -23,7 +23,45 @@ from journal.progress import Stages
 from journal.session.aggregate import Session
 from projections.manuscript.published import published_replay
 
+# Leading a replay. Followers learn only a step's number, and draw it through their own eyes.
+
 blueprint = Blueprint("player", __name__)
+
+
+@blueprint.put("/sessions/<id>/lead")
+def lead(id: str) -> Response:
+    session, replay = viewed(id)
+    access().archive.leads.hold(session.id, _key(), replay.revision, replay.step)
+    return Response(status=204)
+
+
+@blueprint.delete("/sessions/<id>/lead")
+def stop(id: str) -> Response:
+    access().archive.leads.release(access().session(id).id, _key())
+    return Response(status=204)
+
+
+def led_to(session: Session, replay: Replay) -> int | None:
+    """The leader's step, as this replay counts it, if anyone is leading."""
+    if not (found := access().archive.leads.of(session.id)):
+        return None
+    # The leader may have seen a write that came after this request read the session.
+    revision = min(found.revision, session.latest.revision)
+    step = min(found.step, len(session.replay(revision).steps))
+    if revision == replay.revision:
+        return min(step, len(replay.steps))
+    return replay.where(session.replay(revision).at(step)).step
+
+
+def _key() -> str:
+    body = request.get_json()
+    if not (isinstance(body, dict) and isinstance(key := body.get("key"), str) and key):
+        raise BadRequest("A leader needs a key.")
+    return key
+
+
+# The replay page, and what its script asks for.
+
 blueprint.before_request(authenticate)
 
 _WINDOW = 120  # steps of the story that are sent at once

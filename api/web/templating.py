@@ -10,10 +10,9 @@ from flask import g, request, url_for
 from jinja2 import ChoiceLoader, Environment, FunctionLoader
 from markupsafe import Markup
 
-from api.web.campaign.addresses import into, kept, segment, within
-from api.web.eyes import secrets_held
-from api.web.paging import paged
+from api.web.page_context import into, kept, paged, segment, within
 from api.web.view_parts import tellers, turns, verdict
+from api.web.viewer import secrets_held
 from journal import Replay
 from journal.engine.names import listed
 from journal.games import GAMES
@@ -23,7 +22,7 @@ from projections.indexes.follower import behind
 from projections.model.text import id_of, plural
 from projections.publishing.build import PAPERS
 from projections.publishing.formats import FORMATS
-from projections.story.inline_markdown import as_html
+from projections.story.turns import as_html
 
 # Text between double bars stays covered until a reader asks for it. It is no secret.
 

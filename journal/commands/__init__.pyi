@@ -1,9 +1,8 @@
 from . import amend as amend
-from . import amend_from_log as amend_from_log
-from . import amend_steps as amend_steps
 from . import editorial as editorial
 from . import import_log as import_log
 from . import mark as mark
 from . import photographs as photographs
+from . import proposals as proposals
 from . import record as record
 from . import sessions as sessions

@@ -8,9 +8,9 @@ from functools import reduce
 from msgspec.structs import replace
 
 from journal import limits
-from journal.commands.amend_steps import Proposal, ProposedStep, entry_of
 from journal.commands.conditions import Conditions
 from journal.commands.mark import Marking, marked
+from journal.commands.proposals import Proposal, ProposedStep, entry_of
 from journal.engine.decider import ParseError
 from journal.engine.names import fold
 from journal.engine.step import Step

@@ -11,9 +11,9 @@ from datetime import datetime
 
 from journal.commands import edited_copies
 from journal.commands.amend import Amended, Signature, amend
-from journal.commands.amend_steps import Proposal, entry_of
 from journal.commands.conditions import Conditions
 from journal.commands.import_log import play
+from journal.commands.proposals import Proposal, entry_of
 from journal.commands.record import append_steps
 from journal.commands.source_changes import compare
 from journal.commands.source_rewrite import Rewriter, rewriters

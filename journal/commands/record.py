@@ -17,12 +17,12 @@ from journal.games import require_installed
 from journal.logfile.header import Edition
 from journal.logfile.log import Entry, check_length
 from journal.session.aggregate import Session
+from journal.session.log_export import size_of
 from journal.session.next_move import as_sent, decided, entries_in
 from journal.session.redaction import Viewer
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
-from journal.session.size import size_of
 from journal.session.step_order import facts_of
 from journal.store.codec import Request
 from journal.store.database import Fingerprint, VersionConflict

@@ -7,8 +7,8 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from journal import limits
-from journal.commands.amend_steps import Edit, Proposal, ProposedStep, entry_of, from_edits
 from journal.commands.import_log import Receipt, header_from, import_log
+from journal.commands.proposals import Edit, Proposal, ProposedStep, entry_of, from_edits
 from journal.engine.names import TABLE, fold, suggestion
 from journal.engine.step import Step, split_source
 from journal.engine.table.moves import SwitchRecord

@@ -25,8 +25,8 @@ from journal.importers.chat.message import Chat, Message, is_made_up
 from journal.importers.chat.split_sessions import Numbered
 from journal.importers.chat.transcriber import Transcriber, as_words, key_of
 from journal.importers.parsing import instant
-from journal.logfile.alignment import align
 from journal.logfile.asides import without_comments
+from journal.logfile.log import align
 from journal.session.annotations import is_hidden
 from journal.session.purged import purged_steps
 from journal.session.referee import Referee

@@ -9,8 +9,8 @@ from datetime import date, datetime
 
 from msgspec.structs import replace
 
-from journal.commands.amend_steps import Proposal, ProposedStep, entry_of
 from journal.commands.mark import GOING_OFF, GOING_ON, Mark
+from journal.commands.proposals import Proposal, ProposedStep, entry_of
 from journal.commands.source_changes import (
     Comparison,
     gives_away,

@@ -1,15 +1,19 @@
 """What a game is made of: moves, events, a table and a grammar. A game needs no other import."""
 
 from journal.engine.decider import (
+    Audience,
     Breach,
     Chance,
     Event,
+    HidesMove,
     Move,
+    OffRecord,
     Opener,
     Outcomes,
     ParseError,
     Reminder,
     Rulebook,
+    Secret,
     Worded,
     events_in,
     first,
@@ -17,7 +21,6 @@ from journal.engine.decider import (
 from journal.engine.game import Game
 from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line
-from journal.engine.marks import Audience, HidesMove, OffRecord, Secret
 from journal.engine.names import GM, TABLE, check_room
 from journal.engine.prompts import Ask, Choice, Prompt, Prompts, among
 from journal.engine.step import Step

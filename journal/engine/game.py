@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from journal.engine.decider import (
+    Audience,
     Breach,
     Chance,
     Event,
@@ -18,12 +19,13 @@ from journal.engine.decider import (
     Outcomes,
     ParseError,
     Rulebook,
+    is_private,
+    named_fields,
 )
 from journal.engine.format_1 import OldLines
 from journal.engine.grammar import Grammar
 from journal.engine.jotting import Suggester
 from journal.engine.line_scanner import Line
-from journal.engine.marks import Audience, is_private, named_fields
 from journal.engine.names import GM, fold_thing
 from journal.engine.prompts import Prompts
 from journal.engine.step import Step, stored

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from msgspec import Raw, Struct, json, to_builtins
 from msgspec.structs import replace
 
-from journal.engine.decider import Event, Move
-from journal.engine.marks import Audience
+from journal.engine.decider import Audience, Event, Move
 from journal.engine.table.events import BreachFlagged
 
 # The message that a step was imported from. A log keeps it in a comment, which is private.

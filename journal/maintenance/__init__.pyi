@@ -1,5 +1,4 @@
 from . import backup as backup
 from . import passages as passages
 from . import purge as purge
-from . import rescue as rescue
 from . import verify as verify

@@ -1,12 +1,14 @@
 """Making a backup while others go on writing, and restoring one."""
 
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
 from datetime import UTC, datetime
 from hashlib import file_digest, sha256
 from io import BufferedReader
 from itertools import islice
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import IO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -17,15 +19,19 @@ from journal.commands import access
 from journal.commands.access import Grant, Grants
 from journal.errors import Conflict, Damaged, NotFound
 from journal.filenames import file_name
-from journal.maintenance import backup_format as f
-from journal.maintenance.salvage import Salvage
+from journal.maintenance import salvage as f
+from journal.maintenance.salvage import Manifest, Salvage
 from journal.maintenance.verify import Chains, vanished
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
 from journal.store.database import Database, Fingerprint, Sql, load, media_type, save
+from journal.store.sqlite import Sqlite
+from journal.store.sqlite_rescue import copy_readable_rows
 from journal.streams.event_store import EventMapper
 from journal.streams.repository import Streams, StreamStore
 from journal.streams.stream import Stream
+
+# Making a backup while others go on writing, and restoring one.
 
 # Making a backup, while others go on writing.
 
@@ -277,3 +283,14 @@ def _store_links(sql: Sql, backup: ZipFile) -> None:
             last = "SELECT max(originator_version) AS v FROM stored_events WHERE originator_id = ?"
             versions[session] = min(version, sql.run(last, session)[0]["v"] or 0)
         access.save(sql, grant, digest)
+
+
+# The salvage of a damaged SQLite file, by way of a scratch copy of its readable rows.
+
+
+def rescue(
+    path: Path, store_of: Callable[[Sqlite], StreamStore], out: IO[bytes], progress: Progress
+) -> Manifest:
+    with TemporaryDirectory() as folder, closing(Sqlite(Path(folder, "rescued.db"))) as copy:
+        unread = copy_readable_rows(path, copy)
+        return back_up(store_of(copy), out, progress, salvage=True, unread=unread)

@@ -1,4 +1,4 @@
-"""What a backup holds in the place of what is damaged, so that it restores and verifies."""
+"""What is in a backup, and what it holds in the place of anything that is damaged."""
 
 from base64 import b64encode
 from collections.abc import Collection, Iterator
@@ -6,12 +6,11 @@ from contextlib import suppress
 from uuid import uuid4
 
 from eventsourcing.persistence import StoredEvent
-from msgspec import json
+from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
 from journal.campaign.stream import CampaignStream
 from journal.errors import Damaged, NotFound
-from journal.maintenance import backup_format as f
 from journal.maintenance.verify import examined, given_up, resealed, vanished
 from journal.progress import Progress
 from journal.session.repository import DamagedSession
@@ -20,6 +19,58 @@ from journal.store.codec import NewEvent, seal, stored_hash
 from journal.streams.losses import Salvaged
 from journal.streams.repository import Streams, StreamStore, is_chained
 from journal.streams.stream import Stream
+
+# What is in a backup.
+
+FORMAT = 3
+MANIFEST = "manifest.json"
+EVENTS = "events.jsonl"
+FINGERPRINTS = "fingerprints.jsonl"
+PHOTOGRAPHS = "photographs/"
+LOGS = "logs/"
+LINKS = "links.jsonl"
+DAMAGED = "damaged/"
+DAMAGED_EVENTS = f"{DAMAGED}events.jsonl"
+
+
+class Versioned(Struct):
+    """What the manifest of every format has."""
+
+    format: int
+
+
+class Loss(Struct):
+    """Something that a salvage could not save, and the id of the stream that it belonged to."""
+
+    stream: str
+    message: str
+
+
+class Manifest(Versioned, omit_defaults=True):
+    """`files` has the SHA-256 of every other member."""
+
+    made: str
+    sessions: int
+    events: int
+    digest: str
+    files: dict[str, str]
+    links: int = 0
+    losses: list[Loss] = []
+
+
+class EventLine(Struct):
+    """`session` is the id of any kind of stream.
+
+    `record` is the stored JSON, byte for byte, so that its hash still holds.
+    """
+
+    session: str
+    version: int
+    name: str
+    record: Raw
+
+
+# What a backup holds in the place of what is damaged, so that it restores and verifies.
 
 _UNREAD = {
     "stored_events": "Some events were on damaged pages of the file. Anything that lay wholly there"
@@ -34,7 +85,7 @@ class Salvage:
     def __init__(self, store: StreamStore, unread: Collection[str] = ()) -> None:
         self._streams = Streams(store, Stream)  # type: ignore[type-abstract]
         self._database, self._mapper = store.database, store.mapper
-        self.losses = [f.Loss("", said) for table, said in _UNREAD.items() if table in unread]
+        self.losses = [Loss("", said) for table, said in _UNREAD.items() if table in unread]
         self.copies: dict[str, Stream] = {}
         self.cut_short: list[str] = []
         self.lost_pictures = given_up(self._streams)
@@ -53,7 +104,7 @@ class Salvage:
             self._examine(list(self._database.events(each["session"])[: each["events"]]))
             progress(done, len(found))
         for each in vanished(self._database):
-            self.losses.append(f.Loss(each, f"All of the events of {each} are missing."))
+            self.losses.append(Loss(each, f"All of the events of {each} are missing."))
         if self.losses:
             made = Salvaged(tuple(self.cut_short), tuple(sorted(self.lost_pictures - known)))
             self._keep(self._extended(str(uuid4()), [], [(None, made)]))
@@ -67,14 +118,14 @@ class Salvage:
         """What was damaged, just as it was found, since this may become its only copy."""
         if self._found:
             lines = (_as_found(row) for rows in self._found.values() for row in rows)
-            yield f.DAMAGED_EVENTS, json.Encoder().encode_lines(lines)
+            yield DAMAGED_EVENTS, json.Encoder().encode_lines(lines)
         for stream_id in dict.fromkeys(each.stream for each in self.losses):
             copy = self.copies.get(stream_id)
             for digest in database.held(self._database, stream_id):
                 is_saved = copy and digest in copy.pictures()
                 if not is_saved or (stream_id, digest) in self.lost_pictures:
                     picture = database.unchecked(self._database, stream_id, digest)
-                    yield f"{f.DAMAGED}{stream_id}/{digest}", picture or b""
+                    yield f"{DAMAGED}{stream_id}/{digest}", picture or b""
 
     def _examine(self, rows: list[StoredEvent]) -> None:
         if not rows:
@@ -99,7 +150,7 @@ class Salvage:
         if stream.damage:
             self._found[stream_id] = rows
             self.cut_short.append(stream_id)
-            self.losses.append(f.Loss(stream_id, f"{stream.damage}. {_outcome(stream)}"))
+            self.losses.append(Loss(stream_id, f"{stream.damage}. {_outcome(stream)}"))
             stream = self._keep(rows := self._whole_copy(stream, rows))
         if lost := self._pictures_lost(stream):
             self._keep(self._extended(stream_id, rows, stream.taking_off(lost)))
@@ -108,7 +159,7 @@ class Salvage:
         stream_id = str(rows[0].originator_id)
         self._found[stream_id], self._rows[stream_id] = rows, []
         self.seats_in_doubt |= any(row.topic.startswith("campaign.") for row in rows)
-        self.losses.append(f.Loss(stream_id, f"{cause}. None of it can be restored."))
+        self.losses.append(Loss(stream_id, f"{cause}. None of it can be restored."))
 
     def _whole_copy(self, stream: Stream, rows: list[StoredEvent]) -> list[StoredEvent]:
         opened, ending = stream.salvaged()
@@ -124,7 +175,7 @@ class Salvage:
                 database.load(self._database, stream.id, digest)
             except Damaged as error:
                 if (stream.id, digest) not in self.lost_pictures:
-                    self.losses.append(f.Loss(stream.id, f"{error}. It showed {subject}."))
+                    self.losses.append(Loss(stream.id, f"{error}. It showed {subject}."))
                     self.lost_pictures.add((stream.id, digest))
                     lost.add(digest)
         return lost

@@ -17,10 +17,9 @@ from journal.legacy.sessions import origin_of
 from journal.logfile.header import Edition, Header
 from journal.session import events as j
 from journal.session.annotations import Layers
-from journal.session.log_export import export
+from journal.session.log_export import Gauge, export, tables_weight
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
-from journal.session.size import Gauge, tables_weight
 from journal.session.step_order import (
     StepOrder,
     change_in_sum,

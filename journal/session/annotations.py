@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from journal.engine.decider import Move
+from journal.engine.decider import Move, is_private
 from journal.engine.game import TABLE_TALK, Game
-from journal.engine.marks import is_private
 from journal.engine.step import Step, split_source
 from journal.logfile import asides
 from journal.logfile.asides import (

@@ -9,8 +9,7 @@ from typing import Literal
 
 from msgspec import Raw, Struct
 
-from journal.engine.decider import Event
-from journal.engine.marks import Audience
+from journal.engine.decider import Audience, Event
 from journal.engine.names import fold
 from journal.engine.step import NO_MOVE, Recorder, Source
 from journal.logfile.header import Header

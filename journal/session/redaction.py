@@ -6,10 +6,19 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from journal.engine.decider import Event, Move, Worded
+from journal.engine.decider import (
+    Audience,
+    Event,
+    Move,
+    Named,
+    Worded,
+    is_private,
+    needs_audience,
+    shown,
+    without_names,
+)
 from journal.engine.format_1 import PlainLine
 from journal.engine.game import TABLE_TALK, Game
-from journal.engine.marks import Audience, Named, is_private, needs_audience, shown, without_names
 from journal.engine.names import GM, SPECTATOR, fold, fold_thing, suggestion
 from journal.engine.step import Step
 from journal.engine.table.events import BreachFlagged, DoubtRaised, RecordSwitched

@@ -11,10 +11,18 @@ from msgspec.structs import replace
 
 from journal import limits
 from journal.advice import advise
-from journal.engine.decider import Breach, Chance, Event, Move, NoChance, ParseError, Reminder
+from journal.engine.decider import (
+    Breach,
+    Chance,
+    Event,
+    Move,
+    NoChance,
+    ParseError,
+    Reminder,
+    needs_audience,
+)
 from journal.engine.game import Game
 from journal.engine.line_scanner import Line, Unknown
-from journal.engine.marks import needs_audience
 from journal.engine.names import fold
 from journal.engine.step import Source, Step, split_source, stored
 from journal.engine.table.events import BreachFlagged

@@ -6,8 +6,7 @@ A step keeps its id when it is amended, so whoever made it before and after is t
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from journal.engine.decider import Event
-from journal.engine.marks import Person, name_fields
+from journal.engine.decider import Event, Person, name_fields
 from journal.engine.names import fold
 from journal.engine.step import Step
 from journal.engine.table.state import Roster, Seat

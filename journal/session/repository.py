@@ -18,11 +18,10 @@ from journal.logfile.header import Header
 from journal.logfile.log import check_length
 from journal.session import events as j
 from journal.session.aggregate import Session
-from journal.session.log_export import BREAK
+from journal.session.log_export import BREAK, size_of
 from journal.session.redaction import Viewer
 from journal.session.referee import id_after
 from journal.session.replay import Replay
-from journal.session.size import size_of
 from journal.session.step_order import digest_of, digest_of_sum, facts_of, sum_of
 from journal.store.codec import NewEvent, Numbered, Record, Request
 from journal.store.database import AS_IT_CAME, Database, Fingerprint, VersionConflict

@@ -5,9 +5,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from journal.campaign.events import Sort
-from journal.engine.decider import Event
+from journal.engine.decider import Event, Holds, Person, Thing, name_fields
 from journal.engine.game import TABLE_TALK
-from journal.engine.marks import Holds, Person, Thing, name_fields
 from journal.engine.step import Step, stored
 from journal.engine.table import events as t
 from journal.session.replay import Replay

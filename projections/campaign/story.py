@@ -38,7 +38,7 @@ from projections.story.afterword import (
     rival_histories,
     whereabouts,
 )
-from projections.story.chapters import Evening, Tense, day_of, evenings
+from projections.story.chapters import Evening, Tense, day_of, evenings, place_pictures
 from projections.story.document import (
     Chapter,
     Passage,
@@ -49,7 +49,6 @@ from projections.story.document import (
     make_unique,
 )
 from projections.story.english import people
-from projections.story.illustrating import place_pictures
 
 # The one afterword of a story that runs through a campaign.
 

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from journal import Archive, Conflict, NotFound, Replay, limits
 from journal.campaign.stream import WhoIsWho
-from journal.commands.amend_steps import Edit
 from journal.commands.conditions import Conditions
+from journal.commands.proposals import Edit
 from journal.engine.names import SPECTATOR
 from journal.errors import refusal
 from journal.logfile.text import clean

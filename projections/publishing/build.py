@@ -18,7 +18,7 @@ from projections.manuscript.published import as_recorded
 from projections.model.scene import Order
 from projections.publishing.compose import Subject, compose, telling
 from projections.publishing.formats import FORMATS, Job, Paper
-from projections.publishing.pictures import Pictures
+from projections.publishing.layout import Pictures
 from projections.publishing.typesetting import unprintable
 from projections.story.document import Book, StoryOptions
 

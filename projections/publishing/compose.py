@@ -21,8 +21,8 @@ from projections.campaign.summary import SessionSummary
 from projections.games import lens_of
 from projections.model.scene import Order
 from projections.publishing.formats import markdown
+from projections.story.chapters import place_the_rest
 from projections.story.document import Book, Member, StoryOptions
-from projections.story.illustrating import place_the_rest
 
 Subject = Replay | Campaign | Sequence[Replay]
 

@@ -18,8 +18,8 @@ from projections.lens import Json, Lens, Printed
 from projections.model.text import one_line
 from projections.publishing.build import PAPERS, RenderedBook
 from projections.publishing.formats import Paper
-from projections.publishing.pictures import for_print
-from projections.story.inline_markdown import runs
+from projections.publishing.layout import for_print
+from projections.story.turns import runs
 
 _PORTRAIT = "portrait.jpg"
 _MOST_LISTED = 120  # no page holds more

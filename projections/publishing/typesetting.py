@@ -10,8 +10,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 import typst
 
-from projections.publishing.layout import Layout
-from projections.publishing.pictures import for_print
+from projections.publishing.layout import Layout, for_print
 
 # Setting a PDF with Typst. The players' text reaches it as data, never as source.
 

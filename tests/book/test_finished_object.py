@@ -12,8 +12,7 @@ from pypdf import PdfReader
 from journal import Archive
 from projections import Change, book, open_campaign, open_manuscript
 from projections.publishing.compose import compose
-from projections.publishing.layout import lay_out
-from projections.publishing.pictures import Pictures
+from projections.publishing.layout import Pictures, lay_out
 from projections.publishing.typesetting import typeset
 from projections.story.document import Book, Chapter, Drawing, Passage, Story, StoryOptions
 from tests.support.examples import example

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from api.access import Access
 from api.tokens import Tokens
 from journal import Archive, ChatOptions, Edit, export
-from journal.maintenance import backup_format
+from journal.maintenance import salvage
 from projections import (
     Change,
     catalogue,
@@ -282,4 +282,4 @@ def freeze(folder):
 
 
 if __name__ == "__main__":
-    freeze(HERE / str(backup_format.FORMAT))
+    freeze(HERE / str(salvage.FORMAT))

@@ -40,10 +40,10 @@ LEAST = {
         "sessions.list_sessions",
         "pages.catalogue",
         "entrance.sign_out",
-        "archive.search",
+        "views.search",
         "pages.search",
         "player.style",
-        "notation.verbs",
+        "pages.verbs",
         *("jobs.list_jobs", "jobs.cancel_jobs", "jobs.job_result"),
     },
     "reader": {
@@ -60,30 +60,35 @@ LEAST = {
         *(f"campaign_pages.{page}" for page in ("overview", "cast", "character", "memento")),
         *("campaign_pages.disputes", "campaign_pages.timeline"),
         "books.campaign_narrative",
-        *("publications.session_publication", "publications.campaign_publication"),
+        *("books.session_publication", "books.campaign_publication"),
         *(f"campaigns.{view}" for view in ("cast", "sheet", "history", "disputes", "timeline")),
         *(f"photographs.show_campaign_{of}" for of in SUBJECTS),
-        *("sheets.session_sheet", "sheets.campaign_sheet"),
+        *("books.session_sheet", "books.campaign_sheet"),
         *("photographs.show_character", "photographs.show_memento"),
-        *("sessions.show_session", "sessions.suggest_moves", "forms.list_forms"),
-        *("leading.lead", "leading.stop"),
+        *("sessions.show_session", "sessions.suggest_moves", "sessions.list_forms"),
+        *("player.lead", "player.stop"),
         *("player.replay", "player.frame", "player.pulse", "player.offline"),
         *("export.of_session", "export.of_campaign"),
         *("pages.character", "pages.memento", "pages.timeline", "pages.disputes"),
     },
-    "player": {"sessions.record_move", "forms.write_line"},
+    "player": {"sessions.record_move", "sessions.write_line"},
     "archivist": {
         *("corrections.list_amendments", "corrections.amend", "corrections.undo"),
         *("corrections.fork", "corrections.withdraw", "corrections.reinstate"),
         *(f"photographs.{verb}_{of}" for verb in ("attach", "detach") for of in SUBJECTS),
         *(f"photographs.{verb}_campaign_{of}" for verb in ("attach", "detach") for of in SUBJECTS),
-        *("markup.propose", "markup.marked_forms", "markup.marked_line", "markup.adopt"),
-        "marker.markup",
+        *(
+            "corrections.propose",
+            "corrections.marked_forms",
+            "corrections.marked_line",
+            "corrections.adopt",
+        ),
+        "pages.markup",
         *("corrections.rename", "corrections.review", "corrections.merge"),
         *(f"manuscripts.{view}_{of}" for view in MANUSCRIPT for of in ("session", "campaign")),
         *("editor.edit_session", "editor.edit_campaign"),
-        *("drafts.session_draft", "drafts.campaign_draft"),
-        *("drafts.revise_session", "drafts.revise_campaign"),
+        *("books.session_draft", "books.campaign_draft"),
+        *("books.revise_session", "books.revise_campaign"),
         *("sessions.create_session", "sessions.check"),
         *(f"campaigns.{change}" for change in ("link", "split", "unlink", "rename", "give_role")),
         *("pages.amend", "pages.import_log", "pages.new_session"),
@@ -98,18 +103,18 @@ BODIES = {
         "campaign": "Ours",
     },
     "sessions.record_move": {"text": "Wind."},
-    "forms.write_line": {"text": "Wind."},
+    "sessions.write_line": {"text": "Wind."},
     "corrections.amend": {"reason": "R", "edits": [{"after": 0, "text": "Rain."}]},
     "corrections.rename": {"old": "Amir", "new": "Ida"},
     "campaigns.link": {"name": "Amir", "other": "Amir"},
     "campaigns.rename": {"old": "old rifle", "new": "the Old Rifle"},
     "campaigns.unlink": {"name": "Amira"},
     "campaigns.give_role": {"name": "Amir", "role": "character"},
-    "leading.lead": {"key": "k"},
-    "leading.stop": {"key": "k"},
+    "player.lead": {"key": "k"},
+    "player.stop": {"key": "k"},
     "corrections.fork": {"step": 1},
-    "markup.marked_line": {"move": {"type": "leave", "by": "Amir"}},
-    "markup.adopt": {"game": "kalma", "players": ["A", "B"]},
+    "corrections.marked_line": {"move": {"type": "leave", "by": "Amir"}},
+    "corrections.adopt": {"game": "kalma", "players": ["A", "B"]},
     "tokens.issue_token": {"role": "reader", "campaign": "Ours"},
 }
 
@@ -166,7 +171,7 @@ def test_every_route_with_every_role(api, session, rank):
         path = re.sub(r"<(?:\w+:)?(\w+)>", lambda found: values[found[1]], rule.rule)
         body = {"json": None if method == "GET" else bodies.get(rule.endpoint, {})}
         body = {"data": picture()} if ".attach" in rule.endpoint else body
-        if rule.endpoint.startswith("drafts.revise"):
+        if rule.endpoint.startswith("books.revise"):
             body = {"data": api.client.get(path, headers=api.headers).data}
         path += "?q=dust" * rule.endpoint.endswith("search")
         path += "?job=mine" * rule.endpoint.startswith("jobs.")
@@ -177,13 +182,17 @@ def test_every_route_with_every_role(api, session, rank):
         shown = readable(response.data)
         if rule.endpoint in PUBLIC or RANKS.index(rank) >= least[rule.endpoint]:
             # A prelude has no speakers to rename, nothing to review, and rules already.
-            inapt = rule.endpoint in ("corrections.rename", "corrections.review", "markup.adopt")
+            inapt = rule.endpoint in (
+                "corrections.rename",
+                "corrections.review",
+                "corrections.adopt",
+            )
             fine = (404,) if rule.endpoint == "jobs.job_result" else (200, 201, 204)  # it has none
             assert response.status_code in ((409,) if inapt else fine), (rule, shown)
         else:
             assert response.status_code in ((401,) if rank == "stranger" else (403, 404)), rule
         # The forms list the whole deck. Their own tests show that they tell nothing of a hand.
-        may_name_cards = rule.endpoint in {*PUBLIC, "forms.list_forms"}
+        may_name_cards = rule.endpoint in {*PUBLIC, "sessions.list_forms"}
         if RANKS.index(rank) < RANKS.index("archivist") and not may_name_cards:
             assert not SECRETS.search(shown), rule
         if rank not in ("outsider", "owner"):

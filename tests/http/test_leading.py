@@ -4,7 +4,7 @@ from time import time
 
 import pytest
 
-from journal.commands import leads
+from journal.commands import access
 from tests.support.examples import KALMA, example
 from tests.support.web import Caller
 
@@ -30,7 +30,7 @@ def test_a_lead_is_its_holders_on_every_server_until_it_lapses(api, archive, ses
     page(other, f"{session}/lead", "DELETE", "bea")
     assert led_to(other, session) == 2
 
-    monkeypatch.setattr(leads, "time", lambda: time() + leads.LAPSE_SECONDS)
+    monkeypatch.setattr(access, "time", lambda: time() + access.LAPSE_SECONDS)
     assert led_to(other, session) is None
     assert page(other, f"{session}/lead?step=3", "PUT", "bea").status_code == 204
     assert led_to(api, session) == 3

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from journal import Archive, Refused
-from journal.commands.amend_steps import Edit
+from journal.commands.proposals import Edit
 from journal.session.views import Splice
 from projections import search
 from projections.indexes import upkeep

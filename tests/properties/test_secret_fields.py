@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from api.tokens import Tokens
 from journal import check
-from journal.engine.marks import Secret, marks_of
+from journal.engine.decider import Secret, marks_of
 from journal.session.redaction import Viewer, redact
 from tests.support.examples import example
 from tests.support.prelude_games import RandomPrelude

@@ -1,7 +1,6 @@
 from typing import Annotated, Literal
 
-from journal.engine.decider import Event, Worded
-from journal.engine.marks import Named, Person, Thing
+from journal.engine.decider import Event, Named, Person, Thing, Worded
 
 
 class TableEvent(Event, frozen=True):

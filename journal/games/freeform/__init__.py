@@ -5,9 +5,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from journal.engine.decider import Chance, Move, Opener, Outcomes, events_in
+from journal.engine.decider import Audience, Chance, Move, Opener, Outcomes, events_in
 from journal.engine.game import Game
-from journal.engine.marks import Audience
 from journal.engine.names import TABLE, fold_thing
 from journal.engine.step import Step
 from journal.engine.table import events as t
@@ -17,7 +16,7 @@ from journal.games.freeform import format_1, notation, rules
 from journal.games.freeform import moves as m
 from journal.games.freeform.clues import CLUES
 from journal.games.freeform.kinds import Kind, kind_of, marked
-from journal.games.freeform.prompts import prompts
+from journal.games.freeform.notation import prompts
 from journal.games.freeform.rules import FreeformTable, evolve
 
 _STARTS = (

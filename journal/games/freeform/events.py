@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from journal.engine.decider import Event, Worded
-from journal.engine.marks import HidesMove, Named, OffRecord, Person, Thing
+from journal.engine.decider import Event, HidesMove, Named, OffRecord, Person, Thing, Worded
 from journal.games.freeform.moves import Manner
 
 

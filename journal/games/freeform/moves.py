@@ -1,7 +1,6 @@
 from typing import Annotated, Literal
 
-from journal.engine.decider import Move
-from journal.engine.marks import HidesMove, OffRecord
+from journal.engine.decider import HidesMove, Move, OffRecord
 from journal.engine.table.state import Pronoun
 
 Manner = Literal["says", "acts", "narrates", "chats", "notes"]

@@ -1,4 +1,4 @@
-"""Freeform's notation: from a line to a move, and back."""
+"""Freeform's notation, and how its moves are asked for."""
 
 import re
 from functools import partial
@@ -13,12 +13,15 @@ from journal.engine.decider import Move, ParseError
 from journal.engine.format_1 import KEYWORDS
 from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line
-from journal.engine.names import NOBODY, check_room, tidy, without_article
+from journal.engine.names import NOBODY, TABLE, check_room, tidy, without_article
+from journal.engine.prompts import Ask, Choice, Prompt, Prompts
 from journal.engine.table import notation
-from journal.engine.table.notation import read_pronoun
+from journal.engine.table.notation import BY_TABLE, read_pronoun, seated
 from journal.games.freeform import moves as m
 from journal.games.freeform.format_1 import VERBS
 from journal.games.freeform.rules import FreeformTable
+
+# Freeform's notation: from a line to a move, and back.
 
 # When a scene of the present happens in the fiction.
 
@@ -284,3 +287,44 @@ def _phrase(move: Move) -> str:
 
 def _written_thing(name: str) -> str:
     return quoted(name, new=True, always=name[:1].isdigit())
+
+
+# How to ask for freeform's moves. Anyone can make them, met before or not.
+
+
+def prompts(table: FreeformTable) -> Prompts:
+    who = seated(table, open=True)
+    anyone = Ask("Who", [*(who.choices or ()), Choice(TABLE, "The table")], open=True)
+    return {
+        m.Speak: Prompt("Speak or act", {"by": anyone}),
+        m.Frame: Prompt(
+            "Start a scene",
+            {
+                "by": BY_TABLE,
+                "past": Ask("In the past"),
+                "when": Ask("Date in the story"),
+                "words": Ask("The scene"),
+            },
+        ),
+        m.Roll: Prompt(
+            "Roll dice",
+            {
+                "by": who,
+                "formula": Ask("Dice, like 2d6+1"),
+                "faces": Ask(rare=True),
+                "dropped": Ask("Places of dropped dice, from 0", rare=True),
+                "words": Ask("What for"),
+            },
+        ),
+        m.Play: Prompt("Play a card", {"by": who}),
+        m.Show: Prompt("Show a card", {"by": who, "words": Ask("Its text")}),
+        m.Create: Prompt("Create a character", {"by": who}),
+        m.Voice: Prompt("Voice a part", {"by": who}),
+        m.Take: Prompt("Take an item", {"by": who}),
+        m.Give: Prompt(
+            "Give or lose an item",
+            {"by": who, "to": Ask("To", who.choices, open=True, none="Nobody: it is lost")},
+        ),
+        m.Count: Prompt("Change a counter", {"by": who}),
+        m.Death: Prompt("Die", {"by": who}),
+    }

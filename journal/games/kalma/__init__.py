@@ -10,7 +10,7 @@ from journal.engine.step import Step
 from journal.engine.table.moves import TableMove
 from journal.engine.table.state import Roster
 from journal.games.kalma import events as kalma_events
-from journal.games.kalma import format_1, notation, rules, terms
+from journal.games.kalma import format_1, moves, notation, rules
 from journal.games.kalma import moves as m
 from journal.games.kalma.clues import CLUES
 from journal.games.kalma.prompts import candidates, prompts
@@ -21,7 +21,7 @@ from journal.games.kalma.state import KalmaTable, Memento, evolve
 class Kalma(Game[KalmaTable]):
     name = "kalma"
     version = 2
-    house_rules = (terms.MANY_CHECKS, terms.CONTESTED_COUNT, terms.SHARED_SACRIFICE)
+    house_rules = (moves.MANY_CHECKS, moves.CONTESTED_COUNT, moves.SHARED_SACRIFICE)
     events = events_in(vars(kalma_events))
     old_lines = format_1.LINES
     grammar = notation.grammar
@@ -46,7 +46,7 @@ class Kalma(Game[KalmaTable]):
 
     def roll(self, table: KalmaTable, move: Move, chance: Chance) -> Sequence[Move]:
         if isinstance(move, m.Steal) and move.die == "roll":
-            move = replace(move, die=chance.randint(1, terms.DIE))
+            move = replace(move, die=chance.randint(1, moves.DIE))
         elif isinstance(move, m.Check):
             own, *against = (_rolled(table, each, chance) for each in move.attempts)
             move = replace(move, dice=own.dice, against=against[0] if against else None)
@@ -84,5 +84,5 @@ def _rolled(table: KalmaTable, attempt: m.Attempt, chance: Chance) -> m.Attempt:
     if attempt.dice != "roll":
         return attempt
     stances = table.scene.stances_of(table.character(attempt.by).name) if table.scene else []
-    count = 2 if attempt.trait and terms.STANCE_FOR[attempt.trait] in stances else 1
-    return replace(attempt, dice=tuple(chance.randint(1, terms.DIE) for _ in range(count)))
+    count = 2 if attempt.trait and moves.STANCE_FOR[attempt.trait] in stances else 1
+    return replace(attempt, dice=tuple(chance.randint(1, moves.DIE) for _ in range(count)))

@@ -8,8 +8,8 @@ from journal.engine.jotting import Guess, Paragraph, Reading, Suggester, Unclear
 from journal.engine.line_scanner import Line
 from journal.engine.names import TABLE, fold_thing, without_article
 from journal.games.kalma import moves as m
+from journal.games.kalma.moves import STANCE_FOR, TRAITS, Stance, Trait
 from journal.games.kalma.state import KalmaTable, Scene
-from journal.games.kalma.terms import STANCE_FOR, TRAITS, Stance, Trait
 from journal.patterns import lazy_pattern
 
 _TRAIT = r"\b(tired|frail|lonely)\b"

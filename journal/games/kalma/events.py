@@ -2,9 +2,8 @@
 
 from typing import Annotated, Literal
 
-from journal.engine.decider import Event, Worded
-from journal.engine.marks import Named, OffRecord, Person, Thing
-from journal.games.kalma.terms import MementoStatus, SceneKind, Stance, Trait
+from journal.engine.decider import Event, Named, OffRecord, Person, Thing, Worded
+from journal.games.kalma.moves import MementoStatus, SceneKind, Stance, Trait
 
 
 class MementoBrought(Event, frozen=True):

@@ -16,8 +16,8 @@ from journal.engine.table import notation
 from journal.engine.table.notation import read_person, read_pronoun
 from journal.games.kalma import moves as m
 from journal.games.kalma.format_1 import VERBS
+from journal.games.kalma.moves import FORGOTTEN, STANCE_FOR, TRAITS, Stance, Trait
 from journal.games.kalma.state import KalmaTable
-from journal.games.kalma.terms import FORGOTTEN, STANCE_FOR, TRAITS, Stance, Trait
 
 # Kalma's notation, from a line to a move.
 

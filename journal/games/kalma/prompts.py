@@ -10,8 +10,7 @@ from journal.engine.prompts import Ask, Choice, Prompt, Prompts, among
 from journal.engine.table.moves import SayOf
 from journal.engine.table.notation import BY_TABLE, players
 from journal.games.kalma import moves as m
-from journal.games.kalma.state import KalmaTable
-from journal.games.kalma.terms import (
+from journal.games.kalma.moves import (
     DIE,
     FORGOTTEN,
     MAX_TRAIT,
@@ -20,6 +19,7 @@ from journal.games.kalma.terms import (
     TRAIT_POINTS,
     TRAITS,
 )
+from journal.games.kalma.state import KalmaTable
 
 # How to ask for Kalma's moves.
 

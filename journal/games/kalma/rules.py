@@ -10,9 +10,7 @@ from journal.engine.table.rules import check_free_seat, check_unreserved, claim_
 from journal.engine.table.state import SCENE, doubt
 from journal.games.kalma import events as e
 from journal.games.kalma import moves as m
-from journal.games.kalma.moves import Kalma
-from journal.games.kalma.state import Character, KalmaTable, Memento, Scene
-from journal.games.kalma.terms import (
+from journal.games.kalma.moves import (
     BREATH_FOR_OWNED,
     CONTESTED_COUNT,
     CONTESTED_FOR_GOAL,
@@ -28,10 +26,12 @@ from journal.games.kalma.terms import (
     STANCE_FOR,
     TRAIT_POINTS,
     TRAITS,
+    Kalma,
     MementoStatus,
     Stance,
     Trait,
 )
+from journal.games.kalma.state import Character, KalmaTable, Memento, Scene
 
 # The rulebook, and the clauses that several rules share.
 

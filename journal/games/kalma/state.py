@@ -10,7 +10,7 @@ from journal.engine.names import fold_thing
 from journal.engine.table.events import GameEnded, SceneEnded
 from journal.engine.table.state import SCENE, Seat, Table, doubt
 from journal.games.kalma import events as e
-from journal.games.kalma.terms import (
+from journal.games.kalma.moves import (
     MANY_CHECKS,
     MAX_BREATH,
     MementoStatus,

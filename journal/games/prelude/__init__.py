@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from journal.engine.decider import Breach, Event, Move, Worded, events_in
+from journal.engine.decider import Audience, Breach, Event, Move, Worded, events_in
 from journal.engine.game import Game
-from journal.engine.marks import Audience
 from journal.engine.names import GM, TABLE, fold_thing
 from journal.engine.step import Step
 from journal.engine.table.moves import Arrive, TableMove
@@ -14,8 +13,7 @@ from journal.engine.table.state import Roster, doubt
 from journal.games.prelude import cards, draws, format_1, notation, rules, secrecy
 from journal.games.prelude import events as prelude_events
 from journal.games.prelude import moves as m
-from journal.games.prelude.clues import CLUES
-from journal.games.prelude.prompts import candidates, prompts
+from journal.games.prelude.prompts import CLUES, candidates, prompts
 from journal.games.prelude.state import Character, PreludeTable, evolve
 
 _FACE_DOWN = (prelude_events.CardDealt, prelude_events.CardPlayed, prelude_events.ObstaclePosed)

@@ -9,7 +9,7 @@ from journal.engine.decider import Chance, Move
 from journal.engine.names import check_room
 from journal.games.prelude import moves as m
 from journal.games.prelude.cards import DECK, DIE, HAND, ONE_DECK, POOL_DICE
-from journal.games.prelude.rules.common import accounted_for
+from journal.games.prelude.rules.rounds import accounted_for
 from journal.games.prelude.state import PreludeTable
 
 

@@ -2,8 +2,7 @@
 
 from typing import Annotated, Literal
 
-from journal.engine.decider import Event, Worded
-from journal.engine.marks import Named, Person, Secret, Thing
+from journal.engine.decider import Event, Named, Person, Secret, Thing, Worded
 from journal.games.prelude.cards import (
     Card,
     Colour,

@@ -2,8 +2,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
-from journal.engine.decider import Move
-from journal.engine.marks import Secret
+from journal.engine.decider import Move, Secret
 from journal.engine.table.state import Pronoun
 from journal.games.prelude.cards import Card, Colour, Count, Manner, TieKind
 

@@ -1,18 +1,21 @@
-"""How to ask for the prelude's moves, and which to suggest."""
+"""How to ask for the prelude's moves, which to suggest, and reading them from notes."""
 
 from collections.abc import Callable, Iterable, Iterator
 
 from msgspec.structs import replace
 
 from journal.engine.decider import Move, Opener
+from journal.engine.jotting import moves_in_words
 from journal.engine.names import GM, TABLE
 from journal.engine.prompts import Ask, Choice, Prompt, Prompts, among
 from journal.engine.table.notation import BY_GM, players, seated
 from journal.games.prelude import moves as m
 from journal.games.prelude.cards import DECK, DIE, HAND, TIE_WORDS, Card
 from journal.games.prelude.notation import grammar
-from journal.games.prelude.rules.common import accounted_for
+from journal.games.prelude.rules.rounds import accounted_for
 from journal.games.prelude.state import Character, PreludeTable
+
+# How to ask for the prelude's moves, and which to suggest.
 
 # How to ask for the prelude's moves.
 
@@ -189,3 +192,24 @@ def _afterwards(table: PreludeTable, character: Character, by: str) -> Iterator[
         yield from [Opener(by, "rerolls ", m.Reroll)] if character.rerolls else []
         unrated = (item for item in character.equipment if item.condition is None)
         yield from (Opener(by, f"rates {grammar.quoted(item.name)} ", m.Rate) for item in unrated)
+
+
+# How the prelude's moves show in a player's notes: mostly as themselves, in the past tense.
+
+_TENSES = {
+    **{f"{verb}ed": f"{verb}s" for verb in ("play", "offer", "reveal", "bond", "join", "roll")},
+    **{f"{verb}d": f"{verb}s" for verb in ("pose", "create", "trade", "improvise", "rule")},
+    "held": "holds",
+    "had": "holds",
+    "has": "holds",
+    "took": "takes",
+    "gets": "takes",
+    "got": "takes",
+    "gave": "gives",
+    "lost": "loses",
+    "bought": "buys",
+    "clashed": "clashes",
+    "passed": "passes",
+}
+
+CLUES = (moves_in_words(grammar, _TENSES),)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from journal.importers.chat.message import Chat, malformed
-from journal.importers.foundry import records, text_export, world
+from journal.importers.foundry import text_export, world
 from journal.importers.importer import Claim, Export, Fit, Importer
 
 _ARCHIVE = re.compile(r'\[\s*(?:\{|$)|\{\s*"(?:data|messages)"\s*:\s*[\[{]')
@@ -15,10 +15,10 @@ _RECORD_KEY = re.compile(r'(?<!\\)"(?:_id"\s*:\s*"|whisper"\s*:\s*\[|alias"\s*:)
 class Foundry(Importer):
     label = "Foundry"
     formats = {
-        "foundry-json": records.read_json,
-        "foundry-nedb": records.read_nedb,
+        "foundry-json": world.read_json,
+        "foundry-nedb": world.read_nedb,
         "foundry-txt": text_export.read,
-        "foundry-world": records.read_world,
+        "foundry-world": world.read_world,
     }
 
     def detect(self, export: Export) -> Claim | None:
@@ -41,7 +41,7 @@ class Foundry(Importer):
                 "this is one file of Foundry's LevelDB store, and cannot be read alone. "
                 "Import the world's whole folder, or a zip of it"
             )
-        return records.read_world(world.from_zip(export.data), export.dates)
+        return world.read_world(world.from_zip(export.data), export.dates)
 
     def pack(self, folder: Path) -> bytes | None:
         return world.from_folder(folder)

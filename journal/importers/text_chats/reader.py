@@ -26,7 +26,7 @@ from journal.importers.text_chats.shapes import (
     lines_in,
     shaped,
 )
-from journal.importers.transcripts.messages import is_finished, start_of
+from journal.importers.transcripts.cues import is_finished, start_of
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK_CHANGE = timedelta(hours=2)  # a clock that goes back by more has passed midnight

@@ -6,7 +6,7 @@ from journal.importers.chat.message import Chat
 from journal.importers.importer import Claim, Export, Fit, Importer
 from journal.importers.notes.markup import take_secrets
 from journal.importers.transcripts import subtitles, text
-from journal.importers.transcripts.messages import fill
+from journal.importers.transcripts.cues import fill
 from journal.importers.unknown_formats import has_moves
 from journal.logfile.text import check_size, read_text
 

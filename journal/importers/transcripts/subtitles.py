@@ -14,8 +14,7 @@ from msgspec import Struct
 from journal.importers.chat.message import Chat
 from journal.importers.importer import Export, Fit
 from journal.importers.parsing import decode_json
-from journal.importers.transcripts.cues import CLOCK, Cue, is_name, literal, seconds
-from journal.importers.transcripts.messages import is_finished
+from journal.importers.transcripts.cues import CLOCK, Cue, is_finished, is_name, literal, seconds
 
 # WebVTT, SRT and YouTube's SBV, read alike, since real files mix their habits.
 

@@ -12,12 +12,12 @@ from journal.importers.transcripts.cues import (
     CLOCK,
     Cue,
     is_field,
+    is_finished,
     is_name,
     is_whisper,
     label_of,
     seconds,
 )
-from journal.importers.transcripts.messages import is_finished
 
 # Transcripts as text. A time may stand before the words, after a name, or on a line of its own.
 

@@ -21,8 +21,7 @@ from projections.story.afterword import Accounts, belongings, has_account, last_
 from projections.story.chapters import Tense, dateline, day_of, evenings, with_margins
 from projections.story.document import Chapter, Debuts, Passage, Source, Story, StoryOptions, nth
 from projections.story.english import Voice, Wordings, mentions, people, thing
-from projections.story.inline_markdown import plain
-from projections.story.turns import label
+from projections.story.turns import label, plain
 
 _WORDINGS: Wordings = {
     "deed": {

@@ -3,7 +3,7 @@ from typing import ClassVar
 
 from journal.engine.decider import Event
 from journal.engine.names import listed, the
-from journal.games.kalma import terms
+from journal.games.kalma import moves
 from journal.games.kalma.events import DiceRolled, SceneFramed
 from journal.games.kalma.state import KalmaTable
 from projections.games.kalma import story, views
@@ -16,9 +16,9 @@ class KalmaLens(Lens[KalmaTable]):
     scene_openers = (SceneFramed,)
     long_lists = ("mementoes",)
     house_rules: ClassVar[Mapping[str, str]] = {
-        terms.MANY_CHECKS: "An ordinary scene may have several checks",
-        terms.CONTESTED_COUNT: "Contested mementoes count toward the five of a goal",
-        terms.SHARED_SACRIFICE: "A sacrifice takes a shared memento from both holders",
+        moves.MANY_CHECKS: "An ordinary scene may have several checks",
+        moves.CONTESTED_COUNT: "Contested mementoes count toward the five of a goal",
+        moves.SHARED_SACRIFICE: "A sacrifice takes a shared memento from both holders",
     }
     state = staticmethod(views.state)
     summary = staticmethod(views.summary)
@@ -31,7 +31,7 @@ class KalmaLens(Lens[KalmaTable]):
     deeds = staticmethod(views.deeds)
 
     def dice(self, event: Event) -> Iterable[tuple[int, int | None]]:
-        return [(terms.DIE, face) for face in event.faces] if isinstance(event, DiceRolled) else ()
+        return [(moves.DIE, face) for face in event.faces] if isinstance(event, DiceRolled) else ()
 
     def differences(self, before: KalmaTable, after: KalmaTable) -> Iterable[str]:
         for name, now in after.mementoes.items():

@@ -9,8 +9,8 @@ from msgspec import Struct
 from journal.engine.names import listed, the
 from journal.engine.table.state import Seat
 from journal.games.kalma import events as e
+from journal.games.kalma.moves import MAX_BREATH
 from journal.games.kalma.state import Character, FirstTheft, KalmaTable
-from journal.games.kalma.terms import MAX_BREATH
 from journal.session.replay import Moment, Replay
 from projections.games.kalma.passages import WORDINGS, Scribe, described, notes
 from projections.games.kalma.views import deeds, scene_of
@@ -37,7 +37,7 @@ from projections.story.document import (
     StoryOptions,
 )
 from projections.story.english import Shape, Voice, could_be_verb, people, run_on, shape
-from projections.story.inline_markdown import plain
+from projections.story.turns import plain
 
 # A character's breath, drawn scene by scene.
 

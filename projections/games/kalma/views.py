@@ -7,9 +7,9 @@ from journal.engine.decider import Event, Move
 from journal.engine.names import listed, the
 from journal.games.kalma import events as e
 from journal.games.kalma import moves as m
+from journal.games.kalma.moves import FORGOTTEN, MAX_BREATH, MAX_TRAIT, STANCE_FOR, TRAITS
 from journal.games.kalma.state import Character, KalmaTable, Memento
 from journal.games.kalma.state import Scene as OpenScene
-from journal.games.kalma.terms import FORGOTTEN, MAX_BREATH, MAX_TRAIT, STANCE_FOR, TRAITS
 from journal.session.replay import Moment, Replay
 from projections.lens import Caption, Change, Json, Printed, Track
 from projections.model.facts import Appeared, Died, Fact, Noted, Passed, Told, at

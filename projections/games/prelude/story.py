@@ -16,7 +16,7 @@ from projections.model.text import capitalised, closed, in_quotes, literal, one_
 from projections.story.chapters import Paragraphs, Tense, with_margins
 from projections.story.document import Chapter, Debuts, Passage, Source, Story, StoryOptions
 from projections.story.english import Voice, Wordings, mentions, names, people, thing, things
-from projections.story.inline_markdown import plain
+from projections.story.turns import plain
 
 # Every sentence that we add to an origin story. Each says only what an event says.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from journal.plugins import Plugins
-from projections.publishing.pictures import Pictures
+from projections.publishing.layout import Pictures
 from projections.story.document import Book
 
 Paper = Literal["a5", "a4", "us-letter", "us-trade"]

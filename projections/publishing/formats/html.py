@@ -13,11 +13,10 @@ from jinja2 import Environment, PackageLoader
 from projections.media_types import media_type
 from projections.model.text import CONTROL
 from projections.publishing.formats import Format, Job
-from projections.publishing.layout import Section, direction_of, lay_out
-from projections.publishing.pictures import COVER, Pictures
+from projections.publishing.layout import COVER, Pictures, Section, direction_of, lay_out
 from projections.publishing.typesetting import cover_picture
 from projections.story.document import Book
-from projections.story.inline_markdown import runs_as_html
+from projections.story.turns import runs_as_html
 
 # The templates that the HTML file and the EPUB share.
 

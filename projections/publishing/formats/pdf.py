@@ -17,7 +17,7 @@ from journal.processes import Worker
 from projections.publishing.formats import Format, Job
 from projections.publishing.layout import Block, Entry, Layout, Section, can_be_tagged, lay_out
 from projections.publishing.typesetting import codes_for, flattened, typeset, unprintable
-from projections.story.inline_markdown import Run
+from projections.story.turns import Run
 
 # A long book, typeset in parts and bound as one PDF.
 

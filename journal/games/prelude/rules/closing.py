@@ -17,9 +17,8 @@ from journal.games.prelude.cards import (
     POOL_DICE,
     UNCAPPED_POOL,
 )
-from journal.games.prelude.rules.common import from_cache, rulebook
 from journal.games.prelude.rules.effects import not_held, places_of
-from journal.games.prelude.rules.rounds import unfinished_round
+from journal.games.prelude.rules.rounds import from_cache, rulebook, unfinished_round
 from journal.games.prelude.state import Character, PreludeTable
 
 _BUYING = "buying"  # the doubt that buying or sharing out of turn raises

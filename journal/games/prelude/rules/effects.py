@@ -10,8 +10,14 @@ from journal.engine.table.state import SCENE, doubt
 from journal.games.prelude import events as e
 from journal.games.prelude import moves as m
 from journal.games.prelude.cards import Count, EffectKind, TieKind, value
-from journal.games.prelude.rules.common import from_cache, from_hand, rulebook, take, unlisted
-from journal.games.prelude.rules.rounds import role_of
+from journal.games.prelude.rules.rounds import (
+    from_cache,
+    from_hand,
+    role_of,
+    rulebook,
+    take,
+    unlisted,
+)
 from journal.games.prelude.state import Character, Pending, PreludeTable, evolve
 
 _GAINS: dict[TieKind, Count] = {"conflict": "options", "vinculum": "dice"}

@@ -13,7 +13,7 @@ from werkzeug import Response
 
 from api.http.context import access, authenticate, services
 from journal import NotFound, Replay
-from journal.engine.marks import Secret, marks_of
+from journal.engine.decider import Secret, marks_of
 from journal.engine.names import GM, SPECTATOR
 from journal.session.aggregate import Session
 from projections.games import lens_of
@@ -30,7 +30,7 @@ _VIEWS = {
     "pages.disputes",
     "export.of_session",
 }
-_EDITORS = {"pages.amend", "marker.markup"}  # these show the whole record, whoever is the viewer
+_EDITORS = {"pages.amend", "pages.markup"}  # these show the whole record, whoever is the viewer
 
 
 @blueprint.before_app_request

@@ -1,27 +1,33 @@
-"""From a session to its campaign, and into a session from the campaign or from its neighbour.
+"""A campaign's pages, and the ways between them and its sessions.
 
 Names differ from one side to the other. They are looked up only when a link is followed, so that a
 session's own pages never wait for the rest of its campaign.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
-from flask import Blueprint, g, redirect, request, url_for
+from flask import Blueprint, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from api.http.context import access, authenticate
-from api.web.campaign.addresses import within
-from api.web.page_context import query, viewed
+from api.http.context import access, authenticate, open_campaign
+from api.http.requests import CampaignView
+from api.web.page_context import query, viewed, within
 from journal import NotFound, Replay
 from journal.campaign.events import Sort
 from journal.engine.names import GM, SPECTATOR
 from journal.errors import Forbidden
 from journal.session.aggregate import Session
+from projections import Campaign
+from projections.campaign.linking import ROLES
+from projections.campaign.scope import Person
 from projections.indexes.catalogue import Catalogue, shelf_of
 
-blueprint = Blueprint("crossings", __name__)
-blueprint.before_request(authenticate)
+# From a session to its campaign, and into a session from the campaign or from its neighbour.
+
+crossings = Blueprint("crossings", __name__)
+crossings.before_request(authenticate)
 
 _SUBJECTS: dict[str, Sort] = {"character": "character", "memento": "object"}
 
@@ -47,7 +53,7 @@ def neighbours(session: Session, replay: Replay) -> dict[str, str]:
     return found
 
 
-@blueprint.get("/sessions/<id>/campaign")
+@crossings.get("/sessions/<id>/campaign")
 def leave(id: str) -> Response:
     """The campaign's page for a `character` or a `memento` of this session, at the same step."""
     _, replay = viewed(id)
@@ -68,7 +74,7 @@ def leave(id: str) -> Response:
     return redirect(within("campaign_pages.overview", **values))
 
 
-@blueprint.get("/sessions/<id>/enter")
+@crossings.get("/sessions/<id>/enter")
 def enter(id: str) -> Response:
     """The replay, as this session knows the viewer. `for` keeps who they are for the next one."""
     session, wanted = access().session(id), query()
@@ -99,3 +105,57 @@ def _may_view(session: Session, name: str) -> bool:
     except (NotFound, Forbidden):
         return False
     return True
+
+
+# The pages about a campaign. No list on them grows with it: each is cut short or paged.
+
+blueprint = Blueprint("campaign_pages", __name__, url_prefix="/campaigns/<path:campaign>")
+blueprint.before_request(authenticate)
+
+T = TypeVar("T")
+
+_NEARBY = 20  # sessions on each side that the list of moments offers
+
+
+@blueprint.get("")
+def overview(campaign: str) -> str:
+    found = viewed_campaign(campaign)
+    people = kept_with(found, "people", lambda: _most_present(found.everyone.characters))
+    return scope_page("campaign/overview.html", overview=found.summary, people=people)
+
+
+@blueprint.get("/cast")
+def cast(campaign: str) -> str:
+    return scope_page("campaign/cast.html", cast=viewed_campaign(campaign).everyone, roles=ROLES)
+
+
+def viewed_campaign(name: str) -> Campaign:
+    found = g.campaign = open_campaign(name, query(CampaignView))
+    return found
+
+
+def scope_page(template: str, **values: Any) -> str:
+    """A page about the scope that the request has opened."""
+    found = g.campaign
+    if not found.is_session:
+        wanted, place = query(CampaignView), len(found.chronicles) - 1
+        is_past = values["is_past"] = "session" in wanted or "step" in wanted
+        whole = access().campaign(found.name, wanted.get("viewer")) if is_past else found
+        values["nearby"] = whole.chronicles[max(place - _NEARBY, 0) : place + _NEARBY + 1]
+    return render_template(template, campaign=found, may_correct=may_correct(found), **values)
+
+
+def may_correct(scope: Campaign) -> bool:
+    return access().is_archivist and (scope.is_session or not access().grant.session)
+
+
+def kept_with(scope: Campaign, view: str, make: Callable[[], T]) -> T:
+    """A scope never changes, so what a page works out from one is good as long as it is."""
+    last = scope.chronicles[-1]
+    key = view, scope.is_session, last.session, last.public
+    return access().archive.views.get(key, scope, make, scope.steps)
+
+
+def _most_present(cast: list[Person]) -> list[Person]:
+    characters = (person for person in cast if person.role == "character")
+    return sorted(characters, key=lambda person: -len(person.sessions))

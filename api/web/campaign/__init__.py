@@ -1,1 +1,0 @@
-"""A campaign's pages, and the ways between them and its sessions."""
