@@ -46,7 +46,7 @@ def _viewed(command: Command) -> Command:
 def campaign_(campaign: Campaign, as_json: bool) -> None:
     """A campaign's sessions, characters, mementoes and dice."""
     found = campaign.overview
-    for line in views.warnings(campaign.summary.warnings):
+    for line in views.warnings(campaign.at_a_glance.warnings):
         tell(line)
     if as_json:
         show_json(found)

@@ -28,7 +28,7 @@ _viewed = blueprint.arguments(requests.CampaignView(), location="query")
 @blueprint.response(200, typed(Overview))
 def overview(query: Query, campaign: str) -> Response:
     """A campaign's sessions, characters, mementoes and dice"""
-    return reply(open_campaign(campaign, query).summary)
+    return reply(open_campaign(campaign, query).at_a_glance)
 
 
 @blueprint.route(f"{_CAMPAIGN}/cast")

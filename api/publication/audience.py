@@ -90,8 +90,8 @@ class Audience(Access):
             viewer = None if self.private else SPECTATOR
             found = open_campaign(self.archive, name, viewer=viewer, only=self.grant.session)
             found.require_whole()
-            chronicles = list(map(self._abridged, found.chronicles))
-            self._campaigns_read[name] = Campaign(chronicles, found.who_is_who)
+            summaries = list(map(self._abridged, found.summaries))
+            self._campaigns_read[name] = Campaign(summaries, found.who_is_who)
         return self._campaigns_read[name]
 
     def scope(self, replay: Replay) -> Campaign:
@@ -101,12 +101,12 @@ class Audience(Access):
             self._scopes[replay.session] = scope or open_scope(self.archive, replay)
         return self._scopes[replay.session]
 
-    def _abridged(self, chronicle: SessionSummary) -> SessionSummary:
-        session = self.archive.session(chronicle.session)
+    def _abridged(self, summary: SessionSummary) -> SessionSummary:
+        session = self.archive.session(summary.session)
         replay = self.replay(session)
         # A character may have been named only in table talk, which is public though left out.
         with_talk = published_replay(self.archive, session.replay(None, replay.viewer))
-        abridged = SessionSummary.of(session, replay, chronicle.version)
+        abridged = SessionSummary.of(session, replay, summary.version)
         return replace(abridged, replay=replay, text=text_of(with_talk))
 
     def _covers_campaign(self, campaign: str | None) -> bool:

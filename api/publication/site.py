@@ -303,14 +303,14 @@ class _Site:
         self, scope: Campaign, subject: Subject, identity: Identity, file: str
     ) -> _Page:
         """A session's page about someone or something, its photograph, and its way onward."""
-        [chronicle], table_name = scope.chronicles, scope.table_name(identity)
+        [summary], table_name = scope.summaries, scope.table_name(identity)
 
         def address(endpoint: str, name: str) -> str:
-            values: dict[str, Any] = {"id": chronicle.session, subject: name}
+            values: dict[str, Any] = {"id": summary.session, subject: name}
             return url_for(endpoint, **values)
 
         page = self._page(address(f"pages.{subject}", id_of(table_name)), file)
-        for name in (identity.name, *identity.names.get(chronicle.session, ())):
+        for name in (identity.name, *identity.names.get(summary.session, ())):
             for part in (id_of(name), segment(name)):
                 if not self._links.file_at(url := address(f"pages.{subject}", part)):
                     self._links.add(url, file)

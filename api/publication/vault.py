@@ -60,8 +60,8 @@ def vault(audience: Audience) -> dict[str, bytes]:
     gathered = {session for each in campaigns.values() for session in each.titles}
     for session in audience.sessions.values():
         if session.id not in gathered:
-            chronicle = SessionSummary.of(session, audience.replay(session), session.version)
-            campaigns[session.id] = Campaign([chronicle], WhoIsWho())
+            summary = SessionSummary.of(session, audience.replay(session), session.version)
+            campaigns[session.id] = Campaign([summary], WhoIsWho())
     titles = {note: title for key, each in campaigns.items() for note, title in _titles(key, each)}
     names, files = note_names(titles), dict[str, bytes]()
     for key, campaign in campaigns.items():
@@ -106,8 +106,8 @@ class _Notes:
         campaign, key = self._campaign, self._key
         if key == campaign.name:
             yield Note("Campaigns", key, ""), self._overview()
-        for chronicle in campaign.chronicles:
-            yield Note("Sessions", "", chronicle.session), self._session(chronicle)
+        for summary in campaign.summaries:
+            yield Note("Sessions", "", summary.session), self._session(summary)
         for who in campaign.ledger.sheets:
             yield Note("Characters", key, who.name), self._character(who)
         for thing, history in campaign.ledger.histories.items():
@@ -123,24 +123,24 @@ class _Notes:
         yield _section("Disputes", (self._link("Disputes", each.name) for each in disputed))
         yield _section("Objects", (self._link("Objects", each.name) for each in ledger.histories))
 
-    def _session(self, chronicle: SessionSummary) -> Iterator[str]:
-        entry, session = chronicle.entry, chronicle.session
+    def _session(self, summary: SessionSummary) -> Iterator[str]:
+        entry, session = summary.entry, summary.session
         yield _facts(
             Campaign=self._key == self._campaign.name and self._link("Campaigns", ""),
             Game=escaped_name(entry["game"]),
             Played=escaped_name(entry["played"] or ""),
             Characters=self._known(
-                "character", session, (own["name"] for own in chronicle.characters)
+                "character", session, (own["name"] for own in summary.characters)
             ),
             Objects=self._known(
-                "object", session, (e.also_called or e.name for e in chronicle.histories)
+                "object", session, (e.also_called or e.name for e in summary.histories)
             ),
         )
         if session not in self._audience.sessions:
             yield "Its game is not installed."
             return
         replay = self._audience.replay(self._audience.session(session))
-        scenes = {scene.step: scene.title for scene in chronicle.scenes}
+        scenes = {scene.step: scene.title for scene in summary.scenes}
         for step in projections.steps(replay):
             if scene := scenes.get(step["step"]):
                 yield f"## {words(' '.join(scene.split()))}"

@@ -121,7 +121,7 @@ _NEARBY = 20  # sessions on each side that the list of moments offers
 def overview(campaign: str) -> str:
     found = viewed_campaign(campaign)
     people = kept_with(found, "people", lambda: _most_present(found.everyone.characters))
-    return scope_page("campaign/overview.html", overview=found.summary, people=people)
+    return scope_page("campaign/overview.html", overview=found.at_a_glance, people=people)
 
 
 @blueprint.get("/cast")
@@ -138,10 +138,10 @@ def scope_page(template: str, **values: Any) -> str:
     """A page about the scope that the request has opened."""
     found = g.campaign
     if not found.is_session:
-        wanted, place = query(CampaignView), len(found.chronicles) - 1
+        wanted, place = query(CampaignView), len(found.summaries) - 1
         is_past = values["is_past"] = "session" in wanted or "step" in wanted
         whole = access().campaign(found.name, wanted.get("viewer")) if is_past else found
-        values["nearby"] = whole.chronicles[max(place - _NEARBY, 0) : place + _NEARBY + 1]
+        values["nearby"] = whole.summaries[max(place - _NEARBY, 0) : place + _NEARBY + 1]
     return render_template(template, campaign=found, may_correct=may_correct(found), **values)
 
 
@@ -151,7 +151,7 @@ def may_correct(scope: Campaign) -> bool:
 
 def kept_with(scope: Campaign, view: str, make: Callable[[], T]) -> T:
     """A scope never changes, so what a page works out from one is good as long as it is."""
-    last = scope.chronicles[-1]
+    last = scope.summaries[-1]
     key = view, scope.is_session, last.session, last.public
     return access().archive.views.get(key, scope, make, scope.steps)
 

@@ -79,7 +79,7 @@ def of_campaign(campaign: str) -> str | Response:
 
 def _scenes_of_each(campaign: Campaign) -> list[str]:
     """A range applies to each session, so one number stands for several scenes."""
-    rows = zip_longest(*(each.scenes for each in campaign.chronicles))
+    rows = zip_longest(*(each.scenes for each in campaign.summaries))
     titles = ([scene.title for scene in row if scene] for row in rows)
     return [
         " · ".join(each[:_SAMPLES]) + (" · …" if len(each) > _SAMPLES else "") for each in titles

@@ -117,7 +117,7 @@ def character(scope: Campaign, character: str) -> str:
         "character.html",
         sheet=sheet,
         steps=list(steps.values()),
-        seated=any(each.seated for each in scope.chronicles if each.session == last),
+        seated=any(each.seated for each in scope.summaries if each.session == last),
         tracks=tracks(sheet.changes, own.get("traits", {}), replay.step) if replay else [],
         **_likeness(scope, "character", who),
     )

@@ -70,33 +70,33 @@ class _Part:
 
 
 class Identities:
-    """A link counts only if these chronicles have its names, so it shows no hidden name."""
+    """A link counts only if these summaries have its names, so it shows no hidden name."""
 
-    def __init__(self, chronicles: Sequence[SessionSummary], who_is_who: WhoIsWho) -> None:
+    def __init__(self, summaries: Sequence[SessionSummary], who_is_who: WhoIsWho) -> None:
         """Where a session is given twice, the last is the whole of it, in its right place."""
         self.links: dict[int, c.Link] = {}  # those that count
         self.member_names: dict[str, str] = {}  # by id, as amendments have left them
         self._members = who_is_who.members
-        self._chronicles = list({e.session: e for e in reversed(chronicles)}.values())[::-1]
-        self._by_session = {chronicle.session: chronicle for chronicle in self._chronicles}
+        self._summaries = list({e.session: e for e in reversed(summaries)}.values())[::-1]
+        self._by_session = {summary.session: summary for summary in self._summaries}
         self._order = {session: place for place, session in enumerate(self._by_session)}
-        self._renamed = [chronicle for chronicle in self._chronicles if chronicle.renamings]
+        self._renamed = [summary for summary in self._summaries if summary.renamings]
         self._in_session: dict[tuple[str, Key], Key] = {}
         self._sessions_with: dict[Key, set[str]] = defaultdict(set)  # before any merge
         self._by_key: dict[Key, Identity] = {}
         self._parts: dict[Identity, list[_Part]] = {}  # by player, in order of their starts
         self._given = [e for e in who_is_who.links.values() if isinstance(e, c.PartGiven)]
-        is_redacted = any(chronicle.is_redacted for chronicle in chronicles)
+        is_redacted = any(summary.is_redacted for summary in summaries)
         self._sees_all = not (is_redacted or who_is_who.is_of_one_session)
         self._sought: set[str] = set()  # the names that were looked for in people's words
-        self._read_sessions(chronicles, who_is_who)
+        self._read_sessions(summaries, who_is_who)
         self._name_solo_hero()
         self.member_names = {id: self._name_now(member) for id, member in self._members.items()}
         self._add_absent(who_is_who)
         for version, link in who_is_who.links.items():
             if isinstance(link, c.MemberNamed | c.MembersMerged) and self._join(link):
                 self.links[version] = link
-        self._guess_roles(chronicles)
+        self._guess_roles(summaries)
         for given in who_is_who.roles:
             if found := self.member(given.member):
                 found.role, found.role_is_given = given.role, True
@@ -131,8 +131,8 @@ class Identities:
         """A picture goes with its member's first session, even if only that one is renamed."""
         member = self._members[member_id]
         session, name = member.home or ("", "")
-        if chronicle := self._by_session.get(session):
-            name = chronicle.name_now(subject_of(member.sort), name, member.since)
+        if summary := self._by_session.get(session):
+            name = summary.name_now(subject_of(member.sort), name, member.since)
         return self.meant(member.sort, session, name) or self.member(member_id)
 
     def heir(self, member: Member) -> Identity | None:
@@ -141,7 +141,7 @@ class Identities:
         return self.called(member.sort, renamed[0]) if renamed else None
 
     def speaker(self, session: str, name: str, step: int) -> Identity:
-        """Under whom a story line or a deed stands: the character played then, or the speaker."""
+        """Under whom a story line or a fact stands: the character played then, or the speaker."""
         who = self.meant("character", session, name) or self.find(name, "character")
         if who not in self._parts or self._by_session[session].seated:
             return who
@@ -153,12 +153,12 @@ class Identities:
 
     def played_by(self, session: str, name: str) -> list[Identity]:
         """The characters for whom one of a session's speakers stands in the course of it."""
-        who, chronicle = self.of("character", session, name), self._by_session[session]
-        if who not in self._parts or name in chronicle.bystanders:
+        who, summary = self.of("character", session, name), self._by_session[session]
+        if who not in self._parts or name in summary.bystanders:
             return []
         starts = (part.start for part in self._parts[who])
         steps = [1, *(step for place, step in starts if place == self._order[session])]
-        played = (self.speaker(session, name, n) for n in steps if n <= len(chronicle.step_ids))
+        played = (self.speaker(session, name, n) for n in steps if n <= len(summary.step_ids))
         return [character for character in dict.fromkeys(played) if character is not who]
 
     def speakers_for(self, who: Identity) -> dict[str, list[str]]:
@@ -187,20 +187,20 @@ class Identities:
         what = " or ".join(sort for sort in sorts if sort != "place") or "place"
         raise NotFound(f"There is no {what} called “{wanted}” in this campaign{hint}")
 
-    def knows(self, chronicle: SessionSummary) -> bool:
+    def knows(self, summary: SessionSummary) -> bool:
         """Whether every name in it means someone or something here."""
-        return all(self.meant(sort, chronicle.session, name) for sort, name in _names(chronicle))
+        return all(self.meant(sort, summary.session, name) for sort, name in _names(summary))
 
     def holds_for(self, old: SessionSummary, new: SessionSummary) -> bool:
-        """Whether who is who stays as it is when a session's chronicle is replaced."""
+        """Whether who is who stays as it is when a session's summary is replaced."""
 
-        def heard(chronicle: SessionSummary) -> object:
-            return {name for name in self._sought if chronicle.spelling_of(name)}
+        def heard(summary: SessionSummary) -> object:
+            return {name for name in self._sought if summary.spelling_of(name)}
 
-        def timing(chronicle: SessionSummary) -> object:
-            deaths = [(deed.who, deed.step) for deed in chronicle.deeds if isinstance(deed, Died)]
-            starts = [_step_in(chronicle, e) for e in self._given if e.session == chronicle.session]
-            return deaths, starts, [step < len(chronicle.step_ids) for _, step in deaths]
+        def timing(summary: SessionSummary) -> object:
+            deaths = [(fact.who, fact.step) for fact in summary.facts if isinstance(fact, Died)]
+            starts = [_step_in(summary, e) for e in self._given if e.session == summary.session]
+            return deaths, starts, [step < len(summary.step_ids) for _, step in deaths]
 
         if old is new:
             return True
@@ -213,26 +213,26 @@ class Identities:
     def _by_id(self) -> dict[Key, Identity]:
         return {(who.sort, who.id): who for who in self._by_key.values()}
 
-    def _read_sessions(self, chronicles: Sequence[SessionSummary], who_is_who: WhoIsWho) -> None:
+    def _read_sessions(self, summaries: Sequence[SessionSummary], who_is_who: WhoIsWho) -> None:
         splits = {
             (link.session, key_of(self._members[link.member].sort, link.name)): (version, link)
             for version, link in who_is_who.links.items()
             if isinstance(link, c.MemberSplit)
         }
-        for chronicle in chronicles:
-            absent = _only_believed(chronicle)
-            for sort, name in _names(chronicle):
-                place, shown = (chronicle.session, key_of(sort, name)), name
+        for summary in summaries:
+            absent = _only_believed(summary)
+            for sort, name in _names(summary):
+                place, shown = (summary.session, key_of(sort, name)), name
                 if place in self._in_session:
                     continue
                 if place in splits:
                     version, split = splits[place]
                     self.links[version], shown = split, self._members[split.member].name
                 key = self._in_session[place] = key_of(sort, shown)
-                self._sessions_with[key].add(chronicle.session)
+                self._sessions_with[key].add(summary.session)
                 identity = self._by_key.setdefault(key, Identity(sort, shown))
                 if (sort, name) not in absent:
-                    identity.names.setdefault(chronicle.session, []).append(name)
+                    identity.names.setdefault(summary.session, []).append(name)
 
     def _name_solo_hero(self) -> None:
         """A solo journal's dice have no owner, so its hero is named from the prose of every day.
@@ -241,7 +241,7 @@ class Identities:
         """
         if (hero := self.called("character", UNNAMED_HERO)) is None:
             return
-        text = "\n".join(zlib.decompress(e.text).decode() for e in self._chronicles)
+        text = "\n".join(zlib.decompress(e.text).decode() for e in self._summaries)
         name = hero_of("\n".join(e for e in text.split("\n") if not e.startswith(("@", " "))))
         if name and not self.called("character", name):
             hero.name, self._by_key[key_of("character", name)] = name, hero
@@ -254,9 +254,9 @@ class Identities:
             subject = subject_of(member.sort)
             keeping = (self._by_session[session] for session in sessions)
             if all(
-                chronicle.entry["recorded"] > at
-                or chronicle.renamed_at(subject, member.name, member.since)
-                for chronicle in keeping
+                summary.entry["recorded"] > at
+                or summary.renamed_at(subject, member.name, member.since)
+                for summary in keeping
             ):
                 return name
         return member.name
@@ -265,9 +265,9 @@ class Identities:
         """Its new name and the time of that, unless it was merged into someone else."""
         subject, old, since = subject_of(member.sort), member.name, member.since
         renamed = {
-            chronicle.session: (chronicle.name_now(subject, old, since), at)
-            for chronicle in self._renamed
-            if (at := chronicle.renamed_at(subject, old, since))
+            summary.session: (summary.name_now(subject, old, since), at)
+            for summary in self._renamed
+            if (at := summary.renamed_at(subject, old, since))
         }
         keys = {
             self._in_session.get((session, key_of(member.sort, name)))
@@ -300,8 +300,8 @@ class Identities:
 
     def _first_mention(self, name: str) -> Position | None:
         self._sought.add(name)
-        naming = (chronicle for chronicle in self._chronicles if chronicle.spelling_of(name))
-        return next(((self._order[chronicle.session], 0) for chronicle in naming), None)
+        naming = (summary for summary in self._summaries if summary.spelling_of(name))
+        return next(((self._order[summary.session], 0) for summary in naming), None)
 
     def _join(self, link: c.MemberNamed | c.MembersMerged) -> bool:
         sort = self._members[link.member].sort
@@ -323,27 +323,27 @@ class Identities:
         self._by_key[key_of(sort, name)] = other
         return True
 
-    def _guess_roles(self, chronicles: Sequence[SessionSummary]) -> None:
+    def _guess_roles(self, summaries: Sequence[SessionSummary]) -> None:
         """A speaker is no character if a session names them as its GM or as another's player."""
         played: set[Identity] = set()
         seated: set[Identity] = set()
-        for chronicle in chronicles:
-            for own in chronicle.characters:
-                who = self.of("character", chronicle.session, own["name"])
+        for summary in summaries:
+            for own in summary.characters:
+                who = self.of("character", summary.session, own["name"])
                 player = own.get("player")
-                if own["name"] not in chronicle.bystanders:
+                if own["name"] not in summary.bystanders:
                     played.add(who)
-                if chronicle.seated or player != own["name"]:
+                if summary.seated or player != own["name"]:
                     seated.add(who)
                 if player and (found := self.called("character", player)) not in (None, who):
                     who.player = found if player != own["name"] else who.player
         for who in self.all("character"):
             is_absent = who.aliases and not who.names
             who.role = "character" if who in played or is_absent else "player"
-        for chronicle in chronicles:
-            people: dict[str, Role] = {chronicle.entry["gm"] or "": "game master"}
-            people |= {own.get("player") or "": "player" for own in chronicle.characters}
-            for name in people.keys() - {own["name"] for own in chronicle.characters}:
+        for summary in summaries:
+            people: dict[str, Role] = {summary.entry["gm"] or "": "game master"}
+            people |= {own.get("player") or "": "player" for own in summary.characters}
+            for name in people.keys() - {own["name"] for own in summary.characters}:
                 if (found := self.called("character", name)) and found not in seated:
                     found.role = people[name]
 
@@ -363,10 +363,10 @@ class Identities:
                 if not character.role_is_given:
                     character.role = "character"
         deaths = [
-            ((place, deed.step), self.of("character", chronicle.session, deed.who))
-            for place, chronicle in enumerate(self._chronicles if given else ())
-            for deed in chronicle.deeds
-            if isinstance(deed, Died)
+            ((place, fact.step), self.of("character", summary.session, fact.who))
+            for place, summary in enumerate(self._summaries if given else ())
+            for fact in summary.facts
+            if isinstance(fact, Died)
         ]
         for player, links in given.items():
             parts = self._timed(player, links, deaths)
@@ -396,8 +396,8 @@ class Identities:
         return parts
 
     def _start_of(self, part: c.PartGiven) -> Position | None:
-        chronicle = self._by_session.get(part.session or "")
-        return (self._order[chronicle.session], _step_in(chronicle, part)) if chronicle else None
+        summary = self._by_session.get(part.session or "")
+        return (self._order[summary.session], _step_in(summary, part)) if summary else None
 
     def _list_sessions(self) -> None:
         found = {who: set(who.names) for who in self._by_key.values()}
@@ -412,34 +412,34 @@ class Identities:
 def name_alike(one: SessionSummary, other: SessionSummary) -> bool:
     """Whether the two have the same speakers and things, in the same roles."""
 
-    def naming(chronicle: SessionSummary) -> object:
-        players = [(own["name"], own.get("player")) for own in chronicle.characters]
-        roles = players, chronicle.bystanders, chronicle.entry["gm"], chronicle.seated
-        names = list(dict.fromkeys(_names(chronicle))), _only_believed(chronicle)
-        return chronicle.session, names, roles, chronicle.renamings
+    def naming(summary: SessionSummary) -> object:
+        players = [(own["name"], own.get("player")) for own in summary.characters]
+        roles = players, summary.bystanders, summary.entry["gm"], summary.seated
+        names = list(dict.fromkeys(_names(summary))), _only_believed(summary)
+        return summary.session, names, roles, summary.renamings
 
     return one is other or naming(one) == naming(other)
 
 
-def _step_in(chronicle: SessionSummary, part: c.PartGiven) -> int:
-    ids = chronicle.step_ids
+def _step_in(summary: SessionSummary, part: c.PartGiven) -> int:
+    ids = summary.step_ids
     return ids.index(part.step_id) + 1 if part.step_id in ids else part.step
 
 
-def _names(chronicle: SessionSummary) -> Iterator[tuple[Sort, str]]:
-    yield from (("character", own["name"]) for own in chronicle.characters)
-    for deed in chronicle.deeds:
-        match deed:
+def _names(summary: SessionSummary) -> Iterator[tuple[Sort, str]]:
+    yield from (("character", own["name"]) for own in summary.characters)
+    for fact in summary.facts:
+        match fact:
             case Appeared(thing) | Passed(thing) | Told(_, thing) | Believed(_, thing):
                 yield "object", thing
         # A game's state need not list everyone who has a seat.
-        yield from (("character", name) for name in deed.people)
+        yield from (("character", name) for name in fact.people)
 
 
-def _only_believed(chronicle: SessionSummary) -> set[tuple[Sort, str]]:
+def _only_believed(summary: SessionSummary) -> set[tuple[Sort, str]]:
     """To be believed about an earlier account is not to be in the session."""
-    believed = {deed.whom for deed in chronicle.deeds if isinstance(deed, Believed)}
-    present = {own["name"] for own in chronicle.characters}
+    believed = {fact.whom for fact in summary.facts if isinstance(fact, Believed)}
+    present = {own["name"] for own in summary.characters}
     return {("character", name) for name in believed - present}
 
 

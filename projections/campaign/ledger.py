@@ -16,7 +16,7 @@ from projections.campaign.cast import Identities, Identity
 from projections.campaign.summary import SessionSummary
 from projections.lens import Json
 from projections.model import facts as d
-from projections.model.history import History, Place, Said, ThingDeed, thing_of
+from projections.model.history import History, Place, Said, ThingFact, thing_of
 
 # When two counters are one: `reroll` and `rerolls`.
 
@@ -75,7 +75,7 @@ def _plurals(name: str) -> set[str]:
     return {start + space + form + of + rest for form in forms - {word}}
 
 
-# What carries over: every session's deeds, folded in order into sheets and histories.
+# What carries over: every session's facts, folded in order into sheets and histories.
 
 
 class SheetChange(Place):
@@ -116,26 +116,26 @@ class Sheet:
 
 
 class Ledger:
-    def __init__(self, chronicles: Sequence[SessionSummary], identities: Identities) -> None:
+    def __init__(self, summaries: Sequence[SessionSummary], identities: Identities) -> None:
         self.sheets: dict[Identity, Sheet] = defaultdict(Sheet)
         self.histories: dict[Identity, History] = {}
         self.warnings: list[CampaignWarning] = []
         self._identities = identities
-        self._titles = {each.session: each.title for each in chronicles}
+        self._titles = {each.session: each.title for each in summaries}
         self.common: set[Identity] = set()  # things of which there are many alike
-        for chronicle in chronicles:
-            self._session = chronicle.session
-            self._seat(chronicle)
-            for deed in chronicle.deeds:
-                self._place, self._why = Place(self._session, deed.step, deed.step_id), deed.why
-                self._take(deed)
+        for summary in summaries:
+            self._session = summary.session
+            self._seat(summary)
+            for fact in summary.facts:
+                self._place, self._why = Place(self._session, fact.step, fact.step_id), fact.why
+                self._take(fact)
         self.sheets = dict(self.sheets)  # so that no reader adds to it
 
-    def _seat(self, chronicle: SessionSummary) -> None:
-        for own in chronicle.characters:
+    def _seat(self, summary: SessionSummary) -> None:
+        for own in summary.characters:
             who = self._identities.of("character", self._session, own["name"])
             sheet = self.sheets[who]
-            if sheet.death and own["name"] not in chronicle.bystanders:
+            if sheet.death and own["name"] not in summary.bystanders:
                 text = f"{who.name} died in “{self._titles[sheet.death.session]}”, and is back here"
                 self._warn(who, None, f"{text}; if this is another {own['name']}, split the name")
             sheet.latest[self._session] = own
@@ -146,50 +146,50 @@ class Ledger:
                 theirs |= blank if len(who.characters) > 1 else {}
                 self.sheets[character].latest.setdefault(self._session, own | theirs)
 
-    def _take(self, deed: d.Fact) -> None:
-        match deed:
+    def _take(self, fact: d.Fact) -> None:
+        match fact:
             case d.Counted():
-                self._count(deed)
+                self._count(fact)
             case d.Appeared() | d.Passed() | d.Told() | d.Believed():
-                self._follow(deed)
+                self._follow(fact)
             case d.Tied():
-                self._tie(deed)
+                self._tie(fact)
             case d.Died(name):
                 self.sheets[who := self._who(name)].death = self._place
                 self._change(who, f"{who.name} dies", "status", "active", "dead")
             case d.Noted(name, text, what, before, after):
                 self._change(self._who(name), text, what, before, after)
 
-    def _count(self, deed: d.Counted) -> None:
-        who = self._who(deed.who)
+    def _count(self, fact: d.Counted) -> None:
+        who = self._who(fact.who)
         shown, before, after = self.sheets[who].counters.count(
-            deed.counter, deed.amount, sets=deed.sets
+            fact.counter, fact.amount, sets=fact.sets
         )
-        if not deed.sets and deed.amount < 0 and after < 0:
-            spent = f"{who.name} spends {-deed.amount} {deed.counter}"
-            self._warn(who, deed.step, f"{spent}, and carried only {max(before, 0)}")
+        if not fact.sets and fact.amount < 0 and after < 0:
+            spent = f"{who.name} spends {-fact.amount} {fact.counter}"
+            self._warn(who, fact.step, f"{spent}, and carried only {max(before, 0)}")
         self._change(who, f"{who.name}'s {shown}: {before} → {after}", shown, before, after)
         self.sheets[who].counts.append(self.sheets[who].changes[-1])
 
-    def _follow(self, deed: ThingDeed) -> None:
+    def _follow(self, fact: ThingFact) -> None:
         """Add to a thing's history, and take it from one sheet to another."""
-        thing = self._identities.of("object", self._session, thing_of(deed))
+        thing = self._identities.of("object", self._session, thing_of(fact))
         if thing not in self.histories:
-            self.histories[thing] = History.begun(thing.name, self._session, deed)
-            kind = deed.kind if isinstance(deed, d.Appeared) else None
+            self.histories[thing] = History.begun(thing.name, self._session, fact)
+            kind = fact.kind if isinstance(fact, d.Appeared) else None
             self.histories[thing].also_called = next(iter(thing.also_called), kind)
         history = self.histories[thing]
         had, transfers = history.holders, len(history.transfers)
-        losers = history.add(self._session, deed, lambda name: self._who(name).name)
+        losers = history.add(self._session, fact, lambda name: self._who(name).name)
         if len(history.transfers) == transfers:
             return
         transfer = history.transfers[-1]
         if history.is_common:
             self.common.add(thing)
-        elif had and isinstance(deed, d.Passed) and deed.reason in ("gift", "loss"):
-            for giver in (who for who in map(self._who, deed.givers) if who.name not in had):
+        elif had and isinstance(fact, d.Passed) and fact.reason in ("gift", "loss"):
+            for giver in (who for who in map(self._who, fact.givers) if who.name not in had):
                 parting = f"{giver.name} parts with {the(thing.name)}"
-                self._warn(giver, deed.step, f"{parting}, but {listed(had)} held it")
+                self._warn(giver, fact.step, f"{parting}, but {listed(had)} held it")
         givers, holders = self._people(transfer.givers), self._people(transfer.holders)
         for who in self._people(losers):
             self.sheets[who].items.remove(thing)
@@ -218,17 +218,17 @@ class Ledger:
                 who, f"{who.name} gets {the(thing.name)}{source}", "items", None, thing.name, thing
             )
 
-    def _tie(self, deed: d.Tied) -> None:
-        between = list(dict.fromkeys(map(self._who, deed.between)))
-        views = [Said(self._who(by).name, text) for by, text in deed.views if text]
+    def _tie(self, fact: d.Tied) -> None:
+        between = list(dict.fromkeys(map(self._who, fact.between)))
+        views = [Said(self._who(by).name, text) for by, text in fact.views if text]
         for who in between:
             others = [other.name for other in between if other is not who]
-            ties, key = self.sheets[who].ties, (self._session, deed.tie)
+            ties, key = self.sheets[who].ties, (self._session, fact.tie)
             was = ties.get(key)
             if not was or was.others != others:
-                text = f"{who.name} has a {deed.kind} with {listed(others)}"
+                text = f"{who.name} has a {fact.kind} with {listed(others)}"
                 self._change(who, text, "ties", None, others)
-            ties[key] = Tie(deed.kind, others, views, self._session, was.step if was else deed.step)
+            ties[key] = Tie(fact.kind, others, views, self._session, was.step if was else fact.step)
 
     def _who(self, name: str) -> Identity:
         return self._identities.speaker(self._session, name, self._place.step)
@@ -264,7 +264,7 @@ class Ledger:
 
 def carry_alike(one: SessionSummary, other: SessionSummary) -> bool:
     """Whether two that name alike also hand on the same."""
-    parts = attrgetter("deeds", "characters")
+    parts = attrgetter("facts", "characters")
     return one is other or parts(one) == parts(other)
 
 

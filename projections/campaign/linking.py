@@ -64,15 +64,15 @@ class _Draft:
             same = member.sort == sort and self.identities.member_names[id] == name
             if same and member.is_stored and member.origin in origins:
                 return id
-        id, chronicles = secrets.token_hex(6), self.campaign.chronicles
-        versions = {e.session: e.version for e in chronicles if e.renamings}
+        id, summaries = secrets.token_hex(6), self.campaign.summaries
+        versions = {e.session: e.version for e in summaries if e.renamings}
         self.events.append(c.MemberAdded(id, sort, name, origin or "words", home, versions))
         return id
 
     def spoken_of(self, typed: str) -> str | None:
         """The name as people's words spell it, if they have it."""
         name = _new_name(typed)
-        found = next(filter(None, (e.spelling_of(name) for e in self.campaign.chronicles)), None)
+        found = next(filter(None, (e.spelling_of(name) for e in self.campaign.summaries)), None)
         return name if found and (found.islower() or found.isupper()) else found
 
     def newcomer(self, sort: c.Sort, typed: str) -> str:
@@ -295,7 +295,7 @@ def _start(
         if session is not None:
             _title_of(campaign, session)
         return session, None, 0
-    session = session or campaign.chronicles[0].session
+    session = session or campaign.summaries[0].session
     _title_of(campaign, session)
     replay = archive.replay(session).at(step)
     return session, replay.steps[replay.step - 1].id if replay.step else None, replay.step
@@ -303,14 +303,14 @@ def _start(
 
 def _first_evening(archive: Archive, campaign: Campaign, day: str) -> Start:
     """Where play first goes on, on that day or after it. One chat may hold many evenings."""
-    later = (e for e in campaign.chronicles if (e.entry["played"] or "") >= day)
+    later = (e for e in campaign.summaries if (e.entry["played"] or "") >= day)
     first = next(later, None)
-    for chronicle in campaign.chronicles:
-        if chronicle is first:
-            return chronicle.session, None, 0
-        for number, step, _, _ in archive.replay(chronicle.session).moments():
+    for summary in campaign.summaries:
+        if summary is first:
+            return summary.session, None, 0
+        for number, step, _, _ in archive.replay(summary.session).moments():
             if any(isinstance(e, EveningBegan) and e.date >= day for e in step.events):
-                return chronicle.session, step.id, number
+                return summary.session, step.id, number
     raise NotFound(f"Nothing in the campaign “{campaign.name}” was played on {day} or later")
 
 
@@ -369,9 +369,9 @@ def pictured_name(replay: Replay, subject: Subject, wanted: str) -> str:
     except NotFound as error:
         if subject == "character":
             raise
-        deeds = (deed for each in replay.moments() for deed in lens_of(replay).deeds(replay, each))
+        facts = (fact for each in replay.moments() for fact in lens_of(replay).deeds(replay, each))
         try:
-            return find(wanted, {each.thing for each in deeds if isinstance(each, Passed)}, str, "")
+            return find(wanted, {each.thing for each in facts if isinstance(each, Passed)}, str, "")
         except NotFound:
             raise error from None
 
@@ -381,7 +381,7 @@ def carried_photograph(
 ) -> tuple[str, str] | None:
     """The campaign's photograph of what one session calls by a name."""
     histories = (
-        h for each in campaign.chronicles if each.session == session for h in each.histories
+        h for each in campaign.summaries if each.session == session for h in each.histories
     )
     exact = (each.also_called for each in histories if each.name == name)
     known = (campaign.identities.meant(SORTS[subject], session, n) for n in (*exact, name) if n)

@@ -56,7 +56,7 @@ def open_campaign(
     whole = _current(archive, name, only, public=public)
     if viewer is not None and fold(viewer) not in (SPECTATOR, fold(GM)):
         people = (
-            name for each in whole.chronicles for name in (*each.entry["players"], each.entry["gm"])
+            name for each in whole.summaries for name in (*each.entry["players"], each.entry["gm"])
         )
         if fold(viewer) not in map(fold, filter(None, people)):
             whole.identities.find(viewer, "character")
@@ -86,8 +86,8 @@ def open_scope(
     step = replay.step if replay.step < len(replay.steps) else None
     key = "session", session.id, replay.revision, replay.viewer, step, alone, edit
     kept: Campaign | None = archive.views.latest(key)
-    if kept and kept.chronicles[0].version == session.version and kept.replay == replay:
-        own = kept.chronicles[0]
+    if kept and kept.summaries[0].version == session.version and kept.replay == replay:
+        own = kept.summaries[0]
     else:
         own = replace(SessionSummary.of(session, replay, session.version), replay=replay)
     scope = _with_cast(archive, session, own, edit, alone=alone)
@@ -134,7 +134,7 @@ def _with_cast(
         return Campaign([own], who_is_who.for_one_session(session.id), is_session=True)
     whole = edit(archive, whole) if edit else whole
     known = whole.identities if whole.identities.knows(own) else None
-    return Campaign([own], whole.who_is_who, whole.chronicles, identities=known, is_session=True)
+    return Campaign([own], whole.who_is_who, whole.summaries, identities=known, is_session=True)
 
 
 def _has_other_roles(archive: Archive, campaign: str, own: SessionSummary) -> bool:
@@ -161,10 +161,10 @@ def _as_it_stood(
     if session is not None and session not in ids:
         raise NotFound(f"There is no session “{session}” in the campaign “{whole.name}”")
     place = ids.index(session or ids[-1])
-    last = whole.chronicles[place]
+    last = whole.summaries[place]
     if step is not None:
-        last = _chronicle(archive, last.session, public=public, step=step)
-    earlier, later = whole.chronicles[:place], whole.chronicles[place:]
+        last = _summary(archive, last.session, public=public, step=step)
+    earlier, later = whole.summaries[:place], whole.summaries[place:]
     return Campaign([*earlier, last], whole.who_is_who, later, is_behind=whole.is_behind)
 
 
@@ -180,18 +180,18 @@ def _current(archive: Archive, wanted: str, only: str | None, *, public: bool) -
     if behind.get():
         position = -1  # so that it is made again once there is room
         versions = {each: archive.session(each, salvage=True).version for each in versions}
-    known = kept.campaign.chronicles if kept else ()
+    known = kept.campaign.summaries if kept else ()
     had = {each.session: each for each in known if "damage" not in each.entry}
-    chronicles = [
+    summaries = [
         had[session]
         if session in had and had[session].version == version
-        else _chronicle(archive, session, public=public)
+        else _summary(archive, session, public=public)
         for session, version in versions.items()
     ]
     who_is_who = archive.campaigns.who_is_who(name, public=public)
     if only:
         who_is_who = who_is_who.for_one_session(only)
-    campaign = Campaign(chronicles, who_is_who, is_behind=catalogue.has_withheld)
+    campaign = Campaign(summaries, who_is_who, is_behind=catalogue.has_withheld)
     if kept and kept.campaign.is_like(campaign):
         campaign = kept.campaign
     elif kept:
@@ -200,7 +200,7 @@ def _current(archive: Archive, wanted: str, only: str | None, *, public: bool) -
     return campaign
 
 
-def _chronicle(
+def _summary(
     archive: Archive, session_id: str, *, public: bool, step: int | str | None = None
 ) -> SessionSummary:
     session = archive.session(session_id, salvage=True)
@@ -234,9 +234,9 @@ def doubts(
 def _may_clash(replay: Replay, after: int) -> bool:
     if not after or replay.tables[after].roster is not replay.table.roster:
         return True
-    deeds = (deed for each in replay.moments(after) for deed in lens_of(replay).deeds(replay, each))
+    facts = (fact for each in replay.moments(after) for fact in lens_of(replay).deeds(replay, each))
     return any(
         (isinstance(each, Counted) and each.amount < 0)
         or (isinstance(each, Passed) and each.reason in ("gift", "loss"))
-        for each in deeds
+        for each in facts
     )

@@ -82,26 +82,26 @@ class Overview(Struct):
 
 
 def overview(
-    chronicles: Sequence[SessionSummary], identities: Identities, warnings: list[CampaignWarning]
+    summaries: Sequence[SessionSummary], identities: Identities, warnings: list[CampaignWarning]
 ) -> Overview:
     mementoes: dict[str, Memento] = {}
     dice: dict[int, Counter[int]] = defaultdict(Counter)
-    for chronicle in chronicles:
-        for history in chronicle.histories:
+    for summary in summaries:
+        for history in summary.histories:
             name = identities.of(
-                "object", chronicle.session, history.also_called or history.name
+                "object", summary.session, history.also_called or history.name
             ).name
-            titled = SessionHistory(**asdict(history), title=chronicle.title)
+            titled = SessionHistory(**asdict(history), title=summary.title)
             mementoes.setdefault(name, Memento(name, [])).sessions.append(titled)
-        for (sides, face), count in chronicle.dice.items():
+        for (sides, face), count in summary.dice.items():
             dice[sides][face] += count
     return Overview(
-        name=chronicles[0].entry["campaign"],
-        sessions=[cast(CatalogueEntry, chronicle.entry) for chronicle in chronicles],
+        name=summaries[0].entry["campaign"],
+        sessions=[cast(CatalogueEntry, summary.entry) for summary in summaries],
         characters=[
-            Appearance(**character, session=chronicle.session, title=chronicle.title)
-            for chronicle in chronicles
-            for character in chronicle.entry["characters"]
+            Appearance(**character, session=summary.session, title=summary.title)
+            for summary in summaries
+            for character in summary.entry["characters"]
         ],
         mementoes=sorted(mementoes.values(), key=lambda memento: -len(memento.sessions)),
         dice=[_against_chance(sides, faces) for sides, faces in sorted(dice.items())],
@@ -202,7 +202,7 @@ class Campaign:
 
     def __init__(
         self,
-        chronicles: Sequence[SessionSummary],
+        summaries: Sequence[SessionSummary],
         who_is_who: WhoIsWho,
         later: Sequence[SessionSummary] = (),
         *,
@@ -211,11 +211,11 @@ class Campaign:
         is_session: bool = False,
     ) -> None:
         """The `later` sessions are left out of every view, and serve only to know names by."""
-        self.name: str = chronicles[0].entry["campaign"] or ""
+        self.name: str = summaries[0].entry["campaign"] or ""
         self.id = id_of(self.name)
-        self.chronicles = chronicles
+        self.summaries = summaries
         self.who_is_who = who_is_who
-        self.titles = {each.session: each.title for each in chronicles}
+        self.titles = {each.session: each.title for each in summaries}
         self.is_behind = is_behind  # so a session may be missing
         self.is_session = is_session  # opened on a session, and not on its campaign
         self._later = later
@@ -225,42 +225,42 @@ class Campaign:
     @property
     def replay(self) -> Replay | None:
         """The replay that this scope was opened on, if it is one session's."""
-        return self.chronicles[0].replay if self.is_session else None
+        return self.summaries[0].replay if self.is_session else None
 
     @property
     def title(self) -> str:
-        return self.chronicles[0].title if self.is_session else self.name
+        return self.summaries[0].title if self.is_session else self.name
 
     @cached_property
     def steps(self) -> int:
-        return sum(chronicle.step for chronicle in self.chronicles)
+        return sum(summary.step for summary in self.summaries)
 
     def of_session(self, session: str) -> "Campaign":
-        """The scope of one of its sessions, whose chronicle must hold a replay."""
+        """The scope of one of its sessions, whose summary must hold a replay."""
         own = [self._by_session[session]]
         return Campaign(own, self.who_is_who, identities=self.identities, is_session=True)
 
     @cached_property
     def identities(self) -> Identities:
-        return Identities([*self.chronicles, *self._later], self.who_is_who)
+        return Identities([*self.summaries, *self._later], self.who_is_who)
 
     @cached_property
     def ledger(self) -> Ledger:
-        ledger = Ledger(self.chronicles, self.identities)
+        ledger = Ledger(self.summaries, self.identities)
         if not self.is_session:  # someone may be in the cast, and in no session yet
             absent = (who for who in self.identities.all("character") if not who.sessions)
             ledger.sheets |= {who: Sheet() for who in absent if who.aliases}
         return ledger
 
     @cached_property
-    def summary(self) -> Overview:
+    def at_a_glance(self) -> Overview:
         """Its sessions, characters, mementoes and dice, and what in it needs a look."""
-        return overview(self.chronicles, self.identities, self.ledger.warnings)
+        return overview(self.summaries, self.identities, self.ledger.warnings)
 
     @cached_property
     def damage(self) -> list[str]:
         """A notice for each part of it that can be read only in part."""
-        damaged = (each for each in self.chronicles if "damage" in each.entry)
+        damaged = (each for each in self.summaries if "damage" in each.entry)
         notices = [f"“{each.title}”: {each.entry['damage']}" for each in damaged]
         if self.who_is_who.is_damaged:
             notices.append("The record of who is who is damaged, so names may not be linked.")
@@ -307,12 +307,12 @@ class Campaign:
 
     def own_name(self, identity: Identity) -> str | None:
         """What the last session calls them, if it names them at all."""
-        return next(iter(identity.names.get(self.chronicles[-1].session, ())), None)
+        return next(iter(identity.names.get(self.summaries[-1].session, ())), None)
 
     def table_name(self, identity: Identity) -> str:
         """The name on the last session's table, by which it keeps their photograph."""
         name = self.own_name(identity) or identity.name
-        return self.chronicles[-1].kind_of(name) if identity.sort == "object" else name
+        return self.summaries[-1].kind_of(name) if identity.sort == "object" else name
 
     def sheet_of(self, who: Identity) -> CharacterSheet:
         """A character as they stand, with each change and its reason.
@@ -347,7 +347,7 @@ class Campaign:
 
     def scenes(self, order: Order = "table") -> list[Scene]:
         """Every scene, as played or as it happened in the fiction."""
-        scenes = (self._shown(e.session, scene) for e in self.chronicles for scene in e.scenes)
+        scenes = (self._shown(e.session, scene) for e in self.summaries for scene in e.scenes)
         return in_order(scenes, order, lambda scene: scene)
 
     @cached_property
@@ -393,7 +393,7 @@ class Campaign:
 
     @cached_property
     def overview(self) -> Json:
-        return _plain(self.summary)
+        return _plain(self.at_a_glance)
 
     def photograph(self, identity: Identity) -> tuple[str, str] | None:
         """Its stream and its hash: the campaign's own, or else the latest session's."""
@@ -401,9 +401,9 @@ class Campaign:
             return self._photographs[identity]
         subject = subject_of(identity.sort)
         for session in reversed(identity.names):
-            if chronicle := self._by_session.get(session):
+            if summary := self._by_session.get(session):
                 for name in identity.names[session]:
-                    if digest := chronicle.photograph(subject, name):
+                    if digest := summary.photograph(subject, name):
                         return session, digest
         return None
 
@@ -414,7 +414,7 @@ class Campaign:
 
     def is_like(self, other: "Campaign") -> bool:
         """Whether the two are made from the very same parts."""
-        own, theirs = (*self.chronicles, *self._later), (*other.chronicles, *other._later)
+        own, theirs = (*self.summaries, *self._later), (*other.summaries, *other._later)
         same = len(own) == len(theirs) and self.who_is_who == other.who_is_who
         return same and self.is_behind == other.is_behind and all(map(is_, own, theirs))
 
@@ -422,7 +422,7 @@ class Campaign:
         """Before any view is asked for, take over what the changes since `earlier` leave alone."""
         if self.who_is_who != earlier.who_is_who or self.titles != earlier.titles:
             return
-        pairs = list(zip(self.chronicles, earlier.chronicles, strict=True))
+        pairs = list(zip(self.summaries, earlier.summaries, strict=True))
         identities = vars(earlier).get("identities")
         if not (identities and all(identities.holds_for(old, new) for new, old in pairs)):
             return
@@ -442,7 +442,7 @@ class Campaign:
 
     @cached_property
     def _by_session(self) -> dict[str, SessionSummary]:
-        return {each.session: each for each in self.chronicles}
+        return {each.session: each for each in self.summaries}
 
     @cached_property
     def _photographs(self) -> dict[Identity, tuple[str, str] | None]:

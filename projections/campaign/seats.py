@@ -26,7 +26,7 @@ def seated(archive: Archive, grant: Grant) -> Grant:
     elif grant.campaign and grant.seat:
         with suppress(NotFound, Damaged):  # the campaign, or the player, may be yet to come
             campaign = open_campaign(archive, grant.campaign)
-            versions = {chronicle.session: chronicle.version for chronicle in campaign.chronicles}
+            versions = {summary.session: summary.version for summary in campaign.summaries}
             if campaign.identities.called("character", grant.seat):
                 member = member_id(archive, grant.campaign, grant.seat)
     return replace(grant, member=member, versions=versions)
@@ -64,8 +64,8 @@ def _through_cast(
     called = identities.called("character", name)
     heir = identities.heir(Member("", "character", name, since))
     was_split = identities.meant("character", session.id, name) not in (None, called)
-    own = (chronicle for chronicle in campaign.chronicles if chronicle.session == session.id)
-    was_renamed = any(chronicle.renamed_at("character", name, since) for chronicle in own)
+    own = (summary for summary in campaign.summaries if summary.session == session.id)
+    was_renamed = any(summary.renamed_at("character", name, since) for summary in own)
     is_own = not was_renamed or sitter(seat) in {called, heir} - {None}
     if seat and is_own and not was_split:
         return seat

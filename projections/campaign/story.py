@@ -115,7 +115,7 @@ class Thread:
     def __init__(self, campaign: Campaign, who: Identity) -> None:
         self.who = who
         self._campaign = campaign
-        self.own = [each for each in campaign.chronicles if self.takes_part(each)]
+        self.own = [each for each in campaign.summaries if self.takes_part(each)]
         names = {who.name, *who.also_called}
         # Captions write a speaker's name in capitals, and the words then spell it as usual.
         names |= {name.title() for name in names if name.isupper() and len(name) > _INITIALS}
@@ -128,7 +128,7 @@ class Thread:
             and speakers <= {who, who.player}
             and not (who.player and who.player.characters[1:])
         )
-        self._is_solo = is_alone and not any(each.seated for each in campaign.chronicles)
+        self._is_solo = is_alone and not any(each.seated for each in campaign.summaries)
         self._scenes = {
             fold_thing(scene.title)
             for each in self.own
@@ -140,42 +140,42 @@ class Thread:
             for thing, history in campaign.ledger.histories.items()
             if self._is_theirs(history)
         }
-        self._deeds = self._touching()
+        self._facts = self._touching()
 
-    def names_in(self, chronicle: SessionSummary) -> list[str]:
+    def names_in(self, summary: SessionSummary) -> list[str]:
         """Under which they took part in a session."""
-        names = self.who.names.get(chronicle.session, [])
-        return [each for each in names if each not in chronicle.bystanders]
+        names = self.who.names.get(summary.session, [])
+        return [each for each in names if each not in summary.bystanders]
 
-    def takes_part(self, chronicle: SessionSummary) -> bool:
+    def takes_part(self, summary: SessionSummary) -> bool:
         """Under a name of their own, or through their player."""
-        played_by, session = self._campaign.identities.played_by, chronicle.session
-        is_played = any(self.who in played_by(session, own["name"]) for own in chronicle.characters)
-        return is_played or bool(self.names_in(chronicle))
+        played_by, session = self._campaign.identities.played_by, summary.session
+        is_played = any(self.who in played_by(session, own["name"]) for own in summary.characters)
+        return is_played or bool(self.names_in(summary))
 
-    def chronicles(self) -> list[SessionSummary]:
+    def summaries(self) -> list[SessionSummary]:
         """From the first in which they took part or were named, all that touch them."""
-        everything = list(self._campaign.chronicles)
+        everything = list(self._campaign.summaries)
         start = everything.index(self.own[0]) if self.own else 0
         return [
-            chronicle
-            for place, chronicle in enumerate(everything)
+            summary
+            for place, summary in enumerate(everything)
             if self._is_solo
-            or self.takes_part(chronicle)
+            or self.takes_part(summary)
             or (
-                (place >= start or not chronicle.seated)
-                and (self._deeds[chronicle.session] or self._is_named_in(chronicle))
+                (place >= start or not summary.seated)
+                and (self._facts[summary.session] or self._is_named_in(summary))
             )
         ]
 
     def steps(self, replay: Replay) -> frozenset[int]:
         """Those that deal with their things or their events, or whose story speaks of them."""
-        deeds, is_another = self._deeds[replay.session], self._has_namesake(replay.session)
+        facts, is_another = self._facts[replay.session], self._has_namesake(replay.session)
         return frozenset(
             number
             for number, step in enumerate(replay.steps[: replay.step], 1)
             if self._is_solo
-            or step.id in deeds
+            or step.id in facts
             or (not is_another and self._speaks_of(replay, step))
         )
 
@@ -186,8 +186,8 @@ class Thread:
             and self._named.search(story_text(step.words))
         )
 
-    def _is_named_in(self, chronicle: SessionSummary) -> bool:
-        return any(words <= chronicle.vocabulary for words in self._words)
+    def _is_named_in(self, summary: SessionSummary) -> bool:
+        return any(words <= summary.vocabulary for words in self._words)
 
     def _has_namesake(self, session: str) -> bool:
         """Whether that session means someone else by their name."""
@@ -224,11 +224,11 @@ class Thread:
         """The ids of steps, by session. One rope among many is theirs only in their own hands."""
         of, steps = self._campaign.identities.of, defaultdict[str, set[str]](set)
         held: set[Identity] = set()
-        for chronicle in self._campaign.chronicles:
-            session = chronicle.session
-            for deed in chronicle.deeds:
-                theirs = any(of("character", session, name) is self.who for name in deed.people)
-                match deed:
+        for summary in self._campaign.summaries:
+            session = summary.session
+            for fact in summary.facts:
+                theirs = any(of("character", session, name) is self.who for name in fact.people)
+                match fact:
                     case Passed(name):
                         thing = of("object", session, name)
                         if theirs:
@@ -239,7 +239,7 @@ class Thread:
                     case _:
                         continue
                 if theirs:
-                    steps[session].add(deed.step_id)
+                    steps[session].add(fact.step_id)
         return steps
 
 
@@ -259,7 +259,7 @@ _CODE = re.compile(r"(?:[A-Za-z]{0,2}\d+[ .-]?){2,6}")  # such as “C2 26” or
 class ToldSession:
     """One session as its game tells it. `seat` is that of the one whose story it is, if any."""
 
-    chronicle: SessionSummary
+    summary: SessionSummary
     replay: Replay
     story: Story
     seat: Seat | None = None
@@ -272,7 +272,7 @@ class ToldSession:
         return self.evenings[bisect_right(self.evenings, step, key=lambda e: e.step) - 1]
 
     def scene_of(self, chapter: Chapter) -> Scene | None:
-        scenes = self.chronicle.scenes
+        scenes = self.summary.scenes
         place = bisect_right(scenes, chapter.step or 0, key=lambda scene: scene.step)
         return scenes[place - 1] if place else None
 
@@ -286,11 +286,11 @@ def tell(
         hint = f"; ask for that of {played}" if played else ""
         raise NotFound(f"{who.name} is a {who.role}, and only a character has a story{hint}")
     thread = Thread(scope, who) if who else None
-    chronicles = thread.chronicles() if thread and not scope.is_session else scope.chronicles
+    summaries = thread.summaries() if thread and not scope.is_session else scope.summaries
     telling = _with_cast(telling, scope)
     newest_first = (
-        _tell_session(scope, chronicle, replay_of(chronicle), thread, telling)
-        for chronicle in reversed(_reaching(chronicles, telling, scope))
+        _tell_session(scope, summary, replay_of(summary), thread, telling)
+        for summary in reversed(_reaching(summaries, telling, scope))
     )
     if thread:
         newest_first = (told for told in newest_first if told.seat or told.story.chapters)
@@ -306,7 +306,7 @@ def tell(
     else:
         stories = _of_everyone(scope, sessions, telling)
     # The ending keeps its key when a new session comes to supply it.
-    key, ending = f"{scope.chronicles[0].session}.ending", stories[-1].ending
+    key, ending = f"{scope.summaries[0].session}.ending", stories[-1].ending
     if not scope.is_session:
         ending[:] = (
             passage if passage.step_ids else replace(passage, keys=(key,)) for passage in ending
@@ -336,21 +336,21 @@ def _with_cast(telling: StoryOptions, scope: Campaign) -> StoryOptions:
 
 
 def _reaching(
-    chronicles: Sequence[SessionSummary], telling: StoryOptions, scope: Campaign
+    summaries: Sequence[SessionSummary], telling: StoryOptions, scope: Campaign
 ) -> list[SessionSummary]:
     """A range of scenes applies to each session, and leaves out those that are too short for it."""
     first = telling.first_scene
-    reaching = [chronicle for chronicle in chronicles if first <= max(len(chronicle.scenes), 1)]
-    if chronicles and not reaching:
-        most = max(len(chronicle.scenes) for chronicle in chronicles)
-        has = f"“{chronicles[0].title}” has" if scope.is_session else "no session has more than"
+    reaching = [summary for summary in summaries if first <= max(len(summary.scenes), 1)]
+    if summaries and not reaching:
+        most = max(len(summary.scenes) for summary in summaries)
+        has = f"“{summaries[0].title}” has" if scope.is_session else "no session has more than"
         raise refusal(f"there is no scene {first}: {has} {most}", None, "INPUT")
     return reaching
 
 
 def _tell_session(
     scope: Campaign,
-    chronicle: SessionSummary,
+    summary: SessionSummary,
     replay: Replay,
     thread: Thread | None,
     telling: StoryOptions,
@@ -358,19 +358,19 @@ def _tell_session(
     require_installed(replay.header.game)
     replay = under_shown_names(replay, scope.identities)
     if thread is None:
-        return ToldSession(chronicle, replay, _by_its_game(replay, None, telling))
-    name, own = thread.who.name, thread.names_in(chronicle)
-    names = [name, *own] if thread.takes_part(chronicle) else []
+        return ToldSession(summary, replay, _by_its_game(replay, None, telling))
+    name, own = thread.who.name, thread.names_in(summary)
+    names = [name, *own] if thread.takes_part(summary) else []
     seat = next(filter(None, map(replay.table.roster.find, names)), None)
     if not replay.game.has_seats:
         # Where anyone can speak, a character needs no seat to be spoken of.
         telling = replace(telling, thread=thread.steps(replay))
         story = _by_its_game(replay, seat or Seat("", name, name), telling)
-        return ToldSession(chronicle, replay, story, seat)
+        return ToldSession(summary, replay, story, seat)
     story = _by_its_game(replay, seat, telling) if seat else Story(title="", session=replay.session)
     if not scope.is_session:
         _add_scenes_of_others(story, replay, thread.steps(replay), telling)
-    return ToldSession(chronicle, replay, story, seat)
+    return ToldSession(summary, replay, story, seat)
 
 
 def _by_its_game(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
@@ -428,7 +428,7 @@ def _evenings_of(told: ToldSession, scope: Campaign, who: Identity | None) -> li
         spoken = (p for chapter in chapters for p in chapter.passages if p.speaker == who.name)
         speaks_in = {told.evening_of(passage.step) for passage in spoken if passage.step}
         own = {evening for evening in own if (place, evening.step) <= died} | speaks_in
-    if told.chronicle.seated and (told.seat or not who):
+    if told.summary.seated and (told.seat or not who):
         own = own or {told.evenings[-1]}  # the game has an opening for them, at least
     return sorted(own, key=lambda evening: evening.step)
 
@@ -528,10 +528,10 @@ def _join(story: Story, sessions: Sequence[ToldSession], telling: StoryOptions) 
 def _title(told: ToldSession) -> str:
     """A session's own title, or if it has only a file's, the days on which its story was played."""
     steps = [step for chapter in told.story.chapters for step in _steps_in(chapter)]
-    if is_a_title(told.chronicle.title) or not steps:
-        return told.chronicle.title
+    if is_a_title(told.summary.title) or not steps:
+        return told.summary.title
     played = (told.evening_of(min(steps)).played, told.evening_of(max(steps)).played)
-    return " to ".join(map(day_of, dict.fromkeys(filter(None, played)))) or told.chronicle.title
+    return " to ".join(map(day_of, dict.fromkeys(filter(None, played)))) or told.summary.title
 
 
 def _chapters(told: ToldSession) -> list[Chapter]:
@@ -540,7 +540,7 @@ def _chapters(told: ToldSession) -> list[Chapter]:
     Within a longer story, a session's opening and the fates that it decided are scenes too.
     """
     story, headed = told.story, set[Evening]()
-    unframed = {scene.step for scene in told.chronicle.scenes if scene.kind == "evening"}
+    unframed = {scene.step for scene in told.summary.scenes if scene.kind == "evening"}
     chapters = [Chapter(_title(told), story.opening)] if story.opening else []
     for chapter in story.chapters:
         title = chapter.title
@@ -551,7 +551,7 @@ def _chapters(told: ToldSession) -> list[Chapter]:
             elif evening.played and len(told.evenings) > 1:
                 title = day_of(evening.played)
             else:
-                title = _title(told) if len(told.evenings) == 1 else told.chronicle.title
+                title = _title(told) if len(told.evenings) == 1 else told.summary.title
             headed.add(evening)
         chapters.append(replace(chapter, title=title or None))
     if fates := [passage for passage in story.ending if passage.step or passage.behind]:
@@ -563,5 +563,5 @@ def _things_by_step(scope: Campaign, sessions: Sequence[ToldSession]) -> dict[st
     return {
         step_id: [scope.identities.of("object", told.story.session, name).name for name in names]
         for told in sessions
-        for step_id, names in things_by_step(told.chronicle.deeds).items()
+        for step_id, names in things_by_step(told.summary.facts).items()
     }

@@ -20,7 +20,7 @@ from projections.lens import Json
 from projections.model.facts import Fact
 from projections.model.history import History, histories_in
 from projections.model.scene import Scene
-from projections.session.views import deeds_of
+from projections.session.views import facts_in
 
 _LARGEST_DIE = 100
 
@@ -31,7 +31,7 @@ class SessionSummary(Struct, frozen=True):
     seated: bool  # whether each seat is sure to be another person
     characters: list[Json]  # as the game's state has them
     bystanders: set[str]
-    deeds: list[Fact]
+    facts: list[Fact]
     scenes: list[Scene]
     histories: list[History]  # of its objects, under its own names
     dice: Counter[tuple[int, int]]  # by sides and face
@@ -49,15 +49,15 @@ class SessionSummary(Struct, frozen=True):
     def of(cls, session: Session | None, replay: Replay, version: int) -> "SessionSummary":
         """It holds only what the replay's viewer saw, and only up to its step."""
         lens = lens_of(replay)
-        deeds = deeds_of(replay)
-        things = histories_in(replay.session, deeds)
+        facts = facts_in(replay)
+        things = histories_in(replay.session, facts)
         return cls(
             version,
             entry(session, replay),
             replay.game.has_seats,
             lens.state(replay.table)["characters"],
             lens.bystanders(replay),
-            deeds,
+            facts,
             lens.scenes(replay),
             [history for history in things if history.about == "object"],
             Counter(_dice(replay)),

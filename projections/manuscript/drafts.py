@@ -235,7 +235,7 @@ def _editions(manuscript: Manuscript) -> dict[str, Edition]:
         return {subject.session[:_ID]: subject.edition}
     return {
         each.session[:_ID]: Edition(each.entry["revision"], each.entry["steps"])
-        for each in subject.chronicles
+        for each in subject.summaries
     }
 
 

@@ -219,7 +219,7 @@ class Manuscript:
         if isinstance(self.subject, Replay):
             steps = self.subject.step
         else:
-            steps = sum(chronicle.step for chronicle in self.subject.chronicles)
+            steps = sum(summary.step for summary in self.subject.summaries)
         return self.archive.views.get(("generated", *self.key), self.subject, generate, steps)
 
     def applied_to(self, book: Book) -> Book:
@@ -361,8 +361,8 @@ def manuscript_of(archive: Archive, subject: Subject, character: str | None) -> 
             whole = open_campaign(archive, name, viewer=SPECTATOR)
             if all(replay.session in whole.titles for replay in subject):
                 return Manuscript(archive, whole, character)
-    chronicles = [
+    summaries = [
         SessionSummary.of(archive.session(replay.session), replay, 0) for replay in subject
     ]
     who_is_who = archive.campaigns.called(name).who_is_who if name else WhoIsWho()
-    return Manuscript(archive, Campaign(chronicles, who_is_who), character)
+    return Manuscript(archive, Campaign(summaries, who_is_who), character)

@@ -63,13 +63,13 @@ def published_campaign(archive: Archive, campaign: Campaign) -> Campaign:
         return campaign
     edited_sessions = {session for stream in streams for session in stream.sessions}
 
-    def published(chronicle: SessionSummary) -> Replay | None:
-        if chronicle.session not in edited_sessions:
+    def published(summary: SessionSummary) -> Replay | None:
+        if summary.session not in edited_sessions:
             return None
-        replay = chronicle.replay or archive.session(chronicle.session, salvage=True).replay(
-            chronicle.entry["revision"], SPECTATOR if chronicle.public else None
+        replay = summary.replay or archive.session(summary.session, salvage=True).replay(
+            summary.entry["revision"], SPECTATOR if summary.public else None
         )
-        return published_replay(archive, replay.at(chronicle.step))
+        return published_replay(archive, replay.at(summary.step))
 
     sources = campaign, *(stream.revisions for stream in streams)
     key = "published", id(campaign)
@@ -84,14 +84,14 @@ def as_recorded(archive: Archive, subject: Subject) -> Subject:
         return subject
     if subject.replay:
         return _recorded(subject.replay)
-    if not any(isinstance(chronicle.replay, Published) for chronicle in subject.chronicles):
+    if not any(isinstance(summary.replay, Published) for summary in subject.summaries):
         return subject
 
     def recorded() -> Campaign:
         return _retold(
             archive,
             subject,
-            lambda chronicle: _recorded(chronicle.replay) if chronicle.replay else None,
+            lambda summary: _recorded(summary.replay) if summary.replay else None,
         )
 
     return archive.views.get(("recorded", id(subject)), subject, recorded)
@@ -139,7 +139,7 @@ def latest_revisions(archive: Archive, subject: Replay | Campaign) -> dict[str, 
     """Of its sessions, by their ids."""
     if isinstance(subject, Replay):
         return {subject.session: archive.session(subject.session, salvage=True).latest.revision}
-    return {chronicle.session: chronicle.entry["revision"] for chronicle in subject.chronicles}
+    return {summary.session: summary.entry["revision"] for summary in subject.summaries}
 
 
 def shareable(archive: Archive, stream: ManuscriptStream) -> dict[int, m.Revised]:
@@ -154,8 +154,8 @@ def shareable(archive: Archive, stream: ManuscriptStream) -> dict[int, m.Revised
             campaign = open_campaign(archive, stream.opened.of)
 
     def without_secrets() -> dict[int, m.Revised]:
-        chronicles = campaign.chronicles if campaign else ()
-        record = Record(archive, (c.session for c in chronicles if not c.entry["needs"]))
+        summaries = campaign.summaries if campaign else ()
+        record = Record(archive, (c.session for c in summaries if not c.entry["needs"]))
 
         def is_safe(edit: m.Edit) -> bool:
             return not (isinstance(edit, m.Reworded) and record.gives_away(edit.text))
@@ -201,14 +201,14 @@ def _edits_of(archive: Archive, session_id: str) -> Edits | None:
 def _retold(
     archive: Archive, campaign: Campaign, replay_of: Callable[[SessionSummary], Replay | None]
 ) -> Campaign:
-    def retold(chronicle: SessionSummary) -> SessionSummary:
-        if not (replay := replay_of(chronicle)) or replay is chronicle.replay:
-            return chronicle
-        session = archive.session(chronicle.session, salvage=True)
-        return replace(SessionSummary.of(session, replay, chronicle.version), replay=replay)
+    def retold(summary: SessionSummary) -> SessionSummary:
+        if not (replay := replay_of(summary)) or replay is summary.replay:
+            return summary
+        session = archive.session(summary.session, salvage=True)
+        return replace(SessionSummary.of(session, replay, summary.version), replay=replay)
 
-    chronicles = [retold(chronicle) for chronicle in campaign.chronicles]
-    return Campaign(chronicles, campaign.who_is_who, is_behind=campaign.is_behind)
+    summaries = [retold(summary) for summary in campaign.summaries]
+    return Campaign(summaries, campaign.who_is_who, is_behind=campaign.is_behind)
 
 
 def _edited(replay: Replay, edits: Edits, record: Record) -> Replay:

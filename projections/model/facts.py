@@ -1,6 +1,6 @@
 """What a session hands on to its campaign, in words that every game shares.
 
-A deed names people and things as its own session does.
+A fact names people and things as its own session does.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ class Place(TypedDict):
 
 
 def at(moment: Moment) -> Place:
-    """A deed's first arguments: `Died("Odo", **at(moment))`."""
+    """A fact's first arguments: `Died("Odo", **at(moment))`."""
     why = split_source(moment.step.text)[0].removesuffix(":")
     return Place(step=moment.number, step_id=moment.step.id, why=why)
 
@@ -82,7 +82,7 @@ class Believed(Fact, frozen=True):
 
 
 class Tied(Fact, frozen=True):
-    """A later deed with the same `tie` tells how it now stands."""
+    """A later fact with the same `tie` tells how it now stands."""
 
     tie: int
     kind: Literal["bond", "rivalry"]
@@ -115,11 +115,11 @@ def accounts(replay: Replay, moment: Moment) -> Iterator[Told | Believed]:
                 yield Believed(seats[seat].name if seat in seats else seat, subject, **at(moment))
 
 
-def things_by_step(deeds: Iterable[Fact]) -> dict[str, list[str]]:
+def things_by_step(facts: Iterable[Fact]) -> dict[str, list[str]]:
     """The objects that change hands or are spoken of, by the step's id."""
     things: dict[str, list[str]] = {}
-    for deed in deeds:
-        match deed:
+    for fact in facts:
+        match fact:
             case Passed(name) | Told(_, name, "object"):
-                things.setdefault(deed.step_id, []).append(name)
+                things.setdefault(fact.step_id, []).append(name)
     return things

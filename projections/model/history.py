@@ -1,6 +1,6 @@
 """An object's or event's history: who held it, what each said of it, and which account stood when.
 
-A history is a fold of deeds, and so is the same for one session as for a campaign.
+A history is a fold of facts, and so is the same for one session as for a campaign.
 """
 
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ from journal.engine.names import fold_thing
 from projections.model.facts import Appeared, Believed, Fact, Passed, Told
 from projections.model.text import id_of
 
-ThingDeed = Appeared | Passed | Told | Believed
+ThingFact = Appeared | Passed | Told | Believed
 
 
 class Place(Struct):
@@ -83,7 +83,7 @@ class History(Struct, kw_only=True, dict=True):
     beliefs: list[Belief] = []
 
     @classmethod
-    def begun(cls, name: str, session: str, first: ThingDeed) -> "History":
+    def begun(cls, name: str, session: str, first: ThingFact) -> "History":
         history = cls(id=id_of(name), name=name, session=session, step=first.step)
         if isinstance(first, Told | Believed):
             history.about = first.about if isinstance(first, Told) else "event"
@@ -102,28 +102,28 @@ class History(Struct, kw_only=True, dict=True):
         """Whether there are many like it, as there are ropes."""
         return self._progress.is_common
 
-    def add(self, session: str, deed: ThingDeed, shown: Callable[[str], str] = str) -> list[str]:
-        """Take the next deed, whose people are `shown` by name. Returns those who lose it."""
-        place, losers = (session, deed.step, deed.step_id), []
-        match deed:
+    def add(self, session: str, fact: ThingFact, shown: Callable[[str], str] = str) -> list[str]:
+        """Take the next fact, whose people are `shown` by name. Returns those who lose it."""
+        place, losers = (session, fact.step, fact.step_id), []
+        match fact:
             case Passed():
-                givers, holders = list(map(shown, deed.givers)), list(map(shown, deed.holders))
-                self._progress.is_common |= deed.common
-                how = deed.status, deed.reason, deed.words
+                givers, holders = list(map(shown, fact.givers)), list(map(shown, fact.holders))
+                self._progress.is_common |= fact.common
+                how = fact.status, fact.reason, fact.words
                 losers = self._pass(Transfer(*place, givers, holders, *how))
             case Appeared():
-                self.brought_by = self.brought_by or deed.brought_by
-                self.description = self.description or deed.description
+                self.brought_by = self.brought_by or fact.brought_by
+                self.description = self.description or fact.description
                 if self.holders:
-                    losers = self._pass(Transfer(*place, [], [], deed.status, "a new game", ""))
-                self.status = deed.status
+                    losers = self._pass(Transfer(*place, [], [], fact.status, "a new game", ""))
+                self.status = fact.status
             case Told():
-                account = Account(*place, shown(deed.by), deed.text)
+                account = Account(*place, shown(fact.by), fact.text)
                 self.accounts.append(account)
                 self._progress.latest[account.by] = account
             case Believed():
-                self.beliefs.append(Belief(*place, shown(deed.whom)))
-        self._weigh(session, deed.step)
+                self.beliefs.append(Belief(*place, shown(fact.whom)))
+        self._weigh(session, fact.step)
         return losers
 
     @cached_property
@@ -165,19 +165,19 @@ class History(Struct, kw_only=True, dict=True):
             self.status = "settled" if standing else "open"
 
 
-def thing_of(deed: ThingDeed) -> str:
-    return deed.thing if isinstance(deed, Appeared | Passed) else deed.subject
+def thing_of(fact: ThingFact) -> str:
+    return fact.thing if isinstance(fact, Appeared | Passed) else fact.subject
 
 
-def histories_in(session: str, deeds: Iterable[Fact]) -> list[History]:
+def histories_in(session: str, facts: Iterable[Fact]) -> list[History]:
     """Under the names that the session's own table has. Nobody's rope is one, until told of."""
     found: dict[str, History] = {}
-    for deed in deeds:
-        if isinstance(deed, ThingDeed):
-            name = thing_of(deed)
+    for fact in facts:
+        if isinstance(fact, ThingFact):
+            name = thing_of(fact)
             if (key := fold_thing(name)) not in found:
-                kind = deed.kind if isinstance(deed, Appeared) else None
-                found[key] = History.begun(kind or name, session, deed)
+                kind = fact.kind if isinstance(fact, Appeared) else None
+                found[key] = History.begun(kind or name, session, fact)
                 found[key].also_called = name if kind else None
-            found[key].add(session, deed)
+            found[key].add(session, fact)
     return [history for history in found.values() if history.accounts or not history.is_common]

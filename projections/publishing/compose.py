@@ -72,7 +72,7 @@ def compose(
     """The document that every format is made from. It holds only what a spectator saw."""
     scope = _public_scope(archive, subject, alone=choices.alone)
     who = None if character is None else character_in(scope, subject, character)
-    stories, sessions = tell(scope, who, lambda chronicle: _replay(archive, chronicle), choices)
+    stories, sessions = tell(scope, who, lambda summary: _replay(archive, summary), choices)
     cast, first = list(scope.ledger.sheets), sessions[0].replay.header
     things = (*scope.ledger.histories, *sorted(scope.ledger.common, key=lambda thing: thing.name))
     masters = [told.replay.header.gm for told in sessions]
@@ -109,34 +109,32 @@ def _public_scope(archive: Archive | None, subject: Subject, *, alone: bool) -> 
         return open_scope(archive, _public(subject), alone=alone)
     if isinstance(subject, Campaign):
         subject.require_whole()
-        if all(chronicle.public for chronicle in subject.chronicles):
+        if all(summary.public for summary in subject.summaries):
             return subject
         if subject.is_session:
-            return _public_scope(archive, _replay(archive, subject.chronicles[0]), alone=alone)
-        subject = [_replay(archive, chronicle) for chronicle in subject.chronicles]
+            return _public_scope(archive, _replay(archive, subject.summaries[0]), alone=alone)
+        subject = [_replay(archive, summary) for summary in subject.summaries]
     if not (subject and archive):
         raise refusal("a book needs at least one session", None, "INPUT")
     replays = {replay.session: _public(replay) for replay in subject}
-    chronicles = [
+    summaries = [
         replace(SessionSummary.of(archive.session(id), replay, 0), replay=replay)
         for id, replay in replays.items()
     ]
     name = subject[0].header.campaign
-    return Campaign(chronicles, archive.campaigns.called(name).who_is_who if name else WhoIsWho())
+    return Campaign(summaries, archive.campaigns.called(name).who_is_who if name else WhoIsWho())
 
 
 def _public(replay: Replay) -> Replay:
     return replay if replay.viewer == Viewer(None) else replay.seen_by(Viewer(None))
 
 
-def _replay(archive: Archive | None, chronicle: SessionSummary) -> Replay:
-    if chronicle.replay and (chronicle.public or not archive):
-        return _public(chronicle.replay)
+def _replay(archive: Archive | None, summary: SessionSummary) -> Replay:
+    if summary.replay and (summary.public or not archive):
+        return _public(summary.replay)
     assert archive
-    revision = chronicle.entry["revision"]
-    return archive.replay(
-        chronicle.session, step=chronicle.step, revision=revision, viewer=SPECTATOR
-    )
+    revision = summary.entry["revision"]
+    return archive.replay(summary.session, step=summary.step, revision=revision, viewer=SPECTATOR)
 
 
 def character_in(scope: Campaign, subject: Subject, wanted: str) -> Identity:
@@ -154,7 +152,7 @@ def _subtitle(scope: Campaign, who: Identity | None) -> str:
     """What the book is a part of."""
     if not scope.is_session:
         return scope.name if who else ""
-    title = scope.chronicles[0].title
+    title = scope.summaries[0].title
     return title if who and is_a_title(title) else scope.name
 
 

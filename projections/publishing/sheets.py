@@ -44,7 +44,7 @@ def printed_sheet(
     campaign.require_whole()
     source = campaign.title
     if not campaign.is_session:
-        source += f", as of “{campaign.chronicles[-1].title}”"
+        source += f", as of “{campaign.summaries[-1].title}”"
     who = campaign.character(character)
     photograph = campaign.photograph(who) or photograph
     pictures = {_PORTRAIT: for_print(archive.picture(*photograph)[0])} if photograph else {}
@@ -61,8 +61,8 @@ def _page(campaign: Campaign, who: Identity) -> Json:
     for name, amount in (*sheet.counters.items(), *always):
         counters.count(name, amount)
     notes = {
-        campaign.identities.meant("object", chronicle.session, name): note
-        for (chronicle, _, _), part in zip(games, parts, strict=True)
+        campaign.identities.meant("object", summary.session, name): note
+        for (summary, _, _), part in zip(games, parts, strict=True)
         for name, note in part.item_notes.items()
     }
     items = Counter(campaign.ledger.sheets[who].items)
@@ -76,8 +76,8 @@ def _page(campaign: Campaign, who: Identity) -> Json:
         "name": who.name,
         "about": " · ".join(str(each) for each in about if each),
         "parts": [
-            _part(part, chronicle.title if len(campaign.chronicles) > 1 else "")
-            for (chronicle, _, _), part in zip(games, parts, strict=True)
+            _part(part, summary.title if len(campaign.summaries) > 1 else "")
+            for (summary, _, _), part in zip(games, parts, strict=True)
             if part.words or part.tracks or part.numbers
         ],
         "counters": _cut([(name, f"{value:,}") for name, value in counters.as_dict().items()]),
@@ -96,10 +96,10 @@ def _page(campaign: Campaign, who: Identity) -> Json:
 def _games(campaign: Campaign, who: Identity) -> Iterable[tuple[SessionSummary, Lens[Any], Json]]:
     """The character as each game that they have played last left them."""
     own = campaign.ledger.sheets[who].latest
-    last = {each.entry["game"]: each for each in campaign.chronicles if each.session in own}
-    for game, chronicle in last.items():
-        lens = PLAIN if chronicle.entry["needs"] else LENSES.get(game, PLAIN)
-        yield chronicle, lens, own[chronicle.session]
+    last = {each.entry["game"]: each for each in campaign.summaries if each.session in own}
+    for game, summary in last.items():
+        lens = PLAIN if summary.entry["needs"] else LENSES.get(game, PLAIN)
+        yield summary, lens, own[summary.session]
 
 
 def _part(part: Printed, title: str) -> Json:

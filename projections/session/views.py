@@ -65,27 +65,27 @@ def table_change(event: Event, before: Table, after: Table) -> Change | None:
     return None
 
 
-# A session's deeds, and the histories that they make under the session's own names.
+# A session's facts, and the histories that they make under the session's own names.
 
 
-def deeds_of(replay: Replay) -> list[Fact]:
+def facts_in(replay: Replay) -> list[Fact]:
     """Each names an object exactly, even where the table spoke of it by its kind."""
     lens = lens_of(replay)
-    deeds = [
-        deed
+    facts = [
+        fact
         for moment in replay.moments()
-        for deed in (*lens.deeds(replay, moment), *accounts(replay, moment))
+        for fact in (*lens.deeds(replay, moment), *accounts(replay, moment))
     ]
-    appeared = (deed for deed in deeds if isinstance(deed, Appeared))
-    exact = {fold_thing(deed.kind): deed.thing for deed in appeared if deed.kind}
-    for place, deed in enumerate(deeds):
-        if isinstance(deed, Told | Believed) and (name := exact.get(fold_thing(deed.subject))):
-            deeds[place] = replace(deed, subject=name)
-    return deeds
+    appeared = (fact for fact in facts if isinstance(fact, Appeared))
+    exact = {fold_thing(fact.kind): fact.thing for fact in appeared if fact.kind}
+    for place, fact in enumerate(facts):
+        if isinstance(fact, Told | Believed) and (name := exact.get(fold_thing(fact.subject))):
+            facts[place] = replace(fact, subject=name)
+    return facts
 
 
 def histories(replay: Replay) -> list[History]:
-    return histories_in(replay.session, deeds_of(replay))
+    return histories_in(replay.session, facts_in(replay))
 
 
 # What a session's log says, step by step, under the session's own names.
@@ -289,13 +289,13 @@ def replayed_events(replay: Replay, after: int = 0) -> Iterator[ListedEvent]:
 
     They are numbered afresh, since a gap or a hash would give a secret away.
     """
-    facts = (
+    recorded = (
         (number, step.id, event)
         for number, step in enumerate(replay.steps[: replay.step], 1)
         for _, event in facts_of([step])
     )
-    for position, fact in islice(enumerate(facts, 1), after, None):
-        yield _event(position, *fact)
+    for position, event in islice(enumerate(recorded, 1), after, None):
+        yield _event(position, *event)
 
 
 def events_of_steps(replay: Replay, first: int) -> list[CausedEvent]:
