@@ -1,3 +1,4 @@
+from .books import book as book
 from .campaign.linking import give_role as give_role
 from .campaign.linking import link as link
 from .campaign.linking import rename as rename
@@ -16,7 +17,6 @@ from .manuscript.drafts import draft as draft
 from .manuscript.manuscript import Manuscript as Manuscript
 from .manuscript.manuscript import open_manuscript as open_manuscript
 from .manuscript.revising import revise as revise
-from .publishing.build import book as book
 from .publishing.compose import narrative as narrative
 from .publishing.sheets import printed_sheet as printed_sheet
 from .session.views import state as state

@@ -29,13 +29,13 @@ from journal.archive import Subject as Pictured
 from journal.engine.names import SPECTATOR
 from journal.manuscript.events import Revised
 from projections import Manuscript, draft, open_campaign, open_manuscript, revise
+from projections.books import book
 from projections.campaign import linking
 from projections.indexes.catalogue import Catalogue
 from projections.manuscript.revising import Changed
 from projections.manuscript.view import ManuscriptView
 from projections.model.text import excerpt, plural
-from projections.publishing.build import PAPERS, book
-from projections.publishing.formats import FORMATS
+from projections.publishing.formats import FORMATS, PAPERS
 
 # The commands that make books, and attach the pictures for them.
 

@@ -47,8 +47,7 @@ from projections.lens import Json
 from projections.model.history import Account, History, Place, Transfer
 from projections.model.scene import Order
 from projections.model.text import one_line
-from projections.publishing.build import PAPERS
-from projections.publishing.formats import Paper
+from projections.publishing.formats import PAPERS, Paper
 
 # Sheets, histories and timelines as lines of text. A campaign's are grouped by session.
 

@@ -22,9 +22,9 @@ from journal.errors import refusal
 from journal.filenames import file_name
 from journal.progress import Stages
 from projections import Campaign, draft, open_manuscript, printed_sheet
+from projections.books import ZIP, book, zipped
 from projections.manuscript.drafts import read_draft
 from projections.manuscript.revising import Revision, store
-from projections.publishing.build import ZIP, book, zipped
 from projections.publishing.formats import FORMATS
 
 # Stories, as books in any format.

@@ -21,8 +21,7 @@ from journal.importers.chat.options import ChatOptions, renamings
 from projections.campaign import linking
 from projections.indexes.catalogue import Shelf
 from projections.manuscript.changes import ACTIONS, Change
-from projections.publishing.build import PAPERS
-from projections.publishing.formats import FORMATS
+from projections.publishing.formats import FORMATS, PAPERS
 
 # The parts that requests are described with.
 

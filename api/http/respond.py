@@ -17,7 +17,7 @@ from journal.archive import Conditions
 from journal.errors import Problem
 from journal.filenames import ascii_name
 from journal.logfile.header import Edition
-from projections.publishing.build import RenderedBook
+from projections.publishing.formats import RenderedBook
 
 # Successful responses: JSON, pages of it, and files.
 

@@ -26,10 +26,10 @@ from journal.engine.step import split_source
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
 from projections import Campaign
+from projections.books import book
 from projections.campaign.cast import Identity
 from projections.manuscript.manuscript import Manuscript
 from projections.model.text import CONTROL, id_of
-from projections.publishing.build import book
 
 # From the server's addresses to relative links between a site's files.
 

@@ -22,9 +22,10 @@ from journal.engine.names import SPECTATOR
 from journal.errors import Refused
 from journal.progress import Stages
 from projections import Campaign
-from projections.publishing.build import PAPERS, forecast, told
-from projections.publishing.compose import telling
-from projections.publishing.formats import FORMATS
+from projections.books import edited_book
+from projections.publishing.compose import story_options
+from projections.publishing.formats import FORMATS, PAPERS
+from projections.publishing.typesetting import forecast
 
 blueprint = Blueprint("export", __name__)
 blueprint.before_request(authenticate)
@@ -111,10 +112,12 @@ def _verdict(
     first = chosen.get("first_scene", 1)
     if chosen.get("last_scene", first) < first:
         return {"problem": "This book would be empty: its last scene comes before its first."}
-    choices = telling(chosen.get("order", "table"), False, _range(chosen), chosen.get("last"))
+    choices = story_options(chosen.get("order", "table"), False, _range(chosen), chosen.get("last"))
     choices = replace(choices, alone=bool(access().grant.session))
     try:
-        book = told(access().archive, reopen(), character, choices, chosen.get("unedited", False))
+        book = edited_book(
+            access().archive, reopen(), character, choices, chosen.get("unedited", False)
+        )
     except NotFound as error:
         return {"problem": f"This book would be empty. {error}."}
     except Refused as error:

@@ -20,8 +20,7 @@ from journal.logfile import asides
 from projections.games import LENSES, PLAIN
 from projections.indexes.follower import behind
 from projections.model.text import id_of, plural
-from projections.publishing.build import PAPERS
-from projections.publishing.formats import FORMATS
+from projections.publishing.formats import FORMATS, PAPERS
 from projections.story.turns import as_html
 
 # Text between double bars stays covered until a reader asks for it. It is no secret.

@@ -42,10 +42,11 @@ def narrative(
 
     `last` keeps only so many of their evenings.
     """
-    return markdown.render(bind(replay, character, telling(order, mechanics, scenes, last)))
+    options = story_options(order, mechanics, scenes, last)
+    return markdown.render(compose(None, replay, character, options))
 
 
-def telling(
+def story_options(
     order: Order, mechanics: bool, scenes: str | None, last: int | None = None
 ) -> StoryOptions:
     if last is not None and last < 1:
@@ -61,18 +62,13 @@ def telling(
     return StoryOptions(order, mechanics, int(found[1] or 1), int(until) if until else None, last)
 
 
-def bind(replay: Replay, character: str | None, choices: StoryOptions) -> Book:
-    """The book of a bare replay, which has no cast and no photographs."""
-    return compose(None, replay, character, choices)
-
-
 def compose(
-    archive: Archive | None, subject: Subject, character: str | None, choices: StoryOptions
+    archive: Archive | None, subject: Subject, character: str | None, options: StoryOptions
 ) -> Book:
     """The document that every format is made from. It holds only what a spectator saw."""
-    scope = _public_scope(archive, subject, alone=choices.alone)
+    scope = _public_scope(archive, subject, alone=options.alone)
     who = None if character is None else character_in(scope, subject, character)
-    stories, sessions = tell(scope, who, lambda summary: _replay(archive, summary), choices)
+    stories, sessions = tell(scope, who, lambda summary: _replay(archive, summary), options)
     cast, first = list(scope.ledger.sheets), sessions[0].replay.header
     things = (*scope.ledger.histories, *sorted(scope.ledger.common, key=lambda thing: thing.name))
     masters = [told.replay.header.gm for told in sessions]
@@ -97,7 +93,7 @@ def compose(
             if member.role == "character" or scope.photograph(member)
         ],
     )
-    is_whole = choices.first_scene == 1 and not (choices.last_scene or choices.last_evenings)
+    is_whole = options.first_scene == 1 and not (options.last_scene or options.last_evenings)
     place_the_rest(book, unnamed=is_whole and (who is None or scope.is_session))
     return book
 

@@ -16,8 +16,7 @@ from projections.campaign.summary import SessionSummary
 from projections.games import LENSES, PLAIN
 from projections.lens import Json, Lens, Printed
 from projections.model.text import one_line
-from projections.publishing.build import PAPERS, RenderedBook
-from projections.publishing.formats import Paper
+from projections.publishing.formats import PAPERS, Paper, RenderedBook
 from projections.publishing.layout import for_print
 from projections.story.turns import runs
 

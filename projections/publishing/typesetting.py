@@ -6,11 +6,13 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import msgspec
 import typst
 
 from projections.publishing.layout import Layout, for_print
+from projections.story.document import Book
 
 # Setting a PDF with Typst. The players' text reaches it as data, never as source.
 
@@ -66,6 +68,21 @@ def unprintable(text: str) -> list[str]:
             each for each in characters if each in named or f"\\u{{{ord(each):x}}}" in named
         )
     return []
+
+
+class Forecast(NamedTuple):
+    """How many passages a book's scenes have, and which characters no font here can print."""
+
+    passages: int
+    missing: list[str]
+
+
+def forecast(book: Book) -> Forecast:
+    """Say what a book would give, without typesetting it."""
+    chapters = (chapter for story in book.stories for chapter in story.chapters)
+    kinds = (passage.kind for chapter in chapters for passage in chapter.passages)
+    text = msgspec.json.encode(msgspec.structs.replace(book, photographs={})).decode()
+    return Forecast(sum(kind not in ("margin", "picture") for kind in kinds), unprintable(text))
 
 
 # What Typst draws, as plain pixels.

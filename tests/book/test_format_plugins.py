@@ -8,8 +8,7 @@ import pytest
 
 from journal import TuonelaError
 from journal.plugins import Plugins
-from projections import book
-from projections.publishing import build
+from projections import book, books
 from projections.publishing.formats import Format
 
 pytestmark = pytest.mark.slow
@@ -27,7 +26,7 @@ class Leaves(Format):
 def test_a_format_of_many_files_comes_as_a_zip(archive, tower_block, monkeypatch):
     formats = Plugins("tuonela.formats")
     formats._points = {"leaves": SimpleNamespace(load=lambda: Leaves)}
-    monkeypatch.setattr(build, "FORMATS", formats)
+    monkeypatch.setattr(books, "FORMATS", formats)
     replay = archive.replay(archive.import_log(tower_block).session)
     bound = book(archive, replay, "Harold", format="leaves")
     assert (bound.name, bound.media_type) == ("The Last Days of Harold.zip", "application/zip")

@@ -5,7 +5,7 @@ import pytest
 from pypdf import PdfReader
 
 from journal import Archive
-from projections.publishing.build import book
+from projections.books import book
 from projections.publishing.formats import pdf as binding
 from tests.support.campaigns import freeform
 

@@ -4,7 +4,7 @@ import pytest
 
 from journal import check
 from projections import narrative
-from projections.publishing.compose import bind
+from projections.publishing.compose import compose
 from projections.publishing.formats import markdown
 from projections.story.document import StoryOptions
 from tests.support.examples import KALMA
@@ -171,7 +171,7 @@ def test_margin_notes_are_terse():
 
 def as_played(lines, who="Harold", **choices):
     replay = check(KALMA + lines, as_played=True).replay
-    return markdown.render(bind(replay, who, StoryOptions(**choices)))
+    return markdown.render(compose(None, replay, who, StoryOptions(**choices)))
 
 
 def test_a_theft_after_a_failed_check_happens_all_the_same():

@@ -4,7 +4,7 @@ import pytest
 
 from journal import check
 from projections import narrative
-from projections.publishing.compose import bind
+from projections.publishing.compose import compose
 from projections.publishing.formats import markdown
 from projections.story.document import StoryOptions
 from projections.story.english import indefinite
@@ -28,7 +28,7 @@ def test_purchases_and_later_rerolls_do_not_fall_under_the_last_cards(salt_road)
 
 
 def test_an_obstacle_is_summed_up_after_the_players_have_told_it(salt_road):
-    text = markdown.render(bind(salt_road, None, StoryOptions()))
+    text = markdown.render(compose(None, salt_road, None, StoryOptions()))
     assert "who get up.\n\nAmir and Dieter get the party through, with Amir in the lead." in text
     assert "Rumi comes through, but Amir, Dieter and Dave are beaten." in text
     assert "Rumi steps in. She has been down this road" in text
@@ -93,7 +93,7 @@ def test_a_thing_taken_is_no_means_of_travel():
 
 
 def test_bookkeeping_stays_out_of_the_story(salt_road):
-    text = markdown.render(bind(salt_road, None, StoryOptions()))
+    text = markdown.render(compose(None, salt_road, None, StoryOptions()))
     assert "Carrying rations, rope and a fire axe." in text
     assert not re.search("luck|fate|condition|quality|for themselves", text)
 

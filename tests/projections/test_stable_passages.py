@@ -8,7 +8,7 @@ import pytest
 from journal import Archive, TuonelaError, check
 from journal.session.redaction import Viewer
 from projections import narrative
-from projections.publishing.compose import bind
+from projections.publishing.compose import compose
 from projections.story.document import StoryOptions
 from tests.games.test_freeform import LOG as BELFRY
 from tests.support.examples import KALMA, example
@@ -32,7 +32,7 @@ def amended(archive, replay, log):
 
 
 def passages(replay, who=None, **choices):
-    [story] = bind(replay, who, StoryOptions(**choices)).stories
+    [story] = compose(None, replay, who, StoryOptions(**choices)).stories
     return [passage for section in story.sections() for passage in section]
 
 

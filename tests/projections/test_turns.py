@@ -7,7 +7,7 @@ import pytest
 
 from journal import Archive, check
 from projections import book
-from projections.publishing.compose import bind
+from projections.publishing.compose import compose
 from projections.publishing.formats import markdown
 from projections.story.document import StoryOptions
 
@@ -16,7 +16,7 @@ POST = ("The ferry drifts out into the fog, and nobody aboard says a word. " * 4
 
 
 def bound(*lines, **choices):
-    return bind(check(HEADER + "\n".join(lines)).replay, None, StoryOptions(**choices))
+    return compose(None, check(HEADER + "\n".join(lines)).replay, None, StoryOptions(**choices))
 
 
 def paragraphs(whole):

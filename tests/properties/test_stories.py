@@ -8,7 +8,7 @@ import pytest
 
 from journal import check
 from projections import narrative
-from projections.publishing.compose import bind
+from projections.publishing.compose import compose
 from projections.publishing.formats import markdown
 from projections.story.document import StoryOptions
 from tests.support.kalma_games import RandomGame
@@ -101,5 +101,5 @@ def test_every_paragraph_is_told_once_and_nothing_private_at_all(play, seed):
         assert set(as_played.values()) <= {1}
         assert counted(narrative(game.replay, name, order="story", mechanics=True)) == as_played
     for order in ("table", "story"):
-        everyone = markdown.render(bind(game.replay, None, StoryOptions(order)))
+        everyone = markdown.render(compose(None, game.replay, None, StoryOptions(order)))
         assert counted(everyone) == Counter(game.marks)

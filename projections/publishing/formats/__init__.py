@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 from journal.plugins import Plugins
 from projections.publishing.layout import Pictures
 from projections.story.document import Book
 
 Paper = Literal["a5", "a4", "us-letter", "us-trade"]
+PAPERS = get_args(Paper)
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,16 @@ class Job:
     missing: list[str] = field(default_factory=list)
     print: bool = False  # for a print shop, and not for a screen
     progress: Callable[[int, int], None] = lambda done, total: None
+
+
+@dataclass(frozen=True)
+class RenderedBook:
+    """A finished file. `missing` holds the characters that no font could print."""
+
+    content: bytes
+    media_type: str
+    name: str
+    missing: list[str] = field(default_factory=list)
 
 
 class Format(ABC):

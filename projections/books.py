@@ -1,12 +1,9 @@
-"""From stored sessions to a finished file, and what a choice of book would give."""
+"""Making a book: its story is composed, edited by its manuscript, and rendered in a format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from io import BytesIO
-from typing import NamedTuple, get_args
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from msgspec import json
 from msgspec.structs import replace
 
 from journal import Archive, Replay
@@ -16,26 +13,12 @@ from projections.campaign.scope import Campaign
 from projections.manuscript.manuscript import manuscript_of
 from projections.manuscript.published import as_recorded
 from projections.model.scene import Order
-from projections.publishing.compose import Subject, compose, telling
-from projections.publishing.formats import FORMATS, Job, Paper
+from projections.publishing.compose import Subject, compose, story_options
+from projections.publishing.formats import FORMATS, PAPERS, Job, Paper, RenderedBook
 from projections.publishing.layout import Pictures
-from projections.publishing.typesetting import unprintable
 from projections.story.document import Book, StoryOptions
 
-# From stored sessions to a finished file.
-
-PAPERS = get_args(Paper)
-ZIP = "application/zip"  # a book of many files is handed over as one
-
-
-@dataclass(frozen=True)
-class RenderedBook:
-    """`missing` holds the characters that no font could print."""
-
-    content: bytes
-    media_type: str
-    name: str
-    missing: list[str] = field(default_factory=list)
+ZIP = "application/zip"  # A book of several files is delivered as one zip.
 
 
 def book(
@@ -64,8 +47,8 @@ def book(
     FORMATS.require_loadable(format)
     check_choice("format", format, FORMATS)
     check_choice("paper", paper, PAPERS)
-    choices = replace(telling(order, mechanics, scenes, last), alone=alone)
-    whole = told(archive, replays, character, choices, unedited)
+    options = replace(story_options(order, mechanics, scenes, last), alone=alone)
+    whole = edited_book(archive, replays, character, options, unedited)
     whole = replace(whole, language=_declared_language(archive, replays))
     chosen = FORMATS[format]
     pictures = Pictures.of(archive, whole) if chosen.illustrated else Pictures()
@@ -84,11 +67,11 @@ def book(
     return RenderedBook(zipped(files), ZIP, file_name(whole.title, "zip"), job.missing)
 
 
-def told(
-    archive: Archive, subject: Subject, character: str | None, choices: StoryOptions, unedited: bool
+def edited_book(
+    archive: Archive, subject: Subject, character: str | None, options: StoryOptions, unedited: bool
 ) -> Book:
     subject = as_recorded(archive, subject)
-    whole = compose(archive, subject, character, choices)
+    whole = compose(archive, subject, character, options)
     return whole if unedited else manuscript_of(archive, subject, character).applied_to(whole)
 
 
@@ -108,21 +91,3 @@ def zipped(files: dict[str, bytes]) -> bytes:
         for path, content in files.items():
             archive.writestr(ZipInfo(path), content, ZIP_DEFLATED)
     return out.getvalue()
-
-
-# What a choice of book would give, found without typesetting it.
-
-
-class Forecast(NamedTuple):
-    """`passages` counts those of its scenes, and `missing` is what no font here can print."""
-
-    passages: int
-    missing: list[str]
-
-
-def forecast(book: Book) -> Forecast:
-    passages = (each for story in book.stories for part in story.chapters for each in part.passages)
-    text = json.encode(replace(book, photographs={})).decode()
-    return Forecast(
-        sum(each.kind not in ("margin", "picture") for each in passages), unprintable(text)
-    )
