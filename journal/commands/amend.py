@@ -145,8 +145,7 @@ class _Plan:
         referee = self.referee
         problems = [*referee.errors, *referee.breaches, *referee.warnings]
         flags = (event for _, event in self._facts if isinstance(event, BreachFlagged))
-        is_unnumbered = not any(step.entry.line for step in self._proposal.steps)
-        return is_unnumbered and bool(problems or any(flags))
+        return not self._proposal.is_numbered and bool(problems or any(flags))
 
     def replaced(self) -> tuple[tuple[Step, ...], list[Step]]:
         """The old steps that were played through, and the steps that take their place."""

@@ -54,6 +54,7 @@ class Proposal:
     tail: int = 0  # so many last steps stay too, after those
     marks: list[tuple[Mark, list[str]]] = field(default_factory=list)  # with their steps' ids
     withdrawn: int | None = None  # the revision whose annotations go
+    is_numbered: bool = True  # whether its entries' lines are those of a log
 
     def in_full(self, latest: Replay) -> "Proposal":
         """With every step listed, each on the line that it would have in an exported log."""
@@ -69,6 +70,7 @@ class Proposal:
             beside=[*range(1, self.kept + 1), *self.beside, *range(last + 1, count + 1)],
             kept=0,
             tail=0,
+            is_numbered=True,
         )
 
 
@@ -201,6 +203,7 @@ def _proposal(
         kept=first - 1,
         tail=len(latest.steps) - last,
         marks=[(mark, [latest.steps[n - 1].id for n in numbers]) for mark, numbers in annotations],
+        is_numbered=False,
     )
 
 
@@ -241,6 +244,7 @@ def withdrawing(revision: int, session: Session) -> Proposal:
         kept=start,
         tail=len(latest.steps) - stop,
         withdrawn=revision,
+        is_numbered=False,
     )
 
 
