@@ -8,10 +8,11 @@ from base64 import b64decode, b64encode
 import pytest
 
 from journal import ChatOptions, check, export
-from journal.commands.import_chat import check_chat
+from journal.commands.import_chat import Mode, import_chat
 from journal.errors import TuonelaError
 from journal.importers.chat.message import Chat
-from journal.importers.dispatch import quietly, read_file
+from journal.importers.dispatch import read_file
+from journal.progress import quietly
 from tests.support.chats import EXPECTED, sample
 
 PIECES = [
@@ -49,7 +50,7 @@ def try_one(data):
         file = read_file(data, ChatOptions(), None)
         if not isinstance(file, Chat):
             return 0
-        parts = check_chat(file, ChatOptions(), as_played=False, progress=quietly)
+        parts = import_chat(None, file, ChatOptions(), Mode(dry_run=True), quietly)
     except TuonelaError:
         return 0
     for part in parts:
