@@ -1,9 +1,8 @@
 from .archive import Archive as Archive
 from .commands.amend import Amended as Amended
-from .commands.import_log import Receipt as Receipt
-from .commands.import_log import check as check
 from .commands.proposals import Edit as Edit
 from .commands.record import Recorded as Recorded
+from .commands.sessions import Receipt as Receipt
 from .errors import Conflict as Conflict
 from .errors import Damaged as Damaged
 from .errors import DiskFull as DiskFull
@@ -13,8 +12,9 @@ from .errors import Refused as Refused
 from .errors import TuonelaError as TuonelaError
 from .errors import Unavailable as Unavailable
 from .importers.chat.options import ChatOptions as ChatOptions
-from .importers.dispatch import Imported as Imported
-from .importers.dispatch import Reread as Reread
+from .importing.logs import check as check
+from .importing.pipeline import Imported as Imported
+from .importing.pipeline import Reread as Reread
 from .maintenance.passages import Place as Place
 from .maintenance.passages import PurgePlan as PurgePlan
 from .maintenance.salvage import Manifest as Manifest

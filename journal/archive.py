@@ -1,6 +1,6 @@
 """The journal's front door. Every change goes through it, to a function in `commands`.
 
-A module of `commands`, `importers` or `maintenance` is loaded when a method first names it, so
+A module of `commands`, `importing` or `maintenance` is loaded when a method first names it, so
 that opening an archive costs little. Each package's `__init__.pyi` lists those modules.
 """
 
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 import journal
-from journal import commands, importers, maintenance
+from journal import commands, importing, maintenance
 from journal.campaign.stream import Campaigns, CampaignStream
 from journal.commands.access import ROLES, Grant, Grants, Leads, Role, SignIns
 from journal.commands.conditions import Conditions
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     )
     from journal.commands.proposals import Proposal
     from journal.importers.chat.message import Chat
-    from journal.importers.chat.report import Check
+    from journal.importing.report import Check
 
 
 # With `Archive`, the values that the API gives it and that `journal` does not make public.
@@ -191,7 +191,7 @@ class Archive:
         self, log: bytes | str, *, as_played: bool = False, encoding: str | None = None
     ) -> Receipt:
         """Store a log as a new session, unless it is already there."""
-        return commands.import_log.import_log(
+        return importing.logs.import_log(
             self.sessions, read_log(log, encoding), as_played=as_played
         )
 
@@ -207,8 +207,8 @@ class Archive:
     ) -> Imported:
         """Store any file that we read, known by its content. Notes take a title from `name`."""
         options = options or journal.ChatOptions()
-        data = importers.dispatch.as_read(data, options, encoding, name)
-        return importers.dispatch.import_file(
+        data = importing.reading.as_read(data, options, encoding, name)
+        return importing.pipeline.import_file(
             self.sessions, data, options, as_played=as_played, progress=progress
         )
 
@@ -222,7 +222,7 @@ class Archive:
         """Store one transcript a speaker, given by their files' names, as one session."""
         options = options or journal.ChatOptions()
         return self.import_file(
-            importers.dispatch.read_tracks(tracks.items(), options, encoding), options
+            importing.reading.read_tracks(tracks.items(), options, encoding), options
         )
 
     def dry_run_import(
@@ -234,9 +234,16 @@ class Archive:
         progress: Progress = quietly,
     ) -> Check:
         """What importing a file would do, as JSON. A refusal to `read` it is part of that."""
-        return importers.dispatch.dry_run_import(
+        return importing.pipeline.dry_run_import(
             self.sessions, read, options, as_played=as_played, progress=progress
         )
+
+    @staticmethod
+    def dry_run_first_import(
+        read: Callable[[], Log | Chat], options: ChatOptions, *, as_played: bool = False
+    ) -> Check:
+        """The same for an archive that does not exist yet, and without making one."""
+        return importing.pipeline.dry_run_import(None, read, options, as_played=as_played)
 
     def reread(
         self,
@@ -251,8 +258,8 @@ class Archive:
     ) -> Reread:
         """Read a stored file again with today's reader, keeping the archivist's own changes."""
         options = options or journal.ChatOptions()
-        data = importers.dispatch.as_read(data, options, encoding, name)
-        return importers.dispatch.reread(
+        data = importing.reading.as_read(data, options, encoding, name)
+        return importing.pipeline.reread(
             self.sessions, data, options, author=author, as_played=as_played, dry_run=dry_run
         )
 
@@ -271,8 +278,8 @@ class Archive:
         """Open an empty session. If one has `new_id` already, this is a retry."""
         texts = {"title": title, "game": game, "campaign": campaign, "played": played, "gm": gm}
         lists = {"players": players, "house_rules": house_rules}
-        return commands.import_log.start(
-            self.sessions, commands.import_log.header_from({**texts, **lists}), new_id
+        return commands.sessions.start(
+            self.sessions, commands.sessions.header_from({**texts, **lists}), new_id
         )
 
     def record(
@@ -313,7 +320,7 @@ class Archive:
         edited = (
             log
             if isinstance(log, Log)
-            else importers.dispatch.read_correction(log, session, encoding)
+            else importing.reading.read_correction(log, session, encoding)
         )
         propose = partial(commands.proposals.from_log, log=edited, force=force)
         return self._amend(session, propose, reason, **terms)
@@ -378,7 +385,7 @@ class Archive:
 
     def adopt(self, session: str | Session, game: str, players: Iterable[str]) -> Receipt:
         """A new session of a game with rules, whose prose is this one's words."""
-        return commands.sessions.adopt(self.sessions, self.session(session).latest, game, players)
+        return importing.logs.adopt(self.sessions, self.session(session).latest, game, players)
 
     def review(self, session: str | Session, **terms: Unpack[Terms]) -> Amended:
         """Show readers an export that could not mark its secrets."""

@@ -21,14 +21,14 @@ from api.cli.options import (
 )
 from api.cli.reports import changed, list_problems, refuse, report_amendment, summary
 from api.cli.terminal import progress, show, show_json, tell
-from journal import Archive, ChatOptions, Reread, TuonelaError, Unavailable, limits
+from journal import Archive, ChatOptions, Imported, Reread, TuonelaError, Unavailable, limits
 from journal.games import GAMES
-from journal.importers import dates, dispatch, registry
+from journal.importers import registry
 from journal.importers.chat.message import Chat, DateOrder
 from journal.importers.chat.options import renamings
-from journal.importers.chat.report import Check
-from journal.importers.dispatch import Imported, dry_run_import
 from journal.importers.registry import packed
+from journal.importing import dates, reading
+from journal.importing.report import Check
 from journal.logfile.log import Log
 from projections import open_campaign
 from projections.campaign.opening import doubts
@@ -97,7 +97,7 @@ def brought(
     if len(names) == 1 and Path(names[0]).is_dir():
         options = replace(options, title=options.title or Path(names[0]).resolve().name)
     tracks = ((Path(file.name).name, file.content()) for file in files)
-    yield Brought(names[0], partial(dispatch.read_tracks, tracks, options, encoding), options)
+    yield Brought(names[0], partial(reading.read_tracks, tracks, options, encoding), options)
 
 
 class _File(NamedTuple):
@@ -109,7 +109,7 @@ class _File(NamedTuple):
 
     def read(self, encoding: str | None) -> Log | Chat:
         title = "" if self.name == "-" else Path(self.name).name
-        return dispatch.read_file(self.content(), self.options, encoding, title)
+        return reading.read_file(self.content(), self.options, encoding, title)
 
     def content(self) -> bytes:
         if self.fault:
@@ -315,7 +315,7 @@ def _rehearsal() -> Callable[..., Check]:
             return open_archive().dry_run_import
     except Unavailable as error:
         tell(f"warning: checked without the archive. {error}")
-    return partial(dry_run_import, None)
+    return Archive.dry_run_first_import
 
 
 def _tell_verdict(name: str, report: Check) -> None:

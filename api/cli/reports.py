@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from api.cli.terminal import show, show_json, tell
 from journal import Amended, Problem, Refused, TuonelaError
-from journal.importers.chat.report import Report
+from journal.importing.report import Report
 from projections.model.text import one_line, plural
 from projections.session.amendments import preview
 

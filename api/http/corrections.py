@@ -22,7 +22,7 @@ from api.http.respond import (
 from api.http.sessions import Imported, SessionView, created, describe
 from journal import Amended, Edit, Receipt, Replay, limits
 from journal.archive import Terms
-from journal.importers.dispatch import read_correction
+from journal.importing.reading import read_correction
 from journal.markup import Draft
 from journal.session.aggregate import Session
 from journal.session.log_merge import Merged, brought_up_to_date

@@ -29,10 +29,10 @@ from api.http.respond import (
     typed,
 )
 from journal import ChatOptions, Problem, Receipt, Replay, TuonelaError, limits
-from journal.importers import dispatch
 from journal.importers.chat.message import Chat
-from journal.importers.chat.report import Check, Report
 from journal.importers.registry import is_chat
+from journal.importing import reading
+from journal.importing.report import Check, Report
 from journal.logfile.header import Edition
 from journal.logfile.log import Log
 from journal.progress import Stages, unreported
@@ -212,11 +212,9 @@ def _uploads(query: dict[str, Any]) -> list[Upload]:
 
 def _read(uploads: list[Upload], query: dict[str, Any], options: ChatOptions) -> Log | Chat:
     if query["together"]:
-        return dispatch.read_tracks(
-            ((track.name, track.read()) for track in uploads), options, None
-        )
+        return reading.read_tracks(((track.name, track.read()) for track in uploads), options, None)
     [body] = uploads
-    return dispatch.read_file(body.read(), options, body.charset, query["name"])
+    return reading.read_file(body.read(), options, body.charset, query["name"])
 
 
 def created(receipt: Receipt, **more: Any) -> Response:

@@ -18,7 +18,7 @@ from api.web.viewer import secrets_held, viewer_name
 from journal import NotFound, Replay
 from journal.engine.names import GM, SPECTATOR
 from journal.filenames import file_name
-from journal.importers.chat.split_sessions import UNREVIEWED
+from journal.logfile.asides import UNREVIEWED
 from journal.progress import Stages
 from journal.session.aggregate import Session
 from projections.manuscript.published import published_replay

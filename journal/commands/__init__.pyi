@@ -1,6 +1,5 @@
 from . import amend as amend
 from . import editorial as editorial
-from . import import_log as import_log
 from . import mark as mark
 from . import photographs as photographs
 from . import proposals as proposals

@@ -1,31 +1,71 @@
 """Commands on a whole session: forking, adopting, renaming, reviewing and withdrawing."""
 
 import re
-from collections.abc import Iterable, Iterator
-from operator import attrgetter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from journal import limits
-from journal.commands.import_log import Receipt, header_from, import_log
 from journal.commands.proposals import Edit, Proposal, ProposedStep, entry_of, from_edits
 from journal.engine.names import TABLE, fold, suggestion
 from journal.engine.step import Step, split_source
 from journal.engine.table.moves import SwitchRecord
-from journal.errors import Conflict, NotFound, refusal
+from journal.errors import Conflict, NotFound, Problem, Refused
 from journal.games import require_installed
-from journal.importers.chat.split_sessions import UNREVIEWED
 from journal.importers.chat.transcriber import as_name, as_words
-from journal.logfile.asides import as_comment, as_talk
-from journal.logfile.header import Stamp
-from journal.logfile.log import Entry, Log
+from journal.logfile.asides import UNREVIEWED, as_comment, as_talk
+from journal.logfile.header import Field, Header, read_header, write_names, write_text
+from journal.logfile.log import Entry
 from journal.logfile.text import MOVE_START, clean
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
+from journal.session.step_order import digest_of
 
-# What-ifs.
+_OUT_OF_THE_STORY = ("table talk", "bookkeeping", "card")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What came of importing a log. `created` is false if it was already there."""
+
+    session: str
+    created: bool
+    steps: int
+    flags: list[Problem]
+    warnings: list[Problem]
+    added: int
+    edited_copy_of: str | None = None
+
+    @classmethod
+    def of(cls, session: Session, *, created: bool, warnings: list[Problem]) -> "Receipt":
+        latest = session.latest
+        return cls(
+            session.id, created, len(latest.steps), latest.flags, warnings, latest.step * created
+        )
+
+
+def start(sessions: Sessions, header: Header, new_id: str | None = None) -> Receipt:
+    session = sessions.open(header, (), (), digest=digest_of(header, ()), new_id=new_id)
+    return Receipt.of(session, created=True, warnings=[])
+
+
+def header_from(values: Mapping[str, str | Iterable[str] | None]) -> Header:
+    """A header from separate values, checked just as a log's is."""
+    texts = {
+        key.replace("_", " "): write_text(value)
+        if isinstance(value, str)
+        else write_names(tuple(value))
+        for key, value in values.items()
+        if value
+    }
+    fields = [Field(n, key, clean(text), "") for n, (key, text) in enumerate(texts.items(), 1)]
+    header, _, errors, _ = read_header(fields, lacking="the session needs its {}")
+    if errors:
+        raise Refused(errors)
+    return header
 
 
 def fork(
@@ -70,33 +110,6 @@ def _shelve(
 
 
 # Making a game with rules from notes that were imported without any.
-
-_OUT_OF_THE_STORY = ("table talk", "bookkeeping", "card")
-
-
-def adopt(sessions: Sessions, notes: Replay, game: str, players: Iterable[str]) -> Receipt:
-    """A session cannot change its game, so this is a new one.
-
-    The notes are withdrawn, or else a campaign would tell the evening twice, and what is later
-    made private in the game would stay public in them.
-    """
-    old = notes.header
-    if notes.game.has_seats:
-        raise Conflict(f"This session is a game of {old.game} already")
-    names = [name.strip() for name in players if name.strip()]
-    header = header_from({"title": old.title, "game": game, "players": names})
-    if not header.rules.has_seats:
-        raise refusal(f"a game of {header.game} has no rules; choose one that has", None)
-    header = replace(header, campaign=old.campaign, played=old.played)
-    entries = []
-    for number, step in enumerate(filter(attrgetter("text"), as_prose(notes)), 1):
-        move = notes.game.whole_move(step, notes.table) if step.line else None
-        entries.append(Entry.of(header.rules, move, step.words.strip(), line=number))
-    log = Log(header, Stamp(), entries, [], [])
-    receipt = import_log(sessions, log, as_played=False)
-    if not sessions.get(receipt.session).withdrawn:
-        withdraw(sessions, sessions.get(notes.session), f"Made into a game of {header.game}")
-    return receipt
 
 
 def as_prose(notes: Replay) -> Iterator[Step]:

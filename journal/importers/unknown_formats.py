@@ -3,17 +3,12 @@
 import re
 from functools import cache
 
-from journal.advice import advise
-from journal.commands.import_log import header_from
 from journal.engine.names import closest
-from journal.errors import Problem, Refused
+from journal.errors import Refused
 from journal.games import GAMES
 from journal.importers.chat.message import malformed
-from journal.importers.chat.options import ChatOptions
 from journal.importers.importer import Export
-from journal.logfile.header import Stamp
-from journal.logfile.log import Log, read_body, read_log
-from journal.logfile.text import MOVE_START, check_size, read_text
+from journal.logfile.text import MOVE_START, read_text
 
 # Files that no importer knows, and that are not notes either.
 
@@ -44,7 +39,7 @@ def stranger(head: str, programs: list[str]) -> Refused | None:
 
 # Telling a log in our notation from notes, which may have front matter and at-signs too.
 
-_RULES = ("---", "—", "–")
+HEADER_RULES = ("---", "—", "–")
 _GAME_LINE = re.compile(r"^[ \"']*game[\"' ]*[:：](.*)", re.IGNORECASE | re.MULTILINE)
 _FIELD = re.compile(r"\w[\w ]{0,30}[:：]")
 _AT_LINE = re.compile(rf"^{MOVE_START}([^\s(][^:\n]{{0,300}})", re.MULTILINE)
@@ -53,7 +48,7 @@ _HEADER_LINES = 60
 
 def names_our_game(export: Export) -> bool:
     """Whether it opens with a header that is ours, even if that is mistyped."""
-    if not (export.head.startswith(_RULES) or _FIELD.match(export.head)):
+    if not (export.head.startswith(HEADER_RULES) or _FIELD.match(export.head)):
         return False
     opening = "\n".join(export.head.splitlines()[:_HEADER_LINES])
     found = _GAME_LINE.search(opening)
@@ -65,24 +60,6 @@ def has_moves(export: Export) -> bool:
     text = read_text(export.data, export.encoding)[0]
     moves = [bool(_verb().search(found[1])) for found in _AT_LINE.finditer(text)]
     return any(moves) and 2 * sum(moves) >= len(moves)
-
-
-def read_own(export: Export, options: ChatOptions) -> Log:
-    """A log. Where it has no header, the options stand for one."""
-    if export.head.startswith(_RULES) or names_our_game(export) or not export.head:
-        return read_log(export.data, export.encoding)
-    check_size(len(export.data))
-    text, guesses = read_text(export.data, export.encoding)
-    if not options.names_game or (GAMES[options.game].has_seats and not options.players):
-        cause = (
-            "this has moves, so the log must start with a header: a line of ---, then title:, "
-            "game: and players:, then --- again."
-        )
-        raise Refused([Problem.advising(1, "LOG", cause, advise("name_game"))])
-    texts = {"title": options.title or export.title or "Untitled", "game": options.game}
-    lists = {"players": options.players, "house rules": options.house_rules}
-    header = header_from({**texts, **lists, "campaign": options.campaign})
-    return read_body(text, 1, Log(header, Stamp(), [], [], guesses))
 
 
 @cache

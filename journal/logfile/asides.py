@@ -16,6 +16,9 @@ from journal.patterns import lazy_pattern
 
 Span = tuple[int, int]
 
+# An import holds a chat for review behind this comment. It is stored, so it can never change.
+UNREVIEWED = "%% Not reviewed yet: this export cannot mark whispers. %%"
+
 # Phones and Word turn two hyphens into a dash, which must not make a comment public.
 _COMMENT_OPENER = lazy_pattern(r"\\[\\%<]|(%%|<!--|<![—–])")
 _CLOSERS = {"%%": re.compile("%%"), "<!--": re.compile("-->")}

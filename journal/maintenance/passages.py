@@ -16,10 +16,10 @@ from journal.engine.step import Source, split_source
 from journal.errors import Conflict, Damaged, NotFound
 from journal.games import require_installed
 from journal.importers.chat.message import is_made_up
-from journal.importers.chat.split_sessions import UNREVIEWED
 from journal.logfile.asides import (
     GAP,
     PRIVATE_GAP,
+    UNREVIEWED,
     UNTOLD_GAP,
     is_gap,
     without_asides,

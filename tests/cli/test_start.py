@@ -56,7 +56,8 @@ def test_list_loads_only_what_reads_the_catalogue(tmp_path):
     assert "prelude" in printed
     libraries = {"PIL", "chardet", "dateutil", "flask", "lxml", "markdown_it", "psycopg"}
     assert not loaded & {*libraries, "rapidfuzz", "rich", "typst", "yaml"}
-    ours = ("journal.importers.", "journal.maintenance.", "journal.games.freeform")
+    ours = ("journal.importers.", "journal.importing.", "journal.maintenance.")
+    ours += ("journal.games.freeform",)
     ours += ("projections.games", "projections.publishing", "projections.story")
     assert not [each for each in loaded if each.startswith(ours)]
 

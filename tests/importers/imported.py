@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from journal import Archive, ChatOptions, export
-from journal.importers.dispatch import dry_run_import, read_file
+from journal.importing.pipeline import dry_run_import
+from journal.importing.reading import read_file
 from projections import book, state, timeline
 
 RECORDS = Path(__file__).parent / "records"

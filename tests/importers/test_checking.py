@@ -3,7 +3,7 @@
 import pytest
 
 from journal import ChatOptions, Conflict, Refused, export
-from journal.importers.dispatch import read_file
+from journal.importing.reading import read_file
 from tests.support.chats import discord_export
 from tests.support.examples import KALMA, example
 

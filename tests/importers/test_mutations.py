@@ -8,10 +8,10 @@ from base64 import b64decode, b64encode
 import pytest
 
 from journal import ChatOptions, check, export
-from journal.commands.import_chat import Mode, import_chat
 from journal.errors import TuonelaError
 from journal.importers.chat.message import Chat
-from journal.importers.dispatch import read_file
+from journal.importing.chats import Mode, import_chat
+from journal.importing.reading import read_file
 from journal.progress import quietly
 from tests.support.chats import EXPECTED, sample
 

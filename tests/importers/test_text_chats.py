@@ -7,10 +7,10 @@ from contextlib import suppress
 import pytest
 
 from journal import ChatOptions, Refused
-from journal.commands.import_chat import as_log
 from journal.importers.importer import Export
 from journal.importers.text_chats import TextChats
 from journal.importers.text_chats.shapes import DIALECTS
+from journal.importing.chats import as_log
 from tests.importers.imported import RECORDS, checked
 
 MIRC = """\

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from journal import ChatOptions, Refused
-from journal.importers.dispatch import read_file, together
 from journal.importers.importer import Export
 from journal.importers.transcripts import Transcripts
+from journal.importing.reading import read_file, together
 from tests.importers.imported import RECORDS, Imported
 
 FOG = "Fog sits on the ferry, and the rope hangs slack."

@@ -7,9 +7,9 @@ from contextlib import suppress
 import pytest
 
 from journal import ChatOptions, Refused
-from journal.commands.import_chat import as_log
 from journal.importers.importer import Export
 from journal.importers.transcripts import Transcripts
+from journal.importing.chats import as_log
 from tests.importers.imported import RECORDS
 from tests.importers.test_mutations import mutated
 from tests.importers.test_transcripts import LAYOUTS

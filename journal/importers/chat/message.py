@@ -15,6 +15,8 @@ from journal.advice import Advice
 from journal.errors import Problem, Refused, refusal
 from journal.games.freeform.kinds import Kind
 
+TEXT_CHAT = "text-chat"  # the family of chats in plain text
+
 # What every export is read into, whatever its format.
 
 DateOrder = Literal["dmy", "mdy"]

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from lxml import etree
 from msgspec.structs import replace
 
-from journal.importers.chat.matching import by_name
+from journal.importers.channels import by_name
 from journal.importers.chat.message import Chat, cut_off
 from journal.importers.discord.messages import add_posts, as_one_thread, hold_if_private, thread_in
 from journal.importers.discord.posts import Embed, Post, User, in_order, oldest_first

@@ -9,7 +9,7 @@ from journal import limits
 from journal.advice import advise
 from journal.engine.step import ChatThread
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.matching import by_file
+from journal.importers.channels import by_file
 from journal.importers.chat.message import Chat, Message, malformed
 from journal.importers.discord import dice_bots
 from journal.importers.discord.posts import (

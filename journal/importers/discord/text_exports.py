@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from journal import limits
 from journal.engine.names import fold
-from journal.importers.chat.matching import by_name
+from journal.importers.channels import by_name
 from journal.importers.chat.message import Chat, cut_off, malformed
 from journal.importers.discord.messages import add_posts, as_one_thread, hold_if_private, thread_in
 from journal.importers.discord.posts import (

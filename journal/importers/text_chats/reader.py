@@ -8,10 +8,9 @@ from hashlib import sha256
 from itertools import pairwise
 
 from journal.advice import advise
-from journal.commands.edited_copies import TEXT_CHAT
 from journal.engine.names import fold
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.message import Chat, Message, Roll
+from journal.importers.chat.message import TEXT_CHAT, Chat, Message, Roll
 from journal.importers.importer import Export
 from journal.importers.parsing import DateOrder, read_times
 from journal.importers.text_chats.shapes import (

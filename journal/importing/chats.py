@@ -9,21 +9,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from journal.commands import edited_copies
 from journal.commands.amend import Amended, Signature, amend
 from journal.commands.conditions import Conditions
-from journal.commands.import_log import play
 from journal.commands.proposals import Proposal, entry_of
 from journal.commands.record import append_steps
-from journal.commands.source_changes import compare
-from journal.commands.source_rewrite import Rewriter, rewriters
 from journal.errors import Problem, Refused, Stale, TooLarge, refusal
 from journal.games import GAMES
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.already_imported import Holder, Overlap
 from journal.importers.chat.message import Chat, Message
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.split_sessions import (
+from journal.importers.chat.transcriber import PlayedTranscriber, Transcriber, key_of
+from journal.importing import edited_copies
+from journal.importing.already_imported import Holder, Overlap
+from journal.importing.logs import play
+from journal.importing.source_changes import compare
+from journal.importing.source_rewrite import Rewriter, rewriters
+from journal.importing.split_sessions import (
     NO_TALK,
     Numbered,
     Part,
@@ -31,7 +32,6 @@ from journal.importers.chat.split_sessions import (
     is_played,
     plan,
 )
-from journal.importers.chat.transcriber import PlayedTranscriber, Transcriber, key_of
 from journal.logfile.header import Stamp
 from journal.logfile.log import Log, check_length
 from journal.maintenance.purge import what_ifs_of

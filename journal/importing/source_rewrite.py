@@ -11,13 +11,6 @@ from msgspec.structs import replace
 
 from journal.commands.mark import GOING_OFF, GOING_ON, Mark
 from journal.commands.proposals import Proposal, ProposedStep, entry_of
-from journal.commands.source_changes import (
-    Comparison,
-    gives_away,
-    is_public,
-    repeats_a_secret,
-    steps_by_message,
-)
 from journal.engine.decider import Move
 from journal.engine.names import TABLE, fold
 from journal.engine.step import Step, split_source
@@ -26,10 +19,8 @@ from journal.engine.table.moves import Meet
 from journal.errors import Problem
 from journal.games.freeform.events import DiceRolled
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.already_imported import Holder, time_of
 from journal.importers.chat.message import Chat, Message, Roll
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.split_sessions import NO_TALK, UNREVIEWED, evenings
 from journal.importers.chat.transcriber import (
     PlayedTranscriber,
     Transcriber,
@@ -38,7 +29,16 @@ from journal.importers.chat.transcriber import (
     source_of,
 )
 from journal.importers.parsing import instant
-from journal.logfile.asides import as_comment
+from journal.importing.already_imported import Holder, time_of
+from journal.importing.source_changes import (
+    Comparison,
+    gives_away,
+    is_public,
+    repeats_a_secret,
+    steps_by_message,
+)
+from journal.importing.split_sessions import NO_TALK, evenings
+from journal.logfile.asides import UNREVIEWED, as_comment
 from journal.logfile.header import Header
 from journal.logfile.log import Entry
 from journal.session.referee import Referee

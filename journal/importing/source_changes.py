@@ -16,15 +16,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
 
-from journal.commands.edited_copies import WORD
 from journal.engine.step import ChatThread, Step, split_source
 from journal.games.freeform.events import Done
 from journal.games.freeform.kinds import PLAY, Kind
-from journal.importers.chat.already_imported import Holder, Overlap, read_time, reads_like, words_in
 from journal.importers.chat.message import Chat, Message, is_made_up
-from journal.importers.chat.split_sessions import Numbered
 from journal.importers.chat.transcriber import Transcriber, as_words, key_of
 from journal.importers.parsing import instant
+from journal.importing.already_imported import Holder, Overlap, read_time, reads_like, words_in
+from journal.importing.edited_copies import WORD
+from journal.importing.split_sessions import Numbered
 from journal.logfile.asides import without_comments
 from journal.logfile.log import align
 from journal.session.annotations import is_hidden

@@ -13,7 +13,7 @@ from journal.engine.names import fold
 from journal.engine.step import Step, split_source, without_details
 from journal.engine.table.events import EveningBegan
 from journal.errors import Damaged, NotFound, Problem
-from journal.importers.chat.message import Chat
+from journal.importers.chat.message import TEXT_CHAT, Chat
 from journal.importers.chat.options import ChatOptions
 from journal.logfile.asides import is_gap
 from journal.logfile.header import Header
@@ -24,8 +24,6 @@ from journal.session.purged import purged_steps
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.step_order import digest_of
-
-TEXT_CHAT = "text-chat"  # the family of chats in plain text
 
 _HELD = "@table goes off the record"  # with a remark of ours, while a text waits for review
 _UNTITLED = ("Notes", "Transcript", "Foundry chat")  # what such a chat could be taken for

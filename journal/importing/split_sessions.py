@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from msgspec.structs import replace
 
 from journal import limits
-from journal.commands.import_log import header_from
+from journal.commands.sessions import header_from
 from journal.engine.names import TABLE
 from journal.engine.table.events import EveningBegan
 from journal.engine.table.moves import Meet, SwitchRecord
@@ -17,6 +17,7 @@ from journal.importers.chat.message import Chat, Message
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.transcriber import Transcriber, as_name, players_in
 from journal.importers.parsing import instant
+from journal.logfile.asides import UNREVIEWED
 from journal.logfile.header import Header, write_text
 from journal.logfile.log import Entry
 from journal.progress import Progress
@@ -26,7 +27,6 @@ from journal.session.replay import Replay
 Numbered = tuple[int, Message]
 
 # Stored sessions are known by these very words, so they can never change.
-UNREVIEWED = "%% Not reviewed yet: this export cannot mark whispers. %%"
 NO_TALK = "table talk: left out"
 DATE_ORDER = "date order: {}"
 

@@ -1,18 +1,21 @@
 """Checking a log, and making a session of it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from operator import attrgetter
+
+from msgspec.structs import replace as replace_in_struct
 
 from journal import limits
 from journal.advice import advise
-from journal.commands import edited_copies
-from journal.errors import NotFound, Problem, Refused
-from journal.logfile.header import Field, Header, read_header, write_names, write_text
-from journal.logfile.log import Log, read_log
-from journal.logfile.text import clean
+from journal.commands.sessions import Receipt, as_prose, header_from, withdraw
+from journal.errors import Conflict, NotFound, Problem, Refused, refusal
+from journal.importing import edited_copies
+from journal.logfile.header import Stamp
+from journal.logfile.log import Entry, Log, read_log
 from journal.session.aggregate import Session
 from journal.session.purged import came_as, outline
 from journal.session.referee import Referee
@@ -22,26 +25,6 @@ from journal.session.step_order import digest_of
 from journal.store.database import VersionConflict
 
 _ALIASED_NAME = re.compile(r"\[\[([^\[\]|]*+\|[^\[\]]++)\]\]")
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """What came of importing a log. `created` is false if it was already there."""
-
-    session: str
-    created: bool
-    steps: int
-    flags: list[Problem]
-    warnings: list[Problem]
-    added: int
-    edited_copy_of: str | None = None
-
-    @classmethod
-    def of(cls, session: Session, *, created: bool, warnings: list[Problem]) -> "Receipt":
-        latest = session.latest
-        return cls(
-            session.id, created, len(latest.steps), latest.flags, warnings, latest.step * created
-        )
 
 
 @dataclass(frozen=True)
@@ -158,27 +141,6 @@ def import_log(
             return replace(receipt, edited_copy_of=checked.resembles)
 
 
-def start(sessions: Sessions, header: Header, new_id: str | None = None) -> Receipt:
-    session = sessions.open(header, (), (), digest=digest_of(header, ()), new_id=new_id)
-    return Receipt.of(session, created=True, warnings=[])
-
-
-def header_from(values: Mapping[str, str | Iterable[str] | None]) -> Header:
-    """A header from separate values, checked just as a log's is."""
-    texts = {
-        key.replace("_", " "): write_text(value)
-        if isinstance(value, str)
-        else write_names(tuple(value))
-        for key, value in values.items()
-        if value
-    }
-    fields = [Field(n, key, clean(text), "") for n, (key, text) in enumerate(texts.items(), 1)]
-    header, _, errors, _ = read_header(fields, lacking="the session needs its {}")
-    if errors:
-        raise Refused(errors)
-    return header
-
-
 def _as_once_read(sessions: Sessions, log: Log) -> Checked | None:
     """The log as a release misread it, if it was stored so. It must not be stored again."""
     reword = cache(log.header.rules.grammar.as_once_read)
@@ -232,3 +194,28 @@ def _original(sessions: Sessions, log: Log, within: str | None) -> Session | Non
     if session is None or session.withdrawn:
         return None
     return session if not within or session.latest.header.is_in(within) else None
+
+
+def adopt(sessions: Sessions, notes: Replay, game: str, players: Iterable[str]) -> Receipt:
+    """A session cannot change its game, so this is a new one.
+
+    The notes are withdrawn, or else a campaign would tell the evening twice, and what is later
+    made private in the game would stay public in them.
+    """
+    old = notes.header
+    if notes.game.has_seats:
+        raise Conflict(f"This session is a game of {old.game} already")
+    names = [name.strip() for name in players if name.strip()]
+    header = header_from({"title": old.title, "game": game, "players": names})
+    if not header.rules.has_seats:
+        raise refusal(f"a game of {header.game} has no rules; choose one that has", None)
+    header = replace_in_struct(header, campaign=old.campaign, played=old.played)
+    entries = []
+    for number, step in enumerate(filter(attrgetter("text"), as_prose(notes)), 1):
+        move = notes.game.whole_move(step, notes.table) if step.line else None
+        entries.append(Entry.of(header.rules, move, step.words.strip(), line=number))
+    log = Log(header, Stamp(), entries, [], [])
+    receipt = import_log(sessions, log, as_played=False)
+    if not sessions.get(receipt.session).withdrawn:
+        withdraw(sessions, sessions.get(notes.session), f"Made into a game of {header.game}")
+    return receipt

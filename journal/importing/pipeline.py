@@ -1,81 +1,26 @@
 """Any file that an archivist brings: a log or an export, known by its content."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from dataclasses import replace as replace_field
-from datetime import timedelta
-from pathlib import PurePath
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from journal.advice import advise
 from journal.commands.amend import Amended
-from journal.commands.import_chat import Changes, Mode, Outcome, as_log, import_chat
-from journal.commands.import_log import EditedExport, Receipt, examine, import_log
+from journal.commands.sessions import Receipt
 from journal.engine.names import fold
-from journal.errors import Problem, Refused, refusal
-from journal.games.freeform.kinds import Kind
-from journal.importers import dates
-from journal.importers.chat.message import Chat, Message, malformed
+from journal.errors import Problem, Refused
+from journal.importers.chat.message import Chat, malformed
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.report import Check, Dates, Report, report
-from journal.importers.chat.split_sessions import UNREVIEWED
-from journal.importers.importer import Export, Fit
-from journal.importers.registry import detect, programs, read_chat
-from journal.importers.unknown_formats import has_moves, names_our_game, read_own, stranger
-from journal.logfile.header import Edition, Stamp
-from journal.logfile.log import Log, read_log
-from journal.logfile.text import check_log_size, clean
+from journal.importing import dates
+from journal.importing.chats import Changes, Mode, Outcome, as_log, import_chat
+from journal.importing.logs import EditedExport, examine, import_log
+from journal.importing.report import Check, Dates, Report, report, report_on_log
+from journal.logfile.asides import UNREVIEWED
+from journal.logfile.log import Log
 from journal.progress import Progress, quietly
-from journal.session.aggregate import Session
-from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
-
-# Merging the tracks of one recording.
-
-
-def together(tracks: Sequence[tuple[str, Chat]]) -> Chat:
-    """Tracks of one recording, each with its file's name, merged by time."""
-    for index, (name, chat) in enumerate(tracks):
-        if not chat.track:
-            cause = f"{name} is not a transcript with times, so it cannot be merged with others"
-            raise refusal(cause, None, "CHAT")
-        if twin := next((other for other, each in tracks[:index] if each.track == chat.track), ""):
-            raise refusal(f"{name} holds the same as {twin}; give only one of them", None, "CHAT")
-    first = tracks[0][1]
-    merged = Chat(first.format, first.family, is_document=True, program=first.program)
-    shared = _shared_words([chat.title or "" for _, chat in tracks])
-    merged.title = " ".join(shared) or None
-    for name, chat in tracks:
-        voice = chat.voice
-        if voice and voice == chat.title:  # such as “Ferry Noor” beside “Ferry Pim”
-            voice = " ".join(word for word in _words(voice) if word not in shared) or voice
-        merged.messages += [_on_track(each, voice, name) for each in chat.track]
-        for each in chat.warnings:
-            merged.warn(f"{name}: {each.message}", each.line, each.advice)
-        merged.left_out += chat.left_out
-        merged.unreadable += chat.unreadable
-    merged.messages.sort(key=lambda each: (each.timecode or timedelta(), each.id))
-    return merged
-
-
-def _on_track(message: Message, voice: str | None, name: str) -> Message:
-    speaker = voice if voice and message.kind is not Kind.BOOKKEEPING else message.speaker
-    return replace(message, id=f"{message.id}/{PurePath(name).stem}", speaker=speaker)
-
-
-def _shared_words(titles: list[str]) -> list[str]:
-    first, *others = map(_words, titles)
-    return [word for word in first if all(word in each for each in others)]
-
-
-def _words(title: str) -> list[str]:
-    """Hyphens part words, but not those of a date."""
-    return re.sub(r"-(?!\d)|(?<!\d)-", " ", title).split()
-
 
 # Any file that an archivist brings: a log or a chat export, known by its content.
 
@@ -98,63 +43,6 @@ class Reread:
     amendments: list[Amended]
     warnings: list[Problem]
     changes: dict[str, int]
-
-
-def read_file(
-    data: bytes, options: ChatOptions, encoding: str | None, name: str = ""
-) -> Log | Chat:
-    export = Export(data, encoding, options.dates, name)
-    found = None if names_our_game(export) else detect(export)
-    if found and found.claim.fit > Fit.ANY_TEXT:
-        return read_chat(export, found)
-    if refused := stranger(export.head, programs()):
-        raise refused
-    check_log_size(data)
-    if found and export.head and not has_moves(export):
-        return read_chat(export, found)
-    return read_own(export, options)
-
-
-def as_read(
-    data: bytes | Log | Chat, options: ChatOptions, encoding: str | None, name: str
-) -> Log | Chat:
-    return data if isinstance(data, Log | Chat) else read_file(data, options, encoding, name)
-
-
-def read_tracks(
-    tracks: Iterable[tuple[str, bytes]], options: ChatOptions, encoding: str | None
-) -> Chat:
-    """Several speakers' tracks, each after its file's name, as one transcript."""
-    chats = []
-    for name, data in tracks:
-        try:
-            track = read_file(data, options, encoding, name)
-        except Refused as error:
-            named = (replace(each, message=f"{name}: {each.message}") for each in error.problems)
-            raise Refused(named, error.hint) from None
-        if isinstance(track, Log):
-            raise malformed(f"{name} is a log, so it cannot be merged with others")
-        chats.append((name, track))
-    if not chats:
-        raise malformed("there are no tracks to merge")
-    return together(chats)
-
-
-def read_correction(data: bytes | str, session: Session, encoding: str | None) -> Log:
-    """An edited log; or edited notes or a transcript, as a copy of what was first imported."""
-    header = session.latest.header
-    options = ChatOptions(header.game, header.title, players=header.players, game_was_chosen=True)
-    if isinstance(data, str):
-        data, encoding = clean(data).encode(), None
-    if names_our_game(Export(data, encoding)):
-        return read_log(data, encoding)
-    file = read_file(data, options, encoding)
-    if isinstance(file, Chat) and not file.is_document:
-        raise malformed("this is a chat export. Import it again, or amend from the exported log")
-    if isinstance(file, Chat):
-        file = as_log(dates.by_session(file, session.latest), options)
-    stamp = Stamp(session.id, Edition(0, session.opened.steps))
-    return file._replace(header=header, stamp=stamp)
 
 
 def import_file(
@@ -235,7 +123,7 @@ def dry_run_import(
     outcomes, file = taken.outcomes, taken.file
     stored_in = [outcome.stored_in for outcome in outcomes if outcome.stored_in]
     original = next(filter(None, (outcome.resembles for outcome in outcomes)), None)
-    held = report(file) if isinstance(file, Chat) else _counts(outcomes[0].replay)
+    held = report(file) if isinstance(file, Chat) else report_on_log(outcomes[0].replay)
     if isinstance(file, Chat):
         held["message_changes"] = asdict(taken.changes)
     return {
@@ -342,15 +230,3 @@ def too_late(stored: list[Replay], options: ChatOptions) -> list[Problem]:
         if fold(old) != fold(new) and (title := next(holders, None)):
             unused.append(f"“{old}” keeps that name in “{title}”; amend that to rename them")
     return [Problem(None, "CHAT", each) for each in unused]
-
-
-def _counts(replay: Replay) -> Report:
-    """A log counted as a chat is: each step is a message."""
-    seen = replay.seen_by(Viewer(None)).steps
-    events = (event for step in replay.steps for event in step.events)
-    return {
-        "format": "log",
-        "messages": replay.step,
-        "rolls": sum(event.topic.endswith(".dice_rolled") for event in events),
-        "private": sum(a.text != b.text for a, b in zip(replay.steps, seen, strict=True)),
-    }

@@ -8,6 +8,8 @@ from journal.engine.names import fold
 from journal.errors import Problem
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat
+from journal.session.redaction import Viewer
+from journal.session.replay import Replay
 
 
 class Roll(TypedDict):
@@ -83,4 +85,16 @@ def report(chat: Chat) -> Report:
         "unreadable": chat.unreadable,
         "needs_review": not chat.marks_secrets,
         "roll_results": rolls,
+    }
+
+
+def report_on_log(replay: Replay) -> Report:
+    """A log counted as a chat is: each step is a message."""
+    seen = replay.seen_by(Viewer(None)).steps
+    events = (event for step in replay.steps for event in step.events)
+    return {
+        "format": "log",
+        "messages": replay.step,
+        "rolls": sum(event.topic.endswith(".dice_rolled") for event in events),
+        "private": sum(a.text != b.text for a, b in zip(replay.steps, seen, strict=True)),
     }

@@ -5,16 +5,16 @@ from contextlib import suppress
 from datetime import date
 
 from journal.advice import advise
-from journal.commands.edited_copies import differs_in_dates_alone
-from journal.commands.import_log import play
 from journal.engine.table.events import EveningBegan
 from journal.errors import Damaged, NotFound, Problem, Refused
-from journal.importers.chat.already_imported import Overlap, time_of
 from journal.importers.chat.message import Chat, DateOrder
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.split_sessions import DATE_ORDER
 from journal.importers.chat.transcriber import key_of
 from journal.importers.parsing import ORDERS, agreed
+from journal.importing.already_imported import Overlap, time_of
+from journal.importing.edited_copies import differs_in_dates_alone
+from journal.importing.logs import play
+from journal.importing.split_sessions import DATE_ORDER
 from journal.logfile.log import Log
 from journal.session.aggregate import Session
 from journal.session.replay import Replay

@@ -1,12 +1,12 @@
 """What the archive already has of a chat."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from operator import itemgetter
 
 from journal.engine.decider import Event
@@ -15,13 +15,13 @@ from journal.engine.step import Source, Step, split_source
 from journal.engine.table.events import EveningBegan, RecordSwitched
 from journal.errors import NotFound
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.matching import Channel, is_same_channel, is_same_chat, is_same_log
+from journal.importers.channels import Channel
 from journal.importers.chat.message import Chat, Message, is_made_up
 from journal.importers.chat.options import ChatOptions
-from journal.importers.chat.split_sessions import NO_TALK, UNREVIEWED, origin_of
 from journal.importers.chat.transcriber import key_of
 from journal.importers.parsing import instant
-from journal.logfile.asides import is_gap
+from journal.importing.split_sessions import NO_TALK, origin_of
+from journal.logfile.asides import UNREVIEWED, is_gap
 from journal.logfile.log import is_rewording
 from journal.session import events as j
 from journal.session.aggregate import Session
@@ -32,6 +32,8 @@ from journal.store.codec import Record
 
 _BETWEEN_PARTS = timedelta(days=30)
 _MOST_A_MINUTE = 50  # stored messages with which a new one is compared
+_AGREEMENT = 0.8  # a few messages may have been edited or deleted between two copies of a chat
+_LONG_RUN = 20
 _WORD = re.compile(r"\w+")
 _ADDRESS = re.compile(r"https?://\S+")
 # Nothing marks the end of a mentioned name, which can have 32 characters.
@@ -311,10 +313,10 @@ def _brought(chat: Chat, stored: Holder) -> list[str]:
 def _is_copy(chat: Chat, own: Channel, stored: Holder) -> bool:
     brought = _brought(chat, stored)
     if chat.ids_recur:
-        return is_same_log(list(stored.held), brought)
+        return _is_same_log(list(stored.held), brought)
     if own == stored.channel == Channel():
-        return is_same_chat(stored.in_order(), brought)
-    return is_same_channel(stored.in_order(), brought)
+        return _is_same_chat(stored.in_order(), brought)
+    return _is_same_channel(stored.in_order(), brought)
 
 
 def _ever_held(records: Iterable[Record[Event]]) -> Iterator[tuple[Source, str, str]]:
@@ -418,3 +420,57 @@ def _restore_ids_by_place(chat: Chat, overlap: Overlap) -> None:
 
 def words_in(text: str) -> set[str]:
     return set(_WORD.findall(_ADDRESS.sub(" ", text).casefold()))
+
+
+# Whether two runs of messages are copies of one growing log, or only have some in common.
+
+
+def _is_same_log(one: Sequence[str], other: Sequence[str]) -> bool:
+    """For ids that recur in unrelated logs. One must end within the other, and agree up to there.
+
+    Two tables that open alike go their own ways, so neither log holds the other's end.
+    """
+    # Neighbours are compared, since a lone "yes" is in every log.
+    ours, theirs = list(pairwise(one)), list(pairwise(other))
+    shared = len(set(ours) & set(theirs))
+    return any(
+        shared >= _AGREEMENT * min(len(early), max(late.index(early[-1]) + 1, _LONG_RUN))
+        for early, late in ((ours, theirs), (theirs, ours))
+        if early and early[-1] in late
+    )
+
+
+def _is_same_chat(one: Sequence[str], other: Sequence[str]) -> bool:
+    """For a program with one chat a game, of which each user sees a different share.
+
+    A copied game opens as its original does, but then each has messages in the other's place.
+    """
+    shared = set(one) & set(other)
+    conflicts = _unshared(one, shared) & _unshared(other, shared)
+    return conflicts.total() < len(shared)
+
+
+def _is_same_channel(one: Sequence[str], other: Sequence[str]) -> bool:
+    """For channels that are called differently. They must agree wherever both were exported.
+
+    A thread repeats the post that it grew from, and a notice may be posted in many channels.
+    """
+    shared = set(one) & set(other)
+    if len(shared) < 2:
+        return False
+    ours, theirs = _unshared(one, shared), _unshared(other, shared)
+    last = next(key for key in reversed(one) if key in shared)
+    # Either export may begin earlier or end later than the other.
+    at_the_ends = sum(min(ours.pop(end, 0), theirs.pop(end, 0)) for end in (None, last))
+    return len(shared) >= _AGREEMENT * (len(shared) + at_the_ends + (ours | theirs).total())
+
+
+def _unshared(keys: Sequence[str], shared: Collection[str]) -> Counter[str | None]:
+    """How many other messages follow each shared one. Those before the first are under `None`."""
+    counts, last = Counter[str | None](), None
+    for key in keys:
+        if key in shared:
+            last = key
+        else:
+            counts[last] += 1
+    return counts

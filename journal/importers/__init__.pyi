@@ -1,1 +1,0 @@
-from . import dispatch as dispatch

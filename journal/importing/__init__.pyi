@@ -1,0 +1,3 @@
+from . import logs as logs
+from . import pipeline as pipeline
+from . import reading as reading
