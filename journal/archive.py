@@ -240,10 +240,16 @@ class Archive:
 
     @staticmethod
     def dry_run_first_import(
-        read: Callable[[], Log | Chat], options: ChatOptions, *, as_played: bool = False
+        read: Callable[[], Log | Chat],
+        options: ChatOptions,
+        *,
+        as_played: bool = False,
+        progress: Progress = quietly,
     ) -> Check:
         """The same for an archive that does not exist yet, and without making one."""
-        return importing.pipeline.dry_run_import(None, read, options, as_played=as_played)
+        return importing.pipeline.dry_run_import(
+            None, read, options, as_played=as_played, progress=progress
+        )
 
     def reread(
         self,
