@@ -16,6 +16,7 @@ WORDING = {
     "correct_name": 'if so, use --rename "{name}={correct}"',
     "encoding": "save it as UTF-8, or name its encoding with --encoding (over HTTP, with charset=)",
     "front_matter": "it goes in the front matter of the book's draft (tuonela draft)",
+    "hide_step": "tuonela mark SESSION STEP private",
     "mend_line": "--as-played keeps broken rules, but a line that cannot be read must be mended.",
     "name_game": "Or give --game and --players",
     "name_speaker": 'name them with --rename "{name}=NAME"',
@@ -31,9 +32,11 @@ WORDING = {
     "reread": "tuonela import FILE --reread",
     "review": "All of it is private until you have read it through and run “tuonela review”",
     "review_added": "If readers may see it, run “tuonela review SESSION”",
+    "show_step": "tuonela mark {session} {step} public",
     "stale_copy": (
         "Export the session again and edit that copy, or pass --force (?force=true) to go ahead."
     ),
+    "withdraw": "tuonela withdraw {session}",
 }
 
 

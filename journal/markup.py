@@ -48,7 +48,6 @@ class Proposed(Struct, frozen=True):
 
     edits: list[Edit] = []
     doubts: list[str] = []
-    moves: dict[str, Move] = {}  # by the text of their edits
     sure: bool = True
 
 
@@ -77,7 +76,7 @@ def propose(
     jotting = _jotting(game, table, step, writer)
     if jotting is None:
         return Proposed(), table
-    edits, doubts, moves, untouched, sure = [], [], {}, table, True
+    edits, doubts, untouched, sure = [], [], table, True
     for clue in game.clues:
         for reading in _readings(clue, jotting, table):
             if isinstance(reading, Unclear):
@@ -86,16 +85,17 @@ def propose(
             move = reading.move if isinstance(reading, Guess) else reading
             if type(move) in (near.before if clue.opens_scene else near.after):
                 return Proposed(), untouched
-            entry = Entry.of(game, move, " ".join(move.words.split()))
+            move = replace(move, words=" ".join(move.words.split()))
+            entry = Entry.of(game, move, move.words)
             referee = Referee(game, table)
             referee.take(entry)
             if problems := referee.errors + referee.breaches:
                 doubts.append(f"{entry.text} ({problems[0].message})")
                 continue
-            table, moves[entry.text] = referee.table, move
-            sure = sure and move is reading
+            table = referee.table
+            sure = sure and not isinstance(reading, Guess)
             before, after = (step.id, None) if clue.opens_scene else (None, step.id)
-            edits.append(Edit(before=before, after=after, text=entry.text))
+            edits.append(Edit(before=before, after=after, text=entry.text, move=move))
     # Once its moves tell the story, shorthand stays in the record but out of the book.
     spent = edits and game.has_seats and jotting.is_shorthand
     if not doubts and (spent or (not edits and _CHATTER.search(jotting.text))):
@@ -104,7 +104,7 @@ def propose(
             sure = jotted or bool(_ONLY_CHATTER.match(jotting.text))
         edits.append(Edit(step=step.id, kind=TABLE_TALK))
     # With no rules, later moves do not need a guess, and a false death must not hide the real one.
-    return Proposed(edits, doubts, moves, sure), table if sure or game.has_seats else untouched
+    return Proposed(edits, doubts, sure), table if sure or game.has_seats else untouched
 
 
 def _jotting(game: Game[Any], table: Table, step: Step, writer: str | None) -> Paragraph | None:
@@ -186,7 +186,7 @@ class Draft:
                 row.proposed, referee.table = propose(
                     latest.game, referee.table, row.marked, writer, near
                 )
-                if row.proposed.moves and latest.game.has_seats:
+                if latest.game.has_seats and any(edit.move for edit in row.proposed.edits):
                     rests_on_a_guess = rests_on_a_guess or not row.proposed.sure
                     row.proposed = replace(row.proposed, sure=not rests_on_a_guess)
         return list(rows.values())

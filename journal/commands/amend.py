@@ -8,6 +8,7 @@ from functools import reduce
 from msgspec.structs import replace
 
 from journal import limits
+from journal.advice import advise
 from journal.commands.conditions import Conditions
 from journal.commands.mark import Marking, marked
 from journal.commands.proposals import Proposal, ProposedStep, entry_of
@@ -242,6 +243,18 @@ class _Plan:
         # The session will make just this of the stored events.
         shown_step = layers.decided(game, replace(step, source=layers.shown.source), lead).shown
         referee.steps[-1] = old if shown_step == old else shown_step
+        if version and is_hidden(shown_step) and not (is_hidden(old) or is_hidden(version)):
+            self._warn_of_lost_words(self.start + len(referee.steps))
+
+    def _warn_of_lost_words(self, number: int) -> None:
+        """Say that a step is now wholly private, since its new text lacks the marked words."""
+        cause = (
+            f"step {number} was reworded where you had marked words as private, so all of it is "
+            "now private. To show it again:"
+        )
+        advice = advise("show_step", session=self._before.session, step=str(number))
+        warning = Problem.advising(None, "SECRET", cause, advice)
+        self.referee.warnings.append(replace(warning, step=number))
 
     def _new_version(self, entry: Entry, layers: Layers) -> Step | None:
         """The step that an entry writes, unless that is what the session has already."""

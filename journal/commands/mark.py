@@ -146,8 +146,11 @@ def death_of(latest: Replay, typed: str, cast: Collection[str]) -> Entry:
         raise refusal(str(error), None) from None
     if not (latest.game.has_seats or latest.table.roster.find(name)):
         name = _spelling_of(name, [*latest.table.roster.people.values(), *cast], latest.steps)
-    # Each game has its own move for a death, but they all write it alike.
-    return Entry(0, latest.game.grammar.line(name, "dies")[1:], "")
+    # Each game has its own move for a death, but they all give it the same tag.
+    for move_type in latest.game.moves:
+        if move_type.__struct_config__.tag == "die":
+            return Entry.of(latest.game, move_type(by=name))
+    raise refusal(f"a game of {latest.header.game} has no move for a death", None)
 
 
 def _spelling_of(name: str, known: list[str], steps: Iterable[Step]) -> str:

@@ -16,6 +16,7 @@ from journal.commands.mark import (
     needs_the_record_off,
     steps_between,
 )
+from journal.engine.decider import Move
 from journal.engine.step import Step
 from journal.errors import Conflict, Problem, refusal
 from journal.logfile.asides import is_gap
@@ -80,7 +81,7 @@ class Edit:
 
     `kind`, `private` and `speaker` mark the step, or each one from it `through` another, or only
     some of its `words`. `dies` names a character who dies in it. `was` is the step's text as the
-    editor last saw it.
+    editor last saw it. Where `move` is given, `text` is its line, and is not parsed.
     """
 
     step: int | str | None = None
@@ -96,6 +97,7 @@ class Edit:
     words: str | None = None
     followed_by: str | None = None
     dies: str | None = None
+    move: Move | None = None
 
     @property
     def mark(self) -> Mark | None:
@@ -136,7 +138,10 @@ def _proposal(
     before: dict[int, list[Entry]] = defaultdict(list)
     after: dict[int, list[Entry]] = defaultdict(list)
     for edit in edits:
-        entries = read_entries(clean(edit.text))
+        if edit.move:
+            entries = [Entry.of(latest.game, edit.move, edit.move.words)]
+        else:
+            entries = read_entries(clean(edit.text))
         _check_form(edit, has_text=bool(entries))
         if edit.after is not None:
             after[number_of(edit.after)] += entries

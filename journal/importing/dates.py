@@ -50,16 +50,17 @@ def left_undated(chat: Chat, stored: list[Replay]) -> list[Problem]:
     return [Problem.advising(None, "CHAT", cause, _CHOOSE)]
 
 
-def why_not_redated(session: Session, log: Log, options: ChatOptions) -> str | None:
+def why_not_redated(session: Session, log: Log, options: ChatOptions) -> Problem | None:
     """A stored note gets the dates that it lacked, or those that the archivist has now chosen."""
     header, day = session.latest.header, log.header.played
     if not differs_in_dates_alone(session, play(log, as_played=True).replay):
-        return f"“{header.title}” keeps its date. To make it {day}, import it with --reread"
+        cause = f"“{header.title}” keeps its date. To make it {day}:"
+        return Problem.advising(None, "CHAT", cause, advise("reread"))
     if header.played and not options.dates:
-        return (
-            f"“{header.title}” is dated {header.played}, but this reads as {day}. "
-            f"To change that, {_CHOOSE.text}"
+        cause = (
+            f"“{header.title}” is dated {header.played}, but this reads as {day}. To change that,"
         )
+        return Problem.advising(None, "CHAT", cause, _CHOOSE)
     return None
 
 

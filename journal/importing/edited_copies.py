@@ -120,13 +120,13 @@ def taken_for_notes(sessions: Sessions, chat: Chat, options: ChatOptions) -> Ses
 
 
 def taken_for_notes_warning(session: Session) -> Problem:
-    return Problem(
-        None,
-        "CHAT",
+    advice = advise("withdraw", session=session.id)
+    message = (
         f"this chat is already in “{session.latest.header.title}”, where it was misread, so "
-        f"its private messages may be public there. To read it as a chat: tuonela withdraw "
-        f"{session.id}, and import it again",
+        f"its private messages may be public there. To read it as a chat: {advice.text}, and "
+        "import it again"
     )
+    return Problem(None, "CHAT", message, advice=advice)
 
 
 def differs_in_dates_alone(session: Session, new: Replay) -> bool:

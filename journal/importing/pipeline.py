@@ -200,12 +200,13 @@ def _take_document(
     session, day = sessions.get(outcome.stored_in), log.header.played
     if session.withdrawn or day in (None, session.latest.header.played):
         return outcome
-    if not (message := dates.why_not_redated(session, log, options)):
+    if not (warning := dates.why_not_redated(session, log, options)):
         redating = replace_field(mode, reread=True, as_played=True)
         [outcome] = import_chat(sessions, chat, options, redating, quietly)
         verb = "would be" if mode.dry_run else "is now"
         message = f"“{session.latest.header.title}” {verb} dated {day}, by an amendment"
-    return replace_field(outcome, warnings=[*outcome.warnings, Problem(None, "CHAT", message)])
+        warning = Problem(None, "CHAT", message)
+    return replace_field(outcome, warnings=[*outcome.warnings, warning])
 
 
 def overruled(log: Log, options: ChatOptions) -> list[Problem]:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
 
+from journal.advice import advise
 from journal.engine.step import ChatThread, Step, split_source
 from journal.games.freeform.events import Done
 from journal.games.freeform.kinds import PLAY, Kind
@@ -99,9 +100,10 @@ class _ChatComparer:
             else:
                 result.appended.append((number, message))
         if self._unsure and not reread:
-            self._chat.warn(
+            self._chat.advise(
                 f"some stored messages have other words in this file ({self._unsure:,}), but "
-                "nothing shows that it is the later export. To take its words, use --reread"
+                "nothing shows that it is the later export. To take its words:",
+                advise("reread"),
             )
         return result
 
@@ -182,9 +184,10 @@ class _ChatComparer:
             or (not self._is_later and self._were_missing_before(missing))
         )
         if is_filtered:
-            self._chat.warn(
+            self._chat.advise(
                 f"some stored messages are not in this file ({len(missing):,}). It may be a "
-                "filtered export, so they stay. To hide one: tuonela mark SESSION STEP private"
+                "filtered export, so they stay. To hide one:",
+                advise("hide_step"),
             )
         return set() if is_filtered else missing
 

@@ -270,8 +270,8 @@ def marked_step(latest: Replay, row: Row) -> MarkedStep:
         problems=row.problems,
         proposed=[
             ProposedEdit(
-                edit={key: value for key, value in asdict(edit).items() if value},
-                move=to_builtins(proposed.moves.get(edit.text)),
+                edit={key: value for key, value in asdict(edit).items() if value and key != "move"},
+                move=to_builtins(edit.move),
             )
             for edit in proposed.edits
         ],

@@ -40,6 +40,7 @@ def test_help_loads_no_command():
         "api.cli",
         "api.cli.contents",
         "api.cli.terminal",
+        "journal.advice",
         "journal.errors",
         "journal.progress",
     }

@@ -356,3 +356,59 @@ def test_no_editing_of_a_note_shows_a_secret_or_loses_a_step(tmp_path, seed):
         assert not [n for n in secrets if public.count(f"w{n}x") > 1]
         assert ids <= {step.id for step in archive.replay(session).steps}
         assert not archive.reread(text(), name="Weir.md").amendments[0].stored
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_reread_shows_a_secret_word_only_where_the_new_file_does(tmp_path, seed):
+    """Words move between a note's private and public parts. One in capitals is in a comment."""
+    chance = random.Random(seed)
+    paragraphs = [[f"w{n}x{m}" for m in range(chance.randint(4, 12))] for n in range(30)]
+    for words in chance.sample(paragraphs, 10):
+        start, stop = chance.choice([(0, len(words)), (1, 3)])
+        words[start:stop] = map(str.upper, words[start:stop])
+
+    def text():
+        plain = "\n\n".join(" ".join(words) for words in paragraphs)
+        return re.sub(r"W\w+(?: W\w+)*", r"%% \g<0> %%", plain).lower().encode()
+
+    def words_of(replay):
+        return set(re.findall(r"w\d+x\d+", export(replay)))
+
+    with Archive(tmp_path / "archive.db") as archive:
+        session = archive.import_file(text(), name="Weir.md").receipts[0].session
+        for number in chance.sample(range(1, 31), 4):
+            archive.mark(session, number, "private")
+        for _ in range(2):
+            was_public = words_of(archive.replay(session, viewer="spectator"))
+            for _ in range(5):
+                at, other = chance.sample(range(len(paragraphs)), 2)
+                words, place = paragraphs[at], chance.randint(0, len(paragraphs[other]))
+                match chance.choice(["show", "hide", "carry", "join", "split", "move"]):
+                    case "show" | "hide" | "carry" as change if len(words) > 1:
+                        spell = {"show": str.lower, "hide": str.upper, "carry": str}[change]
+                        word = words.pop(chance.randrange(len(words)))
+                        paragraphs[other].insert(place, spell(word))
+                    case "join":
+                        paragraphs[other] += words
+                        del paragraphs[at]
+                    case "split" if len(words) > 1:
+                        paragraphs[at : at + 1] = words[: len(words) // 2], words[len(words) // 2 :]
+                    case "move":
+                        paragraphs.insert(other, paragraphs.pop(at))
+            archive.reread(text(), name="Weir.md")
+            public = words_of(archive.replay(session, viewer="spectator"))
+            in_comments = {word.lower() for words in paragraphs for word in words if word.isupper()}
+            assert public
+            assert not (public - was_public) & in_comments
+            assert not public & in_comments
+
+
+def test_an_edit_that_loses_private_words_says_that_it_hid_their_step(table, run):
+    table.bring(discord(but(), m2={"content": "Word2. She took him by the collar."}))
+    run("mark", table.session, "3", "private", "--words", "by the collar")
+    table.bring(discord(but(), m2=edit("Word2. She took him by her scarf.")))
+    [warning] = table.report["warnings"]
+    assert (warning["step"], table.words()) == (3, but(2))
+    assert warning["message"].endswith(f"tuonela mark {table.session} 3 public")
+    run("mark", table.session, "3", "public")
+    assert table.words() == but()

@@ -1,5 +1,6 @@
 // What the pages advise, by the codes in journal/advice.py. The server's wording names commands and flags.
 const OPTIONS = "under “Options” on the Import page";
+const MARK_UP = "“Mark up the record” under “More”";
 const REVIEW = "“Mark as reviewed” under “More”";
 
 const WORDING = {
@@ -9,6 +10,7 @@ const WORDING = {
   correct_name: ({ name, correct }) => `if so, write “${name}=${correct}” ${OPTIONS}`,
   encoding: () => "save it as UTF-8",
   front_matter: () => "it goes in the front matter of the book's draft, or on the page “Edit the book”",
+  hide_step: () => `mark it as private in ${MARK_UP}`,
   mend_line: () => "Keeping it as played allows broken rules, but a line that cannot be read must be mended.",
   name_game: () => `Or choose the game and the players ${OPTIONS}`,
   name_speaker: ({ name }) => `name them as “${name}=NAME” ${OPTIONS}`,
@@ -19,7 +21,9 @@ const WORDING = {
   reread: () => "choose “Read it again with today's reader”",
   review: () => `All of it is private until you have read it through and chosen ${REVIEW}`,
   review_added: () => `If readers may see it, choose ${REVIEW}`,
+  show_step: () => `mark it as public in ${MARK_UP}`,
   stale_copy: () => "Your draft is kept.",
+  withdraw: () => "choose “Withdraw” under “More” on that session's page",
 };
 
 /** A problem's message, with the pages' wording of its advice in place of the server's. */
