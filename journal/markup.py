@@ -14,9 +14,9 @@ from journal.commands.mark import Marking, marked
 from journal.commands.proposals import Edit, ProposedStep, from_edits
 from journal.engine.decider import Move, ParseError
 from journal.engine.game import TABLE_TALK, Game
-from journal.engine.jotting import Guess, Paragraph, Reading, Suggester, Unclear, named_in
 from journal.engine.names import GM, TABLE
 from journal.engine.step import Step
+from journal.engine.suggesters import Guess, Paragraph, Reading, Suggester, Unclear, named_in
 from journal.engine.table.state import Table
 from journal.errors import Problem
 from journal.logfile.asides import without_asides

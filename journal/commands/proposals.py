@@ -19,9 +19,10 @@ from journal.commands.mark import (
 from journal.engine.decider import Move
 from journal.engine.step import Step
 from journal.errors import Conflict, Problem, refusal
+from journal.logfile.alignment import align, is_rewording
 from journal.logfile.asides import is_gap
 from journal.logfile.header import Edition, Header
-from journal.logfile.log import Entry, Log, align, is_rewording, line_numbers, read_entries
+from journal.logfile.log import Entry, Log, line_numbers, read_entries
 from journal.logfile.text import check_size, clean
 from journal.session.aggregate import Session
 from journal.session.log_export import stamp_of

@@ -1,11 +1,12 @@
 """Format 1 stored a move only as its line. This reads such lines, and must never change.
 
-It needs no table, and no part of today's grammar. A game reads in full only the moves that can
-hold a secret.
+It needs no table, no game's classes and no part of today's grammar. Only a move that can hold a
+secret is read in full, into the fields that later formats store for it.
 """
 
 import re
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from journal.engine.decider import Move
 from journal.patterns import lazy_pattern
@@ -16,10 +17,28 @@ KEYWORDS = (
     " lonely no nobody owned past plays present privately quality secretly tired to unique"
     " using with"
 )
-NAME = r'"(?:[^"\\]|\\.)+"|[^"]+?'
+FREEFORM_VERBS = (
+    "acts arrives chats creates dies ends frames gains gives goes is leaves loses meets"
+    " narrates plays rolls rules says sets spends takes whispers"
+)
+KALMA_VERBS = (
+    "arrives brings buys can can't cannot checks creates dies ends frames gives goes hopes is"
+    " leaves meets plays rules sacrifices says sets steals uses voices wants"
+)
+PRELUDE_VERBS = (
+    "arrives bonds buys calls clashes closes converts creates deals ends gives goes grants"
+    " holds improvises improvizes is joins leaves loses meets offers passes plays poses rates"
+    " re-rolls receives rerolls reveals rolls rules sets spends takes trades"
+)
 
-# From whoever moves, and what follows the verb, to the move; or to `None` if that is unreadable.
-Reader = Callable[[str, str], Move | None]
+_NAME = r'"(?:[^"\\]|\\.)+"|[^"]+?'
+_CARD = r" (?:\?|(?:10|[2-9JQKA])[cdhs])"
+_CARDS = f"((?:{_CARD})+)"
+
+Fields = dict[str, Any]
+# A reader takes what follows the verb. It returns no fields if the line holds no secret, and
+# `None` if the line is unreadable.
+Reader = Callable[[str], Fields | None]
 
 
 class PlainLine(Move, frozen=True):
@@ -27,19 +46,60 @@ class PlainLine(Move, frozen=True):
 
 
 class OldLines:
-    """A name that held a verb was quoted, so the first verb outside quotes is the move's."""
+    """Reads one game's lines. A name that held a verb was quoted, so the first bare verb counts."""
 
     def __init__(self, verbs: str, **readers: Reader) -> None:
-        self._line = lazy_pattern(rf"@({NAME}) ({'|'.join(verbs.split())})((?:[ ,].*)?)")
+        self._line = lazy_pattern(rf"@({_NAME}) ({'|'.join(verbs.split())})((?:[ ,].*)?)")
         self._readers: Mapping[str, Reader] = readers
 
-    def read(self, line: str) -> Move | None:
+    def read(self, line: str, build: Callable[[Fields], Move]) -> Move | None:
         if not (found := self._line.fullmatch(line)):
             return None
         by, verb, rest = found.groups()
-        reader = self._readers.get(verb)
-        return reader(unquoted(by), rest) if reader else PlainLine(by=unquoted(by))
+        fields = self._readers[verb](rest) if verb in self._readers else {}
+        if fields is None:
+            return None
+        return build({**fields, "by": unquoted(by)}) if fields else PlainLine(by=unquoted(by))
 
 
 def unquoted(name: str) -> str:
     return re.sub(r"\\(.)", r"\1", name[1:-1]) if name.startswith('"') else name
+
+
+def _steals(rest: str) -> Fields | None:
+    if not (found := re.fullmatch(rf" (?:\?|(-?\d+))(?: from ({_NAME}))?", rest)):
+        return None
+    die, victim = int(found[1]) if found[1] else None, found[2] and unquoted(found[2])
+    return {"type": "steal", "die": die, "victim": victim}
+
+
+def _cards(text: str) -> list[str | None]:
+    return [None if card == "?" else card.upper() for card in text.split()]
+
+
+def _holds(rest: str) -> Fields | None:
+    return {"type": "hold", "cards": _cards(rest)} if re.fullmatch(_CARDS, rest) else None
+
+
+def _plays(rest: str) -> Fields | None:
+    if rest.startswith(" for "):
+        return {}
+    found = re.fullmatch(f"{_CARDS}(?: (red|black))?", rest)
+    return {"type": "play", "cards": _cards(found[1]), "significator": found[2]} if found else None
+
+
+def _poses(rest: str) -> Fields | None:
+    found = re.fullmatch(f"({_CARD}), (jointly|each)", rest)
+    return {"type": "pose", "card": _cards(found[1])[0], "manner": found[2]} if found else None
+
+
+def _joins(rest: str) -> Fields | None:
+    if not (found := re.fullmatch(f"(?: with{_CARDS})?(, agreed)?", rest)):
+        return None
+    return {"type": "join", "cards": _cards(found[1] or ""), "agreed": bool(found[2])}
+
+
+# A freeform line needs no reader: its event says whether it is private, and then all of it is.
+FREEFORM = OldLines(FREEFORM_VERBS)
+KALMA = OldLines(KALMA_VERBS, steals=_steals)
+PRELUDE = OldLines(PRELUDE_VERBS, holds=_holds, plays=_plays, poses=_poses, joins=_joins)

@@ -24,11 +24,11 @@ from journal.engine.decider import (
 )
 from journal.engine.format_1 import OldLines
 from journal.engine.grammar import Grammar
-from journal.engine.jotting import Suggester
 from journal.engine.line_scanner import Line
 from journal.engine.names import GM, fold_thing
 from journal.engine.prompts import Prompts
 from journal.engine.step import Step, stored
+from journal.engine.suggesters import Suggester
 from journal.engine.table import notation, rules
 from journal.engine.table.events import AccountGiven, TableEvent
 from journal.engine.table.moves import TableMove
@@ -209,7 +209,7 @@ class Game(ABC, Generic[T]):
     def move_of(self, step: Step) -> Move | None:
         """A step's move, without its words. `None` for prose, and for what cannot be read."""
         if not step.move:
-            return self.old_lines.read(step.line) if self.old_lines else None
+            return self.old_lines.read(step.line, self._build) if self.old_lines else None
         try:
             return self._decode(bytes(step.move))
         except msgspec.ValidationError:
@@ -220,6 +220,9 @@ class Game(ABC, Generic[T]):
         if step.line and not step.move:
             return self.grammar.read(Line(step.line[1:]), before)
         return self.move_of(step)
+
+    def _build(self, fields: dict[str, Any]) -> Move:
+        return self._decode(msgspec.json.encode(fields))
 
     @cached_property
     def _decode(self) -> Callable[[bytes], Move]:

@@ -21,8 +21,8 @@ from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.transcriber import key_of
 from journal.importers.parsing import instant
 from journal.importing.split_sessions import NO_TALK, origin_of
+from journal.logfile.alignment import is_rewording
 from journal.logfile.asides import UNREVIEWED, is_gap
-from journal.logfile.log import is_rewording
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.annotations import Layers

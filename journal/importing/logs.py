@@ -144,10 +144,14 @@ def import_log(
 def _as_once_read(sessions: Sessions, log: Log) -> Checked | None:
     """The log as a release misread it, if it was stored so. It must not be stored again."""
     reword = cache(log.header.rules.grammar.as_once_read)
-    entries = [e._replace(clause=reword(e.clause)) if e.clause else e for e in log.entries]
-    lines = [old.line for old, new in zip(entries, log.entries, strict=True) if old != new]
-    if not lines:
+    entries = [
+        entry._replace(clause=reword(entry.clause)) if entry.clause else entry
+        for entry in log.coloured or log.entries
+    ]
+    if entries == log.entries:
         return None
+    today = {entry.line: entry for entry in log.entries}
+    lines = [entry.line for entry in entries if entry != today.get(entry.line)]
     try:
         checked = play(log._replace(entries=entries), as_played=True)
     except Refused:

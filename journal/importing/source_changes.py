@@ -26,8 +26,8 @@ from journal.importers.parsing import instant
 from journal.importing.already_imported import Holder, Overlap, read_time, reads_like, words_in
 from journal.importing.edited_copies import WORD
 from journal.importing.split_sessions import Numbered
+from journal.logfile.alignment import align
 from journal.logfile.asides import without_comments
-from journal.logfile.log import align
 from journal.session.annotations import is_hidden
 from journal.session.purged import purged_steps
 from journal.session.referee import Referee

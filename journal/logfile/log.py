@@ -1,21 +1,17 @@
 """A whole log: read into entries, written back, and set against an edited copy."""
 
 import re
-from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
-
-from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
 
 from journal import limits
 from journal.engine.decider import Move
 from journal.engine.game import Game
 from journal.engine.line_scanner import QUOTED, QUOTES
 from journal.engine.step import Source, Step, with_source
-from journal.errors import Problem, TooLarge, refusal
+from journal.errors import Problem, Refused, TooLarge, refusal
 from journal.logfile import asides
 from journal.logfile.asides import (
     TALK_BARRIER,
@@ -26,7 +22,7 @@ from journal.logfile.asides import (
     mask,
 )
 from journal.logfile.header import Header, Stamp, read_header, split
-from journal.logfile.text import ASIDE, MOVE_START, check_log_size, read_text
+from journal.logfile.text import ASIDE, COLOUR, MOVE_START, check_log_size, read_text
 from journal.patterns import lazy_pattern
 
 # A whole log: read into entries as far as it can be without playing it, and written back.
@@ -175,6 +171,7 @@ class Log(NamedTuple):
     errors: list[Problem]
     warnings: list[Problem]
     typed: bool = True  # in our notation, and not written by an importer
+    coloured: Sequence[Entry] = ()  # the entries with their colour codes, as releases stored them
 
 
 def read_log(data: bytes | str, encoding: str | None = None) -> Log:
@@ -189,8 +186,15 @@ def read_log(data: bytes | str, encoding: str | None = None) -> Log:
 
 
 def read_body(body: str, first_line: int, so_far: Log) -> Log:
+    # An export holds what was stored, so its colour codes stay.
+    if COLOUR.search(body) and not so_far.stamp.exported_at:
+        with suppress(Refused):
+            so_far = so_far._replace(coloured=read_entries(body, first_line))
+        body = COLOUR.sub("", body)
     entries = read_entries(body, first_line)
-    doubts = chain(_cut_times(entries), _parted_words(entries, body, first_line))
+    doubts = chain(
+        _cut_times(entries), _parted_words(entries, body, first_line), _coloured_moves(entries)
+    )
     warnings = [*so_far.warnings, *islice(doubts, limits.PROBLEMS)]
     # An export must always open again, so it is only warned of.
     exposed, errors = list(_exposed_comment(body, first_line)), [*so_far.errors]
@@ -220,6 +224,14 @@ def _cut_times(entries: list[Entry]) -> Iterator[Problem]:
         if clause and _MINUTES.match(words) and _HOUR.search(clause):
             message = "the move's words start at this time's colon; put the time in double quotes"
             yield Problem(line, "LOG", message)
+
+
+def _coloured_moves(entries: list[Entry]) -> Iterator[Problem]:
+    for entry in entries:
+        for line, text in enumerate(entry.words.split("\n"), entry.line):
+            if "\x1b" in text and _MOVE.match(COLOUR.sub("", text)):
+                message = "terminal colour codes make this line prose; delete them if it is a move"
+                yield Problem(line, "LOG", message)
 
 
 def _parted_words(entries: list[Entry], body: str, line: int) -> Iterator[Problem]:
@@ -264,110 +276,3 @@ def _spaced(texts: Iterable[tuple[str, bool]]) -> Iterator[tuple[int, str]]:
         else:
             yield (TALK_BARRIER if leaves_talk_open(previous) else 1), text
         previous, after_move = text, is_move
-
-
-# Which steps of an edited log are which steps of the original.
-
-_ALIKE = 50  # out of 100
-_COMPARED = 400  # characters of each step
-_MOST_PAIRS = 40_000  # a larger block of changes is halved before it is searched
-
-
-class Alignment(NamedTuple):
-    origins: list[int | None]  # for each new step, the index of the old one that it is
-    moved: set[int]  # the new steps that are out of their old order
-
-
-def align(old: Sequence[str], new: Sequence[str]) -> Alignment:
-    origins: list[int | None] = [None] * len(new)
-    blocks = []
-    for same, before, after in _differing_blocks(old, new):
-        if same:
-            origins[after.start : after.stop] = before
-        else:
-            blocks.append((before, after))
-
-    # A step that was cut and pasted is the same step, so set those aside before guessing.
-    loose: dict[str, deque[int]] = defaultdict(deque)
-    for index in (index for before, _ in blocks for index in before):
-        loose[old[index]].append(index)
-    moved = set()
-    for before, after in blocks:
-        last = -1
-        for index in after:
-            if loose[new[index]]:
-                origins[index] = origin = loose[new[index]].popleft()
-                if origin in before and origin > last:
-                    last = origin
-                else:
-                    moved.add(index)
-    taken = set(origins)
-    for before, after in blocks:
-        olds = [(index, old[index]) for index in before if index not in taken]
-        news = [(index, new[index]) for index in after if origins[index] is None]
-        for origin, index in _likeliest(olds, news):
-            origins[index] = origin
-    return Alignment(origins, moved | _out_of_order(origins, moved))
-
-
-def likeness(one: str, other: str) -> float:
-    if one.startswith("@") != other.startswith("@"):
-        return 0
-    return fuzz.ratio(one[:_COMPARED].casefold(), other[:_COMPARED].casefold())
-
-
-def is_rewording(one: str, other: str) -> bool:
-    return likeness(one, other) >= _ALIKE
-
-
-def _differing_blocks(
-    old: Sequence[str], new: Sequence[str]
-) -> Iterator[tuple[bool, range, range]]:
-    """Alternate runs of steps that are the same, and that differ."""
-    numbers: dict[str, int] = {}
-    olds, news = ([numbers.setdefault(text, len(numbers)) for text in side] for side in (old, new))
-    i = j = 0
-    for start, new_start, size in Levenshtein.opcodes(
-        olds, news, score_hint=64
-    ).as_matching_blocks():
-        yield False, range(i, start), range(j, new_start)
-        i, j = start + size, new_start + size
-        yield True, range(start, i), range(new_start, j)
-
-
-def _likeliest(
-    olds: list[tuple[int, str]], news: list[tuple[int, str]]
-) -> Iterator[tuple[int, int]]:
-    """Pair the most alike, and then the most alike on each side of those."""
-    waiting = [(olds, news)]
-    while waiting:
-        olds, news = waiting.pop()
-        if not olds or not news:
-            continue
-        if len(olds) == len(news) == 1:
-            # One step in place of another is a rewording, however thorough.
-            if olds[0][1].startswith("@") == news[0][1].startswith("@"):
-                yield olds[0][0], news[0][0]
-        elif len(olds) * len(news) > _MOST_PAIRS:
-            i, j = len(olds) // 2, len(news) // 2
-            waiting += [(olds[:i], news[:j]), (olds[i:], news[j:])]
-        else:
-            # Of equals, the middlemost, so that the search halves each time.
-            score, _, i, j = max(
-                (likeness(a, b), -abs(2 * i - len(olds)) - abs(2 * j - len(news)), i, j)
-                for i, (_, a) in enumerate(olds)
-                for j, (_, b) in enumerate(news)
-            )
-            if score >= _ALIKE:
-                yield olds[i][0], news[j][0]
-                waiting += [(olds[:i], news[:j]), (olds[i + 1 :], news[j + 1 :])]
-
-
-def _out_of_order(origins: list[int | None], moved: set[int]) -> set[int]:
-    late, last = set(), -1
-    for index, origin in enumerate(origins):
-        if origin is not None and index not in moved:
-            if origin < last:
-                late.add(index)
-            last = max(last, origin)
-    return late

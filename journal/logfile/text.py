@@ -13,6 +13,7 @@ from journal.patterns import lazy_pattern
 # Text as it is stored, however it was typed or saved.
 
 _LINE_END = lazy_pattern("\r{1,3}\n|[\r\x0b\x0c\x85\u2028]")
+COLOUR = lazy_pattern(r"\x1b(?:\[[\d;:]{0,60}[mK]|\(B)")  # as grep, git and tput write them
 _UNSTORABLE = lazy_pattern("[\x00\ud800-\udfff]")
 _SIGNS_IN_A_ROW = lazy_pattern(rf"[^\x00-\u02ff\w\s]{{{limits.ACCENTS + 1},}}")
 

@@ -34,6 +34,8 @@ HABITS = {
     "semicolons": in_moves(lambda move: move.replace(",", " ;")),
     "full-width signs": in_moves(lambda move: move.replace(", ", "，").replace("@", "＠")),
     "bold": in_moves(lambda move: f"**{move}**"),
+    "moves in colour": in_moves(lambda move: f"\x1b[1;32m{move}\x1b[0m"),
+    "matches of grep": lambda log: log.replace("\n@", "\n\x1b[01;31m\x1b[K@\x1b[m\x1b[K"),
     "direction marks": in_moves(lambda move: f"\u202b{move}\u202c"),
     "shouted verbs": in_moves(lambda move: re.sub(r"^@\w+ \w+", lambda m: m[0].upper(), move)),
 }
@@ -195,3 +197,24 @@ def test_a_move_that_cannot_be_read_is_told_why(typed, cause):
 def test_a_move_that_may_mean_something_else_earns_a_warning(typed, doubt):
     ((_, message),) = warnings(typed)
     assert doubt in message
+
+
+COLOURED = OPENING + "\n\x1b[32m@Harold frames with brass key: The shed\x1b[0m\n"
+
+
+def test_a_move_in_colour_is_imported_as_a_move(run, imported):
+    exported = run("export", imported(COLOURED)).stdout
+    assert exported.endswith("lonely 3\n@Harold frames with brass key: The shed\n")
+
+
+def test_a_coloured_move_that_was_stored_as_prose_is_not_doubled(run, imported):
+    as_a_release_stored_it = COLOURED.replace("---\n", "---\nexported at: revision 0, step 3\n", 1)
+    session = imported(as_a_release_stored_it)
+    again = run("import", "-", input=COLOURED)
+    assert again.stdout.strip() == session
+    assert "read this line differently" in again.stderr
+    exported = run("export", session).stdout
+    assert "\x1b[32m@Harold frames" in exported
+    checked = run("import", "-", input=exported)
+    assert checked.stdout.strip() == session
+    assert "colour codes make this line prose" in checked.stderr

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from journal import Archive, Refused, check, export
-from journal.logfile.log import align
+from journal.logfile.alignment import align
 from projections import state
 from tests.support.kalma_games import random_game
 from tests.support.prelude_games import RandomPrelude

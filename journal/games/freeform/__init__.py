@@ -5,6 +5,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from journal.engine import format_1
 from journal.engine.decider import Audience, Chance, Move, Opener, Outcomes, events_in
 from journal.engine.game import Game
 from journal.engine.names import TABLE, fold_thing
@@ -12,8 +13,8 @@ from journal.engine.step import Step
 from journal.engine.table import events as t
 from journal.engine.table.state import Roster
 from journal.games.freeform import events as freeform_events
-from journal.games.freeform import format_1, notation, rules
 from journal.games.freeform import moves as m
+from journal.games.freeform import notation, rules
 from journal.games.freeform.clues import CLUES
 from journal.games.freeform.kinds import Kind, kind_of, marked
 from journal.games.freeform.notation import prompts
@@ -40,7 +41,7 @@ class Freeform(Game[FreeformTable]):
     has_seats = False
     kinds = tuple(kind.value for kind in Kind)
     events = events_in(vars(freeform_events))
-    old_lines = format_1.LINES
+    old_lines = format_1.FREEFORM
     grammar = notation.grammar
     rulebook = rules.rulebook
     clues = CLUES

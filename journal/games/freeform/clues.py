@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from journal.engine.decider import Move
-from journal.engine.jotting import Guess, Paragraph, Reading, Suggester, named_in
 from journal.engine.names import fold_thing
+from journal.engine.suggesters import Guess, Paragraph, Reading, Suggester, named_in
 from journal.games.freeform import moves as m
 from journal.games.freeform.rules import FreeformTable
 

@@ -10,7 +10,7 @@ from journal import limits
 from journal.engine import typed_moves as typed
 from journal.engine.dates import read_date
 from journal.engine.decider import Move, ParseError
-from journal.engine.format_1 import KEYWORDS
+from journal.engine.format_1 import FREEFORM_VERBS, KEYWORDS
 from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line
 from journal.engine.names import NOBODY, TABLE, check_room, tidy, without_article
@@ -18,7 +18,6 @@ from journal.engine.prompts import Ask, Choice, Prompt, Prompts
 from journal.engine.table import notation
 from journal.engine.table.notation import BY_TABLE, read_pronoun, seated
 from journal.games.freeform import moves as m
-from journal.games.freeform.format_1 import VERBS
 from journal.games.freeform.rules import FreeformTable
 
 # Freeform's notation: from a line to a move, and back.
@@ -64,7 +63,7 @@ class _Grammar(Grammar[FreeformTable]):
         return re.sub(_LOST_ITEM, r"\1 the ", re.sub(_COUNT_THEN_NAME, r"\1, ", clause))
 
 
-grammar = _Grammar(notation.grammar, keywords=KEYWORDS, first_verbs=VERBS, open_table=True)
+grammar = _Grammar(notation.grammar, keywords=KEYWORDS, first_verbs=FREEFORM_VERBS, open_table=True)
 grammar.suggest("asks shouts replies answers tells speaks yells said", "says")
 grammar.suggest("grabs gets finds picks steals loots buys receives took", "takes")
 grammar.suggest("hands passes lends sells gave", "gives")

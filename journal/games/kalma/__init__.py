@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from journal.engine import format_1
 from journal.engine.decider import Breach, Chance, Event, Move, events_in
 from journal.engine.game import Game
 from journal.engine.step import Step
-from journal.engine.table.moves import TableMove
+from journal.engine.table.moves import SayOf, TableMove
 from journal.engine.table.state import Roster
 from journal.games.kalma import events as kalma_events
-from journal.games.kalma import format_1, moves, notation, rules
+from journal.games.kalma import moves, notation, rules
 from journal.games.kalma import moves as m
 from journal.games.kalma.clues import CLUES
 from journal.games.kalma.prompts import candidates, prompts
@@ -23,7 +24,7 @@ class Kalma(Game[KalmaTable]):
     version = 2
     house_rules = (moves.MANY_CHECKS, moves.CONTESTED_COUNT, moves.SHARED_SACRIFICE)
     events = events_in(vars(kalma_events))
-    old_lines = format_1.LINES
+    old_lines = format_1.KALMA
     grammar = notation.grammar
     rulebook = rules.rulebook
     clues = CLUES
@@ -39,6 +40,12 @@ class Kalma(Game[KalmaTable]):
 
     def seating_problem(self, players: int, house_rules: frozenset[str]) -> Breach | None:
         return Breach("K1", "Kalma needs two or more players") if players < 2 else None
+
+    def resolve(self, table: KalmaTable, move: Move) -> Move:
+        """In Kalma, the only objects that have accounts are mementoes."""
+        if isinstance(move, SayOf):
+            move = m.Say(move.subject, by=move.by)
+        return super().resolve(table, move)
 
     def objections(self, table: KalmaTable, move: Move) -> Iterable[Breach]:
         if table.ended and not isinstance(move, TableMove | m.Set | m.Give):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from journal.engine.decider import Move
-from journal.engine.jotting import Guess, Paragraph, Reading, Suggester, Unclear, named_in
 from journal.engine.line_scanner import Line
 from journal.engine.names import TABLE, fold_thing, without_article
+from journal.engine.suggesters import Guess, Paragraph, Reading, Suggester, Unclear, named_in
 from journal.games.kalma import moves as m
 from journal.games.kalma.moves import STANCE_FOR, TRAITS, Stance, Trait
 from journal.games.kalma.state import KalmaTable, Scene

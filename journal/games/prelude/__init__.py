@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from journal.engine import format_1
 from journal.engine.decider import Audience, Breach, Event, Move, Worded, events_in
 from journal.engine.game import Game
 from journal.engine.names import GM, TABLE, fold_thing
 from journal.engine.step import Step
 from journal.engine.table.moves import Arrive, TableMove
 from journal.engine.table.state import Roster, doubt
-from journal.games.prelude import cards, draws, format_1, notation, rules, secrecy
+from journal.games.prelude import cards, draws, notation, rules, secrecy
 from journal.games.prelude import events as prelude_events
 from journal.games.prelude import moves as m
 from journal.games.prelude.prompts import CLUES, candidates, prompts
@@ -26,7 +27,7 @@ class Prelude(Game[PreludeTable]):
     house_rules = (cards.MANY_CARDS, cards.ONE_DECK, cards.FREE_BONDS, cards.UNCAPPED_POOL)
     has_gm = True
     events = events_in(vars(prelude_events))
-    old_lines = format_1.LINES
+    old_lines = format_1.PRELUDE
     grammar = notation.grammar
     rulebook = rules.rulebook
     clues = CLUES

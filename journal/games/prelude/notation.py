@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from journal import limits
 from journal.engine import typed_moves as typed
 from journal.engine.decider import Move, ParseError
-from journal.engine.format_1 import KEYWORDS
+from journal.engine.format_1 import KEYWORDS, PRELUDE_VERBS
 from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line, Unknown
 from journal.engine.names import NOBODY, check_room, closest, tidy, without_article
@@ -28,13 +28,12 @@ from journal.games.prelude.cards import (
     read_card,
     written,
 )
-from journal.games.prelude.format_1 import VERBS
 from journal.games.prelude.state import PreludeTable
 from journal.patterns import lazy_pattern
 
 # The prelude's notation, from a line to a move.
 
-grammar = Grammar[PreludeTable](notation.grammar, keywords=KEYWORDS, first_verbs=VERBS)
+grammar = Grammar[PreludeTable](notation.grammar, keywords=KEYWORDS, first_verbs=PRELUDE_VERBS)
 grammar.suggest("lays puts discards commits played", "plays")
 grammar.suggest("has draws", "holds")
 grammar.suggest("grabs gets picks loots took", "takes")

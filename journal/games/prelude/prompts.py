@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec.structs import replace
 
 from journal.engine.decider import Move, Opener
-from journal.engine.jotting import moves_in_words
 from journal.engine.names import GM, TABLE
 from journal.engine.prompts import Ask, Choice, Prompt, Prompts, among
+from journal.engine.suggesters import moves_in_words
 from journal.engine.table.notation import BY_GM, players, seated
 from journal.games.prelude import moves as m
 from journal.games.prelude.cards import DECK, DIE, HAND, TIE_WORDS, Card

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from journal.engine.decider import ParseError
-from journal.engine.jotting import Guess, Paragraph
+from journal.engine.suggesters import Guess, Paragraph
 from journal.engine.table.state import Seat
 from journal.games.freeform import events as e
 from journal.games.freeform.kinds import PLAY, Kind, kind_of
