@@ -25,9 +25,9 @@ from journal.engine.names import GM, TABLE, check_room
 from journal.engine.prompts import Ask, Choice, Prompt, Prompts, among
 from journal.engine.step import Step
 from journal.engine.table.moves import TableMove
-from journal.engine.table.notation import grammar as table_grammar
-from journal.engine.table.notation import read_person
 from journal.engine.table.state import Roster, Seat, Table
+from journal.engine.table_notation import grammar as table_grammar
+from journal.engine.table_notation import read_person
 
 __all__ = [
     "GM",

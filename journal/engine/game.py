@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from journal.engine import table_notation
 from journal.engine.decider import (
     Audience,
     Breach,
@@ -29,7 +30,7 @@ from journal.engine.names import GM, fold_thing
 from journal.engine.prompts import Prompts
 from journal.engine.step import Step, stored
 from journal.engine.suggesters import Suggester
-from journal.engine.table import notation, rules
+from journal.engine.table import rules
 from journal.engine.table.events import AccountGiven, TableEvent
 from journal.engine.table.moves import TableMove
 from journal.engine.table.state import Roster, Table, evolve_table
@@ -162,7 +163,7 @@ class Game(ABC, Generic[T]):
         else:
             move = self.resolve_fields(table, move)
         by, verb = self.grammar.mover(move.by, self._phrase_of(move), table)
-        if isinstance(move, TableMove) != any(verb.read is v.read for v in notation.grammar):
+        if isinstance(move, TableMove) != any(verb.read is v.read for v in table_notation.grammar):
             return self._as_its_line_reads(table, move)  # the game has its own use for the verb
         return replace(move, by=by)
 
@@ -199,7 +200,7 @@ class Game(ABC, Generic[T]):
 
     def _phrase_of(self, move: Move) -> str:
         if isinstance(move, TableMove):
-            return notation.phrase(move, self.grammar.quoted)
+            return table_notation.phrase(move, self.grammar.quoted)
         return self.phrase(move)
 
     def with_move(self, step: Step, move: Move) -> Step:

@@ -19,7 +19,7 @@ from journal.engine.grammar import Actor
 from journal.engine.names import GM, TABLE
 from journal.engine.prompts import Ask, Choice, Prompt, among
 from journal.engine.table.moves import PlayFor
-from journal.engine.table.notation import candidates, prompts
+from journal.engine.table_notation import candidates, prompts
 from journal.engine.typed_moves import tidied, with_names
 from journal.errors import Problem, Refused, refusal
 from journal.logfile.log import Entry, read_entries, read_words

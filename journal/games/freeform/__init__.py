@@ -15,10 +15,10 @@ from journal.engine.table.state import Roster
 from journal.games.freeform import events as freeform_events
 from journal.games.freeform import moves as m
 from journal.games.freeform import notation, rules
-from journal.games.freeform.clues import CLUES
 from journal.games.freeform.kinds import Kind, kind_of, marked
 from journal.games.freeform.notation import prompts
 from journal.games.freeform.rules import FreeformTable, evolve
+from journal.games.freeform.suggesters import CLUES
 
 _STARTS = (
     "says: ",

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from msgspec.structs import replace
 
 from journal import limits
+from journal.engine import table_notation
 from journal.engine import typed_moves as typed
 from journal.engine.dates import read_date
 from journal.engine.decider import Move, ParseError
@@ -15,8 +16,7 @@ from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line
 from journal.engine.names import NOBODY, TABLE, check_room, tidy, without_article
 from journal.engine.prompts import Ask, Choice, Prompt, Prompts
-from journal.engine.table import notation
-from journal.engine.table.notation import BY_TABLE, read_pronoun, seated
+from journal.engine.table_notation import BY_TABLE, read_pronoun, seated
 from journal.games.freeform import moves as m
 from journal.games.freeform.rules import FreeformTable
 
@@ -63,7 +63,9 @@ class _Grammar(Grammar[FreeformTable]):
         return re.sub(_LOST_ITEM, r"\1 the ", re.sub(_COUNT_THEN_NAME, r"\1, ", clause))
 
 
-grammar = _Grammar(notation.grammar, keywords=KEYWORDS, first_verbs=FREEFORM_VERBS, open_table=True)
+grammar = _Grammar(
+    table_notation.grammar, keywords=KEYWORDS, first_verbs=FREEFORM_VERBS, open_table=True
+)
 grammar.suggest("asks shouts replies answers tells speaks yells said", "says")
 grammar.suggest("grabs gets finds picks steals loots buys receives took", "takes")
 grammar.suggest("hands passes lends sells gave", "gives")
@@ -166,8 +168,8 @@ def voices(line: Line, by: str, table: FreeformTable) -> Move:
     return m.Voice(line.free_text("part"), by=by)
 
 
-grammar.verb(*notation.SAYS_OF, Actor.NEWCOMER)(notation.says_of)
-grammar.verb(*notation.REMEMBERS, Actor.NEWCOMER)(notation.remembers)
+grammar.verb(*table_notation.SAYS_OF, Actor.NEWCOMER)(table_notation.says_of)
+grammar.verb(*table_notation.REMEMBERS, Actor.NEWCOMER)(table_notation.remembers)
 
 
 @grammar.verb("takes", "@Odo takes the abbot's hat", Actor.NEWCOMER)

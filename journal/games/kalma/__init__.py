@@ -13,10 +13,10 @@ from journal.engine.table.state import Roster
 from journal.games.kalma import events as kalma_events
 from journal.games.kalma import moves, notation, rules
 from journal.games.kalma import moves as m
-from journal.games.kalma.clues import CLUES
 from journal.games.kalma.prompts import candidates, prompts
 from journal.games.kalma.rules import near_goals
 from journal.games.kalma.state import KalmaTable, Memento, evolve
+from journal.games.kalma.suggesters import CLUES
 
 
 class Kalma(Game[KalmaTable]):

@@ -6,21 +6,21 @@ from typing import Literal
 from msgspec.structs import replace
 
 from journal import limits
+from journal.engine import table_notation
 from journal.engine import typed_moves as typed
 from journal.engine.decider import Move, ParseError
 from journal.engine.format_1 import KALMA_VERBS, KEYWORDS
 from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line
 from journal.engine.names import ARTICLES, NOBODY, fold, listed, tidy
-from journal.engine.table import notation
-from journal.engine.table.notation import read_person, read_pronoun
+from journal.engine.table_notation import read_person, read_pronoun
 from journal.games.kalma import moves as m
 from journal.games.kalma.moves import FORGOTTEN, STANCE_FOR, TRAITS, Stance, Trait
 from journal.games.kalma.state import KalmaTable
 
 # Kalma's notation, from a line to a move.
 
-grammar = Grammar[KalmaTable](notation.grammar, keywords=KEYWORDS, first_verbs=KALMA_VERBS)
+grammar = Grammar[KalmaTable](table_notation.grammar, keywords=KEYWORDS, first_verbs=KALMA_VERBS)
 
 grammar.accept("rolls rolled checked", "checks")
 grammar.suggest("tests throws fails succeeds passes wins takes gets grabs", "checks")

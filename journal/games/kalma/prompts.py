@@ -8,7 +8,7 @@ from journal.engine.decider import Move, Opener
 from journal.engine.names import TABLE
 from journal.engine.prompts import Ask, Choice, Prompt, Prompts, among
 from journal.engine.table.moves import SayOf
-from journal.engine.table.notation import BY_TABLE, players
+from journal.engine.table_notation import BY_TABLE, players
 from journal.games.kalma import moves as m
 from journal.games.kalma.moves import (
     DIE,

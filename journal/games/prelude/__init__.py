@@ -1,19 +1,21 @@
 """The card prelude to a Rolemaster campaign, from the "PA-Characters" house rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from journal import limits
 from journal.engine import format_1
-from journal.engine.decider import Audience, Breach, Event, Move, Worded, events_in
+from journal.engine.decider import Audience, Breach, Chance, Event, Move, Worded, events_in
 from journal.engine.game import Game
-from journal.engine.names import GM, TABLE, fold_thing
+from journal.engine.names import GM, TABLE, check_room, fold_thing
 from journal.engine.step import Step
 from journal.engine.table.moves import Arrive, TableMove
 from journal.engine.table.state import Roster, doubt
-from journal.games.prelude import cards, draws, notation, rules, secrecy
+from journal.games.prelude import cards, notation, rules, secrecy
 from journal.games.prelude import events as prelude_events
 from journal.games.prelude import moves as m
+from journal.games.prelude.cards import DECK, DIE, HAND, ONE_DECK, POOL_DICE
 from journal.games.prelude.prompts import CLUES, candidates, prompts
 from journal.games.prelude.state import Character, PreludeTable, evolve
 
@@ -36,7 +38,6 @@ class Prelude(Game[PreludeTable]):
     prompts = staticmethod(prompts)
     resolve_fields = staticmethod(notation.resolve_fields)
     phrase = staticmethod(notation.phrase)
-    roll = staticmethod(draws.roll)
     gives_away = staticmethod(secrecy.gives_away)
     in_hindsight = secrecy.in_hindsight
 
@@ -47,6 +48,23 @@ class Prelude(Game[PreludeTable]):
     def seating_problem(self, players: int, house_rules: frozenset[str]) -> Breach | None:
         most = cards.MOST_PLAYERS_ONE_DECK if cards.ONE_DECK in house_rules else cards.MOST_PLAYERS
         return Breach("P1", f"the deck serves {most} players at most") if players > most else None
+
+    def roll(self, table: PreludeTable, move: Move, chance: Chance) -> Sequence[Move]:
+        match move:
+            case m.Deal():
+                return _deal(table, chance) or (move,)
+            case m.Pose(card="draw"):
+                gone = {each.card for each in table.obstacles}
+                gone |= table.seen if ONE_DECK in table.house_rules else set()
+                [card] = chance.sample([each for each in DECK if each not in gone] or DECK, 1)
+                return (replace(move, card=card),)
+            case m.Roll(faces="roll"):
+                return (
+                    replace(move, faces=_dice(POOL_DICE + table.character(move.by).dice, chance)),
+                )
+            case m.Reroll(old, "roll"):
+                return (replace(move, new=_dice(len(old), chance)),)
+        return (move,)
 
     def audience(self, table: PreludeTable, move: Move) -> Audience:
         """A hand or a face-down card is its holder's secret. Joining discards a card face up."""
@@ -91,3 +109,21 @@ def _by_its_kind(event: Event) -> Event:
     if isinstance(event, prelude_events.ItemTaken) and event.name == prelude_events.UNNAMED:
         return replace(event, name=event.kind)
     return event
+
+
+def _deal(table: PreludeTable, chance: Chance) -> list[Move]:
+    waiting = [each for each in table.present if not each.dealt and each.cards == HAND]
+    gone = rules.accounted_for(table)
+    deck = [card for card in DECK if card not in gone]
+    if len(deck) < HAND * len(waiting):
+        return []
+    cards = chance.sample(deck, HAND * len(waiting))
+    return [
+        m.Hold(tuple(cards[number :: len(waiting)]), by=table.name(each.seat))
+        for number, each in enumerate(waiting)
+    ]
+
+
+def _dice(count: int, chance: Chance) -> tuple[int, ...]:
+    check_room(count, "dice in a move", limits.DICE)
+    return tuple(chance.randint(1, DIE) for _ in range(count))

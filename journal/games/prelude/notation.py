@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import replace
 
 from journal import limits
+from journal.engine import table_notation
 from journal.engine import typed_moves as typed
 from journal.engine.decider import Move, ParseError
 from journal.engine.format_1 import KEYWORDS, PRELUDE_VERBS
 from journal.engine.grammar import Actor, Grammar
 from journal.engine.line_scanner import Line, Unknown
 from journal.engine.names import NOBODY, check_room, closest, tidy, without_article
-from journal.engine.table import notation
-from journal.engine.table.notation import read_person, read_pronoun
+from journal.engine.table_notation import read_person, read_pronoun
 from journal.games.prelude import moves as m
 from journal.games.prelude.cards import (
     DECK,
@@ -33,7 +33,9 @@ from journal.patterns import lazy_pattern
 
 # The prelude's notation, from a line to a move.
 
-grammar = Grammar[PreludeTable](notation.grammar, keywords=KEYWORDS, first_verbs=PRELUDE_VERBS)
+grammar = Grammar[PreludeTable](
+    table_notation.grammar, keywords=KEYWORDS, first_verbs=PRELUDE_VERBS
+)
 grammar.suggest("lays puts discards commits played", "plays")
 grammar.suggest("has draws", "holds")
 grammar.suggest("grabs gets picks loots took", "takes")

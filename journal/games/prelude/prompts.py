@@ -8,11 +8,11 @@ from journal.engine.decider import Move, Opener
 from journal.engine.names import GM, TABLE
 from journal.engine.prompts import Ask, Choice, Prompt, Prompts, among
 from journal.engine.suggesters import moves_in_words
-from journal.engine.table.notation import BY_GM, players, seated
+from journal.engine.table_notation import BY_GM, players, seated
 from journal.games.prelude import moves as m
 from journal.games.prelude.cards import DECK, DIE, HAND, TIE_WORDS, Card
 from journal.games.prelude.notation import grammar
-from journal.games.prelude.rules.rounds import accounted_for
+from journal.games.prelude.rules import accounted_for
 from journal.games.prelude.state import Character, PreludeTable
 
 # How to ask for the prelude's moves, and which to suggest.
