@@ -270,6 +270,7 @@ def _phrases(text: str) -> set[int]:
 _CHANGED = "its step was reworded or decided again"
 _PARTLY_CUT = "a part of it was cut where it stands alone"
 _REPEATS = "it repeats the old words of a passage that was reworded"
+_SET_ASIDE = "it is left out, since its rewording was set aside"
 _GONE = {"removed": "its step was removed", "private": "its step was made private"}
 QUOTES = "it holds words that are private in the record"
 
@@ -308,6 +309,10 @@ class Edited:
         """Sentences that one book joins may stand apart in another, and be reworded in either."""
         found = dict.fromkeys(filter(None, map(self._edits.reworded.get, line.passage.keys)))
         if not (edits := [edit for edit in found if self._fits(edit, line.passage)]):
+            # The words that were reworded away must not come back by themselves.
+            is_withheld = any(why_withheld(edit, self._record) for edit in found)
+            if is_withheld and line.part in ("passage", "chapter"):
+                return replace(line, mark="cut", look=_SET_ASIDE)
             return line
         if not (untold := [edit for edit in edits if edit not in self._told]):
             return replace(line, mark="cut")
@@ -334,8 +339,6 @@ class Edited:
         """The steps whose words were cut or reworded, each with the edit that did so."""
         for edit in self._edits.of_passages():
             if is_heading(edit.at) or edit.at.keys[0].endswith(".recalled"):
-                continue
-            if isinstance(edit, m.Reworded) and why_withheld(edit, self._record):
                 continue
             passage = self._passages.get(edit.at.keys[0])
             for step_id in edit.at.quoted:

@@ -146,7 +146,7 @@ def shareable(archive: Archive, stream: ManuscriptStream) -> dict[int, m.Revised
     """Its revisions by number, as the books of another session or campaign may have them.
 
     A rewording made in a campaign's book may quote a secret of any session in it. A book that
-    does not tell that session could not know, so such a rewording is left out here.
+    does not tell that session could not know, so such a rewording becomes a cut here.
     """
     revisions, campaign = stream.revisions, None
     if stream.opened.holder == "campaign" and stream.has_rewordings:
@@ -157,11 +157,15 @@ def shareable(archive: Archive, stream: ManuscriptStream) -> dict[int, m.Revised
         summaries = campaign.summaries if campaign else ()
         record = Record(archive, (c.session for c in summaries if not c.entry["needs"]))
 
-        def is_safe(edit: m.Edit) -> bool:
-            return not (isinstance(edit, m.Reworded) and record.gives_away(edit.text))
+        def safe(edit: m.Edit) -> m.Edit:
+            if isinstance(edit, m.Reworded) and record.gives_away(edit.text):
+                return m.Cut(edit.at)
+            return edit
 
-        safe = (replace(r, edits=tuple(filter(is_safe, r.edits))) for r in revisions)
-        return dict(enumerate(safe, 1))
+        return {
+            number: replace(revised, edits=tuple(map(safe, revised.edits)))
+            for number, revised in enumerate(revisions, 1)
+        }
 
     return kept(archive, ("shareable", stream.id), (campaign, revisions), without_secrets)
 

@@ -43,8 +43,13 @@ def runs(markdown: str) -> Iterator[Run]:
                 yield Run("\n" if token.type == "hardbreak" else " ")
             elif token.content:
                 code = ("code",) if token.type == "code_inline" else ()
-                text = _ESCAPED_MARK.sub(r"\1", token.content) if code else token.content
+                text = as_code(token.content) if code else token.content
                 yield Run(text, (*dict.fromkeys(styles), *code))
+
+
+def as_code(source: str) -> str:
+    """Return what a code span of a log should print."""
+    return _ESCAPED_MARK.sub(r"\1", source)
 
 
 def plain(markdown: str) -> str:

@@ -115,7 +115,11 @@ def test_an_edit_that_has_not_seen_anothers_is_refused(editor):
         ("@Ida says: The eels did it.", True, ["its step was reworded or decided again"]),
         ("", False, ["its step was removed"]),
         ("@Ida whispers: The eels did, for all I know.", False, ["its step was made private"]),
-        ("@Ida says: %% The eels %% did, for all I know.", False, ["its step was made private"]),
+        (
+            "@Ida says: %% The eels %% did, for all I know.",
+            False,
+            ["it is left out, since its rewording was set aside", "its step was made private"],
+        ),
     ],
 )
 def test_what_becomes_of_a_rewording_when_its_step_changes(

@@ -270,3 +270,32 @@ def test_manuscripts_of_format_2_keep_every_edit(api, archive):
     whole.do("restore", "joke")
     whole.do("reword", "loosed", "Who freed it?")
     assert holding("A kinder joke") == holding("freed") == [True] * 4
+
+
+def test_old_words_stay_out_when_a_part_of_their_step_is_made_private(run, api, ferry, books):
+    books[2].do("reword", "quince", "Odo says that it came from the medlar grove.")
+    run("mark", ferry.rpartition("/")[2], "5", "private", "--words", "orchard")
+    for book in books:
+        assert not re.search("quince|medlar", book.told())
+    assert "set aside" in books[2].get()["needs_a_look"][0]["look"]
+    books[2].do("reword", "quince", "Odo says that it came from afar.")
+    assert all("from afar" in book.told() for book in books)
+
+
+def test_old_words_stay_out_when_their_rewording_quotes_a_secret(books):
+    books[2].do("reword", "the rope", "The miller is buried under the third stone.")
+    for book in books:
+        assert not re.search("the rope|miller", book.told())
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        (r"Notes go between `\%\%` marks.", "Notes go between `%%` marks."),
+        (r"Type `\<!--` or ``a`<b>``.", "Type `<!--` or ``a`<b>``."),
+        ("A `stray <b> tick.", r"A \`stray \<b\> tick."),
+        ("A `cell | <b>` ends.", r"A \`cell | \<b\>\` ends."),
+    ],
+)
+def test_code_is_printed_as_code_in_a_markdown_book(api, typed, printed):
+    assert printed in Book(api, api.imported(freeform("The marsh", 6, typed))).told()

@@ -99,3 +99,17 @@ def test_a_site_works_from_a_disk_and_from_a_folder_of_a_host(browser, audit, ho
             page.wait_for_load_state()
             assert page.evaluate(TABLES, tables) == len(tables) - 1
         assert errors == []
+
+
+def test_steps_that_are_left_out_take_no_room_in_a_replay(run, browser, tmp_path):
+    steps = "@Odo says: Hello.", "@Ida chats: brb", "@Ida chats: back", "@Odo says: Goodnight."
+    (log := tmp_path / "talk.md").write_text(freeform("Talk", 1, *steps))
+    run("import", log)
+    run("publish", tmp_path / "out")
+    [replay] = tmp_path.glob("out/sessions/*/index.html")
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{replay.as_uri()}#step=4")
+        expect(page.locator(".step:visible .number")).to_have_text(["1", "4"])
+        page.keyboard.press("ArrowLeft")
+        expect(page.locator(".step:visible")).to_contain_text(["Hello.", "Not shown"])

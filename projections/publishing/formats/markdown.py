@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from projections.model.text import literal
 from projections.publishing.formats import Format, Job
 from projections.story.document import Book, Chapter, Passage, Story
-from projections.story.turns import in_turns
+from projections.story.turns import as_code, in_turns
 
 # Emphasis stays Markdown. HTML, links, pictures and fences stay text.
 _LIVE = re.compile(
-    r"\\.|<(?=[A-Za-z/!?])|(?<=[\w\"'/-])>|\][(:]|^ *(?:```|~~~|#+(?=\s))", re.MULTILINE
+    r"\\.|<(?=[A-Za-z/!?])|(?<=[\w\"'/-])>|\][(:]|^ *(?:~~~|#+(?=\s))"
+    # Code is inert, but only if every reader agrees where it ends. So a span must be on one line
+    # and hold no bar, which ends a table's cell. Any other backtick is escaped.
+    r"|(?P<code>(?P<ticks>`{1,2}+)(?!`)(?:[^`\n|]++|(?!(?P=ticks)(?!`))`++)++(?P=ticks))|`++",
+    re.MULTILINE,
 )
 _BREAK = "* * *"
 
@@ -88,6 +92,10 @@ def _passages(passages: list[Passage]) -> Iterator[str]:
 
 
 def _defuse(found: re.Match[str]) -> str:
+    if found["code"]:
+        return as_code(found["code"])
+    if found[0].startswith("`"):
+        return found[0].replace("`", "\\`")
     if found[0].startswith("]"):
         return "]\\" + found[0][1]
     return found[0] if found[0].startswith("\\") else "\\" + found[0].lstrip()
