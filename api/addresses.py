@@ -13,7 +13,7 @@ from journal import TuonelaError
 
 _PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[\w.-]+|\[[\da-f:.]+\]")
-_PREFIX = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)  # the same in a URL, a cookie and a proxy
+_PREFIX = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)  # needs no escaping in a URL or a cookie
 
 
 class PublicAddress(NamedTuple):
@@ -42,7 +42,7 @@ class PublicAddress(NamedTuple):
 
 
 def published_at(address: PublicAddress, app: WSGIApplication) -> WSGIApplication:
-    """Every request is taken to have come to this address, whatever its headers say."""
+    """Treat every request as if it came to this address, whatever its headers say."""
 
     def published(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         path = environ["PATH_INFO"]
@@ -57,15 +57,15 @@ def published_at(address: PublicAddress, app: WSGIApplication) -> WSGIApplicatio
 
 
 def behind_proxies(proxies: str, app: WSGIApplication) -> WSGIApplication:
-    """Believe what these addresses, networks or names say of a request's scheme and host."""
+    """Trust X-Forwarded-Proto and -Host from these addresses, networks or names only."""
     from werkzeug.middleware.proxy_fix import ProxyFix  # slow to load, and `token` does without
 
-    trusted = [each for proxy in proxies.replace(",", " ").split() for each in _networks(proxy)]
-    believing = ProxyFix(app, x_for=0, x_proto=1, x_host=1)
+    trusted = [network for proxy in proxies.replace(",", " ").split() for network in _networks(proxy)]
+    fixed = ProxyFix(app, x_for=0, x_proto=1, x_host=1)
 
     def forwarded(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         peer = ip_address(environ["REMOTE_ADDR"])
-        return (believing if any(peer in each for each in trusted) else app)(environ, start)
+        return (fixed if any(peer in network for network in trusted) else app)(environ, start)
 
     return forwarded
 
@@ -85,6 +85,6 @@ def _networks(proxy: str) -> list[IPv4Network | IPv6Network]:
 
 
 def local_address(host: str, bound: str, port: int | str) -> str:
-    """One that a browser here can open. Listening on every IPv6 address takes in no IPv4 one."""
+    """Make a URL that a browser on this machine can open. A server on `::` takes no IPv4."""
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, host.strip("[]"))
     return f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"

@@ -18,7 +18,7 @@ from projections.indexes.follower import behind
 
 # JSON escapes make a log longer than its own limit, which is checked once it is decoded.
 _MOST_BYTES = 2 * limits.LOG_BYTES
-_MOST_SAID = 400  # characters in a header, since proxies bound them
+_DAMAGE_CHARACTERS = 400  # since proxies limit a header's length
 
 _SIZES = "a log can be at most {} MB, a picture {} MB and a chat export {} MB".format(
     *(size // 2**20 for size in (limits.LOG_BYTES, limits.PICTURE_BYTES, limits.EXPORT_BYTES))
@@ -34,13 +34,13 @@ _HEADERS = {
 def create_app(
     archive: Archive, owner_token: str | None = None, *, jobs: JobRunner | None = None
 ) -> Flask:
-    """Without `jobs`, long requests are answered in their own threads, like any other."""
+    """Make the application. Without `jobs`, long requests are answered in their own threads."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
     app.extensions["tuonela"] = Services.of(archive, owner_token)
     app.extensions["jobs"] = jobs
     app.extensions["app_for_jobs"] = _app_for_jobs
-    app.before_request(_start_afresh)
+    app.before_request(_reset_thread_state)
     app.before_request(_guard_the_api)
     openapi.mount(app)
     web.mount(app)
@@ -66,12 +66,12 @@ def _is_api() -> bool:
     return (request.path + "/").startswith(openapi.PREFIX + "/")
 
 
-def _start_afresh() -> None:
+def _reset_thread_state() -> None:
     behind.set(False)  # a thread serves many requests
 
 
 def _guard_the_api() -> None:
-    """Runs before routing errors are raised, so a stranger learns nothing but 401."""
+    """Authenticate before routing errors are raised, so that a stranger learns nothing but 401."""
     if _is_api() and request.path != openapi.DOCUMENT:
         authenticate()
 
@@ -82,7 +82,7 @@ def _add_headers(response: Response) -> Response:
     if behind.get():
         response.headers["Tuonela-Behind"] = "disk-full"
     if damage := g.get("damage"):
-        response.headers["Tuonela-Damage"] = quote(" ".join(damage)[:_MOST_SAID], " ,:;()")
+        response.headers["Tuonela-Damage"] = quote(" ".join(damage)[:_DAMAGE_CHARACTERS], " ,:;()")
     return response
 
 
@@ -91,7 +91,7 @@ def _explain(error: Any) -> Response:
         error = TooLarge(_SIZES)
     elif isinstance(error, RecursionError) and request.is_json:
         error = BadRequest("The JSON is nested too deeply.")
-    # The pages link straight to books and logs.
+    # The pages link straight to books and logs in the API, so a browser gets a page there too.
     browsing = COOKIE in request.cookies and "text/html" in request.headers.get("Accept", "")
     for_programs = (_is_api() and not browsing) or request.path == "/healthz"
     return problems.respond(error) if for_programs else web.error_page(error)

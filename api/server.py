@@ -32,7 +32,7 @@ def serve(
     workers: int = WORKERS,
     queue: int = QUEUE,
 ) -> None:
-    """Runs until it is interrupted."""
+    """Serve the archive until the process is interrupted."""
     start_logging()
     jobs = JobRunner(archive, workers, queue)
     app: WSGIApplication = create_app(archive, owner_token, jobs=jobs)

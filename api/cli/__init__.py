@@ -32,7 +32,7 @@ _database_option = click.option(
 
 
 class _Listed(click.Command):
-    """Stands for a command in `--help`, so that only the module of the one that runs is loaded."""
+    """A command's stand-in for `--help`, so that only the command that runs is imported."""
 
     def __init__(self, name: str, module: str, summary: str) -> None:
         super().__init__(name, short_help=summary)
@@ -41,13 +41,13 @@ class _Listed(click.Command):
     @cached_property
     def real(self) -> click.Command:
         [command] = (
-            each
-            for name, each in vars(import_module(self._module)).items()
-            if isinstance(each, click.Command) and each.name == self.name and name[0] != "_"
+            value
+            for name, value in vars(import_module(self._module)).items()
+            if isinstance(value, click.Command) and value.name == self.name and name[0] != "_"
         )
-        # So that --database can come before the command or after it.
-        for each in command.commands.values() if isinstance(command, click.Group) else [command]:
-            _database_option(each)
+        # --database can come before the command or after it.
+        for leaf in command.commands.values() if isinstance(command, click.Group) else [command]:
+            _database_option(leaf)
         return command
 
 
@@ -70,7 +70,7 @@ class _Tuonela(click.Group):
 
 @click.group(
     cls=_Tuonela,
-    commands=[_Listed(*each) for each in COMMANDS],
+    commands=[_Listed(*row) for row in COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="tuonela")
@@ -94,7 +94,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     # Python's last collections would take a fifth of a short command's time, to no purpose.
     atexit.register(gc.freeze)
-    # So that a command that is told to stop takes its unfinished files with it.
+    # Exit normally on SIGTERM, so that unfinished files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         tuonela()
@@ -103,7 +103,7 @@ def main() -> None:
 
 
 def _finish_output() -> None:
-    """Or else Python would try once more as it exits, and answer with a traceback."""
+    """Flush the output. If that fails, stop Python from trying again at exit, with a traceback."""
     try:
         if sys.stdout:
             sys.stdout.flush()

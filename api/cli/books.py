@@ -12,17 +12,15 @@ from msgspec.structs import asdict
 
 from api.cli.options import (
     Command,
-    SessionOrCampaign,
-    Subject,
     author_option,
     encoding_option,
     json_option,
     open_archive,
     order_option,
     read_file,
-    with_subject,
 )
 from api.cli.outputs import output_options, pictures_beside, write_files
+from api.cli.subjects import SessionOrCampaign, Subject, with_subject
 from api.cli.terminal import progress, show, show_document, show_json, tell, warn_of_missing
 from journal import NotFound, limits
 from journal.archive import Subject as Pictured
@@ -37,9 +35,7 @@ from projections.manuscript.view import ManuscriptView
 from projections.model.text import excerpt, plural
 from projections.publishing.formats import FORMATS, PAPERS
 
-# The commands that make books, and attach the pictures for them.
 
-# The commands that make books.
 
 
 def _book_options(command: Command) -> Command:
@@ -69,7 +65,7 @@ def _book_options(command: Command) -> Command:
 @_book_options
 def narrative(subject: Subject, character: str, **options: Any) -> None:
     """A character's last days, in one SESSION or through a --campaign."""
-    _bind(subject, character, **options)
+    _make_book(subject, character, **options)
 
 
 @click.command("book")
@@ -82,12 +78,12 @@ def book_(session: str | None, campaign: str | None, **options: Any) -> None:
         raise click.UsageError("Name either a SESSION or a --campaign.")
     archive = open_archive()
     if session:
-        _bind(archive.replay(Catalogue(archive).find(session)), None, **options)
+        _make_book(archive.replay(Catalogue(archive).find(session)), None, **options)
     elif campaign:
-        _bind(open_campaign(archive, campaign, viewer=SPECTATOR), None, **options)
+        _make_book(open_campaign(archive, campaign, viewer=SPECTATOR), None, **options)
 
 
-def _bind(
+def _make_book(
     subject: Subject,
     character: str | None,
     format: Any,
@@ -100,22 +96,22 @@ def _bind(
     usual = "pdf" if options["print"] else "md"
     format = format or (suffix if suffix in FORMATS.names else usual)
     with progress("Making the book") as advance:
-        bound = book(open_archive(), subject, character, format=format, progress=advance, **options)
-    warn_of_missing(bound.missing)
-    is_text = bound.media_type.startswith("text/")
+        made = book(open_archive(), subject, character, format=format, progress=advance, **options)
+    warn_of_missing(made.missing)
+    is_text = made.media_type.startswith("text/")
     if output and output.is_dir():
-        output /= bound.name
+        output /= made.name
     elif not output and not is_text and (as_json or sys.stdout.isatty()):
-        output = Path(bound.name)
+        output = Path(made.name)
     if output:
-        write_files({output: bound.content}, force=force)
+        write_files({output: made.content}, force=force)
     if as_json:
-        show_json({"file": str(output)} if output else {"narrative": bound.content.decode()})
+        show_json({"file": str(output)} if output else {"narrative": made.content.decode()})
     elif not output:
-        show_document(bound.content)
+        show_document(made.content)
 
 
-# `attach`.
+# Attaching pictures.
 
 
 @click.command(cls=SessionOrCampaign)
@@ -165,7 +161,7 @@ def _in_campaign(wanted: str, name: str, character: bool, picture: bytes | None)
     return identity.name
 
 
-# The commands for editing a book in one's own editor.
+# Editing a book in the user's own editor.
 
 
 def _with_manuscript(command: Command) -> Command:
@@ -189,7 +185,7 @@ def draft_(manuscript: Manuscript, output: Path | None, force: bool, as_json: bo
     made = draft(manuscript)
     if output:
         output = output / made.name if output.is_dir() else output
-        files = {output.with_name(name): each for name, each in made.pictures.items()}
+        files = {output.with_name(name): data for name, data in made.pictures.items()}
         files[output] = made.text.encode()
         write_files(files, force=force)
     if as_json:
@@ -213,8 +209,8 @@ def revise_(file: str, as_json: bool, **options: Any) -> None:
     if as_json:
         show_json(done)
         return
-    for each in done.changes:
-        show(f"line {each.line}: {_said(each)}")
+    for change in done.changes:
+        show(f"line {change.line}: {_describe(change)}")
     count = plural(len(done.changes), "change")
     if done.stored:
         show(f"Stored {count} as revision {done.revision}. To edit further, take a new draft.")
@@ -222,7 +218,7 @@ def revise_(file: str, as_json: bool, **options: Any) -> None:
         show(f"{count} would be stored." if done.changes else "Nothing has changed.")
 
 
-def _said(change: Changed) -> str:
+def _describe(change: Changed) -> str:
     was, text = f"“{excerpt(change.was)}”", f"“{excerpt(change.text)}”"
     match change.action:
         case "set":
@@ -249,16 +245,16 @@ def edits(manuscript: Manuscript, as_json: bool) -> None:
     revisions = [
         {
             "revision": number,
-            "author": each.author,
-            "at": each.at,
-            "summary": _summary(each),
+            "author": revision.author,
+            "at": revision.at,
+            "summary": _summary(revision),
             "undone": number in manuscript.undone,
         }
-        for number, each in manuscript.revisions.items()
+        for number, revision in manuscript.revisions.items()
     ]
     lines = manuscript.edited.lines
-    looks = [{"key": e.key, "text": e.text, "why": e.look} for e in lines if e.look]
-    aside = [asdict(each) for each in manuscript.edited.set_aside]
+    looks = [{"key": line.key, "text": line.text, "why": line.look} for line in lines if line.look]
+    aside = [asdict(edit) for edit in manuscript.edited.set_aside]
     elsewhere = ManuscriptView(manuscript).elsewhere()
     if as_json:
         listed = {"need_a_look": looks, "set_aside": aside, "edited_elsewhere": elsewhere}
@@ -274,8 +270,8 @@ def edits(manuscript: Manuscript, as_json: bool) -> None:
     for heading, rows in (("Needs a look", looks), ("Set aside", aside)):
         if rows:
             show(f"\n{heading}:")
-        for each in rows:
-            show(f"  “{excerpt(each['text'])}”: {each['why']} ({each['key']})")
+        for line in rows:
+            show(f"  “{excerpt(line['text'])}”: {line['why']} ({line['key']})")
 
 
 def _summary(revision: Revised) -> str:

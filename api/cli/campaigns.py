@@ -10,14 +10,13 @@ import projections
 from api.cli import views
 from api.cli.options import (
     Command,
-    campaign_at,
     json_option,
     open_archive,
-    session_in,
     step_option,
     until_option,
     viewer_option,
 )
+from api.cli.subjects import campaign_at, session_in
 from api.cli.terminal import show, show_json, tell
 from journal.engine.names import listed
 from journal.games import GAMES
@@ -28,7 +27,7 @@ from projections.model.text import plural
 _campaign_option = click.option("--campaign", required=True, help="The campaign's name.")
 
 
-def _viewed(command: Command) -> Command:
+def _with_campaign(command: Command) -> Command:
     @until_option
     @step_option
     @viewer_option
@@ -42,7 +41,7 @@ def _viewed(command: Command) -> Command:
 
 @click.command("campaign")
 @click.argument("campaign", metavar="NAME")
-@_viewed
+@_with_campaign
 def campaign_(campaign: Campaign, as_json: bool) -> None:
     """A campaign's sessions, characters, mementoes and dice."""
     found = campaign.overview
@@ -52,14 +51,14 @@ def campaign_(campaign: Campaign, as_json: bool) -> None:
         show_json(found)
         return
     for entry in found["sessions"]:
-        cast = ", ".join(f"{each['name']} ({each['status']})" for each in entry["characters"])
+        cast = ", ".join(f"{who['name']} ({who['status']})" for who in entry["characters"])
         needs = (
             entry["needs"] and f"needs {entry['needs']}, which {GAMES.why_missing(entry['needs'])}"
         )
         show(f"{entry['played'] or '':10}  {entry['title']}: {needs or cast}")
     for memento in found["mementoes"]:
         ends = (
-            f"{listed(e['holders']) or e['status']} in {e['title']}" for e in memento["sessions"]
+            f"{listed(held['holders']) or held['status']} in {held['title']}" for held in memento["sessions"]
         )
         show(f"{memento['name']}: {'; '.join(ends)}")
     for die in found["dice"]:
@@ -69,27 +68,27 @@ def campaign_(campaign: Campaign, as_json: bool) -> None:
 
 @click.command()
 @_campaign_option
-@_viewed
+@_with_campaign
 def cast(campaign: Campaign, as_json: bool) -> None:
     """Who is who: everyone and everything, the links so far, and names that may be one."""
     found = campaign.cast
     if as_json:
         show_json(found)
         return
-    for each in (*found["characters"], *found["objects"]):
-        also = each["also_called"] and f"also called {listed(each['also_called'])}"
-        plays = each.get("plays") and f"plays {listed(each['plays'])}"
-        player = each.get("player") and f"played by {each['player']}"
-        notes = [each.get("role") or each["about"], each["status"], plays or player, also]
-        sessions = plural(len(each["sessions"]), "session")
-        show(f"{each['name']}: {', '.join(filter(None, notes))}, in {sessions}")
+    for identity in (*found["characters"], *found["objects"]):
+        also = identity["also_called"] and f"also called {listed(identity['also_called'])}"
+        plays = identity.get("plays") and f"plays {listed(identity['plays'])}"
+        player = identity.get("player") and f"played by {identity['player']}"
+        notes = [identity.get("role") or identity["about"], identity["status"], plays or player, also]
+        sessions = plural(len(identity["sessions"]), "session")
+        show(f"{identity['name']}: {', '.join(filter(None, notes))}, in {sessions}")
     for place in found["places"]:
         also = f", also called {listed(place['also_called'])}" if place["also_called"] else ""
         show(f"{place['name']}: place{also}")
-    for each in found["links"]:
-        show(each["text"])
-    for each in found["near_matches"]:
-        tell(f"“{each['name']}” and “{each['other']}” may be one; if so, link them.")
+    for made in found["links"]:
+        show(made["text"])
+    for match in found["near_matches"]:
+        tell(f"“{match['name']}” and “{match['other']}” may be one; if so, link them.")
 
 
 @click.command()
@@ -98,7 +97,7 @@ def cast(campaign: Campaign, as_json: bool) -> None:
 @click.argument("other")
 def link(campaign: str, name: str, other: str) -> None:
     """OTHER is the same as NAME, which is shown. One of them may occur only in words."""
-    _tell_of(projections.link(open_archive(), campaign, name, other), f"{other} is {name}.")
+    _tell_outcome(projections.link(open_archive(), campaign, name, other), f"{other} is {name}.")
 
 
 @click.command()
@@ -109,7 +108,7 @@ def link(campaign: str, name: str, other: str) -> None:
 def split(campaign: str, session: str, name: str, new: str) -> None:
     """That session's NAME is another one, shown as NEW."""
     changed = projections.split(open_archive(), campaign, session_in(campaign, session), name, new)
-    _tell_of(changed, f"That session's {name} is now {new}.")
+    _tell_outcome(changed, f"That session's {name} is now {new}.")
 
 
 @click.command()
@@ -118,7 +117,7 @@ def split(campaign: str, session: str, name: str, new: str) -> None:
 @click.option("--player", help="Take back only that this player plays NAME.")
 def unlink(campaign: str, name: str, player: str | None) -> None:
     """Take back a link, a split, a renaming, or that NAME is played."""
-    _tell_of(projections.unlink(open_archive(), campaign, name, player), "Taken back.")
+    _tell_outcome(projections.unlink(open_archive(), campaign, name, player), "Taken back.")
 
 
 @click.command()
@@ -144,7 +143,7 @@ def role(
     changed = projections.give_role(
         archive, campaign, name, role, of, session=session, step=step, on=day
     )
-    _tell_of(changed, f"{name} plays {of}." if of else f"{name} is a {role}.")
+    _tell_outcome(changed, f"{name} plays {of}." if of else f"{name} is a {role}.")
     identities = projections.open_campaign(archive, campaign).identities
     if of and identities.is_waiting(character := identities.find(of, "character")):
         tell(
@@ -153,5 +152,5 @@ def role(
         )
 
 
-def _tell_of(changed: bool, done: str) -> None:
+def _tell_outcome(changed: bool, done: str) -> None:
     tell(done if changed else "That was so already; nothing was stored.")

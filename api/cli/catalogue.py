@@ -1,4 +1,4 @@
-"""The commands that list and search the sessions."""
+"""The commands that list and search the sessions. They must start quickly, so import little."""
 
 from typing import Any, get_args
 
@@ -11,7 +11,6 @@ from journal.games import GAMES
 from projections.indexes.catalogue import Catalogue, Shelf, with_own_titles
 from projections.model.text import plural
 
-# The command that lists the sessions.
 
 
 @click.command("list")
@@ -29,23 +28,22 @@ def list_(campaign: str | None, game: str | None, shelf: Shelf, as_json: bool) -
         return
     if not entries:
         tell("There are no such sessions. To add one: tuonela import FILE")
-    for each in entries:
-        notes = [each["campaign"], plural(each["steps"], "step"), "over" if each["over"] else None]
+    for entry in entries:
+        notes = [entry["campaign"], plural(entry["steps"], "step"), "over" if entry["over"] else None]
         notes.append(
-            each["needs"] and f"needs {each['needs']}, which {GAMES.why_missing(each['needs'])}"
+            entry["needs"] and f"needs {entry['needs']}, which {GAMES.why_missing(entry['needs'])}"
         )
-        notes.append("damaged" if "damage" in each else None)
-        played, about = each["played"] or "", ", ".join(filter(None, notes))
-        show(f"{each['id']}  {played:10}  {each['game']:8}  {each['title']} ({about})")
+        notes.append("damaged" if "damage" in entry else None)
+        played, about = entry["played"] or "", ", ".join(filter(None, notes))
+        show(f"{entry['id']}  {played:10}  {entry['game']:8}  {entry['title']} ({about})")
 
 
-# `search`.
 
 
 @click.command()
 @click.argument("words", nargs=-1, required=True)
 @click.option("--campaign", help="Only in this campaign.")
-@click.option("--game", type=click.Choice(list(GAMES)), help="Only in this game.")
+@click.option("--game", type=click.Choice(GAMES.names), help="Only in this game.")
 @click.option("--character", help="Only in this character's scenes and moves.")
 @click.option("--limit", type=click.IntRange(1, 100_000), default=100, show_default=True)
 @json_option

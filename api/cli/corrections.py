@@ -6,7 +6,6 @@ import click
 
 import projections
 from api.cli.options import (
-    SessionOrCampaign,
     as_played_option,
     author_option,
     encoding_option,
@@ -15,10 +14,10 @@ from api.cli.options import (
     read_file,
     revision_option,
     step_option,
-    warn_of_damage,
     with_session,
 )
 from api.cli.reports import list_problems, refuse, report_amendment
+from api.cli.subjects import SessionOrCampaign, warn_of_damage
 from api.cli.terminal import show, show_json, tell
 from journal import Refused, limits
 from journal.markup import Draft

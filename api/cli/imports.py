@@ -37,11 +37,10 @@ from projections.lens import Json
 from projections.model.text import plural
 from projections.session.amendments import preview
 
-# The options that `import` and `check` share.
 
 
 def chat_options(command: Command) -> Command:
-    """Adds the options for chat exports, and passes them as one."""
+    """Add the options for chat exports, and pass them as one `ChatOptions`."""
 
     @click.option("--game", type=click.Choice(list(GAMES)), help="Default: freeform.")
     @click.option("--title", help="A chat's title.")
@@ -60,7 +59,7 @@ def chat_options(command: Command) -> Command:
         if game := others.pop("game"):
             chosen |= {"game": game, "game_was_chosen": True}
         options = ChatOptions(
-            players=[each.strip() for each in players.split(",") if each.strip()],
+            players=[name.strip() for name in players.split(",") if name.strip()],
             house_rules=house_rules.replace(",", " ").split(),
             rename=renamings(rename),
             table_talk=not no_table_talk,
@@ -76,36 +75,36 @@ together_option = click.option(
 )
 
 
-# The files and folders on a command line, as things to import.
+# Finding the files that a command line names.
 
 
-class Brought(NamedTuple):
+class Input(NamedTuple):
     name: str
-    read: Callable[[], Log | Chat]  # put off, so that one refusal does not stop the rest
+    read: Callable[[], Log | Chat]  # deferred, so that one refusal does not stop the rest
     options: ChatOptions
 
 
-def brought(
+def inputs(
     names: Sequence[str], options: ChatOptions, encoding: str | None, together: bool
-) -> Iterator[Brought]:
-    files = [each for name in names for each in _unfolded(name, options)]
+) -> Iterator[Input]:
+    files = [file for name in names for file in _files_in(name, options)]
     if not together:
         batch = _Batch(files, encoding)
         for file in files:
-            yield Brought(file.name, partial(batch.read, file), file.options)
+            yield Input(file.name, partial(batch.read, file), file.options)
         return
     if len(names) == 1 and Path(names[0]).is_dir():
         options = replace(options, title=options.title or Path(names[0]).resolve().name)
     tracks = ((Path(file.name).name, file.content()) for file in files)
-    yield Brought(names[0], partial(reading.read_tracks, tracks, options, encoding), options)
+    yield Input(names[0], partial(reading.read_tracks, tracks, options, encoding), options)
 
 
 class _File(NamedTuple):
-    """A file, or a folder that is some program's store."""
+    """A file, or a folder in which a chat program keeps one export."""
 
     name: str
     options: ChatOptions
-    fault: TuonelaError | None = None  # found in looking at it, and told in its turn
+    fault: TuonelaError | None = None  # found while listing it, and raised when it is read
 
     def read(self, encoding: str | None) -> Log | Chat:
         title = "" if self.name == "-" else Path(self.name).name
@@ -120,7 +119,7 @@ class _File(NamedTuple):
 
 
 class _Batch:
-    """The files of one import, which settle each other's dates."""
+    """The files of one import. One with ambiguous dates takes its date order from the others."""
 
     def __init__(self, files: Sequence[_File], encoding: str | None) -> None:
         self._files, self._encoding = files, encoding
@@ -132,7 +131,7 @@ class _Batch:
         if isinstance(read, Log) or not read.ambiguous_date:
             return read
         for other in self._files:
-            with suppress(TuonelaError, OSError):  # these are told in that file's turn
+            with suppress(TuonelaError, OSError):  # these are reported when that file is imported
                 # A pipe can be read only once, so it is not read early.
                 if other.name not in self._seen and Path(other.name).is_file():
                     self._read(other)
@@ -146,8 +145,8 @@ class _Batch:
         return read
 
 
-def _unfolded(name: str, options: ChatOptions) -> list[_File]:
-    """A folder's files, which belong to a campaign of its name."""
+def _files_in(name: str, options: ChatOptions) -> list[_File]:
+    """List the files that a name stands for. A folder's files join a campaign of its name."""
     try:
         with _looking_into(name) as folder:
             if not folder.is_dir() or packed(folder):
@@ -172,7 +171,7 @@ def _looking_into(name: str) -> Iterator[Path]:
         raise TuonelaError(f"{name}: {error.filename} cannot be read: {error.strerror}") from None
 
 
-# The command that imports.
+# Importing.
 
 
 @click.command("import")
@@ -203,7 +202,7 @@ def import_(
     # SQLite stores a long import in a thread of its own, which needs the interpreter often.
     sys.setswitchinterval(0.0002)
     reports: list[Json] = []
-    for name, read, options in brought(files, **choices):
+    for name, read, options in inputs(files, **choices):
         try:
             if reread:
                 with progress(f"Reading {Path(name).name} again"):
@@ -221,7 +220,7 @@ def import_(
         except TuonelaError as error:
             reports.append({"file": name, "errors": refuse(name, error, tell)})
             continue
-        _tell_of(name, imported)
+        _report_import(name, imported)
         for receipt in imported.receipts:
             if not as_json:
                 show(receipt.session)
@@ -229,7 +228,7 @@ def import_(
                 {"file": name, "id": receipt.session, **imported.report, **vars(receipt)}
             )
             reports[-1]["warnings"] = imported.warnings
-    # Only now, since a later file may hold an earlier session.
+    # Warnings about the campaign come last, since a later file may hold an earlier session.
     for report in reports:
         if report.get("added"):
             replay, after = open_archive().replay(report["id"]), report["steps"] - report["added"]
@@ -239,7 +238,7 @@ def import_(
     if as_json:
         show_json(reports)
     if any("id" in report for report in reports):
-        # So that the next search does not have to wait for it.
+        # Index now, so that the next search does not have to wait.
         with progress("Indexing"):
             upkeep.catch_up(open_archive())
     if any("errors" in report for report in reports):
@@ -264,12 +263,12 @@ def _report_reread(name: str, again: Reread, as_json: bool) -> list[Json]:
     return reports
 
 
-def _tell_of(name: str, imported: Imported) -> None:
+def _report_import(name: str, imported: Imported) -> None:
     list_problems(name, imported.warnings, tell, "warning: ")
     if imported.report:
         tell(f"{name}: {summary(imported.report)}")
     changes = imported.report.get("message_changes", {})
-    is_update = any(changes.values()) and not all(each.created for each in imported.receipts)
+    is_update = any(changes.values()) and not all(receipt.created for receipt in imported.receipts)
     if is_update:
         tell(f"{name}: {changed(changes)}")
     for receipt in imported.receipts:
@@ -282,7 +281,7 @@ def _tell_of(name: str, imported: Imported) -> None:
             tell(f"{name}: already there; nothing was added")
 
 
-# The command that tries an import, and stores nothing.
+# Checking, which tries an import and stores nothing.
 
 
 @click.command()
@@ -294,10 +293,10 @@ def _tell_of(name: str, imported: Imported) -> None:
 @json_option
 def check(files: tuple[str, ...], as_json: bool, as_played: bool, **choices: Any) -> None:
     """List every problem as FILE:LINE: RULE message, storing nothing."""
-    reports, try_out = [], _rehearsal()
-    for name, read, options in brought(files, **choices):
+    reports, dry_run = [], _dry_runner()
+    for name, read, options in inputs(files, **choices):
         with progress(f"Checking {Path(name).name}") as advance:
-            report = try_out(read, options, as_played=as_played, progress=advance)
+            report = dry_run(read, options, as_played=as_played, progress=advance)
         reports.append({"file": name, **report})
         if not as_json:
             list_problems(name, [*report["errors"], *report["flags"]], show)
@@ -308,8 +307,8 @@ def check(files: tuple[str, ...], as_json: bool, as_played: bool, **choices: Any
         sys.exit(1)
 
 
-def _rehearsal() -> Callable[..., Check]:
-    """Against the archive if there is one, though checking needs none."""
+def _dry_runner() -> Callable[..., Check]:
+    """Choose how to try an import: against the archive if there is one, or else without."""
     try:
         if Archive.may_exist(click.get_current_context().meta.get("database")):
             return open_archive().dry_run_import

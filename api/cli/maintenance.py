@@ -20,7 +20,8 @@ from projections.indexes import upkeep
 from projections.indexes.catalogue import Catalogue
 from projections.model.text import excerpt, plural
 
-# The commands that look after the archive as a whole.
+_PLACES_LISTED = 12  # for each session, before a purge
+_EXCERPT_WIDTH = 80
 
 
 @click.command()
@@ -65,13 +66,13 @@ def backup(file: Path, force: bool, salvage: bool, as_json: bool) -> None:
     try:
         archive = open_archive()
         _check_target(file, archive)
-        manifest = _written(file, partial(archive.back_up, salvage=salvage))
+        manifest = _write_backup(file, partial(archive.back_up, salvage=salvage))
     except Corrupt:
         if not salvage:
             raise
-        _keep(file)
+        _refuse_to_replace(file)
         location = click.get_current_context().meta.get("database")
-        manifest = _written(file, partial(Archive.rescue, location))
+        manifest = _write_backup(file, partial(Archive.rescue, location))
         tell("The archive's file is damaged. Keep it, and restore this backup into a new one")
     _report("Backed up", manifest, as_json)
 
@@ -86,16 +87,16 @@ def _check_target(file: Path, archive: Archive) -> None:
         tell(f"warning: the archive {archive.name} is empty")
 
 
-def _written(file: Path, write: Callable[[IO[bytes], Progress], Manifest]) -> Manifest:
+def _write_backup(file: Path, write: Callable[[IO[bytes], Progress], Manifest]) -> Manifest:
     with progress("Backing up") as advance, drafted(file, mode=0o600) as out:
         manifest = write(out, advance)
         if manifest.losses:
-            _keep(file)
+            _refuse_to_replace(file)
     return manifest
 
 
-def _keep(file: Path) -> None:
-    """Under --force, a scheduled job would put a salvage in the place of the last whole backup."""
+def _refuse_to_replace(file: Path) -> None:
+    """Keep an existing backup. With --force, a scheduled salvage would replace the last whole one."""
     if file.exists():
         raise Conflict(f"{file} may hold what is now damaged, and was kept; choose another name")
 
@@ -132,10 +133,7 @@ def _report(done: str, manifest: Manifest, as_json: bool) -> None:
         tell(f"  {loss.message}")
 
 
-# The command that erases for good.
-
-_LISTED = 12  # of each session
-_WIDTH = 80
+# Purging.
 
 
 @click.command()
@@ -158,7 +156,7 @@ def purge(
         return
     plan = archive.plan_purge(session, step, revision)
     if plan.going:
-        _tell_of(plan)
+        _tell_plan(plan)
         _ask(yes=yes)
     archive.purge_passage(plan, reason, author=author)
     if not plan.going:
@@ -197,7 +195,7 @@ def _ask(*, yes: bool) -> None:
         raise Conflict("Nothing was erased.")
 
 
-def _tell_of(plan: PurgePlan) -> None:
+def _tell_plan(plan: PurgePlan) -> None:
     tell("This erases these words from every revision. A move stays, up to its colon.")
     _list(plan.going, most=_LISTED)
     for book, texts in plan.edits.items():
@@ -220,15 +218,15 @@ def _tell_of(plan: PurgePlan) -> None:
 
 
 def _quote(heading: str, texts: list[str]) -> None:
-    tell("\n    ".join([f"  {heading}", *(excerpt(each, _WIDTH) for each in texts)]))
+    tell("\n    ".join([f"  {heading}", *(excerpt(text, _EXCERPT_WIDTH) for text in texts)]))
 
 
 def _list(places: list[Place], most: int) -> None:
-    for (session, title), run in groupby(places, lambda each: (each.session, each.title)):
+    for (session, title), run in groupby(places, lambda place: (place.session, place.title)):
         own = list(run)
         tell(f"  In “{title}” ({session}):")
-        for each in own[:most]:
-            tell(f"    {_named(each)}: {excerpt(each.text, _WIDTH)}")
+        for place in own[:most]:
+            tell(f"    {_named(place)}: {excerpt(place.text, _EXCERPT_WIDTH)}")
         if own[most:]:
             tell(f"    and {len(own) - most:,} more, the last in {_named(own[-1])}")
 

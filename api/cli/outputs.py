@@ -18,14 +18,14 @@ from api.cli.terminal import tell
 from journal import Conflict, TuonelaError, limits
 from journal.logfile.log import read_log
 
-# Writing files, so that each appears whole or not at all, and nothing half written stays.
 
 _PARTIAL = ".tuonela-partial"
+_SQLITE = b"SQLite format 3\0"
 
 
 @contextmanager
 def drafted(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
-    """A failure spares an earlier file. What a killed command left in the folder is cleared."""
+    """Write to a draft that replaces `path` once it is whole. Remove drafts of killed commands."""
     draft = path.with_name(f"{path.name[:50]}.{secrets.token_hex(4)}{_PARTIAL}")
     try:
         _sweep(path.parent)
@@ -57,12 +57,12 @@ else:
 
     @contextmanager
     def _claimed(draft: Path, mode: int) -> Iterator[None]:
-        """By a lock, which dies with its process."""
+        """Lock the draft so that no other command removes it. The lock dies with this process."""
         while True:
             with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT, mode), "wb") as claim:
-                with suppress(OSError):  # a disk without locks is never swept either
+                with suppress(OSError):  # on a disk without locks, no draft is ever removed
                     fcntl.flock(claim, fcntl.LOCK_EX)
-                if draft.exists():  # or else it was swept before it was locked
+                if draft.exists():  # another command may have removed it before it was locked
                     yield
                     return
 
@@ -78,9 +78,7 @@ def _sweep(folder: Path) -> None:
             _remove_unless_claimed(draft)
 
 
-# Writing a document for `-o`, over nothing that could not be made again.
-
-_SQLITE = b"SQLite format 3\0"
+# Writing a document for `-o`, without replacing anything that could not be made again.
 
 
 def output_options(command: Command) -> Command:
@@ -90,9 +88,9 @@ def output_options(command: Command) -> Command:
 
 
 def write_files(files: Mapping[Path, bytes], *, force: bool, is_record: bool = False) -> None:
-    """If any file is in the way, none is written.
-
-    A log `is_record`: it may outlive its session, so having written it is no leave to replace it.
+    """Write all the files, or none if one of them would replace somebody's work.
+    
+    A log `is_record`. It may outlive its session, so no receipt allows it to be replaced later.
     """
     for path, content in files.items():
         if not path.is_file():
@@ -141,7 +139,7 @@ def _can_be_made_again(path: Path, content: bytes) -> bool:
 
 
 def _is_stored_log(path: Path) -> bool:
-    """Whether it is an export as it was written, or says just what its session says now."""
+    """Whether the file is an unedited export, or says exactly what its session says now."""
     text = _read(path, limits.SESSION_BYTES)
     stamp = read_log(text).stamp
     if not (stamp.id and stamp.exported_at):
@@ -173,7 +171,7 @@ def _receipt_for(path: Path) -> Path:
 
 
 def _receipt_text(digest: str) -> bytes:
-    """Only the archive that a book came from can make it again."""
+    """Hash a book's digest with its archive's location: only that archive can make it again."""
     archive = open_archive()
     # A server is known by its name, which holds no password.
     where = archive.name if "://" in archive.location else archive.location

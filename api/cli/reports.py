@@ -8,7 +8,6 @@ from journal.importing.report import Report
 from projections.model.text import one_line, plural
 from projections.session.amendments import preview
 
-# What a file held, and what is wrong with it, for a terminal.
 
 
 def summary(report: Report) -> str:
@@ -25,7 +24,7 @@ def summary(report: Report) -> str:
 
 
 def changed(changes: dict[str, int]) -> str:
-    """What a file does to the messages that are stored."""
+    """Describe what a file does to the messages that are already stored."""
     return (
         f"{plural(changes['added'], 'message')} added, {changes['edited']:,} edited, "
         f"{changes['deleted']:,} deleted (hidden)"
@@ -51,7 +50,6 @@ def list_problems(
         out(f"{place}: {label}{problem.rule} {problem.message}")
 
 
-# What an amendment changes, for a terminal.
 
 
 def report_amendment(

@@ -24,9 +24,8 @@ from journal.limits import CACHE_MEGABYTES, QUEUE, WORKERS
 from projections.indexes.catalogue import Catalogue
 from projections.model.text import plural
 
-# `serve` and `demo`.
 
-_STEPS_SHOWN = 8
+_STEPS_SHOWN = 8  # of each example in the demo
 _CAMPAIGN = "After the Burn"
 
 
@@ -112,12 +111,12 @@ def _last_days(archive: Archive) -> str:
 
 
 def _examples() -> Traversable:
-    """They are beside the package in a checkout, and inside it once installed."""
+    """Find the examples: beside the package in a checkout, and inside it once installed."""
     packaged = files("api") / "examples"
     return packaged if packaged.is_dir() else Path(__file__).parents[2] / "examples"
 
 
-# `token issue`, `token list` and `token revoke`.
+# Tokens.
 
 
 @click.group()
@@ -172,9 +171,9 @@ def _list(as_json: bool) -> None:
     if as_json:
         show_json(grants)
         return
-    for each in grants:
-        scope = each.session or each.campaign or "everything"
-        show(f"{each.id}  {each.role:9}  {scope}  {each.seat or ''}  {each.label}".rstrip())
+    for grant in grants:
+        scope = grant.session or grant.campaign or "everything"
+        show(f"{grant.id}  {grant.role:9}  {scope}  {grant.seat or ''}  {grant.label}".rstrip())
 
 
 @token.command("revoke")
@@ -185,7 +184,7 @@ def _revoke(token_id: str) -> None:
     tell("Revoked.")
 
 
-# The command that publishes.
+# Publishing.
 
 
 @click.command()
@@ -225,7 +224,7 @@ def publish(
 
 
 def _campaign(archive: Archive, wanted: str, target: Folder) -> str:
-    """One whose last session was withdrawn is gone, and must still leave its folder."""
+    """Find a campaign's name. If all its sessions were withdrawn, its folder must still be emptied."""
     try:
         return Catalogue(archive).campaign(wanted)[0]
     except NotFound:

@@ -21,12 +21,12 @@ def safe(text: str) -> str:
 
 
 def show(text: str = "") -> None:
-    """A result, on standard output."""
+    """Print a result on standard output."""
     click.echo(safe(text))
 
 
 def tell(text: str) -> None:
-    """A message, on standard error."""
+    """Print a message on standard error."""
     click.echo(safe(text), err=True)
 
 
@@ -36,7 +36,7 @@ def show_json(data: object) -> None:
 
 
 def show_document(content: bytes) -> None:
-    """Byte for byte into a file or a pipe, and made safe on a terminal."""
+    """Write a document unchanged to a file or a pipe, or made safe to a terminal."""
     if sys.stdout.isatty():
         click.echo(safe(content.decode()), nl=False)
     else:
@@ -49,7 +49,7 @@ def interactive() -> bool:
 
 @contextmanager
 def keyboard() -> Iterator[Callable[[], str]]:
-    """Reads keys as they are pressed. `click.getchar` loses those typed between two calls."""
+    """Yield a function that reads keys. `click.getchar` loses those typed between two calls."""
     if sys.platform == "win32":
         yield click.getchar
         return
@@ -66,7 +66,7 @@ def keyboard() -> Iterator[Callable[[], str]]:
 
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error if that is a terminal. Call the result with (done, total)."""
+    """Show a bar if standard error is a terminal. Call the result with (done, total)."""
     if not sys.stderr.isatty():
         yield quietly
         return
@@ -81,5 +81,5 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
 
 def warn_of_missing(characters: Sequence[str]) -> None:
     if characters:
-        named = (f"U+{ord(each):04X} {unicodedata.name(each, '')}".strip() for each in characters)
+        named = (f"U+{ord(char):04X} {unicodedata.name(char, '')}".strip() for char in characters)
         tell(f"warning: no font here has {', '.join(named)}; their codes are printed instead")

@@ -13,19 +13,16 @@ from rich.text import Text
 import projections
 from api.access import Access
 from api.cli.options import (
-    SessionOrCampaign,
     json_option,
     open_archive,
     order_option,
     revision_option,
     step_option,
     viewer_option,
-    warn_of_damage,
-    with_replay,
-    with_scope,
     with_session,
 )
 from api.cli.outputs import output_options, write_files
+from api.cli.subjects import SessionOrCampaign, warn_of_damage, with_replay, with_scope
 from api.cli.terminal import (
     interactive,
     keyboard,
@@ -49,9 +46,10 @@ from projections.model.scene import Order
 from projections.model.text import one_line
 from projections.publishing.formats import PAPERS, Paper
 
-# Sheets, histories and timelines as lines of text. A campaign's are grouped by session.
 
 _LONGEST_REASON = 100
+
+# Sheets, histories and timelines as lines of text. A campaign's are grouped by session.
 
 
 def sheet_lines(scope: Campaign, found: CharacterSheet) -> Iterator[str]:
@@ -65,7 +63,7 @@ def sheet_lines(scope: Campaign, found: CharacterSheet) -> Iterator[str]:
         summary = " · ".join([*counters, *found.items, *ties])
     if summary:
         yield summary
-    yield from _by_session(scope, ((c, f"{c.text}  ({_cut(c.why)})") for c in found.changes))
+    yield from _by_session(scope, ((change, f"{change.text}  ({_cut(change.why)})") for change in found.changes))
 
 
 def history_lines(scope: Campaign, found: History) -> Iterator[str]:
@@ -160,7 +158,7 @@ _EARLIER_STEPS = 30
 
 
 def print_steps(replay: Replay, after: int) -> None:
-    """The steps from `after` to the replay's own, and then the sheets."""
+    """Print the steps from `after` up to the replay's own, and then the sheets."""
     show(f"{replay.header.title}: step {replay.step} of {len(replay.steps)}\n")
     for step in projections.steps(replay, after):
         for line, _ in _step_lines(step):
@@ -183,15 +181,15 @@ def step_through(replay: Replay, step: int) -> None:
                 step = {
                     "next": min(step + 1, last),
                     "back": max(step - 1, 0),
-                    "next scene": next((each for each in starts if each > step), last),
-                    "last scene": next((each for each in reversed(starts) if each < step), 0),
+                    "next scene": next((start for start in starts if start > step), last),
+                    "last scene": next((start for start in reversed(starts) if start < step), 0),
                     "start": 0,
                     "end": last,
                 }[action]
 
 
 def _actions(typed: str) -> Iterator[str]:
-    """A key that is held down can arrive several times in one read."""
+    """Turn keystrokes into actions. A key that is held down can arrive several times at once."""
     while typed:
         known = [key for key in _KEYS if typed.startswith(key) and (key != "\x1b" or key == typed)]
         if not known:
@@ -239,13 +237,13 @@ def _shown(step: Json) -> str:
 
 
 def _sheets(replay: Replay) -> Iterator[tuple[str, str]]:
-    for each in projections.state(replay)["characters"]:
-        player = each.get("player") if each.get("player") != each["name"] else None
-        about = ", ".join(filter(None, [player, each.get("status")]))
-        yield each["name"] + (f" ({about})" if about else ""), lens_of(replay).summary(each)
+    for who in projections.state(replay)["characters"]:
+        player = who.get("player") if who.get("player") != who["name"] else None
+        about = ", ".join(filter(None, [player, who.get("status")]))
+        yield who["name"] + (f" ({about})" if about else ""), lens_of(replay).summary(who)
 
 
-# The commands that print a view of a session or a campaign.
+# The commands.
 
 
 @click.command()
@@ -285,7 +283,7 @@ def disputes(scope: Campaign, as_json: bool) -> None:
     if as_json:
         show_json(found)
         return
-    for line in (line for each in found for line in dispute(each)):
+    for line in (line for disputed in found for line in dispute(disputed)):
         show(line)
     if not found:
         tell("Nothing here has more than one teller.")
