@@ -24,8 +24,6 @@ from projections.lens import Json
 from projections.manuscript.published import published_campaign, published_hits, published_replay
 from projections.model.text import id_of
 
-# What each role may see and do. Every route asks here first.
-
 Page = Callable[..., list[Json]]  # `Catalogue.page`, with a request's other filters given
 
 
@@ -40,7 +38,7 @@ class Access:
 
     @property
     def is_reader(self) -> bool:
-        """A reader's link is a publication, so it lacks what was cut. A player was at the table."""
+        """A reader's link is a publication, so it lacks what was cut. A player's does not."""
         return self.grant.role == "reader"
 
     @property
@@ -48,7 +46,7 @@ class Access:
         return self.is_archivist and not self.grant.session
 
     def for_session(self, session_id: str) -> "Access":
-        """The caller's best link to a session. One token is its own best."""
+        """Choose the caller's best link to a session. A caller with one token has no choice."""
         return self
 
     def for_campaign(self, name: str | None) -> "Access":
@@ -74,13 +72,13 @@ class Access:
             raise Forbidden("Only the owner may do this")
 
     def require_campaign(self, campaign: str | None) -> None:
-        """To put a session into a campaign is to act on the campaign."""
+        """Require an archivist of this campaign, as is needed even to put a session into it."""
         self.require_archivist()
         if self.grant.role != "owner" and not self._covers_campaign(campaign):
             raise Forbidden("This token does not cover that campaign")
 
     def require_forkable(self, session: Session) -> None:
-        """A token for one session covers its what-ifs, but would not cover theirs."""
+        """Stop a token for one session from forking a what-if, since it could not open the fork."""
         if self.grant.session not in (None, session.id):
             raise Forbidden("This token can fork only its own session")
 
@@ -91,13 +89,13 @@ class Access:
         return session
 
     def own_viewer(self, session: Session) -> Viewer | None:
-        """The most that this token may see. An archivist is no viewer, and sees everything."""
+        """Return the widest view that this token has, or None for an archivist, who sees all."""
         if self.is_archivist:
             return None
         return Viewer(seat_for(self.archive, self.grant, session, self.campaign))
 
     def photograph(self, session: Session, subject: Subject, name: str) -> tuple[str, str] | None:
-        """Its stream and hash: the session's own, or the campaign's if this token covers that."""
+        """Find a picture's stream and hash: the session's, or the campaign's if that is covered."""
         if digest := session.photographs.get((subject, name)):
             return session.id, digest
         campaign = session.latest.header.campaign
@@ -107,7 +105,7 @@ class Access:
         return carried_photograph(self.campaign(campaign), session.id, subject, name)
 
     def portrait(self, scope: Campaign, identity: Identity) -> tuple[str, str] | None:
-        """The photograph of someone or something in a scope, as `photograph` gives it."""
+        """Find the picture of someone or something in a scope, as `photograph` does."""
         if not (scope.replay and scope.own_name(identity)):
             return scope.photograph(identity)
         subject: Subject = "character" if identity.sort == "character" else "memento"
@@ -128,13 +126,13 @@ class Access:
         return published_replay(self.archive, replay) if self.is_reader else replay
 
     def scope(self, replay: Replay) -> Campaign:
-        """A session with its campaign's cast. A token for it alone learns nothing of the others."""
+        """Add the campaign's cast to a session. A token for one session learns of no other."""
         edit = published_campaign if self.is_reader else None
         return open_scope(self.archive, replay, alone=self.grant.session is not None, edit=edit)
 
     def _campaigns(self, asked: str | None) -> Sequence[str]:
         """The campaigns that a listed session must be in: the one asked for, and the token's."""
-        return [each for each in (asked, self.grant.campaign) if each]
+        return [name for name in (asked, self.grant.campaign) if name]
 
     def catalogue(
         self,
@@ -154,7 +152,7 @@ class Access:
         if own and shelf != "real":
             # The token covers its session's what-ifs too.
             found = page(campaigns=campaigns)
-            entries = [each for each in found if own in (each["id"], each["parent"])][:limit]
+            entries = [entry for entry in found if own in (entry["id"], entry["parent"])][:limit]
         else:
             entries = page(campaigns=campaigns, session=own, limit=limit)
         return with_own_titles(self.archive, entries) if self.is_archivist else entries
@@ -166,9 +164,9 @@ class Access:
         session: str | None = None,
         step: str | None = None,
     ) -> Campaign:
-        """By its name or id. A token for one session sees nothing carried from another."""
+        """Open a campaign by name or id. A token for one session sees only that session in it."""
         own = self.grant.campaign
-        # Before anything is looked up, since a suggestion could name another campaign.
+        # Check this before any lookup, whose "did you mean" could name another campaign.
         if own and not self.is_for(name):
             raise NotFound(f"There is no campaign “{name}”")
         viewer = viewer or (None if self.is_archivist else SPECTATOR)
@@ -214,19 +212,19 @@ class Access:
         )
 
 
-# A browser that holds several links sees all that they cover, each thing through the best.
+# A browser that holds several links sees all that they cover, each thing through its best link.
 
 
 def access_for(archive: Archive, grants: Sequence[Grant]) -> Access:
-    """`grants` has the link that was opened last first, and that one wins among equals."""
+    """Choose among a caller's links. `grants` is newest first, and the newest wins a tie."""
     best = min(grants, key=lambda grant: (_rank(grant), grant.session is not None))
     if best.role == "owner" or len(grants) == 1:
         return Access(archive, best)
-    return Keyring(best, [Access(archive, each) for each in grants])
+    return Keyring(best, [Access(archive, grant) for grant in grants])
 
 
 class Keyring(Access):
-    """It acts as one link at a time, so the rights of two never add up to more than either has."""
+    """Several links. It acts as one at a time, so that the rights of two never add up."""
 
     def __init__(self, grant: Grant, links: Sequence[Access]) -> None:
         super().__init__(links[0].archive, grant)
@@ -268,16 +266,18 @@ class Keyring(Access):
 
     def _covered(self, page: Page, shelf: Shelf, campaign: str | None, limit: int) -> list[Json]:
         listed, found = self._listed(shelf), page(campaigns=[campaign] if campaign else [])
-        return [listed[each["id"]] for each in found if each["id"] in listed][:limit]
+        return [listed[entry["id"]] for entry in found if entry["id"] in listed][:limit]
 
     def _listed(self, shelf: Shelf) -> dict[str, Json]:
-        """By id, each as the best link that covers it shows it."""
+        """List the sessions by id, each as the best link that covers it shows it."""
         links = (link for link in self._links if shelf == "real" or link.is_archivist)
         best_last = sorted(links, key=lambda link: link.is_archivist)
-        return {each["id"]: each for link in best_last for each in link.catalogue(shelf, limit=ALL)}
+        return {
+            entry["id"]: entry for link in best_last for entry in link.catalogue(shelf, limit=ALL)
+        }
 
     def _link_to(self, campaign: str) -> Access:
-        """A link to the whole campaign is better than any to one of its sessions."""
+        """Choose the best link. One to the whole campaign beats any to one of its sessions."""
         ranked = sorted(self._links, key=lambda link: _rank(link.grant))
         if whole := next((link for link in ranked if link.is_for(campaign)), None):
             return whole
@@ -290,7 +290,7 @@ def _rank(grant: Grant) -> int:
 
 
 def _standing(link: Access, session: Session) -> tuple[int, bool]:
-    """The least is best: by role, and then a player who has a seat or an archivist who may fork."""
+    """Rank a link, lowest best: by role, and then by whether it has a seat or may fork."""
     viewer = link.own_viewer(session)
     is_limited = viewer.seat is None if viewer else link.grant.session not in (None, session.id)
     return _rank(link.grant), is_limited
@@ -304,7 +304,7 @@ def _opens(link: Access, campaign: str) -> bool:
     return True
 
 
-# A caller's move, recorded with no more questions to the database than it needs.
+# Recording a move with as few database reads as possible.
 
 _Made = tuple[Recorded, Viewer | None]
 
@@ -317,11 +317,11 @@ class NextMove:
     seen_as: str | None
 
     def record(self, session_id: str, asked: Conditions) -> tuple[Recorded, Replay]:
-        """With the replay at its last step, as the caller may see it."""
+        """Record the move, and return it with the replay at its last step as the caller sees it."""
         archive = self.caller.archive
         remembered = archive.remembered(session_id)
         made = self._from_memory(remembered, asked) if remembered else None
-        done, viewer = made or self._in(self.caller.session(session_id), asked)
+        done, viewer = made or self._record_in(self.caller.session(session_id), asked)
         session = archive.remembered(session_id)
         if session is None or session.latest.edition < (done.revision, done.step):
             session = archive.session(session_id)
@@ -329,15 +329,15 @@ class NextMove:
         return done, session.replay(done.revision, viewer).at(done.step)
 
     def _from_memory(self, session: Session, asked: Conditions) -> _Made | None:
-        """A stored move shows that memory was up to date. No other answer can be trusted."""
+        """Try the cached session. Only a stored move proves it current, so all else gives None."""
         edition = session.latest.edition
         if self.caller.covers(session) and (asked.expected is None or edition in asked.expected):
             with suppress(Conflict, Damaged, Forbidden, NotFound, Refused):
-                done, viewer = self._in(session, Conditions(asked.key, (edition,)))
+                done, viewer = self._record_in(session, Conditions(asked.key, (edition,)))
                 return None if done.repeated else (done, viewer)
         return None
 
-    def _in(self, session: Session, asked: Conditions) -> _Made:
+    def _record_in(self, session: Session, asked: Conditions) -> _Made:
         caller, grant = self.caller, self.caller.grant
         caller.require_recorder(as_played=self.as_played)
         viewer = caller.replay(session, None, self.seen_as).viewer

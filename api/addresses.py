@@ -60,7 +60,9 @@ def behind_proxies(proxies: str, app: WSGIApplication) -> WSGIApplication:
     """Trust X-Forwarded-Proto and -Host from these addresses, networks or names only."""
     from werkzeug.middleware.proxy_fix import ProxyFix  # slow to load, and `token` does without
 
-    trusted = [network for proxy in proxies.replace(",", " ").split() for network in _networks(proxy)]
+    trusted = [
+        network for proxy in proxies.replace(",", " ").split() for network in _networks(proxy)
+    ]
     fixed = ProxyFix(app, x_for=0, x_proto=1, x_host=1)
 
     def forwarded(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:

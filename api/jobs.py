@@ -40,9 +40,9 @@ log = logging.getLogger("tuonela")
 @dataclass(eq=False)
 class Job(Generic[T]):
     function: Callable[[Stages], T]
-    ticket: str | None = None  # by which it can be asked about; without one, it is not in the table
+    ticket: str | None = None  # finds the job again; without one, it is not in the table
     link: str | None = None  # the share link that asked for it, whose part of the queue is limited
-    writes: bool = False  # if it only reads, its result is withheld once words may have been hidden
+    writes: bool = False  # a read-only job's result is withheld once words may have been hidden
     is_wanted: Callable[[], bool] = lambda: True
     id: str = field(default_factory=lambda: secrets.token_hex(16))
     status: JobStatus = _STARTING
@@ -66,7 +66,7 @@ class JobRunner:
         self._share = max(workers, self.capacity // 4)  # for one link, so that others have room
         self._workers = [Worker(start_logging) for _ in range(workers)]
         self._idle = list(self._workers)  # the last is the warmest
-        self._jobs: list[Job[Any]] = []  # as they came, so the first few are those being done
+        self._jobs: list[Job[Any]] = []  # oldest first, so the first few are those that are running
         self._changed = Condition()
         self._closed = Event()
         Thread(target=self._keep_table, daemon=True).start()
@@ -106,7 +106,7 @@ class JobRunner:
             self._changed.notify_all()
 
     def close(self) -> None:
-        """Call this before the archive closes: only the last to close SQLite empties its log."""
+        """Stop the workers. Call this first, so that the archive is the last to close SQLite."""
         with self._changed:
             self._closed.set()
             self._changed.notify_all()
@@ -221,7 +221,7 @@ def start_logging() -> None:
 
 
 def _stage(name: str) -> Progress:
-    """The `stage` that a function is given in a worker."""
+    """Report a new stage from inside a worker. A job's function is given this as `stage`."""
     told = JobStatus("running", name)
     tell_parent(told)
 

@@ -16,15 +16,13 @@ from projections import open_campaign
 from projections.campaign.seats import seated
 from projections.indexes.catalogue import Catalogue
 
-# Who may come in. Tokens are random, so a plain hash is enough to keep them safe at rest.
-
 LOCAL_ADDRESS = (
     "A link to 127.0.0.1 or localhost opens only on this computer, so it is useless to a friend. "
     "On a network that you trust, run “tuonela serve --host 0.0.0.0” and put this computer's "
     "network address in the link. Over the internet, put Tuonela behind a TLS proxy."
 )
 _THIS_COMPUTER = re.compile(r"((.+\.)?localhost|127[.\d]+|0\.0\.0\.0|\[::1?\])(:\d+)?", re.I)
-_SET_OWNER = Grant("owner", "owner")  # `TUONELA_TOKEN`'s
+_CONFIGURED_OWNER = Grant("owner", "owner")  # what TUONELA_TOKEN allows
 
 
 class Tokens:
@@ -35,22 +33,22 @@ class Tokens:
     def grant_for(self, token: str) -> Grant | None:
         digest = digest_of(token)
         if self._owner and hmac.compare_digest(digest, self._owner):
-            return _SET_OWNER
+            return _CONFIGURED_OWNER
         found = self._archive.grants.with_digest(digest)
-        return found if found and self._stands(found) else None
+        return found if found and self._is_valid(found) else None
 
     def reference(self, grant: Grant, cookie: str) -> str:
-        """How a sign-in names a token. One from the settings has no row, and may be guessable."""
-        if grant == _SET_OWNER:
+        """Name a token in a sign-in. TUONELA_TOKEN may be guessable, so the cookie keys it."""
+        if grant == _CONFIGURED_OWNER:
             return hmac.new(cookie.encode(), str(self._owner).encode(), sha256).hexdigest()
         return grant.id
 
     def recall(self, references: Sequence[str], cookie: str) -> list[Grant]:
-        """The tokens that still work, of those that a sign-in names."""
-        issued = filter(self._stands, self._archive.grants.with_ids(references))
-        grants = [*issued, _SET_OWNER] if self._owner else issued
-        known = {self.reference(each, cookie): each for each in grants}
-        return [known[each] for each in references if each in known]
+        """Find the tokens that still work, among those that a sign-in names."""
+        issued = filter(self._is_valid, self._archive.grants.with_ids(references))
+        grants = [*issued, _CONFIGURED_OWNER] if self._owner else issued
+        known = {self.reference(grant, cookie): grant for grant in grants}
+        return [known[reference] for reference in references if reference in known]
 
     def issue(
         self,
@@ -61,7 +59,7 @@ class Tokens:
         seat: str | None = None,
         label: str = "",
     ) -> tuple[Grant, str]:
-        """The new grant and its token, which cannot be shown again."""
+        """Return a new grant and its token, which cannot be shown again."""
         if bool(session) + bool(campaign) != (role != "owner"):
             scope = "everything" if role == "owner" else "either one session or one campaign"
             raise refusal(f"this token covers {scope}", None, "INPUT")
@@ -72,7 +70,7 @@ class Tokens:
             Viewer.called(seat or SPECTATOR, table.roster)
         # A campaign may have no sessions yet, but one that is nearly another's name is a slip.
         if campaign and role != "archivist":
-            names = {each["campaign"] or "" for each in Catalogue(self._archive).page()}
+            names = {entry["campaign"] or "" for entry in Catalogue(self._archive).page()}
             if fold(campaign) not in map(fold, names) and (guess := closest(campaign, names)):
                 raise NotFound(f"There is no campaign “{campaign}”; did you mean “{guess}”?")
         if campaign and seat and (guess := self._seat_meant(campaign, seat)):
@@ -94,7 +92,7 @@ class Tokens:
         return grant, token
 
     def warnings(self, grant: Grant) -> list[str]:
-        """A seat that is like nobody's may be a newcomer's, so it is allowed."""
+        """Warn of a seat that matches nobody. It is allowed, since it may be a newcomer's."""
         campaign, seat = grant.campaign, grant.seat
         if not (campaign and seat):
             return []
@@ -115,8 +113,8 @@ class Tokens:
     def revoke(self, token_id: str) -> None:
         self._archive.grants.revoke(token_id)
 
-    def _stands(self, grant: Grant) -> bool:
-        """A token given in the settings replaces any owner's token that was made before it."""
+    def _is_valid(self, grant: Grant) -> bool:
+        """While TUONELA_TOKEN is set, it replaces every owner's token that was issued."""
         return not (self._owner and grant.role == "owner")
 
     def _seat_meant(self, campaign: str, seat: str) -> str | None:
@@ -124,22 +122,22 @@ class Tokens:
         return None if fold(seat) in map(fold, people) else closest(seat, people)
 
     def _people(self, campaign: str) -> list[str]:
-        """Every name that means a seat somewhere in the campaign."""
+        """List every name that means a seat somewhere in the campaign."""
         if not (entries := Catalogue(self._archive).page(campaigns=[campaign])):
             return [GM]
-        sessions = (self._archive.session(each["id"], salvage=True) for each in entries)
-        rosters = (each.latest.table.roster for each in sessions)
+        sessions = (self._archive.session(entry["id"], salvage=True) for entry in entries)
+        rosters = (session.latest.table.roster for session in sessions)
         identities = open_campaign(self._archive, campaign).identities.all("character")
         return [
             GM,
             *(name for roster in rosters for name in roster.people.values()),
-            *(each["gm"] for each in entries if each["gm"]),
-            *(each.name for each in identities),
+            *(entry["gm"] for entry in entries if entry["gm"]),
+            *(identity.name for identity in identities),
         ]
 
 
 def caution_for(host: str) -> str | None:
-    """What to tell someone who makes links at this address, if nobody else can open them."""
+    """Return a warning if links to this host would open only on this computer."""
     return LOCAL_ADDRESS if _THIS_COMPUTER.fullmatch(host) else None
 
 
@@ -147,24 +145,23 @@ def digest_of(token: str) -> str:
     return sha256(token.encode(errors="replace")).hexdigest()
 
 
-# A browser's cookie: a secret of its own that stands for the links opened there.
-
-
 class Browsers:
+    """Sign-ins. A browser's cookie is a secret that stands for the links opened there."""
+
     def __init__(self, archive: Archive, tokens: Tokens) -> None:
         self._sign_ins = archive.sign_ins
         self._tokens = tokens
 
     def grants(self, cookie: str) -> list[Grant]:
-        """What a cookie still holds, with the link that was opened last first."""
+        """List the links that a cookie still holds, with the most recently opened first."""
         held = self._sign_ins.tokens(digest_of(cookie))
         return self._tokens.recall(held, cookie) if held else []
 
     def sign_in(self, cookie: str, grant: Grant) -> str:
-        """A new cookie with one more link, so that a copy of the old one gains nothing."""
+        """Return a new cookie with one more link, so that a copy of the old one gains nothing."""
         held = dict.fromkeys([grant, *(self.grants(cookie) if cookie else ())])
         new = secrets.token_urlsafe(32)
-        references = [self._tokens.reference(each, new) for each in held]
+        references = [self._tokens.reference(link, new) for link in held]
         self._sign_ins.add(digest_of(new), references, follows=digest_of(cookie))
         return new
 

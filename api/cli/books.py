@@ -36,8 +36,6 @@ from projections.model.text import excerpt, plural
 from projections.publishing.formats import FORMATS, PAPERS
 
 
-
-
 def _book_options(command: Command) -> Command:
     options: list[Callable[[Command], Command]] = [
         click.option("--format", type=click.Choice(FORMATS.names), help="Default: by -o, or md."),

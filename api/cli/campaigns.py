@@ -58,7 +58,8 @@ def campaign_(campaign: Campaign, as_json: bool) -> None:
         show(f"{entry['played'] or '':10}  {entry['title']}: {needs or cast}")
     for memento in found["mementoes"]:
         ends = (
-            f"{listed(held['holders']) or held['status']} in {held['title']}" for held in memento["sessions"]
+            f"{listed(held['holders']) or held['status']} in {held['title']}"
+            for held in memento["sessions"]
         )
         show(f"{memento['name']}: {'; '.join(ends)}")
     for die in found["dice"]:
@@ -79,7 +80,12 @@ def cast(campaign: Campaign, as_json: bool) -> None:
         also = identity["also_called"] and f"also called {listed(identity['also_called'])}"
         plays = identity.get("plays") and f"plays {listed(identity['plays'])}"
         player = identity.get("player") and f"played by {identity['player']}"
-        notes = [identity.get("role") or identity["about"], identity["status"], plays or player, also]
+        notes = [
+            identity.get("role") or identity["about"],
+            identity["status"],
+            plays or player,
+            also,
+        ]
         sessions = plural(len(identity["sessions"]), "session")
         show(f"{identity['name']}: {', '.join(filter(None, notes))}, in {sessions}")
     for place in found["places"]:

@@ -12,7 +12,6 @@ from projections.indexes.catalogue import Catalogue, Shelf, with_own_titles
 from projections.model.text import plural
 
 
-
 @click.command("list")
 @click.option("--campaign", help="Only this campaign.")
 @click.option("--game", type=click.Choice(GAMES.names), help="Only this game.")
@@ -29,15 +28,17 @@ def list_(campaign: str | None, game: str | None, shelf: Shelf, as_json: bool) -
     if not entries:
         tell("There are no such sessions. To add one: tuonela import FILE")
     for entry in entries:
-        notes = [entry["campaign"], plural(entry["steps"], "step"), "over" if entry["over"] else None]
+        notes = [
+            entry["campaign"],
+            plural(entry["steps"], "step"),
+            "over" if entry["over"] else None,
+        ]
         notes.append(
             entry["needs"] and f"needs {entry['needs']}, which {GAMES.why_missing(entry['needs'])}"
         )
         notes.append("damaged" if "damage" in entry else None)
         played, about = entry["played"] or "", ", ".join(filter(None, notes))
         show(f"{entry['id']}  {played:10}  {entry['game']:8}  {entry['title']} ({about})")
-
-
 
 
 @click.command()

@@ -38,7 +38,6 @@ from projections.model.text import plural
 from projections.session.amendments import preview
 
 
-
 def chat_options(command: Command) -> Command:
     """Add the options for chat exports, and pass them as one `ChatOptions`."""
 

@@ -197,7 +197,7 @@ def _ask(*, yes: bool) -> None:
 
 def _tell_plan(plan: PurgePlan) -> None:
     tell("This erases these words from every revision. A move stays, up to its colon.")
-    _list(plan.going, most=_LISTED)
+    _list(plan.going, most=_PLACES_LISTED)
     for book, texts in plan.edits.items():
         _quote(
             f"In the books of the {book.holder} {book.of}, as a rewording or a quotation:", texts

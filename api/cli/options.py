@@ -10,7 +10,6 @@ import click
 from journal import Archive, TuonelaError
 from projections.indexes.catalogue import Catalogue
 
-
 Command = Callable[..., None]
 
 

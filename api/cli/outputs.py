@@ -18,7 +18,6 @@ from api.cli.terminal import tell
 from journal import Conflict, TuonelaError, limits
 from journal.logfile.log import read_log
 
-
 _PARTIAL = ".tuonela-partial"
 _SQLITE = b"SQLite format 3\0"
 
@@ -89,7 +88,7 @@ def output_options(command: Command) -> Command:
 
 def write_files(files: Mapping[Path, bytes], *, force: bool, is_record: bool = False) -> None:
     """Write all the files, or none if one of them would replace somebody's work.
-    
+
     A log `is_record`. It may outlive its session, so no receipt allows it to be replaced later.
     """
     for path, content in files.items():

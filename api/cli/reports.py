@@ -9,7 +9,6 @@ from projections.model.text import one_line, plural
 from projections.session.amendments import preview
 
 
-
 def summary(report: Report) -> str:
     def counted(counts: dict[str, int]) -> str:
         return ", ".join(f"{what} ({count:,})" for what, count in counts.items() if count)
@@ -48,8 +47,6 @@ def list_problems(
     for problem in problems:
         place = f"{name}:{problem.line}" if problem.line else name
         out(f"{place}: {label}{problem.rule} {problem.message}")
-
-
 
 
 def report_amendment(

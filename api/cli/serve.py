@@ -24,7 +24,6 @@ from journal.limits import CACHE_MEGABYTES, QUEUE, WORKERS
 from projections.indexes.catalogue import Catalogue
 from projections.model.text import plural
 
-
 _STEPS_SHOWN = 8  # of each example in the demo
 _CAMPAIGN = "After the Burn"
 

@@ -46,7 +46,6 @@ from projections.model.scene import Order
 from projections.model.text import one_line
 from projections.publishing.formats import PAPERS, Paper
 
-
 _LONGEST_REASON = 100
 
 # Sheets, histories and timelines as lines of text. A campaign's are grouped by session.
@@ -63,7 +62,9 @@ def sheet_lines(scope: Campaign, found: CharacterSheet) -> Iterator[str]:
         summary = " · ".join([*counters, *found.items, *ties])
     if summary:
         yield summary
-    yield from _by_session(scope, ((change, f"{change.text}  ({_cut(change.why)})") for change in found.changes))
+    yield from _by_session(
+        scope, ((change, f"{change.text}  ({_cut(change.why)})") for change in found.changes)
+    )
 
 
 def history_lines(scope: Campaign, found: History) -> Iterator[str]:

@@ -27,8 +27,6 @@ from projections.manuscript.drafts import read_draft
 from projections.manuscript.revising import Revision, store
 from projections.publishing.formats import FORMATS
 
-# Stories, as books in any format.
-
 blueprint = Blueprint("books", __name__, description="Stories, as books in any format")
 Query = dict[str, Any]
 
@@ -36,7 +34,7 @@ _BOOK = {
     200: {
         "description": "The book",
         "headers": FILE_NAME,
-        **content(*(each.media_type for each in FORMATS.values()), ZIP),
+        **content(*(format.media_type for format in FORMATS.values()), ZIP),
     }
 }
 _OPTIONS = ("format", "order", "mechanics", "unedited", "scenes", "last", "paper", "print")
@@ -83,16 +81,16 @@ def campaign_book(query: Query, campaign: str) -> Response:
 
 
 def _of_session(id: str, character: str | None, query: Query, stage: Stages) -> Response:
-    return _bound(open_replay(id, query)[1], character, query, stage)
+    return _book_file(open_replay(id, query)[1], character, query, stage)
 
 
 def _of_campaign(name: str, character: str | None, query: Query, stage: Stages) -> Response:
     viewer = query.get("viewer") or SPECTATOR
     campaign = access().campaign(name, viewer, query.get("session"), query.get("step"))
-    return _bound(campaign, character, query, stage)
+    return _book_file(campaign, character, query, stage)
 
 
-def _bound(
+def _book_file(
     subject: Replay | Campaign, character: str | None, query: Query, stage: Stages
 ) -> Response:
     if query.get("unedited"):
@@ -101,16 +99,16 @@ def _bound(
     server = query.get("server") or _address_for_others()
     options["progress"] = stage("Making the book")
     options["alone"] = bool(access().grant.session)
-    bound = book(access().archive, subject, character, server=server, **options)
+    made = book(access().archive, subject, character, server=server, **options)
     chosen = FORMATS[query["format"]]
-    response = printed(bound, save=not chosen.opens_in_browser)
+    response = printed(made, save=not chosen.opens_in_browser)
     if chosen.policy:
         response.headers["Content-Security-Policy"] = f"{chosen.policy}; frame-ancestors 'none'"
     return response
 
 
 def _address_for_others() -> str:
-    """A file is handed on, and a loopback address leads nowhere on another's machine."""
+    """Return this server's address for a book's links, unless only this machine could open it."""
     host = (urlsplit(request.root_url).hostname or "").rstrip(".")
     try:
         address = ip_address(host)

@@ -40,7 +40,7 @@ def cast(query: Query, campaign: str) -> Response:
 
 
 def _changing(path: str, body: type[Schema]) -> Callable[[View], View]:
-    """Every change is posted to a path of its own, and answers with the cast."""
+    """Make a POST route for one kind of change to the cast. It answers with the new cast."""
 
     def decorate(view: View) -> View:
         view = blueprint.response(201, typed(Cast))(view)

@@ -53,10 +53,10 @@ def authenticate() -> None:
     if "id" in named:
         g.access = access().for_session(named["id"])
     else:
-        turn_to(named.get("campaign") or request.args.get("campaign"))
+        use_link_to(named.get("campaign") or request.args.get("campaign"))
 
 
-def turn_to(campaign: str | None) -> None:
+def use_link_to(campaign: str | None) -> None:
     """Act through the caller's best link to this campaign, for the rest of the request."""
     g.access = access().for_campaign(campaign)
 
@@ -78,12 +78,12 @@ def remember(grant: Grant, response: Response) -> Response:
 
 
 def cookie_path() -> str:
-    """So that it is not sent to whatever else the same host serves."""
+    """Limit the cookie to our own prefix, so that it is not sent to others on the same host."""
     return request.script_root or "/"
 
 
 def grant_finder() -> Callable[[], list[Grant]]:
-    """A function that finds which of the caller's links still work, even after the request."""
+    """Return a function that finds the caller's valid links. It works after the request too."""
     return partial(_grants, services(), _bearer(), request.cookies.get(COOKIE))
 
 
@@ -100,13 +100,15 @@ def _grants(services: Services, token: str | None, cookie: str | None) -> list[G
 
 
 def note_damage(session: Session) -> None:
-    """For the page's notice and the reply's header. The cause may quote the event."""
+    """Note damage for the page's notice and the reply's header."""
     if session.damage:
-        g.damage = [session.notice, *[f"{session.damage}."] * access().is_archivist]
+        g.damage = [session.notice]
+        if access().is_archivist:  # the cause may quote a private event
+            g.damage.append(f"{session.damage}.")
 
 
 def note_damage_among(sessions: Iterable[tuple[str, str | None]]) -> None:
-    """For a search, which finds nothing past a session's damage. Each has a title and a notice."""
+    """Note damage in the sessions that a search covers, given as titles and notices."""
     g.damage = list(dict.fromkeys(f"“{title}”: {notice}" for title, notice in sessions if notice))
 
 
@@ -117,14 +119,14 @@ def open_campaign(name: str, query: Mapping[str, Any]) -> Campaign:
 
 
 def scope_of(replay: Replay) -> Campaign:
-    """The session may be whole, and its campaign's cast not."""
+    """Add the campaign's cast to a replay. The cast may be damaged though the session is not."""
     scope = access().scope(replay)
     g.damage = g.get("damage") or scope.damage
     return scope
 
 
 def open_scope(query: Mapping[str, Any], named: Mapping[str, str]) -> Campaign:
-    """The session or the campaign that a route has `named`."""
+    """Open the session or the campaign that a route has `named`."""
     if "id" in named:
         return scope_of(open_replay(named["id"], query)[1])
     return open_campaign(named["campaign"], query)
@@ -133,7 +135,7 @@ def open_scope(query: Mapping[str, Any], named: Mapping[str, str]) -> Campaign:
 def open_replay(
     session_id: str, query: Mapping[str, Any], *, examine: bool = False
 ) -> tuple[Session, Replay]:
-    """The session at the step and revision asked for, through the eyes that are allowed."""
+    """Open a session at the step, revision and viewer asked for, if the caller may see that."""
     session = access().session(session_id)
     if examine:
         session = access().archive.examined(session.id)

@@ -37,15 +37,13 @@ from projections.session.amendments import (
     preview,
 )
 
-# Amendments, what-ifs and withdrawals. All are for archivists.
-
 blueprint = Blueprint("corrections", __name__, description="Amendments, what-ifs and withdrawals")
 Body = dict[str, Any]
 
 
 @blueprint.before_request
 def _make_room_for_a_whole_log() -> None:
-    """As JSON, whose escapes make it longer."""
+    """Allow twice a session's size, since JSON escapes make a log longer."""
     if access().is_archivist:
         request.max_content_length = 2 * limits.SESSION_BYTES
 
@@ -58,7 +56,7 @@ def _session(session_id: str) -> Session:
 
 
 def _amending(view: Any) -> Any:
-    """What every route that makes an amendment honours, and answers."""
+    """Document the headers and the answers of a route that makes an amendment."""
     view = blueprint.response(201, typed(Preview), headers=ETAG)(view)
     unstored = {"schema": typed(Preview), "description": "Not stored", "success": True}
     return blueprint.doc(headers=CONDITIONAL)(blueprint.alt_response(200, **unstored)(view))
@@ -80,7 +78,7 @@ def amend(query: Body, body: Body, id: str) -> Response:
     archive, session, force = access().archive, _session(id), query.pop("force")
     reason, terms = body["reason"], _terms(query, body)
     if "edits" in body:
-        edits = [Edit(**each) for each in body["edits"]]
+        edits = [Edit(**edit) for edit in body["edits"]]
         return _answer(archive.edit(session, edits, reason=reason, **terms))
     log = read_correction(body["log"], session, None)
     if log.header.campaign != session.latest.header.campaign:

@@ -164,7 +164,7 @@ class Upload:
 
     @classmethod
     def copied(cls, stream: IO[bytes], name: str = "", charset: str | None = None) -> "Upload":
-        """The server's own copy is gone once the request has been answered."""
+        """Copy a stream, since the server's own copy is gone once the request is answered."""
         file = SpooledTemporaryFile(_UPLOAD_IN_MEMORY)  # noqa: SIM115
         copyfileobj(stream, file)
         return cls(file, name, charset)
@@ -185,7 +185,7 @@ def is_short_body() -> bool:
 
 
 def are_small(uploads: list[Upload]) -> bool:
-    """A zip is never small, since it may unpack to any size."""
+    """Whether uploads are quick to read. A zip never is, since it may unpack to any size."""
     return is_short_body() and not any(b"PK\x03\x04" in upload.read() for upload in uploads)
 
 
@@ -205,7 +205,7 @@ class _Caller:
 
     @contextmanager
     def context(self) -> Iterator[None]:
-        """An empty request, since Flask needs one to make addresses and draw templates."""
+        """Enter an empty request, since Flask needs one to make addresses and draw templates."""
         app = self.app_for(self.access.archive)
         with app.test_request_context(base_url=self.root_url, method=self.method):
             g.access = self.access
@@ -237,7 +237,7 @@ def _packed_problem(caller: _Caller, error: Exception) -> bytes:
 
 
 def _job(work: Callable[[Stages], T], key: str | None, *, waited_for: bool = False) -> Job[T]:
-    """A job is wanted until a link of its caller's is revoked, or a caller who waits hangs up."""
+    """Make a job that stops if a link of its caller's is revoked, or a waiting caller hangs up."""
     grant, find_grants, held = access().grant, grant_finder(), _grant_ids()
     has_gone = request.environ.get("waitress.client_disconnected") if waited_for else None
 
@@ -270,10 +270,10 @@ def _accepted(key: str) -> Response:
 
 
 def _ticket(key: str) -> str:
-    """Many may hold one link, and a key alone may be guessed, so it takes both.
+    """Hash the key with the caller's credentials, so that nobody else can find the job.
 
-    It also takes every link that a browser holds, so that revoking any one puts its jobs out of
-    reach.
+    Many people may share one link, and a key alone may be guessed, so both are needed. Every link
+    that a browser holds is hashed too, so that revoking any one puts its jobs out of reach.
     """
     credentials = request.headers.get("Authorization"), request.cookies.get(COOKIE)
     return digest_of(repr((key, *credentials, _grant_ids())))

@@ -34,7 +34,7 @@ class ManuscriptState(Struct):
 
 
 def opened(query: Query, id: str | None = None, campaign: str = "") -> Manuscript:
-    """Only for archivists: what was set aside may hold words that are now private."""
+    """Open a manuscript, for archivists only: what was set aside may hold private words."""
     if id:
         id = access().session(id).id
         access().require_archivist()
@@ -46,7 +46,7 @@ def opened(query: Query, id: str | None = None, campaign: str = "") -> Manuscrip
 
 
 def _routes(leaf: str = "", method: str = "GET") -> Any:
-    """The same view for a session and for a campaign."""
+    """Serve a view under each session and each campaign."""
 
     def register(view: Any) -> Any:
         for holder, parent in PARENTS.items():
@@ -151,4 +151,6 @@ def _signed(body: Body) -> dict[str, Any]:
 def _paged(
     numbers: Iterable[int], show: Callable[[int], Struct], query: Query, cursor: str = "number"
 ) -> Response:
-    return page((show(each) for each in numbers if each > query["after"]), query["limit"], cursor)
+    return page(
+        (show(number) for number in numbers if number > query["after"]), query["limit"], cursor
+    )

@@ -66,12 +66,12 @@ def mount(app: Flask) -> None:
     for routes in _ROUTES:
         api.register_blueprint(routes.blueprint, url_prefix=PREFIX)
     document = _completed(api.spec.to_dict())
-    _offer_progress(app, document)
+    _describe_jobs(app, document)
     app.add_url_rule(DOCUMENT, "openapi", lambda: reply(document))
     app.before_request(lambda: _refuse_unknown_options(document))
 
 
-def _offer_progress(app: Flask, document: dict[str, Any]) -> None:
+def _describe_jobs(app: Flask, document: dict[str, Any]) -> None:
     for rule in app.url_map.iter_rules():
         if hasattr(app.view_functions[rule.endpoint], "is_long_request"):
             [method] = set(rule.methods or ()) - {"HEAD", "OPTIONS"}
@@ -81,19 +81,21 @@ def _offer_progress(app: Flask, document: dict[str, Any]) -> None:
 
 
 def _refuse_unknown_options(document: dict[str, Any]) -> None:
-    """A write must not go ahead as if a misspelt `dry_run` had never been sent."""
+    """Refuse a write with an unknown option, so that a misspelt `dry_run` stores nothing."""
     if request.method in ("GET", "HEAD") or not (request.args and request.url_rule):
         return
     path = _VARIABLE.sub(r"{\1}", request.url_rule.rule)
     if operation := document["paths"].get(path, {}).get(request.method.lower()):
-        known = [each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"]
-        for name in (each for each in request.args if each not in known):
+        known = [
+            given["name"] for given in operation.get("parameters", ()) if given["in"] == "query"
+        ]
+        for name in (key for key in request.args if key not in known):
             message = f"this route takes no “{name}”{suggestion(name, known)}"
             raise refusal(message, None, "INPUT")
 
 
 def _completed(document: dict[str, Any]) -> dict[str, Any]:
-    """With our problems in place of flask-smorest's errors, and the body that has two types."""
+    """Put our problems in place of flask-smorest's errors, and add what it cannot describe."""
     for path in document["paths"].values():
         for method, operation in path.items():
             if method != "parameters":
@@ -122,7 +124,9 @@ def _describe_replies(document: dict[str, Any]) -> None:
         for method, operation in path.items()
         if method != "parameters"
     )
-    responses = [response for each in operations for response in each["responses"].values()]
+    responses = [
+        response for operation in operations for response in operation["responses"].values()
+    ]
     responses += document["components"]["responses"].values()
     bodies = [body for response in responses for body in response.get("content", {}).values()]
     bodies = [body for body in bodies if REPLY_TYPE in body["schema"]]

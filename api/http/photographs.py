@@ -27,7 +27,7 @@ class Photograph(Struct):
 
 
 def _routes(method: str, parent: str = "/sessions/<id>") -> Any:
-    """The same view for a character and for a memento."""
+    """Serve a view under each character and each memento."""
 
     def register(view: Any) -> Any:
         for subject, plural in (("character", "characters"), ("memento", "mementoes")):

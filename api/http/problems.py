@@ -43,7 +43,7 @@ def describe(error: Exception) -> dict[str, Any]:
     elif isinstance(error, HTTPException):
         status, detail = error.code or 500, error.description or ""
         if problems := list(_invalid(getattr(error, "data", {}).get("messages"), ())) or None:
-            detail = "; ".join(each.message for each in problems)
+            detail = "; ".join(problem.message for problem in problems)
     elif isinstance(error, errors.Unavailable):
         # Where the database lives is for the log, not for whoever is asking.
         log.warning("%s", error)
@@ -90,10 +90,10 @@ def queue_headers(error: Exception) -> dict[str, str]:
 
 
 def _invalid(messages: object, path: tuple[str, ...]) -> Iterator[Problem]:
-    """marshmallow's tree of messages, as a list."""
+    """Flatten marshmallow's tree of messages into problems."""
     if isinstance(messages, dict):
         for key, inner in messages.items():
             yield from _invalid(inner, (*path, str(key).encode(errors="replace").decode()))
     elif isinstance(messages, list):
         name = ".".join(part for part in path[1:] if part != "_schema") or "body"
-        yield from (Problem(None, "INPUT", f"{name}: {each}") for each in messages)
+        yield from (Problem(None, "INPUT", f"{name}: {message}") for message in messages)

@@ -23,11 +23,11 @@ from projections.indexes.catalogue import Shelf
 from projections.manuscript.changes import ACTIONS, Change
 from projections.publishing.formats import FORMATS, PAPERS
 
-# The parts that requests are described with.
-
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _STEP = re.compile(r"^([0-9]{1,9}|s[0-9a-f]{16})$")
 _NO_STEP = "Not a step's number or id."
+_ABOUT_FILE = ("name", "together", "reread", "dry_run")
+_MOST_CHANGES = 1000
 
 
 class Text(fields.String):
@@ -72,14 +72,11 @@ class StepField(fields.Field[int | str]):
         return str(value)
 
 
-# What callers may send, as marshmallow schemas.
+# Sessions, campaigns and tokens.
 
 
 class AsPlayed(Schema):
     as_played = fields.Boolean(load_default=False, metadata=about("Keep breaches, and flag them"))
-
-
-_ABOUT_FILE = ("name", "together", "reread", "dry_run")
 
 
 class ImportQuery(AsPlayed):
@@ -334,9 +331,7 @@ class NewToken(Schema):
     label = short()
 
 
-# What an editor sends.
-
-_MOST_CHANGES = 1000
+# Editing a manuscript.
 
 
 class Base64(fields.String):

@@ -19,18 +19,16 @@ from journal.filenames import ascii_name
 from journal.logfile.header import Edition
 from projections.publishing.formats import RenderedBook
 
-# Successful responses: JSON, pages of it, and files.
-
-_MOST_NAMED = 50
+_MOST_NAMED = 50  # missing characters, in a header
 
 
 def reply(body: object, status: int = 200) -> Response:
-    """The body is of the type that its route documents, and is encoded as it is."""
+    """Encode the body as JSON. It must be of the type that its route documents."""
     return _tagged(Response(json.encode(body), status, mimetype="application/json"))
 
 
 def page(items: Iterable[object], limit: int, cursor: str) -> Response:
-    """The first `limit` items, and a link to the rest that starts after the last one's `cursor`."""
+    """Reply with the first `limit` items, and a link to those after the last one's `cursor`."""
     found = list(islice(items, limit + 1))
     response = reply(found[:limit])
     if len(found) > limit:
@@ -50,10 +48,10 @@ def file(content: str | bytes, mimetype: str, name: str, *, save: bool = False) 
     return _tagged(response)
 
 
-def printed(bound: RenderedBook, *, save: bool = False) -> Response:
-    response = file(bound.content, bound.media_type, bound.name, save=save)
-    if bound.missing:
-        codes = (f"U+{ord(each):04X}" for each in bound.missing[:_MOST_NAMED])
+def printed(book: RenderedBook, *, save: bool = False) -> Response:
+    response = file(book.content, book.media_type, book.name, save=save)
+    if book.missing:
+        codes = (f"U+{ord(char):04X}" for char in book.missing[:_MOST_NAMED])
         response.headers["Tuonela-Missing-Characters"] = ", ".join(codes)
     return response
 
@@ -85,12 +83,12 @@ FILE_NAME = header("Content-Disposition", "A name for the file")
 
 
 def content(*mimetypes: str) -> dict[str, object]:
-    """For a response or a request body that is not JSON."""
-    return {"content": {each: {"schema": {"type": "string"}} for each in mimetypes}}
+    """Describe a response or a request body that is not JSON."""
+    return {"content": {mimetype: {"schema": {"type": "string"}} for mimetype in mimetypes}}
 
 
 def typed(reply: object) -> dict[str, object]:
-    """A reply's schema, for `blueprint.response`, from any type that msgspec can encode."""
+    """Make a reply's schema, for `blueprint.response`, from any type that msgspec can encode."""
     return {REPLY_TYPE: reply}
 
 
@@ -122,19 +120,19 @@ REPEATABLE = CONDITIONAL[:1]
 
 
 def conditions() -> Conditions:
-    """From the Idempotency-Key and If-Match headers."""
+    """Read the Idempotency-Key and If-Match headers."""
     key = request.headers.get("Idempotency-Key")
     if key is not None and not (0 < len(key) <= _LONGEST_KEY and "\0" not in key):
         raise BadRequest(f"An Idempotency-Key has 1 to {_LONGEST_KEY} characters.")
     if "If-Match" not in request.headers or request.if_match.star_tag:
         return Conditions(key)
     # Werkzeug reads an empty tag as None.
-    tags = (_ETAG.fullmatch(each or "") for each in request.if_match.as_set(include_weak=True))
+    tags = (_ETAG.fullmatch(tag or "") for tag in request.if_match.as_set(include_weak=True))
     return Conditions(key, tuple(Edition(int(tag[1]), int(tag[2])) for tag in tags if tag))
 
 
 def new_id(caller: str) -> str | None:
-    """With an Idempotency-Key, the same request for a new session always names the same one."""
+    """Derive a new session's id from the Idempotency-Key, so that a retry names the same one."""
     if key := conditions().key:
         asked = repr((caller, key, request.path, request.get_data()))
         return str(UUID(bytes=sha256(asked.encode()).digest()[:16], version=4))

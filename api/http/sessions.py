@@ -12,7 +12,7 @@ from werkzeug.exceptions import UnsupportedMediaType
 
 from api.access import NextMove
 from api.http import requests
-from api.http.context import access, open_replay, services, turn_to
+from api.http.context import access, open_replay, services, use_link_to
 from api.http.jobs import Upload, are_small, is_short_body, long_request, respond_by_job
 from api.http.respond import (
     CONDITIONAL,
@@ -44,8 +44,6 @@ from projections.indexes.upkeep import catch_up
 from projections.lens import Json
 from projections.session.amendments import Preview, preview
 from projections.session.views import CausedEvent, events_of_steps
-
-# Making, listing and adding to sessions.
 
 blueprint = Blueprint("sessions", __name__, description="The catalogue, and recording")
 
@@ -108,7 +106,7 @@ def create_session(query: dict[str, Any]) -> Response:
     is_json = request.is_json and not query["reread"] and is_short_body()
     if is_json and not is_chat(request.get_data()):
         fields = blueprint.ARGUMENTS_PARSER.parse(requests.NewSession(), location="json")
-        turn_to(fields.get("campaign"))
+        use_link_to(fields.get("campaign"))
         access().require_campaign(fields.get("campaign"))
         return created(access().archive.start(**fields, new_id=new_id(access().grant.id)))
     uploads = _uploads(query)
@@ -120,22 +118,24 @@ def _import(uploads: list[Upload], query: dict[str, Any], stage: Stages) -> Resp
     stage("Reading the file")
     file = _read(uploads, query, options)
     campaign = file.header.campaign if isinstance(file, Log) else options.campaign
-    turn_to(campaign)
+    use_link_to(campaign)
     access().require_campaign(campaign)
-    options = _options(query)  # as that link bounds them
+    options = _options(query)  # again, since the link may have changed
     if query["reread"]:
         return _reread(file, options, query, stage)
     advance = stage("Importing")
     imported = archive.import_file(file, options, as_played=query["as_played"], progress=advance)
     _index(stage)
-    first = next((each for each in imported.receipts if each.added), imported.receipts[-1])
-    sessions = [each.session for each in imported.receipts]
-    rereadable = isinstance(file, Chat) and not all(each.created for each in imported.receipts)
+    first = next((receipt for receipt in imported.receipts if receipt.added), imported.receipts[-1])
+    sessions = [receipt.session for receipt in imported.receipts]
+    rereadable = isinstance(file, Chat) and not all(
+        receipt.created for receipt in imported.receipts
+    )
     warnings = [*imported.warnings]
-    for each in imported.receipts:
-        if each.added:
-            replay = archive.replay(each.session)
-            warnings += doubts(access().campaign, replay, each.steps - each.added)
+    for receipt in imported.receipts:
+        if receipt.added:
+            replay = archive.replay(receipt.session)
+            warnings += doubts(access().campaign, replay, receipt.steps - receipt.added)
     return created(
         replace(first, warnings=warnings),
         sessions=sessions,
@@ -145,7 +145,7 @@ def _import(uploads: list[Upload], query: dict[str, Any], stage: Stages) -> Resp
 
 
 def _index(stage: Stages) -> None:
-    """Spare the server's next search this work. The import stands, even if this fails."""
+    """Index the import, to spare the next search the work. The import stands even if this fails."""
     if stage is not unreported:  # in a worker
         stage("Indexing")
         with suppress(TuonelaError):

@@ -30,10 +30,8 @@ from projections.session.views import (
     stored_events,
 )
 
-# Reading a session, and the views that a campaign has too.
-
 blueprint = Blueprint(
-    "views", __name__, description="Any view of a session, at any moment, through anyone's eyes"
+    "views", __name__, description="Any view of a session, at any moment, for any viewer"
 )
 Query = dict[str, Any]
 ScopeView = Callable[..., object]
@@ -128,9 +126,6 @@ def log(query: Query, id: str) -> Response:
     _, replay = open_replay(id, query, examine=True)
     text = salvaged_log(replay) if query["salvage"] else export(replay)
     return file(text, "text/markdown", file_name(replay.header.title, "md"))
-
-
-# Searching every session.
 
 
 @blueprint.route("/search")

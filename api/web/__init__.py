@@ -32,7 +32,7 @@ def mount(app: Flask) -> None:
         campaign_pages,
     ):
         app.register_blueprint(module.blueprint)
-    app.register_blueprint(campaign_pages.crossings)
+    app.register_blueprint(campaign_pages.redirects)
 
 
 def error_page(error: Exception) -> Response:

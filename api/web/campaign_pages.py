@@ -1,7 +1,7 @@
-"""A campaign's pages, and the ways between them and its sessions.
+"""A campaign's pages, and the redirects between them and its sessions' pages.
 
-Names differ from one side to the other. They are looked up only when a link is followed, so that a
-session's own pages never wait for the rest of its campaign.
+A character may have one name in a session and another in the campaign. Names are translated only
+when a link is followed, so that a session's pages never wait for the rest of its campaign.
 """
 
 from collections.abc import Callable
@@ -24,23 +24,26 @@ from projections.campaign.linking import ROLES
 from projections.campaign.scope import Person
 from projections.indexes.catalogue import Catalogue, shelf_of
 
-# From a session to its campaign, and into a session from the campaign or from its neighbour.
+blueprint = Blueprint("campaign_pages", __name__, url_prefix="/campaigns/<path:campaign>")
+blueprint.before_request(authenticate)
+redirects = Blueprint("redirects", __name__)
+redirects.before_request(authenticate)
 
-crossings = Blueprint("crossings", __name__)
-crossings.before_request(authenticate)
+T = TypeVar("T")
 
+_NEARBY = 20  # sessions on each side that the list of moments offers
 _SUBJECTS: dict[str, Sort] = {"character": "character", "memento": "object"}
 
 
 def campaign_of(session: Session, replay: Replay) -> str | None:
-    """Its campaign, if the token covers that and the replay is part of it."""
+    """Return the session's campaign, if the token covers that and this replay is part of it."""
     is_part = shelf_of(session) == "real" and replay.revision == session.latest.revision
     campaign = replay.header.campaign
     return campaign if is_part and not access().for_campaign(campaign).grant.session else None
 
 
 def neighbours(session: Session, replay: Replay) -> dict[str, str]:
-    """The ids of the sessions `before` and `after` it, where there are any."""
+    """Find the ids of the sessions `before` and `after` this one, where there are any."""
     if not (campaign := campaign_of(session, replay)):
         return {}
     _, ids = Catalogue(access().archive).campaign(campaign)
@@ -53,9 +56,9 @@ def neighbours(session: Session, replay: Replay) -> dict[str, str]:
     return found
 
 
-@crossings.get("/sessions/<id>/campaign")
-def leave(id: str) -> Response:
-    """The campaign's page for a `character` or a `memento` of this session, at the same step."""
+@redirects.get("/sessions/<id>/campaign")
+def to_campaign(id: str) -> Response:
+    """Go to the campaign's page for a `character` or `memento` of this session, at its step."""
     _, replay = viewed(id)
     if not replay.header.campaign:
         raise NotFound("This session is in no campaign")
@@ -74,27 +77,27 @@ def leave(id: str) -> Response:
     return redirect(within("campaign_pages.overview", **values))
 
 
-@crossings.get("/sessions/<id>/enter")
-def enter(id: str) -> Response:
-    """The replay, as this session knows the viewer. `for` keeps who they are for the next one."""
+@redirects.get("/sessions/<id>/enter")
+def to_session(id: str) -> Response:
+    """Go to the replay, under the viewer's name in this session. `for` keeps their other name."""
     session, wanted = access().session(id), query()
-    eyes: dict[str, Any] = {}
+    seen_as: dict[str, Any] = {}
     if viewer := wanted.get("viewer"):
         viewer, names = _called(session, viewer)
         own = next((name for name in names if _may_view(session, name)), SPECTATOR)
-        eyes = {"as": own, "for": viewer if own != viewer else None}
-    return redirect(url_for("player.replay", id=id, step=wanted.get("step"), **eyes))
+        seen_as = {"as": own, "for": viewer if own != viewer else None}
+    return redirect(url_for("player.replay", id=id, step=wanted.get("step"), **seen_as))
 
 
 def _called(session: Session, viewer: str) -> tuple[str, list[str]]:
-    """The viewer's name in the campaign, and in this session. `from` is where they had theirs."""
+    """Find the viewer's name in the campaign and their names here. They come `from` a session."""
     if not (campaign := campaign_of(session, session.latest)):
         return viewer, [viewer]
     identities = access().campaign(campaign).identities
     who = identities.meant("character", request.args.get("from", ""), viewer)
     if not (who := who or identities.called("character", viewer)):
         return viewer, [viewer]
-    # A namesake in this session is another, with secrets of their own.
+    # Someone of the same name in this session is another person, with secrets of their own.
     namesake = identities.meant("character", session.id, viewer)
     return who.name, who.names.get(session.id, [] if namesake else [viewer])
 
@@ -107,14 +110,7 @@ def _may_view(session: Session, name: str) -> bool:
     return True
 
 
-# The pages about a campaign. No list on them grows with it: each is cut short or paged.
-
-blueprint = Blueprint("campaign_pages", __name__, url_prefix="/campaigns/<path:campaign>")
-blueprint.before_request(authenticate)
-
-T = TypeVar("T")
-
-_NEARBY = 20  # sessions on each side that the list of moments offers
+# The pages about a campaign. Each list on them is cut short or paged.
 
 
 @blueprint.get("")
@@ -135,7 +131,7 @@ def viewed_campaign(name: str) -> Campaign:
 
 
 def scope_page(template: str, **values: Any) -> str:
-    """A page about the scope that the request has opened."""
+    """Render a page about the scope that the request has opened."""
     found = g.campaign
     if not found.is_session:
         wanted, place = query(CampaignView), len(found.summaries) - 1
@@ -150,7 +146,7 @@ def may_correct(scope: Campaign) -> bool:
 
 
 def kept_with(scope: Campaign, view: str, make: Callable[[], T]) -> T:
-    """A scope never changes, so what a page works out from one is good as long as it is."""
+    """Cache what a page computes from a scope. A scope never changes, so it cannot go stale."""
     last = scope.summaries[-1]
     key = view, scope.is_session, last.session, last.public
     return access().archive.views.get(key, scope, make, scope.steps)

@@ -48,7 +48,7 @@ class _Form(Schema):
 
 
 def _needs_verdict() -> bool:
-    """`checked` says that the page has one for these choices already."""
+    """Whether to check the choices. With `checked`, the page has done so already."""
     is_chosen = bool(request.args.get("format")) and "checked" not in request.args
     return is_chosen or "check" in request.args
 
@@ -58,7 +58,7 @@ def of_session(id: str) -> str | Response:
     _, replay = viewed(id)
     wanted = request.args.get("character")
     who = access().scope(replay).character(wanted) if wanted else None
-    scenes = [each["title"] for each in projections.timeline(replay)]
+    scenes = [scene["title"] for scene in projections.timeline(replay)]
     view = {k: request.args[k] for k in ("as", "for", "revision", "step") if request.args.get(k)}
     reopen = partial(_replay, id, query(PageView))
     values = {"character_id": who and who.id, "scenes": scenes, "view": view}
@@ -79,21 +79,19 @@ def of_campaign(campaign: str) -> str | Response:
 
 
 def _scenes_of_each(campaign: Campaign) -> list[str]:
-    """A range applies to each session, so one number stands for several scenes."""
-    rows = zip_longest(*(each.scenes for each in campaign.summaries))
+    """Label each scene number. A range applies to each session, so a number has several titles."""
+    rows = zip_longest(*(summary.scenes for summary in campaign.summaries))
     titles = ([scene.title for scene in row if scene] for row in rows)
-    return [
-        " · ".join(each[:_SAMPLES]) + (" · …" if len(each) > _SAMPLES else "") for each in titles
-    ]
+    return [" · ".join(row[:_SAMPLES]) + (" · …" if len(row) > _SAMPLES else "") for row in titles]
 
 
 def _page(
     subject: Replay | Campaign, reopen: Opener, character: str | None, **values: Any
 ) -> str | Response:
-    """The form; with `check`, only what it says of the choices; with `format`, the book."""
+    """Show the form. With `check`, show only a verdict on it; with `format`, go to the book."""
     chosen = query(_Form)
     verdict: dict[str, Any] = {}
-    if _needs_verdict():  # it takes the whole story, though it sets none of it
+    if _needs_verdict():  # this composes the whole story, but typesets nothing
         quick = isinstance(subject, Replay) and is_short_session(subject.session)
         verdict = wait_for_job(_verdict, reopen, character, chosen, quick=quick)
     if "check" in request.args:
@@ -128,7 +126,7 @@ def _verdict(
         return {
             "problem": f"This book would be empty: there is nothing to tell{of} in these scenes."
         }
-    named = [(each, f"U+{ord(each):04X}", unicodedata.name(each, "").lower()) for each in missing]
+    named = [(char, f"U+{ord(char):04X}", unicodedata.name(char, "").lower()) for char in missing]
     return {"passages": passages, "missing": named}
 
 

@@ -68,7 +68,7 @@ def edit(**subject: str) -> str | Response:
         asked=asked,
         tabs=_TABS,
         page=page,
-        rows=[show(each) for each in page.rows],
+        rows=[show(row) for row in page.rows],
         address=address,
         api=address("manuscripts.summary", character=None).removeprefix(request.script_root),
         home=url_for("player.replay" if "id" in where else "campaign_pages.overview", **where),
@@ -82,7 +82,7 @@ for _holder, _parent in PARENTS.items():
 def _listed(
     view: ManuscriptView, summary: ManuscriptSummary, asked: Json
 ) -> tuple[Sequence[Any], Callable[[Any], object]]:
-    """A tab's whole list, and what makes a row of it."""
+    """Return a tab's whole list, and the function that makes a row from one of its items."""
     match asked["tab"]:
         case "book" if asked["q"]:
             return view.numbers(asked["q"]), view.line
@@ -100,7 +100,7 @@ def _listed(
 
 
 def _shown(view: ManuscriptView, asked: Json) -> list[int]:
-    """The numbers of the lines that put something on a page."""
+    """List the numbers of the lines that put something on a page."""
     photographs = view.manuscript.generated.book.photographs
     # A title in the front matter stands in for the only story's.
     retitled = "title" in view.manuscript.edits.matter and _is_one_story(view.manuscript)
@@ -133,4 +133,4 @@ def _title(manuscript: Manuscript) -> str:
 
 def _is_one_story(manuscript: Manuscript) -> bool:
     book = manuscript.generated.book
-    return [each.title for each in book.stories] == [book.title]
+    return [story.title for story in book.stories] == [book.title]

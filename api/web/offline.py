@@ -19,11 +19,10 @@ from projections.games import lens_of
 from projections.lens import Json
 from projections.publishing.formats.html import allowing
 
-# A whole replay as data for the board, in space and time that follow what each step changes.
-
 Relink = Callable[[str], str | None]
 Packed = tuple[int | str, ...]
 
+_SCRIPTS = ("story.js", "replay_recording.js", "replay_gestures.js", "replay.js")
 _FRAME = ""  # the table without the rows of its long lists
 _NUMBER = Markup("&step;")  # nobody's words can spell it, since their ampersands are escaped
 _VARYING = re.compile(r'((?<=>)(?!&step;<)\s*+[^<]++|(?<=<a href=")[^"]++|(?<=data-pips=")\d)')
@@ -31,7 +30,7 @@ _LINK = re.compile(r'<a href="([^"]*)"')
 
 
 def recording(session: Session, replay: Replay, relink: Relink | None = None) -> str:
-    """JSON that is safe inside a script element. Names are links only if there is a `relink`.
+    """Pack a replay as JSON that is safe in a script element. Names link only with a `relink`.
 
     `steps` and `lines` are HTML: the number of one of the `shapes`, and the text between its tags.
     `edits` are splices of the table's lists of lines: step, list, start, length, and new lines.
@@ -55,7 +54,7 @@ def recording(session: Session, replay: Replay, relink: Relink | None = None) ->
     data = {
         "edits": edits,
         "lines": [packed(_LINK.sub(linked, line)) for line in lines],
-        "steps": [packed(each.replace('href="?step=', 'href="#step=', 1)) for each in story],
+        "steps": [packed(html.replace('href="?step=', 'href="#step=', 1)) for html in story],
         "shapes": list(shapes),
     }
     return json.encode(data).decode().replace("<", "\\u003c")
@@ -68,7 +67,7 @@ def _edits(replay: Replay, *, links: bool) -> Iterator[tuple[int, str, int, int,
     frame: list[str] = []
     cast = _Cast(Faces(replay))
     for step, lately in enumerate(lens.lately(replay, 0)):
-        is_quiet = step > 1 and not any(each.events for each in replay.steps[step - 2 : step])
+        is_quiet = step > 1 and not any(recent.events for recent in replay.steps[step - 2 : step])
         if is_quiet and lately == cast.lately:
             continue
         changes, marked = replay_fragments.changes_at(replay.at(step))
@@ -97,14 +96,18 @@ class _Cast:
 
     def whole(self, characters: list[Json], lately: dict[str, Json]) -> list[Json]:
         self.lately = lately
-        return [replay_fragments.dressed(each, self._faces, lately) for each in characters]
+        return [
+            replay_fragments.with_face(character, self._faces, lately) for character in characters
+        ]
 
     def changed(self, characters: dict[int, Json], lately: dict[str, Json]) -> dict[int, Json]:
-        self._known |= {each["name"]: (place, each) for place, each in characters.items()}
-        stirred = (
+        self._known |= {
+            character["name"]: (place, character) for place, character in characters.items()
+        }
+        affected = (
             name for name in lately | self.lately if lately.get(name) != self.lately.get(name)
         )
-        rows = dict(map(self._known.__getitem__, stirred)) | characters
+        rows = dict(map(self._known.__getitem__, affected)) | characters
         return dict(zip(rows, self.whole(list(rows.values()), lately), strict=True))
 
 
@@ -120,7 +123,7 @@ class _Rows:
     def redrawn(
         self, entries: dict[int, Json], marked: replay_fragments.Marks
     ) -> Iterator[tuple[int, str]]:
-        changed = {place for place, each in entries.items() if self._entries.get(place) != each}
+        changed = {place for place, entry in entries.items() if self._entries.get(place) != entry}
         for place in changed:
             self._entries[place] = entries[place]
             self._places[entries[place]["id"]].add(place)
@@ -141,13 +144,8 @@ def _shared(one: list[str], other: list[str]) -> int:
     return next(differing, min(len(one), len(other)))
 
 
-# A replay as one HTML file that needs no server.
-
-_SCRIPTS = ("story.js", "replay_recording.js", "replay_gestures.js", "replay.js")
-
-
 def offline_page(session: Session, replay: Replay) -> str:
-    """It ends at the replay's step, and holds only what the replay's viewer may see."""
+    """Make the file. It ends at the replay's step, and holds only what its viewer may see."""
     replay.require_whole()
     titles = {
         at: title

@@ -14,15 +14,13 @@ from journal import Replay
 from journal.session.aggregate import Session
 from projections.model.text import id_of
 
-# What every page of a session starts from.
-
 
 class PageView(View):
     of = count()
 
 
 def query(schema: type[Schema] = View) -> dict[str, Any]:
-    """A form sends the fields that were left empty too."""
+    """Parse the query string. Empty values are ignored, since a form sends its empty fields."""
     try:
         loaded: dict[str, Any] = schema(unknown=EXCLUDE).load(
             {key: value for key, value in request.args.items() if value}
@@ -37,7 +35,7 @@ def viewed(session_id: str) -> tuple[Session, Replay]:
 
 
 def open_view(session_id: str, view: dict[str, Any]) -> tuple[Session, Replay]:
-    """`of` is the revision in which `step` was counted, so an address outlasts amendments."""
+    """Open a replay. `step` is counted in revision `of`, so an address outlasts amendments."""
     g.session_id, wanted = session_id, dict(view)
     step = wanted.pop("step", None)
     session, replay = open_replay(session_id, wanted)
@@ -60,13 +58,13 @@ class Page:
 
     @property
     def offered(self) -> list[int]:
-        """The ends, the neighbours and some strides, so that any page is a few clicks away."""
+        """List the page numbers to link to: the ends, the neighbours, and ten away on each side."""
         near = (self.number + stride for stride in (-10, -2, -1, 0, 1, 2, 10))
-        return sorted({1, self.count, *(each for each in near if 1 <= each <= self.count)})
+        return sorted({1, self.count, *(number for number in near if 1 <= number <= self.count)})
 
 
 def paged(rows: Sequence[Any], size: int, key: str = "page") -> Page:
-    """A number past either end gives that end, since the list may have shrunk."""
+    """Take the page that was asked for, or the nearest one, since the list may have shrunk."""
     if g.get("published"):  # a file on a disk cannot be asked for its next page
         return Page(key, 1, 1, 0, len(rows), rows)
     count = max(1, -(-len(rows) // size))
@@ -81,7 +79,7 @@ _NAMES = ("campaign", "character", "memento")
 
 
 def segment(name: str) -> str:
-    """A name is exact, where an id may be another's name; but a browser reads some as paths."""
+    """Put a name in a path. It is exact, unlike an id, unless a browser would read it as a path."""
     return id_of(name) if "/" in name or not name.strip(".") else name
 
 
@@ -90,16 +88,16 @@ def kept() -> dict[str, str]:
 
 
 def within(endpoint: str, **values: Any) -> str:
-    """A page or a download of this campaign. A value of None drops what would be kept."""
+    """Make the address of a campaign's page or download. A value of None drops that parameter."""
     values = {"campaign": g.campaign.name, **kept(), **values}
     values |= {key: segment(values[key]) for key in _NAMES if key in values}
     return url_for(endpoint, **values)
 
 
 def into(session: str, step: int | None = None) -> str:
-    """A session's replay, for whoever the campaign is being seen by."""
+    """Make the address of a session's replay, for the campaign page's viewer."""
     if not (viewer := request.args.get("for") or request.args.get("as")):
         return url_for("player.replay", id=session, step=step)
     named_in = None if "for" in request.args else g.get("session_id")
-    eyes: dict[str, Any] = {"as": viewer, "from": named_in}
-    return url_for("crossings.enter", id=session, step=step, **eyes)
+    seen_as: dict[str, Any] = {"as": viewer, "from": named_in}
+    return url_for("crossings.enter", id=session, step=step, **seen_as)

@@ -9,7 +9,7 @@ from werkzeug import Response
 from api.http.context import access, authenticate, note_damage_among, scope_of, services
 from api.http.requests import CatalogueQuery, SearchQuery, TimelineQuery
 from api.tokens import caution_for
-from api.web import campaign_pages as campaign_pages
+from api.web import campaign_pages
 from api.web.campaign_pages import campaign_of, kept_with, may_correct, scope_page, viewed_campaign
 from api.web.page_context import paged, query, segment, viewed, within
 from api.web.view_parts import Timeline, tracks
@@ -30,10 +30,16 @@ from projections.lens import Json
 from projections.model.text import id_of
 from projections.session.amendments import amendments, kinds_offered
 
-# The lists that narrow a search. They come from the catalogue, which is a spectator's view.
+blueprint = Blueprint("pages", __name__)
+blueprint.before_request(authenticate)
+
+_PAGE = 60
+_STEPS_TO_MARK = 50
 
 
 class Filter(NamedTuple):
+    """A list that narrows a search. Its choices come from the catalogue, so they are public."""
+
     name: str
     choices: list[str]
     chosen: str
@@ -41,27 +47,19 @@ class Filter(NamedTuple):
 
 def search_filters(entries: list[Json], asked: Mapping[str, str]) -> list[Filter]:
     campaign = fold(asked.get("campaign", ""))
-    within = (each for each in entries if campaign in ("", fold(each["campaign"] or "")))
+    in_campaign = (entry for entry in entries if campaign in ("", fold(entry["campaign"] or "")))
     names = {
-        "campaign": (each["campaign"] for each in entries),
-        "character": (who["name"] for each in within for who in each["characters"]),
-        "game": (each["game"] for each in entries),
+        "campaign": (entry["campaign"] for entry in entries),
+        "character": (who["name"] for entry in in_campaign for who in entry["characters"]),
+        "game": (entry["game"] for entry in entries),
     }
-    return [_filter(name, each, asked.get(name, "")) for name, each in names.items()]
+    return [_filter(name, found, asked.get(name, "")) for name, found in names.items()]
 
 
 def _filter(name: str, names: Iterable[str | None], asked: str) -> Filter:
-    """What the address asks for is always a choice, so that the list never says otherwise."""
-    choices = {fold(each): each for each in (asked, *names) if each}
+    """Make a filter. What the address asks for is always a choice, so the list shows the truth."""
+    choices = {fold(choice): choice for choice in (asked, *names) if choice}
     return Filter(name, sorted(choices.values(), key=words_of), choices.get(fold(asked), ""))
-
-
-# The catalogue, the pages that a session and a campaign both have, and the forms.
-
-blueprint = Blueprint("pages", __name__)
-blueprint.before_request(authenticate)
-
-_PAGE = 60
 
 
 @blueprint.get("/")
@@ -117,7 +115,7 @@ def character(scope: Campaign, character: str) -> str:
         "character.html",
         sheet=sheet,
         steps=list(steps.values()),
-        seated=any(each.seated for each in scope.summaries if each.session == last),
+        seated=any(summary.seated for summary in scope.summaries if summary.session == last),
         tracks=tracks(sheet.changes, own.get("traits", {}), replay.step) if replay else [],
         **_likeness(scope, "character", who),
     )
@@ -149,14 +147,14 @@ def timeline(scope: Campaign) -> str:
 
 
 class _Photograph(NamedTuple):
-    """Where it is shown and where it is changed, if there is one and the caller may."""
+    """The addresses that show and change a picture, if there is one and the caller may."""
 
     shown: str | None
     changed: str | None
 
 
 def _likeness(scope: Campaign, subject: Subject, identity: Identity) -> Json:
-    """A session has its own name for them, its own photograph, and a way to its campaign."""
+    """Gather a sheet's or history's heading: the session's own name, picture and campaign link."""
     replay, own_name = scope.replay, scope.own_name(identity)
     part_of = campaign_of(access().session(replay.session), replay) if replay else None
     named: dict[str, Any]
@@ -175,7 +173,7 @@ def _likeness(scope: Campaign, subject: Subject, identity: Identity) -> Json:
 
 @blueprint.get("/sessions/<id>/amend")
 def amend(id: str) -> str:
-    """The whole log, or with `step` just that one."""
+    """Show the whole log to edit, or with `step` only that step."""
     session, replay = viewed(id)
     access().require_archivist()
     latest = session.latest
@@ -214,9 +212,6 @@ def tokens() -> str:
     )
 
 
-# The help page for typing, made from a game's verbs.
-
-
 @blueprint.get("/games/<game>/notation")
 def verbs(game: str) -> str:
     if game not in GAMES:
@@ -231,19 +226,14 @@ def verbs(game: str) -> str:
 
 def _by_example(verbs: Iterable[Verb[Any]]) -> dict[str, list[str]]:
     phrases: dict[str, list[str]] = {}
-    for verb in sorted(verbs, key=lambda each: each.phrase):
+    for verb in sorted(verbs, key=lambda verb: verb.phrase):
         phrases.setdefault(verb.example, []).append(verb.phrase)
     return phrases
 
 
-# The page on which an archivist marks up a record.
-
-_STEPS_TO_MARK = 50
-
-
 @blueprint.get("/sessions/<id>/markup")
 def markup(id: str) -> str | Response:
-    """`step` leads to the page that holds it."""
+    """Show the page on which a record is marked up. With `step`, go to the page that holds it."""
     session, replay = viewed(id)
     access().require_archivist()
     if "step" in request.args:

@@ -22,7 +22,7 @@ Marks = set[tuple[str, str | None]]  # a subject's id, and one of its fields or 
 
 
 def scene_starts(replay: Replay) -> dict[int, str]:
-    """Each scene's title, by its first step. Everyone watching asks for this at once."""
+    """Find each scene's title, by its first step. This is cached, since every watcher asks."""
 
     views, key = services().archive.views, ("scene starts", replay.session, replay.viewer)
 
@@ -43,22 +43,22 @@ def table(session: Session, replay: Replay) -> str:
     draw = get_template_attribute(f"games/{replay.header.game}.html", "table")
     state, faces = projections.state(replay), Faces(replay, session.photographs)
     lately = next(lens_of(replay).lately(replay, replay.step))
-    state["characters"] = [dressed(each, faces, lately) for each in state["characters"]]
+    state["characters"] = [with_face(character, faces, lately) for character in state["characters"]]
     return str(draw(state, *changes_at(replay), True))
 
 
-def dressed(character: Json, faces: Faces, lately: dict[str, Json]) -> Json:
-    """A character from the state, with what only the table shows of them."""
+def with_face(character: Json, faces: Faces, lately: dict[str, Json]) -> Json:
+    """Add what only the table shows to a character's state: their face and latest doings."""
     name = character["name"]
     return character | {"face": faces.of(name)} | lately.get(name, {})
 
 
 def changes_at(replay: Replay) -> tuple[list[Json], Marks]:
-    """What the replay's own step changed, and what that marks on the table."""
+    """Return what the replay's own step changed, and what to highlight on the table for it."""
     changes = [
-        each
+        change
         for step in projections.steps(replay, max(replay.step - 1, 0))
-        for each in step["changes"]
+        for change in step["changes"]
     ]
     marked = {
         (subject, field)
@@ -70,7 +70,7 @@ def changes_at(replay: Replay) -> tuple[list[Json], Marks]:
 
 
 def story(session: Session, replay: Replay, after: int, number: str | None = None) -> list[str]:
-    """The steps after `after`, up to the replay's own. `number` stands in for each one's."""
+    """Draw the steps after `after`, up to the replay's own. `number` replaces their numbers."""
     amended: dict[str, list[Json]] = defaultdict(list)
     # A reason can give a secret away, so only archivists see them.
     for amendment in session.amendments[: replay.revision] if replay.viewer is None else ():
@@ -82,11 +82,11 @@ def story(session: Session, replay: Replay, after: int, number: str | None = Non
     faces = Faces(replay, () if number else session.photographs)
     drawn = []
     for step, moment in zip(projections.steps(replay, after), replay.moments(after), strict=True):
-        telling = told(replay, moment)
+        shown = told(replay, moment)
         html = draw(
             step | {"step": number, "id": number} if number else step,
-            telling,
-            faces.of(telling.speaker) if telling.speaker else None,
+            shown,
+            faces.of(shown.speaker) if shown.speaker else None,
             titles.get(step["step"]),
             amended.get(step["id"], ()),
             _unshared(replay, moment),

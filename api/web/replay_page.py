@@ -23,9 +23,12 @@ from journal.progress import Stages
 from journal.session.aggregate import Session
 from projections.manuscript.published import published_replay
 
-# Leading a replay. Followers learn only a step's number, and draw it through their own eyes.
+blueprint = Blueprint("replay", __name__)
+blueprint.before_request(authenticate)
 
-blueprint = Blueprint("player", __name__)
+_WINDOW = 120  # steps of the story that are sent at once
+
+# Leading a replay. Followers learn only a step's number, and each draws their own view of it.
 
 
 @blueprint.put("/sessions/<id>/lead")
@@ -42,7 +45,7 @@ def stop(id: str) -> Response:
 
 
 def led_to(session: Session, replay: Replay) -> int | None:
-    """The leader's step, as this replay counts it, if anyone is leading."""
+    """Find the leader's step, as this replay counts it, if anyone is leading."""
     if not (found := access().archive.leads.of(session.id)):
         return None
     # The leader may have seen a write that came after this request read the session.
@@ -62,18 +65,14 @@ def _key() -> str:
 
 # The replay page, and what its script asks for.
 
-blueprint.before_request(authenticate)
-
-_WINDOW = 120  # steps of the story that are sent at once
-
 
 @blueprint.get("/sessions/<id>")
-def replay(id: str) -> str:
+def show(id: str) -> str:
     session, replay = viewed(id)
     own, roster = access().own_viewer(session), session.latest.table.roster
     seats = {seat.id: seat.name for seat in roster.seats.values()}
     seats |= {GM: GM} if replay.game.has_gm else {}
-    eyes = [name for seat, name in seats.items() if own is None or own.seat == seat]
+    viewers = [name for seat, name in seats.items() if own is None or own.seat == seat]
     return render_template(
         "replay.html",
         session=session,
@@ -83,7 +82,7 @@ def replay(id: str) -> str:
         titles=replay_fragments.scene_starts(replay),
         table=replay_fragments.table(session, replay),
         story=replay_fragments.story(session, replay, max(replay.step - _WINDOW, 0)),
-        eyes=[*eyes, SPECTATOR] if eyes or own is None else [],
+        viewers=[*viewers, SPECTATOR] if viewers or own is None else [],
         viewer=viewer_name(replay),
         forked_at=_forked_at(session),
         unreviewed=any(step.words == UNREVIEWED for step in replay.steps),
@@ -94,7 +93,7 @@ def replay(id: str) -> str:
 
 
 def _forked_at(session: Session) -> int | None:
-    """The parent's step that a what-if starts from, if this token may open the parent."""
+    """Find the parent's step that a what-if starts from, if this token may open the parent."""
     if not session.opened.parent:
         return None
     try:
@@ -111,7 +110,7 @@ def style(game: str) -> Response:
 
 @blueprint.get("/sessions/<id>/frame")
 def frame(id: str) -> Response:
-    """The table at a step, and the story since step `after`."""
+    """Send the table at a step, and the story since step `after`."""
     session, replay = viewed(id)
     after = max(request.args.get("after", 0, int), replay.step - _WINDOW, 0)
     return reply(
@@ -125,7 +124,7 @@ def frame(id: str) -> Response:
 
 @blueprint.get("/sessions/<id>/pulse")
 def pulse(id: str) -> Response:
-    """Polled by everyone watching, so that nobody holds a thread. `known` spares the scenes."""
+    """Say what is new. Watchers poll, so none holds a thread. Scenes are left out if `known`."""
     session, replay = viewed(id)
     access().archive.watch(session)
     revision, steps = replay.edition

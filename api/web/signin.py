@@ -19,7 +19,7 @@ _ISSUED = re.compile(r"tuo_[\w-]{32}")
 @blueprint.get("/signin")
 def sign_in() -> Response:
     token = request.args.get("token", "").strip()
-    grant = next(filter(None, map(services().tokens.grant_for, _readings(token))), None)
+    grant = next(filter(None, map(services().tokens.grant_for, _tokens_in(token))), None)
     if grant is None:
         return make_response(
             render_template("signin.html", refused=bool(token)), 401 if token else 200
@@ -49,7 +49,7 @@ def _type_static_file(response: Response) -> Response:
     return response
 
 
-def _readings(pasted: str) -> list[str]:
-    """A token, a whole link, or either with some of the message that it came in."""
+def _tokens_in(pasted: str) -> list[str]:
+    """List the possible tokens in a pasted token or link, which may have other text round it."""
     found = [pasted, *map(unquote, _IN_LINK.findall(pasted)[:1]), *_ISSUED.findall(pasted)[:1]]
-    return [each for each in dict.fromkeys(found) if each]
+    return [token for token in dict.fromkeys(found) if token]

@@ -23,8 +23,8 @@ from projections.model.text import id_of, plural
 from projections.publishing.formats import FORMATS, PAPERS
 from projections.story.turns import as_html
 
-# Text between double bars stays covered until a reader asks for it. It is no secret.
-
+_HUES = 8  # as in story.css
+_QUOTED_ACTOR = re.compile(r'^@"((?:\\.|[^"\\])*)"')
 _SPOILER = re.compile(r"<code>[^<]*</code>|\|\|(.+?)\|\|", re.DOTALL)
 _TEXT = re.compile(r"(?:^|(?<=>))(?:[^<]|<br/>)+")
 _COVER = (
@@ -33,18 +33,16 @@ _COVER = (
 
 
 def covered(html: Markup) -> Markup:
-    """Each run of text has its own cover, since emphasis may begin or end inside a spoiler."""
+    """Cover ||spoilers|| until a reader asks for them. They are not secret.
+
+    Each run of text has its own cover, since emphasis may begin or end inside a spoiler.
+    """
     if "||" not in html:
         return html
     marked = _SPOILER.sub(
         lambda found: _TEXT.sub(_COVER, found[1]) if found[1] else found[0], str(html)
     )
     return Markup(marked)
-
-
-# What templates can call.
-
-_QUOTED_ACTOR = re.compile(r'^@"((?:\\.|[^"\\])*)"')
 
 
 def configure(environment: Environment) -> None:
@@ -65,7 +63,7 @@ def configure(environment: Environment) -> None:
 
 
 def _game_template(name: str) -> str | None:
-    """`games/NAME.html` is the `table.html` that the game's lens brings, or else the plain one."""
+    """Load `games/NAME.html`: the `table.html` of the game's lens, or else the plain one."""
     if not (found := re.fullmatch(r"games/(.+)\.html", name)):
         return None
     own = LENSES.get(found[1], PLAIN).resource("table.html")
@@ -77,15 +75,15 @@ def game_style(game: str) -> str:
 
 
 def here(endpoint: str, **values: Any) -> str:
-    """An address in the same session, through the same eyes and in the same revision."""
-    eyes: dict[str, Any] = {
+    """Make an address in the same session, for the same viewer and revision."""
+    view: dict[str, Any] = {
         key: request.args[key] for key in ("as", "for", "revision") if key in request.args
     }
-    return url_for(endpoint, **{"id": g.session_id} | eyes | values)
+    return url_for(endpoint, **{"id": g.session_id} | view | values)
 
 
 def to_page(page: str, **values: Any) -> str:
-    """Another page of the session or campaign that this one is about, at the same moment."""
+    """Make the address of another page of this session or campaign, at the same moment."""
     if not (replay := g.campaign.replay):
         return within(f"campaign_pages.{page}", **values)
     values.pop("session", None)
@@ -105,17 +103,17 @@ def to_export(**values: str) -> str:
 
 
 def past_step(replay: Replay) -> int | None:
-    """The step for a link to keep. The last needs no naming."""
+    """Return the step for a link to keep, or None for the last, which is the default."""
     return replay.step if replay.step < len(replay.steps) else None
 
 
 def unquoted(line: str) -> str:
-    """Without the quotes that a log needs round an odd name at its start."""
+    """Remove the quotes that a log needs round an odd name at the start of a line."""
     return _QUOTED_ACTOR.sub(lambda found: "@" + re.sub(r"\\(.)", r"\1", found[1]), line)
 
 
 def words(text: str) -> Markup:
-    """Words as they were typed, with comments and table talk marked as such."""
+    """Render words as they were typed, with comments and table talk marked as such."""
     text = re.sub(r"\\?\n", "\\\\\n", text)  # every line break shows
     pieces = (
         Markup('<span class="{}">{}</span>').format(kind, as_html(piece))
@@ -131,7 +129,7 @@ def _pieces(text: str) -> Iterator[tuple[str | None, str]]:
     talk = asides.talk(asides.mask(text, comments, " "))
     at = 0
     for start, end, kind in sorted(
-        [*((*s, "private") for s in comments), *((*s, "talk") for s in talk)]
+        [*((*span, "private") for span in comments), *((*span, "talk") for span in talk)]
     ):
         if start >= at:
             yield from ((None, text[at:start]), (kind, text[start:end]))
@@ -140,31 +138,28 @@ def _pieces(text: str) -> Iterator[tuple[str | None, str]]:
 
 
 def around(index: int, count: int) -> tuple[float, float]:
-    """A point on the unit circle, for seating people round a drawing."""
+    """Return a point on the unit circle, for seating people round a drawing."""
     angle = 2 * math.pi * (index + 0.5) / count - math.pi / 2
     return math.cos(angle), math.sin(angle)
 
 
-# The colour and the portrait by which a speaker is known, in the story and on the table.
-
-_HUES = 8  # as in story.css
-
-
 class Face(NamedTuple):
+    """The colour and the portrait by which a speaker is known, in the story and on the table."""
+
     initial: str
     hue: int | None = None
     photograph: str | None = None
 
 
 class Faces:
-    """Colours go by the order of the seats that the viewer knows, so they tell of no other."""
+    """Speakers' faces. Colours follow the seats that the viewer knows, so they betray no other."""
 
     def __init__(self, replay: Replay, pictured: Container[tuple[str, str]] = ()) -> None:
         self._roster, self._pictured = replay.tables[-1].roster, pictured
         self._hues = {seat: place % _HUES for place, seat in enumerate(self._roster.seats)}
 
     def of(self, name: str) -> Face:
-        letters = (each for each in name.removeprefix("The ") if each.isalnum())
+        letters = (char for char in name.removeprefix("The ") if char.isalnum())
         initial = next(letters, "·").upper()
         if not (seat := self._roster.find(name)):
             return Face(initial)

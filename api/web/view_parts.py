@@ -10,7 +10,7 @@ from projections.campaign.ledger import Counters, SheetChange
 from projections.model.history import Account, Belief, History, Transfer
 from projections.model.scene import Order, Scene
 
-# A number over the steps of a session, as the points of a small drawing.
+# Charts of a number over the steps of a session.
 
 WIDTH, HEIGHT = 600, 56
 _MOST_MARKS = 200
@@ -25,7 +25,7 @@ class Track:
 
 
 def tracks(changes: list[SheetChange], traits: dict[str, int], steps: int) -> list[Track]:
-    """One for each count on the sheet: a trait, or anything else that a step has changed."""
+    """Make a chart for each count on the sheet: a trait, or anything else that a step changed."""
     counts = [change for change in changes if change.field and type(change.after) is int]
     counters = Counters(change.field or "" for change in counts)
     series: dict[str, list[SheetChange]] = {name: [] for name in traits}
@@ -43,12 +43,12 @@ def _track(field: str, changes: list[SheetChange], trait: int | None, steps: int
     def y(value: int) -> float:
         return round(HEIGHT * (high - value) / (high - low), 1)
 
-    marks = [(round(WIDTH * c.step / steps, 1), y(c.after), c) for c in changes]
+    marks = [(round(WIDTH * change.step / steps, 1), y(change.after), change) for change in changes]
     path = f"M0 {y(values[0])}" + "".join(f"H{x}V{level}" for x, level, _ in marks) + f"H{WIDTH}"
     return Track(field.replace("_", " "), values[-1], path, marks[-_MOST_MARKS:])
 
 
-# A history, a session's or a campaign's, as its page tells it: whose account stands, and why.
+# A history as its page shows it: whose account stands, and why.
 
 Place = tuple[str, int]  # a session and a step
 
@@ -60,15 +60,15 @@ class Teller:
 
     @property
     def stands(self) -> bool:
-        return any(each.true for each in self.accounts)
+        return any(account.true for account in self.accounts)
 
     @property
     def current(self) -> list[Account]:
-        return [each for each in self.accounts if each.true] or self.accounts[-1:]
+        return [account for account in self.accounts if account.true] or self.accounts[-1:]
 
     @property
     def earlier(self) -> list[Account]:
-        return [each for each in self.accounts[:-1] if not each.true]
+        return [account for account in self.accounts[:-1] if not account.true]
 
     @property
     def standing(self) -> str:
@@ -96,11 +96,11 @@ def tellers(history: History) -> list[Teller]:
     told: dict[str, list[Account]] = defaultdict(list)
     for account in history.accounts:
         told[account.by].append(account)
-    return [Teller(*each) for each in told.items()]
+    return [Teller(name, accounts) for name, accounts in told.items()]
 
 
 def verdict(history: History) -> str:
-    standing = list(dict.fromkeys(each.by for each in history.accounts if each.true))
+    standing = list(dict.fromkeys(account.by for account in history.accounts if account.true))
     holders, beliefs = history.holders, history.beliefs
     hold = f"{listed(holders)} {'holds' if len(holders) == 1 else 'hold'} it"
     if history.about == "event":
@@ -125,8 +125,8 @@ def turns(history: History, sessions: Iterable[str] = ()) -> list[Turn]:
 
     at(_place(history)).arrives = history.about != "event"
     for kind in ("transfers", "accounts", "beliefs"):
-        for each in getattr(history, kind):
-            getattr(at(_place(each)), kind).append(each)
+        for happening in getattr(history, kind):
+            getattr(at(_place(happening)), kind).append(happening)
     shifts: dict[Place, list[tuple[bool, int]]] = defaultdict(list)
     for place, rises, number in _shifts(history.accounts):
         at(place)
@@ -141,14 +141,14 @@ def turns(history: History, sessions: Iterable[str] = ()) -> list[Turn]:
                 true[number] = history.accounts[number].by
             else:
                 del true[number]
-        turn.stood, turn.stands = (list(dict.fromkeys(each.values())) for each in (before, true))
+        turn.stood, turn.stands = (list(dict.fromkeys(held.values())) for held in (before, true))
         if true != before:
             turn.change = _change(turn)
     return in_order
 
 
 def _shifts(accounts: list[Account]) -> Iterator[tuple[Place, bool, int]]:
-    """Where each account rose and fell."""
+    """Yield where each account began (True) and ceased (False) to stand, with its number."""
     for number, account in enumerate(accounts):
         for period in account.true_during:
             yield (period.from_session, period.start), True, number
@@ -158,7 +158,7 @@ def _shifts(accounts: list[Account]) -> Iterator[tuple[Place, bool, int]]:
 
 def _change(turn: Turn) -> str:
     if set(turn.stands) == set(turn.stood):
-        retold = [each.by for each in turn.accounts] or turn.stands
+        retold = [account.by for account in turn.accounts] or turn.stands
         return f"{listed(retold)}’s new account stands."
     fallen = [f"{name}’s" for name in turn.stood if name not in turn.stands]
     instead = f", in place of {listed(fallen)}" if fallen and turn.stands else ""
@@ -182,7 +182,7 @@ MOST_LANES = 40
 
 @dataclass
 class Lane:
-    """It runs from a character's first scene to their last, by their places in the timeline."""
+    """A line from a character's first scene to their last, by their places in the timeline."""
 
     name: str
     first: int
@@ -192,7 +192,7 @@ class Lane:
 
 @dataclass(frozen=True)
 class Timeline:
-    scenes: list[tuple[int, Scene]]  # each after its place
+    scenes: list[tuple[int, Scene]]  # each with its place
     lanes: dict[str, Lane]
 
     @classmethod
@@ -209,7 +209,7 @@ class Timeline:
         return cls(scenes, lanes)
 
     def lanes_of(self, scenes: Sequence[tuple[int, Scene]]) -> list[Lane]:
-        """Those of the characters who are most in these scenes, in order of appearance."""
+        """Choose the lanes of those who are most in these scenes, in order of appearance."""
         seen = Counter(name for _, scene in scenes for name in scene.characters)
         most = dict(seen.most_common(MOST_LANES))
         return [lane for name, lane in self.lanes.items() if name in most]

@@ -1,7 +1,7 @@
-"""Through whose eyes a page is seen.
+"""Choosing the viewer that a page is shown for.
 
 An archivist sees everything, but may be playing too. So while a game with hidden hands is being
-played, her browser remembers whose eyes she chose, and a page asks before it shows every hand.
+played, her browser remembers which viewer she chose, and a page asks before it shows every hand.
 """
 
 from contextlib import suppress
@@ -35,7 +35,7 @@ _EDITORS = {"pages.amend", "pages.markup"}  # these show the whole record, whoev
 
 @blueprint.before_app_request
 def keep_hands_hidden() -> Response | str | None:
-    """`hands=ask` asks again, and `hands=shown` is the answer that shows them."""
+    """Ask before showing every hand. `hands=ask` asks again, and `hands=shown` means yes."""
     if request.endpoint not in _VIEWS | _EDITORS:
         return None
     authenticate()
@@ -61,19 +61,19 @@ def keep_hands_hidden() -> Response | str | None:
 
 
 def _has_hidden_hands(replay: Replay) -> bool:
-    """Even before the deal, since an open page follows the game."""
+    """Whether an unfinished game has secret cards. An open page will follow it past the deal."""
     marks = (mark for event in replay.game.events for _, mark in marks_of(event))
     has_hands = any(isinstance(mark, Secret) for mark in marks)
     return has_hands and not lens_of(replay).state(replay.table)["over"]
 
 
-def _remember(session: Session, eyes: str, response: Response) -> Response:
-    """The choice to see everything lasts only until the browser is closed."""
+def _remember(session: Session, choice: str, response: Response) -> Response:
+    """Store the choice in a cookie. The choice to see everything ends when the browser closes."""
     if response.status_code < 400:
         response.set_cookie(
             _COOKIE,
-            eyes,
-            None if eyes == _EVERYTHING else services().archive.sign_ins.lifetime,
+            choice,
+            None if choice == _EVERYTHING else services().archive.sign_ins.lifetime,
             path=url_for("player.replay", id=session.id),
             httponly=True,
             samesite="Lax",
@@ -83,7 +83,7 @@ def _remember(session: Session, eyes: str, response: Response) -> Response:
 
 
 def _address(**changes: str) -> str:
-    """This page again, without the question or its answer."""
+    """Make this page's address again, without `hands`."""
     query = {key: value for key, value in request.args.items() if key != "hands"} | changes
     return f"{request.script_root}{quote(request.path)}?{urlencode(query)}".removesuffix("?")
 
@@ -103,7 +103,7 @@ def _question(session: Session) -> str:
 
 
 def viewer_name(replay: Replay) -> str | None:
-    """As the list of viewers has it, whichever of their names was asked for."""
+    """Return the viewer's name as the list of viewers has it, whichever name was asked for."""
     if replay.viewer is None:
         return None
     seat = replay.tables[-1].roster.seats.get(replay.viewer.seat or "")
@@ -111,7 +111,7 @@ def viewer_name(replay: Replay) -> str | None:
 
 
 def secrets_held(replay: Replay) -> str:
-    """What a copy must say of itself. A spectator's holds no secret, and says nothing."""
+    """Say which secrets a copy holds, for its title. A spectator's copy holds none."""
     if replay.viewer is None:
         return "with every secret"
     return f"as {viewer_name(replay)} saw it" if replay.viewer.seat else ""

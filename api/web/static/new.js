@@ -19,7 +19,7 @@ onSubmit(form, async () => {
   const body = { ...Object.fromEntries(fields), players, house_rules: fields.getAll("house_rules") };
   const { ok, data } = await call("POST", "/sessions", { body });
   // Whoever starts a game that has a GM is most often the GM, and must not see the hands.
-  const eyes = "gm" in form.elements.game.selectedOptions[0].dataset ? "?as=GM" : "";
-  if (ok) return leaveFor(`${root}/sessions/${data.id}${eyes}`);
+  const query = "gm" in form.elements.game.selectedOptions[0].dataset ? "?as=GM" : "";
+  if (ok) return leaveFor(`${root}/sessions/${data.id}${query}`);
   reportFailure(data);
 });

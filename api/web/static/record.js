@@ -95,7 +95,7 @@ async function undo() {
   });
   board.dispatchEvent(new Event("recorded"));
   if (!ok) return reportFailure(data);
-  // The reply is an archivist's, so the steps are read again through the eyes that the page has.
+  // The reply is an archivist's, so the steps are read again for the page's own viewer.
   const seen = await call("GET", `${session}/steps`, {
     query: { revision, after: Number(step) - data.changes.length, ...seenAs },
   });

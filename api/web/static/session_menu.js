@@ -14,8 +14,8 @@ async function write(method, path, body, then) {
 onPress(element("fork"), () => {
   const from = { step: Number(board.dataset.step), revision: Number(board.dataset.revision) };
   const viewer = new URLSearchParams(location.search).get("as");
-  const eyes = viewer ? `?${new URLSearchParams({ as: viewer })}` : "";
-  return write("POST", "/forks", from, ({ id }) => leaveFor(`${root}/sessions/${id}${eyes}`));
+  const query = viewer ? `?${new URLSearchParams({ as: viewer })}` : "";
+  return write("POST", "/forks", from, ({ id }) => leaveFor(`${root}/sessions/${id}${query}`));
 });
 
 onPress(element("review"), async () => {
