@@ -9,6 +9,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from werkzeug.middleware.proxy_fix import ProxyFix
+
 from journal import TuonelaError
 
 _PORTS = {"http": 80, "https": 443}
@@ -58,8 +60,6 @@ def published_at(address: PublicAddress, app: WSGIApplication) -> WSGIApplicatio
 
 def behind_proxies(proxies: str, app: WSGIApplication) -> WSGIApplication:
     """Trust X-Forwarded-Proto and -Host from these addresses, networks or names only."""
-    from werkzeug.middleware.proxy_fix import ProxyFix  # slow to load, and `token` does without
-
     trusted = [
         network for proxy in proxies.replace(",", " ").split() for network in _networks(proxy)
     ]

@@ -12,9 +12,54 @@ from typing import Any
 
 import click
 
-from api.cli.contents import COMMANDS
 from api.cli.terminal import tell
 from journal import TuonelaError
+
+# Every command: its name, the module of this package that has it, and its line in `--help`.
+COMMANDS = [
+    ("amend", "corrections", "Correct a session from an edited log."),
+    ("attach", "books", "Attach a picture to a memento, an item or a character."),
+    ("backup", "maintenance", "Write the whole archive to one file."),
+    ("book", "books", "The story of a whole session or campaign."),
+    ("campaign", "campaigns", "A campaign's sessions, characters, mementoes and dice."),
+    ("cast", "campaigns", "Who is who in a campaign."),
+    ("check", "imports", "List a file's problems, storing nothing."),
+    ("demo", "serve", "Try the examples in a scratch archive."),
+    ("disputes", "views", "Each object or event with more than one teller."),
+    ("draft", "books", "A book as Markdown to edit, with its edits so far."),
+    ("edits", "books", "A book's revisions, and the edits that need a look."),
+    ("export", "views", "The log, which can be edited, imported or kept."),
+    ("fork", "corrections", "Start a what-if from a step, and print its id."),
+    ("history", "views", "Who held a memento or item, and what each said of it."),
+    ("import", "imports", "Record logs, chats, transcripts and notes."),
+    ("link", "campaigns", "Say that two names are one character or object."),
+    ("list", "catalogue", "The catalogue."),
+    ("mark", "corrections", "Change what kind of message a step is."),
+    ("narrative", "books", "A character's last days, in a session or a campaign."),
+    ("propose", "corrections", "The moves that a session's notes seem to tell of."),
+    ("publish", "serve", "Write what a spectator may see as a site or a vault."),
+    ("purge", "maintenance", "Erase a session, or a passage of one, for good."),
+    ("rebuild", "maintenance", "Remake the stored projections from the events alone."),
+    ("reinstate", "corrections", "Bring a withdrawn session back."),
+    ("rename", "corrections", "Rename a speaker, or change a name in a campaign."),
+    ("replay", "views", "Step through a session by key."),
+    ("restore", "maintenance", "Fill an empty archive from a backup."),
+    ("review", "corrections", "Show readers a chat that could not mark whispers."),
+    ("revise", "books", "Store the edits made to a book's draft."),
+    ("revisions", "corrections", "Who amended a session, when and why."),
+    ("role", "campaigns", "Say whether a speaker is a character or someone else."),
+    ("search", "catalogue", "Search the archive."),
+    ("serve", "serve", "Serve the API and the web pages."),
+    ("sheet", "views", "A character as they stand, with the reason for each change."),
+    ("split", "campaigns", "Say that one name stands for two characters or objects."),
+    ("timeline", "views", "The scenes, as played or as they happened in the fiction."),
+    ("token", "serve", "Issue, list and revoke tokens."),
+    ("undo", "corrections", "Take back the last step, by an amendment."),
+    ("unlink", "campaigns", "Take back a link, a split or a renaming."),
+    ("unrevise", "books", "Undo one revision of a book."),
+    ("verify", "maintenance", "Check the events, photographs and projections."),
+    ("withdraw", "corrections", "Hide a session that was imported by mistake."),
+]
 
 
 def _remember_database(context: click.Context, _: click.Parameter, value: str | None) -> None:

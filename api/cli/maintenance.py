@@ -96,7 +96,7 @@ def _write_backup(file: Path, write: Callable[[IO[bytes], Progress], Manifest]) 
 
 
 def _refuse_to_replace(file: Path) -> None:
-    """Keep an existing backup. With --force, a scheduled salvage would replace the last whole one."""
+    """Keep an existing backup. With --force, a scheduled salvage would replace a whole one."""
     if file.exists():
         raise Conflict(f"{file} may hold what is now damaged, and was kept; choose another name")
 

@@ -11,11 +11,16 @@ import click
 from msgspec import to_builtins
 
 import projections
+from api import server
 from api.addresses import PublicAddress
+from api.app import create_app
 from api.cli import views
 from api.cli.options import json_option, open_archive, public_url_option
 from api.cli.terminal import interactive, show, show_json, tell
+from api.publication.audience import Audience
 from api.publication.folder import Folder
+from api.publication.site import site
+from api.publication.vault import vault
 from api.tokens import LOCAL_ADDRESS, Tokens
 from journal import Archive, ChatOptions, Conflict, NotFound
 from journal.archive import ROLES, Role
@@ -66,13 +71,7 @@ _CAMPAIGN = "After the Burn"
 def serve(host: str, port: int, cache: int, **settings: Any) -> None:
     """Serve the API and the web pages."""
     token = os.environ.get("TUONELA_TOKEN", "").strip()
-    _serve(open_archive(cache), host, port, token, **settings)
-
-
-def _serve(archive: Archive, host: str, port: int, token: str = "", **settings: Any) -> None:
-    from api import server  # Flask is slow to load, and most commands do without it
-
-    server.serve(archive, host, port, token, tell, **settings)
+    server.serve(open_archive(cache), host, port, token, tell, **settings)
 
 
 @click.command()
@@ -96,7 +95,7 @@ def demo() -> None:
             tell(
                 "Open the link below to replay the examples in your browser. Ctrl-C stops the demo."
             )
-            _serve(archive, "127.0.0.1", 0)
+            server.serve(archive, "127.0.0.1", 0, None, tell)
 
 
 def _last_days(archive: Archive) -> str:
@@ -198,12 +197,6 @@ def publish(
     """Write what a spectator may see to FOLDER, as a static site or an Obsidian vault."""
     if private and format != "vault":
         raise click.UsageError("--private is for --format vault. A site is always public.")
-    # Other commands start sooner without Flask.
-    from api.app import create_app
-    from api.publication.audience import Audience
-    from api.publication.site import site
-    from api.publication.vault import vault
-
     archive, target = open_archive(), Folder(folder)
     name = None if campaign is None else _campaign(archive, campaign, target)
     audience = Audience(archive, campaign=name, private=private, table_talk=table_talk)
@@ -223,7 +216,7 @@ def publish(
 
 
 def _campaign(archive: Archive, wanted: str, target: Folder) -> str:
-    """Find a campaign's name. If all its sessions were withdrawn, its folder must still be emptied."""
+    """Find a campaign's name. One with every session withdrawn must still leave its folder."""
     try:
         return Catalogue(archive).campaign(wanted)[0]
     except NotFound:

@@ -54,7 +54,7 @@ ACCEPTED = {
     **content("application/json"),
 }
 _FEW_STEPS = 500
-_FEW_BYTES = 200_000
+FEW_BYTES = 200_000
 _UPLOAD_IN_MEMORY = 2**20
 
 
@@ -84,7 +84,9 @@ def cancel_jobs(query: dict[str, str]) -> Response:
 
 
 @blueprint.route("/jobs/result")
-@blueprint.doc(responses={200: {"description": "The request's answer"}, 202: ACCEPTED})
+@blueprint.doc(
+    responses={200: {"description": "The request's answer", **content("*/*")}, 202: ACCEPTED}
+)
 @blueprint.arguments(JobQuery(), location="query")
 def job_result(query: dict[str, str]) -> Response:
     """What the caller's latest request with this key would have been answered, had it waited"""
@@ -181,7 +183,7 @@ class Upload:
 
 
 def is_short_body() -> bool:
-    return (request.content_length or 0) <= _FEW_BYTES
+    return (request.content_length or 0) <= FEW_BYTES
 
 
 def are_small(uploads: list[Upload]) -> bool:

@@ -13,7 +13,7 @@ from werkzeug.exceptions import UnsupportedMediaType
 from api.access import NextMove
 from api.http import requests
 from api.http.context import access, open_replay, services, use_link_to
-from api.http.jobs import Upload, are_small, is_short_body, long_request, respond_by_job
+from api.http.jobs import FEW_BYTES, Upload, are_small, is_short_body, long_request, respond_by_job
 from api.http.respond import (
     CONDITIONAL,
     ETAG,
@@ -29,6 +29,7 @@ from api.http.respond import (
     typed,
 )
 from journal import ChatOptions, Problem, Receipt, Replay, TuonelaError, limits
+from journal.errors import TooLarge
 from journal.importers.chat.message import Chat
 from journal.importers.registry import is_chat
 from journal.importing import reading
@@ -103,14 +104,26 @@ def _admit_upload() -> None:
 def create_session(query: dict[str, Any]) -> Response:
     """Import a log or a chat export, or open an empty session from JSON"""
     _admit_upload()
-    is_json = request.is_json and not query["reread"] and is_short_body()
-    if is_json and not is_chat(request.get_data()):
+    is_json = request.is_json and not query["reread"]
+    if is_json and is_short_body() and not is_chat(request.get_data()):
         fields = blueprint.ARGUMENTS_PARSER.parse(requests.NewSession(), location="json")
         use_link_to(fields.get("campaign"))
         access().require_campaign(fields.get("campaign"))
         return created(access().archive.start(**fields, new_id=new_id(access().grant.id)))
     uploads = _uploads(query)
-    return respond_by_job(_import, uploads, query, quick=are_small(uploads))
+    work = _import_long_json if is_json and not is_short_body() else _import
+    return respond_by_job(work, uploads, query, quick=are_small(uploads))
+
+
+def _import_long_json(uploads: list[Upload], query: dict[str, Any], stage: Stages) -> Response:
+    """Import only a known export, so that a request for a new session is never read as a chat."""
+    stage("Reading the file")
+    if not is_chat(uploads[0].read()):
+        raise TooLarge(
+            f"JSON for a new session can be at most {FEW_BYTES // 1000} kB. "
+            "To import this file, send it as application/octet-stream"
+        )
+    return _import(uploads, query, stage)
 
 
 def _import(uploads: list[Upload], query: dict[str, Any], stage: Stages) -> Response:

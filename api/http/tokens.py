@@ -38,7 +38,7 @@ def list_tokens() -> Response:
 def issue_token(body: dict[str, Any]) -> Response:
     """Issue a token. It is shown only this once"""
     grant, token = services().tokens.issue(**body)
-    link = url_for("entrance.sign_in", token=token, _external=True)
+    link = url_for("signin.sign_in", token=token, _external=True)
     warnings = services().tokens.warnings(grant)
     return reply(Token(**asdict(grant), token=token, link=link, warnings=warnings), 201)
 

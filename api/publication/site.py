@@ -234,13 +234,13 @@ class _Site:
     def _plan_entrance(self) -> None:
         for name in _ASSETS:
             content = (files("api.web") / "static" / name).read_bytes()
-            self._file(url_for("entrance.static", filename=name), f"static/{name}", content)
+            self._file(url_for("signin.static", filename=name), f"static/{name}", content)
         entries = self._audience.entries
         catalogue = partial(render_template, "catalogue.html", entries=entries, shelf="real")
         self._page(url_for("pages.catalogue"), "index.html", catalogue)
         search = partial(render_template, "search.html", hits=())
         scripts = self._page(url_for("pages.search"), "search.html", search).scripts
-        scripts.append(url_for("entrance.static", filename="search.js"))
+        scripts.append(url_for("signin.static", filename="search.js"))
 
     def _plan_campaign(self, campaign: Campaign) -> None:
         g.campaign, folder = campaign, f"campaigns/{slug(campaign.name)}"
@@ -271,11 +271,11 @@ class _Site:
     def _plan_session(self, session: Session) -> None:
         replay, folder = self._audience.replay(session), f"sessions/{digest(session.id)}"
         here = partial(url_for, id=session.id)
-        player = self._page(here("player.replay", step=0), f"{folder}/index.html")
+        player = self._page(here("replay.show", step=0), f"{folder}/index.html")
         self._links.add(player.url, f"{folder}/index.html", _step_numbers(replay))
         game = replay.header.game
         style = game_style(game).encode()
-        self._file(url_for("player.style", game=game), f"static/{slug(game)}.css", style)
+        self._file(url_for("replay.style", game=game), f"static/{slug(game)}.css", style)
         self._file(f"/{folder}/words.js", f"{folder}/words.js", _words(replay, folder))
         self._pages["search.html"].scripts.append(f"/{folder}/words.js")
         story = self._book(f"{folder}/book.html", replay)
@@ -297,7 +297,7 @@ class _Site:
         contents = self._page(f"/{folder}/cast.html", f"{folder}/cast.html", draw)
         player.offers, player.replayed = {"Cast": contents.url, **story}, session
         if campaign := self._campaign_of(replay):
-            self._cross(here("crossings.leave"), campaign, "overview")
+            self._cross(here("redirects.to_campaign"), campaign, "overview")
 
     def _plan_likeness(
         self, scope: Campaign, subject: Subject, identity: Identity, file: str
@@ -317,7 +317,7 @@ class _Site:
         url = address(f"photographs.show_{subject}", id_of(table_name))
         self._picture(url, self._audience.portrait(scope, identity))
         if scope.replay and (campaign := self._campaign_of(scope.replay)):
-            url = address("crossings.leave", scope.own_name(identity) or identity.name)
+            url = address("redirects.to_campaign", scope.own_name(identity) or identity.name)
             self._cross(url, campaign, subject, **{subject: identity.name})
         return page
 

@@ -86,7 +86,7 @@ def to_session(id: str) -> Response:
         viewer, names = _called(session, viewer)
         own = next((name for name in names if _may_view(session, name)), SPECTATOR)
         seen_as = {"as": own, "for": viewer if own != viewer else None}
-    return redirect(url_for("player.replay", id=id, step=wanted.get("step"), **seen_as))
+    return redirect(url_for("replay.show", id=id, step=wanted.get("step"), **seen_as))
 
 
 def _called(session: Session, viewer: str) -> tuple[str, list[str]]:

@@ -19,7 +19,7 @@ from projections.manuscript.editing import Line
 from projections.manuscript.manuscript import Manuscript
 from projections.manuscript.view import ManuscriptSummary, ManuscriptView
 
-blueprint = Blueprint("editor", __name__)
+blueprint = Blueprint("manuscript_page", __name__)
 blueprint.before_request(authenticate)
 
 _ROWS = 100
@@ -49,9 +49,9 @@ def edit(**subject: str) -> str | Response:
     summary = view.summary()
     where: dict[str, Any] = {key: segment(name) for key, name in subject.items()}
 
-    def address(endpoint: str = "editor.edit", **values: Any) -> str:
+    def address(endpoint: str = "manuscript_page.edit", **values: Any) -> str:
         kept = {"character": asked["character"], "cuts": asked["cuts"]}
-        kept = kept if endpoint == "editor.edit" else {"character": asked["character"]}
+        kept = kept if endpoint == "manuscript_page.edit" else {"character": asked["character"]}
         return url_for(f"{endpoint}_{manuscript.holder}", **where, **kept | values)
 
     if asked["at"]:
@@ -71,7 +71,7 @@ def edit(**subject: str) -> str | Response:
         rows=[show(row) for row in page.rows],
         address=address,
         api=address("manuscripts.summary", character=None).removeprefix(request.script_root),
-        home=url_for("player.replay" if "id" in where else "campaign_pages.overview", **where),
+        home=url_for("replay.show" if "id" in where else "campaign_pages.overview", **where),
     )
 
 

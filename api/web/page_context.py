@@ -97,7 +97,7 @@ def within(endpoint: str, **values: Any) -> str:
 def into(session: str, step: int | None = None) -> str:
     """Make the address of a session's replay, for the campaign page's viewer."""
     if not (viewer := request.args.get("for") or request.args.get("as")):
-        return url_for("player.replay", id=session, step=step)
+        return url_for("replay.show", id=session, step=step)
     named_in = None if "for" in request.args else g.get("session_id")
     seen_as: dict[str, Any] = {"as": viewer, "from": named_in}
-    return url_for("crossings.enter", id=session, step=step, **seen_as)
+    return url_for("redirects.to_session", id=session, step=step, **seen_as)

@@ -20,6 +20,7 @@ from journal.engine.grammar import Verb
 from journal.engine.names import fold
 from journal.games import GAMES
 from journal.importers.registry import SUFFIXES, programs
+from journal.session.aggregate import Amendment, Session
 from projections import Campaign
 from projections.campaign.cast import Identity
 from projections.campaign.ledger import SheetChange
@@ -246,4 +247,11 @@ def markup(id: str) -> str | Response:
         replay=latest,
         page=paged(latest.steps, _STEPS_TO_MARK),
         kinds=kinds_offered(latest),
+        last_marks=_last_marks(session),
     )
+
+
+def _last_marks(session: Session) -> Amendment | None:
+    """Find an archivist's latest amendment whose marks still apply."""
+    own = (made for made in reversed(session.amendments) if made.origin == "archivist")
+    return next((made for made in own if session.annotated_in(made.revision)), None)

@@ -9,7 +9,7 @@ from werkzeug import Response
 from api.http.context import COOKIE, authenticate, cookie_path, remember, services
 from projections.media_types import media_type
 
-blueprint = Blueprint("entrance", __name__, template_folder="templates", static_folder="static")
+blueprint = Blueprint("signin", __name__, template_folder="templates", static_folder="static")
 
 _OWN_PAGE = re.compile(r"/\w[^\x00-\x1f\x7f\\]*")  # never another site's
 _IN_LINK = re.compile(r"[?&]token=([^&#\s]+)")
@@ -25,9 +25,7 @@ def sign_in() -> Response:
             render_template("signin.html", refused=bool(token)), 401 if token else 200
         )
     # The redirect takes the token out of the address bar.
-    home = (
-        url_for("player.replay", id=grant.session) if grant.session else url_for("pages.catalogue")
-    )
+    home = url_for("replay.show", id=grant.session) if grant.session else url_for("pages.catalogue")
     wanted = request.args.get("next", "")
     response = redirect(request.script_root + wanted if _OWN_PAGE.fullmatch(wanted) else home, 303)
     return remember(grant, response)
@@ -44,7 +42,7 @@ def sign_out() -> Response:
 
 @blueprint.after_request
 def _type_static_file(response: Response) -> Response:
-    if request.endpoint == "entrance.static" and response.status_code < 300:
+    if request.endpoint == "signin.static" and response.status_code < 300:
         response.mimetype = media_type(request.path)
     return response
 

@@ -92,7 +92,7 @@ def to_page(page: str, **values: Any) -> str:
 
 
 def to_step(session: str, step: int) -> str:
-    return here("player.replay", step=step) if g.campaign.is_session else into(session, step)
+    return here("replay.show", step=step) if g.campaign.is_session else into(session, step)
 
 
 def to_export(**values: str) -> str:

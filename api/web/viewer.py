@@ -18,12 +18,12 @@ from journal.engine.names import GM, SPECTATOR
 from journal.session.aggregate import Session
 from projections.games import lens_of
 
-blueprint = Blueprint("eyes", __name__)
+blueprint = Blueprint("viewer", __name__)
 
 _COOKIE = "tuonela-eyes"
 _EVERYTHING = "*"  # no name is stored as this, since names are quoted
 _VIEWS = {
-    "player.replay",
+    "replay.show",
     "pages.character",
     "pages.memento",
     "pages.timeline",
@@ -74,7 +74,7 @@ def _remember(session: Session, choice: str, response: Response) -> Response:
             _COOKIE,
             choice,
             None if choice == _EVERYTHING else services().archive.sign_ins.lifetime,
-            path=url_for("player.replay", id=session.id),
+            path=url_for("replay.show", id=session.id),
             httponly=True,
             samesite="Lax",
             secure=request.is_secure,

@@ -38,7 +38,6 @@ def test_help_loads_no_command():
     assert "Search the archive." in printed
     assert {each for each in loaded if each.startswith(("api.", "journal.", "projections"))} == {
         "api.cli",
-        "api.cli.contents",
         "api.cli.terminal",
         "journal.advice",
         "journal.errors",

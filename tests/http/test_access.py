@@ -34,15 +34,15 @@ MANUSCRIPT = ("summary", "lines", "left_out", "speakers", "revisions", "picture"
 RANKS = ["stranger", "outsider", "reader", "player", "archivist", "owner"]
 
 # The least that each route takes. A new route fails the walk until it is listed.
-PUBLIC = {"healthz", "openapi", "entrance.sign_in", "entrance.static"}
+PUBLIC = {"healthz", "openapi", "signin.sign_in", "signin.static"}
 LEAST = {
     "outsider": {
         "sessions.list_sessions",
         "pages.catalogue",
-        "entrance.sign_out",
+        "signin.sign_out",
         "views.search",
         "pages.search",
-        "player.style",
+        "replay.style",
         "pages.verbs",
         *("jobs.list_jobs", "jobs.cancel_jobs", "jobs.job_result"),
     },
@@ -56,7 +56,12 @@ LEAST = {
             "views.disputes",
         ),
         *("views.timeline", "views.log", "books.narrative", "books.session_book"),
-        *("books.campaign_book", "campaigns.overview", "crossings.enter", "crossings.leave"),
+        *(
+            "books.campaign_book",
+            "campaigns.overview",
+            "redirects.to_session",
+            "redirects.to_campaign",
+        ),
         *(f"campaign_pages.{page}" for page in ("overview", "cast", "character", "memento")),
         *("campaign_pages.disputes", "campaign_pages.timeline"),
         "books.campaign_narrative",
@@ -66,8 +71,8 @@ LEAST = {
         *("books.session_sheet", "books.campaign_sheet"),
         *("photographs.show_character", "photographs.show_memento"),
         *("sessions.show_session", "sessions.suggest_moves", "sessions.list_forms"),
-        *("player.lead", "player.stop"),
-        *("player.replay", "player.frame", "player.pulse", "player.offline"),
+        *("replay.lead", "replay.stop"),
+        *("replay.show", "replay.frame", "replay.pulse", "replay.offline"),
         *("export.of_session", "export.of_campaign"),
         *("pages.character", "pages.memento", "pages.timeline", "pages.disputes"),
     },
@@ -86,7 +91,7 @@ LEAST = {
         "pages.markup",
         *("corrections.rename", "corrections.review", "corrections.merge"),
         *(f"manuscripts.{view}_{of}" for view in MANUSCRIPT for of in ("session", "campaign")),
-        *("editor.edit_session", "editor.edit_campaign"),
+        *("manuscript_page.edit_session", "manuscript_page.edit_campaign"),
         *("books.session_draft", "books.campaign_draft"),
         *("books.revise_session", "books.revise_campaign"),
         *("sessions.create_session", "sessions.check"),
@@ -110,8 +115,8 @@ BODIES = {
     "campaigns.rename": {"old": "old rifle", "new": "the Old Rifle"},
     "campaigns.unlink": {"name": "Amira"},
     "campaigns.give_role": {"name": "Amir", "role": "character"},
-    "player.lead": {"key": "k"},
-    "player.stop": {"key": "k"},
+    "replay.lead": {"key": "k"},
+    "replay.stop": {"key": "k"},
     "corrections.fork": {"step": 1},
     "corrections.marked_line": {"move": {"type": "leave", "by": "Amir"}},
     "corrections.adopt": {"game": "kalma", "players": ["A", "B"]},

@@ -5,6 +5,7 @@ For a longer search, set FUZZ_EXAMPLES to the number of requests for each operat
 
 import os
 from base64 import b64encode
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -16,9 +17,11 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from api.http.openapi import DOCUMENT
+from api.jobs import JobRunner
 from journal import Archive
 from tests.support.examples import KALMA, NAMES, example
 from tests.support.pictures import picture
+from tests.support.server import until
 from tests.support.web import Caller
 
 pytestmark = pytest.mark.slow
@@ -152,6 +155,8 @@ def _plainly(api, operation, places):
     """Sensible requests, so that the answers to success are checked too."""
     statuses = set()
     query = {"q": "the"} if operation.path.endswith("/search") else {}
+    if operation.path.endswith("/jobs/result"):
+        query = {"job": _finished_job(api, places[0])}
     bodies = BODIES.get(operation.path.rpartition("/")[2]) if operation.body else None
     for place in places:
         if operation.body and operation.path.endswith("/draft"):
@@ -165,6 +170,17 @@ def _plainly(api, operation, places):
             case = operation.Case(path_parameters=_own(operation, place), query=query, **sent)
             statuses.add(_checked(api, case))
     return statuses
+
+
+def _finished_job(api, place):
+    """The key of a job that has made a book."""
+    with closing(JobRunner(api.app.extensions["tuonela"].archive, 1, 0)) as runner:
+        api.app.extensions["jobs"] = runner
+        book = f"/campaigns/{place['campaign']}/book"
+        key = api.request("GET", book, {"Prefer": "respond-async"}).json["job"]
+        api.app.extensions["jobs"] = None
+        until(lambda: api.get("/jobs/result", job=key).status_code != 202)
+    return key
 
 
 def _at_random(api, operation, places):

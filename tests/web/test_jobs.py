@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
+from projections.indexes.catalogue import Catalogue
 from tests.support.campaigns import freeform, play
 from tests.support.server import Server, until
 
@@ -64,6 +65,33 @@ def test_a_book_is_saved_after_its_tab_was_closed(window, audit, site, busy):
     assert b"I wade in" in download.value.path().read_bytes()
     expect(page.locator(".job")).to_have_count(0)
     until(lambda: not site.archive.database.query("SELECT 1 FROM jobs"))
+
+
+def test_a_book_is_made_afresh_if_words_were_hidden_meanwhile(window, site, busy):
+    play(
+        site.archive,
+        freeform("Weir", 1, "@Bram says: I dive.\n@Bram says: I lied.", campaign="Weir"),
+    )
+    [entry] = Catalogue(site.archive).page(campaigns=["Weir"])
+    page = window("/campaigns/Weir/export")
+    expect(page.get_by_role("status")).not_to_be_empty()
+
+    def hide_first(route):
+        site.archive.mark(entry["id"], site.archive.replay(entry["id"]).step, "private")
+        route.continue_()
+
+    page.route("**/jobs/result?*", hide_first)
+    with (
+        sent_to(page, busy) as release,
+        page.expect_download() as download,
+        page.expect_response(lambda response: response.status == 410),
+    ):
+        release()
+        page.get_by_role("button", name="Markdown").click()
+    book = download.value.path().read_bytes()
+    assert b"I dive" in book
+    assert b"I lied" not in book
+    expect(page.locator(".job, .problem")).to_have_count(0)
 
 
 def test_an_import_is_reported_after_a_reload_with_the_pages_own_advice(window, busy):

@@ -142,3 +142,19 @@ def test_selected_words_and_a_death_are_marked(site, window, audit, tmp_path):
         "@Wick says: Mollymauk falls.",
         "@Mollymauk dies",
     ]
+
+
+def test_the_last_saved_marks_are_taken_back(site, window, audit, tmp_path):
+    log = "---\ntitle: Regret\ngame: freeform\n---\n@Odo says: I row.\n@Ida says: I steer."
+    session = site.archive.import_log(log).session
+    site.archive.mark(session, 1, "private", reason="A secret")
+    site.archive.mark(session, 2, "table talk", reason="Chatter")
+    page = window(f"/sessions/{session}/markup")
+    expect(page.locator("#last-marks")).to_contain_text("“Chatter”, in revision 2")
+    page.screenshot(path=tmp_path / "last-marks.png")
+    audit(page)
+    press(page, "Take back its marks")
+    press(page, "Take them back")
+    expect(page.locator("#last-marks")).to_contain_text("“A secret”, in revision 1")
+    seen = site.archive.session(session).replay(None, "spectator").steps
+    assert [step.text for step in seen if step.text] == ["@Ida says: I steer."]

@@ -231,6 +231,14 @@ onSubmit(saving, async (action) => {
   return leaveFor(`${root}/sessions/${session}?step=${data.changes.find(({ after }) => after)?.step ?? data.steps}`);
 });
 
+onPress(element("last-marks"), async ({ dataset: { revision } }) => {
+  const question = `Every mark of revision ${revision} will go. Words that it made private will be public again.`;
+  if (!(await confirmed(question, "Take them back"))) return;
+  const body = { marks: Number(revision), reason: `Took back the marks of revision ${revision}` };
+  const { ok, data } = await call("POST", `/sessions/${session}/undo`, { body });
+  return ok ? location.reload() : reportFailure(data);
+});
+
 const adoption = document.querySelector("#adoption form");
 if (adoption)
   onSubmit(adoption, async () => {
