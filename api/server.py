@@ -1,14 +1,19 @@
-"""Serving the application."""
+"""Serving the application, and the address at which it is reached behind a proxy."""
 
+import re
 import signal
+import socket
 import sys
-from collections.abc import Callable
-from contextlib import closing
-from wsgiref.types import WSGIApplication
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from typing import NamedTuple
+from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from waitress.server import create_server
+from werkzeug.middleware.proxy_fix import ProxyFix
 
-from api.addresses import PublicAddress, behind_proxies, local_address, published_at
 from api.app import create_app
 from api.jobs import JobRunner, start_logging
 from api.tokens import Tokens
@@ -18,6 +23,83 @@ from projections.indexes.upkeep import renew_meanwhile
 
 _THREADS = 8
 _REPLY_BYTES = 16 * 2**20  # a longer one waits in a temporary file, which a full disk refuses
+_PORTS = {"http": 80, "https": 443}
+_HOST = re.compile(r"[\w.-]+|\[[\da-f:.]+\]")
+_PREFIX = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)  # needs no escaping in a URL or a cookie
+
+
+class PublicAddress(NamedTuple):
+    scheme: str
+    host: str  # with its port, unless that is the usual one
+    prefix: str
+
+    @classmethod
+    def read(cls, url: str) -> "PublicAddress":
+        with suppress(ValueError):
+            parts = urlsplit(url.strip())
+            name = (parts.hostname or "").encode("idna").decode()
+            host, prefix = f"[{name}]" if ":" in name else name, parts.path.rstrip("/")
+            extras = "@" in parts.netloc or parts.query or parts.fragment
+            is_plain = _HOST.fullmatch(host) and _PREFIX.fullmatch(prefix) and not extras
+            if parts.scheme in _PORTS and is_plain:
+                port = "" if parts.port in (None, _PORTS[parts.scheme]) else f":{parts.port}"
+                return cls(parts.scheme, host + port, prefix)
+        raise TuonelaError(
+            "The public URL should look like https://example.org or https://example.org/tuonela, "
+            "with only the letters a to z, digits and - _ . ~ in its path"
+        )
+
+    def __str__(self) -> str:
+        return f"{self.scheme}://{self.host}{self.prefix}"
+
+
+def published_at(address: PublicAddress, app: WSGIApplication) -> WSGIApplication:
+    """Treat every request as if it came to this address, whatever its headers say."""
+
+    def published(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        path = environ["PATH_INFO"]
+        if f"{path}/".startswith(f"{address.prefix}/"):  # unless the proxy took it off
+            environ["PATH_INFO"] = path.removeprefix(address.prefix)
+        environ["wsgi.url_scheme"] = address.scheme
+        environ["HTTP_HOST"] = address.host
+        environ["SCRIPT_NAME"] = address.prefix
+        return app(environ, start)
+
+    return published
+
+
+def behind_proxies(proxies: str, app: WSGIApplication) -> WSGIApplication:
+    """Trust X-Forwarded-Proto and -Host from these addresses, networks or names only."""
+    trusted = [
+        network for proxy in proxies.replace(",", " ").split() for network in _networks(proxy)
+    ]
+    fixed = ProxyFix(app, x_for=0, x_proto=1, x_host=1)
+
+    def forwarded(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        peer = ip_address(environ["REMOTE_ADDR"])
+        return (fixed if any(peer in network for network in trusted) else app)(environ, start)
+
+    return forwarded
+
+
+def _networks(proxy: str) -> list[IPv4Network | IPv6Network]:
+    if proxy == "*":
+        return [IPv4Network("0.0.0.0/0"), IPv6Network("::/0")]
+    with suppress(ValueError):
+        return [ip_network(proxy.strip("[]"), strict=False)]
+    with suppress(OSError, UnicodeError):
+        if _HOST.fullmatch(proxy):
+            return [ip_network(found[4][0]) for found in socket.getaddrinfo(proxy, None)]
+    raise TuonelaError(
+        f"The proxy “{proxy}” is no address, network or known name. "
+        "Give one like 127.0.0.1, 172.16.0.0/12 or localhost, without a port"
+    )
+
+
+def local_address(host: str, bound: str, port: int | str) -> str:
+    """Make a URL that a browser on this machine can open. A server on `::` takes no IPv4."""
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, host.strip("[]"))
+    return f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
 
 
 def serve(

@@ -12,7 +12,6 @@ from msgspec import to_builtins
 
 import projections
 from api import server
-from api.addresses import PublicAddress
 from api.app import create_app
 from api.cli import views
 from api.cli.options import json_option, open_archive, public_url_option
@@ -21,6 +20,7 @@ from api.publication.audience import Audience
 from api.publication.folder import Folder
 from api.publication.site import site
 from api.publication.vault import vault
+from api.server import PublicAddress
 from api.tokens import LOCAL_ADDRESS, Tokens
 from journal import Archive, ChatOptions, Conflict, NotFound
 from journal.archive import ROLES, Role

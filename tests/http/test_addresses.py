@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 from werkzeug.test import Client
 
-from api.addresses import PublicAddress, behind_proxies, local_address, published_at
+from api.server import PublicAddress, behind_proxies, local_address, published_at
 from journal import Archive, TuonelaError
 from tests.support.web import OWNER, app_for
 
