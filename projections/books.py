@@ -38,7 +38,7 @@ def book(
     alone: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> RenderedBook:
-    """The book of a replay, of several, or of a campaign: one character's story, or everyone's.
+    """Make the book of a replay, of several, or of a campaign, about one character or everyone.
 
     `last` keeps only so many evenings. Passages link to their steps on `server`, if there is one.
     `print` makes the PDF that a print shop asks for. With `alone`, a session's book takes no name
@@ -76,7 +76,10 @@ def edited_book(
 
 
 def _declared_language(archive: Archive, subject: Subject) -> str | None:
-    """If its sessions do not disagree. A viewer's replay lacks that line of the header."""
+    """Find the language that the sessions declare, unless they disagree.
+
+    The stored sessions are read, since a viewer's replay lacks that line of the header.
+    """
     if isinstance(subject, Campaign):
         ids = list(subject.titles)
     else:

@@ -22,7 +22,7 @@ from projections.manuscript.published import published_replay
 class Audience(Access):
     """A reader with no seat: of one session, one campaign, or else the whole archive.
 
-    Each replay and campaign is read once, so that pages agree although play goes on.
+    Each replay and campaign is read once, so that the pages agree even while play goes on.
     They lack what was cut from any book, and table talk unless it is asked for.
     """
 
@@ -43,12 +43,12 @@ class Audience(Access):
 
     @cached_property
     def entries(self) -> list[Json]:
-        """The stored catalogue's own would name people who are left out."""
+        """List the sessions as published. The stored catalogue may name people left out."""
         return [
             entry(session, self.replay(session))
-            if (session := self.sessions.get(each["id"]))
-            else each
-            for each in self._listed
+            if (session := self.sessions.get(listed["id"]))
+            else listed
+            for listed in self._listed
         ]
 
     @cached_property
@@ -59,12 +59,12 @@ class Audience(Access):
 
     @cached_property
     def sessions(self) -> dict[str, Session]:
-        readable = (each["id"] for each in self._listed if not each["needs"])
-        return {each: self.archive.session(each) for each in readable}
+        readable = (listed["id"] for listed in self._listed if not listed["needs"])
+        return {id: self.archive.session(id) for id in readable}
 
     @cached_property
     def campaigns(self) -> list[Campaign]:
-        names = () if self.grant.session else (each["campaign"] for each in self._listed)
+        names = () if self.grant.session else (listed["campaign"] for listed in self._listed)
         return list({(found := self.campaign(n)).name: found for n in names if n}.values())
 
     def session(self, session_id: str) -> Session:

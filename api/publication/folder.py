@@ -28,7 +28,7 @@ def digest(text: str) -> str:
 
 
 def slug(name: str) -> str:
-    """For an address. The letters are a courtesy, and the digest tells names apart."""
+    """Make a name fit for an address. The letters help a reader, and the digest keeps it unique."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     return "-".join([*re.findall(r"[a-z0-9]+", letters[:24]), digest(name)])
 
@@ -38,7 +38,10 @@ def picture_name(picture: bytes, media_type: str) -> str:
 
 
 def note_names(titles: Mapping[Key, str]) -> dict[Key, str]:
-    """Titles that would share a file are each marked, so none inherits another's when it goes."""
+    """Give each title a file name of its own.
+
+    Titles that would share one all get a suffix, so that none inherits the file of one that goes.
+    """
     names = {key: _stem(title) for key, title in titles.items()}
     while True:
         uses = Counter(map(_as_a_disk_compares, names.values()))
@@ -66,7 +69,7 @@ _NOT_A_FILE = "not a file"
 
 
 class Manifest(msgspec.Struct):
-    """A file is ours while it has a hash that is listed here. It has two while it is replaced."""
+    """Lists the files that we wrote, with their hashes. A file has two while it is replaced."""
 
     campaign: str | None
     files: dict[str, list[str]]
@@ -89,7 +92,7 @@ class Folder:
         (self.root / _DRAFT).unlink(missing_ok=True)  # a killed publication leaves it
         ours = dict(self.manifest.files) if self.manifest else {}
         outcome = Outcome()
-        # First, since on some disks an old name and a new one are the same file.
+        # Removals come first, since on some disks an old name and a new one are the same file.
         for path in sorted(ours.keys() - files.keys()):
             found = self._hash_of(path)
             if found in ours[path]:
@@ -118,7 +121,7 @@ class Folder:
         for path in fresh:
             self._write(path, files[path])
             outcome.written.append(path)
-        self._record(Manifest(campaign, ours | {path: [each] for path, each in fresh.items()}))
+        self._record(Manifest(campaign, ours | {path: [wanted] for path, wanted in fresh.items()}))
         return outcome
 
     def _read_manifest(self) -> Manifest | None:
@@ -140,7 +143,7 @@ class Folder:
             self.manifest = manifest
 
     def _hash_of(self, path: str) -> str | None:
-        """None if the place is free. A link may lead anywhere, so it is never followed."""
+        """Hash a file, or return None if its place is free. A symbolic link is never followed."""
         place = self.root
         for part in path.split("/"):
             if place.is_file() or (place := place / part).is_symlink():

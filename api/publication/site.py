@@ -33,7 +33,7 @@ from projections.model.text import CONTROL, id_of
 
 # From the server's addresses to relative links between a site's files.
 
-# What tells one page from another at the same path.
+# These query parameters tell one page from another at the same path.
 _CHOICES = ("order", "with", "character", "memento", "session")
 
 
@@ -57,7 +57,7 @@ class Links:
         self._steps: dict[str, Callable[[str | None], int]] = {}
 
     def add(self, url: str, file: str, steps: Callable[[str | None], int] | None = None) -> None:
-        """A replay has `steps`, which gives the number of the one that an address asks for."""
+        """Note where an address is published. For a replay, `steps` numbers the step asked for."""
         self._files[Address.of(url)[:2]] = file
         if steps:
             self._steps[file] = steps
@@ -66,7 +66,7 @@ class Links:
         return self._files.get(Address.of(url)[:2])
 
     def relative(self, url: str, page: str) -> str | None:
-        """The link from the file `page`, if what is at `url` is published."""
+        """Return the link to `url` from the file `page`, or None if it is not published."""
         address = Address.of(url)
         if not (file := self._files.get(address[:2])):
             return None
@@ -83,7 +83,7 @@ def between(page: str, file: str) -> str:
     return up + file.removeprefix(f"{folder}/")
 
 
-# One of the server's pages, without what needs a server.
+# Making one of the server's pages work without a server.
 
 _NEEDS_A_SERVER = CSSSelector(
     "script[type=module], form:not([role=search]), [role=search] > :not([name=q]):not(button),"
@@ -91,7 +91,7 @@ _NEEDS_A_SERVER = CSSSelector(
 )
 _ACTIONS = CSSSelector(".onward a, .tools a, .tabs a, .aside a, a.then, a.button, a.step")
 _ADDRESSES = {"a": "href", "link": "href", "img": "src", "script": "src", "form": "action"}
-# No 'self', which a browser does not apply to a disk.
+# A browser does not apply 'self' to files on a disk, so the policy cannot use it.
 _POLICY = "default-src * file:; object-src 'none'; base-uri 'none'"
 
 
@@ -99,11 +99,11 @@ class StaticPage:
     def __init__(self, page: str) -> None:
         parser = html.HTMLParser(huge_tree=True)  # a book holds its pictures
         self._root: Any = html.document_fromstring(CONTROL.sub("", page), parser)
-        for each in _NEEDS_A_SERVER(self._root):
-            each.drop_tree()
+        for element in _NEEDS_A_SERVER(self._root):
+            element.drop_tree()
 
     def offer(self, label: str, url: str) -> None:
-        """A link among the page's tools, or else under its heading."""
+        """Add a link among the page's tools, or else under its heading."""
         link = E.a(label, href=url)
         if tools := self._root.find_class("tools"):
             tools[0].append(link)
@@ -114,26 +114,26 @@ class StaticPage:
         self._root.body.append(E.script(CONTROL.sub("", text), **attributes))
 
     def finished(self, relative: Callable[[str], str | None], search: str) -> bytes:
-        """A link to what is not published goes, or if it is a name, becomes plain text."""
+        """Make the links relative. One to an unpublished page is removed, or left as plain text."""
         for masthead in self._root.xpath("body/header[@class='masthead']/nav"):
             masthead.append(E.a("Search", href=search))
             policy = {"http-equiv": "Content-Security-Policy", "content": _POLICY}
             self._root.head.insert(1, E.meta(policy))
         dead = set()
-        for each in self._root.iter(*_ADDRESSES):
-            url = each.get(_ADDRESSES[each.tag], "#")
+        for element in self._root.iter(*_ADDRESSES):
+            url = element.get(_ADDRESSES[element.tag], "#")
             if url.startswith(("#", "data:")):
                 continue
             if link := relative(url):
-                each.set(_ADDRESSES[each.tag], link)
+                element.set(_ADDRESSES[element.tag], link)
             else:
-                dead.add(each)
+                dead.add(element)
         actions = set(_ACTIONS(self._root)) if dead else set()
-        for each in dead:
-            if each.tag == "a" and each not in actions:
-                each.drop_tag()
+        for element in dead:
+            if element.tag == "a" and element not in actions:
+                element.drop_tag()
             else:
-                _remove(each)
+                _remove(element)
         return bytes(html.tostring(self._root, doctype="<!doctype html>", encoding="utf-8"))
 
 
@@ -146,7 +146,7 @@ def _remove(element: Any) -> None:
             parent.drop_tree()
 
 
-# A static site. The server's own views draw its pages, for a reader with no seat.
+# Planning and drawing the whole site.
 
 _ASSETS = (
     "site.css",
@@ -180,7 +180,7 @@ def site(app: Flask, audience: Audience, progress: Progress = quietly) -> dict[s
 
 
 class _Site:
-    """Every page is planned before any is drawn, so that it is known which links lead somewhere."""
+    """Plans every page before it draws any, in order to know which links lead somewhere."""
 
     def __init__(self, app: Flask, audience: Audience) -> None:
         self._app, self._audience = app, audience
@@ -203,7 +203,7 @@ class _Site:
 
     @contextmanager
     def _visiting(self, url: str) -> Iterator[None]:
-        """With a context of its own, so that nothing of the caller's request shows."""
+        """Open a request context of its own, so that nothing of the caller's request shows."""
         with self._app.app_context(), self._app.test_request_context(url):
             g.access, g.published = self._audience, True
             yield
@@ -302,7 +302,7 @@ class _Site:
     def _plan_likeness(
         self, scope: Campaign, subject: Subject, identity: Identity, file: str
     ) -> _Page:
-        """A session's page about someone or something, its photograph, and its way onward."""
+        """Plan a session's page about a person or thing, its photograph and its campaign link."""
         [summary], table_name = scope.summaries, scope.table_name(identity)
 
         def address(endpoint: str, name: str) -> str:
@@ -342,7 +342,7 @@ class _Site:
     def _book(
         self, file: str, subject: Replay | Campaign, character: str | None = None, cast: int = 0
     ) -> dict[str, str]:
-        """The link to offer, if there is a story to tell."""
+        """Plan a book's page. Return the link to offer, or none if there is no story to tell."""
         archive = self._audience.archive
         try:
             if cast > _MOST_BOOKS and not Manuscript(archive, subject, character).revisions:
@@ -360,7 +360,7 @@ def _step_numbers(replay: Replay) -> Callable[[str | None], int]:
 
 
 def _words(replay: Replay, folder: str) -> bytes:
-    """The session's part of the search index. It is a script, which a page on a disk may load."""
+    """Make a session's part of the search index, as a script, which a page on a disk may load."""
     header = replay.header
     about = " · ".join(filter(None, [header.title, header.campaign, *header.players, header.gm]))
     steps = [about, *(split_source(step.text)[0] for step in replay.steps)]

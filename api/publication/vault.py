@@ -31,7 +31,7 @@ def escaped_name(text: str) -> str:
 
 
 def words(text: str) -> str:
-    """Emphasis stays Markdown, and every line break shows."""
+    """Escape a player's words, but keep their emphasis and line breaks."""
     lines = (one_line(CONTROL.sub("", line)).removesuffix("\\") for line in text.splitlines())
     return "  \n".join(_IN_WORDS.sub(_escaped, line) for line in lines if line)
 
@@ -43,7 +43,7 @@ def _escaped(found: re.Match[str]) -> str:
     return sign if is_escaped or only_ends_a_number else f"\\{sign}"
 
 
-# An Obsidian vault: a note for each campaign, session, character, object and dispute.
+# The notes.
 
 _FOLDERS = {"character": "Characters", "object": "Objects"}
 _PLAIN = re.compile(r"[^\[\]|<>#^%`$*_~=&\\{}\x00-\x1f]+")  # a link's label has no escapes
@@ -56,13 +56,15 @@ class Note(NamedTuple):
 
 
 def vault(audience: Audience) -> dict[str, bytes]:
-    campaigns = {each.name: each for each in audience.campaigns}
-    gathered = {session for each in campaigns.values() for session in each.titles}
+    campaigns = {campaign.name: campaign for campaign in audience.campaigns}
+    gathered = {session for campaign in campaigns.values() for session in campaign.titles}
     for session in audience.sessions.values():
         if session.id not in gathered:
             summary = SessionSummary.of(session, audience.replay(session), session.version)
             campaigns[session.id] = Campaign([summary], WhoIsWho())
-    titles = {note: title for key, each in campaigns.items() for note, title in _titles(key, each)}
+    titles = {
+        note: title for key, campaign in campaigns.items() for note, title in _titles(key, campaign)
+    }
     names, files = note_names(titles), dict[str, bytes]()
     for key, campaign in campaigns.items():
         notes = _Notes(audience, key, campaign, titles, names)
@@ -87,7 +89,7 @@ def _titles(key: str, campaign: Campaign) -> Iterator[tuple[Note, str]]:
 
 
 class _Notes:
-    """Those of one campaign."""
+    """Writes the notes of one campaign."""
 
     def __init__(
         self,
@@ -117,11 +119,13 @@ class _Notes:
 
     def _overview(self) -> Iterator[str]:
         ledger = self._campaign.ledger
-        disputed = (thing for thing, each in ledger.histories.items() if len(each.tellers) > 1)
+        disputed = (
+            thing for thing, history in ledger.histories.items() if len(history.tellers) > 1
+        )
         yield _section("Sessions", map(self._at, self._campaign.titles))
         yield _section("Characters", (self._link("Characters", w.name) for w in ledger.sheets))
-        yield _section("Disputes", (self._link("Disputes", each.name) for each in disputed))
-        yield _section("Objects", (self._link("Objects", each.name) for each in ledger.histories))
+        yield _section("Disputes", (self._link("Disputes", thing.name) for thing in disputed))
+        yield _section("Objects", (self._link("Objects", thing.name) for thing in ledger.histories))
 
     def _session(self, summary: SessionSummary) -> Iterator[str]:
         entry, session = summary.entry, summary.session
@@ -133,7 +137,9 @@ class _Notes:
                 "character", session, (own["name"] for own in summary.characters)
             ),
             Objects=self._known(
-                "object", session, (e.also_called or e.name for e in summary.histories)
+                "object",
+                session,
+                (history.also_called or history.name for history in summary.histories),
             ),
         )
         if session not in self._audience.sessions:
@@ -158,12 +164,12 @@ class _Notes:
             Also_called=escaped_name(", ".join(sheet.also_called)),
             Sessions=", ".join(map(self._at, sheet.sessions)),
             Counters=escaped_name(", ".join(f"{k} {n}" for k, n in sheet.counters.items())),
-            Carries=", ".join(self._link("Objects", each) for each in sheet.items),
+            Carries=", ".join(self._link("Objects", item) for item in sheet.items),
         )
         yield _section("Ties", (f"A {t.kind} with {self._who(t.others)}" for t in sheet.ties))
         changes = (
-            f"{self._at(each.session, each.step)}: {escaped_name(each.text)}"
-            for each in sheet.changes
+            f"{self._at(change.session, change.step)}: {escaped_name(change.text)}"
+            for change in sheet.changes
         )
         yield _section("What changed", changes)
 
@@ -179,9 +185,9 @@ class _Notes:
             Disputed=is_disputed and self._link("Disputes", thing.name),
         )
         hands = (
-            f"{self._at(each.session, each.step)}: to {self._who(each.holders) or 'nobody'}"
-            f" ({escaped_name(each.reason)})"
-            for each in history.transfers
+            f"{self._at(transfer.session, transfer.step)}:"
+            f" to {self._who(transfer.holders) or 'nobody'} ({escaped_name(transfer.reason)})"
+            for transfer in history.transfers
         )
         yield _section("Hands", hands)
         yield from self._accounts(history)
@@ -199,7 +205,7 @@ class _Notes:
 
     def _accounts(self, history: History) -> Iterator[str]:
         for account in history.accounts:
-            by, stands = self._who([account.by]), ", which stands" * account.true
+            by, stands = self._who([account.by]), ", which stands" if account.true else ""
             yield f"The account of {by}{stands} ({self._at(account.session, account.step)}):"
             yield "> " + words(account.text or "Off the record").replace("\n", "\n> ")
 
@@ -212,13 +218,17 @@ class _Notes:
         return f"![[{name}]]"
 
     def _known(self, sort: Sort, session: str, names: Iterable[str]) -> str:
-        """Links to what a session calls by these names."""
+        """Link to the people or things that a session calls by these names."""
         meant = self._campaign.identities.meant
         found = (meant(sort, session, name) for name in names)
-        return ", ".join(dict.fromkeys(self._link(_FOLDERS[sort], e.name) for e in found if e))
+        return ", ".join(
+            dict.fromkeys(
+                self._link(_FOLDERS[sort], identity.name) for identity in found if identity
+            )
+        )
 
     def _who(self, names: Iterable[str]) -> str:
-        return listed([self._link("Characters", each) for each in names])
+        return listed([self._link("Characters", name) for name in names])
 
     def _at(self, session: str, step: int = 0) -> str:
         return self._to(Note("Sessions", "", session)) + (f", step {step}" if step else "")
@@ -237,5 +247,5 @@ def _facts(**facts: str | bool) -> str:
 
 
 def _section(heading: str, items: Iterable[str]) -> str:
-    listing = "\n".join(f"- {each}" for each in items)
+    listing = "\n".join(f"- {item}" for item in items)
     return listing and f"## {heading}\n\n{listing}"

@@ -1,1 +1,1 @@
-"""A book as its editors want it told. None of this changes the record."""
+"""Editing a book: cuts, rewordings and additions, which leave the record as it is."""

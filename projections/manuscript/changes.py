@@ -33,7 +33,7 @@ Action = Literal[
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MATTER: tuple[m.Matter, ...] = get_args(m.Matter)
 
-_NEAR = 6
+_NEAR = 6  # An addition remembers this many lines before it, in case its own is removed.
 
 
 class Change(Struct, frozen=True):
@@ -61,19 +61,20 @@ class Change(Struct, frozen=True):
 
 
 def with_clean_pictures(changes: Sequence[Change]) -> tuple[list[str | None], dict[str, bytes]]:
-    """Each change's picture's hash, and the pictures by hash."""
-    clean_ones = [each.picture and cleaned(each.picture) for each in changes]
-    digests = [sha256(each).hexdigest() if each else None for each in clean_ones]
-    return digests, {d: each for d, each in zip(digests, clean_ones, strict=True) if d and each}
+    """Clean the changes' pictures. Return a hash or None for each change, and pictures by hash."""
+    pictures = [change.picture and cleaned(change.picture) for change in changes]
+    digests = [sha256(picture).hexdigest() if picture else None for picture in pictures]
+    pairs = zip(digests, pictures, strict=True)
+    return digests, {digest: picture for digest, picture in pairs if digest and picture}
 
 
 class Desk:
-    """Turns one sitting's changes into edits."""
+    """Turns the changes of one revision into edits."""
 
     def __init__(self, edited: Edited, edits: Edits, record: Record) -> None:
         self._lines, self._edits, self._record = edited.lines, edits, record
         self._places = {key: n for n, line in enumerate(self._lines) for key in line.passage.keys}
-        self._set_aside = {each.key for each in edited.set_aside}
+        self._set_aside = {aside.key for aside in edited.set_aside}
         self._last_added: dict[str, str] = {}
 
     def edits(self, change: Change, picture: str | None) -> Iterator[m.Edit]:
@@ -113,7 +114,7 @@ class Desk:
                 yield self._added(change, picture)
 
     def steps_behind(self, change: Change) -> dict[str, list[str]]:
-        """The ids of the steps that a run of passages tells, by session."""
+        """Find the ids of the steps that a run of passages tells, by session."""
         steps: dict[str, list[str]] = defaultdict(list)
         for line in self._run(change):
             at = self._record.anchor(line.passage)
@@ -128,7 +129,7 @@ class Desk:
         return steps
 
     def _restored(self, run: list[Line]) -> Iterator[m.Edit]:
-        """A run gets back what was cut. One passage that is not cut gets back its words."""
+        """Undo the cuts in a run. For a single passage that is not cut, undo its rewording."""
         cut = [key for line in run for key in line.passage.keys if key in self._edits.cut]
         yield from (m.Restored(key, "cut") for key in cut)
         if cut or len(run) > 1:

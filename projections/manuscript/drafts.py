@@ -64,7 +64,7 @@ class Block(NamedTuple):
 
     @property
     def mark(self) -> str:
-        """The same for the same words, however a formatter wraps, escapes or emphasises them."""
+        """A digest of the words that ignores how a formatter wraps, escapes or emphasises them."""
         words = one_line(clean(CONTROL.sub("", self.text)).translate(_SPELLING))
         return blake2s(f"{self.form} {self.file} {words}".encode(), digest_size=4).hexdigest()
 
@@ -84,7 +84,7 @@ def picture_name(digest: str) -> str:
 
 
 def in_a_draft(lines: Iterable[Line]) -> list[Line]:
-    """Without an ending or an afterword that holds nothing."""
+    """Choose the lines that a draft shows. An empty ending or afterword is left out."""
     shown = list(filter(_is_shown, lines))
     return [
         line
@@ -95,7 +95,7 @@ def in_a_draft(lines: Iterable[Line]) -> list[Line]:
 
 
 def _is_shown(line: Line) -> bool:
-    """A place kept for a photograph has no words to edit."""
+    """A cut line is not shown, and nor is a photograph's place, which has no words to edit."""
     if line.mark == "cut":
         return False
     if line.part in ("chapter", "ending", "story") or line.passage.picture:
@@ -122,13 +122,13 @@ def _defused(found: re.Match[str]) -> str:
 
 
 def read(body: str, first: int) -> list[Entry]:
-    """The first entry has no key, and holds whatever stands before the first comment."""
+    """Parse a draft's body. The first entry has no key, and holds all before the first comment."""
     entries = [Entry("", "", first)]
-    for each in _parts(body, first):
-        if isinstance(each, Entry):
-            entries.append(each)
+    for part in _parts(body, first):
+        if isinstance(part, Entry):
+            entries.append(part)
         else:
-            entries[-1].blocks.append(each)
+            entries[-1].blocks.append(part)
     return entries
 
 
@@ -177,6 +177,8 @@ _ORIGIN = re.compile(
 
 
 class Origin(NamedTuple):
+    """The state of the book when a draft was made, as its `drafted:` line records it."""
+
     revision: int
     clock: int  # of the last revision of another book that bears on this one, or 0
     tally: int  # of its keys
@@ -191,12 +193,14 @@ class Origin(NamedTuple):
     def read(cls, field: Field) -> "Origin":
         if not (found := _ORIGIN.fullmatch(" ".join(field.value.split()).strip("\"'"))):
             raise refusal("“drafted” was changed; put it back as it was", field.line, "DRAFT")
-        parts = (each.split(".") for each in found[4].split())
+        parts = (edition.split(".") for edition in found[4].split())
         editions = {id: Edition(int(revision), int(steps)) for id, revision, steps in parts}
         return cls(int(found[1]), int(found[2] or 0), int(found[3], 16), editions)
 
     def __str__(self) -> str:
-        editions = (f"{id}.{each.revision}.{each.steps}" for id, each in self.editions.items())
+        editions = (
+            f"{id}.{edition.revision}.{edition.steps}" for id, edition in self.editions.items()
+        )
         clock = f"+{self.clock}" if self.clock else ""
         return f"r{self.revision}{clock} {self.tally:016x} {' '.join(editions)}"
 
@@ -204,7 +208,7 @@ class Origin(NamedTuple):
         return manuscript.edits_as_of(self.revision, self.clock)
 
     def lines(self, manuscript: Manuscript) -> list[Line]:
-        """What the draft held, as nearly as can be told. Its tally shows whether that is exact."""
+        """Rebuild the lines that the draft held. Its tally shows whether the result is exact."""
         generated = manuscript.generated.lines
         if self.editions != _editions(manuscript):
             with suppress(NotFound, Refused):
@@ -215,8 +219,8 @@ class Origin(NamedTuple):
     def _generated(self, manuscript: Manuscript) -> list[Line]:
         archive, ids = manuscript.archive, {id[:_ID]: id for id in manuscript.record.sessions}
         replays = [
-            archive.replay(ids[id], step=each.steps, revision=each.revision, viewer=SPECTATOR)
-            for id, each in self.editions.items()
+            archive.replay(ids[id], step=edition.steps, revision=edition.revision, viewer=SPECTATOR)
+            for id, edition in self.editions.items()
             if id in ids
         ]
         subject = replays[0] if replays and manuscript.holder == "session" else replays
@@ -224,7 +228,7 @@ class Origin(NamedTuple):
 
 
 def tally(keys: Iterable[str]) -> int:
-    """In any order. Those deleted from a draft must make up what those left in it lack."""
+    """Hash keys in any order, so that a draft's remaining and deleted keys add up to its own."""
     digests = (blake2s(key.encode(), digest_size=8).digest() for key in keys)
     return reduce(xor, map(int.from_bytes, digests), 0)
 
@@ -234,19 +238,19 @@ def _editions(manuscript: Manuscript) -> dict[str, Edition]:
     if isinstance(subject, Replay):
         return {subject.session[:_ID]: subject.edition}
     return {
-        each.session[:_ID]: Edition(each.entry["revision"], each.entry["steps"])
-        for each in subject.summaries
+        summary.session[:_ID]: Edition(summary.entry["revision"], summary.entry["steps"])
+        for summary in subject.summaries
     }
 
 
-# A book as a Markdown file, for people who edit in their own editor.
+# The whole file: its front matter, its body and its pictures.
 
 _KEYS = ("session", "campaign", "character", "drafted", *MATTER)
 
 
 @dataclass(frozen=True)
 class Draft:
-    """`pictures` belong beside it, under the names by which its text knows them."""
+    """A book as Markdown. `pictures` holds the files to save beside it, by name."""
 
     text: str
     name: str
@@ -254,7 +258,7 @@ class Draft:
 
 
 def draft(manuscript: Manuscript) -> Draft:
-    """The whole book with its edits so far. It holds only what a spectator sees."""
+    """Write the whole book with its edits so far. It holds only what a spectator sees."""
     pictures: dict[str, bytes] = {}
 
     def file_of(digest: str) -> str:

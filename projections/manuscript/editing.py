@@ -28,7 +28,7 @@ Mark = Literal["cut", "reworded", "added", "recalled"]
 
 
 class Line(Struct, frozen=True):
-    """A heading is a passage too, whose text is plain. A break in the story has none."""
+    """A passage or a heading. A heading's text is plain, and a break in the story has none."""
 
     part: Part
     passage: Passage
@@ -48,7 +48,7 @@ class Line(Struct, frozen=True):
 
 
 def lines_of(book: Book) -> Iterator[Line]:
-    """Two chapters can begin in one step, and must not share a key."""
+    """Flatten a book into lines. Two chapters that begin in one step get different keys."""
     seen: set[str] = set()
     for line in _lines_of(book):
         if line.part == "chapter":
@@ -69,27 +69,27 @@ def _lines_of(book: Book) -> Iterator[Line]:
             return Passage("link", text, keys=(f"{whose}.{role}",), session=story.session)
 
         yield Line("story", heading("title", story.title), story=story)
-        yield from (Line("passage", each) for each in story.opening)
+        yield from (Line("passage", passage) for passage in story.opening)
         yield from _chapters(story.chapters)
         yield Line("ending", heading("end", ""))
-        yield from (Line("passage", each) for each in story.ending)
+        yield from (Line("passage", passage) for passage in story.ending)
         yield Line("afterword", heading("afterword", story.afterword_title))
         yield from _chapters(story.afterword)
 
 
 def _chapters(chapters: Iterable[Chapter]) -> Iterator[Line]:
-    for chapter in filter(lambda each: each.passages, chapters):
+    for chapter in filter(lambda chapter: chapter.passages, chapters):
         first = chapter.passages[0]
         # Without a step of its own, it goes by its first passage.
         key = f"{chapter.step_id}.chapter" if chapter.step_id else f"{first.key}.chapter"
         ids = (chapter.step_id,) if chapter.step_id else ()
         heading = Passage("link", chapter.title or "", keys=(key,), step_ids=ids)
         yield Line("chapter", replace(heading, session=first.session), chapter.dateline)
-        yield from (Line("passage", each) for each in chapter.passages)
+        yield from (Line("passage", passage) for passage in chapter.passages)
 
 
 def stories_of(lines: Iterable[Line]) -> list[Story]:
-    """Without what was cut. The passages of a cut heading join the chapter before."""
+    """Rebuild stories from the uncut lines. A cut heading's passages join the chapter before."""
     stories: list[Story] = []
     chapters: list[Chapter] = []
     passages: list[Passage] = []
@@ -113,8 +113,8 @@ def stories_of(lines: Iterable[Line]) -> list[Story]:
         else:
             passages.append(line.passage)
     for story in stories:
-        story.chapters = [each for each in story.chapters if each.passages]
-        story.afterword = [each for each in story.afterword if each.passages]
+        story.chapters = [chapter for chapter in story.chapters if chapter.passages]
+        story.afterword = [chapter for chapter in story.afterword if chapter.passages]
     return stories
 
 
@@ -127,6 +127,8 @@ _PHRASE = 5  # words: fewer are shared by chance
 
 
 class Behind(NamedTuple):
+    """A step of the record, both whole and as a spectator sees it."""
+
     session: str
     number: int
     whole: Step
@@ -134,7 +136,7 @@ class Behind(NamedTuple):
 
     @property
     def hidden(self) -> str:
-        """What a spectator is kept from."""
+        """The text of the step that a spectator does not see."""
         words = split_source(self.whole.words)[0]
         spans = comments_in(words) if self.public.words else [(0, len(words))]
         line = self.whole.line if not self.public.line else ""
@@ -162,7 +164,7 @@ class Record:
         return None
 
     def speaker(self, passage: Passage) -> str | None:
-        """Whoever made the step that a passage of the players' own tells, as its session has it."""
+        """Name whoever made the step behind a passage of the players' own words."""
         found = self.step(passage.step_id, [passage.session]) if passage.step_id else None
         if not found or passage.kind not in ("prose", "account"):
             return None
@@ -174,16 +176,16 @@ class Record:
     def anchor(self, passage: Passage) -> Anchor:
         # An afterword's passage can draw on any session.
         where = [passage.session, *self.sessions]
-        steps = [found for each in passage.step_ids if (found := self.step(each, where))]
-        sessions = tuple(dict.fromkeys([passage.session, *(each.session for each in steps)]))
+        steps = [found for id in passage.step_ids if (found := self.step(id, where))]
+        sessions = tuple(dict.fromkeys([passage.session, *(step.session for step in steps)]))
         ids = tuple(step.whole.id for step in steps)
         quoted = tuple(step.whole.id for step in steps if quotes(passage, step.public))
         paragraph = _paragraph(passage, steps[0].public) if len(steps) == 1 else None
         return Anchor(passage.keys, sessions, ids, *_digests(steps), quoted, paragraph)
 
     def standing(self, anchor: Anchor) -> Standing:
-        found = [self.step(each, anchor.sessions) for each in anchor.steps]
-        steps = [each for each in found if each]
+        found = [self.step(id, anchor.sessions) for id in anchor.steps]
+        steps = [step for step in found if step]
         public, private = _digests(steps)
         if len(steps) < len(found):
             return "removed"
@@ -208,9 +210,9 @@ class Record:
 
     @cached_property
     def _public_phrases(self) -> set[int]:
-        """Only those that are private somewhere too."""
+        """The private phrases that were also said in public."""
         steps = (step for session in self.sessions for step in self.public(session).steps)
-        return {each for step in steps for each in _phrases(step.text) & self._private_phrases}
+        return {phrase for step in steps for phrase in _phrases(step.text) & self._private_phrases}
 
     def _session(self, session_id: str) -> tuple[Replay, Replay, Mapping[str, int]]:
         if session_id not in self._read:
@@ -236,7 +238,7 @@ def quotes(passage: Passage, step: Step) -> bool:
 
 
 def _paragraph(passage: Passage, step: Step) -> int | None:
-    """Which of a step's several paragraphs a passage is, if there is no doubt of it."""
+    """Find which of a step's several paragraphs a passage is, if there is no doubt of it."""
     parts = step.words.split(PARAGRAPH_BREAK)
     if len(parts) == 1 or passage.kind != "prose" or len(passage.keys) > 1:
         return None
@@ -251,9 +253,9 @@ def holds(text: str, said: str) -> bool:
 
 
 def _digests(steps: list[Behind]) -> tuple[str, str]:
-    """A step that was decided again has other events."""
-    public = "\n".join(f"{each.public.text} {each.public.events}" for each in steps)
-    return _digest(public), _digest("".join(each.hidden for each in steps))
+    """Digest the steps' public and private text. Events count, so deciding a step again shows."""
+    public = "\n".join(f"{step.public.text} {step.public.events}" for step in steps)
+    return _digest(public), _digest("".join(step.hidden for step in steps))
 
 
 def _digest(text: str) -> str:
@@ -265,7 +267,7 @@ def _phrases(text: str) -> set[int]:
     return {hash(tuple(words[at : at + _PHRASE])) for at in range(len(words) - _PHRASE + 1)}
 
 
-# A book's lines with its edits made, and the edits that no longer have a place in it.
+# Applying the edits to a book's lines.
 
 _CHANGED = "its step was reworded or decided again"
 _PARTLY_CUT = "a part of it was cut where it stands alone"
@@ -276,7 +278,7 @@ QUOTES = "it holds words that are private in the record"
 
 
 class SetAside(Struct, frozen=True):
-    """An edit that is in no book."""
+    """An edit that cannot be applied, and why."""
 
     key: str
     text: str
@@ -284,6 +286,8 @@ class SetAside(Struct, frozen=True):
 
 
 class Edited:
+    """A book's `lines` with its edits made, and the edits that had to be `set_aside`."""
+
     def __init__(
         self, generated: Sequence[Line], edits: Edits, record: Record, stream: str
     ) -> None:
@@ -306,7 +310,7 @@ class Edited:
         return replace(line, mark="cut", look=None if all(cuts) else _PARTLY_CUT)
 
     def _reworded(self, line: Line) -> Line:
-        """Sentences that one book joins may stand apart in another, and be reworded in either."""
+        """Apply a line's rewordings. It may have several, if another book splits its sentences."""
         found = dict.fromkeys(filter(None, map(self._edits.reworded.get, line.passage.keys)))
         if not (edits := [edit for edit in found if self._fits(edit, line.passage)]):
             # The words that were reworded away must not come back by themselves.
@@ -318,7 +322,9 @@ class Edited:
             return replace(line, mark="cut")
         self._told.update(untold)
         is_covered = set(line.passage.keys) <= {key for edit in edits for key in edit.at.keys}
-        changed = not is_covered or any(self._record.standing(e.at) == "changed" for e in untold)
+        changed = not is_covered or any(
+            self._record.standing(edit.at) == "changed" for edit in untold
+        )
         passage = replace(line.passage, text=" ".join(edit.text for edit in untold))
         look = _CHANGED if changed else line.look
         return replace(
@@ -326,7 +332,7 @@ class Edited:
         )
 
     def _fits(self, edit: m.Reworded, passage: Passage) -> bool:
-        """A rewording that must not be printed is set aside."""
+        """Say whether a rewording applies here, and set it aside if it must not be printed."""
         if why := why_withheld(edit, self._record):
             if (aside := SetAside(edit.at.keys[0], edit.text, why)) not in self.set_aside:
                 self.set_aside.append(aside)
@@ -336,7 +342,7 @@ class Edited:
         return is_own or set(self._record.anchor(passage).sessions) <= set(edit.at.sessions)
 
     def _words_withheld(self) -> Iterator[tuple[str, m.Cut | m.Reworded]]:
-        """The steps whose words were cut or reworded, each with the edit that did so."""
+        """Yield the steps whose words were cut or reworded, each with the edit that did so."""
         for edit in self._edits.of_passages():
             if is_heading(edit.at) or edit.at.keys[0].endswith(".recalled"):
                 continue
@@ -352,7 +358,7 @@ class Edited:
                     yield step_id, edit
 
     def _unless_it_repeats(self, line: Line) -> Line:
-        """An afterword or a margin may give a step's words again, and then goes with them."""
+        """Cut a line, such as an afterword's, that repeats words which were cut or reworded."""
         passage = line.passage
         if line.mark or line.part != "passage":
             return line
@@ -368,7 +374,7 @@ class Edited:
         return line
 
     def _with_recalled(self, lines: Sequence[Line]) -> Iterator[Line]:
-        """Each goes after the last line of its session that tells an earlier step."""
+        """Put each recalled step after the last line of its session that tells an earlier one."""
         wanted: dict[str, list[tuple[int, Line]]] = defaultdict(list)
         for key, edit in self._edits.recalled.items():
             found = self._record.step(edit.at.steps[0], edit.at.sessions)
@@ -382,7 +388,7 @@ class Edited:
         for session, own in wanted.items():
             told = sorted(self._places(lines, session))
             place = told[0][1] - 1 if told else None
-            for number, line in sorted(own, key=lambda each: each[0]):
+            for number, line in sorted(own, key=lambda pair: pair[0]):
                 while told and told[0][0] <= number:
                     place = told.pop(0)[1]
                 if place is not None:
@@ -391,7 +397,7 @@ class Edited:
             yield from (line, *after.get(place, ()))
 
     def _places(self, lines: Sequence[Line], session: str) -> Iterator[tuple[int, int]]:
-        """The step and the place of each line of a session, but for openings and afterwords."""
+        """Yield the step number and index of each of a session's lines within the chapters."""
         part = "story"
         for place, line in enumerate(lines):
             if line.part != "passage" and (line.part != "chapter" or part == "story"):
@@ -436,7 +442,7 @@ class Edited:
         return replace(line, look="the passage that it followed has gone") if moved else line
 
     def _note_the_lost(self) -> None:
-        """Only this book's own, since another book may tell steps that this one does not."""
+        """Set aside this book's rewordings that have no passage. Other books check theirs."""
         for edit in dict.fromkeys(self._edits.reworded.values()):
             keys = edit.at.keys
             is_lost = self._passages.keys().isdisjoint(keys) and keys[0] not in self._edits.cut
@@ -447,13 +453,13 @@ class Edited:
 
 
 def why_withheld(edit: m.Reworded, record: Record) -> str | None:
-    """Why a rewording can be shown nowhere, if that is so."""
+    """Say why a rewording must not be shown anywhere, or return None if it may be."""
     quotes_a_secret = QUOTES if record.gives_away(edit.text) else None
     return _GONE.get(record.standing(edit.at), quotes_a_secret)
 
 
 def recalled(step: Behind) -> Passage | None:
-    """A step that the story left out, in the words that a spectator has of it."""
+    """Make a passage of a step that the story left out, as a spectator sees it."""
     seen = step.public
     if not seen.text:
         return None

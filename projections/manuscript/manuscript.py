@@ -33,14 +33,12 @@ from projections.manuscript.published import kept, latest_revisions, shareable
 from projections.publishing.compose import Subject, character_in, compose
 from projections.story.document import Book, StoryOptions
 
-# Whose book a revision was made in, though they may have been renamed or linked since.
-
 
 class Heroes:
-    """A revision points at an id in the cast.
+    """Tells whether a revision was made in this character's book, even after a rename or a link.
 
-    It also has a name and a first step, for where no cast knows that id: in a session that is in
-    no campaign or has moved to another, and in the revisions of format 2.
+    A revision points at an id in the cast. It also has a name and a first step, for when no cast
+    knows that id: in a session that is in no campaign or has moved to another, and in format 2.
     """
 
     def __init__(
@@ -55,7 +53,7 @@ class Heroes:
         self.is_ours = cache(self._is_ours)
 
     def ours(self) -> Hero | None:
-        """Stores an id for the character, if the cast has none yet."""
+        """Identify this book's character for a new revision, storing an id if the cast has none."""
         if not (who := self._who):
             return None
         session = next((id for id in self._record.sessions if who.names.get(id)), None)
@@ -93,9 +91,6 @@ class Heroes:
         return seat.name if seat else hero.name
 
 
-# The manuscript as one book has it: a session's or a campaign's, with or without a character.
-
-
 class Generated(NamedTuple):
     """A whole book before any edit."""
 
@@ -105,7 +100,7 @@ class Generated(NamedTuple):
 
 
 class Manuscript:
-    """As it stood when it was opened. Open it again to see what has changed since."""
+    """One book's edits as they stood when it was opened. Open it again to see later ones."""
 
     def __init__(
         self,
@@ -131,7 +126,7 @@ class Manuscript:
 
     @cached_property
     def revisions(self) -> dict[int, m.Revised]:
-        """Those made in this book, by number. A session's or a campaign's books share numbers."""
+        """The revisions made in this book, by number. Books in one stream share the numbering."""
         return {
             n: revised for n, revised in self._stored.items() if self._heroes.is_ours(revised.hero)
         }
@@ -180,7 +175,7 @@ class Manuscript:
         return self.edits_as_of(self.revision, math.inf)
 
     def edits_as_of(self, revision: int, clock: float) -> Edits:
-        """With this book's revisions up to a number, and other books' up to a clock."""
+        """Combine this book's revisions up to a number with other books' up to a clock."""
         own = {n: revised for n, revised in self.revisions.items() if n <= revision}
         found: list[Revision] = [r._replace(is_own=True) for r in standing(self.stream.opened, own)]
         for opened, revisions in self._other_books:
@@ -189,7 +184,7 @@ class Manuscript:
 
     @cached_property
     def edited(self) -> Edited:
-        """The whole book's lines, those that were cut among them."""
+        """The whole book's lines, including those that were cut."""
         lines, others = self.generated.lines, self._other_streams.values()
         return kept(
             self.archive,
@@ -210,7 +205,7 @@ class Manuscript:
 
     @cached_property
     def generated(self) -> Generated:
-        """It is kept, since an editor asks for it at every turn."""
+        """The unedited book. It is cached, since every request of an editor needs it."""
 
         def generate() -> Generated:
             book = compose(self.archive, self.subject, self.character, StoryOptions())
@@ -223,7 +218,7 @@ class Manuscript:
         return self.archive.views.get(("generated", *self.key), self.subject, generate, steps)
 
     def applied_to(self, book: Book) -> Book:
-        """Any telling of this subject, such as some of its scenes, with its edits made."""
+        """Make the edits to a book of this subject, which may hold only some of its scenes."""
         if not self.edits:
             return book
         record = self._new_record()
@@ -235,14 +230,14 @@ class Manuscript:
         stories = told or stories
         matter = {k: text for k, text in self.edits.matter.items() if not record.gives_away(text)}
         cover = matter.pop("cover", None)
-        if [each.title for each in book.stories] == [book.title]:
+        if [story.title for story in book.stories] == [book.title]:
             stories[0].title = matter["title"] = matter.get("title", stories[0].title)
         return replace(book, stories=stories, cover=cover and (self.stream.id, cover), **matter)
 
     def change(
         self, changes: Sequence[Change], *, author: str = "owner", key: str | None = None
     ) -> m.Revised | None:
-        """Store them as one revision, unless they change nothing. A repeated `key` adds nothing."""
+        """Store changes as one revision, if they change anything. A repeated `key` is ignored."""
         digests, pictures = with_clean_pictures(changes)
         # Other streams are read before this one is locked, or two editors could wait on each other.
         latest = Manuscript(self.archive, self.subject, self.character)
@@ -255,7 +250,9 @@ class Manuscript:
             edits = tuple(edit for pair in pairs for edit in desk.edits(*pair))
             return now._revised(hero, author, edits=edits) if edits else None
 
-        asked = f"{self._heroes.name} {[replace(each, picture=None) for each in changes]} {digests}"
+        asked = (
+            f"{self._heroes.name} {[replace(change, picture=None) for change in changes]} {digests}"
+        )
         return self.archive.revise(self.stream, decide, pictures, key, asked)
 
     def make_private(
@@ -263,7 +260,7 @@ class Manuscript:
     ) -> bool:
         """Amend the record so that only archivists see the steps behind a run of passages.
 
-        False if the `key` shows that this was done already.
+        Return False if the `key` shows that this was done already.
         """
         asked = f"{change}"
         try:
@@ -302,7 +299,7 @@ class Manuscript:
         return self.archive.revise(self.stream, decide, {}, key, f"undo {revision}")
 
     def _with(self, stream: ManuscriptStream) -> "Manuscript":
-        """With the revisions that its own stream has gained since it was opened."""
+        """Return this manuscript with the revisions that its stream has gained since it opened."""
         if stream.revisions is self._revisions_read:
             return self
         now = copy(self)
@@ -343,7 +340,7 @@ def open_manuscript(
     campaign: str | None = None,
     character: str | None = None,
 ) -> Manuscript:
-    """Of a session, by its id, or of a campaign, as the record stands now."""
+    """Open the latest manuscript of a session, given by its id, or of a campaign."""
     if session:
         stored = archive.session(session)
         stored.require_open()
@@ -352,7 +349,7 @@ def open_manuscript(
 
 
 def manuscript_of(archive: Archive, subject: Subject, character: str | None) -> Manuscript:
-    """Several replays go by their campaign's book, if they are all in one."""
+    """Open a subject's manuscript. Several replays use their campaign's, if they share one."""
     if isinstance(subject, Replay | Campaign):
         return Manuscript(archive, subject, character)
     name = subject[0].header.campaign

@@ -43,7 +43,7 @@ class Published(Replay, frozen=True):
 
 
 def published_replay(archive: Archive, replay: Replay) -> Replay:
-    """The same replay, if no edit changes it."""
+    """Make the manuscript's edits to a replay. If none changes it, it is returned as it is."""
     if isinstance(replay, Published) or not (edits := _edits_of(archive, replay.session)):
         return replay
 
@@ -57,7 +57,7 @@ def published_replay(archive: Archive, replay: Replay) -> Replay:
 
 
 def published_campaign(archive: Archive, campaign: Campaign) -> Campaign:
-    """The same campaign, if no edit changes it."""
+    """Make the manuscript's edits to a campaign. If it has none, it is returned as it is."""
     streams = archive.manuscripts.telling_of(latest_revisions(archive, campaign))
     if not streams:
         return campaign
@@ -77,7 +77,7 @@ def published_campaign(archive: Archive, campaign: Campaign) -> Campaign:
 
 
 def as_recorded(archive: Archive, subject: Subject) -> Subject:
-    """What a published replay or campaign was made from, for a book. Anything else is as it was."""
+    """Return the unedited form of a published replay or campaign, since a book starts from that."""
     if isinstance(subject, Replay):
         return _recorded(subject)
     if not isinstance(subject, Campaign):
@@ -136,14 +136,14 @@ def published_hits(
 
 
 def latest_revisions(archive: Archive, subject: Replay | Campaign) -> dict[str, int]:
-    """Of its sessions, by their ids."""
+    """Return the latest revision of each of the subject's sessions, by session id."""
     if isinstance(subject, Replay):
         return {subject.session: archive.session(subject.session, salvage=True).latest.revision}
     return {summary.session: summary.entry["revision"] for summary in subject.summaries}
 
 
 def shareable(archive: Archive, stream: ManuscriptStream) -> dict[int, m.Revised]:
-    """Its revisions by number, as the books of another session or campaign may have them.
+    """Return a stream's revisions by number, as other sessions' or campaigns' books may use them.
 
     A rewording made in a campaign's book may quote a secret of any session in it. A book that
     does not tell that session could not know, so such a rewording becomes a cut here.
@@ -177,7 +177,7 @@ def kept(
     make: Callable[[], T],
     steps: int = 0,
 ) -> T:
-    """A view of several things, which holds while each is still the same object."""
+    """Return a cached view, which is made again unless each source is still the same object."""
     known = archive.views.latest(key)
     if known and len(known[0]) == len(sources) and all(map(is_, known[0], sources)):
         value: T = known[1]
@@ -188,7 +188,7 @@ def kept(
 
 
 def _edits_of(archive: Archive, session_id: str) -> Edits | None:
-    """The cuts and rewordings that hold in every book of a session."""
+    """Return the cuts and rewordings that hold in every book of a session."""
     latest = archive.session(session_id, salvage=True).latest
     streams = archive.manuscripts.telling_of({session_id: latest.revision})
     if not (streams := [stream for stream in streams if session_id in stream.sessions]):
@@ -251,7 +251,10 @@ def _edited(replay: Replay, edits: Edits, record: Record) -> Replay:
 
 
 def _words_left(step: Step, passages: Mapping[m.Anchor, str], record: Record) -> str:
-    """A long post keeps its other paragraphs, unless it has changed since they were counted."""
+    """Return a step's words after its edits.
+
+    A long post keeps its unedited paragraphs, unless it has changed since the edits were made.
+    """
     recorded = record.step(step.id, record.sessions)
     is_as_counted = recorded is not None and recorded.public.words == step.words
     if is_as_counted and all(
@@ -281,13 +284,14 @@ def _tells_only(at: m.Anchor, step: Step) -> bool:
 
 
 def _as_said(passage: str, is_message: bool) -> str:
-    """Without what the book put around the words, and with empty lines as a log has them."""
+    """Turn a passage back into a step's words: no label or quote marks, and a log's empty lines."""
     text = _QUOTE_MARK.sub("", _SPEAKER.sub("", passage) if is_message else passage)
     return "\n".join(line or "\\" for line in text.split("\n"))
 
 
 def _with_words(step: Step, words: str) -> Step:
     events = (
-        replace(e, text=words) if isinstance(e, Worded) and e.text else e for e in step.events
+        replace(event, text=words) if isinstance(event, Worded) and event.text else event
+        for event in step.events
     )
     return replace(step, words=words, events=tuple(events))

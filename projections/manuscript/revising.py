@@ -1,4 +1,4 @@
-"""Storing the changes in a returned draft, beside all that has happened to the book since."""
+"""Finding what was changed in a returned draft, and merging that into the book as it is now."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
@@ -44,16 +44,17 @@ class Passed(NamedTuple):
 def differences(
     returned: Returned, drafted: list[Line], mark_of: Callable[[Block], str]
 ) -> Iterator[Passed | Block]:
-    """Each passage that the draft held, and each new block, in the file's order."""
+    """Yield each passage that the draft held, and each new block, in the file's order."""
     places = {line.key: place for place, line in enumerate(drafted)}
     _check_order(returned.entries[1:], places)
     deleted = _deleted(returned, drafted)
-    ends = [places.get(each.key) for each in returned.entries[1:]] + [len(drafted)]
+    ends = [places.get(entry.key) for entry in returned.entries[1:]] + [len(drafted)]
     start = 0
     for entry, end in zip(returned.entries, ends, strict=True):
         place = places.get(entry.key)
         start = start if place is None else place + 1
-        missing = [] if end is None else [e for e in drafted[start:end] if e.key in deleted]
+        between = [] if end is None else drafted[start:end]
+        missing = [line for line in between if line.key in deleted]
         form = None if place is None else Block.of(drafted[place]).form
         yield from _stretch(entry, form, missing, mark_of)
 
@@ -61,7 +62,10 @@ def differences(
 def _stretch(
     entry: Entry, form: str | None, missing: list[Line], mark_of: Callable[[Block], str]
 ) -> Iterator[Passed | Block]:
-    """A passage whose comment alone was deleted is known by its words."""
+    """Match the blocks under one comment to the passages that stood there.
+
+    A passage that lost its comment but kept its text is recognised by that text.
+    """
     marks = [mark_of(block) for block in entry.blocks]
     own = marks.index(entry.mark) if entry.mark in marks else None
     waiting: dict[str, deque[str]] = defaultdict(deque)
@@ -92,7 +96,7 @@ def _check_order(entries: list[Entry], places: dict[str, int]) -> None:
         if seen.setdefault(entry.key, entry.line) != entry.line:
             message = f"this comment is already on line {seen[entry.key]}; new text needs none"
             raise refusal(message, entry.line, "DRAFT")
-    for one, other in pairwise(each for each in entries if each.key in places):
+    for one, other in pairwise(entry for entry in entries if entry.key in places):
         if places[other.key] < places[one.key]:
             message = (
                 f"this passage came before the one on line {one.line}; "
@@ -102,15 +106,15 @@ def _check_order(entries: list[Entry], places: dict[str, int]) -> None:
 
 
 def _deleted(returned: Returned, drafted: list[Line]) -> set[str]:
-    """The keys whose comments were deleted. The tally must prove that the draft held them."""
+    """Find the keys whose comments were deleted. The tally must prove that the draft held them."""
     entries = returned.entries[1:]
-    present, known = {each.key for each in entries}, {line.key for line in drafted}
+    present, known = {entry.key for entry in entries}, {line.key for line in drafted}
     # When a campaign loses its last session, the one before gains the lines that close the book.
     closing = {line.key for line in drafted if not line.passage.step_ids and line.mark != "added"}
     for deleted in (set(), known - present, known - present - closing):
         if tally(present | deleted) == returned.origin.tally:
             return deleted
-    if len(strange := [each for each in entries if each.key not in known]) == 1:
+    if len(strange := [entry for entry in entries if entry.key not in known]) == 1:
         message = f"this book has no passage “{strange[0].key}”; put the comment back as it was"
         raise refusal(f"{message}, or start from a new draft", strange[0].line, "DRAFT")
     message = (
@@ -131,14 +135,14 @@ class Found(NamedTuple):
 
 
 class DraftPictures:
-    """One that the book has already needs no file."""
+    """Finds a draft's pictures among its files, or among those that the book already has."""
 
     def __init__(self, manuscript: Manuscript, files: Files) -> None:
         self._manuscript, self._files = manuscript, files
-        self._stored = {picture_name(each): each for each in manuscript.stream.pictures()}
+        self._stored = {picture_name(digest): digest for digest in manuscript.stream.pictures()}
 
     def stored(self, file: str) -> str | None:
-        """The hash of the book's picture of that name, unless its file has been retouched."""
+        """Return the hash of the book's picture of that name, unless its file was retouched."""
         digest = self._stored.get(PurePosixPath(file).stem)
         content = self._files(file) if digest else None
         return digest if content is None or sha256(content).hexdigest() == digest else None
@@ -160,7 +164,7 @@ class DraftPictures:
             raise refusal(f"{file}: {error.problems[0].message}", line, "DRAFT") from None
 
 
-# A draft's differences, set against all that has happened to the book since it was made.
+# Merging a draft's differences with what has happened to the book since it was made.
 
 _TELLING = 16  # characters: shorter texts are alike by chance
 _ALIKE = 90  # per cent
@@ -175,6 +179,8 @@ class Difference(NamedTuple):
 
 
 class Merge:
+    """Works out the changes that a draft asks for, and which of them clash with later ones."""
+
     def __init__(self, manuscript: Manuscript, returned: Returned, files: Files) -> None:
         self.differences: list[Difference] = []
         self.problems: list[Problem] = []
@@ -189,25 +195,30 @@ class Merge:
         gone = [line for line in drafted if line.key not in self._now]
         self._gone_words = [line.text for line in gone if len(line.text) >= _TELLING]
         self._gone = {Block.of(line).mark for line in gone}
-        self._gone |= {each.mark for each in returned.entries if each.key not in self._now}
+        self._gone |= {entry.mark for entry in returned.entries if entry.key not in self._now}
         self._gone -= {Block.of(line).mark for line in manuscript.edited.lines if self._gone}
         self._gone.discard(Block("chapter", "").mark)
         # New text follows `_after`: the last passage of the draft, or what was added after it.
         self._passage = self._after = manuscript.edited.lines[0].key
-        self._has_left = False  # the session whose story this part of the draft tells
+        self._has_left = False  # True while the draft tells a session that has left the book.
         for name in MATTER:
             with self._noting(returned.line(name)):
                 self._matter(name)
-        for each in differences(returned, drafted, self._pictures.mark_of):
-            with self._noting(each.line):
-                self._passed(each) if isinstance(each, Passed) else self._add(each)
+        for found in differences(returned, drafted, self._pictures.mark_of):
+            with self._noting(found.line):
+                if isinstance(found, Passed):
+                    self._passed(found)
+                else:
+                    self._add(found)
 
     @contextmanager
     def _noting(self, line: int) -> Iterator[None]:
         try:
             yield
         except Refused as error:
-            self.problems += (Problem(line, each.rule, each.message) for each in error.problems)
+            self.problems += (
+                Problem(line, problem.rule, problem.message) for problem in error.problems
+            )
             if len(self.problems) >= limits.PROBLEMS:
                 raise Refused(self.problems) from None
 
@@ -300,13 +311,13 @@ class Merge:
         self._ask(block.line, Change(action, self._after, block.text, picture=content), "", picture)
 
     def _additions_since(self) -> dict[str, dict[str, deque[str]]]:
-        """Their keys, by the draft's passage that they follow and by their marks."""
+        """Find the keys added since the draft, by the passage they follow and by their marks."""
         found: dict[str, dict[str, deque[str]]] = defaultdict(lambda: defaultdict(deque))
         follows: dict[str, str] = {}
         for key, edit in self._manuscript.edits.added.items():
             if key not in self._then.added:
                 at = edit.at.keys[0]
-                at = next((each for each in (at, *edit.near) if each in self._now), at)
+                at = next((anchor for anchor in (at, *edit.near) if anchor in self._now), at)
                 follows[key] = follows.get(at) or (self._now[at].key if at in self._now else at)
                 found[follows[key]][Block(edit.kind, edit.text, edit.picture or "").mark].append(
                     key
@@ -314,7 +325,7 @@ class Merge:
         return found
 
     def _changed(self, now: Line) -> str:
-        """Only today's words are quoted, since the draft's may have become private."""
+        """Say how a passage has changed. The draft's words may now be private, so are left out."""
         who = "changed in the record"
         edit = self._manuscript.edits.reworded.get(now.key)
         if edit != self._then.reworded.get(now.key):
@@ -345,11 +356,11 @@ def _clash(message: str) -> Refused:
     return refusal(message, None, "CLASH")
 
 
-# Storing how a file differs from the draft that it came from.
+# Storing the changes.
 
 
 class Changed(Struct, frozen=True):
-    """`key` is the passage's, that of the one which an addition follows, or a field's name."""
+    """One change, as reported. `key` names a passage, the one an addition follows, or a field."""
 
     line: int
     action: Action
@@ -389,7 +400,7 @@ def store(
     merge = Merge(manuscript, returned, files)
     if merge.problems:
         raise Refused(merge.problems, "Nothing was stored.", merge.warnings)
-    changes = [each.change for each in merge.differences]
+    changes = [difference.change for difference in merge.differences]
     stored, revision = False, manuscript.revision
     if changes and not dry_run:
         # Two copies of one file that arrive together are one request.
@@ -397,5 +408,8 @@ def store(
         stored = bool(manuscript.change(changes, author=author, key=key))
         after = Manuscript(manuscript.archive, manuscript.subject, manuscript.character)
         revision = after.revision
-    report = [Changed(line, c.action, c.key, was, c.text) for line, c, was in merge.differences]
+    report = [
+        Changed(line, change.action, change.key, was, change.text)
+        for line, change, was in merge.differences
+    ]
     return Revision(stored, revision, report, merge.warnings)

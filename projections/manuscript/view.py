@@ -17,7 +17,7 @@ from projections.manuscript.manuscript import Manuscript
 
 
 class LineView(Struct):
-    """`edited_in` is the book in which its edit was made, if that is another."""
+    """A line for an editor. `edited_in` names the book in which it was edited, if another."""
 
     number: int
     key: str
@@ -80,14 +80,14 @@ class Untold(NamedTuple):
 
 
 class _Survey(NamedTuple):
-    """What takes a reading of the whole record, and is the same whatever is edited."""
+    """What is found by reading the whole record. No edit changes it."""
 
     speakers: dict[str, str]  # by a passage's key
     untold: list[Untold]
 
 
 class ManuscriptView:
-    """Lines and steps that were left out are numbered from 1."""
+    """Lists a manuscript's lines, and the steps that its story left out, each numbered from 1."""
 
     def __init__(self, manuscript: Manuscript) -> None:
         self.manuscript = manuscript
@@ -143,11 +143,11 @@ class ManuscriptView:
         return [OtherBook(book, count) for book, count in books.items() if book]
 
     def numbers(self, words: str = "") -> list[int]:
-        """Of the lines that hold all of the words."""
+        """Find the numbers of the lines that hold all of the words."""
         return _holding(words, (line.text for line in self.lines))
 
     def speakers(self) -> list[Speaker]:
-        """Those with the most passages still in the book come first."""
+        """List the speakers, starting with those who have the most passages still in the book."""
         spoken = self._survey.speakers
         counts = Counter(spoken.get(line.key) for line in self.lines if line.mark != "cut")
         return [Speaker(name, count) for name, count in counts.most_common() if name]
@@ -155,11 +155,11 @@ class ManuscriptView:
     def left_out_numbers(self, words: str = "") -> list[int]:
         untold = self._survey.untold
         back = {edit.at.steps[0] for edit in self.manuscript.edits.recalled.values()}
-        found = _holding(words, (each.text for each in untold))
+        found = _holding(words, (step.text for step in untold))
         return [number for number in found if untold[number - 1].step_id not in back]
 
     def left_out(self, number: int) -> StepLeftOut:
-        """In the words that it would have if it were brought back."""
+        """Show a step that was left out, in the words that it would have if it were recalled."""
         session, step_id, text = self._survey.untold[number - 1]
         step = self.manuscript.record.step(step_id, [session])
         passage = step and recalled(step)

@@ -1,1 +1,1 @@
-"""Binding stories into a book, in each format."""
+"""Composing stories into a book, and rendering it in each format."""

@@ -38,7 +38,7 @@ def narrative(
     scenes: str | None = None,
     last: int | None = None,
 ) -> str:
-    """A character's story in Markdown. `scenes` is a range such as "3-7".
+    """Tell a character's story in Markdown. `scenes` is a range such as "3-7".
 
     `last` keeps only so many of their evenings.
     """
@@ -65,7 +65,10 @@ def story_options(
 def compose(
     archive: Archive | None, subject: Subject, character: str | None, options: StoryOptions
 ) -> Book:
-    """The document that every format is made from. It holds only what a spectator saw."""
+    """Make the document that every format is rendered from. It holds only what a spectator saw.
+
+    Without an archive, the subject must be a replay, and the book has no photographs.
+    """
     scope = _public_scope(archive, subject, alone=options.alone)
     who = None if character is None else character_in(scope, subject, character)
     stories, sessions = tell(scope, who, lambda summary: _replay(archive, summary), options)
@@ -145,7 +148,7 @@ def character_in(scope: Campaign, subject: Subject, wanted: str) -> Identity:
 
 
 def _subtitle(scope: Campaign, who: Identity | None) -> str:
-    """What the book is a part of."""
+    """Name the campaign or the session that the book is a part of."""
     if not scope.is_session:
         return scope.name if who else ""
     title = scope.summaries[0].title
@@ -153,7 +156,7 @@ def _subtitle(scope: Campaign, who: Identity | None) -> str:
 
 
 def _players_of(who: Identity, sessions: Sequence[ToldSession]) -> Iterator[str]:
-    """Nobody else at the table gets the credit."""
+    """Name whoever played this character."""
     if who.player:
         yield who.player.name
         return
@@ -164,14 +167,14 @@ def _players_of(who: Identity, sessions: Sequence[ToldSession]) -> Iterator[str]
 
 
 def _players(cast: Sequence[Identity], sessions: Sequence[ToldSession]) -> Iterator[str]:
-    """Where anyone can speak, a speaker's name is a character's unless the log says otherwise."""
+    """Name the players. In a game without seats, a speaker counts only if the log says so."""
     bots = {member.name for member in cast if member.role == "bot"}
     for replay in (told.replay for told in sessions):
         for seat in replay.table.roster.seats.values():
             is_named = seat.player != seat.name or seat.id in replay.header.players
             if (replay.game.has_seats or is_named) and seat.player not in bots:
                 yield seat.player
-    # One who only chatted may have been a guest, and their name is an account's.
+    # Someone who only chatted may have been a guest under an account's name, so is not listed.
     yield from (member.name for member in cast if member.role == "player" and member.role_is_given)
 
 

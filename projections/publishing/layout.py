@@ -1,4 +1,4 @@
-"""A book laid out as a flat run of sections, with its language, direction and pictures."""
+"""A book laid out as a flat run of sections, which HTML, EPUB and PDF are all set from."""
 
 import re
 import textwrap
@@ -30,29 +30,33 @@ _COVER_PIXELS = 3000
 
 
 class Pictures:
+    """The image files of one book, by name."""
+
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}
         self._names: dict[tuple[str, str], str] = {}
 
     @classmethod
     def of(cls, archive: Archive, book: Book) -> "Pictures":
-        """Those that the book has a place for."""
+        """Load the photographs that the book has a place for, at a size fit for print."""
         pictures = cls()
         runs = (passages for story in book.stories for passages in story.sections())
-        places = [each for passages in runs for each in passages if each.kind == "picture"]
-        shown = {("memento", each.text) for each in places if not each.picture}
-        shown |= {("character", each.name) for each in book.cast}
-        shown |= {("character", each.portrait or "") for each in book.stories}
+        places = [passage for passages in runs for passage in passages if passage.kind == "picture"]
+        shown = {("memento", place.text) for place in places if not place.picture}
+        shown |= {("character", member.name) for member in book.cast}
+        shown |= {("character", story.portrait or "") for story in book.stories}
         wanted = {key: found for key, found in book.photographs.items() if key in shown}
-        for picture in dict.fromkeys([*wanted.values(), *(e.picture for e in places if e.picture)]):
+        for picture in dict.fromkeys(
+            [*wanted.values(), *(place.picture for place in places if place.picture)]
+        ):
             pictures.files[file_of(picture)] = for_print(archive.picture(*picture)[0])
         pictures._names = {key: file_of(picture) for key, picture in wanted.items()}
         if book.cover:
             pictures.files[COVER] = for_print(archive.picture(*book.cover)[0], _COVER_PIXELS)
         return pictures
 
-    def photograph(self, story: Story, subject: str, name: str | None) -> str | None:
-        """The name of its file, if there is one."""
+    def photograph(self, subject: str, name: str | None) -> str | None:
+        """Name the file that shows a character or a memento, if there is one."""
         return self._names.get((subject, name or ""))
 
     def placed(self, picture: Picture) -> str | None:
@@ -79,14 +83,12 @@ def for_print(picture: bytes, pixels: int = _PICTURE_PIXELS) -> bytes:
     return out.getvalue()
 
 
-# A book laid out as a flat run of sections, with its language and direction.
-
 # The language and direction of a book, and of each of its paragraphs.
 
 Direction = Literal["ltr", "rtl"]
 
 UNDETERMINED = "und"
-_PARAGRAPHS = 200  # that are sampled
+_SAMPLED_PARAGRAPHS = 200
 _SAMPLE = 400  # characters
 _LEAST_CONFIDENCE = 0.4
 
@@ -100,7 +102,7 @@ ENGLISH = Language("en", "ltr")
 
 
 def direction_of(text: str, otherwise: Direction = "ltr") -> Direction:
-    """That of most of its letters. The first letter is a poor guide, as it may start a name."""
+    """Find the direction of most of the letters. The first may only be that of a name."""
     if text.isascii():
         return "ltr" if text.lower() != text.upper() else otherwise
     kinds = Counter(map(bidirectional, text[: _SAMPLE * 5]))
@@ -109,8 +111,9 @@ def direction_of(text: str, otherwise: Direction = "ltr") -> Direction:
 
 
 def language_of(paragraphs: Sequence[str], declared: str | None = None) -> Language:
-    """The one that was declared, or else the one that most of the text is surely in."""
-    paragraphs = [text[:_SAMPLE] for text in paragraphs[:: len(paragraphs) // _PARAGRAPHS + 1]]
+    """Take the declared language, or else detect the one that most of the text is clearly in."""
+    stride = len(paragraphs) // _SAMPLED_PARAGRAPHS + 1
+    paragraphs = [text[:_SAMPLE] for text in paragraphs[::stride]]
     rtl = [text for text in paragraphs if direction_of(text) == "rtl"]
     direction: Direction = "rtl" if 2 * sum(map(len, rtl)) > sum(map(len, paragraphs)) else "ltr"
     if declared:
@@ -126,7 +129,7 @@ def language_of(paragraphs: Sequence[str], declared: str | None = None) -> Langu
         for sample in textwrap.wrap(text, _SAMPLE):
             votes[_identifier().classify(sample)[0]] += len(sample)
     for tag, count in votes.most_common(1):
-        if 2 * count > votes.total() and tag != "zxx":  # which is its code for no language
+        if 2 * count > votes.total() and tag != "zxx":  # "zxx" is the code for no language.
             return Language(tag, direction)
     return Language(UNDETERMINED, direction)
 
@@ -140,7 +143,7 @@ def _identifier() -> Any:
     )
 
 
-# A book laid out as a flat run of sections. HTML, EPUB and PDF all set this.
+# The layout itself.
 
 _QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _BEFORE_ITEM = re.compile(r"(?<!\\)\n(?= {0,8}(?:[-*+•]|[0-9]{1,3}[.)]) )")
@@ -153,7 +156,7 @@ _COLOPHON = ("The words are the players’ own.", "Joined and bound by Tuonela."
 
 
 class Block(Struct):
-    """A paragraph, or with a `file`, a picture and its caption."""
+    """A paragraph, or a picture and its caption if it has a `file`."""
 
     kind: str
     runs: list[Run]
@@ -168,7 +171,7 @@ class Block(Struct):
 
 
 class Section(Struct):
-    """A `story` opens one, a `part` starts a new page in it, and a `break` has no title."""
+    """A `story` section opens a story, a `part` starts a new page, and a `break` has no title."""
 
     kind: Literal["story", "part", "chapter", "break", "ending", "note"]
     title: str | None
@@ -184,7 +187,7 @@ class Portrait(Struct):
 
 
 class Cover(Struct):
-    """The `picture` that was given, or else the makings of one."""
+    """The `picture` that an editor gave, or else the portrait and names to draw a cover from."""
 
     picture: str | None
     portrait: str | None
@@ -214,7 +217,7 @@ class Layout(Struct):
     language: Language
     first_page: int | None = None  # of a part, which has only its sections
     running_title: str | None = None  # of the chapter that runs on into a part
-    contents: list[Entry] | None = None  # with these it is the front matter of a book in parts
+    contents: list[Entry] | None = None  # If set, this is the front matter of a book in parts.
     unprintable: str = ""  # what those parts could not print, so that the colophon explains it
 
 
@@ -223,13 +226,12 @@ def lay_out(book: Book, pictures: Pictures, *, print: bool = False) -> Layout:
     when = f"First played on {played.day} {played:%B} {played.year}." if played else None
     sections = [section for story in book.stories for section in _sections(story, pictures)]
     _turn_pages(sections, at_chapters=print)
-    first = book.stories[0]
+    hero = book.stories[0].portrait
     everyone = [
-        Portrait(name, player, pictures.photograph(first, "character", name))
-        for name, player in book.cast
+        Portrait(name, player, pictures.photograph("character", name)) for name, player in book.cast
     ]
-    portraits = (each.file for each in everyone if not first.portrait)
-    portrait = pictures.photograph(first, "character", first.portrait)
+    portraits = (member.file for member in everyone if not hero)
+    portrait = pictures.photograph("character", hero)
     return Layout(
         book.title,
         book.subtitle,
@@ -244,14 +246,17 @@ def lay_out(book: Book, pictures: Pictures, *, print: bool = False) -> Layout:
         book.author,
         _paragraphs(book.dedication),
         _paragraphs(book.epigraph),
-        _cast(everyone, first.portrait),
+        _cast(everyone, hero),
         print,
         _mark_languages(sections, book.language),
     )
 
 
 def _mark_languages(sections: list[Section], declared: str | None) -> Language:
-    """Returns the book's, which is that of the players' words. Our own sentences are English."""
+    """Mark the blocks that are not in the book's language, and return that language.
+
+    The book's language is that of the players' words. Our own sentences are English.
+    """
     blocks = [(block, _spoken(block)) for section in sections for block in section.blocks]
     theirs = [text for block, text in blocks if block.kind in _PLAYERS_OWN]
     main = language_of(theirs, declared) if theirs or declared else ENGLISH
@@ -269,35 +274,35 @@ def _mark_languages(sections: list[Section], declared: str | None) -> Language:
 
 
 def _spoken(block: Block) -> str:
-    """Its words without the speaker's name, which may be in another script."""
+    """Return a block's words without the speaker's name, which may be in another script."""
     first = block.runs[0] if block.runs else Run("")
     is_label = "bold" in first.styles and first.text.endswith(":")
     return block.words.removeprefix(first.text) if is_label else block.words
 
 
 def can_be_tagged(layout: Layout) -> bool:
-    """Tags for screen readers double the time and memory of typesetting."""
-    blocks = [each for section in layout.sections for each in section.blocks]
+    """Only a short book gets tags for screen readers, as they double Typst's time and memory."""
+    blocks = [block for section in layout.sections for block in section.blocks]
     is_short = len(blocks) <= _TAGGED_BLOCKS and _length(blocks) <= _TAGGED_CHARACTERS
     return is_short and not layout.print
 
 
 def _paragraphs(text: str) -> list[list[Run]]:
-    """Front matter keeps its lines, as verse does."""
+    """Split front matter into paragraphs. It keeps its line breaks, as verse does."""
     paragraphs = re.split(r"\n\s*\n", text.strip()) if text else []
-    return [list(runs(re.sub(r"\\?\n", "  \n", each))) for each in paragraphs]
+    return [list(runs(re.sub(r"\\?\n", "  \n", paragraph))) for paragraph in paragraphs]
 
 
 def _cast(everyone: list[Portrait], hero: str | None) -> list[Portrait]:
-    """There is none without a portrait to show, and the hero's already opens the story."""
-    if not any(each.file and each.name != hero for each in everyone):
+    """List the cast page's people. There is none unless someone besides the hero is pictured."""
+    if not any(member.file and member.name != hero for member in everyone):
         return []
-    unpictured = [each for each in everyone if not each.file]
-    return [each for each in everyone if each.file] + unpictured[:_UNPICTURED]
+    unpictured = [member for member in everyone if not member.file]
+    return [member for member in everyone if member.file] + unpictured[:_UNPICTURED]
 
 
 def _turn_pages(sections: list[Section], *, at_chapters: bool) -> None:
-    """Say where a page must be turned, and leave no stray line or picture on the page before."""
+    """Mark where a new page starts, and keep a last line or picture from standing alone."""
     sections[0].new_page = True
     for before, section in pairwise(sections):
         bare_title = before.kind == "story" and _length(before.blocks) < _A_FEW_LINES
@@ -306,7 +311,7 @@ def _turn_pages(sections: list[Section], *, at_chapters: bool) -> None:
     for blocks in _between_turns(sections):
         for count in range(1, min(len(blocks), 5)):
             tail = blocks[-count:]
-            if _length(tail) >= _A_FEW_LINES or sum(bool(each.file) for each in tail) > 1:
+            if _length(tail) >= _A_FEW_LINES or sum(bool(block.file) for block in tail) > 1:
                 break
             blocks[-count - 1].holds_on = True
 
@@ -317,12 +322,12 @@ def _between_turns(sections: list[Section]) -> Iterator[list[Block]]:
         if section.new_page:
             yield blocks
             blocks = []
-        blocks += (each for each in section.blocks if each.kind != "margin")
+        blocks += (block for block in section.blocks if block.kind != "margin")
     yield blocks
 
 
 def _length(blocks: list[Block]) -> int:
-    return sum(len(each.words) for each in blocks if not each.file)
+    return sum(len(block.words) for block in blocks if not block.file)
 
 
 def _players(book: Book) -> str:
@@ -332,27 +337,29 @@ def _players(book: Book) -> str:
 def _byline(book: Book) -> str:
     players = _players(book)
     masters = listed(book.game_masters[:_NAMED])
-    run = masters and f"with {masters} as game master{'s' * (len(book.game_masters) > 1)}"
-    return ", ".join(filter(None, [players and f"as played by {players}", run]))
+    role = "game masters" if len(book.game_masters) > 1 else "game master"
+    run_by = masters and f"with {masters} as {role}"
+    return ", ".join(filter(None, [players and f"as played by {players}", run_by]))
 
 
 def _sections(story: Story, pictures: Pictures) -> list[Section]:
     def blocks(passages: list[Passage]) -> list[Block]:
-        return [block for each in in_turns(passages) if (block := _block(story, pictures, each))]
+        return [block for passage in in_turns(passages) if (block := _block(pictures, passage))]
 
-    def chapter(each: Chapter, kind: Literal["chapter", "note"]) -> Section:
+    def section(chapter: Chapter, kind: Literal["chapter", "note"]) -> Section:
         untitled: Literal["break", "note"] = "break" if kind == "chapter" else kind
+        title = chapter.title
         return Section(
-            kind if each.title else untitled, each.title, blocks(each.passages), each.dateline
+            kind if title else untitled, title, blocks(chapter.passages), chapter.dateline
         )
 
     opening = blocks(story.opening)
-    if portrait := pictures.photograph(story, "character", story.portrait):
+    if portrait := pictures.photograph("character", story.portrait):
         opening.insert(0, Block("portrait", [Run(story.portrait or "")], file=portrait))
     ending = blocks(story.ending)
     if story.drawing:
         ending.append(Block("drawing", [Run(story.drawing.caption)], file=pictures.drawing(story)))
-    chapters = [chapter(each, "chapter") for each in story.chapters]
+    chapters = [section(chapter, "chapter") for chapter in story.chapters]
     if chapters and not opening and chapters[0].kind == "break":
         opening = chapters.pop(0).blocks  # a break straight under the title would part nothing
     return [
@@ -360,16 +367,16 @@ def _sections(story: Story, pictures: Pictures) -> list[Section]:
         *chapters,
         *([Section("ending", None, ending)] if ending else []),
         *([Section("part", story.afterword_title, [])] if story.afterword else []),
-        *(chapter(each, "note") for each in story.afterword),
+        *(section(chapter, "note") for chapter in story.afterword),
     ]
 
 
-def _block(story: Story, pictures: Pictures, passage: Passage) -> Block | None:
+def _block(pictures: Pictures, passage: Passage) -> Block | None:
     if passage.picture:
         file = pictures.placed(passage.picture)
         return Block("placed", list(runs(passage.text)), file=file) if file else None
     if passage.kind == "picture":
-        file = pictures.photograph(story, "memento", passage.text)
+        file = pictures.photograph("memento", passage.text)
         return Block("picture", [Run(capitalised(the(passage.text)))], file=file) if file else None
     link = passage.step_id and f"/sessions/{passage.session}?step={passage.step_id}"
     kind, text = passage.kind, passage.text

@@ -1,4 +1,4 @@
-"""One page to bring to the table: a game's own part, and what the character carries."""
+"""A character's sheet as one printed page: each game's own part, and what they carry."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -34,7 +34,7 @@ def printed_sheet(
     paper: Paper = "a4",
     photograph: tuple[str, str] | None = None,
 ) -> RenderedBook:
-    """`photograph` is the stream and the hash of a portrait, for a character who has none."""
+    """Typeset a sheet. `photograph` is a stream and a hash, for a character with no portrait."""
     # Typst is slow to load, and most commands do without it.
     from projections.publishing.typesetting import typeset
 
@@ -65,7 +65,7 @@ def _page(campaign: Campaign, who: Identity) -> Json:
         for name, note in part.item_notes.items()
     }
     items = Counter(campaign.ledger.sheets[who].items)
-    doubts = [each.replace("_", " ") for *_, own in games for each in own.get("uncertain", ())]
+    doubts = [field.replace("_", " ") for *_, own in games for field in own.get("uncertain", ())]
     about = (
         sheet.player and f"played by {sheet.player}",
         sheet.status != "active" and sheet.status,
@@ -73,7 +73,7 @@ def _page(campaign: Campaign, who: Identity) -> Json:
     )
     return {
         "name": who.name,
-        "about": " · ".join(str(each) for each in about if each),
+        "about": " · ".join(str(remark) for remark in about if remark),
         "parts": [
             _part(part, summary.title if len(campaign.summaries) > 1 else "")
             for (summary, _, _), part in zip(games, parts, strict=True)
@@ -82,8 +82,8 @@ def _page(campaign: Campaign, who: Identity) -> Json:
         "counters": _cut([(name, f"{value:,}") for name, value in counters.as_dict().items()]),
         "items": _cut(
             [
-                (each.name + (f" ×{n}" if n > 1 else ""), notes.get(each, ""))
-                for each, n in items.items()
+                (item.name + (f" ×{n}" if n > 1 else ""), notes.get(item, ""))
+                for item, n in items.items()
             ]
         ),
         "bonds": _ties(sheet.ties, "bond"),
@@ -93,9 +93,11 @@ def _page(campaign: Campaign, who: Identity) -> Json:
 
 
 def _games(campaign: Campaign, who: Identity) -> Iterable[tuple[SessionSummary, Lens[Any], Json]]:
-    """The character as each game that they have played last left them."""
+    """Yield the character's last session in each game, with its lens and their state in it."""
     own = campaign.ledger.sheets[who].latest
-    last = {each.entry["game"]: each for each in campaign.summaries if each.session in own}
+    last = {
+        summary.entry["game"]: summary for summary in campaign.summaries if summary.session in own
+    }
     for game, summary in last.items():
         lens = PLAIN if summary.entry["needs"] else LENSES.get(game, PLAIN)
         yield summary, lens, own[summary.session]
@@ -112,9 +114,9 @@ def _part(part: Printed, title: str) -> Json:
 
 def _ties(ties: list[Tie], kind: str) -> Json:
     def views(tie: Tie) -> list[object]:
-        return [(each.by, _styled(each.text)) for each in tie.views[-_MOST_VIEWS:]]
+        return [(view.by, _styled(view.text)) for view in tie.views[-_MOST_VIEWS:]]
 
-    return _cut([(listed(each.others), views(each)) for each in ties if each.kind == kind])
+    return _cut([(listed(tie.others), views(tie)) for tie in ties if tie.kind == kind])
 
 
 def _cut(entries: Sequence[object]) -> Json:

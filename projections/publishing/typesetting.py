@@ -14,10 +14,8 @@ import typst
 from projections.publishing.layout import Layout, for_print
 from projections.story.document import Book
 
-# Setting a PDF with Typst. The players' text reaches it as data, never as source.
-
 _ALWAYS_THERE = re.compile("[\x00-\u017f\u2010-\u2026\u200b-\u200f\u2060\ufe00-\ufe0f]+")
-_PROBE = b"#set document(date: none)\n#for each in sys.inputs.characters.codepoints() { par(each) }"
+_PROBE = b"#set document(date: none)\n#for sign in sys.inputs.characters.codepoints() { par(sign) }"
 
 
 def typeset(
@@ -28,7 +26,7 @@ def typeset(
     *,
     tagged: bool = False,
 ) -> tuple[bytes, list[str]]:
-    """The PDF, and the characters that no font has, whose codes are printed in their place."""
+    """Return the PDF, and the characters that no font has. Their codes are printed instead."""
     data = msgspec.json.encode(content).decode()
     missing = unprintable(data)
     data = data.translate(codes_for(missing))
@@ -57,7 +55,10 @@ def _fonts() -> typst.Fonts:
 
 
 def unprintable(text: str) -> list[str]:
-    """Typst draws a box silently, unless it is making PDF/A, when it names each character."""
+    """List the characters of the text that no font has.
+
+    Typst silently draws a box for them, but names each one when it is asked for PDF/A.
+    """
     characters = set(_ALWAYS_THERE.sub("", text))
     try:
         inputs = {"characters": "".join(sorted(characters))}
@@ -65,7 +66,9 @@ def unprintable(text: str) -> list[str]:
     except typst.TypstError as error:
         named = "\n".join(re.findall(r".*could not be displayed", error.diagnostic))
         return sorted(
-            each for each in characters if each in named or f"\\u{{{ord(each):x}}}" in named
+            character
+            for character in characters
+            if character in named or f"\\u{{{ord(character):x}}}" in named
         )
     return []
 
@@ -85,7 +88,7 @@ def forecast(book: Book) -> Forecast:
     return Forecast(sum(kind not in ("margin", "picture") for kind in kinds), unprintable(text))
 
 
-# What Typst draws, as plain pixels.
+# Rendering with Typst to a bitmap.
 
 _COVER = b"""#import "cover.typ": cover
 #set page(width: 160mm, height: 240mm)
@@ -96,7 +99,7 @@ _PIXELS = 2400
 
 
 def cover_picture(layout: Layout, pictures: Mapping[str, bytes]) -> bytes:
-    """The PDF's cover as a JPEG, which is what an e-reader's shelf shows."""
+    """Render the PDF's cover as a JPEG, for an e-reader's shelf."""
     book = msgspec.json.encode(msgspec.structs.replace(layout, sections=[])).decode()
     with TemporaryDirectory() as folder:
         Path(folder, "cover.typ").write_bytes(template_source("cover.typ"))
@@ -108,7 +111,7 @@ def cover_picture(layout: Layout, pictures: Mapping[str, bytes]) -> bytes:
 
 
 def flattened(pictures: Mapping[str, bytes]) -> dict[str, bytes]:
-    """A game's drawing may be translucent, which presses refuse. Each keeps its file's name."""
+    """Turn drawings into opaque bitmaps under the same names, as presses refuse transparency."""
     return {
         name: _opaque(content) if name.endswith(".svg") else content
         for name, content in pictures.items()

@@ -1,1 +1,1 @@
-"""Stories: the document model, the craft that games share, and the renderers."""
+"""Stories: their document model, and the means of telling one that all games share."""

@@ -24,7 +24,7 @@ _HANDS_NAMED = 5
 
 
 def memorial(name: str, facts: Iterable[str]) -> str:
-    """One sentence, of predicates such as the two below."""
+    """Make one sentence of predicates such as `belongings` and `last_count` give."""
     *first, last = facts
     return f"{capitalised(literal(name))} {', '.join([*first, ('and ' if first else '') + last])}."
 
@@ -35,7 +35,7 @@ def belongings(items: Sequence[str], *, dead: bool, over: bool = False) -> str:
 
 
 def last_count(counters: Mapping[str, int], *, past: bool) -> str:
-    """A count of nothing, or of less, is the table's bookkeeping and no possession."""
+    """Say what someone's counters came to. Those at zero or below are left out."""
     amounts = listed([literal(_amount(name, n)) for name, n in counters.items() if n > 0])
     return amounts and f"{'had' if past else 'has'} {amounts} at the last count"
 
@@ -49,9 +49,9 @@ def _amount(counter: str, number: int) -> str:
 
 
 def rival_histories(history: Record) -> Chapter:
-    """Whose hands it went through, each account with its teller, and which of them stands."""
+    """Tell who held a thing, each account of it with its teller, and which account stands."""
     transfers, accounts = history["transfers"], history["accounts"]
-    heard = [each for each in accounts if each["text"]]
+    heard = [account for account in accounts if account["text"]]
     passages = [about("whereabouts", whereabouts(history), transfers)] if transfers else []
     for account in heard:
         text = f"{in_quotes(account['text'])} — {literal(account['by'])}"
@@ -64,7 +64,7 @@ def rival_histories(history: Record) -> Chapter:
 
 def whereabouts(history: Record, *, named: bool = False) -> str:
     transfers = history["transfers"]
-    sides = (side for each in transfers for side in (each["from"], each["to"]) if side)
+    sides = (side for transfer in transfers for side in (transfer["from"], transfer["to"]) if side)
     hands = [people(side) for side, _ in groupby(sides)]
     it, was = ("they", "were") if is_plural(history["name"]) else ("it", "was")
     subject = thing(history["name"]) if named else it
@@ -74,10 +74,14 @@ def whereabouts(history: Record, *, named: bool = False) -> str:
         times = counted(len(hands) - 1, "time")
         went = f"{subject} changed hands {times} between {hands[0]} and {hands[-1]}"
     elif len(hands) > 1:
-        later = (f"{'back ' * (h in hands[:n])}to {h}" for n, h in enumerate(hands) if n)
+        later = (
+            f"back to {hand}" if hand in hands[:n] else f"to {hand}"
+            for n, hand in enumerate(hands)
+            if n
+        )
         went = f"{subject} passed from {hands[0]} {', then '.join(later)}"
     else:
-        went = f"{subject} {was} {hands[0]}'s{' alone' * bool(history['holders'])}"
+        went = f"{subject} {was} {hands[0]}'s" + (" alone" if history["holders"] else "")
     if history["holders"]:
         return f"{capitalised(went)}."
     fate = {"loss": f"{was} lost", "sacrifice": f"{was} given up"}.get(transfers[-1]["reason"])
@@ -85,25 +89,30 @@ def whereabouts(history: Record, *, named: bool = False) -> str:
 
 
 def _verdict(history: Record, heard: list[Record]) -> str | None:
-    """An only account that stands needs no remark."""
-    standing, of_event = [each for each in heard if each["true"]], history.get("about") == "event"
+    """Say which account stands. If there is only one and it stands, nothing needs saying."""
+    standing, of_event = (
+        [account for account in heard if account["true"]],
+        history.get("about") == "event",
+    )
     if not heard or len(standing) == len(heard) == 1:
         return None
     if standing:
-        whose = listed([_whose(each, heard) for each in standing])
+        whose = listed([_whose(account, heard) for account in standing])
         stands = "are the ones that stand" if len(standing) > 1 else "is the one that stands"
-        once = [each for each in heard if each["true_during"] and not each["true"]]
-        earlier = listed([_whose(each, heard) for each in once]) if len(once) < 3 else "others"
+        once = [account for account in heard if account["true_during"] and not account["true"]]
+        earlier = (
+            listed([_whose(account, heard) for account in once]) if len(once) < 3 else "others"
+        )
         return (
             f"{capitalised(whose)} {stands}"
             + (f", though {earlier} once did" if once else "")
             + "."
         )
-    if any(each["true"] for each in history["accounts"]):
+    if any(account["true"] for account in history["accounts"]):
         return "What stands was said off the record."
     if of_event:
         return "Nobody has disputed it." if len(heard) == 1 else "It has never been settled."
-    stood = any(each["true_during"] for each in heard)
+    stood = any(account["true_during"] for account in heard)
     if len(heard) == 1:
         return "That account no longer stands." if stood else "That account never stood."
     none = "Neither account" if len(heard) == 2 else "None of these accounts"
@@ -111,7 +120,7 @@ def _verdict(history: Record, heard: list[Record]) -> str | None:
 
 
 def _whose(account: Record, heard: list[Record]) -> str:
-    theirs = [each for each in heard if each["by"] == account["by"]]
+    theirs = [other for other in heard if other["by"] == account["by"]]
     which = "" if len(theirs) == 1 else "last " if account is theirs[-1] else "earlier "
     return f"{literal(account['by'])}'s {which}account"
 
@@ -138,18 +147,19 @@ class Accounts:
         self._voice = Voice(_WORDINGS, replay)
 
     def told(self, moment: Moment, past: bool) -> Iterator[Passage]:
-        """All of the step's words are in it."""
+        """Tell the accounts and beliefs of a step. The passages include all of its words."""
         voice, step, words = self._voice, moment.number, story_text(moment.step.words)
         voice.past = past
         for event in _accounts(moment.step.events):
             seat = voice.roster.seats.get(event.seat)  # all that they said may be private
             name, subject = seat.name if seat else event.seat, thing(event.subject)
+            too = " too" if self._answers(event, step) else ""
             if isinstance(event, AccountBelieved):
-                key = "believed" + " too" * self._answers(event, step)
+                key = "believed" + too
                 text = voice.say(key, name, thing=subject)
                 text += f" {closed(words)}" if words else ""
             elif words:
-                key = event.about + " too" * self._answers(event, step)
+                key = event.about + too
                 text = voice.say(key, name, thing=subject, words=in_quotes(words))
             else:
                 continue
@@ -159,18 +169,18 @@ class Accounts:
         """Whether the reader has just heard an account of the same thing."""
         before = self._steps[max(step - 2, 0) : step - 1]
         return any(
-            isinstance(each, AccountGiven)
-            and story_text(each.text)
-            and fold_thing(each.subject) == fold_thing(account.subject)
+            isinstance(event, AccountGiven)
+            and story_text(event.text)
+            and fold_thing(event.subject) == fold_thing(account.subject)
             for previous in before
-            for each in previous.events
+            for event in previous.events
         )
 
 
 def has_account(moment: Moment, seat: Seat | None = None) -> bool:
-    """With a seat, only if it is theirs."""
-    return any(seat is None or each.seat == seat.id for each in _accounts(moment.step.events))
+    """Say whether the step gives or believes an account. With a seat, it must be that seat's."""
+    return any(seat is None or account.seat == seat.id for account in _accounts(moment.step.events))
 
 
 def _accounts(events: Sequence[object]) -> list[AccountGiven | AccountBelieved]:
-    return [each for each in events if isinstance(each, AccountGiven | AccountBelieved)]
+    return [event for event in events if isinstance(event, AccountGiven | AccountBelieved)]

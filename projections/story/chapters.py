@@ -29,9 +29,7 @@ from projections.story.document import (
 from projections.story.english import PRONOUNS, Voice, after_they, leaning_to_past
 from projections.story.turns import plain
 
-# Making chapters and paragraphs, as every game's story does.
-
-# Chapter-making that every game's story shares.
+# Tense, dates and margin notes.
 
 _CLEAR_LEAD = 3
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -61,17 +59,19 @@ class Tense:
         self._session = sum(self._leanings.values())
 
     def is_past(self, moments: Iterable[Moment]) -> bool:
-        leaning = sum(self._leanings.get(each.number, 0) for each in moments)
+        leaning = sum(self._leanings.get(moment.number, 0) for moment in moments)
         return (leaning if abs(leaning) >= _CLEAR_LEAD else self._session) > 0
 
     def _narrates(self, moment: Moment) -> bool:
-        spoken = any(isinstance(each, self._spoken) for each in moment.step.events)
+        spoken = any(isinstance(event, self._spoken) for event in moment.step.events)
         return is_fiction(moment) and not spoken
 
 
 def is_fiction(moment: Moment) -> bool:
-    """Whether a step's words belong in a story, as those about the table itself do not."""
-    about_the_table = all(isinstance(e, TableEvent | HouseRuleMade) for e in moment.step.events)
+    """Say whether a step's words belong in a story. Those about the table itself do not."""
+    about_the_table = all(
+        isinstance(event, TableEvent | HouseRuleMade) for event in moment.step.events
+    )
     return not (moment.step.line and about_the_table)
 
 
@@ -93,13 +93,13 @@ def evenings(replay: Replay) -> list[Evening]:
 
 
 def day_of(written: str) -> str:
-    """An ISO date as a book prints it: 2 March 2024."""
+    """Write an ISO date as a book prints it: 2 March 2024."""
     day = date.fromisoformat(written)
     return f"{day.day} {day:%B} {day.year}"
 
 
 def dateline(scene: Scene) -> str | None:
-    """A year in brackets only puts the scene in order."""
+    """Say when a scene is set. A year in brackets only orders the scenes, so it is dropped."""
     if not scene.when:
         return "In the past" if scene.past else None
     if _ISO_DATE.fullmatch(scene.when):
@@ -111,8 +111,8 @@ def dateline(scene: Scene) -> str | None:
 def with_margins(
     passages: list[Passage], moments: Iterable[Moment], notes: Callable[[Moment], Iterable[str]]
 ) -> list[Passage]:
-    """Each step's notes, before the first passage of a later step."""
-    waiting = [(each.number, texts) for each in moments if (texts := list(notes(each)))][::-1]
+    """Insert each step's notes before the first passage of a later step."""
+    waiting = [(moment.number, texts) for moment in moments if (texts := list(notes(moment)))][::-1]
     merged = []
     for passage in [*passages, None]:
         due = []
@@ -130,7 +130,7 @@ def with_margins(
 def with_pictures(
     passages: list[Passage], names: Iterable[str], shown: set[str], things: Debuts
 ) -> list[Passage]:
-    """A place for the photograph of each thing that has not had one yet."""
+    """Insert a place for the photograph of each thing that has not been shown yet."""
     new = [name for name in dict.fromkeys(names) if name not in shown]
     shown.update(new)
     pictures = (Passage("picture", name, sources=things.about(name, "picture")) for name in new)
@@ -152,6 +152,8 @@ class _Sentence(Struct):
 
 
 class Paragraphs:
+    """Collects a scene's passages, and joins our own sentences into short paragraphs."""
+
     def __init__(self, voice: Voice) -> None:
         self.passages: list[Passage] = []
         self._voice = voice
@@ -159,7 +161,7 @@ class Paragraphs:
         self._step = 0
 
     def prose(self, words: str, step: int) -> None:
-        """The players' words. Those of a move that we have just told run on from our sentence."""
+        """Add the players' words. If we have just told their step, they continue our sentence."""
         if not (passages := self._voice.prose(words, step)):
             return
         if self._open and self._step == step:
@@ -171,7 +173,7 @@ class Paragraphs:
         self.passages += passages
 
     def account(self, moment: Moment) -> bool:
-        """Tells the step if it is an account or a belief of the table's, and says if it was."""
+        """Tell the step if it is an account or a belief, and return whether it was."""
         if told := has_account(moment):
             self.close()
             self.passages += Accounts(self._voice.replay).told(moment, self._voice.past)
@@ -210,7 +212,7 @@ class Paragraphs:
     def _second_half(
         self, first: _Sentence, conjunction: str, who: str, predicate: str
     ) -> str | None:
-        """None if it would take the name a second time."""
+        """Word the clause that continues a sentence, or None if it would repeat the name."""
         if first.subject == who:
             return f"{conjunction} {predicate}"
         if pronoun := self._singular(who):
@@ -245,8 +247,8 @@ class Paragraphs:
 
     def _write(self, step: int, began: int | None) -> None:
         self._step = step
-        text = " ".join(each.text for each in self._open)
-        sources = tuple(source for each in self._open for source in each.sources)
+        text = " ".join(sentence.text for sentence in self._open)
+        sources = tuple(source for sentence in self._open for source in sentence.sources)
         self.passages.append(Passage("link", text, began, sources))
 
     def _with_pronoun(self, text: str, who: str, alone: bool) -> str:
@@ -261,7 +263,7 @@ class Paragraphs:
         return text
 
     def _singular(self, who: str) -> str | None:
-        """A pronoun that our verbs agree with as they are written."""
+        """Return "he" or "she" if it is theirs. Our verbs agree only with those as written."""
         pronoun = self._voice.roster.seat(who).pronoun
         return pronoun if pronoun in ("he", "she") else None
 
@@ -278,11 +280,14 @@ _Part = tuple[Scene | None, list[Moment]]
 def prose_story(
     replay: Replay,
     seat: Seat | None,
-    telling: StoryOptions,
+    options: StoryOptions,
     scenes: Sequence[Scene],
     notes: Callable[[Moment], Iterable[str]],
 ) -> Story:
-    """A character's has the scenes that they were in, and whatever was said between scenes."""
+    """Tell a session in the players' words alone.
+
+    A character's story has the scenes that they were in, and all that was said between scenes.
+    """
     story = Story(
         title=f"The Story of {seat.name}" if seat else replay.header.title,
         session=replay.session,
@@ -290,12 +295,14 @@ def prose_story(
     )
     voice, accounts = Voice({}, replay), Accounts(replay)
     voice.past = Tense(replay).is_past([])
-    chosen = _parts(replay, scenes, telling)
-    for scene, moments in in_order(chosen, telling.order, lambda part: part[0]):
+    chosen = _parts(replay, scenes, options)
+    for scene, moments in in_order(chosen, options.order, lambda part: part[0]):
         if seat and scene and not _is_in(seat, scene, replay):
             continue
-        passages = [each for moment in moments for each in _prose(voice, accounts, moment, scene)]
-        if telling.mechanics:
+        passages = [
+            passage for moment in moments for passage in _prose(voice, accounts, moment, scene)
+        ]
+        if options.mechanics:
             passages = with_margins(passages, moments, notes)
         if scene:
             story.chapters.append(
@@ -308,17 +315,17 @@ def prose_story(
     return story
 
 
-def _parts(replay: Replay, scenes: Sequence[Scene], telling: StoryOptions) -> Iterator[_Part]:
-    scene_at = {step: each for each in scenes for step in range(each.step, each.last_step + 1)}
+def _parts(replay: Replay, scenes: Sequence[Scene], options: StoryOptions) -> Iterator[_Part]:
+    scene_at = {step: scene for scene in scenes for step in range(scene.step, scene.last_step + 1)}
     number = 1
-    for scene, moments in groupby(replay.moments(), lambda each: scene_at.get(each.number)):
+    for scene, moments in groupby(replay.moments(), lambda moment: scene_at.get(moment.number)):
         number = scene.number if scene else number
-        if telling.includes(number):
+        if options.includes(number):
             yield scene, list(moments)
 
 
 def _is_in(seat: Seat, scene: Scene, replay: Replay) -> bool:
-    """A scene may know them by an earlier name."""
+    """Say whether a seat is in a scene, which may know it by an earlier name."""
     return any(replay.table.roster.find(name) == seat for name in scene.characters)
 
 
@@ -337,7 +344,7 @@ _THE_REST = "Also on the table"
 
 
 def place_pictures(stories: list[Story], things: Mapping[str, list[str]]) -> None:
-    """Each thing has one place: the first that its game gave it, or after its first step.
+    """Give each thing's photograph one place: the first its game chose, or after its first step.
 
     `things` has the names that each step deals with, by the step's id.
     """
@@ -360,9 +367,10 @@ def place_pictures(stories: list[Story], things: Mapping[str, list[str]]) -> Non
 
 
 def place_the_rest(book: Book, *, unnamed: bool) -> None:
-    """A photograph that no step gave a place follows the first words that name its thing.
+    """Put each photograph that has no place yet after the first words that name its thing.
 
-    With `unnamed`, those that the book never names close it, and the cast is left whole.
+    With `unnamed`, things that the book never names go at its end. Without it, they are left
+    out, and so are the members of the cast whom it never names.
     """
     runs = [passages for story in book.stories for passages in story.sections()]
     placed = {name for passages in runs for name in _pictured(passages)}
@@ -383,15 +391,15 @@ def place_the_rest(book: Book, *, unnamed: bool) -> None:
         last.afterword_title = last.afterword_title or "Afterword"
         last.afterword = [*last.afterword, Chapter(_THE_REST, rest)]
     if not unnamed and book.photographs:
-        book.cast = [each for each in book.cast if _first_mention(runs, each.name)]
+        book.cast = [member for member in book.cast if _first_mention(runs, member.name)]
 
 
 def _first_mention(runs: list[list[Passage]], name: str) -> tuple[list[Passage], int] | None:
     spelling = f"{re.escape(name)}|{re.escape(literal(name))}"
     mention = re.compile(rf"(?<!\w)(?:{spelling})(?!\w)", re.IGNORECASE)
     for passages in runs:
-        for place, each in enumerate(passages):
-            if each.kind not in ("margin", "picture") and mention.search(each.text):
+        for place, passage in enumerate(passages):
+            if passage.kind not in ("margin", "picture") and mention.search(passage.text):
                 return passages, place
     return None
 
@@ -402,4 +410,4 @@ def _named(passage: Passage, things: Mapping[str, list[str]]) -> list[tuple[str,
 
 
 def _pictured(passages: list[Passage]) -> set[str]:
-    return {each.text for each in passages if each.kind == "picture"}
+    return {passage.text for passage in passages if passage.kind == "picture"}

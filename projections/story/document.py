@@ -14,8 +14,6 @@ from msgspec.structs import replace
 from journal.session.replay import Replay
 from projections.model.scene import Order
 
-# The one model that every format of a story is rendered from.
-
 Kind = Literal["prose", "link", "account", "echo", "margin", "picture", "speaker"]
 Picture = tuple[str, str]  # the stream that holds it, and its hash
 Photographs = dict[tuple[str, str], Picture]  # by "character" or "memento", and a name
@@ -29,8 +27,8 @@ class StoryOptions(Struct, frozen=True):
     first_scene: int = 1
     last_scene: int | None = None
     last_evenings: int | None = None
-    alone: bool = False  # whether a session's reader may know nothing of its campaign's others
-    # What the cast knows and a session does not.
+    alone: bool = False  # The session's reader must learn nothing of the campaign's other sessions.
+    # The rest is filled in from the campaign's cast, which a session does not know.
     thread: frozenset[int] = frozenset()  # the steps that touch the one whose story it is
     counters: dict[str, dict[str, int]] = {}  # of each character, and of nobody else
     narrators: frozenset[str] = frozenset()
@@ -41,7 +39,7 @@ class StoryOptions(Struct, frozen=True):
 
 
 class Source(NamedTuple):
-    """A step, and a part in the telling of it. With no step, the part is in the whole story."""
+    """A step, and a passage's role in telling it. With no step, the role is in the whole story."""
 
     step: int | None
     role: str
@@ -65,7 +63,7 @@ class Passage(Struct, frozen=True):
     sources: tuple[Source, ...] = ()
     behind: tuple[int, ...] = ()
     speaker: str = ""  # whose message it is
-    # Binding fills these in. After its own key come those of the sentences that it has taken in.
+    # `give_keys` fills these in. `keys` has the passage's own, then those of sentences it joins.
     keys: tuple[str, ...] = ()
     step_ids: tuple[str, ...] = ()
     session: str = ""
@@ -107,7 +105,7 @@ class Story(Struct, kw_only=True):
     drawing: Drawing | None = None
 
     def sections(self) -> Iterator[list[Passage]]:
-        """Every run of passages, in reading order."""
+        """Yield every run of passages, in reading order."""
         yield self.opening
         yield from (chapter.passages for chapter in self.chapters)
         yield self.ending
@@ -155,7 +153,9 @@ def give_keys(story: Story, replay: Replay) -> None:
         if passage.keys:
             return replace(passage, session=replay.session)
         sources = passage.sources or (Source(passage.step, passage.kind),)
-        steps = sorted({passage.step or 0, *(each.step or 0 for each in sources), *passage.behind})
+        steps = sorted(
+            {passage.step or 0, *(source.step or 0 for source in sources), *passage.behind}
+        )
         step_ids = tuple([ids[step - 1] for step in steps if step])
         keys, step_id = tuple(map(key, sources)), ids[passage.step - 1] if passage.step else None
         return replace(
@@ -171,19 +171,19 @@ def give_keys(story: Story, replay: Replay) -> None:
 def about(
     role: str, text: str, records: Sequence[Mapping[str, Any]], kind: Kind = "link"
 ) -> Passage:
-    """A passage made from records, such as transfers, that each have a `step_id`.
+    """Make a passage from records, such as transfers, that each have a `step_id`.
 
     They may be of several sessions. The first gives the key and the session.
     """
-    ids = tuple(dict.fromkeys(each["step_id"] for each in records))
+    ids = tuple(dict.fromkeys(record["step_id"] for record in records))
     keys, session = (f"{ids[0]}.{role}",), records[0].get("session", "")
     return Passage(kind, text, keys=keys, step_ids=ids, session=session, step_id=ids[0])
 
 
 def make_unique(stories: Iterable[Story]) -> None:
-    """Two things can begin in one step, and so can two people's dealings."""
+    """Number the keys that come twice, as when two things first appear in one step."""
     given: Counter[str] = Counter()
-    for passages in (each for story in stories for each in story.sections()):
+    for passages in (section for story in stories for section in story.sections()):
         for place, passage in enumerate(passages):
             given[key := passage.key] += 1
             if given[key] > 1:
@@ -191,7 +191,7 @@ def make_unique(stories: Iterable[Story]) -> None:
 
 
 def nth(role: str, place: int) -> str:
-    """One of several like roles in a step, counted from zero."""
+    """Name one of several like roles in a step: "prose", then "prose-2". `place` starts at 0."""
     return f"{role}-{place + 1}" if place else role
 
 
@@ -199,7 +199,7 @@ class Debuts:
     """Where each person or thing first appears, for the passages that are about them as a whole."""
 
     def __init__(self, appearances: Iterable[tuple[str, int | None]]) -> None:
-        """Each name with a step. One from the header has none."""
+        """Take each name with a step in which it appears, or None for the header."""
         self._debuts: dict[str, tuple[int | None, int]] = {}
         in_step: Counter[int | None] = Counter()
         for name, step in appearances:
@@ -209,7 +209,7 @@ class Debuts:
 
     @classmethod
     def of_seats(cls, replay: Replay) -> "Debuts":
-        """By seat id."""
+        """Find where each seat first appears, by its id."""
         seats: list[tuple[str, int | None]] = [(id, None) for id in replay.tables[0].roster.seats]
         for moment in replay.moments():
             before, after = moment.before.roster.seats, moment.after.roster.seats
@@ -218,6 +218,6 @@ class Debuts:
         return cls(seats)
 
     def about(self, name: str, role: str) -> tuple[Source]:
-        """The `sources` of a passage."""
+        """Return the `sources` for a passage about this name."""
         step, place = self._debuts[name]
         return (Source(step, nth(role, place)),)

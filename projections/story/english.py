@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 
 from journal.engine.names import fold_thing, listed, the
-from journal.engine.table.state import Roster
 from journal.session.replay import Replay
 from projections.model.text import capitalised, in_quotes, literal, story_text
 from projections.story.document import Passage, Source, nth
@@ -65,6 +64,8 @@ _PLURAL_VERBS = {
 
 
 class Shape(Enum):
+    """The grammatical form of a player's fragment."""
+
     INFINITIVE = auto()  # to see the sea
     VERB = auto()  # see the sea
     NOUN = auto()  # one last dance
@@ -97,7 +98,7 @@ def shape(fragment: str, name: str = "") -> Shape:
 
 
 def could_be_verb(fragment: str) -> bool:
-    """For an unknown word where the notation itself asks for a verb."""
+    """Say whether an unknown first word may be a verb, where the notation asks for one."""
     first = fragment.split()[0].rstrip(".,")
     odd = first in _ADJECTIVES or _PARTICIPLE.match(first) or _NOUN.search(first)
     return first.isascii() and first.isalpha() and first.islower() and not odd
@@ -108,7 +109,7 @@ def is_plural(name: str) -> bool:
 
 
 def indefinite(name: str) -> str:
-    """A thing at its first mention: "a sabre", but "rations", "rope" and "Excalibur"."""
+    """Name a thing at its first mention: "a sabre", but "rations", "rope" and "Excalibur"."""
     proper = name.istitle() and " " not in name
     bare = is_plural(name) or _head(name) in _UNCOUNTED or _AMOUNT.match(name)
     if proper or bare or the(name) == name:
@@ -123,29 +124,29 @@ def mentions(words: str, thing: str) -> bool:
 
 def names(words: str, person: str) -> bool:
     """Whether the words name someone, if only as "Voss" for Mr Voss."""
-    parts = [each for each in person.split() if each.rstrip(".").casefold() not in _TITLES]
-    return any(re.search(rf"(?<!\w){re.escape(each)}(?!\w)", words) for each in parts or [person])
+    parts = [part for part in person.split() if part.rstrip(".").casefold() not in _TITLES]
+    return any(re.search(rf"(?<!\w){re.escape(part)}(?!\w)", words) for part in parts or [person])
 
 
 def tells_of(words: str, people: Iterable[str]) -> bool:
     """Whether the words could be about any of them, and are not only about the weather."""
-    return bool(_PERSONAL.search(words)) or any(names(words, each) for each in people)
+    return bool(_PERSONAL.search(words)) or any(names(words, person) for person in people)
 
 
 def _head(name: str) -> str:
-    """The noun that decides the grammar: "box", in "tin box of matches"."""
+    """Find the noun that decides the grammar: "box", in "tin box of matches"."""
     return re.split(r" (?:of|with|for|from|in) ", name.casefold())[0].rpartition(" ")[2]
 
 
 def after_they(predicate: str) -> str:
-    """One of our own predicates, made to agree: "comes away" is "come away"."""
+    """Make one of our predicates agree with "they": "comes away" becomes "come away"."""
     verb, space, rest = predicate.partition(" ")
     plural = _PLURAL_VERBS.get(verb) or re.sub(r"(?<=ss|sh|ch)es$|s$", "", verb)
     return plural + space + rest
 
 
 def run_on(fragment: str) -> str:
-    """A fragment whose capital is only that of a line's start."""
+    """Lower a fragment's first letter, unless it starts an acronym, so it can follow our words."""
     return fragment[0].lower() + fragment[1:] if not fragment[1:2].isupper() else fragment
 
 
@@ -154,7 +155,7 @@ def in_first_person(fragment: str) -> bool:
 
 
 def hero_of(prose: str) -> str | None:
-    """The name that opens far more sentences than any other, or that an “I” gives as theirs."""
+    """Guess the hero: the name that opens far more sentences than any other, or the narrator's."""
     prose = _QUOTED.sub("", prose)
     openers = Counter(word for word in _OPENING_WORD.findall(prose) if word[0].isupper())
     common = {*re.findall(r"[^\W\d_]+", prose), *_NO_NAMES, *_DETERMINERS, *_TITLES} - _NARRATORS
@@ -217,12 +218,11 @@ def _verbs(certain: str, after_subject: str, pronouns: str) -> re.Pattern[str]:
 
 _PAST = _verbs(_ONLY_PAST, _MAYBE_PAST, "he she it they I we you nobody someone everyone")
 _PRESENT = _verbs(_ONLY_PRESENT, _MAYBE_PRESENT, "he she it nobody someone everyone")
-_SPOKEN = re.compile(r'"[^"\n]*"|“[^“”\n]*”')
 
 
 def leaning_to_past(paragraphs: Iterable[str]) -> int:
-    """Above zero if the narration is mostly in the past tense."""
-    narration = _SPOKEN.sub("", "\n".join(paragraphs))
+    """Count the narration's past-tense verbs, less its present-tense ones."""
+    narration = _QUOTED.sub("", "\n".join(paragraphs))
     return len(_PAST.findall(narration)) - len(_PRESENT.findall(narration))
 
 
@@ -250,20 +250,19 @@ class Voice:
 
     def __init__(self, wordings: Wordings, replay: Replay) -> None:
         self.past = False
-        roster: Roster = replay.table.roster
-        self.roster = roster
+        self.roster = replay.table.roster
         self.roles = {key: role for role, keys in wordings.items() for key in keys}
         self._wordings = wordings
         self.replay = replay
         # A player's own name before a colon is not their character speaking.
         self._speakers = {
             fold_thing(name): seat.name
-            for name in roster.people.values()
-            if name == (seat := roster.seat(name)).name or name not in (seat.id, seat.player)
+            for name in self.roster.people.values()
+            if name == (seat := self.roster.seat(name)).name or name not in (seat.id, seat.player)
         }
 
     def say(self, key: str, who: str | None = None, **fields: str) -> str:
-        """`fields` are Markdown."""
+        """Fill in the wording for `key`. The `fields` are Markdown."""
         wording = self.tensed(self._wordings[self.roles[key]][key])
         seat = self.roster.find(who) if who else None
         his = PRONOUNS.get((seat and seat.pronoun) or "", {}).get("his", "the")
@@ -276,7 +275,7 @@ class Voice:
         self._speakers.setdefault(fold_thing(part), part)
 
     def prose(self, words: str, step: int) -> list[Passage]:
-        """A paragraph as typed, with each `Name: words` line turned into speech."""
+        """Make passages of a paragraph as typed, turning each `Name: words` line into speech."""
         runs: list[tuple[str | None, list[str]]] = []
         for line in filter(None, story_text(words).split("\n")):
             speaker, spoken = self._speech(line)
@@ -308,7 +307,7 @@ def thing(name: str) -> str:
 
 
 def things(names: Sequence[str]) -> str:
-    """Things that are new to the story."""
+    """List things that are new to the story: "a sabre and rations"."""
     return listed([literal(indefinite(name)) for name in names])
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from projections.model.text import closed, literal
 from projections.story.document import Passage
 
-# Inline Markdown as runs of styled text. Emphasis is all that players' markup can do.
+# Inline Markdown as runs of styled text. Players' markup can only give emphasis.
 
 _PARSER = MarkdownIt("zero").enable(["emphasis", "strikethrough", "backticks", "escape", "newline"])
 _MARKUP = re.compile(r"[*_~`\\\n]")
@@ -70,7 +70,7 @@ def runs_as_html(styled: Iterable[Run]) -> Markup:
     return Markup().join(pieces)
 
 
-# Setting a chat's messages for reading. Until then each is a passage, to be edited on its own.
+# A chat's messages, joined into turns. This comes after editing, where each is a passage.
 
 _POST = 240  # characters that make a paragraph rather than a line
 _FULL = 480  # after which a paragraph ends with its sentence
@@ -82,7 +82,7 @@ def label(speaker: str) -> str:
 
 
 def in_turns(passages: Iterable[Passage]) -> Iterator[Passage]:
-    """One speaker's messages run together. Margin notes wait for the paragraph's end."""
+    """Join one speaker's messages into paragraphs, with margin notes after the paragraph."""
     turn: list[Passage] = []
     for passage in passages:
         if turn and passage.kind != "margin" and _voice(passage) != _voice(turn[0]):
@@ -97,15 +97,17 @@ def in_turns(passages: Iterable[Passage]) -> Iterator[Passage]:
 
 
 def _voice(passage: Passage) -> tuple[str, bool]:
-    """Narration has no label, and nor has a message that an editor turned into narration."""
+    """Return who speaks, and whether the text starts with their name, as narration does not."""
     return passage.speaker, passage.text.startswith(label(passage.speaker))
 
 
 def _set(turn: list[Passage]) -> Iterator[Passage]:
     speaker, named = _voice(turn[0])
     lead = label(speaker)
-    paragraphs = list(_paragraphs(replace(e, text=e.text.removeprefix(lead)) for e in turn))
-    is_post = sum(len(each.text) - len(lead) for each in turn if each.speaker) >= _POST
+    paragraphs = list(
+        _paragraphs(replace(message, text=message.text.removeprefix(lead)) for message in turn)
+    )
+    is_post = sum(len(message.text) - len(lead) for message in turn if message.speaker) >= _POST
     if named and is_post:
         yield Passage("speaker", literal(speaker), session=turn[0].session)
     elif named:
@@ -138,7 +140,10 @@ def _runs_on(last: Passage, passage: Passage, length: int) -> bool:
 
 
 def _stands_alone(text: str) -> bool:
-    """A stray mark could pair with one in another message, and style all that lies between."""
+    """Say whether a message needs its own paragraph.
+
+    One with a stray mark does, since that could pair with a mark in another message.
+    """
     has_stray_mark = any(text.count(mark) % 2 for mark in "*`")
     return len(text) >= _POST or has_stray_mark or bool(_BLOCK.match(text))
 

@@ -38,7 +38,7 @@ class RenderedBook:
 
 
 class Format(ABC):
-    """Its entry point's name is the value of `--format`, and the suffix of its file."""
+    """A kind of book. Its entry point's name is the value of `--format`, and its file's suffix."""
 
     label: ClassVar[str]
     media_type: ClassVar[str]
@@ -48,7 +48,7 @@ class Format(ABC):
 
     @abstractmethod
     def render(self, job: Job) -> dict[str, bytes]:
-        """Each file, by its relative path."""
+        """Return the content of each of the book's files, by its relative path."""
 
 
 FORMATS: Plugins[Format] = Plugins("tuonela.formats")

@@ -18,8 +18,6 @@ from projections.publishing.typesetting import cover_picture
 from projections.story.document import Book
 from projections.story.turns import runs_as_html
 
-# The templates that the HTML file and the EPUB share.
-
 STYLE = (files("projections.publishing") / "templates" / "book.css").read_text("utf-8")
 
 _templates = Environment(
@@ -35,11 +33,8 @@ def fill(template: str, **values: object) -> str:
     return CONTROL.sub("", _templates.get_template(template).render(values))
 
 
-# A book as one HTML file.
-
-
 def allowing(source: str) -> str:
-    """How a content security policy names one inline style or script."""
+    """Return the hash by which a content security policy allows one inline style or script."""
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
@@ -56,7 +51,7 @@ class Html(Format):
 
 
 def _page(book: Book, pictures: Pictures, server: str) -> str:
-    """Each passage links to its step in the replay on `server`."""
+    """Render the book as one page, whose passages link to their steps on `server`."""
     layout = lay_out(book, pictures)
     sources = {
         name: f"data:{media_type(name)};base64,{b64encode(content).decode()}"
@@ -72,8 +67,6 @@ def _page(book: Book, pictures: Pictures, server: str) -> str:
     )
 
 
-# A book as EPUB 3.
-
 _BLOCKS_A_FILE = 300  # e-readers are slow on long files
 
 
@@ -87,7 +80,7 @@ class Epub(Format):
 
 
 def _package(book: Book, pictures: Pictures) -> bytes:
-    """The same book always gives the same bytes."""
+    """Build the EPUB. The same book always gives the same bytes."""
     layout = lay_out(book, pictures)
     parts = _parts(layout.sections)
     shared = {"book": layout, "parts": parts, "sources": {name: name for name in pictures.files}}
@@ -120,7 +113,7 @@ def _package(book: Book, pictures: Pictures) -> bytes:
 
 
 def _parts(sections: list[Section]) -> list[list[tuple[int, Section]]]:
-    """The numbered sections of each file."""
+    """Number the sections, and share them out among the EPUB's files."""
     parts: list[list[tuple[int, Section]]] = []
     blocks = 0
     for number, section in enumerate(sections):

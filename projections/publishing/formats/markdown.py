@@ -8,7 +8,7 @@ from projections.publishing.formats import Format, Job
 from projections.story.document import Book, Chapter, Passage, Story
 from projections.story.turns import as_code, in_turns
 
-# Emphasis stays Markdown. HTML, links, pictures and fences stay text.
+# Emphasis stays Markdown. This finds the HTML, links, pictures and fences, which are escaped.
 _LIVE = re.compile(
     r"\\.|<(?=[A-Za-z/!?])|(?<=[\w\"'/-])>|\][(:]|^ *(?:~~~|#+(?=\s))"
     # Code is inert, but only if every reader agrees where it ends. So a span must be on one line
@@ -29,7 +29,7 @@ class Markdown(Format):
 
 
 def render(book: Book) -> str:
-    if [each.title for each in book.stories] == [book.title]:
+    if [story.title for story in book.stories] == [book.title]:
         blocks = list(_story(book.stories[0], "#"))
     else:
         blocks = [f"# {literal(book.title)}"]
@@ -53,7 +53,7 @@ def _story(story: Story, level: str) -> Iterator[str]:
     if story.ending:
         yield _BREAK
         yield from _passages(story.ending)
-    if afterword := [each for each in story.afterword if any(_passages(each.passages))]:
+    if afterword := [chapter for chapter in story.afterword if any(_passages(chapter.passages))]:
         yield f"## {_title(story.afterword_title)}"
         for chapter in afterword:
             yield from _chapter(chapter, "###", breaks=False)

@@ -19,8 +19,6 @@ from projections.publishing.layout import Block, Entry, Layout, Section, can_be_
 from projections.publishing.typesetting import codes_for, flattened, typeset, unprintable
 from projections.story.turns import Run
 
-# A long book, typeset in parts and bound as one PDF.
-
 PART_WEIGHT = 600_000  # in characters
 _BLOCK_WEIGHT, _RUN_WEIGHT, _PICTURE_WEIGHT = 60, 20, 5_000
 _PARAGRAPHS_A_PART = 30  # at the least
@@ -28,7 +26,7 @@ _LEVELS = {"story": 1, "part": 1, "chapter": 2, "note": 3}
 
 
 def in_parts(sections: Sequence[Section]) -> list[list[Section]]:
-    """Parts break between sections, and within one only if it is too long for a part."""
+    """Divide a book into parts. A section is split only if it is too long for one part."""
     parts: list[list[Section]] = [[]]
     filled = 0
     words = "".join(block.words for section in sections for block in section.blocks)
@@ -44,7 +42,7 @@ def in_parts(sections: Sequence[Section]) -> list[list[Section]]:
 
 
 def _may_end(last: Section, following: Section) -> bool:
-    """A title stays with its text, and an ending with its story."""
+    """Say whether a part may end here. A title stays with its text, an ending with its story."""
     return bool(last.blocks) and following.kind != "ending"
 
 
@@ -62,7 +60,7 @@ def _pieces(section: Section, codes: Mapping[int, str]) -> Iterator[Section]:
 
 
 def _paragraphs(block: Block) -> Iterator[Block]:
-    """A paragraph of many pages becomes several, as Typst is slow on such long ones."""
+    """Split a paragraph of many pages into several, since Typst is slow on such long ones."""
     most = PART_WEIGHT // _PARAGRAPHS_A_PART
     if len(block.words) <= most:
         yield block
@@ -80,7 +78,7 @@ def _paragraphs(block: Block) -> Iterator[Block]:
 
 
 def _cut(run: Run, most: int) -> Iterator[Run]:
-    """After a sentence if there is one, or else after a word."""
+    """Split a long run after a sentence if possible, or else after a word."""
     start = 0
     while len(run.text) - start > most:
         ends = (run.text.rfind(gap, start + most // 2, start + most) + 1 for gap in (". ", " "))
@@ -91,9 +89,9 @@ def _cut(run: Run, most: int) -> Iterator[Run]:
 
 
 def _weight(block: Block, codes: Mapping[int, str]) -> int:
-    """A character that no font has weighs as much as the code that is printed for it."""
+    """Estimate a block's size, counting a character that no font has as its printed code."""
     words = sum(len(run.text.translate(codes)) + _RUN_WEIGHT for run in block.runs)
-    return _BLOCK_WEIGHT + words + _PICTURE_WEIGHT * bool(block.file)
+    return _BLOCK_WEIGHT + words + (_PICTURE_WEIGHT if block.file else 0)
 
 
 def bound(
@@ -103,7 +101,10 @@ def bound(
     paper: str,
     progress: Callable[[int, int], None],
 ) -> tuple[bytes, list[str]]:
-    """The PDF, and the characters that no font has. The contents are set last, to have numbers."""
+    """Typeset the parts and join them. Return the PDF, and the characters that no font has.
+
+    The front matter is set last, when the page numbers for its contents are known.
+    """
     pages: list[Page] = []
     sources: list[PdfFile] = []  # a page is read from its source only when the book is saved
     entries: list[Entry] = []
@@ -112,7 +113,7 @@ def bound(
         progress(done, len(parts) + 1)
         if whole.print and sections[0].new_page and len(pages) % 2:
             pages.append(sources[-1].add_blank_page(page_size=_size(pages[-1])))
-        chapter = next((each.title for each in reversed(entries) if each.level < 3), None)
+        chapter = next((entry.title for entry in reversed(entries) if entry.level < 3), None)
         part = replace(whole, sections=sections, first_page=len(pages) + 1, running_title=chapter)
         shown = {block.file for section in sections for block in section.blocks}
         pdf, lacks = _set_apart(part, {k: v for k, v in pictures.items() if k in shown}, paper)
@@ -122,7 +123,7 @@ def bound(
         missing.update(lacks)
 
     progress(len(parts), len(parts) + 1)
-    contents = [each for each in entries if each.level < 3]
+    contents = [entry for entry in entries if entry.level < 3]
     front = replace(whole, sections=[], contents=contents, unprintable="".join(sorted(missing)))
     book, lacks = _set_apart(front, pictures, paper)
     del book.pages[-1]  # it stood for the first page of the story
@@ -148,7 +149,7 @@ def _set_apart(
 
 
 def _entries(pdf: PdfFile, sections: Sequence[Section], first_page: int) -> list[Entry]:
-    """A part's bookmarks say which page each of its titles fell on."""
+    """Read from a part's bookmarks which page each of its titles fell on."""
 
     def pages(items: Sequence[OutlineItem]) -> Iterator[int]:
         for item in items:
@@ -156,15 +157,17 @@ def _entries(pdf: PdfFile, sections: Sequence[Section], first_page: int) -> list
             yield first_page + Page(item.destination[0]).index
             yield from pages(item.children)
 
-    titled = [each for each in sections if each.title is not None and each.kind in _LEVELS]
+    titled = [
+        section for section in sections if section.title is not None and section.kind in _LEVELS
+    ]
     return [
-        Entry(_LEVELS[each.kind], each.title or "", page)
-        for each, page in zip(titled, pages(pdf.open_outline().root), strict=True)
+        Entry(_LEVELS[section.kind], section.title or "", page)
+        for section, page in zip(titled, pages(pdf.open_outline().root), strict=True)
     ]
 
 
 def _add_ways_in(book: PdfFile, before: int, entries: Sequence[Entry]) -> None:
-    """Bookmarks, and links from the contents, which were set to lead to `page:N`."""
+    """Add bookmarks, and point the contents' `page:N` links at the joined pages."""
     pages = list(book.pages)
 
     def destination(number: int) -> Array:
@@ -181,9 +184,6 @@ def _add_ways_in(book: PdfFile, before: int, entries: Sequence[Entry]) -> None:
                 open_levels.pop()
             open_levels[-1][1].append(item := OutlineItem(entry.title, destination(entry.page)))
             open_levels.append((entry.level, item.children))
-
-
-# A book as a PDF.
 
 
 class Pdf(Format):

@@ -77,7 +77,7 @@
   if sheet.portrait == none { name } else {
     grid(columns: (1fr, auto), gutter: 1em, align: horizon, name, box(width: 11em, align(right, image(sheet.portrait, height: 9em, fit: "contain"))))
   }
-  for each in sheet.parts { part(each, most) }
+  for game in sheet.parts { part(game, most) }
   title[Counters]
   boxes(sheet.counters, most, if sheet.counters.count == 0 { 2 } else { calc.min(spare, 1) })
   let beside(..halves) = block(above: 1.5em, grid(columns: (1fr, 1fr), gutter: 2em, ..halves))
