@@ -11,8 +11,6 @@ from msgspec import Struct
 
 from journal.engine.decider import Event
 
-# What an archivist has said about a campaign's cast.
-
 Sort = Literal["character", "object", "place"]
 Role = Literal["character", "player", "game master", "bot", "place"]
 
@@ -104,11 +102,8 @@ class PictureSet(Event, frozen=True):
 Link = MemberNamed | MembersMerged | MemberSplit | PartGiven
 
 
-# A member of a cast, and the moment from which its name is followed through amendments.
-
-
 class Since(Struct, frozen=True):
-    """A moment in an archive, as the version that each session had then. One left out had none."""
+    """A moment in an archive, as the version that each session had then, or 0 if left out."""
 
     versions: dict[str, int] = {}
 
@@ -117,13 +112,13 @@ class Since(Struct, frozen=True):
         return version > self.versions.get(session, 0)
 
     def revisions(self, session: str, amendments: Sequence[tuple[int, str]]) -> range:
-        """The revisions that a session may have had, given its amendments' versions and times."""
+        """Find the revisions that a session may have had, given when its amendments were made."""
         revision = sum(not self.precedes(session, *amendment) for amendment in amendments)
         return range(revision, revision + 1)
 
 
 class Member(Struct, frozen=True):
-    """The fields are those of `MemberAdded`."""
+    """A member of a cast. The fields are those of `MemberAdded`."""
 
     id: str
     sort: Sort
@@ -131,4 +126,4 @@ class Member(Struct, frozen=True):
     since: Since
     origin: Origin = "session"
     home: tuple[str, str] | None = None
-    is_stored: bool = True  # so that a new event can point at it
+    is_stored: bool = True  # false for one implied by format 2, at which no new event may point

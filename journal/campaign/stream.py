@@ -8,16 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from journal.campaign import events as c
+from journal.campaign import legacy
 from journal.campaign.events import CampaignOpened, Member, Since
 from journal.engine.decider import Event, events_in
 from journal.engine.names import fold
 from journal.errors import Damaged
-from journal.legacy import campaigns as legacy
 from journal.store.codec import NewEvent, Record
 from journal.streams.repository import NamedStreams
 from journal.streams.stream import Stream
-
-# What has been said about one campaign's cast, folded from its stream.
 
 
 class Attached(NamedTuple):
@@ -27,7 +25,7 @@ class Attached(NamedTuple):
 
 
 class WhoIsWho(Struct, frozen=True):
-    """All are in the order in which they were made, and a link is kept by its version."""
+    """What has been said about a cast, in order. Links are keyed by their versions."""
 
     members: dict[str, Member] = {}
     links: dict[int, c.Link] = {}
@@ -37,7 +35,7 @@ class WhoIsWho(Struct, frozen=True):
     is_of_one_session: bool = False  # for a viewer who may learn nothing from the others
 
     def for_one_session(self, session: str) -> "WhoIsWho":
-        """What holds without the other sessions, which say when a player's next part begins."""
+        """Keep what holds without the other sessions, which say when a next part begins."""
         parts = Counter(e.player for e in self.links.values() if isinstance(e, c.PartGiven))
         links = {
             version: link
@@ -51,7 +49,7 @@ class WhoIsWho(Struct, frozen=True):
     def described(
         self, link: c.Link, names: Mapping[str, str], titles: Mapping[str, str]
     ) -> dict[str, Any]:
-        """A link as JSON. `names` has the members that are now called something else."""
+        """Describe a link as JSON. `names` has the members that are now called something else."""
 
         def name_of(member: str) -> str:
             return names.get(member) or self.members[member].name
@@ -136,15 +134,12 @@ class CampaignStream(Stream):
         return title, "\n\n".join([f"# {title}", *self.who_is_who.lines()]) + "\n"
 
 
-# The streams that are campaigns', found by name.
-
-
 class Campaigns(NamedStreams[CampaignStream]):
     def called(self, name: str) -> CampaignStream:
         return self.named(fold(name), CampaignOpened(name))
 
     def who_is_who(self, name: str, *, public: bool) -> WhoIsWho:
-        """Past some damage, a link or a picture may have been taken back, so readers get none."""
+        """Read it even if damaged. The public then get none, since a link may have been undone."""
         try:
             stream = self.named(fold(name), CampaignOpened(name), salvage=True)
         except Damaged:

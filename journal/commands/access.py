@@ -10,8 +10,8 @@ from msgspec import Struct, json
 from msgspec.structs import asdict
 
 from journal.campaign.events import Since
+from journal.campaign.legacy import SinceTime
 from journal.errors import Conflict, NotFound
-from journal.legacy.campaigns import SinceTime
 from journal.store.database import Database, Sql
 
 # What each token allows, and which tokens each browser holds. Only hashes are kept.

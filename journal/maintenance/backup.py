@@ -31,11 +31,18 @@ from journal.streams.event_store import EventMapper
 from journal.streams.repository import Streams, StreamStore
 from journal.streams.stream import Stream
 
-# Making a backup while others go on writing, and restoring one.
-
-# Making a backup, while others go on writing.
-
 _LINES_AT_ONCE = 2_000
+_EVENTS_AT_ONCE = 5_000
+_UNREADABLE = (
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    ValueError,
+    NotImplementedError,
+    RuntimeError,
+    OSError,
+)
 
 
 def back_up(
@@ -46,7 +53,7 @@ def back_up(
     salvage: bool = False,
     unread: Collection[str] = (),
 ) -> f.Manifest:
-    """Events commit in the order of the log, so all up to one position are a consistent whole.
+    """Back up all events to one position. They commit in order, so those are consistent.
 
     If the store was rescued from a damaged file, `unread` has the tables that lost rows.
     """
@@ -83,7 +90,7 @@ def _write(
     add(f.EVENTS, _lines(saved.log(last), last, chains, progress))
     for stream_id, fault in chains.faults.items():
         raise Damaged(f"{stream_id}: {fault}")
-    for stream_id in set(vanished(database)) - {each.stream for each in saved.losses}:
+    for stream_id in set(vanished(database)) - {loss.stream for loss in saved.losses}:
         raise Damaged(f"All of the events of {stream_id} are missing")
     for done, stream in enumerate(_streams(store, chains, saved), 1):
         for name, content in _members(database, stream, saved):
@@ -153,9 +160,9 @@ def _members(database: Database, stream: Stream, saved: Salvage) -> Iterator[tup
 
 
 def _fingerprints(database: Database, session: Session, *, is_whole: bool) -> Iterator[bytes]:
-    """The last revision's is worked out afresh, since it may have moved on.
+    """Yield a session's fingerprints. The last is worked out again, as it may have moved on.
 
-    One that was cut short has no other, or its whole log would pass for being there already.
+    A session that was cut short gets only that one, so that its whole log can be imported again.
     """
     if session.opened.parent:
         return
@@ -183,23 +190,11 @@ def _check_no_purge(database: Database, last: int) -> None:
 
 # Restoring a backup: check all of it, and then store all of it in one transaction.
 
-_EVENTS_AT_ONCE = 5_000
-_UNREADABLE = (
-    BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    ValueError,
-    NotImplementedError,
-    RuntimeError,
-    OSError,
-)
-
 
 def restore(
     store: StreamStore, path: Path, progress: Progress = quietly, *, links: bool = False
 ) -> f.Manifest:
-    """Only into an empty archive, so nothing is ever overwritten.
+    """Restore into an empty archive, so that nothing is ever overwritten.
 
     `links` must be asked for, since it revives any that was revoked after the backup.
     """
@@ -270,7 +265,7 @@ def _store(
         progress(manifest.events + done, 2 * manifest.events)
     for line in backup.read(f.FINGERPRINTS).splitlines():
         Fingerprint(*json.decode(line, type=tuple[str, int, str])).save(sql)
-    for name in (each for each in manifest.files if each.startswith(f.PHOTOGRAPHS)):
+    for name in (file for file in manifest.files if file.startswith(f.PHOTOGRAPHS)):
         place = PurePosixPath(name)
         save(sql, place.parent.name, place.stem, backup.read(name))
 
@@ -285,12 +280,10 @@ def _store_links(sql: Sql, backup: ZipFile) -> None:
         access.save(sql, grant, digest)
 
 
-# The salvage of a damaged SQLite file, by way of a scratch copy of its readable rows.
-
-
 def rescue(
     path: Path, store_of: Callable[[Sqlite], StreamStore], out: IO[bytes], progress: Progress
 ) -> Manifest:
+    """Salvage a damaged SQLite file, by way of a scratch copy of its readable rows."""
     with TemporaryDirectory() as folder, closing(Sqlite(Path(folder, "rescued.db"))) as copy:
         unread = copy_readable_rows(path, copy)
         return back_up(store_of(copy), out, progress, salvage=True, unread=unread)

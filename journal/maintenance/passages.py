@@ -12,7 +12,7 @@ from journal.commands.amend import Signature
 from journal.commands.mark import ends_of
 from journal.engine.decider import Event, Worded
 from journal.engine.names import fold
-from journal.engine.step import Source, split_source
+from journal.engine.step import ChatThread, Source, split_source, with_source
 from journal.errors import Conflict, Damaged, NotFound
 from journal.games import require_installed
 from journal.importers.chat.message import is_made_up
@@ -47,20 +47,21 @@ from journal.store.codec import Record, seal, stored_hash
 from journal.store.database import AS_IT_CAME, Fingerprint, Sql
 from journal.streams.repository import StreamStore
 
-# Finding a passage's words where something else repeats them.
-
 _WORD = re.compile(r"[^\W_]+")
 _PHRASE = 5  # words: fewer are shared by chance, unless they are the whole passage
 _TELLING = 10  # letters: a shorter passage, such as "I agree", is said by everyone
 
+_Explained = j.AmendmentMade | j.SessionWithdrawn | j.PassagePurged  # the events with a reason
+Written = m.Reworded | m.Added | m.MatterSet  # the edits that hold an editor's words
+
 
 class Quotation:
-    """Case, punctuation and emphasis make no difference."""
+    """Finds a passage's words in other text, whatever their case, punctuation and emphasis."""
 
     def __init__(self, passages: Iterable[str]) -> None:
         self._phrases: set[tuple[str, ...]] = set()
-        for text in {each for passage in passages for each in (passage, without_comments(passage))}:
-            words = [each.casefold() for each in _WORD.findall(text)]
+        for text in {form for passage in passages for form in (passage, without_comments(passage))}:
+            words = [word.casefold() for word in _WORD.findall(text)]
             if sum(map(len, words)) >= _TELLING:
                 starts = range(max(len(words) - _PHRASE, 0) + 1)
                 self._phrases.update(tuple(words[at : at + _PHRASE]) for at in starts)
@@ -70,7 +71,7 @@ class Quotation:
         return any(self._spans(text))
 
     def blotted(self, text: str) -> str:
-        """The text with a gap for each run of the passage's words."""
+        """Replace each run of the passage's words with a gap."""
         kept, done = list[str](), 0
         for start, end in self._spans(text):
             if start >= done:
@@ -80,7 +81,7 @@ class Quotation:
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         found = list(_WORD.finditer(text))
-        words = [each[0].casefold() for each in found]
+        words = [match[0].casefold() for match in found]
         for at, word in enumerate(words):
             if word in self._openers:
                 for end in range(at + 1, min(at + _PHRASE, len(words)) + 1):
@@ -90,11 +91,9 @@ class Quotation:
 
 # One session's events, without the words of some of its steps.
 
-_Explained = j.AmendmentMade | j.SessionWithdrawn | j.PassagePurged
-
 
 def said(words: str) -> str:
-    """What there is to erase in a step's words: nothing that Tuonela itself put there."""
+    """Get the words that can be erased, leaving out what Tuonela itself wrote."""
     return "" if is_gap(words) or words == UNREVIEWED else split_source(words)[0].strip()
 
 
@@ -111,6 +110,7 @@ class Erasure:
         if self.changed:
             self._erase_annotations()
             self._blot_reasons(quotation)
+            self._blot_threads(quotation)
             self._forget_requests()
 
     def _erase(self, index: int) -> None:
@@ -129,7 +129,7 @@ class Erasure:
         self.steps[self._records[index].step or ""] = None
 
     def _erase_annotations(self) -> None:
-        """A span tells how long some words were, and an outcome may repeat them."""
+        """Blank spans, which tell how long words were, and outcomes, which may repeat them."""
         for index, record in enumerate(self._records):
             match event := record.data:
                 case j.Annotated(steps, span=(_, _)) if steps[0] in self.steps:
@@ -140,7 +140,7 @@ class Erasure:
                         self._put(place, replace(carrier, text=GAP))
 
     def _carriers(self, index: int) -> Iterator[tuple[int, Worded]]:
-        """The events of a move that repeat its words."""
+        """Yield the events of a move that repeat its words, with their indexes."""
         for place in range(index + 1, len(self._records)):
             if isinstance(event := self._records[place].data, j.JournalEvent):
                 return
@@ -154,10 +154,24 @@ class Erasure:
                 self._put(index, replace(event, reason=quotation.blotted(event.reason)))
                 self.reasons.append(event.reason)
 
-    def _forget_requests(self) -> None:
-        """A request's digest would confirm a guess. Its key stays, so that a retry adds nothing.
+    def _blot_threads(self, quotation: Quotation) -> None:
+        """A thread is often named after its first post, and all of its steps hold that name."""
+        for index, record in enumerate(self._records):
+            event = self.changed.get(index + 1, record).data
+            if not isinstance(event, j.MoveMade | j.ProseWritten) or not event.source:
+                continue
+            thread = ChatThread.read(event.source.thread or "")
+            if quotation.is_in(thread.name):
+                thread = thread._replace(name=quotation.blotted(thread.name))
+                source = replace(event.source, thread=thread.written())
+                key = "words" if isinstance(event, j.MoveMade) else "text"
+                words = with_source(split_source(getattr(event, key))[0], source)
+                self._put(index, replace(event, source=source, **{key: words}))
 
-        Any later amendment may have been asked for with the whole log.
+    def _forget_requests(self) -> None:
+        """Blank the requests' digests, which could confirm a guess. Their keys stay, for retries.
+
+        Any later amendment's request may have held the whole log.
         """
         times = {record.at for record in self.changed.values()}  # a commit's events share theirs
         first = min(self.changed)
@@ -172,7 +186,7 @@ class Erasure:
 
 
 def _gap(words: str, *, is_needed: bool) -> tuple[str, Source | None]:
-    """Its source keeps the message's id and time, by which an import knows to leave it out."""
+    """Make a step's gap. It keeps the message's id and time, so that an import leaves it out."""
     gap = GAP if is_needed else UNTOLD_GAP if without_comments(words) else PRIVATE_GAP
     if source := split_source(words)[1]:
         source = replace(source, by=None, to=None)
@@ -182,13 +196,11 @@ def _gap(words: str, *, is_needed: bool) -> tuple[str, Source | None]:
 
 # The manuscripts that tell of purged steps, without what they kept of them.
 
-Written = m.Reworded | m.Added | m.MatterSet  # the edits that hold an editor's words
-
 
 def edited_books(
     manuscripts: Manuscripts, holders: Mapping[Session, set[str]], quotation: Quotation
 ) -> Iterator[Book]:
-    """Each manuscript that must change, with the revisions that it keeps."""
+    """Yield each manuscript that must change, with the revisions that it keeps."""
     steps = {step for held in holders.values() for step in held}
     subjects = {("session", session.id) for session in holders} | {
         ("campaign", fold(header.campaign))
@@ -200,8 +212,8 @@ def edited_books(
         if isinstance(opened, m.ManuscriptOpened) and (opened.holder, fold(opened.of)) in subjects:
             stream = unharmed(manuscripts, stream_id)
             kept = tuple(
-                replace(each, edits=tuple(_without(each.edits, steps, quotation)))
-                for each in stream.revisions
+                replace(revised, edits=tuple(_without(revised.edits, steps, quotation)))
+                for revised in stream.revisions
             )
             if kept != stream.revisions:
                 yield stream, kept
@@ -220,9 +232,6 @@ def _without(edits: tuple[m.Edit, ...], steps: set[str], quotation: Quotation) -
         yield kept
 
 
-# All that must change for a passage to be gone.
-
-
 class Passage(NamedTuple):
     """Steps by their ids, which no amendment moves while the archivist makes up their mind."""
 
@@ -232,6 +241,8 @@ class Passage(NamedTuple):
 
 @dataclass(frozen=True)
 class Survey:
+    """All that must change for a passage to be gone."""
+
     quotation: Quotation
     erasures: list[Erasure]
     books: list[Book]
@@ -242,13 +253,13 @@ class Survey:
         for session in holders:
             require_installed(session.game)  # only it can read its events
         quotation = quotation or Quotation(
-            said(each.words)
+            said(wording.words)
             for session in holders
-            for each in wordings(session)
-            if each.step in passage.steps  # a game made from notes has their moves as words too
+            for wording in wordings(session)
+            if wording.step in passage.steps  # a game made from notes has their moves as words too
         )
         every = (Erasure(session, steps, quotation) for session, steps in holders.items())
-        erasures = [each for each in every if each.changed]
+        erasures = [erasure for erasure in every if erasure.changed]
         books = edited_books(Manuscripts(store, ManuscriptStream), holders, quotation)
         return cls(quotation, erasures, list(books) if erasures else [])
 
@@ -288,43 +299,45 @@ def plan_purge(
             plan.edits[stream.opened] = list(lost)
     for erasure in survey.erasures:
         going = [e for e in wordings(erasure.session) if e.step in erasure.steps and said(e.words)]
-        sources = filter(None, (split_source(each.words)[1] for each in going))
+        sources = filter(None, (split_source(wording.words)[1] for wording in going))
         plan.going += _places(erasure.session, [e._replace(words=said(e.words)) for e in going])
         plan.reasons += erasure.reasons
-        plan.leaves_digest |= any(is_made_up(each.message) for each in sources)
-    erased = {each.session.id: each.steps for each in survey.erasures}
-    for each in sessions.ids() if erased else ():
+        plan.leaves_digest |= any(is_made_up(source.message) for source in sources)
+    erased = {erasure.session.id: erasure.steps for erasure in survey.erasures}
+    for other_id in sessions.ids() if erased else ():
         try:
-            plan.staying += _echoes(sessions.get(each), survey.quotation, erased.get(each, ()))
+            plan.staying += _echoes(
+                sessions.get(other_id), survey.quotation, erased.get(other_id, ())
+            )
         except Damaged:
-            plan.unread.append(each)
+            plan.unread.append(other_id)
     return plan
 
 
 def _chosen(session: Session, steps: int | str, revision: int | None) -> frozenset[str]:
-    """An id may be that of a step which was removed."""
+    """Find the ids of the steps to purge. A step that was removed can be chosen by its id."""
     first, last = ends_of(steps)
     if last is None and any(record.step == first for record in session.records):
         ids = {first}
     else:
         replay = session.replay(revision)
-        start, end = sorted(replay.at(each).step for each in (first, last or first))
+        start, end = sorted(replay.at(given).step for given in (first, last or first))
         if not start:
             raise NotFound("There is no step 0 to purge: the first is step 1")
         ids = {step.id for step in replay.steps[start - 1 : end]}
-    own = (each for each in wordings(session) if each.step in ids)
+    own = (wording for wording in wordings(session) if wording.step in ids)
     if not (worded := frozenset(e.step for e in own if said(e.words) or is_gap(e.words))):
         raise Conflict(f"Step {steps} has no words to erase. A move stays, up to its colon")
     return worded
 
 
 def _texts(revisions: Iterable[Revised]) -> Counter[str]:
-    edits = (edit for each in revisions for edit in each.edits)
-    return Counter(each.text for each in edits if isinstance(each, Written) and each.text)
+    edits = (edit for revised in revisions for edit in revised.edits)
+    return Counter(edit.text for edit in edits if isinstance(edit, Written) and edit.text)
 
 
 def _echoes(session: Session, quotation: Quotation, erased: Container[str]) -> Iterator[Place]:
-    lines = dict.fromkeys(line for each in headers_of(session) for line in each.lines())
+    lines = dict.fromkeys(line for header in headers_of(session) for line in header.lines())
     for line in filter(quotation.is_in, lines):
         yield Place(session.id, session.latest.header.title, None, None, line)
     quoting = {}
@@ -343,13 +356,11 @@ def _places(session: Session, found: Iterable[Wording]) -> Iterator[Place]:
         yield Place(session.id, latest.header.title, numbers.get(step), step, text)
 
 
-# Purging a passage: some steps lose their words for good, and the rest of the record stands.
-
-__all__ = ["plan_purge", "purge_passage"]
+# Carrying a purge out.
 
 
 def purge_passage(store: StreamStore, passage: Passage, author: str, reason: str) -> None:
-    """One that was purged already is only scrubbed again, in case that was cut short."""
+    """Erase a passage. One that was purged already is scrubbed again, in case that failed."""
     quotation = None
 
     def erase(sql: Sql) -> None:
@@ -366,7 +377,7 @@ def purge_passage(store: StreamStore, passage: Passage, author: str, reason: str
 def _carry_out(store: StreamStore, sql: Sql, survey: Survey, author: str, reason: str) -> None:
     database = store.database
     signature = Signature(author, f"Purged: {reason}" if reason else "Purged")
-    stored = [database.events(each.session.id) for each in survey.erasures]
+    stored = [database.events(erasure.session.id) for erasure in survey.erasures]
     replace_manuscripts(store, sql, survey.books, "It told of a passage that was purged")
     for erasure, before in zip(survey.erasures, stored, strict=True):
         session, rows = erasure.session, list(resealed(before, erasure.changed))
@@ -381,10 +392,10 @@ def _carry_out(store: StreamStore, sql: Sql, survey: Survey, author: str, reason
 
 
 def _fingerprint_again(sql: Sql, erasure: Erasure) -> None:
-    """A fingerprint of any log that held the words would confirm a guess at them."""
+    """Replace the fingerprints of text that held the words, which could confirm a guess."""
     session = erasure.session
     first = min(v for v, record in erasure.changed.items() if record.step in erasure.steps)
-    revision = sum(each.version <= first for each in session.amendments)
+    revision = sum(amendment.version <= first for amendment in session.amendments)
     sql.run("DELETE FROM fingerprints WHERE session = ? AND revision >= ?", session.id, revision)
     opened = session.opened
     if opened.parent:
@@ -392,6 +403,6 @@ def _fingerprint_again(sql: Sql, erasure: Erasure) -> None:
     if any(step.id in erasure.steps for step in session.replay(0).steps[: opened.steps]):
         Fingerprint(session.id, AS_IT_CAME, outline(opened.header, opened.steps)).save(sql)
     order = StepOrder(opened.header)
-    order.fold([erasure.changed.get(v, each) for v, each in enumerate(session.records, 1)])
+    order.fold([erasure.changed.get(v, record) for v, record in enumerate(session.records, 1)])
     digest = digest_of_sum(order.header, sum_of(order))
     Fingerprint(session.id, len(session.amendments) + 1, digest).save(sql)

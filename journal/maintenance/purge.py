@@ -22,20 +22,27 @@ from journal.store.database import TOMBSTONE, Database, Sql, load, save
 from journal.streams.events import Purged
 from journal.streams.repository import StreamStore
 
+# Projections are cleared in the purge's own transaction, so that no word outlasts it.
+PROJECTED = ("passages", "searchable", "catalogue", "projected")
+_BY_STREAM = ("fingerprints", "photographs", "tokens", "leads", *PROJECTED)
+
+Book = tuple[ManuscriptStream, tuple[Revised, ...]]  # a manuscript, and the revisions it keeps
+
+
 # The sessions that copied another: what-ifs, which keep its steps' ids, and games from notes.
 
 
 def what_ifs_of(sessions: Sessions, session_id: str) -> list[str]:
-    """With theirs in turn. None of them is loaded."""
-    parents = {each: opened.parent for each, opened in sessions.openings()}
+    """List a session's what-ifs, and theirs in turn, without loading them."""
+    parents = {child: opened.parent for child, opened in sessions.openings()}
     found = [session_id]
     for parent in found:
-        found += (each for each in parents if parents[each] == parent)
+        found += (child for child in parents if parents[child] == parent)
     return found[1:]
 
 
 def copies_of(sessions: Sessions, originals: Sequence[str]) -> list[Session]:
-    """The what-ifs of these sessions and the games made from them, and theirs in turn.
+    """Find the what-ifs of these sessions and the games made from them, and theirs in turn.
 
     A damaged session is judged by what can still be read of it.
     """
@@ -44,7 +51,9 @@ def copies_of(sessions: Sessions, originals: Sequence[str]) -> list[Session]:
     for session_id in {*sessions.ids(), *listed} - set(openings):
         if damaged := _readable(sessions, session_id):
             openings[session_id] = damaged.opened
-    orphans = [id for id, each in openings.items() if each.parent and each.parent not in openings]
+    orphans = [
+        id for id, opened in openings.items() if opened.parent and opened.parent not in openings
+    ]
     family, copies = list(originals), []
     for session_id in family:
         found = [id for id, opened in openings.items() if opened.parent == session_id]
@@ -68,7 +77,7 @@ def _readable(sessions: Sessions, session_id: str) -> Session | None:
 
 
 def _is_made_from(original: Session, other: Session) -> bool:
-    """A whole session is at stake, so a title and a paragraph or two in common are not enough."""
+    """Judge strictly, since a whole session will be erased: a shared paragraph is not enough."""
     if other.opened.parent:
         # The what-if between them is gone, but steps keep their ids down the family.
         inherited = _opening_steps(original) if original.opened.parent else []
@@ -83,12 +92,12 @@ def _is_made_from(original: Session, other: Session) -> bool:
 
 
 def holders_of(sessions: Sessions, session_id: str, steps: set[str]) -> dict[Session, set[str]]:
-    """Each session that ever held one of these steps or a copy, and the ids that they have there.
+    """Find each session that ever held these steps or copies, with the ids that they have there.
 
     A what-if's step is its parent's too, so this goes up the family as well as down.
     """
     openings = {
-        id: each for id, each in sessions.beginnings(1) if isinstance(each, j.SessionOpened)
+        id: opened for id, opened in sessions.beginnings(1) if isinstance(opened, j.SessionOpened)
     }
     relatives: dict[str, list[str]] = defaultdict(list)
     for child, opened in openings.items():
@@ -96,10 +105,10 @@ def holders_of(sessions: Sessions, session_id: str, steps: set[str]) -> dict[Ses
             relatives[child].append(opened.parent)
             relatives[opened.parent].append(child)
     holders, waiting, met = {}, [(session_id, steps)], {session_id}
-    for each, ids in waiting:
-        leads = [(relative, ids) for relative in relatives[each]]
+    for holder, ids in waiting:
+        leads = [(relative, ids) for relative in relatives[holder]]
         with suppress(NotFound):  # it was purged whole, but its what-ifs live on
-            session = unharmed(sessions, each)
+            session = unharmed(sessions, holder)
             if held := ids.intersection(record.step for record in session.records):
                 holders[session] = held
                 leads += _adoptions(sessions, session, held, openings)
@@ -109,9 +118,11 @@ def holders_of(sessions: Sessions, session_id: str, steps: set[str]) -> dict[Ses
 
 
 def headers_of(session: Session) -> list[Header]:
-    """As every revision had it."""
+    """List every header that the session has had."""
     events = (record.data for record in session.records)
-    return [each.header for each in events if isinstance(each, j.SessionOpened | j.HeaderChanged)]
+    return [
+        event.header for event in events if isinstance(event, j.SessionOpened | j.HeaderChanged)
+    ]
 
 
 def _adoptions(
@@ -125,8 +136,10 @@ def _adoptions(
 
 
 def _games_titled_like(notes: Session, openings: Mapping[str, j.SessionOpened]) -> list[str]:
-    """A game does not name its notes, but it opens with their title and their paragraphs."""
-    titles = set() if notes.latest.game.has_seats else {each.title for each in headers_of(notes)}
+    """Find the games that may come from these notes. They do not name them, but share a title."""
+    titles = (
+        set() if notes.latest.game.has_seats else {header.title for header in headers_of(notes)}
+    )
     return [
         session_id
         for session_id, opened in openings.items()
@@ -135,11 +148,11 @@ def _games_titled_like(notes: Session, openings: Mapping[str, j.SessionOpened]) 
 
 
 def _copies(notes: Session, game: Session) -> dict[str, str]:
-    """The id of each copied paragraph's original. Of those that read alike, first is first."""
+    """Map each copied paragraph's id to its original's. Identical ones are paired in order."""
     alike: dict[str, list[str]] = defaultdict(list)
     for step in reversed(_opening_steps(game)):
         alike[step.text].append(step.id)
-    revision = sum(each.at <= game.records[0].at for each in notes.amendments)
+    revision = sum(amendment.at <= game.records[0].at for amendment in notes.amendments)
     return {
         alike[entry.text].pop(): step.id
         for step in as_prose(notes.replay(revision))
@@ -153,12 +166,6 @@ def _opening_steps(session: Session) -> Sequence[Step]:
 
 
 # Erasing a stream for good. With `passages`, it is the one exception to immutability.
-
-# Projections are cleared here too, so that no word waits on a follower to be forgotten.
-PROJECTED = ("passages", "searchable", "catalogue", "projected")
-_BY_STREAM = ("fingerprints", "photographs", "tokens", "leads", *PROJECTED)
-
-Book = tuple[ManuscriptStream, tuple[Revised, ...]]  # a manuscript, and the revisions it keeps
 
 
 def purge(store: StreamStore, stream_id: str, reason: str = "") -> list[str]:
@@ -180,8 +187,8 @@ def purge(store: StreamStore, stream_id: str, reason: str = "") -> list[str]:
             going.append(stream_id)
         books = list(_books_without(manuscripts, going))
         replace_manuscripts(store, sql, books, "It told of a session that was purged")
-        for each in going:
-            _erase(store, sql, each, clean(reason))
+        for going_id in going:
+            _erase(store, sql, going_id, clean(reason))
 
     erase_and_scrub(sessions, erase, lambda: bool(copies()))
     return taken
@@ -190,10 +197,10 @@ def purge(store: StreamStore, stream_id: str, reason: str = "") -> list[str]:
 def erase_and_scrub(
     sessions: Sessions, erase: Callable[[Sql], None], is_copied: Callable[[], bool]
 ) -> None:
-    """`erase` has the archive to itself for one transaction. Then its deletions leave the files.
+    """Run `erase` with the archive to itself, and then get what it deleted out of the files.
 
-    A what-if that was waiting for its turn is a copy of the session as it had been. So if there is
-    a new session afterwards, and the words are in it, all is done again.
+    A what-if that was waiting to be stored copies the session as it had been. So if there is a new
+    session afterwards, and the words are in it, all is done again.
     """
     database = sessions.database
     while True:
@@ -216,18 +223,20 @@ def erase_and_scrub(
 
 
 def replace_manuscripts(store: StreamStore, sql: Sql, books: Sequence[Book], reason: str) -> None:
-    """Each goes on in a new stream, if it keeps any revisions."""
+    """Erase these manuscripts, and copy the revisions that each keeps to a new stream."""
     manuscripts, database = Manuscripts(store, ManuscriptStream), store.database
     # All is read before anything is erased, which would lock readers out.
     shown = [
-        {each: load(database, stream.id, each) for each, _ in pictures_in(revisions)}
+        {digest: load(database, stream.id, digest) for digest, _ in pictures_in(revisions)}
         for stream, revisions in books
     ]
     for (stream, revisions), own in zip(books, shown, strict=True):
         _erase(store, sql, stream.id, reason)
         if revisions:
             successor = manuscripts.successor(stream)
-            sealed = seal(successor, 0, "", [(None, each) for each in (stream.opened, *revisions)])
+            sealed = seal(
+                successor, 0, "", [(None, event) for event in (stream.opened, *revisions)]
+            )
             database.add_events(sql, list(map(store.mapper.to_stored_event, sealed)))
             for digest, picture in own.items():
                 save(sql, successor, digest, picture)
@@ -262,8 +271,10 @@ def _books_without(manuscripts: Manuscripts, going: Collection[str]) -> Iterator
 
 
 def _refuse_if_it_tells_of(database: Database, damaged: str, sessions: Collection[str]) -> None:
-    """Its other edits cannot be carried over whole, and they are not ours to erase."""
-    if any(each.encode() in row.state for row in database.events(damaged) for each in sessions):
+    """Refuse if a damaged manuscript names these sessions. Its other edits would be lost."""
+    if any(
+        session.encode() in row.state for row in database.events(damaged) for session in sessions
+    ):
         raise Damaged(
             f"Nothing was erased, since the manuscript {damaged} tells of this session and is "
             "damaged. Restore a backup, which may be one made now with --salvage, and purge it "

@@ -9,6 +9,7 @@ from eventsourcing.persistence import StoredEvent
 from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
+from journal.campaign.events import MemberAdded
 from journal.campaign.stream import CampaignStream
 from journal.errors import Damaged, NotFound
 from journal.maintenance.verify import examined, given_up, resealed, vanished
@@ -20,8 +21,6 @@ from journal.streams.losses import Salvaged
 from journal.streams.repository import Streams, StreamStore, is_chained
 from journal.streams.stream import Stream
 
-# What is in a backup.
-
 FORMAT = 3
 MANIFEST = "manifest.json"
 EVENTS = "events.jsonl"
@@ -31,6 +30,12 @@ LOGS = "logs/"
 LINKS = "links.jsonl"
 DAMAGED = "damaged/"
 DAMAGED_EVENTS = f"{DAMAGED}events.jsonl"
+
+_UNREAD = {
+    "stored_events": "Some events were on damaged pages of the file. Anything that lay wholly there"
+    " may be gone without being listed here.",
+    "tokens": "Some share links were on damaged pages of the file, and must be issued again.",
+}
 
 
 class Versioned(Struct):
@@ -70,17 +75,8 @@ class EventLine(Struct):
     record: Raw
 
 
-# What a backup holds in the place of what is damaged, so that it restores and verifies.
-
-_UNREAD = {
-    "stored_events": "Some events were on damaged pages of the file. Anything that lay wholly there"
-    " may be gone without being listed here.",
-    "tokens": "Some share links were on damaged pages of the file, and must be issued again.",
-}
-
-
 class Salvage:
-    """Until something is found to be lost, it changes nothing."""
+    """Gives a backup whole copies of damaged streams. With no damage, it changes nothing."""
 
     def __init__(self, store: StreamStore, unread: Collection[str] = ()) -> None:
         self._streams = Streams(store, Stream)  # type: ignore[type-abstract]
@@ -90,8 +86,9 @@ class Salvage:
         self.cut_short: list[str] = []
         self.lost_pictures = given_up(self._streams)
         self.seats_in_doubt = "stored_events" in unread  # since who is who may have changed
-        self._rows: dict[str, list[StoredEvent]] = {}  # of the copies, and none for one given up
+        self._rows: dict[str, list[StoredEvent]] = {}  # by stream: its copy's rows, or none
         self._found: dict[str, list[StoredEvent]] = {}
+        self._campaigns: list[list[StoredEvent]] = []  # their rows, as they will be saved
 
     def survey(self, last: int, progress: Progress) -> None:
         """Examine every stream as it was at a position of the log."""
@@ -100,11 +97,12 @@ class Salvage:
             " GROUP BY session ORDER BY session"
         )
         found, known = self._database.query(statement, last), set(self.lost_pictures)
-        for done, each in enumerate(found, 1):
-            self._examine(list(self._database.events(each["session"])[: each["events"]]))
+        for done, row in enumerate(found, 1):
+            self._examine(list(self._database.events(row["session"])[: row["events"]]))
             progress(done, len(found))
-        for each in vanished(self._database):
-            self.losses.append(Loss(each, f"All of the events of {each} are missing."))
+        for session in vanished(self._database):
+            self.losses.append(Loss(session, f"All of the events of {session} are missing."))
+        self._rewind_members()
         if self.losses:
             made = Salvaged(tuple(self.cut_short), tuple(sorted(self.lost_pictures - known)))
             self._keep(self._extended(str(uuid4()), [], [(None, made)]))
@@ -115,11 +113,11 @@ class Salvage:
             yield from rows
 
     def remains(self) -> Iterator[tuple[str, bytes]]:
-        """What was damaged, just as it was found, since this may become its only copy."""
+        """Yield what was damaged, just as it was found, since this may become its only copy."""
         if self._found:
             lines = (_as_found(row) for rows in self._found.values() for row in rows)
             yield DAMAGED_EVENTS, json.Encoder().encode_lines(lines)
-        for stream_id in dict.fromkeys(each.stream for each in self.losses):
+        for stream_id in dict.fromkeys(loss.stream for loss in self.losses):
             copy = self.copies.get(stream_id)
             for digest in database.held(self._database, stream_id):
                 is_saved = copy and digest in copy.pictures()
@@ -154,6 +152,25 @@ class Salvage:
             stream = self._keep(rows := self._whole_copy(stream, rows))
         if lost := self._pictures_lost(stream):
             self._keep(self._extended(stream_id, rows, stream.taking_off(lost)))
+        if isinstance(stream, CampaignStream):
+            self._campaigns.append(self._rows.get(stream_id, rows))
+
+    def _rewind_members(self) -> None:
+        """Move members' `versions` back to the ends of the sessions that were cut short.
+
+        Those sessions will use the lost versions again, and a member must follow what they rename.
+        """
+        ends = {stream_id: self.copies[stream_id].version for stream_id in self.cut_short}
+        for rows in self._campaigns:
+            changed = {}
+            for version, stored in enumerate(rows, 1):
+                record = self._mapper.to_domain_event(stored).record
+                if isinstance(added := record.data, MemberAdded):
+                    versions = {s: min(v, ends.get(s, v)) for s, v in added.versions.items()}
+                    if versions != added.versions:
+                        changed[version] = replace(record, data=replace(added, versions=versions))
+            if changed:
+                self._keep([*rows[: min(changed) - 1], *resealed(rows, changed)])
 
     def _give_up(self, rows: list[StoredEvent], cause: str) -> None:
         stream_id = str(rows[0].originator_id)

@@ -19,13 +19,13 @@ from journal.streams.losses import Salvaged
 from journal.streams.repository import S, Streams, is_chained
 from journal.streams.stream import Stream
 
-# Following every stream's hash chain along the log, and making one again after a change.
-
 _DIGEST = re.compile(r"([0-9]{1,18}):([0-9a-f]{64})")
+
+Check = Callable[[Stream], Iterable[str]]
 
 
 class Chains:
-    """Give it events in the order of the log. Only each stream's first fault is kept."""
+    """Follows each stream's hash chain, given events in the log's order. It keeps first faults."""
 
     def __init__(self) -> None:
         self.events = 0
@@ -35,7 +35,7 @@ class Chains:
 
     @property
     def digest(self) -> str:
-        """Covers every event so far and their order, and is the same on any store."""
+        """A hash of every event so far and their order, which is the same on any store."""
         return f"{self.events}:{self._hashes.hexdigest()}"
 
     def follow(self, row: StoredEvent) -> None:
@@ -64,7 +64,7 @@ def events_in_digest(digest: str) -> int:
 def resealed(
     rows: Sequence[StoredEvent], changed: Mapping[int, Record[Event]]
 ) -> Iterator[StoredEvent]:
-    """The rows from the first version that changed. The others change only in their hash."""
+    """Yield the rows from the first changed version on, with their hashes made again."""
     before = min(changed) - 1
     previous = stored_hash(rows[before - 1]) if before else ""
     for row in rows[before:]:
@@ -79,7 +79,7 @@ def resealed(
 
 
 def examined(streams: Streams[S], stream: S) -> S:
-    """The stream, cut short if a hash does not hold or its last events are gone."""
+    """Check the stored rows, and cut the stream short if a hash fails or its end is gone."""
     if stream.damage:
         return stream
     version = stream.version
@@ -92,7 +92,7 @@ def examined(streams: Streams[S], stream: S) -> S:
 
 
 def unharmed(streams: Streams[S], stream_id: str) -> S:
-    """A passage is purged only from whole streams, since a new chain would vouch for damage."""
+    """Load a stream that must be whole, since a purge's new hash chain would hide its damage."""
     try:
         stream = examined(streams, streams.get(stream_id))
         stream.require_whole()
@@ -107,7 +107,7 @@ def unharmed(streams: Streams[S], stream_id: str) -> S:
 
 
 def vanished(database: Database) -> list[str]:
-    """The sessions of which only a fingerprint is left."""
+    """List the sessions of which only a fingerprint is left."""
     rows = database.query(
         "SELECT DISTINCT session FROM fingerprints WHERE NOT EXISTS"
         " (SELECT 1 FROM stored_events WHERE originator_id = session) ORDER BY session"
@@ -116,14 +116,9 @@ def vanished(database: Database) -> list[str]:
 
 
 def given_up(streams: Streams[Stream]) -> set[tuple[str, str]]:
-    """The pictures that an earlier salvage could not save, each after its stream."""
+    """List the pictures that an earlier salvage could not save, as (stream, hash) pairs."""
     openings = (event for _, event in streams.beginnings(1))
-    return {lost for each in openings if isinstance(each, Salvaged) for lost in each.pictures}
-
-
-# Checking that what is stored is what was recorded.
-
-Check = Callable[[Stream], Iterable[str]]
+    return {lost for opened in openings if isinstance(opened, Salvaged) for lost in opened.pictures}
 
 
 @dataclass(frozen=True)
@@ -140,7 +135,7 @@ def verify(
     also: Check = lambda _: (),
     progress: Progress = quietly,
 ) -> Verdict:
-    """`against` is a digest from before. `also` checks each stream that is whole."""
+    """Check the archive. `against` is an earlier digest, and `also` checks each whole stream."""
     database, chains = streams.database, Chains()
     faults: list[str] = []
     covered, then = events_in_digest(against) if against else None, Chains().digest
@@ -182,7 +177,7 @@ def verify(
             if covered > chains.events
             else "the events differ"
         )
-        excuse = " A purge since it was taken would do this." * database.purged_since(0)
+        excuse = " A purge since it was taken would do this." if database.purged_since(0) else ""
         faults.append(f"The archive does not match the digest: {what}.{excuse}")
     return Verdict(sessions, chains.events, chains.digest, faults)
 

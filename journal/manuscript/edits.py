@@ -25,7 +25,7 @@ class Revision(NamedTuple):
         return self._replace(revised=replace(self.revised, edits=tuple(edits)))
 
     def shared_with(self, sessions: Collection[str]) -> "Revision":
-        """Only the edits that hold in another book, which tells these sessions."""
+        """Keep only the edits that hold in another book, which covers these sessions."""
 
         def holds(edit: m.Edit) -> bool:
             match edit:
@@ -39,12 +39,12 @@ class Revision(NamedTuple):
 
 
 def steps_told(at: m.Anchor) -> list[str]:
-    """The steps that a passage takes its keys from."""
+    """List the steps that a passage takes its keys from."""
     return [step for key in at.keys if (step := key.partition(".")[0]) in at.steps]
 
 
 def role_of(key: str) -> str:
-    """Without the number that parts two alike, as in `s1f….prose.2`."""
+    """Get a key's role without its number: `prose` from `s1f….prose.2`."""
     return re.split(r"[.-]", key.partition(".")[2])[0]
 
 
@@ -53,7 +53,7 @@ def is_heading(at: m.Anchor) -> bool:
 
 
 def is_shared(at: m.Anchor) -> bool:
-    """Whether a passage is the record's. A heading is only if the table gave the scene a title."""
+    """Tell whether a passage comes from the record. A heading does if its scene had a title."""
     return bool(at.quoted if is_heading(at) else steps_told(at))
 
 
@@ -75,7 +75,7 @@ class Edits:
         return any((self.cut, self.reworded, self.recalled, self.added, self.matter))
 
     def of_passages(self) -> list[m.Cut | m.Reworded]:
-        """The rewordings and then the cuts, each once."""
+        """List the rewordings and then the cuts, each once."""
         edits: list[m.Cut | m.Reworded] = [*self.reworded.values(), *self.cut.values()]
         return list(dict.fromkeys(edits))
 
@@ -121,7 +121,7 @@ class Edits:
 
 
 def _reaches(revision: Revision, at: m.Anchor) -> bool:
-    """Whether a revision may replace an edit. One session's cannot touch what tells of others."""
+    """Tell whether a revision may replace an edit. A session's cannot touch other sessions'."""
     if revision.is_own:
         return True
     return is_shared(at) and (revision.opened.holder == "campaign" or len(at.sessions) == 1)

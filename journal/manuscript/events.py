@@ -42,7 +42,7 @@ class Recalled(_Edit, frozen=True, tag="recalled"):
 
 
 class Added(_Edit, frozen=True, tag="added"):
-    """It follows the passage that it is `at`, or if that has gone, the first of those `near`."""
+    """New matter after the passage `at` or, if that has gone, after the first of those `near`."""
 
     key: str
     kind: Literal["prose", "chapter", "picture"]

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from journal.engine.decider import Event, events_in
 from journal.engine.names import fold
-from journal.legacy.manuscripts import merged, with_a_clock
 from journal.manuscript import events as m
 from journal.manuscript.edits import Edits, Revision
 from journal.manuscript.events import Holder, ManuscriptOpened
+from journal.manuscript.legacy import merged, with_a_clock
 from journal.session.aggregate import Session
 from journal.session.events import HeaderChanged, SessionOpened
 from journal.session.repository import Sessions
@@ -20,7 +20,7 @@ from journal.store.codec import Record
 from journal.streams.repository import NamedStreams, StreamStore
 from journal.streams.stream import Stream, Upcaster
 
-# The revisions that were made in the books of one session or campaign.
+_SESSIONS_KEPT = 4096
 
 
 class ManuscriptStream(Stream):
@@ -44,7 +44,7 @@ class ManuscriptStream(Stream):
         return dict(pictures_in(self.revisions))
 
     def without(self, sessions: Collection[str]) -> tuple[m.Revised, ...]:
-        """Its revisions, less all that was written about these. They keep their numbers."""
+        """Drop every edit about these sessions. The revisions keep their numbers."""
 
         def stays(edit: m.Edit) -> bool:
             if isinstance(edit, m.Restored | m.MatterSet):
@@ -52,12 +52,13 @@ class ManuscriptStream(Stream):
             return not any(session in sessions for session in edit.at.sessions)
 
         return tuple(
-            replace(each, edits=tuple(filter(stays, each.edits))) for each in self.revisions
+            replace(revised, edits=tuple(filter(stays, revised.edits)))
+            for revised in self.revisions
         )
 
 
 def standing(opened: m.ManuscriptOpened, revisions: Mapping[int, m.Revised]) -> list[Revision]:
-    """Those that were not undone. An undoing can be undone in its turn."""
+    """List the revisions that were not undone. An undo can itself be undone."""
     undone = set()
     for number in sorted(revisions, reverse=True):
         if number not in undone:
@@ -74,11 +75,6 @@ def pictures_in(revisions: Sequence[m.Revised]) -> Iterator[tuple[str, str]]:
                 yield digest, "The cover"
 
 
-# The streams that hold manuscripts, found by their session or campaign.
-
-_SESSIONS_KEPT = 4096
-
-
 class Manuscripts(NamedStreams[ManuscriptStream]):
     def __init__(self, store: StreamStore, kind: type[ManuscriptStream]) -> None:
         super().__init__(store, kind)
@@ -88,7 +84,7 @@ class Manuscripts(NamedStreams[ManuscriptStream]):
         return self.named(f"{holder} {fold(name)}", ManuscriptOpened(holder, name))
 
     def telling_of(self, sessions: Mapping[str, int]) -> list[ManuscriptStream]:
-        """Every stream that may hold edits of these sessions, each given with its latest revision.
+        """Find the streams that may edit these sessions, each given with its latest revision.
 
         Those are their own, and that of each campaign that one of them has ever been in.
         """
@@ -106,12 +102,12 @@ class Manuscripts(NamedStreams[ManuscriptStream]):
         return [self.of(*subject) for first_id, subject in first_ids.items() if first_id in used]
 
     def successor(self, stream: ManuscriptStream) -> str:
-        """The id that its manuscript will have once this stream is purged."""
+        """Work out the id that the manuscript will have once this stream is purged."""
         ids = self.ids_for(f"{stream.opened.holder} {fold(stream.opened.of)}")
-        return next(islice(dropwhile(lambda each: each != stream.id, ids), 1, None))
+        return next(islice(dropwhile(lambda stream_id: stream_id != stream.id, ids), 1, None))
 
     def _find_campaigns(self, session_id: str, revision: int) -> set[str]:
-        """The revision is only a key for the cache. A what-if is no part of its campaign."""
+        """Find the campaigns it has been in, or none for a what-if. `revision` keys the cache."""
         session = Sessions(self._store, Session).get(session_id, salvage=True)
         if session.opened.parent:
             return set()
@@ -121,6 +117,6 @@ class Manuscripts(NamedStreams[ManuscriptStream]):
 
 
 def in_force(revisions: Iterable[Revision], sessions: Collection[str]) -> Edits:
-    """The edits that hold in a book of these sessions: its own, and those that all books share."""
+    """Find the edits that hold in a book of these sessions: its own, and the shared ones."""
     ordered = merged(sorted(revisions, key=lambda revision: revision.revised.clock))
     return Edits(r if r.is_own else r.shared_with(sessions) for r in ordered)

@@ -12,13 +12,13 @@ from journal.engine.step import Step
 from journal.engine.table import events as table_events
 from journal.errors import Conflict, NotFound
 from journal.games import GAMES, require_installed
-from journal.legacy.renamings import inferred_renamings
-from journal.legacy.sessions import origin_of
 from journal.logfile.header import Edition, Header
 from journal.session import events as j
 from journal.session.annotations import Layers
+from journal.session.legacy import origin_of
 from journal.session.log_export import Gauge, export, tables_weight
 from journal.session.redaction import Viewer
+from journal.session.renamings import inferred_renamings
 from journal.session.replay import Replay
 from journal.session.step_order import (
     StepOrder,
@@ -72,13 +72,15 @@ class Session(Stream):
         self._digest: tuple[str, int] | None = None  # with the number of steps that it covers
         self._sum: int | None = None
         self._indexes: dict[str, int] = {}  # where each step last was
-        self._attached: dict[int, list[j.PhotographSet]] = {}  # by revision
+        self._attached: dict[
+            int, list[j.PhotographSet]
+        ] = {}  # the photographs set in each revision
         self._renamings: list[j.Renaming] = []
-        self._takeovers: list[tuple[int, Record[Any]]] = []  # after their versions
+        self._takeovers: list[tuple[int, Record[Any]]] = []  # each with its version
 
     @property
     def digest(self) -> str:
-        """The same for any two logs that say the same."""
+        """A hash of the latest text. Two logs that say the same have the same digest."""
         with self.lock:
             latest = self.latest
             digest, done = self._digest or (digest_of(latest.header, ()), 0)
@@ -102,7 +104,7 @@ class Session(Stream):
 
     @property
     def renamings(self) -> list[j.Renaming]:
-        """What each amendment did to names."""
+        """List what each amendment did to names."""
         with self.lock:
             if new := self.amendments[len(self._renamings) :]:
                 old = [slice(e.version - 1, e.last_version) for e in new if e.renamed is None]
@@ -113,18 +115,18 @@ class Session(Stream):
 
     @property
     def photographs(self) -> dict[tuple[str, str], str]:
-        """Hashes, by subject and by the name in the latest revision."""
+        """Map each subject and its latest name to the hash of its photograph."""
         found: dict[tuple[str, str], str] = {}
         with self.lock:
             for revision in range(len(self.amendments) + 1):
                 for subject, old in list(found):
                     if new := self.renamings[revision - 1].new_name(subject, old):
                         found.setdefault((subject, new), found.pop((subject, old)))
-                for each in self._attached.get(revision, ()):
-                    if each.digest:
-                        found[each.subject, each.name] = each.digest
+                for photograph in self._attached.get(revision, ()):
+                    if photograph.digest:
+                        found[photograph.subject, photograph.name] = photograph.digest
                     else:
-                        found.pop((each.subject, each.name), None)
+                        found.pop((photograph.subject, photograph.name), None)
         return found
 
     @property
@@ -135,7 +137,10 @@ class Session(Stream):
         return end > self.version or isinstance(self.records[end - 1].data, j.SessionWithdrawn)
 
     def is_known_to_go_on(self, database: Database) -> bool:
-        """Its fingerprint moves on with its text, and the catalogue counts its events."""
+        """Tell whether its last fingerprint or the catalogue shows that later events existed.
+
+        Formats 1 and 2 stored the plain digest for amended revisions too.
+        """
         with self.lock:
             revision, version, digest = len(self.amendments), self.last_version, self.fingerprint()
         rows = database.query(
@@ -144,7 +149,7 @@ class Session(Stream):
             self.id,
         )
         for last in rows:
-            # The text of one that is cut short differs in any case.
+            # A damaged session's text is cut short, so its digest is bound to differ.
             is_same = self.damage or last["digest"] == digest or last["digest"] == self.digest
             if last["revision"] > revision or not is_same:
                 return True
@@ -152,7 +157,7 @@ class Session(Stream):
         return bool(database.query(statement, self.id, version))
 
     def seat_of(self, name: str, since: Since) -> str | None:
-        """The seat that a name meant at a moment, or first meant after it, if that is certain."""
+        """Find the seat that a name meant at a moment, or first meant after it, if certain."""
         with self.lock:
             revisions = since.revisions(self.id, [(e.version, e.at) for e in self.amendments])
             seats = {self._follow(name, revision) for revision in revisions} - {_NOBODY}
@@ -172,7 +177,7 @@ class Session(Stream):
             return bool(later) and any(step.id in later for step in self.latest.steps)
 
     def fingerprint(self, added: Sequence[Step] = ()) -> str:
-        """That of the latest revision, once these steps have been recorded at its end."""
+        """Work out the latest revision's fingerprint, with these steps added at its end."""
         with self.lock:
             if not self.amendments:
                 return extend_digest(self.digest, added)
@@ -187,24 +192,24 @@ class Session(Stream):
             return digest_of_sum(header, self._sum + change_in_sum(removed, added))
 
     def layers(self, step_id: str) -> Layers:
-        """A step's source and annotations, and what the archivist did to it, even if it is gone."""
+        """Get a step's source, annotations and edits, even if the step was removed."""
         with self.lock:
             return self._order.layers(step_id)
 
     def all_layers(self) -> list[Layers]:
-        """Those of its steps in their order, and then of the steps that the archivist removed."""
+        """List the layers of its steps in order, then those of steps that the archivist removed."""
         with self.lock:
             return list(self._order.all_layers())
 
     def annotated_in(self, revision: int) -> list[str]:
-        """The ids of the steps that still have an annotation which that amendment made."""
+        """List the ids of the steps that still have an annotation which that amendment made."""
         with self.lock:
             ids = filter(self._order.__contains__, self._order.annotated.get(revision, ()))
             layers = map(self._order.layers, ids)
             return [step.shown.id for step in layers if step != step.without(revision)]
 
     def index_of(self, step_id: str) -> int | None:
-        """Where a step is in the latest revision. An amendment seldom moves it far."""
+        """Find a step in the latest revision, looking first near where it last was."""
         with self.lock:
             if step_id not in self._order:
                 return None
@@ -218,17 +223,21 @@ class Session(Stream):
             return self._indexes[step_id]
 
     def splices(self, since: Edition, until: Replay) -> list[Splice]:
-        """What turns an earlier edition into this one, in order."""
+        """List the splices that turn an earlier edition into `until`, in order."""
         with self.lock:
             known = self._views.splices(since, until.edition)
             if known is None:
                 before = self._revision(since.revision).part(0, since.steps)
                 after = self._revision(until.revision).part(0, len(until.steps))
                 known = [Splice.between(before, after)]
-        return [each for each in known if each.shift or each.start < each.stop or not each.start]
+        return [
+            splice
+            for splice in known
+            if splice.shift or splice.start < splice.stop or not splice.start
+        ]
 
     def has_room(self, more: int, most: int) -> bool:
-        """Whether its log can take so many more bytes. One of any size can take none."""
+        """Tell whether its log stays within `most` bytes. Adding nothing is always allowed."""
         with self.lock:
             return not more or self._gauge.is_within(most - more, self.records, self.latest)
 
@@ -269,8 +278,10 @@ class Session(Stream):
         return self.latest.header.title, export(self.latest)
 
     def pictures(self) -> dict[str, str]:
-        attached = (each.data for each in self.records if isinstance(each.data, j.PhotographSet))
-        return {each.digest: each.name for each in attached if each.digest}
+        attached = (
+            record.data for record in self.records if isinstance(record.data, j.PhotographSet)
+        )
+        return {event.digest: event.name for event in attached if event.digest}
 
     def taking_off(self, pictures: Collection[str]) -> list[NewEvent]:
         shown = (key for key, digest in self.photographs.items() if digest in pictures)
@@ -301,14 +312,14 @@ class Session(Stream):
             self._sum += change_in_sum(removed, added)
 
     def _span_of(self, step_ids: set[str]) -> tuple[int, int]:
-        """The range of the latest steps that holds all of these, or an empty one at their end."""
+        """Find the range of steps that holds all of these ids, or an empty one at the end."""
         count = len(self.latest.steps)
         indexes = [index for index in map(self.index_of, step_ids) if index is not None]
         return min(indexes, default=count), max(indexes, default=count - 1) + 1
 
     def _note(self, records: Sequence[Record[Event]]) -> None:
         imported = self.opened.steps if not self.records else 0
-        events, first, amendment_end = [each.data for each in records], self.version + 1, 0
+        events, first, amendment_end = [record.data for record in records], self.version + 1, 0
         for kind in set(map(type, events)) if self.game in GAMES else ():
             if issubclass(kind, Foreign):
                 version = first + list(map(type, events)).index(kind)

@@ -35,9 +35,9 @@ _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def find_words(words: str, text: str, followed_by: str | None = None) -> list[Span]:
-    """Each place where the words stand in a text. Parts of longer words count only if none do.
+    """Find each place where the words stand in a text. Whole words win over parts of words.
 
-    `followed_by` chooses among them. It is the start of what follows, or all of it.
+    `followed_by` chooses among the places. It is the start of what follows, or all of it.
     """
     places = [found.start() for found in _SIGNIFICANT.finditer(text) if found[1]]
     wanted, searched, rest = map(_significant, (words, text, followed_by or ""))
@@ -70,7 +70,7 @@ class Quote(NamedTuple):
         return self.text[slice(*self.span)]
 
     def places_in(self, text: str) -> list[Span]:
-        """Where it is now. If it cannot be told from its repeats, that is all of them."""
+        """Find the words in a changed text. If they cannot be told from repeats, give them all."""
         if not self.words:
             return []
         if text == self.text:
@@ -94,7 +94,7 @@ class Annotation(Struct, frozen=True):
 
 
 class Overlay(NamedTuple):
-    """What a step's annotations come to. `words` have their spans set aside."""
+    """The combined effect of a step's annotations. In `words`, marked spans are asides."""
 
     kind: str | None
     private: bool | None
@@ -120,7 +120,7 @@ class Layers(Struct, frozen=True):
         return cls(step if origin == "importer" else None, step, step)
 
     def with_version(self, game: Game[Any], step: Step, origin: j.Origin) -> "Layers":
-        """The archivist edits the text that she sees, so her version has its marks in it."""
+        """Take a new version. The archivist edits the text as shown, so hers replaces the marks."""
         if origin == "importer":
             kept = self.annotations
             if speaker_of(game, step) != speaker_of(game, self.written):
@@ -143,12 +143,12 @@ class Layers(Struct, frozen=True):
             event.origin, revision, event.kind, event.private, event.speaker, quote, event.renames
         )
         kept, reveals = self.annotations, event.private is False and not quote
-        if reveals:  # she has seen the step as it is now, so a lost span no longer hides it
+        if reveals:  # the archivist has seen the whole step, so a lost span no longer hides it
             kept = tuple(old for old in kept if not old.quote or old.quote.places_in(text))
         return replace(self, annotations=(*kept, new), revealed=self.revealed or reveals)
 
     def without(self, revision: int) -> "Layers":
-        """Without the annotations that one amendment made."""
+        """Drop the annotations that one amendment made."""
         kept = tuple(old for old in self.annotations if old.revision != revision)
         return replace(self, annotations=kept)
 
@@ -156,12 +156,16 @@ class Layers(Struct, frozen=True):
         return replace(self, shown=step)
 
     def decided(self, game: Game[Any], step: Step, lead: str) -> "Layers":
-        """With the line, move and events of this step, and the words that the annotations give."""
+        """Take this step's line, move and events, with the words that the annotations give."""
         words = self.words(game, self.overlay(game), game.move_of(step), lead)
         return replace(self, shown=replace(step, words=words), lead=lead)
 
     def overlay(self, game: Game[Any]) -> Overlay:
-        """The archivist wins over a model, a model over an importer, and else the later wins."""
+        """Combine the annotations. The archivist beats a model, and a model beats an importer.
+
+        Of two from one origin, the later wins. Fingerprints hash the result, so a change to what
+        this gives for stored annotations needs a migration of the fingerprints.
+        """
         words = self.written.words
         if not self.annotations:
             return Overlay(None, None, None, words)
@@ -193,7 +197,7 @@ class Layers(Struct, frozen=True):
         return Overlay(kind, is_lost or private, speaker, words)
 
     def words(self, game: Game[Any], overlay: Overlay, move: Move | None, lead: str) -> str:
-        """The words to show. If the step's move cannot hide it whole, a comment hides them."""
+        """Work out the words to show. If the move cannot be private, they become a comment."""
         written = self.written
         kind, private, _, words = overlay
         hides_whole = move is not None and is_private(move)
@@ -231,7 +235,7 @@ def speaker_of(game: Game[Any], step: Step) -> str:
 
 
 def new_speaker(game: Game[Any], old: Step, new: Step) -> str | None:
-    """Who makes the new version of a step, if that is all that differs from the old."""
+    """Find the new speaker, if that is all that differs between two versions of a step."""
     was, now = speaker_of(game, old), speaker_of(game, new)
     if not (was and now) or was == now or old.words != new.words:
         return None

@@ -1,4 +1,4 @@
-"""The journal's own facts: how a session's text came to be.
+"""A session's own events, which say how its text came to be.
 
 A step is stored as a `MoveMade` or `ProseWritten`, followed by the events that it caused. An
 amendment is an `AmendmentMade`, followed by its annotations, the steps that it wrote, and the new
@@ -16,6 +16,7 @@ from journal.logfile.header import Header
 from journal.store.database import PASSAGE_TOMBSTONE
 
 Origin = Literal["importer", "model", "archivist"]
+Subject = Literal["character", "memento"]  # what a photograph can be of
 
 
 class JournalEvent(Event, frozen=True):
@@ -23,7 +24,7 @@ class JournalEvent(Event, frozen=True):
 
 
 class SessionOpened(JournalEvent, frozen=True):
-    """`steps` is how many came with it. A what-if names the session that it was forked from."""
+    """`steps` counts the steps that it opened with. A what-if's `parent` is its original."""
 
     topic = "journal.session_opened"
     header: Header
@@ -60,7 +61,7 @@ class ProseWritten(JournalEvent, frozen=True, omit_defaults=True):
 class Renaming(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """What an amendment did to names. The old names, which are the keys, are folded."""
 
-    called: dict[str, str] = {}  # the seat that a name had meant, where either has changed
+    called: dict[str, str] = {}  # from a name to the seat that it meant, if either changed
     seats: dict[str, str | None] = {}  # a seat's new id, or `None` if its id is another's now
     characters: dict[str, str] = {}
     things: dict[str, str] = {}
@@ -139,14 +140,11 @@ class StepRemoved(JournalEvent, frozen=True):
 class PassagePurged(JournalEvent, frozen=True):
     """The tombstone of a step's words, which were erased from the events before this one.
 
-    It is made as an amendment, so that whatever was kept of the last revision is out of date.
+    It is stored as an amendment, so that every cache sees a new revision.
     """
 
     topic = PASSAGE_TOMBSTONE
     reason: str
-
-
-Subject = Literal["character", "memento"]  # what a photograph can be of
 
 
 class PhotographSet(JournalEvent, frozen=True):

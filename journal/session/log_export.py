@@ -1,4 +1,4 @@
-"""A replay as a log that can be imported again, and how large that log would be."""
+"""A replay as a log that can be imported again, and its size as a log and in memory."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -19,13 +19,18 @@ from journal.session.referee import Referee
 from journal.session.replay import Replay
 from journal.store.codec import Record
 
-# A replay as a log that can be imported again.
-
 BREAK = "*The record breaks off here. What followed was lost to damage.*"
+
+# Upper bounds, in bytes, on what a log adds to the steps' own text.
+_AROUND_A_STEP = len(": \n") + TALK_BARRIER
+_AROUND_AN_ASIDE = len(" ((  )) ")
+_STAMP = 200
+
+_SAMPLES = 16  # the tables that are weighed to estimate them all
 
 
 def export(replay: Replay) -> str:
-    """The log up to the replay's step, holding only what its viewer may see."""
+    """Write the log up to the replay's step, with only what its viewer may see."""
     replay.require_whole()
     steps = replay.steps[: replay.step]
     if replay.viewer is None:
@@ -42,7 +47,7 @@ def export(replay: Replay) -> str:
 
 
 def salvaged_log(replay: Replay) -> str:
-    """As `export`, but a damaged session's says where it breaks off, and imports as a new one."""
+    """Export even a damaged session. Its log says where it breaks off, and imports as new."""
     if not replay.cut_short:
         return export(replay)
     ending = Step("", "", BREAK)
@@ -58,7 +63,7 @@ def stamp_of(replay: Replay) -> Stamp:
 
 
 def _is_clean(text: str) -> bool:
-    """A breach that was secret when it was made can be plain to see once cards have turned."""
+    """Check that a log breaks no rule. A secret breach can show once cards are turned over."""
     try:
         log = read_log(text)
         referee = Referee.of(log)
@@ -68,17 +73,11 @@ def _is_clean(text: str) -> bool:
     return not referee.breaches
 
 
-# How large a session is: as a log, and in memory.
-
-# How long a session's log would be, so that nothing is stored whose export would be refused.
-
-_AROUND_A_STEP = len(": \n") + TALK_BARRIER
-_AROUND_AN_ASIDE = len(" ((  )) ")
-_STAMP = 200
-
-
 class Gauge:
-    """An upper bound that grows with each step written. Its session's lock guards it."""
+    """An upper bound on a session's size as a log, so that its export can always be imported.
+
+    The session's lock guards it.
+    """
 
     def __init__(self) -> None:
         self._version = 0
@@ -91,15 +90,15 @@ class Gauge:
             self._header = latest.header
             self._header_bytes = _STAMP + len("\n".join(latest.header.lines()).encode())
         most -= self._header_bytes
-        self._bytes += size_of(each.data for each in records[self._version :])
+        self._bytes += size_of(record.data for record in records[self._version :])
         self._version = len(records)
-        if self._bytes > most:  # but amendments may have replaced some of what was counted
+        if self._bytes > most:  # amendments may have replaced some of what was counted
             self._bytes = sum(_size(step.line, step.words) for step in latest.steps)
         return self._bytes <= most
 
 
 def size_of(events: Iterable[Event]) -> int:
-    """At most how many bytes the steps among these take in a log."""
+    """Work out the most bytes that the steps among these events can take in a log."""
     total = 0
     for event in events:
         if isinstance(event, j.MoveMade):
@@ -122,13 +121,8 @@ def _length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-8", "replace"))
 
 
-# How much memory a replay's tables take. Each shares most of its parts with the one before.
-
-_SAMPLES = 16
-
-
 def tables_weight(tables: Sequence[Table]) -> int:
-    """An estimate in bytes, from a few of the steps."""
+    """Estimate the tables' memory in bytes. Each shares most of its parts with the one before."""
     places = range(1, len(tables), len(tables) // _SAMPLES | 1)
     sampled = sum(_unshared(tables[place], tables[place - 1]) for place in places)
     return sampled * len(tables) // max(len(places), 1)

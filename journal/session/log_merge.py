@@ -53,7 +53,7 @@ def brought_up_to_date(session: Session, copy: str) -> Merged:
 
 
 def _overlapping(changes: list[_Change]) -> list[list[_Change]]:
-    """In groups that touch the same lines. Different additions at one place do not: both stay."""
+    """Group the changes that touch the same lines. Different additions at one place both stay."""
     groups: list[list[_Change]] = []
     end = 0
     for change in sorted(changes, key=lambda change: (change.start, change.end, change.is_own)):

@@ -28,50 +28,47 @@ from journal.session.redaction import Viewer
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 
-# The moves that could come next.
+Typing = Literal["text", "number", "words"]
 
 _MOST_CANDIDATES = 3_000
+_TYPING: dict[type[inspect.Type], Typing] = {inspect.StrType: "text", inspect.IntType: "number"}
+_LABELS = {"roll": "Roll for me"}
+_YES_OR_NO = [Choice(True, "Yes"), Choice(False, "No")]
 
 
 def suggestions(replay: Replay, player: Viewer | None = None) -> list[str]:
-    """Legal lines, and the starts of lines that need a name or words. A `player` gets their own."""
+    """List legal lines, and the starts of lines that need more. A `player` gets only their own."""
     game, lines = replay.game, []
-    for each in next_moves(replay, player):
-        if isinstance(each, Move):
+    for move in next_moves(replay, player):
+        if isinstance(move, Move):
             lines.append(
-                game.write(each) + (": " if each.needs_words or each.invites_words else "")
+                game.write(move) + (": " if move.needs_words or move.invites_words else "")
             )
         else:
-            lines.append(f"@{game.grammar.quoted(each.by)} {each.start}")
+            lines.append(f"@{game.grammar.quoted(move.by)} {move.start}")
     return list(dict.fromkeys(lines))
 
 
 def next_moves(replay: Replay, player: Viewer | None = None) -> Iterator[Move | Opener]:
     game, table = replay.game, replay.table
-    for each in islice(chain(game.candidates(table), candidates(table)), _MOST_CANDIDATES):
-        theirs = not player or player.is_called(each.by, table.roster)
-        if theirs and (isinstance(each, Opener) or _is_legal(replay, each)):
-            yield each
+    for move in islice(chain(game.candidates(table), candidates(table)), _MOST_CANDIDATES):
+        theirs = not player or player.is_called(move.by, table.roster)
+        if theirs and (isinstance(move, Opener) or _is_legal(replay, move)):
+            yield move
 
 
 def _is_legal(replay: Replay, move: Move) -> bool:
     try:
         rolled = replay.game.roll(replay.table, move, random.Random(0))[0]
         return not any(
-            isinstance(each, Breach) and each.about not in replay.table.doubts
-            for each in replay.game.decide(replay.table, rolled)
+            isinstance(outcome, Breach) and outcome.about not in replay.table.doubts
+            for outcome in replay.game.decide(replay.table, rolled)
         )
     except ParseError:
         return False
 
 
 # A form for each of a game's moves, made from its type and from what is on the table.
-
-Typing = Literal["text", "number", "words"]
-
-_TYPING: dict[type[inspect.Type], Typing] = {inspect.StrType: "text", inspect.IntType: "number"}
-_LABELS = {"roll": "Roll for me"}
-_YES_OR_NO = [Choice(True, "Yes"), Choice(False, "No")]
 
 
 class Field(Struct, frozen=True):
@@ -86,8 +83,8 @@ class Field(Struct, frozen=True):
     typed: Typing | None
     parts: "list[Field]"
     many: bool = False
-    most: int | None = None  # a list with a most is sent bare while it holds only one
-    instead: list[Choice] = []  # of the whole list
+    most: int | None = None  # if it is set, a list of one is sent as a bare value
+    instead: list[Choice] = []  # choices that replace the whole list
 
 
 class Form(Struct, frozen=True):
@@ -99,7 +96,7 @@ class Form(Struct, frozen=True):
 
 
 def forms(replay: Replay, player: Viewer | None = None) -> list[Form]:
-    """The game's own moves, then those of every game. A `player` gets only their own."""
+    """List the forms of the game's moves, then of the common ones. A `player` gets their own."""
     game, table = replay.game, replay.table
     own = dict.fromkeys(game.rulebook.rules, Prompt())
     given = game.prompts(table)
@@ -121,7 +118,7 @@ def forms(replay: Replay, player: Viewer | None = None) -> list[Form]:
 
 
 def _anyone(replay: Replay) -> Ask:
-    """Whoever any of the game's verbs is for."""
+    """Ask who moves, offering everyone whom any of the game's verbs allows."""
     actors = {actor for verb in replay.game.grammar for actor in verb.actors}
     seats = (seat.name for seat in replay.table.roster.seats.values())
     return Ask("Who", among((*seats, *([GM] if Actor.GM in actors else []), TABLE)))
@@ -129,17 +126,17 @@ def _anyone(replay: Replay) -> Ask:
 
 def _ahead(replay: Replay, player: Viewer | None) -> dict[type[Move] | None, list[dict[str, Any]]]:
     ahead: dict[type[Move] | None, list[dict[str, Any]]] = defaultdict(list)
-    for each in next_moves(replay, player):
-        if isinstance(each, Move):
-            ahead[type(each)].append(to_builtins(each))
+    for move in next_moves(replay, player):
+        if isinstance(move, Move):
+            ahead[type(move)].append(to_builtins(move))
         else:
-            ahead[each.kind].append({"by": each.by})
+            ahead[move.kind].append({"by": move.by})
     return ahead
 
 
 def _form(kind: type[Move], prompt: Prompt, ahead: list[dict[str, Any]]) -> Form:
     shape = _shape(kind)
-    fields = {each.name: _field(each, prompt.asks, each.name) for each in shape.fields}
+    fields = {part.name: _field(part, prompt.asks, part.name) for part in shape.fields}
     by, words = fields.pop("by"), fields.pop("words")
     words = replace(words, typed="words", required=kind.needs_words)
     title = prompt.title or _label(str(shape.tag))
@@ -157,20 +154,20 @@ def _field(field: inspect.Field, asks: Mapping[str, Ask], path: str) -> Field:
     ask, whole = asks.get(path, Ask()), _alternatives(field.type)
     default = None if field.default is NODEFAULT else field.default
     items, many, most = whole, False, None
-    for each in whole:
-        if isinstance(each, inspect.VarTupleType):
-            items, many = _alternatives(each.item_type), True
-        elif isinstance(each, inspect.TupleType):
-            items, many, most = _alternatives(each.item_types[0]), True, len(each.item_types)
+    for kind in whole:
+        if isinstance(kind, inspect.VarTupleType):
+            items, many = _alternatives(kind.item_type), True
+        elif isinstance(kind, inspect.TupleType):
+            items, many, most = _alternatives(kind.item_types[0]), True, len(kind.item_types)
     choices = _listed(items)
     if ask.choices is not None:
-        told = {each.value for each in ask.choices}
-        choices = [*ask.choices, *(each for each in choices if each.value not in told)]
+        told = {choice.value for choice in ask.choices}
+        choices = [*ask.choices, *(choice for choice in choices if choice.value not in told)]
     # Where leaving a field out gives `None`, that needs no choice of its own.
     if inspect.NoneType() in items and (many or field.default is not None):
         choices.append(Choice(None, ask.none))
-    typed = next((_TYPING[type(each)] for each in items if type(each) in _TYPING), None)
-    parts = next((each.fields for each in items if isinstance(each, inspect.StructType)), ())
+    typed = next((_TYPING[type(item)] for item in items if type(item) in _TYPING), None)
+    parts = next((item.fields for item in items if isinstance(item, inspect.StructType)), ())
     return Field(
         field.encode_name,
         ask.label or _label(field.name),
@@ -191,11 +188,11 @@ def _alternatives(kind: inspect.Type) -> tuple[inspect.Type, ...]:
 
 
 def _listed(kinds: tuple[inspect.Type, ...]) -> list[Choice]:
-    """The values that the types themselves list."""
+    """List the values that literal and boolean types allow."""
     choices = []
     for kind in kinds:
         if isinstance(kind, inspect.LiteralType):
-            choices += [Choice(each, _label(str(each))) for each in kind.values]
+            choices += [Choice(value, _label(str(value))) for value in kind.values]
         elif isinstance(kind, inspect.BoolType):
             choices += _YES_OR_NO
     return choices
@@ -219,7 +216,7 @@ class Tried:
 
 
 def try_move(replay: Replay, move: str | Mapping[str, Any]) -> Tried:
-    """What would come of a move after the replay's step. Dice that it asks for are not shown."""
+    """Try a move after the replay's step, storing nothing. Dice that it rolls are not shown."""
     text = None
     try:
         text, sent = as_sent(replay.game, move)
@@ -245,7 +242,7 @@ def entries_in(move: str | Entry) -> list[Entry]:
 
 
 def as_sent(game: Game[Any], move: str | Mapping[str, Any]) -> tuple[str, str | Entry]:
-    """The move's text, by which a retry is known, and that text or else its typed entry."""
+    """Return the move's text, which identifies a retry, and the text or entry to decide."""
     if isinstance(move, str):
         return move, move
     entry = typed_entry(game, move)

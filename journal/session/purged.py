@@ -21,18 +21,18 @@ class Wording(NamedTuple):
 
 
 def purged_steps(session: Session) -> dict[str, int]:
-    """The revision in which each was last purged, by its id."""
+    """Map each purged step's id to the revision in which it was last purged."""
     with session.lock:
         return {
-            step_id: each.revision
-            for each in session.amendments
-            if isinstance(session.records[each.last_version - 1].data, j.PassagePurged)
-            for step_id in each.step_ids
+            step_id: amendment.revision
+            for amendment in session.amendments
+            if isinstance(session.records[amendment.last_version - 1].data, j.PassagePurged)
+            for step_id in amendment.step_ids
         }
 
 
 def purged_messages(session: Session) -> Iterator[str]:
-    """The keys of the imported messages that those steps came from."""
+    """Yield the keys of the imported messages whose steps were purged."""
     if purged := purged_steps(session):
         for step_id, _, words in wordings(session):
             if step_id in purged and (source := split_source(words)[1]):
@@ -51,16 +51,16 @@ def wordings(session: Session) -> Iterator[Wording]:
 def predates_a_purge(session: Session, revision: int, steps: int) -> bool:
     """Whether a copy that was exported at this edition holds words that were purged since."""
     later = {step_id for step_id, when in purged_steps(session).items() if when > revision}
-    return bool(later) and any(each.id in later for each in session.replay(revision).steps[:steps])
+    return bool(later) and any(step.id in later for step in session.replay(revision).steps[:steps])
 
 
 def outline(header: Header, steps: int) -> str:
-    """The fingerprint of a log that has since lost some words, so it is made from none."""
+    """Make a fingerprint from a log's header and length alone, for a log that lost words."""
     return sha256(f"{digest_of(header, ())} {steps}".encode()).hexdigest()
 
 
 def came_as(session: Session, steps: Sequence[Step]) -> bool:
-    """Whether a log with its outline is the one that it was made from, whatever fills the gaps."""
+    """Tell whether the session was imported as these steps, ignoring its purged words."""
     return all(
         ours.line == theirs.line and (ours.words == theirs.words or is_gap(ours.words))
         for ours, theirs in zip(session.replay(0).steps, steps, strict=False)

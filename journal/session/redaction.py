@@ -58,7 +58,7 @@ class Viewer(Struct, frozen=True):
 
 
 def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
-    """The step as the viewer saw it. It depends on nothing later, so it holds at every step."""
+    """Redact a step for a viewer. Nothing later is looked at, so the result never changes."""
     seen = _without_marked(game, step, without_comments(step.words), before, viewer)
     return game.redact(seen, before, viewer.seat) if seen else Step(step.id, "", "")
 
@@ -66,7 +66,7 @@ def redact(game: Game[T], step: Step, before: T, viewer: Viewer) -> Step:
 def redact_all(
     game: Game[T], steps: Iterable[Step], tables: Iterable[T], viewer: Viewer
 ) -> Iterator[Step]:
-    """As `redact`, for steps and the table before each.
+    """Redact many steps, given the table before each.
 
     A chat is mostly a few moves over and over, at a table that seldom changes. Once such a move is
     found to hide nothing there, only its words need looking at.
@@ -97,7 +97,7 @@ def redact_all(
 def _without_marked(
     game: Game[T], step: Step, words: str, before: T, viewer: Viewer
 ) -> Step | None:
-    """`words` are the step's, without comments. `None` is a step that is hidden whole."""
+    """Blank the secret fields, or return None to hide the step. `words` have no comments."""
     move = game.move_of(step)
     if isinstance(move, PlainLine) and needs_audience(*step.events):
         move = None  # its events show that the line is not so plain
@@ -154,7 +154,7 @@ def without_table_talk(game: Game[T], step: Step) -> Step:
 
 
 def without_words(game: Game[T], step: Step) -> Step:
-    """A message goes whole. Any other move stays, since the table depends on it."""
+    """Remove a step's words. A message goes whole, but a move stays, since the table needs it."""
     if game.kind_of(step):
         return Step(step.id, "", "")
     events = (replace(e, text="") if isinstance(e, Worded) else e for e in step.events)
@@ -167,7 +167,7 @@ def _lost_more_than_words(event: Event, seen: Event) -> bool:
 
 
 def _without_secret_names(game: Game[T], step: Step, before: T) -> Step:
-    """A move still counts off the record, but not so far as to name what nobody has heard of."""
+    """Hide the names that have not been said on the record, and any line that gives one away."""
     said = game.names_said(before, *step.events)
     withheld: set[str] = set()
 
@@ -183,7 +183,7 @@ def _without_secret_names(game: Game[T], step: Step, before: T) -> Step:
     def mentions_secret(text: str) -> bool:
         return _mentions(text, (before.secret_names | withheld) - said)
 
-    events = [event for each in step.events if (event := without_names(each, is_secret))]
+    events = [event for caused in step.events if (event := without_names(caused, is_secret))]
     does_nothing = all(isinstance(event, _REMARKS) for event in events)
     if before.off_record:
         hides_line = does_nothing or bool(withheld) or mentions_secret(step.line)
@@ -210,6 +210,6 @@ def _text_of(remark: BreachFlagged | DoubtRaised) -> str:
 
 
 def _is_own_whisper(step: Step, move: Move | None, roster: Roster, viewer: Viewer) -> bool:
-    """Only if a player recorded it: a GM may roll in a character's name, unknown to them."""
+    """Show a private move to its maker only if a player recorded it, as a GM may roll for them."""
     by_player = step.recorder is not None and step.recorder.role == "player"
     return by_player and move is not None and is_private(move) and viewer.is_called(move.by, roster)

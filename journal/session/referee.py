@@ -32,24 +32,6 @@ from journal.errors import Problem, Refused
 from journal.logfile.asides import comments_in, without_asides, without_comments
 from journal.logfile.log import Entry, Log
 
-# One move can make several steps, as a deal does. Their ids show that they belong together.
-
-
-def id_after(step_id: str) -> str:
-    """The id of the next step that the same move makes."""
-    return "s" + sha256(step_id.encode()).hexdigest()[:16]
-
-
-def last_move(steps: Sequence[Step]) -> range:
-    """The numbers of the steps that the last move made."""
-    first = len(steps)
-    while first > 1 and steps[first - 1].id == id_after(steps[first - 2].id):
-        first -= 1
-    return range(first, len(steps) + 1)
-
-
-# Turning entries into steps: decide each move, and note what was wrong.
-
 _MUST_BE_READABLE = " A line that cannot be read must be mended, and may cause later problems."
 _KEPT_PRIVATE = (
     "this may give away a secret, so its text is kept private. If it is a move, give it a line "
@@ -58,6 +40,19 @@ _KEPT_PRIVATE = (
 _DECORATION = re.compile(r"^[\s>*_`#+•@-]*|[\s*_`]+$")
 _IDS_AT_ONCE = 1024
 _LONGEST_LOOKALIKE = 200  # a longer line is not a move that lost its at-sign
+
+
+def id_after(step_id: str) -> str:
+    """Derive the next step's id, for a move that makes several steps, such as a deal."""
+    return "s" + sha256(step_id.encode()).hexdigest()[:16]
+
+
+def last_move(steps: Sequence[Step]) -> range:
+    """Find the numbers of the steps that the last move made."""
+    first = len(steps)
+    while first > 1 and steps[first - 1].id == id_after(steps[first - 2].id):
+        first -= 1
+    return range(first, len(steps) + 1)
 
 
 class Referee:
@@ -83,7 +78,7 @@ class Referee:
 
     @classmethod
     def of(cls, log: Log) -> "Referee":
-        """A referee at the log's empty table, who knows what was wrong with its header."""
+        """Start at the log's empty table, with the problems that were found in its header."""
         referee = cls(log.header.rules, log.header.empty_table())
         referee.errors += log.errors
         referee.warnings += log.warnings
@@ -128,7 +123,7 @@ class Referee:
         self.table = table
 
     def repeat(self, step: Step, words: str, source: Source | None) -> None:
-        """Add a step that was decided at this very table and left it alone, with other words."""
+        """Add a step again with other words. It must have been decided here and changed nothing."""
         again = Step(
             self._new_id(), step.line, words, step.events, step.move, step.audience, source
         )
@@ -158,7 +153,7 @@ class Referee:
         return self.game.resolve(self.table, move)
 
     def _read(self, clause: str, number: int) -> Move:
-        """An exported chat has a few lines over and over, so each is read once at a table."""
+        """Parse a clause. A chat repeats a few lines, so each is parsed once for each table."""
         if self._read_at is not self.table:
             self._read_at, self._read_moves = self.table, {}
         if known := self._read_moves.get(clause):
@@ -186,7 +181,7 @@ class Referee:
         return entry, self.game.roll(self.table, move, self._chance)
 
     def _is_as_we_write_it(self, clause: str) -> bool:
-        """An export adds spaces and quotes, which can take a move past the limit."""
+        """Recognise our own export, whose added spaces and quotes may pass the length limit."""
         if len(clause) <= 2 * limits.MOVE_CHARACTERS:
             with suppress(ParseError):
                 move = self.game.grammar.read(Line(clause), self.table)

@@ -1,6 +1,6 @@
 """What an amendment does to names. It is worked out as the amendment is made, and stored in it.
 
-A step keeps its id when it is amended, so whoever made it before and after is the same.
+A step keeps its id when it is amended, so whoever made it before and after is the same person.
 """
 
 from collections import defaultdict
@@ -10,15 +10,18 @@ from journal.engine.decider import Event, Person, name_fields
 from journal.engine.names import fold
 from journal.engine.step import Step
 from journal.engine.table.state import Roster, Seat
+from journal.logfile.header import Header
 from journal.session.events import Renaming
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
+from journal.session.step_order import StepOrder
+from journal.store.codec import Record
 
 Pairs = Sequence[tuple[Step, Step]]  # steps before and after an amendment
 
 
 def renaming_between(before: Replay, after: Replay, kept: int = 0, tail: int = 0) -> Renaming:
-    """The first `kept` steps and the last `tail` are known to be the same in both."""
+    """Compare two revisions, whose first `kept` and last `tail` steps are known to be the same."""
     old = {step.id: step for step in before.steps[kept : len(before.steps) - tail]}
     new = after.steps[kept : len(after.steps) - tail]
     changed = [(old[step.id], step) for step in new if old.get(step.id, step) is not step]
@@ -36,6 +39,24 @@ def renaming_between(before: Replay, after: Replay, kept: int = 0, tail: int = 0
     return Renaming(called, seats, characters, things)
 
 
+def inferred_renamings(
+    header: Header, records: Sequence[Record[Event]], amendments: Sequence[slice]
+) -> Iterator[Renaming]:
+    """Replay amendments that stored no renaming. Each is given as its slice of the records."""
+    order, folded, replay = StepOrder(header), 0, Replay.empty("", header)
+
+    def replay_up_to(end: int) -> Replay:
+        nonlocal folded, replay
+        order.fold(records[folded:end])
+        if order.header != replay.header:
+            replay = Replay.empty("", order.header)
+        folded, replay = end, replay.revised(0, 0, list(order))
+        return replay
+
+    for amendment in amendments:
+        yield renaming_between(replay_up_to(amendment.start), replay_up_to(amendment.stop))
+
+
 def _maker(replay: Replay, step: Step) -> str | None:
     move = replay.game.move_of(step)
     seat = replay.table.roster.find(move.by) if move else None
@@ -47,7 +68,7 @@ def _makers(replay: Replay) -> dict[str, str]:
 
 
 def _seats(before: Replay, after: Replay) -> tuple[dict[str, str | None], dict[str, str]]:
-    """The seats' new ids, and the characters' new names."""
+    """Find the seats' new ids and the characters' new names."""
     old, new = before.table.roster, after.table.roster
     old_makers, new_makers = _makers(before), _makers(after)
     heirs, forebears = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
@@ -62,7 +83,7 @@ def _seats(before: Replay, after: Replay) -> tuple[dict[str, str | None], dict[s
         now = new.seats.get(next(iter(own)) if len(own) == 1 else was.id)
         if now is None:
             continue
-        # Its steps are all another's, and yet someone moves under its name.
+        # The seat's old steps all went to others, yet someone still moves under its name.
         replaced = bool(own) and was.id not in own and was.id in moving
         swapped = now.id == was.id and _takes_a_name(now, was, old)
         if replaced or swapped:
@@ -88,7 +109,7 @@ def _is_renamed(was: Seat, now: Seat, after: Roster) -> bool:
 
 
 def _things(before: Replay, after: Replay, changed: Pairs) -> dict[str, str]:
-    """The names that are gone, where one that is new stands in all their places."""
+    """Find the things whose name is gone, with one new name in all of its places."""
     heirs: dict[str, set[str]] = defaultdict(set)
     for was, now in changed:
         for old, new in zip(was.events, now.events, strict=False):
@@ -104,7 +125,7 @@ def _things(before: Replay, after: Replay, changed: Pairs) -> dict[str, str]:
 
 
 def _things_in(replay: Replay, events: Iterable[Event]) -> Iterator[tuple[str, str]]:
-    """Each field that may name a thing, and the name."""
+    """Yield each field that may name a thing, with the name in it."""
     for event in events:
         for field, holds in name_fields(type(event), replay.game.events):
             if holds is not Person and isinstance(name := getattr(event, field), str):

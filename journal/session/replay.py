@@ -1,4 +1,4 @@
-"""A session at one step of one revision, through one pair of eyes."""
+"""A session at one step of one revision, as one viewer sees it."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -70,7 +70,7 @@ class Replay(Struct, frozen=True):
         return self.flags_after(0)
 
     def require_whole(self) -> None:
-        """For whatever would be taken for the whole record, such as a log or a book."""
+        """Refuse a damaged replay where it would pass for the whole record, as in a book."""
         if self.cut_short:
             advice = "Until it is mended, only a salvage is exported."
             raise Damaged(notice=f"{self.cut_short} {advice}")
@@ -83,11 +83,11 @@ class Replay(Struct, frozen=True):
         ]
 
     def at(self, step: int | str | None) -> "Replay":
-        """The same replay at a step, given by number or by id."""
+        """Go to a step, given by number or by id."""
         if step is None:
             return self
         if isinstance(step, str) and not (step.isdecimal() and len(step) < 10):
-            found = (number for number, each in enumerate(self.steps, 1) if each.id == step)
+            found = (number for number, own in enumerate(self.steps, 1) if own.id == step)
             number = next(found, -1)
         else:
             number = int(step)
@@ -96,7 +96,7 @@ class Replay(Struct, frozen=True):
         return replace(self, step=number)
 
     def where(self, other: "Replay") -> "Replay":
-        """At the step that `other` is at, or else at the nearest before it that both have."""
+        """Go to the step that `other` is at, or to the nearest earlier one that both have."""
         numbers = {step.id: number for number, step in enumerate(self.steps, 1)}
         earlier = (numbers.get(step.id) for step in reversed(other.steps[: other.step]))
         return self.at(next(filter(None, earlier), 0))
@@ -106,7 +106,7 @@ class Replay(Struct, frozen=True):
             yield Moment(index + 1, self.steps[index], self.tables[index], self.tables[index + 1])
 
     def event_by_event(self, moment: Moment) -> Iterator[tuple[Event, Any, Any]]:
-        """Each event of a step, with the tables before and after it."""
+        """Yield each event of a step, with the tables before and after it."""
         before = moment.before
         for event in moment.step.events:
             after = self.game.evolve(before, event)
@@ -114,7 +114,7 @@ class Replay(Struct, frozen=True):
             before = after
 
     def extended(self, steps: Sequence[Step], tables: Iterable[Table] | None = None) -> "Replay":
-        """With more steps at the end, and the tables after them if those are known already."""
+        """Add steps at the end. Give the tables after them if those are known already."""
         tables = self._fold(steps, self.tables[-1]) if tables is None else tables
         return replace(
             self,
@@ -125,7 +125,7 @@ class Replay(Struct, frozen=True):
         )
 
     def part(self, start: int, stop: int) -> "Replay":
-        """`steps[start:stop]` as if they were all, and numbered from 1."""
+        """Make a replay of `steps[start:stop]` alone, numbered from 1."""
         return replace(
             self,
             steps=self.steps[start:stop],
@@ -137,7 +137,7 @@ class Replay(Struct, frozen=True):
     def revised(
         self, revision: int, start: int, steps: Sequence[Step], stop: int | None = None
     ) -> "Replay":
-        """With other steps in the place of `steps[start:stop]`.
+        """Put other steps in the place of `steps[start:stop]`.
 
         The later steps are folded again only until the table is what it was before.
         """
@@ -173,7 +173,7 @@ class Replay(Struct, frozen=True):
         )
 
     def seen_by(self, viewer: Viewer, so_far: "Replay | None" = None) -> "Replay":
-        """Without the viewer's secrets. `so_far` is their view of an earlier edition."""
+        """Remove what is secret from the viewer. `so_far` is their view of an earlier edition."""
         if so_far is None:
             header = replace(self.header, extra="")
             so_far = replace(Replay.empty(self.session, header, self.revision), viewer=viewer)
@@ -186,9 +186,9 @@ class Replay(Struct, frozen=True):
         return so_far.extended(steps).at(self.step)
 
     def abridged(self, *, table_talk: bool, cut: frozenset[str] = frozenset()) -> "Replay":
-        """For handing out: without the words of the `cut` steps, or table talk unless it is wanted.
+        """Remove the words of the `cut` steps, and table talk unless it is wanted.
 
-        Steps keep their numbers. Someone of whom nothing is left is not at the table.
+        Steps keep their numbers. Someone with no step left is no longer at the table.
         """
         game, steps = self.game, list[Step]()
         for step in self.steps:
@@ -202,7 +202,7 @@ class Replay(Struct, frozen=True):
         return empty.extended(steps if game.has_seats else list(map(_seated, steps))).at(self.step)
 
     def _players_left(self, steps: Sequence[Step]) -> tuple[str, ...]:
-        """The header's players, but for those who spoke and have no part in these steps."""
+        """List the header's players, except those whose every step was removed."""
 
         def seats_in(steps: Sequence[Step]) -> set[object]:
             events = (event for step in steps for event in step.events)
@@ -244,7 +244,7 @@ def _seat_fields(event: Event) -> Iterator[str]:
 
 
 def _seated(step: Step) -> Step:
-    """Where a first message takes a seat, that message may be gone."""
+    """Seat the step's player first, since the message that seated them may have been cut."""
     match step.events:
         case [PlayerLeft(seat) | SeatTakenOver(seat) | AliasGiven(seat), *_]:
             return replace(step, events=(PlayerArrived(seat), *step.events))
@@ -252,5 +252,5 @@ def _seated(step: Step) -> Step:
 
 
 def run_of(answers: Iterable[bool]) -> int:
-    """How many are true before the first that is not."""
+    """Count the true answers before the first false one."""
     return sum(takewhile(bool, answers))

@@ -1,4 +1,4 @@
-"""The streams that are sessions, whole or damaged, and how one is opened and known again."""
+"""Opening, finding and appending to sessions, and reading a damaged one."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -28,23 +28,23 @@ from journal.store.database import AS_IT_CAME, Database, Fingerprint, VersionCon
 from journal.streams.repository import Streams
 from journal.streams.stream import Damage, Remnant
 
-# A session that can be read only up to some damage, and takes no write but a withdrawal.
-
 UNTITLED = "A damaged session"
 WHY_PRIVATE = "what is lost may have made some of it private"
 
-_OWN_TOPICS = {each.topic for each in events_in(vars(j))}
+_OWN_TOPICS = {event.topic for event in events_in(vars(j))}
 _SHELVING = {j.SessionWithdrawn.topic: True, j.SessionReinstated.topic: False}
-_HIDE_NOTHING = {each.topic for each in (j.MoveMade, j.ProseWritten)} | _SHELVING.keys()
+_HIDE_NOTHING = {event.topic for event in (j.MoveMade, j.ProseWritten)} | _SHELVING.keys()
 
 
 class DamagedSession(Session):
+    """A session that is readable only up to some damage. It takes no write but a withdrawal."""
+
     is_private = False  # whether only archivists may read it
     _withdrawal = j.SessionWithdrawn("")
 
     @classmethod
     def whole_part(cls, records: Sequence[Record[Event]], rest: Sequence[Remnant]) -> int:
-        """Up to the end of the last whole step, and never into an amendment."""
+        """Count the records up to the end of the last whole step or amendment."""
         count = len(records)
         while not rest and records[count - 1].data.topic in _SHELVING:
             count -= 1  # these came after the last events were lost
@@ -60,7 +60,7 @@ class DamagedSession(Session):
 
     @classmethod
     def stand_in(cls, stream_id: str, database: Database) -> list[Numbered]:
-        """The catalogue may remember where it belongs, so that its campaign shows the gap."""
+        """Make an opening from the session's catalogue row, so that its campaign shows the gap."""
         rows = database.query("SELECT title_key, entry FROM catalogue WHERE session = ?", stream_id)
         known = json.decode(rows[0]["entry"]) if rows else {}
         title = rows[0]["title_key"] if rows else UNTITLED
@@ -71,10 +71,10 @@ class DamagedSession(Session):
 
     def stop_at(self, damage: Damage, rest: Sequence[Remnant]) -> None:
         super().stop_at(damage, rest)
-        for each in rest:
-            self.withdrawn = _SHELVING.get(each.topic, self.withdrawn)
-            if each.record and isinstance(each.record.data, j.SessionWithdrawn):
-                self._withdrawal = each.record.data
+        for remnant in rest:
+            self.withdrawn = _SHELVING.get(remnant.topic, self.withdrawn)
+            if remnant.record and isinstance(remnant.record.data, j.SessionWithdrawn):
+                self._withdrawal = remnant.record.data
         self.is_private = damage.tail_is_lost or not damage.kept or self._may_hide(rest)
         steps = len(self.latest.steps)
         self.notice = "This session is damaged, and " + (
@@ -85,7 +85,7 @@ class DamagedSession(Session):
         self.latest = replace(self.latest, cut_short=self.notice)
 
     def is_known_to_go_on(self, database: Database) -> bool:
-        """A private one has no more to hide, and may have amendments that were not counted."""
+        """Skip a private one: it has no more to hide, and may have uncounted amendments."""
         return not self.is_private and super().is_known_to_go_on(database)
 
     @property
@@ -100,7 +100,7 @@ class DamagedSession(Session):
         return replace(found, cut_short=self.notice)
 
     def salvaged(self) -> tuple[Event, list[NewEvent]]:
-        """It says in its own text that it breaks off, and what could not be shown stays hidden."""
+        """End the copy with a line that says it breaks off. A private one is withdrawn too."""
         facts: list[NewEvent] = []
         imported = min(self.opened.steps, len(self.replay(0).steps))
         if len(self.latest.steps) < limits.STEPS:
@@ -112,33 +112,33 @@ class DamagedSession(Session):
         return replace(self.opened, steps=imported), facts
 
     def _may_hide(self, rest: Sequence[Remnant]) -> bool:
-        """Unless the rest can be shown to hold only steps and withdrawals, which are honoured."""
-        caused = {each.topic for each in (*self.events, *self.latest.game.events)} - _OWN_TOPICS
+        """Assume that the lost part hides something, unless it is only steps and withdrawals."""
+        caused = {event.topic for event in (*self.events, *self.latest.game.events)} - _OWN_TOPICS
         harmless = caused | _HIDE_NOTHING
         if not self.pictures():
             harmless.add(j.PhotographSet.topic)  # there is none for it to take off
         known = [Remnant(self.version, "", self.records[-1])]
-        known += (each for each in rest if each.topic in harmless)
+        known += (remnant for remnant in rest if remnant.topic in harmless)
         hiding = _OWN_TOPICS - harmless
-        if any(each.topic in hiding for each in rest) or (rest and known[-1] is not rest[-1]):
+        if any(remnant.topic in hiding for remnant in rest) or (rest and known[-1] is not rest[-1]):
             return True
         return not all(_one_commit(*pair) for pair in _gaps(known))
 
 
 def _ends_amendment(records: Sequence[Record[Event]]) -> bool:
     return any(
-        isinstance(each.data, j.AmendmentMade) and version + each.data.events == len(records)
-        for version, each in enumerate(records, 1)
+        isinstance(record.data, j.AmendmentMade) and version + record.data.events == len(records)
+        for version, record in enumerate(records, 1)
     )
 
 
 def _begins_another(step_id: str | None, version: int, rest: Sequence[Remnant]) -> bool:
     """Whether the event at `version` was surely not caused by this step."""
-    for each in rest[:2]:
-        if each.version == version and each.topic in _OWN_TOPICS:
+    for remnant in rest[:2]:
+        if remnant.version == version and remnant.topic in _OWN_TOPICS:
             return True
-        if each.version == version + 1 and each.record and each.topic not in _OWN_TOPICS:
-            return each.record.step != step_id
+        if remnant.version == version + 1 and remnant.record and remnant.topic not in _OWN_TOPICS:
+            return remnant.record.step != step_id
     return False
 
 
@@ -147,11 +147,11 @@ def _gaps(known: Sequence[Remnant]) -> Iterator[tuple[Remnant, Remnant]]:
 
 
 def _one_commit(before: Remnant, after: Remnant) -> bool:
-    """A commit's events share their time, and an amendment or a withdrawal is one of its own."""
+    """Tell whether a gap lies inside one commit, where no amendment or withdrawal can be lost.
+
+    The events of a commit share their time.
+    """
     return bool(before.record and after.record and before.record.at == after.record.at)
-
-
-# The streams that are sessions, and how one is opened and known again.
 
 
 class Sessions(Streams[Session]):
@@ -163,7 +163,7 @@ class Sessions(Streams[Session]):
         return [row["session"] for row in self.database.query(statement, digest)]
 
     def amended_to(self, header: Header, steps: Sequence[Step]) -> Session | None:
-        """A session that said the same as this log in some revision after its first."""
+        """Find a session that said the same as this log in some revision after its first."""
         statement = "SELECT session, revision FROM fingerprints WHERE digest = ?"
         for row in self.database.query(statement, digest_of_sum(header, sum_of(steps))):
             session = self.get(row["session"])
@@ -183,7 +183,7 @@ class Sessions(Streams[Session]):
         parent: str | None = None,
         new_id: str | None = None,
     ) -> Session:
-        """If a session has `new_id` already, this is a retry, and that session is the answer."""
+        """Store a new session. If `new_id` is taken, this is a retry, so return that session."""
         require_installed(header.game)
         check_length(len(steps))
         session = Session(new_id or str(uuid4()), j.SessionOpened(header, len(steps), parent))
@@ -206,7 +206,7 @@ class Sessions(Streams[Session]):
         request: Request | None = None,
         known: Any = None,
     ) -> None:
-        """A log is never "already there" as a what-if."""
+        """Check the size first. A what-if stores no fingerprint, so no import mistakes it."""
         facts = list(facts)
         if not stream.has_room(size_of(event for _, event in facts), limits.SESSION_BYTES):
             raise TooLarge(f"a session can be at most {limits.SESSION_BYTES // 2**20} MB as a log")

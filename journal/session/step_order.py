@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from journal.engine.decider import Event
 from journal.engine.step import Step, without_details
-from journal.legacy import sessions as legacy
 from journal.logfile.header import Header
 from journal.session import events as j
+from journal.session import legacy
 from journal.session.annotations import Layers
 from journal.store.codec import NewEvent, Record
 
@@ -50,7 +50,7 @@ class StepOrder:
         return self._layers.get(step_id) or Layers.of(self._steps[step_id])
 
     def all_layers(self) -> Iterator[Layers]:
-        """Those of today's steps in their order, and then those that the archivist removed."""
+        """Yield the layers of the steps in order, then of those that the archivist removed."""
         yield from (self.layers(step.id) for step in self)
         yield from (layers for layers in self._layers.values() if layers.removed)
 
@@ -85,7 +85,7 @@ class StepOrder:
         return written
 
     def named_by(self, records: Sequence[Record[Event]]) -> set[str]:
-        """The ids of the steps that these commits change, or put another step after."""
+        """Collect the ids of the steps that these commits change, or put another step after."""
         named = {record.step for record in records if record.step}
         for record in records:
             match record.data:
@@ -165,14 +165,14 @@ class StepOrder:
 
 
 def journal_events(events: Sequence[Event]) -> list[int]:
-    """The indexes of the journal's own events, among those that moves caused."""
+    """List the indexes of the journal's own events, leaving out those that moves caused."""
     kinds = list(map(type, events))
     own = {kind for kind in set(kinds) if issubclass(kind, j.JournalEvent)}
     return list(compress(count(), map(own.__contains__, kinds)))
 
 
 def facts_of(steps: Iterable[Step]) -> Iterator[NewEvent]:
-    """What `StepOrder.fold` reads back as these steps."""
+    """Yield the events that store these steps. `StepOrder.fold` reads them back."""
     for step in steps:
         if step.line:
             yield (
@@ -188,7 +188,7 @@ def facts_of(steps: Iterable[Step]) -> Iterator[NewEvent]:
 
 
 def digest_of(header: Header, steps: Iterable[Step]) -> str:
-    """The same for any two logs that say the same."""
+    """Hash a log's text. Two logs that say the same have the same digest."""
     return extend_digest(sha256("\n".join(header.lines()).encode()).hexdigest(), steps)
 
 
@@ -199,22 +199,22 @@ def extend_digest(digest: str, steps: Iterable[Step]) -> str:
 
 
 def sum_of(steps: Iterable[Step]) -> int:
-    """The sum of the steps' hashes. Unlike a digest, it follows a change without the other steps.
+    """Add up the steps' hashes. Unlike a digest, a sum can be updated from the changes alone.
 
-    It ignores their order, so two logs with one sum are only likely to be the same.
+    It ignores order, so whoever finds a matching sum must then compare the texts.
     """
     return sum(int.from_bytes(sha256(_identifying_text(step).encode()).digest()) for step in steps)
 
 
 def change_in_sum(removed: Sequence[Step], added: Sequence[Step]) -> int:
-    """Steps that are in both are not hashed."""
+    """Work out how the sum changes, without hashing the steps that are in both lists."""
     old, new = ({id(step): step for step in steps} for steps in (removed, added))
     gone, come = old.keys() - new.keys(), new.keys() - old.keys()
     return sum_of(new[key] for key in come) - sum_of(old[key] for key in gone)
 
 
 def digest_of_sum(header: Header, total: int) -> str:
-    """The fingerprint of an amended revision."""
+    """Make the fingerprint of an amended revision."""
     return sha256(f"{digest_of(header, ())} sum {total}".encode()).hexdigest()
 
 

@@ -10,16 +10,14 @@ from journal.logfile.header import Edition
 from journal.session.redaction import Viewer, redact
 from journal.session.replay import Replay, run_of
 
-# Where one edition of a session differs from the next, so that views redo only that part.
-
 
 class Splice(NamedTuple):
     """The newer edition's `steps[start:stop]` differ, or meet another table. The rest do not."""
 
     start: int
     stop: int
-    shift: int  # how many steps more the newer has
-    at: int  # the index at which those came in or went out
+    shift: int  # how many more steps the newer edition has
+    at: int  # the index at which those were added or removed
 
     @classmethod
     def adding(cls, had: int, has: int) -> "Splice":
@@ -27,7 +25,7 @@ class Splice(NamedTuple):
 
     @classmethod
     def between(cls, before: Replay, after: Replay, start: int = 0, tail: int = 0) -> "Splice":
-        """The first `start` steps and the last `tail` are known to be the same."""
+        """Compare two replays. Their first `start` and last `tail` steps are known to be equal."""
         length, shift = len(after.steps), len(after.steps) - len(before.steps)
         if before.header != after.header:
             return cls(0, length, shift, min(length, length - shift))
@@ -45,8 +43,6 @@ class Splice(NamedTuple):
         return self.stop - self.start <= 1_000
 
 
-# A session's replays for other eyes and of earlier revisions, kept as the session changes.
-
 _VIEWS_KEPT = 12
 
 
@@ -57,7 +53,10 @@ class _Revised(NamedTuple):
 
 
 class Views(LRUCache[tuple[int, Viewer | None], Replay]):
-    """By revision and viewer. Its session's lock guards it. A view holds only up to its `step`."""
+    """A session's cached replays, by revision and viewer. The session's lock guards it.
+
+    A cached replay is valid only up to its `step`.
+    """
 
     def __init__(self) -> None:
         super().__init__(_VIEWS_KEPT)
@@ -88,7 +87,7 @@ class Views(LRUCache[tuple[int, Viewer | None], Replay]):
                 self[after.revision, viewer] = seen
 
     def splices(self, since: Edition, latest: Edition) -> list[Splice] | None:
-        """From one edition to a later, if every amendment between them was seen to be made."""
+        """List the splices between two editions, or None if an amendment in between was missed."""
         found = []
         while since.revision < latest.revision:
             revised = self._revised.get(since.revision)

@@ -16,12 +16,11 @@ from msgspec import Struct
 
 from journal.errors import Damaged, DiskFull, Unavailable
 
-# What the rest of the journal may ask of a database, whichever it is.
-
 _LOG_STRIDE = 5_000
 _ALL = 2**62
+_PNG = b"\x89PNG"
 
-AS_IT_CAME = -1
+AS_IT_CAME = -1  # the revision number of the fingerprint of a log as it was imported
 TOMBSTONE = "journal.session_purged"  # for any kind of stream; the triggers know it by name
 PASSAGE_TOMBSTONE = "journal.passage_purged"
 
@@ -38,10 +37,10 @@ class Sql(Protocol):
 
 
 class Fingerprint(NamedTuple):
-    """The content of a revision, by which the same log is known when it comes again.
+    """A hash of a revision's text, by which the same log is known when it comes again.
 
-    Two that `must_be_new` cannot have one digest, so of two imports at once, one is overtaken.
-    A revision's moves on as steps are recorded, so the log is also kept `AS_IT_CAME`.
+    Two that `must_be_new` cannot share a digest, so of two imports at once, only one is stored.
+    A revision's changes as steps are recorded, so the imported log has its own: `AS_IT_CAME`.
     """
 
     session: str
@@ -93,7 +92,7 @@ event_row = cast(type[StoredEvent], _EventRow)
 def selecting(
     gt: int | None, lte: int | None, desc: bool, limit: int | None
 ) -> tuple[str, tuple[int, ...]]:
-    """The statement that a recorder's `select_events` needs, and its parameters after the id."""
+    """Build the statement for a recorder's `select_events`, and its parameters after the id."""
     statement = (
         "SELECT originator_version, topic, state FROM stored_events WHERE originator_id = ?"
         " AND originator_version > ? AND originator_version <= ?"
@@ -107,7 +106,7 @@ def selected(stream: UUID | str, rows: Iterable[Sequence[Any]]) -> Sequence[Stor
 
 
 def _in_bytes(row: E) -> E:
-    """SQLite keeps a value of any type, and a row that someone has edited there is often text."""
+    """Make the state bytes. SQLite keeps any type, and a row edited by hand is often text."""
     return row if isinstance(row.state, bytes) else replace(row, state=str(row.state).encode())
 
 
@@ -153,7 +152,7 @@ class Database(ABC):
 
     @abstractmethod
     def matching(self, phrases: list[list[str]]) -> tuple[str, object]:
-        """A condition on `passages`, with its parameter, that it holds all of these."""
+        """Build a condition, with its parameter, that a row of `passages` has all these phrases."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -173,7 +172,7 @@ class Database(ABC):
         ]
 
     def first_events(self, count: int = 1) -> list[StoredEvent]:
-        """The first few of every stream."""
+        """Read the first few events of every stream."""
         rows = self.query(
             "SELECT originator_id, originator_version, topic, state FROM stored_events"
             " WHERE originator_version <= ? ORDER BY originator_id, originator_version",
@@ -186,12 +185,12 @@ class Database(ABC):
             return self.recorder.max_notification_id() or 0
 
     def purged_since(self, position: int) -> bool:
-        """A purge is the one write that reaches back before a position."""
+        """Tell whether a purge came after a position. No other write changes earlier events."""
         statement = "SELECT 1 FROM events WHERE position > ? AND name IN (?, ?)"
         return bool(self.query(statement, position, TOMBSTONE, PASSAGE_TOMBSTONE))
 
     def log(self, last: int) -> Iterator[Notification]:
-        """Every event up to a position, in the order in which they were committed."""
+        """Yield every event up to a position, in the order in which they were committed."""
         position = 0
         while position < last:
             with self.explaining():
@@ -200,7 +199,7 @@ class Database(ABC):
             position = found[-1].id if found else last
 
     def streams_since(self, position: int, limit: int) -> tuple[list[str], int]:
-        """The streams named by the next stretch of the notification log, and where it ends."""
+        """List the streams in the next stretch of the notification log, and say where it ends."""
         rows = self.query(
             "SELECT session, max(position) AS last, max(version) AS version"
             " FROM (SELECT session, position, version FROM events"
@@ -221,7 +220,7 @@ class Database(ABC):
 
     @contextmanager
     def appending(self) -> Iterator[None]:
-        """Around the recorder's insert, which commits all of its rows or none."""
+        """Turn a clash in the recorder's insert, which stores all or nothing, into a conflict."""
         with self.explaining():
             try:
                 yield
@@ -246,17 +245,15 @@ class Database(ABC):
         return Unavailable(f"The database {self.name} cannot be used: {reason}")
 
     def pending_migrations(self, applied: int) -> list[tuple[int, str]]:
-        """The number and SQL of each migration after the last one applied."""
+        """List the number and SQL of each migration after the last one applied."""
         folder = files("journal.store") / "migrations" / self.dialect
-        scripts = sorted((int(each.name[:3]), each.read_text("utf-8")) for each in folder.iterdir())
+        scripts = sorted((int(file.name[:3]), file.read_text("utf-8")) for file in folder.iterdir())
         if applied > len(scripts):
             raise self.unavailable("it was made by a newer Tuonela; upgrade this one")
         return scripts[applied:]
 
 
 # Pictures, each kept by its hash beside the stream that attached it.
-
-_PNG = b"\x89PNG"
 
 
 def save(sql: Sql, stream: str, digest: str, picture: bytes) -> None:

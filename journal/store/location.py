@@ -7,7 +7,7 @@ from pathlib import Path
 from journal.errors import Unavailable
 from journal.store.database import Database
 
-# A URL, or libpq's keywords. As a file's name, either might put a password on show.
+# This matches a URL or libpq's keywords. Taken for a file's name, they could expose a password.
 _OTHER_ADDRESS = re.compile(r"[A-Za-z][\w+:]+?:(?=/)|(host|port|dbname|user|password|service) ?=")
 _POSTGRES = ("postgresql://", "postgres://")
 
@@ -34,13 +34,13 @@ def file_of(location: str | os.PathLike[str] | None) -> Path:
 
 
 def settled(location: str | os.PathLike[str] | None) -> str:
-    """The same database, whatever becomes of the working folder and the settings."""
+    """Name the database in a way that no change of working folder or settings affects."""
     name = _name(location)
     return name if name.startswith(_POSTGRES) else str(file_of(name))
 
 
 def may_exist(location: str | os.PathLike[str] | None) -> bool:
-    """False if opening it would make a new file."""
+    """Return False if opening it would make a new file."""
     name = _name(location)
     return name.startswith(_POSTGRES) or Path(name).expanduser().is_file()
 

@@ -240,7 +240,7 @@ def migrate(database: Database, connection: Connection) -> str:
 
 
 def _find_archive(database: Database, sql: Sql) -> tuple[str, int]:
-    """The schema where it is or is to be made, and its last migration.
+    """Find the schema where the archive is or will be made, and its last migration.
 
     Each role has a search path of its own, so seeing no archive does not mean there is none.
     """
@@ -250,7 +250,7 @@ def _find_archive(database: Database, sql: Sql) -> tuple[str, int]:
         return archives[0]["schema"], row["last"] or 0
     [path] = sql.run(_SEARCH_PATH)
     if archives and not (path["chosen"] and path["first"]):
-        schemas = " or ".join(each["quoted"] for each in archives)
+        schemas = " or ".join(archive["quoted"] for archive in archives)
         raise database.unavailable(
             f"its archive is in the schema {schemas}, which the role {path['role']} does not "
             f"see. As an administrator, run: GRANT USAGE ON SCHEMA {archives[0]['quoted']} TO "
@@ -307,7 +307,7 @@ class _Recorder(PostgresApplicationRecorder):
         desc: bool = False,
         limit: int | None = None,
     ) -> Sequence[StoredEvent]:
-        """As the library's, but in binary and without a dictionary for each row."""
+        """Select as the library does, but in binary and without a dictionary for each row."""
         statement, bounds = selecting(gt, lte, desc, limit)
         with (
             self.datastore.get_connection() as connection,
@@ -319,7 +319,7 @@ class _Recorder(PostgresApplicationRecorder):
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
         """A short commit is one statement, and so one round trip."""
         tips, fingerprints = (
-            json.dumps([each._asdict() for each in kwargs.get(name, ())])
+            json.dumps([item._asdict() for item in kwargs.get(name, ())])
             for name in ("tips", "fingerprints")
         )
         rows, is_long = map(_cells, stored_events), len(stored_events) > _LONG_COMMIT
@@ -342,7 +342,7 @@ class _Recorder(PostgresApplicationRecorder):
 
 @lru_cache(maxsize=512)
 def _vector(length: int) -> str:
-    """A `tsvector` to fill with words, since PostgreSQL's own parser would differ by locale."""
+    """Make a `tsvector` template to fill with words. PostgreSQL's parser would differ by locale."""
     return " ".join(f"'%s':{place}" for place in range(1, length + 1))
 
 
@@ -406,7 +406,7 @@ class Postgres(Database):
             connection.patience = PATIENT_SECONDS
             # Parallel workers need shared memory, of which a container has little.
             connection.execute(
-                "VACUUM (PARALLEL 0) stored_events, photographs, passages, catalogue"
+                "VACUUM (PARALLEL 0) stored_events, photographs, passages, catalogue, jobs"
             )
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow]) -> None:

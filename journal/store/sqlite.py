@@ -41,16 +41,26 @@ from journal.store.database import (
     selecting,
 )
 
-# Keeping SQLite's write-ahead log short, and getting purged words out of it and the file.
-
 _LONGEST = 4 * 2**20  # bytes, which is about where SQLite would checkpoint
 _BRIEF_SECONDS = 0.05
 _READER_SECONDS = 5
 _EMPTY_PAGES = 3  # a log this short holds only the write that started it again
+_LOCK_SECONDS = 4
+PATIENT_SECONDS = 600
+_NO_ROOM = 2**20  # bytes
+_OLDEST = (3, 35)  # for RETURNING
+_FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
+_ROWS_AT_ONCE = 1_000
+_LONG_COMMIT = 5_000  # events
+_APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
+_COLUMNS = ("originator_id", "originator_version", "topic", "state")
+
+
+# Keeping SQLite's write-ahead log short, and getting purged words out of it and the file.
 
 
 def configure(connection: sqlite3.Connection) -> sqlite3.Connection:
-    """The log's file is cut back whenever it starts again, so its size shows when it has grown."""
+    """Turn off checkpoints, and cut the log back on restart, so that its size shows growth."""
     connection.execute("PRAGMA wal_autocheckpoint = 0")
     connection.execute(f"PRAGMA journal_size_limit = {_LONGEST}")
     return connection
@@ -71,7 +81,7 @@ class WriteAheadLog:
         self._uri = uri
 
     def tidy(self, writer: sqlite3.Connection) -> None:
-        """Follows a commit, so it must not fail. What is left undone waits for the next one."""
+        """Checkpoint after a commit if one is due. On any failure, the next commit tries again."""
         with suppress(sqlite3.Error, OSError):
             if (purge := unfinished_purge(writer)) < 0:
                 with self._connect(_BRIEF_SECONDS) as connection:
@@ -81,7 +91,7 @@ class WriteAheadLog:
                     self._checkpoint(connection)
 
     def finish_purge(self, lock_seconds: float, *, waits_for_readers: bool) -> bool:
-        """False if some reader still needs the old pages. No lock is held while it waits."""
+        """Scrub the files. Return False if a reader still needs the old pages after a wait."""
         with self._connect(lock_seconds) as connection:
             if (purge := unfinished_purge(connection)) > 0:
                 connection.execute("INSERT INTO passage_words (passage_words) VALUES ('rebuild')")
@@ -95,7 +105,7 @@ class WriteAheadLog:
         return True
 
     def _empty(self, connection: sqlite3.Connection, purge: int) -> bool:
-        """Once all of the log is in the file, the next write starts it again and cuts it short."""
+        """Empty the log: checkpoint it, and then write once, which restarts and truncates it."""
         if not self._checkpoint(connection):
             return False
         connection.execute("PRAGMA journal_size_limit = 0")
@@ -108,7 +118,7 @@ class WriteAheadLog:
         return True
 
     def _checkpoint(self, connection: sqlite3.Connection) -> bool:
-        """Whether all of the log is now in the file. It takes a second connection to do it."""
+        """Checkpoint on a second connection. Return whether all of the log is now in the file."""
         with self._connect(_BRIEF_SECONDS) as other, _write_lock(connection):
             busy, frames, copied = other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
         return not busy and bool(frames == copied)
@@ -137,14 +147,10 @@ def _write_lock(connection: sqlite3.Connection) -> Iterator[None]:
 
 # Connections to an SQLite file, which go on reading when its disk is full.
 
-_LOCK_SECONDS = 4
-PATIENT_SECONDS = 600
-_NO_ROOM = 2**20  # bytes
-
 
 class _Pool(SQLiteConnectionPool):
     def _create_connection(self) -> SQLiteConnection:
-        """The library's keep one statement, and so compile each anew, with all of its triggers."""
+        """Cache statements. The library's connections compile each anew, with its triggers."""
         connection = sqlite3.connect(
             self.db_name,
             _LOCK_SECONDS,
@@ -178,7 +184,7 @@ class Datastore(SQLiteDatastore):
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
-        """A patient connection, outside the pool."""
+        """Open a connection outside the pool, which waits for minutes for a lock."""
         with self._alone:
             with _open(self._uri) as connection:
                 self._only_reading = not self._has_room(connection)
@@ -234,7 +240,7 @@ def _open(uri: str) -> AbstractContextManager[sqlite3.Connection]:
 
 @contextmanager
 def _reading(uri: str) -> Iterator[sqlite3.Connection]:
-    """No read can begin while another process tries to make the index, so one is held open."""
+    """Open read-only, holding one read open: none can begin while a process makes the index."""
     deadline = time.monotonic() + _LOCK_SECONDS
     while True:
         with _open(f"{uri}?mode=ro&readonly_shm=1") as connection:
@@ -252,19 +258,13 @@ def _reading(uri: str) -> Iterator[sqlite3.Connection]:
 
 
 def uri_of(path: PurePath) -> str:
-    """SQLite takes no host in a URI, so a network path's server goes in the path."""
+    """Make a path's URI. SQLite takes no host, so a network path's server goes in the path."""
     rest = path.as_uri().removeprefix("file://")
     return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
 
 
 # An SQLite file, through the `eventsourcing` library's recorder.
 
-_OLDEST = (3, 35)  # for RETURNING
-_FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
-_ROWS_AT_ONCE = 1_000
-_LONG_COMMIT = 5_000  # events
-_APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
-_COLUMNS = ("originator_id", "originator_version", "topic", "state")
 _CHANGED_TIP = """SELECT 1 FROM json_each(?) AS tip WHERE json_extract(tip.value, '$[2]') IS NOT (
     SELECT CAST(substr(CAST(state AS BLOB), -66, 64) AS TEXT) FROM stored_events
     WHERE originator_id = json_extract(tip.value, '$[0]')
@@ -285,7 +285,7 @@ class _Sql:
 
 
 def _begin_writing(sql: Sql) -> None:
-    """The library's transactions are deferred, and one that reads first cannot wait its turn."""
+    """Take the write lock now, since a deferred transaction that reads first cannot wait for it."""
     sql.run("DELETE FROM migrations WHERE false")
 
 
@@ -299,27 +299,28 @@ class _Recorder(SQLiteApplicationRecorder):
         desc: bool = False,
         limit: int | None = None,
     ) -> Sequence[StoredEvent]:
-        """As the library's, but without a transaction around one statement."""
+        """Select as the library does, but without a transaction around the one statement."""
         statement, bounds = selecting(gt, lte, desc, limit)
         with self.datastore.get_connection(commit=False) as connection, connection.cursor() as c:
             c.row_factory = None
             return selected(originator_id, c.execute(statement, (originator_id, *bounds)))
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
-        """With the fingerprints, and only if the tips are the events that the writers saw."""
+        """Store events and fingerprints, if the tips are still the events that the writers saw."""
         with self.datastore.transaction(commit=True) as cursor:
             sql, rows = _Sql(cursor), iter(stored_events)
             for fingerprint in kwargs.get("fingerprints", ()):
                 fingerprint.save(sql)
             if len(stored_events) > _LONG_COMMIT and kwargs.get("consecutive"):
                 # If the first row follows its stream's last, so do the rest. Checking each one
-                # would double the time, and nobody else sees the table without its triggers.
+                # would double the time. Dropping a trigger is part of the transaction, so nobody
+                # else sees it, and an error or a crash undoes it.
                 _insert(sql, islice(rows, 1))
                 with _lifted(sql, "refuse_gap"), _lifted(sql, "refuse_replace"):
                     _insert(sql, rows)
             else:
                 _insert(sql, rows)
-            # Last, since a transaction that begins by reading cannot wait for its turn to write.
+            # This comes last, since a transaction that begins by reading cannot wait to write.
             if (tips := kwargs.get("tips")) and sql.run(_CHANGED_TIP, json.dumps(tips)):
                 raise VersionConflict
 
@@ -329,7 +330,7 @@ def _insert(sql: Sql, rows: Iterable[StoredEvent]) -> None:
 
 
 def _insert_many(sql: Sql, table: str, rows: Iterator[Sequence[object]]) -> None:
-    """Many to a statement, since after each SQLite saves its counters and FTS5 its index."""
+    """Insert many rows a statement, since SQLite and FTS5 do their bookkeeping after each one."""
 
     def insert(batch: list[Sequence[object]]) -> None:
         values = ", ".join([f"({', '.join('?' * len(batch[0]))})"] * len(batch))
@@ -456,7 +457,7 @@ class Sqlite(Database):
         )
 
     def _finish_any_purge(self, path: Path) -> None:
-        """A rewriting with no room for its two copies would only fill the disk at every start."""
+        """Finish an interrupted purge. The file is rewritten only if two copies of it fit."""
         if purge := self.query("PRAGMA user_version")[0][0]:
             has_room = shutil.disk_usage(path.parent).free > 2 * path.stat().st_size
             if purge < 0 or has_room:
@@ -487,16 +488,19 @@ class Sqlite(Database):
 
 @contextmanager
 def _lifted(sql: Sql, trigger: str) -> Iterator[None]:
-    """Within a transaction. Whoever mended a row by hand may have left the trigger off."""
+    """Drop a trigger inside a transaction, and then put it back. An error must roll back.
+
+    The trigger may be missing already, if someone mended a row by hand.
+    """
     found = sql.run("SELECT sql FROM sqlite_master WHERE name = ?", trigger)
     sql.run(f"DROP TRIGGER IF EXISTS {trigger}")
     yield
-    for each in found:
-        sql.run(each["sql"])
+    for row in found:
+        sql.run(row["sql"])
 
 
 def _lack() -> str | None:
-    """Python uses whichever SQLite the system has."""
+    """Say what this system's SQLite lacks, if anything."""
     if sqlite3.sqlite_version_info < _OLDEST:
         return f"is {sqlite3.sqlite_version}"
     with closing(sqlite3.connect(":memory:")) as connection:
@@ -522,7 +526,7 @@ def _until_unlocked(action: Callable[[], object]) -> None:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """`executescript` would commit, and so give up the lock."""
+    """Split a script into statements, since `executescript` would commit and give up the lock."""
     statement = ""
     for line in script.splitlines(keepends=True):
         statement += line

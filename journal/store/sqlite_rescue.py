@@ -12,8 +12,8 @@ from journal.store.sqlite import Sqlite, uri_of
 
 _TABLES = ("stored_events", "fingerprints", "photographs", "tokens")
 _FAILURES = (sqlite3.DatabaseError, UnicodeError, MemoryError)  # a length may be nonsense
-_MOST_MISSES = 100_000  # in a row; more rows than hang from one page of a tree
-# Each may still tell how many events a stream had: the table's index, and a current catalogue.
+_MOST_MISSES = 100_000  # one after another, which is more rows than one page of a tree leads to
+# These may still tell how many events a stream had: the table's index, and a current catalogue.
 _WITNESSES = (
     "SELECT max(originator_version) FROM stored_events WHERE originator_id = ?",
     "SELECT version FROM catalogue, positions, sqlite_sequence"
@@ -43,13 +43,13 @@ def copy_readable_rows(path: Path, copy: Sqlite) -> set[str]:
 
 
 def _copy(source: sqlite3.Connection, table: str, sql: Sql) -> int:
-    """Gives the last row id that could not be read, or 0."""
+    """Copy a table's readable rows. Return the last row id that could not be read, or 0."""
     about = sql.run(f"SELECT name, type FROM pragma_table_info('{table}') WHERE name <> 'rowid'")
     with suppress(*_FAILURES):  # a file of an earlier format has fewer columns
         had = {column[1] for column in source.execute(f"PRAGMA table_info({table})")}
         about = [column for column in about if column["name"] in had] or about
-    names = ", ".join(["rowid", *(each["name"] for each in about)])
-    values = ", ".join(["?", *(f"CAST(? AS {each['type']})" for each in about)])
+    names = ", ".join(["rowid", *(column["name"] for column in about)])
+    values = ", ".join(["?", *(f"CAST(? AS {column['type']})" for column in about)])
     hole = 0
     for number, row in _rows(source, f"SELECT {names} FROM {table} WHERE rowid >= ? LIMIT 1"):
         insert = f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({values}) RETURNING 1"
@@ -59,7 +59,7 @@ def _copy(source: sqlite3.Connection, table: str, sql: Sql) -> int:
 
 
 def _rows(source: sqlite3.Connection, statement: str) -> Iterator[tuple[int, Any]]:
-    """Each is sought from the root, so a bad page costs only its own. Those come as None."""
+    """Look up each row id on its own, so a bad page loses only its rows. Those come as None."""
     number, misses = 1, 0
     while misses < _MOST_MISSES:
         try:
@@ -67,7 +67,7 @@ def _rows(source: sqlite3.Connection, statement: str) -> Iterator[tuple[int, Any
                 return
         except _FAILURES:
             row = None
-        # A gap may be a purge's, or a damaged id's. Only a very long one is leapt.
+        # A gap may come from a purge or from a damaged id, so only a very long one is skipped.
         if row and (row[0] == number or (row[0] > number and misses == _MOST_MISSES - 1)):
             number, misses = row[0], -1
             yield number, row
@@ -77,7 +77,7 @@ def _rows(source: sqlite3.Connection, statement: str) -> Iterator[tuple[int, Any
 
 
 def _mark_lost_ends(source: sqlite3.Connection, sql: Sql, hole: int) -> None:
-    """A stream that may have gone on is given an unreadable last row, so it is seen as damaged."""
+    """Give each stream that may have gone on an unreadable last row, so it reads as damaged."""
     ends = sql.run(
         "SELECT originator_id, max(originator_version), rowid, topic"
         " FROM stored_events GROUP BY originator_id"

@@ -17,10 +17,11 @@ from journal.store.database import Fingerprint, Tip, VersionConflict, event_row
 from journal.streams.events import Purged, foreign
 from journal.streams.stream import Stream, Upcaster
 
-# Rows to events and back. A topic names an event of a stream or of a game, never a class.
-
 _NEWER = "it may have been written by a newer Tuonela"
 UNKNOWN_NAME = f"its name is unknown; {_NEWER}"
+_SMALL = 50  # the most events in a write that shares a transaction
+
+_Events = Sequence[DomainEventProtocol[str]]
 
 
 class _Reader(NamedTuple):
@@ -37,6 +38,8 @@ class _Reader(NamedTuple):
 
 
 class EventMapper(Mapper[str]):
+    """Turns rows into events and back. A topic names an event, and is never a class's path."""
+
     def __init__(self, kinds: Iterable[type[Stream]]) -> None:
         super().__init__(JSONTranscoder())
         self._own = {
@@ -70,15 +73,15 @@ class EventMapper(Mapper[str]):
             yield Numbered(stream, version, record, len(state))
 
     def _reader(self, topic: str) -> _Reader:
-        """A topic starts with its owner's name, so a game is loaded only once it is met."""
+        """Make a topic's reader. Its prefix names its game, which is loaded only when needed."""
         owner = topic.partition(".")[0]
         if topic in self._own:
             reader = _Reader.of(*self._own[topic])
         elif game := GAMES.get(owner):
-            if not (event := next((each for each in game.events if each.topic == topic), None)):
+            if not (event := next((known for known in game.events if known.topic == topic), None)):
                 raise ValueError(UNKNOWN_NAME)
             reader = _Reader.of(event, game.upcasters)
-        elif any(each.startswith(f"{owner}.") for each in self._own):
+        elif any(own.startswith(f"{owner}.") for own in self._own):
             raise ValueError(UNKNOWN_NAME)
         else:
             reader = _Reader.of(foreign(topic), {})._replace(versions=range(2**31))
@@ -105,8 +108,6 @@ def unreadable(stream: str, version: int, topic: str, cause: object) -> Damaged:
 
 # Small writes that wait at the same moment share one transaction, and so one flush to disk.
 
-_SMALL = 50  # events
-
 
 class Write(NamedTuple):
     events: Sealing
@@ -120,7 +121,7 @@ class _Waiting(NamedTuple):
 
 
 class GroupCommit:
-    """Whoever has the turn commits all that waits. Nobody is answered before their own commit."""
+    """One thread commits all the waiting writes. Nobody is answered before their own commit."""
 
     def __init__(self, put: Callable[[Sequence[Write]], None]) -> None:
         self._put = put
@@ -142,7 +143,7 @@ class GroupCommit:
         return own.outcome.result()
 
     def _wait(self, own: _Waiting) -> list[_Waiting]:
-        """Until another has committed this write, or else for the turn, with all that waits."""
+        """Wait until this write is committed, or else take the turn and return all that wait."""
         with self._change:
             self._waiting.append(own)
             self._change.wait_for(lambda: own.outcome.done() or not self._is_committing)
@@ -153,24 +154,21 @@ class GroupCommit:
 
     def _commit(self, group: list[_Waiting]) -> None:
         try:
-            self._put([each.write for each in group])
+            self._put([waiting.write for waiting in group])
         except BaseException as error:
-            for each in group:
+            for waiting in group:
                 if isinstance(error, VersionConflict) and len(group) > 1:
-                    self._commit([each])  # nothing was stored, and most were not at fault
+                    self._commit([waiting])  # nothing was stored, and most were not at fault
                 else:
-                    each.outcome.set_exception(error)
+                    waiting.outcome.set_exception(error)
         else:
-            for each in group:
-                each.outcome.set_result(None)
-
-
-# The library's event store, which here checks each row that it reads against its hash.
-
-_Events = Sequence[DomainEventProtocol[str]]
+            for waiting in group:
+                waiting.outcome.set_result(None)
 
 
 class SparingEventStore(EventStore[str]):
+    """Checks each row that it reads against its hash, and makes rows only as they are sent."""
+
     mapper: EventMapper
 
     def get(self, originator_id: str, **bounds: Any) -> Iterator[Any]:
@@ -184,7 +182,7 @@ class SparingEventStore(EventStore[str]):
 
 
 def _chained(rows: Sequence[StoredEvent], events: Iterator[Numbered]) -> Iterator[Numbered]:
-    """If they begin within a stream, the caller must compare the first with one that it has."""
+    """Check each event's hash. If the rows begin mid-stream, the caller must check the first."""
     previous = ""
     if rows and rows[0].originator_version > 1:
         previous, rows = stored_hash(rows[0]), rows[1:]
@@ -197,7 +195,7 @@ def _chained(rows: Sequence[StoredEvent], events: Iterator[Numbered]) -> Iterato
 
 
 class _Rows:
-    """Each is made as it is read. A long chat's rows together are as large as its session."""
+    """Makes each row as it is read, since all of a long commit's rows would take much memory."""
 
     def __init__(self, mapper: Mapper[str], events: _Events) -> None:
         self._mapper, self._events = mapper, events

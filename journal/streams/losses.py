@@ -9,17 +9,19 @@ from journal.streams.stream import Stream
 
 
 class Salvaged(Event, frozen=True):
-    """It holds ids and hashes only, so a purge has nothing to erase here."""
+    """What a salvage lost. It holds only ids and hashes, so a purge has nothing to erase here."""
 
     topic = "salvage.made"
     cut_short: tuple[str, ...]
-    pictures: tuple[tuple[str, str], ...]  # each with its stream first
+    pictures: tuple[tuple[str, str], ...]  # pairs of a stream's id and a picture's hash
 
 
 class SalvageStream(Stream):
+    """Tells an archive that was restored from a salvage what it lacks."""
+
     noun = "salvage"
     opening = Salvaged
     events = (Salvaged,)
 
     def fold(self, records: Sequence[Record[Event]], known: Any) -> None:
-        """Its opening is all that there is to it."""
+        """There is nothing to fold after the opening."""

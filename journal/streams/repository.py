@@ -34,15 +34,24 @@ from journal.streams.event_store import EventMapper, GroupCommit, SparingEventSt
 from journal.streams.events import Purged
 from journal.streams.stream import Damage, ForeignStream, Remnant, Stream, digest_of_rows
 
-# What an archive keeps in memory, up to a bound: its streams, and views made from them.
-
 _WATCHED_SECONDS = 90  # a browser polls from a hidden tab only once a minute
 _WEIGHED_SECONDS = 2
 # The views' bound is in steps, since what a view holds grows with the steps that it is made from.
 _STEPS_KEPT = 256_000
 _LEAST_STEPS, _MOST_STEPS = 1_000, 32_000  # that one view counts as
+_TURN_SECONDS = 20
+_LONGEST_BACKOFF = 0.02
+_RECHECK_SECONDS = 60
+_NAMES = UUID("6f1d3c52-0b7e-4a49-9d55-74756f6e656c")  # the namespace of named streams' ids
+
+# What folding raises at an event that can be read, but makes no sense where it stands.
+MISFITS = (Damaged, LookupError, ValueError, TypeError, AttributeError)
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Stream)
+
+
+# What an archive keeps in memory, up to a bound: its streams, and views made from them.
 
 
 @dataclass
@@ -54,7 +63,7 @@ class _Entry:
 
 
 class StreamCache:
-    """The least recently used goes first. One that is watched, and the last used, always stay."""
+    """Evicts the least recently used stream, but never a watched one or the last one used."""
 
     def __init__(self, megabytes: float) -> None:
         self.megabytes = megabytes
@@ -80,7 +89,7 @@ class StreamCache:
                 self._make_room(now)
 
     def watch(self, stream: Stream) -> None:
-        """Someone is following it, and will ask again soon."""
+        """Keep the stream for a while, since someone is following it and will ask again."""
         if entry := self._entries.get(stream.id):
             entry.watched_until = time.monotonic() + _WATCHED_SECONDS
 
@@ -90,7 +99,7 @@ class StreamCache:
                 self.weight -= self._entries.pop(stream.id).weight
 
     def loading(self, stream_id: str) -> "threading.RLock":
-        """Of those who want one stream at once, one loads it while the others wait."""
+        """Get the lock that lets one thread load a stream while the others wait."""
         with self._lock:
             return self._turns.setdefault(stream_id, threading.RLock())
 
@@ -121,7 +130,7 @@ class ViewCache:
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, source: object, make: Callable[[], T], steps: int = 0) -> T:
-        """The view of `source`. Of those who want it at once, one makes it and the others wait."""
+        """Get or make the view of `source`. One thread makes it, while the others wait."""
         with self._lock:
             turn = self._turns.setdefault(key, threading.RLock())
         with turn:
@@ -132,7 +141,7 @@ class ViewCache:
         return value
 
     def latest(self, key: Hashable) -> Any:
-        """What was last kept under a key, or None. The caller must see whether it is current."""
+        """Get what was last kept under a key, or None. The caller checks that it is current."""
         with self._lock:
             kept = self._views.get(key)
         return kept.value if kept else None
@@ -144,9 +153,6 @@ class ViewCache:
 
 # Reading a damaged stream as far as it is whole.
 
-# What folding raises at an event that can be read, but makes no sense where it stands.
-MISFITS = (Damaged, LookupError, ValueError, TypeError, AttributeError)
-
 
 def cut_short(
     kind: type[Stream],
@@ -156,7 +162,7 @@ def cut_short(
     *,
     tail_is_lost: bool = False,
 ) -> Stream:
-    """Raises `Damaged` if nothing is left of it, and its kind has no stand-in."""
+    """Fold the rows up to the damage. Raise `Damaged` if none is left, and there is no stand-in."""
     stream_id = str(rows[0].originator_id)
     events, cause = _sound(rows, mapper)
     if events and not isinstance(events[0].record.data, kind.opening):
@@ -172,7 +178,7 @@ def cut_short(
             if not (cause or tail_is_lost or whole.is_unfinished):
                 return whole
     remnants = [_remnant(row, mapper) for row in rows[len(events) :]]
-    kept = kind.whole_part([each.record for each in events], remnants) if events else 0
+    kept = kind.whole_part([event.record for event in events], remnants) if events else 0
     damage = Damage(
         cause or f"The last events of {stream_id} are missing",
         kept,
@@ -194,7 +200,7 @@ def is_chained(rows: Sequence[StoredEvent]) -> bool:
 
 
 def _sound(rows: Sequence[StoredEvent], mapper: EventMapper) -> tuple[list[Numbered], str]:
-    """The events before the first that is missing, unreadable or altered, and which of those."""
+    """Return the events before the first missing, unreadable or altered one, and its fault."""
     events: list[Numbered] = []
     for version, row in enumerate(rows, 1):
         which = f"Event {version} of {row.originator_id}"
@@ -233,14 +239,7 @@ def _remnant(row: StoredEvent, mapper: EventMapper) -> Remnant:
         return Remnant(row.originator_version, row.topic, None)
 
 
-# Loading streams and appending to them, over a bounded cache that is checked on every use.
-
-S = TypeVar("S", bound=Stream)
-
-
-_TURN_SECONDS = 20
-_LONGEST_BACKOFF = 0.02
-_RECHECK_SECONDS = 60
+# Loading streams and appending to them.
 
 
 class StreamStore:
@@ -274,8 +273,8 @@ class StreamStore:
             self.events.put(
                 events,
                 consecutive=is_alone,
-                tips=[each.tip for each in writes if each.tip],
-                fingerprints=[each.fingerprint for each in writes if each.fingerprint],
+                tips=[write.tip for write in writes if write.tip],
+                fingerprints=[write.fingerprint for write in writes if write.fingerprint],
             )
 
 
@@ -288,7 +287,7 @@ class Streams(Generic[S]):
         self._kind = kind
 
     def get(self, stream_id: str, *, salvage: bool = False) -> S:
-        """The stream as the database has it now. A damaged one is an error, unless `salvage`."""
+        """Get the stream as the database has it now. Damage is an error, unless `salvage`."""
         cache = self._store.cache
         if not (stream := self._cached(stream_id)):
             with cache.loading(stream_id):
@@ -301,12 +300,12 @@ class Streams(Generic[S]):
         return stream
 
     def remembered(self, stream_id: str) -> S | None:
-        """As it was last seen, without asking the database. Only a stored write confirms it."""
+        """Get the cached stream without asking the database. It may be out of date."""
         stream = self._store.cache.get(stream_id)
         return stream if isinstance(stream, self._kind) else None
 
     def load(self, stream_id: str, version: int | None = None, *, salvage: bool = False) -> S:
-        """The stream from its events alone, without the cache."""
+        """Load the stream from its events alone, without the cache."""
         if stream_id.isascii() and stream_id.isprintable():
             with suppress(AggregateNotFoundError), self.database.explaining():
                 project: Any = self._project  # the library's type wants a settable version
@@ -318,7 +317,7 @@ class Streams(Generic[S]):
                     found = self.cut_short(self.database.events(stream_id)[:version])
                 if version is None and found.is_known_to_go_on(self.database):
                     rows = self.database.events(stream_id)
-                    # Unless the rest was written just now.
+                    # More rows would mean that the rest was written just now, and is not lost.
                     if rows and rows[-1].originator_version == found.last_version:
                         found = self.cut_short(rows, tail_is_lost=True)
                 if version is None and not found.damage and stream_id in self._store.found:
@@ -329,7 +328,7 @@ class Streams(Generic[S]):
         raise self._not_found(stream_id)
 
     def cut_short(self, rows: Sequence[StoredEvent], *, tail_is_lost: bool = False) -> S:
-        """A stream as far as its rows can be read and their hashes hold."""
+        """Load a stream as far as its rows can be read and their hashes hold."""
         stream_id, store = str(rows[0].originator_id), self._store
         kinds = (k for row in rows for k in store.kinds for e in k.events if e.topic == row.topic)
         kind = next(kinds, ForeignStream)
@@ -369,7 +368,7 @@ class Streams(Generic[S]):
         return True
 
     def openings(self) -> Iterator[tuple[str, Event]]:
-        """The id and the first event of each stream of this kind, if that can be read."""
+        """Yield the id and first event of each stream of this kind, if that can be read."""
         for row in self.database.first_events():
             if row.topic == self._kind.opening.topic:
                 with suppress(Damaged):
@@ -385,16 +384,16 @@ class Streams(Generic[S]):
         ]
 
     def beginnings(self, count: int) -> Iterator[tuple[str, Event]]:
-        """The first few events of every stream, as far as they can be read."""
+        """Yield the first few events of every stream, as far as they can be read."""
         for row in self.database.first_events(count):
             with suppress(Damaged):
                 yield str(row.originator_id), self._store.mapper.to_domain_event(row).record.data
 
     def write(self, stream: S, attempt: Callable[[S], T]) -> T:
-        """Run `attempt` on a stream just got, and again whenever another writer overtakes it."""
+        """Run `attempt` on the stream, and again whenever another writer gets there first."""
         deadline = time.monotonic() + _TURN_SECONDS
         while time.monotonic() < deadline:
-            # Threads of one process take turns; processes are parted by the version's uniqueness.
+            # A process's threads take turns. Between processes, the unique version decides.
             if stream.writing.acquire(timeout=0.5):
                 try:
                     with suppress(VersionConflict):
@@ -423,7 +422,9 @@ class Streams(Generic[S]):
                 events = [] if stream.answered(key, asked) else list(decide(stream))
             if events:
                 request = Request(key, digest_of_request(asked)) if key else None
-                facts = [(None, each) for each in (events if version else [stream.opened, *events])]
+                facts = [
+                    (None, event) for event in (events if version else [stream.opened, *events])
+                ]
                 self.append(stream, version, facts, request=request)
             return stream
 
@@ -448,9 +449,9 @@ class Streams(Generic[S]):
         self._store.cache.keep(stream)
 
     def append_past_damage(self, stream: S, events: Iterable[Event]) -> None:
-        """After its last row, where they stand in nobody's way, and hold once it is mended."""
+        """Append after a damaged stream's last row, so that the events hold once it is mended."""
         if damage := stream.damage:
-            facts = [(None, each) for each in events]
+            facts = [(None, event) for event in events]
             self._store.commit(Write(Sealing(stream.id, damage.last, damage.last_hash, facts)))
 
     def _cached(self, stream_id: str) -> Stream | None:
@@ -463,7 +464,7 @@ class Streams(Generic[S]):
         return None
 
     def _is_still_chained(self, stream: Stream) -> bool:
-        """What is in memory stays true if a row is altered, but people must hear of the damage."""
+        """Check the stored hashes once a minute, so that the cache does not hide new damage."""
         now = time.monotonic()
         if stream.damage or now < stream.checked_at + _RECHECK_SECONDS:
             return True
@@ -478,7 +479,10 @@ class Streams(Generic[S]):
             raise NotFound(
                 f"The {self._kind.noun} {stream_id} was purged on {first.record.at[:10]}"
             )
-        kind = next((each for each in self._store.kinds if isinstance(opened, each.opening)), None)
+        kind = next(
+            (candidate for candidate in self._store.kinds if isinstance(opened, candidate.opening)),
+            None,
+        )
         if kind is None or first.originator_version != 1:
             raise Damaged(f"The events of {stream_id} do not begin with an opening event")
         if not issubclass(kind, self._kind):
@@ -497,21 +501,19 @@ def _in_order(events: Iterable[Numbered], after: int) -> list[Numbered]:
     found = list(events)
     # Versions are unique and rise, so the last shows whether any is missing.
     if found and found[-1].originator_version != after + len(found):
-        gap = next(n for n, each in enumerate(found, after + 1) if each.originator_version != n)
+        gap = next(n for n, event in enumerate(found, after + 1) if event.originator_version != n)
         raise Damaged(f"Event {gap} of {found[0].originator_id} is missing")
     return found
 
 
-# Streams that are found by what they are about, and not by an id that someone was given.
-
-_NAMES = UUID("6f1d3c52-0b7e-4a49-9d55-74756f6e656c")
-
-
 class NamedStreams(Streams[S]):
-    """An id follows from the name, so that two writers cannot open two. A purged id is spent."""
+    """Streams whose id follows from a name, so that two writers cannot open two.
+
+    A purged id is not used again: the name then gives the next id in its series.
+    """
 
     def named(self, name: str, opening: Event, *, salvage: bool = False) -> S:
-        """The stream, which has no events until something is committed to it."""
+        """Get the stream, which has no events until something is committed to it."""
         ids = self.ids_for(name)
         while True:
             try:

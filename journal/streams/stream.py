@@ -16,7 +16,10 @@ from journal.store.codec import NewEvent, Numbered, Record, Request, digest_of_r
 from journal.store.database import Database
 from journal.streams.events import Foreign
 
-# What is known of a stream's events from the first that cannot be used.
+_OBJECTS_TO_JSON = 4  # memory for each stored byte: measured at 3.2 to 4.4
+
+# Turns one schema version's data into the next one's.
+Upcaster = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class Remnant(NamedTuple):
@@ -30,11 +33,11 @@ class Remnant(NamedTuple):
 @dataclass(frozen=True)
 class Damage:
     cause: str  # for archivists only, since it may quote the event
-    kept: int  # the events before it that make a whole
+    kept: int  # how many events before the damage are used
     last: int  # the version of the last row
     last_hash: str
     tail_is_lost: bool
-    rest: str  # `digest_of_rows` from the last kept, so a mending, a withdrawal or a purge shows
+    rest: str  # `digest_of_rows` from the last kept row, which shows any later change
 
     def __str__(self) -> str:
         lost = f"Events {self.kept + 1:,} to {self.last:,} are left out"
@@ -48,14 +51,6 @@ def digest_of_rows(rows: Iterable[StoredEvent]) -> str:
     for row in rows:
         digest.update(f"\n{row.originator_version} {row.topic} ".encode() + row.state)
     return digest.hexdigest()
-
-
-# What every kind of stream shares.
-
-_OBJECTS_TO_JSON = 4  # measured at 3.2 to 4.4, for games and for chats
-
-# From one schema version's data to the next one's.
-Upcaster = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class Stream(ABC):
@@ -86,11 +81,11 @@ class Stream(ABC):
         """Apply whole commits. `known` is whatever their writer has worked out already."""
 
     def readable(self) -> tuple[str, str] | None:
-        """A title and a text, for people who open a backup without Tuonela."""
+        """Give a title and a text, for people who open a backup without Tuonela."""
         return None
 
     def pictures(self) -> dict[str, str]:
-        """The hash of every picture that was ever attached, and what it shows."""
+        """Map the hash of every picture that was ever attached to what it shows."""
         return {}
 
     @property
@@ -99,7 +94,7 @@ class Stream(ABC):
 
     @property
     def last_version(self) -> int:
-        """That of its last row, even past any damage."""
+        """The version of its last row, even past any damage."""
         return self.damage.last if self.damage else self.version
 
     @property
@@ -122,7 +117,7 @@ class Stream(ABC):
     def absorb_records(
         self, after: int, records: Sequence[Record[Event]], size: int, known: Any
     ) -> None:
-        """As `absorb`, for one commit or more that are all new or all taken in already."""
+        """Take in whole commits, which must be all new or all taken in already."""
         with self.lock:
             if records and self.version <= after:
                 self.fold(records, known)
@@ -132,26 +127,26 @@ class Stream(ABC):
 
     @property
     def is_unfinished(self) -> bool:
-        """Whether its events promise more than there are."""
+        """Whether its events announce more events than there are."""
         return False
 
     def is_known_to_go_on(self, database: Database) -> bool:
-        """Whether another table tells of events after its last."""
+        """Tell whether another table shows that there were events after its last."""
         return False
 
     def has_lost_its_tail(self, database: Database) -> bool:
-        """Whether it is known to go on, and not because the rest was written just now."""
+        """Tell whether its last events are gone, as opposed to written since it was loaded."""
         version = self.last_version
         return self.is_known_to_go_on(database) and not database.events(self.id, version)
 
     @classmethod
     def whole_part(cls, records: Sequence[Record[Event]], rest: Sequence[Remnant]) -> int:
-        """How many of the records before some damage mean anything without the rest."""
+        """Count the records before some damage that make sense without the rest."""
         return len(records)
 
     @classmethod
     def stand_in(cls, stream_id: str, database: Database) -> list[Numbered]:
-        """What serves as its opening when that cannot be read, if anything can."""
+        """Make up an opening for a stream whose own cannot be read, if that is possible."""
         return []
 
     def stop_at(self, damage: Damage, rest: Sequence[Remnant]) -> None:
@@ -163,15 +158,15 @@ class Stream(ABC):
             raise Damaged(f"{self.damage.cause}.", notice=self.notice)
 
     def salvaged(self) -> tuple[Event, list[NewEvent]]:
-        """The opening of a whole copy of what is left, and what that copy must end with."""
+        """Give the opening for a salvaged copy, and the events that the copy must end with."""
         return self.opened, []
 
     def taking_off(self, pictures: Collection[str]) -> list[NewEvent]:
-        """What would stop it from showing these."""
+        """List the events that would take these pictures off."""
         return []
 
     def answered(self, key: str | None, asked: str) -> Request | None:
-        """The earlier write with this idempotency key, if there was one."""
+        """Find the earlier write with this idempotency key, if there was one."""
         request = self._requests.get(key) if key else None
         if request and request.digest != digest_of_request(asked):
             raise refusal("this idempotency key was already used for another request", None)

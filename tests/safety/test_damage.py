@@ -11,7 +11,7 @@ from api.access import access_for
 from api.tokens import Tokens
 from journal import Archive, Damaged, Edit, NotFound, export
 from journal.archive import Grant
-from journal.legacy.campaigns import RoleGiven
+from journal.campaign.legacy import RoleGiven
 from journal.session.log_export import BREAK
 from projections import Change, book, catalogue, open_manuscript, search
 from projections.indexes import upkeep

@@ -57,7 +57,7 @@ class SinceTime(Since, frozen=True):
         return datetime.fromisoformat(at) >= datetime.fromisoformat(self.time)
 
     def revisions(self, session: str, amendments: Sequence[tuple[int, str]]) -> range:
-        """An amendment in the same millisecond, or in format 1 second, may have come first."""
+        """Allow for an amendment in the same millisecond, or second in format 1, coming first."""
         start = datetime.fromisoformat(self.time)
         end = start + (timedelta(milliseconds=1) if "." in self.time else timedelta(seconds=1))
         times = [datetime.fromisoformat(at) for _, at in amendments]
@@ -66,14 +66,14 @@ class SinceTime(Since, frozen=True):
 
 
 class _Never(Since, frozen=True):
-    """Links and roles stayed with a name, whatever was amended."""
+    """No renaming is followed, since format 2's links and roles stayed with their names."""
 
     def precedes(self, session: str, version: int, at: str) -> bool:
         return False
 
 
 def upgraded(event: Event, version: int, at: str) -> tuple[list[Member], Event]:
-    """Today's event for an old one, with the members that it points at."""
+    """Translate an old event into today's, with the members that it points at."""
 
     def member(sort: c.Sort, name: str) -> Member:
         return Member(f"{sort}:{name}", sort, name, _Never(), is_stored=False)

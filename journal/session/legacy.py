@@ -1,7 +1,8 @@
-"""The amendments of formats 1 and 2, as today's facts.
+"""Reading the amendments of formats 1 and 2.
 
-They did not say who made them. They also stored a whole new version of a step, whether it was
-rewritten, given to another speaker, or only decided again.
+They did not say who made them, nor what they renamed (see `renamings.inferred_renamings`). They
+also stored a whole new version of a step, whether it was rewritten, given to another speaker, or
+only decided again.
 """
 
 from collections.abc import Iterable, Iterator
@@ -26,7 +27,7 @@ def origin_of(amendment: j.AmendmentMade) -> j.Origin:
 def with_version(
     game: Game[Any], layers: Layers, step: Step, origin: j.Origin, revision: int
 ) -> Layers:
-    """A step's layers after an old amendment stored this version of it."""
+    """Work out a step's layers after an old amendment stored this version of it."""
     if step.text == layers.shown.text:
         return layers.showing(step)
     if origin == "archivist" and (speaker := new_speaker(game, layers.shown, step)):

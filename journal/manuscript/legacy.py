@@ -18,7 +18,7 @@ def with_a_clock(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def merged(revisions: Sequence[Revision]) -> list[Revision]:
-    """The same edits as one manuscript. The revisions come in the order in which they were made.
+    """Merge the books' edits into one manuscript, given the revisions in the order of making.
 
     A cut in any book holds in all. A book keeps its own rewording, or else has the latest.
     """
@@ -29,7 +29,7 @@ def merged(revisions: Sequence[Revision]) -> list[Revision]:
 
 
 def _by_book(revisions: Iterable[Revision]) -> Iterable[list[Revision]]:
-    """A character is known again by their name or by their first step, since either can change."""
+    """Group revisions by book. A character is matched by name or first step."""
     books: dict[object, list[Revision]] = defaultdict(list)
     first_known_as: dict[object, object] = {}
     for revision in revisions:
@@ -43,7 +43,7 @@ def _by_book(revisions: Iterable[Revision]) -> Iterable[list[Revision]]:
 
 
 def _outcomes(book: list[Revision]) -> Iterator[Revision]:
-    """The edits that one book was left with, each as a revision."""
+    """Yield the edits that one book was left with, each as a revision."""
     edits = Edits(_in_todays_terms(book))
     for edit in edits.of_passages():
         made_in = edits.made_in[edit]._replace(is_own=book[0].is_own)
@@ -58,7 +58,7 @@ def _outcomes(book: list[Revision]) -> Iterator[Revision]:
 
 
 def _in_todays_terms(book: list[Revision]) -> Iterator[Revision]:
-    """A restoring took back a passage's cut if it had one, and otherwise its rewording."""
+    """Say what each restoring undid: the passage's cut if it had one, or else its rewording."""
     cuts: dict[str, m.Cut] = {}
     for revision in book:
         edits: list[m.Edit] = []

@@ -1,1 +1,0 @@
-"""What exists only to read formats 1 and 2."""
