@@ -80,7 +80,7 @@ class Views(LRUCache[tuple[int, Viewer | None], Replay]):
             if viewer and revision == before.revision:
                 seen = self[revision, viewer]
                 if splice.is_small and splice.stop < after.step:
-                    seen = _spliced(self.seen(before, viewer), after, splice, viewer)
+                    seen = _spliced_view(self.seen(before, viewer), after, splice, viewer)
                 else:
                     seen = replace(seen, revision=after.revision, step=min(seen.step, splice.start))
                 del self[revision, viewer]
@@ -100,7 +100,7 @@ class Views(LRUCache[tuple[int, Viewer | None], Replay]):
         return [*found, Splice.adding(since.steps, latest.steps)]
 
 
-def _spliced(seen: Replay, after: Replay, splice: Splice, viewer: Viewer) -> Replay:
+def _spliced_view(seen: Replay, after: Replay, splice: Splice, viewer: Viewer) -> Replay:
     start, stop, shift, _ = splice
     places = zip(after.steps[start:stop], after.tables[start:stop], strict=True)
     steps = [redact(after.game, step, table, viewer) for step, table in places]
