@@ -31,11 +31,10 @@ from journal.session.events import Origin, Subject
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
 from journal.session.repository import DamagedSession, Sessions
-from journal.store.database import Database, load, media_type
+from journal.store.database import Database, load_picture, media_type
 from journal.store.location import file_of, may_exist, open_database, settled
-from journal.streams.losses import SalvageStream
 from journal.streams.repository import StreamCache, Streams, StreamStore, ViewCache
-from journal.streams.stream import Stream
+from journal.streams.stream import SalvageStream, Stream
 
 if TYPE_CHECKING:
     from journal import (
@@ -446,7 +445,7 @@ class Archive:
 
     def picture(self, stream: str, digest: str) -> tuple[bytes, str]:
         """A picture, and its media type."""
-        picture = load(self.database, stream, digest)
+        picture = load_picture(self.database, stream, digest)
         return picture, media_type(picture)
 
     def back_up(

@@ -24,7 +24,14 @@ from journal.maintenance.salvage import Manifest, Salvage
 from journal.maintenance.verify import Chains, vanished
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
-from journal.store.database import Database, Fingerprint, Sql, load, media_type, save
+from journal.store.database import (
+    Database,
+    Fingerprint,
+    Sql,
+    load_picture,
+    media_type,
+    save_picture,
+)
 from journal.store.sqlite import Sqlite
 from journal.store.sqlite_rescue import copy_readable_rows
 from journal.streams.event_store import EventMapper
@@ -150,7 +157,7 @@ def _members(database: Database, stream: Stream, saved: Salvage) -> Iterator[tup
         yield f"{f.LOGS}{stem} {stream.id}.md", text.encode()
     for digest in stream.pictures():
         try:
-            picture = load(database, stream.id, digest)
+            picture = load_picture(database, stream.id, digest)
         except Damaged:
             if (stream.id, digest) in saved.lost_pictures:
                 continue
@@ -267,7 +274,7 @@ def _store(
         Fingerprint(*json.decode(line, type=tuple[str, int, str])).save(sql)
     for name in (file for file in manifest.files if file.startswith(f.PHOTOGRAPHS)):
         place = PurePosixPath(name)
-        save(sql, place.parent.name, place.stem, backup.read(name))
+        save_picture(sql, place.parent.name, place.stem, backup.read(name))
 
 
 def _store_links(sql: Sql, backup: ZipFile) -> None:

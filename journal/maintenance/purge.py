@@ -18,9 +18,9 @@ from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.repository import Sessions
 from journal.store.codec import seal
-from journal.store.database import TOMBSTONE, Database, Sql, load, save
-from journal.streams.events import Purged
+from journal.store.database import TOMBSTONE, Database, Sql, load_picture, save_picture
 from journal.streams.repository import StreamStore
+from journal.streams.stream import Purged
 
 # Projections are cleared in the purge's own transaction, so that no word outlasts it.
 PROJECTED = ("passages", "searchable", "catalogue", "projected")
@@ -227,7 +227,7 @@ def replace_manuscripts(store: StreamStore, sql: Sql, books: Sequence[Book], rea
     manuscripts, database = Manuscripts(store, ManuscriptStream), store.database
     # All is read before anything is erased, which would lock readers out.
     shown = [
-        {digest: load(database, stream.id, digest) for digest, _ in pictures_in(revisions)}
+        {digest: load_picture(database, stream.id, digest) for digest, _ in pictures_in(revisions)}
         for stream, revisions in books
     ]
     for (stream, revisions), own in zip(books, shown, strict=True):
@@ -239,7 +239,7 @@ def replace_manuscripts(store: StreamStore, sql: Sql, books: Sequence[Book], rea
             )
             database.add_events(sql, list(map(store.mapper.to_stored_event, sealed)))
             for digest, picture in own.items():
-                save(sql, successor, digest, picture)
+                save_picture(sql, successor, digest, picture)
 
 
 def _erase(store: StreamStore, sql: Sql, stream_id: str, reason: str) -> None:

@@ -17,9 +17,8 @@ from journal.progress import Progress
 from journal.session.repository import DamagedSession
 from journal.store import database
 from journal.store.codec import NewEvent, seal, stored_hash
-from journal.streams.losses import Salvaged
 from journal.streams.repository import Streams, StreamStore, is_chained
-from journal.streams.stream import Stream
+from journal.streams.stream import Salvaged, Stream
 
 FORMAT = 3
 MANIFEST = "manifest.json"
@@ -119,10 +118,10 @@ class Salvage:
             yield DAMAGED_EVENTS, json.Encoder().encode_lines(lines)
         for stream_id in dict.fromkeys(loss.stream for loss in self.losses):
             copy = self.copies.get(stream_id)
-            for digest in database.held(self._database, stream_id):
+            for digest in database.pictures_held(self._database, stream_id):
                 is_saved = copy and digest in copy.pictures()
                 if not is_saved or (stream_id, digest) in self.lost_pictures:
-                    picture = database.unchecked(self._database, stream_id, digest)
+                    picture = database.unchecked_picture(self._database, stream_id, digest)
                     yield f"{DAMAGED}{stream_id}/{digest}", picture or b""
 
     def _examine(self, rows: list[StoredEvent]) -> None:
@@ -189,7 +188,7 @@ class Salvage:
         lost = set()
         for digest, subject in stream.pictures().items():
             try:
-                database.load(self._database, stream.id, digest)
+                database.load_picture(self._database, stream.id, digest)
             except Damaged as error:
                 if (stream.id, digest) not in self.lost_pictures:
                     self.losses.append(Loss(stream.id, f"{error}. It showed {subject}."))

@@ -14,10 +14,9 @@ from journal.errors import Damaged, NotFound, refusal
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
 from journal.store.codec import Record, encode, stored_hash, true_hash
-from journal.store.database import Database, load
-from journal.streams.losses import Salvaged
+from journal.store.database import Database, load_picture
 from journal.streams.repository import S, Streams, is_chained
-from journal.streams.stream import Stream
+from journal.streams.stream import Salvaged, Stream
 
 _DIGEST = re.compile(r"([0-9]{1,18}):([0-9a-f]{64})")
 
@@ -187,7 +186,7 @@ def _beside_the_events(
 ) -> Iterator[str]:
     for digest, subject in stream.pictures().items():
         try:
-            load(database, stream.id, digest)
+            load_picture(database, stream.id, digest)
         except Damaged:
             if (stream.id, digest) not in lost:
                 yield f"the photograph of {subject} was altered or is missing"

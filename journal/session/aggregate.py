@@ -19,7 +19,7 @@ from journal.session.legacy import origin_of
 from journal.session.log_export import Gauge, export, tables_weight
 from journal.session.redaction import Viewer
 from journal.session.renamings import inferred_renamings
-from journal.session.replay import Replay
+from journal.session.replay import Replay, Splice, Views
 from journal.session.step_order import (
     StepOrder,
     change_in_sum,
@@ -29,12 +29,10 @@ from journal.session.step_order import (
     journal_events,
     sum_of,
 )
-from journal.session.views import Splice, Views
 from journal.store.codec import NewEvent, Record
 from journal.store.database import Database
 from journal.streams.event_store import UNKNOWN_NAME, unreadable
-from journal.streams.events import Foreign
-from journal.streams.stream import Stream
+from journal.streams.stream import Foreign, Stream
 
 _NOBODY = ""  # a name that has meant no seat yet, unlike one that has lost its seat
 _NEAR = 64  # how far from its last known place a step is looked for

@@ -14,8 +14,7 @@ from journal.errors import Damaged
 from journal.games import GAMES
 from journal.store.codec import Numbered, Record, Sealing, encode, stored_hash, true_hash
 from journal.store.database import Fingerprint, Tip, VersionConflict, event_row
-from journal.streams.events import Purged, foreign
-from journal.streams.stream import Stream, Upcaster
+from journal.streams.stream import Purged, Stream, Upcaster, foreign
 
 _NEWER = "it may have been written by a newer Tuonela"
 UNKNOWN_NAME = f"its name is unknown; {_NEWER}"

@@ -31,8 +31,7 @@ from journal.store.codec import (
 )
 from journal.store.database import TOMBSTONE, Database, Fingerprint, Tip, VersionConflict
 from journal.streams.event_store import EventMapper, GroupCommit, SparingEventStore, Write
-from journal.streams.events import Purged
-from journal.streams.stream import Damage, ForeignStream, Remnant, Stream, digest_of_rows
+from journal.streams.stream import Damage, ForeignStream, Purged, Remnant, Stream, digest_of_rows
 
 _WATCHED_SECONDS = 90  # a browser polls from a hidden tab only once a minute
 _WEIGHED_SECONDS = 2

@@ -5,6 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from hashlib import sha256
 from typing import Any, ClassVar, NamedTuple
 
@@ -13,13 +14,32 @@ from eventsourcing.persistence import StoredEvent
 from journal.engine.decider import Event
 from journal.errors import Damaged, refusal
 from journal.store.codec import NewEvent, Numbered, Record, Request, digest_of_request
-from journal.store.database import Database
-from journal.streams.events import Foreign
+from journal.store.database import TOMBSTONE, Database
 
 _OBJECTS_TO_JSON = 4  # memory for each stored byte: measured at 3.2 to 4.4
 
 # Turns one schema version's data into the next one's.
 Upcaster = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+class Purged(Event, frozen=True):
+    """The tombstone: all that is left of a stream that had `events` events."""
+
+    topic = TOMBSTONE
+    events: int
+    reason: str
+
+
+class Foreign(Event, frozen=True, forbid_unknown_fields=False):
+    """Written by a package that is not installed. Its data stays in the database, unread."""
+
+
+@cache
+def foreign(name: str) -> type[Event]:
+    class Named(Foreign, frozen=True):
+        topic = name
+
+    return Named
 
 
 class Remnant(NamedTuple):
@@ -181,3 +201,22 @@ class ForeignStream(Stream):
 
     def fold(self, records: Sequence[Record[Event]], known: Any) -> None:
         """Nothing is made of events that cannot be read."""
+
+
+class Salvaged(Event, frozen=True):
+    """What a salvage lost. It holds only ids and hashes, so a purge has nothing to erase here."""
+
+    topic = "salvage.made"
+    cut_short: tuple[str, ...]
+    pictures: tuple[tuple[str, str], ...]  # pairs of a stream's id and a picture's hash
+
+
+class SalvageStream(Stream):
+    """Tells an archive that was restored from a salvage what it lacks."""
+
+    noun = "salvage"
+    opening = Salvaged
+    events = (Salvaged,)
+
+    def fold(self, records: Sequence[Record[Event]], known: Any) -> None:
+        """There is nothing to fold after the opening."""

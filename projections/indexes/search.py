@@ -17,8 +17,7 @@ from journal.engine.table.state import Table
 from journal.logfile.header import Edition
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
-from journal.session.replay import Replay
-from journal.session.views import Splice
+from journal.session.replay import Replay, Splice
 from journal.store.database import Sql
 from projections.campaign.opening import open_campaign
 from projections.campaign.scope import Campaign

@@ -14,7 +14,7 @@ from journal.maintenance import verify as verifying
 from journal.maintenance.verify import Verdict
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
-from journal.session.views import Splice
+from journal.session.replay import Splice
 from journal.streams.stream import Stream
 from projections.indexes.catalogue import Catalogue
 from projections.indexes.follower import StoredProjection, if_there

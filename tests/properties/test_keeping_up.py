@@ -7,7 +7,7 @@ import pytest
 
 from journal import Archive, Refused
 from journal.commands.proposals import Edit
-from journal.session.views import Splice
+from journal.session.replay import Splice
 from projections import search
 from projections.indexes import upkeep
 from projections.indexes.search import Places

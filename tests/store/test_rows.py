@@ -12,7 +12,7 @@ from journal import Archive, export
 from journal.archive import KINDS
 from journal.games import GAMES
 from journal.store.codec import stored_hash, true_hash
-from journal.streams.events import Purged
+from journal.streams.stream import Purged
 
 ROWS = "SELECT originator_id, originator_version, topic, state FROM stored_events ORDER BY 1, 2"
 
