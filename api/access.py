@@ -17,9 +17,10 @@ from projections import Campaign, open_campaign
 from projections.campaign.cast import Identity
 from projections.campaign.linking import carried_photograph
 from projections.campaign.opening import open_scope
+from projections.campaign.search import speakers_for
 from projections.campaign.seats import seat_for
 from projections.indexes.catalogue import ALL, Catalogue, Shelf, shelf_of, with_own_titles
-from projections.indexes.search import Hit, Search, names_in
+from projections.indexes.search import Hit, Search
 from projections.lens import Json
 from projections.manuscript.published import published_campaign, published_hits, published_replay
 from projections.model.text import id_of
@@ -180,10 +181,9 @@ class Access:
 
     def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Hit]:
         campaigns, session = self._campaigns(campaign), self.grant.session
-        names = (
-            names_in(self.campaign, campaigns[0], filters.get("character")) if campaigns else None
-        )
-        return self._found(q, campaigns=campaigns, session=session, names=names, **filters)
+        first = campaigns[0] if campaigns else None
+        speakers = speakers_for(self.campaign, first, filters.get("character"))
+        return self._found(q, campaigns=campaigns, session=session, speakers=speakers, **filters)
 
     def _found(self, q: str, after: int = 0, limit: int = 1000, **filters: Any) -> list[Hit]:
         find = partial(Search(self.archive).find, q, **filters)
@@ -256,10 +256,10 @@ class Keyring(Access):
         return self._link_to(name).campaign(name, viewer, session, step)
 
     def search(self, q: str, campaign: str | None = None, **filters: Any) -> list[Hit]:
-        names = names_in(self.campaign, campaign, filters.get("character")) if campaign else None
+        speakers = speakers_for(self.campaign, campaign, filters.get("character"))
         campaigns = [campaign] if campaign else []
         among = self._listed("real")
-        return self._found(q, campaigns=campaigns, among=among, names=names, **filters)
+        return self._found(q, campaigns=campaigns, among=among, speakers=speakers, **filters)
 
     def _is_reader_of(self, session_id: str) -> bool:
         return self.for_session(session_id).is_reader

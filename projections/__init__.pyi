@@ -10,8 +10,8 @@ from .campaign.opening import open_campaign as open_campaign
 from .campaign.opening import sheet as sheet
 from .campaign.opening import timeline as timeline
 from .campaign.scope import Campaign as Campaign
+from .campaign.search import search as search
 from .indexes.catalogue import catalogue as catalogue
-from .indexes.search import search as search
 from .manuscript.changes import Change as Change
 from .manuscript.drafts import draft as draft
 from .manuscript.manuscript import Manuscript as Manuscript

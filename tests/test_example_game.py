@@ -99,6 +99,14 @@ def test_from_log_to_page_to_book(with_game, database):
         assert not WISHES.search(book)
 
 
+def test_a_campaigns_names_reach_a_game_that_marks_no_field_as_a_person(with_game):
+    session = with_game("import", LOG).strip()
+    with_game("rename", "--campaign", "Winter Table", "Bram", "Bram Oakes")
+    sheet = json.loads(with_game("sheet", session, "Bram", "--json"))
+    assert (sheet["name"], sheet["wish"]) == ("Bram Oakes", "courage")
+    assert [change["text"] for change in sheet["changes"]] == ["Bram Oakes lights a lantern"]
+
+
 def test_without_its_package_a_session_says_so_and_keeps_its_secrets(left, database, run):
     assert NEEDS in run("list").stdout
     with Archive(database) as archive:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise, product
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -161,14 +161,18 @@ class Identities:
         played = (self.speaker(session, name, n) for n in steps if n <= len(summary.step_ids))
         return [character for character in dict.fromkeys(played) if character is not who]
 
-    def speakers_for(self, who: Identity) -> dict[str, list[str]]:
-        """In each session, a character's own names and those of whoever plays her there."""
-        found = {session: list(names) for session, names in who.names.items()}
+    def turns_as(self, who: Identity) -> Iterator[tuple[str, str, range]]:
+        """Yield each session, speaker's name and run of steps in which a player speaks as `who`."""
         for player in (player for player in self._parts if who in player.characters):
+            parts = self._parts[player]
+            changes = {part.start for part in parts}
+            changes |= {(part.death[0], part.death[1] + 1) for part in parts if part.death}
             for session, names in player.names.items():
-                if playing := [name for name in names if who in self.played_by(session, name)]:
-                    found.setdefault(session, []).extend(playing)
-        return found
+                steps = {step for place, step in changes if place == self._order[session] and step}
+                bounds = sorted({1, *steps, len(self._by_session[session].step_ids) + 1})
+                for name, (start, stop) in product(names, pairwise(bounds)):
+                    if self.speaker(session, name, start) is who:
+                        yield session, name, range(start, stop)
 
     def is_waiting(self, character: Identity) -> bool:
         """Whether she is given to a player whose earlier character is still alive."""

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from journal.campaign.events import Sort
 from journal.engine.decider import Event, Holds, Person, Thing, name_fields
-from journal.engine.game import TABLE_TALK
 from journal.engine.step import Step, stored
 from journal.engine.table import events as t
 from journal.session.replay import Replay
 from projections.campaign.cast import Identities
+from projections.model.facts import is_in_story
 
 _SORTS: dict[Holds, Sort] = {Person: "character", Thing: "object"}
 
@@ -30,6 +30,7 @@ def under_shown_names(replay: Replay, identities: Identities) -> Replay:
 class _Names:
     def __init__(self, replay: Replay, identities: Identities) -> None:
         self.changed = False
+        self._replay = replay
         self._session, self._game, self._identities = replay.session, replay.game, identities
 
     def shown(self, own: str, holds: Holds, step: int | None = None) -> str:
@@ -47,9 +48,7 @@ class _Names:
         return shown
 
     def in_step(self, step: Step, number: int) -> Step:
-        is_talk = self._game.kind_of(step) == TABLE_TALK
-        is_story = not is_talk and not (step.events and isinstance(step.events[0], t.TableEvent))
-        when = number if is_story else None
+        when = number if is_in_story(self._replay, step) else None
         events = tuple(self._in_event(event, when) for event in step.events)
         match events:
             case [t.PlayerLeft(seat) | t.SeatTakenOver(seat) | t.AliasGiven(seat), *_]:

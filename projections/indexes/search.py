@@ -3,15 +3,14 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, count
+from typing import NamedTuple
 
 import msgspec
-from msgspec import UNSET, Struct, UnsetType, to_builtins
+from msgspec import UNSET, Struct, UnsetType
 
-from journal import Archive, NotFound
-from journal.engine.names import SPECTATOR
 from journal.engine.step import Step
 from journal.engine.table.state import Table
 from journal.logfile.header import Edition
@@ -19,12 +18,10 @@ from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay, Splice
 from journal.store.database import Sql
-from projections.campaign.opening import open_campaign
-from projections.campaign.scope import Campaign
 from projections.games import lens_of
 from projections.indexes.catalogue import Catalogue, conditions
 from projections.indexes.follower import StoredProjection
-from projections.lens import Json
+from projections.model.facts import is_in_story
 from projections.model.scene import Scene, whole_scenes
 from projections.model.text import id_of
 
@@ -48,12 +45,12 @@ def words_of(text: str) -> list[str]:
 
 
 def spaced_words(text: str) -> str:
-    """Its words, with one or more spaces between them."""
+    """Return the text's words, with one or more spaces between them."""
     return " ".join(map(_KNOWN.__getitem__, text.split()))
 
 
 class _KnownChunks(dict[str, str]):
-    """The words in each run of text without spaces. A lookup takes half the time of `lru_cache`."""
+    """Caches the words of each run of text without spaces, twice as fast as `lru_cache`."""
 
     def __missing__(self, chunk: str) -> str:
         letters = unicodedata.normalize("NFKD", chunk[:_LONGEST_CHUNK]).casefold()
@@ -73,13 +70,13 @@ _KNOWN = _KnownChunks()
 
 
 def phrases_of(query: str) -> list[list[str]]:
-    """Quoted words belong together. Nothing else in a query has any special meaning."""
+    """Split a query into phrases. Quoted words belong together, and nothing else is special."""
     found = (words_of(quoted or loose) for quoted, loose in _QUERY.findall(query))
     return [phrase for phrase in found if phrase]
 
 
 def excerpt(text: str, wanted: set[str]) -> tuple[str, list[tuple[int, int]]]:
-    """The text around its first wanted word, and where such words stand in that."""
+    """Cut out the text around the first wanted word, and find the wanted words in that."""
     text = " ".join(text.split())
     first = next(iter(_marks(text, wanted)), (0, 0))
     start = text.rfind(" ", 0, max(first[0] - _AROUND, 0)) + 1
@@ -89,9 +86,8 @@ def excerpt(text: str, wanted: set[str]) -> tuple[str, list[tuple[int, int]]]:
 
 
 def _marks(text: str, wanted: set[str]) -> list[tuple[int, int]]:
-    return [
-        each.span() for each in _CHUNK.finditer(text) if not wanted.isdisjoint(words_of(each[0]))
-    ]
+    chunks = _CHUNK.finditer(text)
+    return [chunk.span() for chunk in chunks if not wanted.isdisjoint(words_of(chunk[0]))]
 
 
 # Keys that keep a session's rows in order, and stay as they are when an earlier step goes.
@@ -121,16 +117,16 @@ class Places:
         return chain.from_iterable(self._between(numbers.start, numbers.stop))
 
     def around(self, numbers: range) -> tuple[int, int]:
-        """The places just before and after these steps."""
+        """Return the places just before and after these steps."""
         before = self.of(range(numbers.start - 1, numbers.start))
         return next(before, -1), next(self.of(range(numbers.stop, numbers.stop + 1)), _BEYOND)
 
     def number(self, place: int) -> int:
-        """How many steps come before a place."""
+        """Count the steps that come before a place."""
         return sum(len(range(run.start, min(run.stop, place), run.step)) for run in self._runs)
 
     def follow(self, splice: Splice) -> tuple[int, int]:
-        """Returns the places between which rows may now be out of date."""
+        """Apply a splice, and return the places between which rows may now be out of date."""
         stop = splice.stop + 1
         if splice.shift and not self._shift(splice.at + 1, splice.shift):
             stop = _BEYOND
@@ -172,12 +168,14 @@ _LONGEST = 2000
 _PIECE = re.compile(rf".{{1,{_LONGEST}}}(?:\s|\Z)|.{{{_LONGEST}}}", re.DOTALL)
 
 
+_OUT_OF_STORY = "!"  # stands among a row's characters if its step is table talk or the like
+
 # A step's place, its id, the characters that it concerns, and its text or a piece of that.
 Passage = tuple[int, str | None, str, str]
 
 
 def affected(replay: Replay, numbers: range) -> range:
-    """The steps whose rows can change with these: a step can add to its whole scene's cast."""
+    """Widen changed steps to their scenes, since one step can add to a whole scene's cast."""
     lens = lens_of(replay)
     if not lens.scenes_are_shared:
         return numbers
@@ -186,7 +184,7 @@ def affected(replay: Replay, numbers: range) -> range:
 
 
 def passages(replay: Replay, places: Places, numbers: range) -> Iterator[Passage]:
-    """`numbers` take in whole scenes."""
+    """Yield the rows of these steps, which must be whole scenes."""
     keys, header = places.of(numbers), replay.header
     if 0 in numbers:
         text = " · ".join(filter(None, [header.title, header.campaign, *header.players, header.gm]))
@@ -205,20 +203,22 @@ def passages(replay: Replay, places: Places, numbers: range) -> Iterator[Passage
         if not (step.line and (cast := casts.get(step.line))):
             names = (*in_scene, *_named_first(replay, step, after))
             cast = casts[step.line] = f" {' '.join(dict.fromkeys(map(id_of, names)))} "
+        if not is_in_story(replay, step):
+            cast += _OUT_OF_STORY
         text = step.text.replace("\n  \\\n", "\n")
         for piece in [text] if 0 < len(text) <= _LONGEST else _PIECE.findall(text):
             yield place, step.id, cast, piece
 
 
 def _named_first(replay: Replay, step: Step, after: Table) -> list[str]:
-    """Whoever makes the move, or speaks the paragraph."""
+    """Name whoever makes the move, or speaks the paragraph."""
     move = replay.game.move_of(step)
     name = move.by if move else step.words[:100].partition(":")[0]
     seat = after.roster.find(name)
     return [seat.name] if seat else []
 
 
-# Full-text search. Only what a spectator saw is indexed, so no query can find a secret.
+# The index, and queries on it.
 
 _MOST_WORDS = 32
 
@@ -228,11 +228,17 @@ _OUTRUN = (
     " WHERE fingerprints.revision > searchable.revision"
 )
 
-Names = Mapping[str, Sequence[str]]  # by session
+
+class Speaker(NamedTuple):
+    """A name that stands for a character in one session."""
+
+    session: str
+    name: str
+    steps: range | None = None  # for her player's name, the steps during which she is played
 
 
 class Hit(Struct):
-    """`marks` are the spans of `text` that match. `damage` says where its session stops."""
+    """A step that was found. `marks` are the matching spans of `text`."""
 
     position: int
     session: str
@@ -243,12 +249,12 @@ class Hit(Struct):
     step_id: str | None
     text: str
     marks: list[tuple[int, int]]
-    damage: str | UnsetType = UNSET
+    damage: str | UnsetType = UNSET  # where its session stops
 
 
 class Search(StoredProjection[Session]):
     name = "search"
-    version = 3
+    version = 4
     kind = Session
 
     def write(self, sql: Sql, session: Session) -> None:
@@ -262,7 +268,7 @@ class Search(StoredProjection[Session]):
             edition, places = done
             if edition >= replay.edition:
                 return
-            stale = [places.follow(each) for each in session.splices(edition, replay)]
+            stale = [places.follow(splice) for splice in session.splices(edition, replay)]
             for numbers in _joined(
                 affected(replay, range(places.number(low + 1), places.number(high)))
                 for low, high in sorted(stale)
@@ -302,15 +308,16 @@ class Search(StoredProjection[Session]):
         session: str | None = None,
         among: Collection[str] | None = None,
         character: str | None = None,
-        names: Names | None = None,
+        speakers: Sequence[Speaker] = (),
         after: int = 0,
         limit: int = 1000,
     ) -> list[Hit]:
-        """Steps that hold every word and phrase, in the order in which they were played.
+        """Find the steps that hold every word and phrase, in the order in which they were played.
 
-        `names` are the `character`'s in each session, if a campaign knows them.
+        `speakers` are those who stand for the `character`, if a campaign knows them.
         """
-        if not (phrases := [each[:_MOST_WORDS] for each in phrases_of(query)[:_MOST_WORDS]]):
+        phrases = [phrase[:_MOST_WORDS] for phrase in phrases_of(query)[:_MOST_WORDS]]
+        if not phrases:
             return []
         catalogue = Catalogue(self.archive)
         withheld = catalogue.catch_up_or_withhold()
@@ -326,15 +333,16 @@ class Search(StoredProjection[Session]):
         if among is not None:
             clauses.append(f"session IN ({', '.join('?' * len(among)) or 'NULL'})")
             values += among
-        if names:
-            clause, own = _under_any_name(names)
-            clauses, values = [*clauses, clause], [*values, *own]
+        if speakers:
+            clause, own = self._spoken_by(speakers)
+            clauses.append(clause)
+            values += own
         elif character:
             entries = catalogue.page(campaigns=campaigns, game=game, session=session)
-            cast = (who["name"] for each in entries for who in each["characters"])
-            ids = {id_of(name) for name in (character, *_spelt_like(character, cast))}
+            cast = (who["name"] for entry in entries for who in entry["characters"])
+            ids = {id_of(name) for name in (character, *spelt_like(character, cast))}
             clauses.append(f"({' OR '.join(['characters LIKE ?'] * len(ids))})")
-            values += (f"% {each} %" for each in ids)
+            values += (f"% {id} %" for id in ids)
         rows = self.select(
             "SELECT session, place, step_id, text, entry, places FROM"
             " (SELECT session, place, step_id, text, entry, sort_key"
@@ -355,6 +363,28 @@ class Search(StoredProjection[Session]):
             hits.append(hit)
         return hits
 
+    def _spoken_by(self, speakers: Sequence[Speaker]) -> tuple[str, list[object]]:
+        """Return an SQL condition, and its parameters, that a row is one of these speakers'."""
+        rows = self.select("SELECT session, steps, places FROM searchable")
+        indexed = {row["session"]: row for row in rows}
+        # Sessions with the same condition share a clause, since a database allows only so many.
+        sessions: dict[tuple[str, tuple[object, ...]], list[str]] = defaultdict(list)
+        for session, name, steps in speakers:
+            clause = "characters LIKE ?"
+            given: tuple[object, ...] = (f"% {id_of(name)} %",)
+            if steps is not None:
+                clause += " AND characters NOT LIKE ?"
+                given += (f"%{_OUT_OF_STORY}",)
+                if (row := indexed.get(session)) and len(steps) < row["steps"]:
+                    clause += " AND place > ? AND place < ?"
+                    given += Places.loads(row["places"]).around(steps)
+            sessions[clause, given].append(session)
+        clauses, values = [], list[object]()
+        for (clause, given), ids in sessions.items():
+            clauses.append(f"{clause} AND session IN ({', '.join('?' * len(ids))})")
+            values += (*given, *ids)
+        return f"({' OR '.join(clauses)})", values
+
     def _indexed(self, sql: Sql, session_id: str) -> tuple[Edition, Places] | None:
         for row in sql.run("SELECT * FROM searchable WHERE session = ?", session_id):
             return Edition(row["revision"], row["steps"]), Places.loads(row["places"])
@@ -368,7 +398,7 @@ class Search(StoredProjection[Session]):
         if wrong:
             statement = "DELETE FROM passages WHERE session = ? AND place = ?"
             sql.run_many(statement, ((replay.session, place) for place in wrong))
-        right = Counter({each: n for each, n in stored.items() if each[0] not in wrong})
+        right = Counter({row: n for row, n in stored.items() if row[0] not in wrong})
         self._add(sql, replay.session, (wanted - right).elements())
 
     def _stored(self, sql: Sql, session_id: str, after: int, before: int) -> Iterator[Passage]:
@@ -386,68 +416,17 @@ class Search(StoredProjection[Session]):
 
 
 def _joined(ranges: Iterable[range]) -> list[range]:
-    """With those that overlap made one. They come in order of their starts."""
+    """Join the ranges that overlap. They must come in order of their starts."""
     joined: list[range] = []
-    for each in ranges:
-        if joined and each.start <= joined[-1].stop:
-            joined[-1] = range(joined[-1].start, max(joined[-1].stop, each.stop))
+    for numbers in ranges:
+        if joined and numbers.start <= joined[-1].stop:
+            joined[-1] = range(joined[-1].start, max(joined[-1].stop, numbers.stop))
         else:
-            joined.append(each)
+            joined.append(numbers)
     return joined
 
 
-def names_in(
-    opening: Callable[[str], Campaign], campaign: str, character: str | None
-) -> Names | None:
-    if not character:
-        return None
-    try:
-        identities = opening(campaign).identities
-        everyone = (each.name for each in identities.all("character"))
-        known = identities.called("character", character)
-        alike = character if known else next(_spelt_like(character, everyone), character)
-        return identities.speakers_for(identities.find(alike, "character"))
-    except NotFound:
-        return None
-
-
-def _spelt_like(wanted: str, names: Iterable[str]) -> Iterator[str]:
-    """Whatever their case and accents."""
+def spelt_like(wanted: str, names: Iterable[str]) -> Iterator[str]:
+    """Yield the names that differ from the wanted one only in case and accents."""
     words = words_of(wanted)
     return (name for name in names if words and words_of(name) == words)
-
-
-def _under_any_name(names: Names) -> tuple[str, list[str]]:
-    sessions: dict[str, list[str]] = defaultdict(list)
-    for session, own in names.items():
-        for name in own:
-            sessions[f"% {id_of(name)} %"].append(session)
-    clauses = (
-        f"characters LIKE ? AND session IN ({', '.join('?' * len(each))})"
-        for each in sessions.values()
-    )
-    return f"({' OR '.join(clauses)})", [
-        v for name, each in sessions.items() for v in (name, *each)
-    ]
-
-
-def search(
-    archive: Archive,
-    query: str,
-    *,
-    campaign: str | None = None,
-    game: str | None = None,
-    character: str | None = None,
-    limit: int = 100,
-) -> list[Json]:
-    """Steps that hold every word and every quoted phrase, whatever their case and accents."""
-    campaigns = [campaign] if campaign else []
-    names = (
-        names_in(partial(open_campaign, archive, viewer=SPECTATOR), campaign, character)
-        if campaign
-        else None
-    )
-    hits = Search(archive).find(
-        query, campaigns=campaigns, game=game, character=character, names=names, limit=limit
-    )
-    return list(map(to_builtins, hits))

@@ -8,8 +8,9 @@ from typing import Literal, TypedDict
 
 from msgspec import Struct
 
-from journal.engine.step import split_source
-from journal.engine.table.events import AccountBelieved, AccountGiven
+from journal.engine.game import TABLE_TALK
+from journal.engine.step import Step, split_source
+from journal.engine.table.events import AccountBelieved, AccountGiven, TableEvent
 from journal.session.replay import Moment, Replay
 from projections.model.text import story_text
 
@@ -113,6 +114,12 @@ def accounts(replay: Replay, moment: Moment) -> Iterator[Told | Believed]:
                 yield Told(seats[seat].name, subject, about, story_text(text), **at(moment))
             case AccountBelieved(seat, subject):
                 yield Believed(seats[seat].name if seat in seats else seat, subject, **at(moment))
+
+
+def is_in_story(replay: Replay, step: Step) -> bool:
+    """Whether a player's step is her character's. Table talk and arrivals are her own."""
+    is_about_the_table = bool(step.events) and isinstance(step.events[0], TableEvent)
+    return not is_about_the_table and replay.game.kind_of(step) != TABLE_TALK
 
 
 def things_by_step(facts: Iterable[Fact]) -> dict[str, list[str]]:

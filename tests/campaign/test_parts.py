@@ -135,6 +135,29 @@ def test_a_search_for_a_character_looks_at_the_sessions_in_which_she_is_played(r
     assert [hit["title"] for hit in hits] == ["The mill"]
 
 
+def found(reeds, word, character):
+    hits = json.loads(reeds("search", word, "--character", character, "--json").stdout)
+    return [hit["text"] for hit in hits]
+
+
+def test_a_search_for_a_character_leaves_out_her_players_table_talk(reeds):
+    reeds("role", "Pia", "player", "--of", "Isket")
+    assert found(reeds, "water", "Isket") == ["@Pia says: I know this water."]
+    assert found(reeds, "crisps", "Isket") == []
+    assert found(reeds, "crisps", "Pia") == ["@Pia chats: Pass the crisps."]
+
+
+def test_a_search_tells_apart_two_characters_of_one_player_in_one_session(reeds, imported):
+    imported(SECOND)
+    reeds("role", "Pia", "player", "--of", "Isket")
+    reeds("role", "Pia", "player", "--of", "Wren")
+    assert found(reeds, "says", "Isket") == [
+        "@Pia says: I know this water.",
+        "@Pia says: Tell my mother.",
+    ]
+    assert found(reeds, "says", "Wren") == ["@Pia says: Who was she?"]
+
+
 def test_a_place_has_its_names(reeds):
     reeds("role", "Saltmarsh", "place")
     reeds("rename", "Saltmarsh", "The Salt Marsh")
