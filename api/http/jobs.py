@@ -48,10 +48,11 @@ PARAMETERS = [
         "schema": {"type": "string"},
     },
 ]
+_KEY = {"type": "object", "properties": {"job": {"type": "string"}}, "required": ["job"]}
 ACCEPTED = {
     "description": "A job has been started",
     "headers": header("Location", "Where its result will be"),
-    **content("application/json"),
+    "content": {"application/json": {"schema": _KEY}},
 }
 _FEW_STEPS = 500
 FEW_BYTES = 200_000

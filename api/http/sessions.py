@@ -178,7 +178,7 @@ def _reread(
         dry_run=query["dry_run"],
     )
     _index(stage)
-    sessions = [each.after.session for each in again.amendments]
+    sessions = [amended.after.session for amended in again.amendments]
     receipt = Receipt.of(archive.session(sessions[0]), created=False, warnings=again.warnings)
     return created(
         receipt,

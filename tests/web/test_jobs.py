@@ -73,7 +73,7 @@ def test_a_book_is_made_afresh_if_words_were_hidden_meanwhile(window, site, busy
         freeform("Weir", 1, "@Bram says: I dive.\n@Bram says: I lied.", campaign="Weir"),
     )
     [entry] = Catalogue(site.archive).page(campaigns=["Weir"])
-    page = window("/campaigns/Weir/export")
+    page = window("/campaigns/Weir/export", expected=["410"])
     expect(page.get_by_role("status")).not_to_be_empty()
 
     def hide_first(route):

@@ -60,24 +60,24 @@ export function report(...children) {
   document.getElementById("problems").replaceChildren(...children);
 }
 
-/** K6 is one; LOG and INPUT are not. */
+/** Whether a code is a rule of the game, such as K6, and not LOG or INPUT. */
 export const isGameRule = (rule) => /\d$/.test(rule);
 
 const MOST_PLACES = 12;
 
 function places(what, numbers, draw) {
   const all = [...new Set(numbers.filter(Boolean))];
-  const shown = all.slice(0, MOST_PLACES).flatMap((each, at) => [at ? ", " : "", draw(each)]);
+  const shown = all.slice(0, MOST_PLACES).flatMap((place, at) => [at ? ", " : "", draw(place)]);
   return all.length ? [what, ...shown, all.length > MOST_PLACES ? ` and ${all.length - MOST_PLACES} more ` : " "] : [];
 }
 
-/** Each problem once, with all its places. With a `textarea`, each line number selects its line. */
+/** Lists each problem once, with all its places. With a `textarea`, a line number selects its line. */
 export function problemList(problems, className, textarea, { steps = false } = {}) {
   const alike = new Map();
-  for (const each of problems) {
-    const key = `${each.rule} ${each.message}`;
+  for (const problem of problems) {
+    const key = `${problem.rule} ${problem.message}`;
     if (!alike.has(key)) alike.set(key, []);
-    alike.get(key).push(each);
+    alike.get(key).push(problem);
   }
   const items = [...alike.values()].map((same) => {
     const [{ rule, message, advice }] = same;
@@ -116,7 +116,7 @@ export function reportFailure({ errors = null, detail }, textarea) {
 function lineButton(textarea, line) {
   const onclick = () => {
     const lines = textarea.value.split("\n");
-    const start = lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0);
+    const start = lines.slice(0, line - 1).reduce((sum, before) => sum + before.length + 1, 0);
     textarea.setSelectionRange(start, start);
     textarea.focus();
     textarea.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
@@ -142,7 +142,7 @@ export function onSubmit(form, handle) {
   });
 }
 
-/** Runs `handle` with the pressed button, one press at a time. `element` is it, or holds it. */
+/** Runs `handle` with the pressed button, one press at a time. `element` is the button, or holds it. */
 export function onPress(element, handle) {
   element?.addEventListener("click", ({ target }) => {
     const button = target.closest("button");

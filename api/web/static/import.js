@@ -25,7 +25,7 @@ function decoded(bytes) {
 
 async function choose(files) {
   if (!files.length) return;
-  const path = (each) => each.webkitRelativePath || each.name;
+  const path = (picked) => picked.webkitRelativePath || picked.name;
   chosen = [...files].sort((a, b) => path(a).localeCompare(path(b), "en", { numeric: true }));
   const [first] = chosen;
   name = chosen.length === 1 ? first.name : "";
@@ -37,10 +37,10 @@ async function choose(files) {
 
 function chooseFolder() {
   const suffixes = folder.dataset.suffixes.split(" ");
-  const isRecord = (each) =>
-    each.size &&
-    !each.webkitRelativePath.includes("/.") &&
-    suffixes.some((end) => each.name.toLowerCase().endsWith(end));
+  const isRecord = (picked) =>
+    picked.size &&
+    !picked.webkitRelativePath.includes("/.") &&
+    suffixes.some((end) => picked.name.toLowerCase().endsWith(end));
   const files = [...folder.files].filter(isRecord);
   if (!files.length)
     return show(
@@ -67,9 +67,9 @@ function options(fileName) {
 /** What to send: the text, each chosen file, or all of them as one recording. */
 function uploads() {
   if (!chosen.length) return [{ body: new Blob([text.value]), query: options(name) }];
-  if (!together.checked) return chosen.map((each) => ({ body: each, query: options(each.name) }));
+  if (!together.checked) return chosen.map((picked) => ({ body: picked, query: options(picked.name) }));
   const body = new FormData();
-  for (const each of chosen) body.append("track", each, each.name);
+  for (const picked of chosen) body.append("track", picked, picked.name);
   return [{ body, query: [...options(), ["together", "true"]] }];
 }
 
@@ -89,7 +89,7 @@ async function settleDates(all) {
   }
 }
 
-/** If a date could be two, a button for each order, which checks again. */
+/** If a date is ambiguous, offers a button for each order, which checks the file again. */
 function offerDates({ errors, warnings }) {
   if (![...(errors ?? []), ...(warnings ?? [])].some(({ advice }) => advice?.code === "choose_dates")) return "";
   const button = (order, label) =>
@@ -111,12 +111,12 @@ function offerBoth(original, canImport) {
     text.value && make("button", { type: "button", onclick: amend }, "Amend the stored session"),
     canImport && make("button", { value: "keep both", className: "plain" }, "Keep both"),
   ];
-  return make("p", {}, ...buttons.filter(Boolean).flatMap((each) => [each, " "]));
+  return make("p", {}, ...buttons.filter(Boolean).flatMap((button) => [button, " "]));
 }
 
 /** What to show for one upload, and its session if it was stored with nothing to remark. */
 async function send(upload, action, textarea, showJob) {
-  // Only what can be shown here could be offered as an amendment instead.
+  // Only a file that the text box can show may be offered as an amendment instead.
   if (action === "check" || (action === "import" && textarea?.value)) {
     const { ok, data, cancelled } = await sendFile("/checks", upload, showJob);
     if (!ok) return { parts: failure(data, textarea), cancelled };
@@ -149,8 +149,8 @@ async function send(upload, action, textarea, showJob) {
 }
 
 /** A browser will not read a file again once it has changed on disk. */
-async function hasChanged(each) {
-  return each
+async function hasChanged(picked) {
+  return picked
     .slice(0, 1)
     .arrayBuffer()
     .then(
@@ -160,9 +160,9 @@ async function hasChanged(each) {
 }
 
 async function submit(action) {
-  for (const each of chosen) {
-    if (await hasChanged(each))
-      return show(...failure({ detail: `${each.name} has changed since you chose it. Choose it again.` }));
+  for (const picked of chosen) {
+    if (await hasChanged(picked))
+      return show(...failure({ detail: `${picked.name} has changed since you chose it. Choose it again.` }));
   }
   const all = uploads();
   const cancellation = all.length > 1 && !dates.value && (await settleDates(all));
@@ -212,7 +212,7 @@ pickUpJobs();
 onSubmit(form, submit);
 text.addEventListener("input", () => (chosen = []));
 together.addEventListener("change", () => chosen.length && submit("check"));
-// Emptied first, so that choosing the same file again is a change.
+// The input is emptied first, so that choosing the same file again fires a change.
 file.addEventListener("click", () => (file.value = ""));
 file.addEventListener("change", () => choose(file.files));
 folder.addEventListener("change", chooseFolder);

@@ -55,7 +55,7 @@ function hold(newOne) {
   show();
 }
 
-// Not through `call`, which would take a leader's quick steps for a double click.
+// This avoids `call`, which would take a leader's quick steps for a double click.
 function send(method, query, ownKey) {
   const headers = { "X-Tuonela": "1", "Content-Type": "application/json" };
   const request = { method, headers, body: JSON.stringify({ key: ownKey }), signal: AbortSignal.timeout(10000) };
@@ -65,7 +65,7 @@ function send(method, query, ownKey) {
   );
 }
 
-/** One at a time, so that an earlier step cannot arrive after a later one. */
+/** Sends one step at a time, so that an earlier one cannot arrive after a later one. */
 function tell() {
   sending = sending.then(async () => {
     const query = `of=${board.dataset.revision}&step=${board.dataset.step}`;

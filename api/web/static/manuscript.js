@@ -99,19 +99,19 @@ async function send(leaf, body, about) {
 
 const change = (changes, about) => send("changes", async () => ({ changes: await changes() }), about);
 
-/** What is on its way cannot be typed over, since the answer will clear it. */
+/** Locks text that is being sent, since the answer will clear it. */
 function lock() {
   byId("desk").ariaBusy = String(busy);
   for (const field of document.querySelectorAll("#writing textarea, #matter :is(input, textarea)"))
     field.readOnly = busy;
 }
 
-/** Once another's edit has been shown, a second try may replace it. */
+/** Lets a second try replace someone else's edit, once that has been shown. */
 function seenAgain(typed) {
   const line = typed === "draft" && kept.draft.action === "reword" && lineCalled(kept.draft.key);
   const form = typed === "matter" && byId("matter");
   if (line) kept.draft.was = line.dataset.text;
-  if (form) for (const [field, each] of Object.entries(kept.matter)) each.was = form.elements[field].defaultValue;
+  if (form) for (const [field, typed] of Object.entries(kept.matter)) typed.was = form.elements[field].defaultValue;
   keep();
   return Boolean(line || form);
 }

@@ -15,7 +15,7 @@ export function ends(line) {
 
 export function select(run) {
   // Another editor may have added lines since.
-  kept.run = run?.map((each) => (lineCalled(each.key) ? end(lineCalled(each.key)) : each));
+  kept.run = run?.map((edge) => (lineCalled(edge.key) ? end(lineCalled(edge.key)) : edge));
   keep();
   const [first, last] = ends() ?? [];
   for (const line of lines()) {
@@ -35,10 +35,10 @@ export function tick(line) {
   else extendTo(line);
 }
 
-/** Tab stops at one line only, so that it is a short way past the book. */
+/** Makes one line the only tab stop, so that Tab gets past the book quickly. */
 export function makeCurrent(line) {
-  for (const each of document.querySelectorAll('#lines [tabindex="0"]')) each.tabIndex = -1;
-  for (const each of line?.querySelectorAll("[tabindex]") ?? []) each.tabIndex = 0;
+  for (const control of document.querySelectorAll('#lines [tabindex="0"]')) control.tabIndex = -1;
+  for (const control of line?.querySelectorAll("[tabindex]") ?? []) control.tabIndex = 0;
 }
 
 export const focusLine = (line, options) => line?.querySelector(".text").focus(options);

@@ -42,17 +42,18 @@ function change(decide, { always = false } = {}) {
 
 const add = (mark) => change(() => ({ marks: [...sitting.marks, mark] }));
 const isMarked = (row) => sitting.marks.some((mark) => mark.row === row.id && mark.proposed);
-const marksFrom = (row) => row.proposed.map((each) => ({ ...each, row: row.id, step: row.step, proposed: true }));
+const marksFrom = (row) =>
+  row.proposed.map((proposal) => ({ ...proposal, row: row.id, step: row.step, proposed: true }));
 
 const on = {
   accept: (some) =>
     change(() => ({ marks: [...sitting.marks, ...some.filter((row) => !isMarked(row)).flatMap(marksFrom)] })),
   decline: (row) => change(() => ({ declined: [...sitting.declined, row.id] })),
-  remove: (mark) => change(() => ({ marks: sitting.marks.filter((each) => each !== mark) }), { always: true }),
+  remove: (mark) => change(() => ({ marks: sitting.marks.filter((other) => other !== mark) }), { always: true }),
   async correct(row, mark, proposedAt) {
     if (proposedAt !== undefined) await on.accept([row]);
     const kept = proposedAt === undefined ? mark : sitting.marks.find(({ edit }) => edit === mark.edit);
-    const where = ["before", "after", "step"].find((each) => each in kept.edit);
+    const where = ["before", "after", "step"].find((key) => key in kept.edit);
     openForm(row, where, kept.move.type, kept);
   },
   choose(row, extending) {
@@ -91,7 +92,7 @@ function draw() {
       ),
     ),
   );
-  for (const each of saving.querySelectorAll("button[value]")) each.disabled = !count;
+  for (const submit of saving.querySelectorAll("button[value]")) submit.disabled = !count;
 }
 
 function showRun() {
@@ -133,7 +134,7 @@ async function openForm(row, where, type, replaced) {
   const asked = placeOf(row, where, replaced);
   const { ok, data } = await ask("/forms", asked);
   if (!ok) return reportFailure(data);
-  const form = data.find((each) => each.type === type);
+  const form = data.find((offered) => offered.type === type);
   if (!form) return reportFailure({ detail: "That move cannot be made here." });
   const inPlace = where === "step";
   if (inPlace && row.private)
@@ -152,7 +153,7 @@ async function openForm(row, where, type, replaced) {
     const mark = { ...replaced, edit, move, label: text, row: row.id, step: row.step };
     chosen = null;
     return replaced
-      ? change(() => ({ marks: sitting.marks.map((each) => (each === replaced ? mark : each)) }))
+      ? change(() => ({ marks: sitting.marks.map((other) => (other === replaced ? mark : other)) }))
       : add(mark);
   }
   const tryMove = (move) => ask("/lines", { ...asked, move });
@@ -247,7 +248,7 @@ if (adoption)
       game: game.value,
       players: players.value
         .split(/,| and /)
-        .map((each) => each.trim())
+        .map((name) => name.trim())
         .filter(Boolean),
     };
     const { ok, data } = await call("POST", `/sessions/${session}/adoptions`, { body });

@@ -13,7 +13,7 @@ function said(row) {
   return make(
     "p",
     { className: talk ? "said aside-words" : "said" },
-    ...[line, row.private && "private"].filter(Boolean).map((each) => make("small", {}, each)),
+    ...[line, row.private && "private"].filter(Boolean).map((note) => make("small", {}, note)),
     make(
       "span",
       { className: "own-words" },

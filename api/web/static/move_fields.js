@@ -98,9 +98,9 @@ function rows(field, start) {
   (Array.isArray(start) && start.length ? start : [undefined]).forEach(add);
   const filled = () =>
     controls
-      .filter((each) => !each.missing?.().length)
-      .map((each) => each.value())
-      .filter((each) => !isBlank(each));
+      .filter((item) => !item.missing?.().length)
+      .map((item) => item.value())
+      .filter((value) => !isBlank(value));
   return {
     element: fieldset(
       field,
@@ -138,7 +138,7 @@ export function group(fields, start) {
     const given = start?.[field.name] ?? field.default ?? undefined;
     return { field, ...controlFor(field)(field, given) };
   });
-  const elements = (rare) => controls.filter(({ field }) => field.rare === rare).map((each) => each.element);
+  const elements = (rare) => controls.filter(({ field }) => field.rare === rare).map((control) => control.element);
   const more = elements(true).length ? [make("details", {}, make("summary", {}, "Less usual"), ...elements(true))] : [];
   return {
     element: make("div", { className: "fields" }, ...elements(false), ...more),

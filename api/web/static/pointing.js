@@ -15,7 +15,7 @@ function agree(one, other) {
 
 const nextLike = (form, wanted) => form.next.filter((move) => agree(wanted, move));
 
-/** What is wanted, with whatever all the next moves like it have in common. */
+/** Fills in a partial move with whatever all the matching next moves have in common. */
 function begun(form, wanted) {
   const [first = {}, ...others] = nextLike(form, wanted);
   const shared = Object.entries(first).filter(([key, value]) => others.every((move) => same(move[key], value)));
@@ -69,8 +69,8 @@ export function startPointing({ onLine, mayBreak }) {
 
   /** `ways` are the moves that one part of the table can start, and `link` leads to its page. */
   function openWay(ways, way, link) {
-    const tabs = ways.map((each) =>
-      chip(each.form.title, () => openWay(ways, each, link), { ariaPressed: each === way }),
+    const tabs = ways.map((other) =>
+      chip(other.form.title, () => openWay(ways, other, link), { ariaPressed: other === way }),
     );
     const page = link
       ? make("p", { className: "aside" }, make("a", { href: link.href }, `About ${link.textContent}`))

@@ -67,7 +67,7 @@
   new ResizeObserver(showNewest).observe(story);
   board.addEventListener("reflowed", showNewest);
 
-  // Keys can outrun the network, so only the latest wish is fetched.
+  // Keys can outrun the network, so only the step that was asked for last is fetched.
   async function draw() {
     if (drawing) return;
     drawing = true;
@@ -114,7 +114,7 @@
     draw();
   }
 
-  /** A move of the viewer's own. */
+  /** Goes to a step that the viewer chose, and not the leader. */
   function go(step, remember = "pushState") {
     moveTo(step, Math.max(0, Math.min(step, last())) !== wanted && remember);
     board.dispatchEvent(new Event("stepped"));

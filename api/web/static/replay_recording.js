@@ -14,6 +14,8 @@ function recordedFrame(recording, step, first) {
   const drawn = (name) => (lists[name] ?? []).map((line) => unpacked(recording.lines[line])).join("\n");
   return {
     table: drawn("").replace(/<[^<>]* data-rows="(\w+)">/g, (tag, name) => tag + drawn(name)),
-    steps: recording.steps.slice(first, step).map((each, at) => unpacked(each).replaceAll("&step;", first + at + 1)),
+    steps: recording.steps
+      .slice(first, step)
+      .map((packed, at) => unpacked(packed).replaceAll("&step;", first + at + 1)),
   };
 }

@@ -4,7 +4,7 @@ import { failure } from "./import_report.js";
 import { sendFile } from "./job.js";
 import { changesAnything, previewed } from "./preview.js";
 
-/** An offer, which gives way to what comes of taking it. It is for this upload only. */
+/** Offers to read this upload again. The result then replaces the offer. */
 export function offerReread({ body, query }) {
   const place = make("div", {});
   const button = (label, dryRun) =>
@@ -26,7 +26,7 @@ export function offerReread({ body, query }) {
     if (!changed.length)
       place.replaceChildren(make("p", {}, "It reads the same as its session. Nothing would change."));
     else if (dryRun)
-      place.replaceChildren(...changed.flatMap((each) => previewed(each)), button("Save as an amendment", false));
+      place.replaceChildren(...changed.flatMap((preview) => previewed(preview)), button("Save as an amendment", false));
     else
       place.replaceChildren(
         ...changed.map(({ id, revision }) =>

@@ -11,7 +11,7 @@
       .normalize("NFKD")
       .toLowerCase()
       .replace(/\p{M}/gu, "")
-      .replace(/[łøđħıæœßς]/g, (each) => PLAIN[each])
+      .replace(/[łøđħıæœßς]/g, (letter) => PLAIN[letter])
       .match(WORD) ?? [];
 
   const query = new URLSearchParams(location.search).get("q") ?? "";

@@ -14,7 +14,7 @@ for (const menu of document.querySelectorAll("details.menu")) {
 }
 
 // Back brings a page again with what was last chosen on it, which is not what its address says.
-// `autocomplete="off"` sees to a page that is loaded again, and this to one that was kept whole.
+// `autocomplete="off"` resets a page that is loaded again, and this resets one that the browser kept whole.
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted) return;
   for (const option of document.querySelectorAll("[data-parameter] option")) option.selected = option.defaultSelected;
