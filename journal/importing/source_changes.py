@@ -429,6 +429,18 @@ def gives_away(step: Step, messages: Sequence[Message]) -> bool:
     return any(word in text for word in _telling_words(hidden, " ".join(map(_shown, public))))
 
 
+def secret_words(messages: Sequence[Message]) -> set[str]:
+    """The words that these messages have only where players cannot see them."""
+    hidden = " ".join(message.text if message.private else message.hidden for message in messages)
+    shown = " ".join(_shown(message) for message in messages if not message.private)
+    secret = set(_tokens(hidden)) - set(_tokens(shown))
+    return {word for word in secret if not _COMMON_WORD.fullmatch(word)}
+
+
+def shows_any(step: Step, words: set[str]) -> bool:
+    return is_public(step) and not words.isdisjoint(_tokens(without_comments(step.words)))
+
+
 def repeats_a_secret(message: Message, steps: Sequence[Step]) -> bool:
     """Whether a message has words that these steps, which it replaces, keep private."""
     public = [step for step in steps if is_public(step)]

@@ -35,6 +35,8 @@ from journal.importing.source_changes import (
     gives_away,
     is_public,
     repeats_a_secret,
+    secret_words,
+    shows_any,
     steps_by_message,
 )
 from journal.importing.split_sessions import NO_TALK, evenings
@@ -201,6 +203,7 @@ class Rewriter:
         latest = self._latest = holder.latest
         self.holder, self._chat, self._deleted, self._reread = holder, chat, deleted, reread
         self._dates_were_chosen = bool(options.dates) and chat.is_document
+        self._secret_words = secret_words(chat.messages) if chat.is_document else set()
         self._talk = NO_TALK not in latest.header.extra
         self._blocks = blocks if options.zone else list(_in_their_zone(blocks))
         self._transcriber: Transcriber = (
@@ -350,9 +353,13 @@ class Rewriter:
     def _leaks(self, step: Step, block: _Block) -> bool:
         """Whether it tells a secret by an import's mistake, and not by the archivist's choice."""
         sources = self.holder.steps.get(block.key or "", ())
-        return gives_away(step, block.messages) and any(
-            gives_away(source, block.messages) for source in sources
-        )
+
+        def tells(version: Step) -> bool:
+            # A note's author may have moved words into the comment of some other paragraph.
+            has_lost_words = bool(block.messages) and shows_any(version, self._secret_words)
+            return has_lost_words or gives_away(version, block.messages)
+
+        return tells(step) and any(map(tells, sources))
 
     def _as_deleted(self, step: Step, index: int) -> Entry:
         """It stays as a private step, so that its id and marks last and it can be shown again."""
