@@ -62,7 +62,7 @@ class Proposal:
         """With every step listed, each on the line that it would have in an exported log."""
         count, last = len(latest.steps), len(latest.steps) - self.tail
         steps = [*unchanged(latest, 0, self.kept), *self.steps, *unchanged(latest, last, count)]
-        lines = line_numbers(latest.header, stamp_of(latest), (step.entry for step in steps))
+        lines = line_numbers(self.header, stamp_of(latest), (step.entry for step in steps))
         return replace(
             self,
             steps=[

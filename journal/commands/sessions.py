@@ -174,4 +174,12 @@ def renaming(old: str, new: str, session: Session) -> Proposal:
             if changes := dict.fromkeys(named, as_name(new)):
                 entry = Entry.of(game, replace(move, **changes), step.words)
         steps.append(ProposedStep(entry, number - 1))
-    return Proposal(latest.header, steps, beside=[*range(1, len(steps) + 1)]).in_full(latest)
+    header = _renamed_in(latest.header, old, as_name(new))
+    return Proposal(header, steps, beside=[*range(1, len(steps) + 1)]).in_full(latest)
+
+
+def _renamed_in(header: Header, old: str, new: str) -> Header:
+    """Rename a player in a header. Two who become one are listed once."""
+    players = (new if fold(player) == fold(old) else player for player in header.players)
+    by_name = {fold(player): player for player in players}
+    return replace(header, players=tuple(by_name.values()))

@@ -410,3 +410,12 @@ def test_an_edit_that_loses_private_words_says_that_it_hid_their_step(table, run
     assert warning["message"].endswith(f"tuonela mark {table.session} 3 public")
     run("mark", table.session, "3", "public")
     assert table.words() == but()
+
+
+def test_a_renaming_follows_into_the_header(run):
+    log = "---\ntitle: Weir\ngame: freeform\nplayers: Pia, Tom\n---\n@Pia says: Hi\n@Tom says: Yo\n"
+    run("import", "-", input=log)
+    run("rename", "Weir", "Pia", "Piia")
+    assert "\nplayers: Piia, Tom\n" in run("export", "Weir").stdout
+    run("rename", "Weir", "Tom", "Piia")
+    assert "\nplayers: Piia\n" in run("export", "Weir").stdout
