@@ -1,4 +1,4 @@
-"""The journal's front door. Every change goes through it, to a function in `commands`.
+"""`Archive`, through which every change goes to the function that makes it.
 
 A module of `commands`, `importing` or `maintenance` is loaded when a method first names it, so
 that opening an archive costs little. Each package's `__init__.pyi` lists those modules.
@@ -81,7 +81,7 @@ def _open_in_worker(location: str, cache_megabytes: float) -> Archive:
 
 
 class Terms(TypedDict, total=False):
-    """How any amendment is made. `asked` is the request, by which its key knows it again."""
+    """Options of every amendment. `asked` is the request, which a repeated key must match."""
 
     author: str
     origin: Origin
@@ -121,7 +121,7 @@ class Archive:
 
     @staticmethod
     def may_exist(database: str | os.PathLike[str] | None = None) -> bool:
-        """False if opening it would make a new file."""
+        """Return false if opening the archive would make a new file."""
         return may_exist(database)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -144,12 +144,12 @@ class Archive:
 
     @property
     def has_met_damage(self) -> bool:
-        """In any stream that it has read since it was opened."""
+        """Whether any stream that was read since the archive was opened is damaged."""
         return bool(self.store.found)
 
     @property
     def can_clear_its_files(self) -> bool:
-        """Whether a purge leaves no old bytes in them."""
+        """Whether a purge leaves no erased bytes in the database's files."""
         return self.database.scrubs_wholly
 
     def is_empty(self) -> bool:
@@ -160,15 +160,15 @@ class Archive:
         self.database.query("SELECT 1")
 
     def session(self, session: str | Session, *, salvage: bool = False) -> Session:
-        """A damaged one raises `Damaged`, or with `salvage`, holds the steps before the damage."""
+        """Load a session. If damaged, raise `Damaged`, or with `salvage` give what is left."""
         return self.sessions.get(session, salvage=salvage) if isinstance(session, str) else session
 
     def remembered(self, session: str) -> Session | None:
-        """As it was last seen, if it is in memory. It may be out of date, or even purged."""
+        """Return the cached session, if any. It may be out of date, or even purged."""
         return self.sessions.remembered(session)
 
     def examined(self, session: str) -> Session:
-        """As a salvage, having checked its rows just now, even if it was in memory."""
+        """Load the session, even if it is damaged, and verify its stored rows now."""
         return maintenance.verify.examined(self.sessions, self.session(session, salvage=True))
 
     def watch(self, session: Session) -> None:
@@ -232,7 +232,7 @@ class Archive:
         as_played: bool = False,
         progress: Progress = quietly,
     ) -> Check:
-        """What importing a file would do, as JSON. A refusal to `read` it is part of that."""
+        """Report what importing a file would do. If `read` refuses it, the report says why."""
         return importing.pipeline.dry_run_import(
             self.sessions, read, options, as_played=as_played, progress=progress
         )
@@ -245,7 +245,7 @@ class Archive:
         as_played: bool = False,
         progress: Progress = quietly,
     ) -> Check:
-        """The same for an archive that does not exist yet, and without making one."""
+        """As `dry_run_import`, for an archive that does not exist yet. None is made."""
         return importing.pipeline.dry_run_import(
             None, read, options, as_played=as_played, progress=progress
         )
@@ -389,11 +389,11 @@ class Archive:
         return self.edit(session, edits, reason=reason or said, **terms)
 
     def adopt(self, session: str | Session, game: str, players: Iterable[str]) -> Receipt:
-        """A new session of a game with rules, whose prose is this one's words."""
+        """Make a new session of a game with rules, whose prose is this session's words."""
         return importing.logs.adopt(self.sessions, self.session(session).latest, game, players)
 
     def review(self, session: str | Session, **terms: Unpack[Terms]) -> Amended:
-        """Show readers an export that could not mark its secrets."""
+        """Show readers a chat that was kept private because its export could not mark secrets."""
         return self._amend(session, commands.sessions.reviewing, "Reviewed", **terms)
 
     def fork(
@@ -419,13 +419,13 @@ class Archive:
     def attach(
         self, session: str | Session, subject: Subject, name: str, picture: bytes | None
     ) -> str | None:
-        """Returns the picture's hash. With no `picture`, the one that is there is taken off."""
+        """Attach a picture and return its hash. With no `picture`, remove the attached one."""
         return commands.photographs.attach(
             self.sessions, self.session(session), subject, name, picture
         )
 
     def attach_in_campaign(self, campaign: str, member: str, picture: bytes | None) -> str | None:
-        """The same for all of a campaign, on the member of its cast with this id."""
+        """As `attach`, for the member of a campaign's cast with this id."""
         return commands.photographs.attach_in_campaign(self.campaigns, campaign, member, picture)
 
     def say_who_is_who(self, campaign: str, decide: Callable[[], Sequence[Event]]) -> bool:
@@ -444,14 +444,14 @@ class Archive:
         return commands.editorial.revise(self.manuscripts, manuscript, decide, pictures, key, asked)
 
     def picture(self, stream: str, digest: str) -> tuple[bytes, str]:
-        """A picture, and its media type."""
+        """Return a picture and its media type."""
         picture = load_picture(self.database, stream, digest)
         return picture, media_type(picture)
 
     def back_up(
         self, out: IO[bytes], progress: Progress = quietly, *, salvage: bool = False
     ) -> Manifest:
-        """Damage is an error, or with `salvage`, is left out and listed in the manifest."""
+        """Write a backup. Damage is an error, or with `salvage` is left out and listed."""
         if salvage:
             self.database.check()  # a damaged index could hide rows that `rescue` would find
         return maintenance.backup.back_up(self.store, out, progress, salvage=salvage)
@@ -460,7 +460,7 @@ class Archive:
     def rescue(
         database: str | os.PathLike[str] | None, out: IO[bytes], progress: Progress = quietly
     ) -> Manifest:
-        """The salvage of an SQLite file that is `Corrupt`, and so may not even open."""
+        """Back up what can be read of a `Corrupt` SQLite file, which may not even open."""
         return maintenance.backup.rescue(file_of(database), _store_of, out, progress)
 
     def restore(self, path: Path, progress: Progress = quietly, *, links: bool = False) -> Manifest:
@@ -468,7 +468,7 @@ class Archive:
         return maintenance.backup.restore(self.store, path, progress, links=links)
 
     def copies_of(self, session: str) -> list[Session]:
-        """Its what-ifs and the games made from it, and theirs: all that a purge takes with it."""
+        """List what a purge takes with a session: its what-ifs, games made from it, and theirs."""
         return maintenance.purge.copies_of(self.sessions, [session])
 
     def purge(self, stream: str, reason: str = "") -> list[str]:
@@ -480,7 +480,7 @@ class Archive:
         return maintenance.passages.plan_purge(self.store, session, steps, revision)
 
     def purge_passage(self, plan: PurgePlan, reason: str = "", *, author: str = "owner") -> None:
-        """Erase its words for good, from any copy that was made since the plan too."""
+        """Erase a passage's words for good, including from copies made since the plan."""
         maintenance.passages.purge_passage(self.store, plan.passage, author, reason)
 
     def _amend(

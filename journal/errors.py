@@ -38,7 +38,7 @@ class TuonelaError(Exception):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Leave a worker whole, whatever arguments a subclass's `__init__` takes."""
+        """Pickle the error with its attributes, whatever a subclass's `__init__` takes."""
         return _rebuild, (type(self), self.args), vars(self)
 
 
@@ -108,7 +108,7 @@ class DiskFull(Unavailable):
 
 
 class Behind(DiskFull):
-    """For want of room to index them, some sessions would be left out of what must be whole."""
+    """The disk is too full to index some sessions, so a result would be incomplete."""
 
     def __init__(self) -> None:
         super().__init__(

@@ -8,7 +8,7 @@ _MOST_BYTES = 120
 
 
 def file_name(title: str, extension: str, note: str = "") -> str:
-    """A `note` follows in brackets, however long the title is."""
+    """Make a file name from a title. A `note` follows in brackets, however long the title is."""
     stem, note = _fitted(title, _MOST_BYTES), _fitted(note, _MOST_BYTES // 2)
     stem = "tuonela" if not stem or _DEVICES.fullmatch(stem) else stem
     return f"{stem} ({note}).{extension}" if note else f"{stem}.{extension}"
@@ -20,7 +20,7 @@ def ascii_name(name: str) -> str:
 
 
 def _fitted(text: str, most_bytes: int) -> str:
-    kept = "".join(each if _is_safe(each) else " " for each in text)
+    kept = "".join(character if _is_safe(character) else " " for character in text)
     return " ".join(kept.split()).encode()[:most_bytes].decode(errors="ignore").strip(" -")
 
 

@@ -26,10 +26,9 @@ from journal.session.annotations import Layers
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 
-# The moves that a paragraph seems to tell of.
-
 _LONGEST = 2_000  # characters of a paragraph that are searched
 _OPENING_STEPS = 30
+_NEAR = 6  # moves after a paragraph that may have been made from it
 _WRITER = re.compile(r"\b(?:me|I) \((\w[^()]{0,40})\)|(\w+) \(me\)", re.IGNORECASE)
 _CHATTER = re.compile(
     r"\b(?:brb|afk|ooc|pizza|\d+ ?min(?:ute)?s? break|next (?:wk|week|session)"
@@ -37,12 +36,13 @@ _CHATTER = re.compile(
     re.IGNORECASE,
 )
 _ONLY_CHATTER = re.compile(r"\W*(?:(?:brb|afk)\W*$|ooc\b)", re.IGNORECASE)
-_TOLD = (None, "narration", "action", "speech")
+_STORY_KINDS = (None, "narration", "action", "speech")
 
 
 class Proposed(Struct, frozen=True):
-    """`edits` name their step by its id. `doubts` say why a move is not among them.
+    """The edits that are proposed for a paragraph, and `doubts` that say why a move is missing.
 
+    Each edit names its step by id. Edits that are not `sure` are never accepted in bulk.
     Edits that are not `sure` wait for a person, and are not accepted in bulk.
     """
 
@@ -59,7 +59,7 @@ class Neighbours(NamedTuple):
 
 
 def writer_of(steps: Iterable[Step], table: Table) -> str | None:
-    """The player who signs the notes with "me (Sam)", or else the only one that they never name."""
+    """Find who wrote the notes: the player who signs "me (Sam)", or the only one never named."""
     opening = [step.words[:_LONGEST] for step in islice(steps, _OPENING_STEPS)]
     for found in _WRITER.finditer("\n".join(opening)):
         if seat := table.roster.find(found[1] or found[2]):
@@ -72,18 +72,21 @@ def writer_of(steps: Iterable[Step], table: Table) -> str | None:
 def propose(
     game: Game[Any], table: Table, step: Step, writer: str | None, near: Neighbours
 ) -> tuple[Proposed, Table]:
-    """With the table as the moves would leave it. A paragraph whose moves are `near` is done."""
-    jotting = _jotting(game, table, step, writer)
-    if jotting is None:
+    """Propose moves for a paragraph, and return the table as they would leave it.
+
+    Nothing is proposed if such a move is `near` the paragraph already.
+    """
+    paragraph = _paragraph(game, table, step, writer)
+    if paragraph is None:
         return Proposed(), table
     edits, doubts, untouched, sure = [], [], table, True
-    for clue in game.clues:
-        for reading in _readings(clue, jotting, table):
+    for suggester in game.clues:
+        for reading in _readings(suggester, paragraph, table):
             if isinstance(reading, Unclear):
                 doubts.append(reading.cause)
                 continue
             move = reading.move if isinstance(reading, Guess) else reading
-            if type(move) in (near.before if clue.opens_scene else near.after):
+            if type(move) in (near.before if suggester.opens_scene else near.after):
                 return Proposed(), untouched
             move = replace(move, words=" ".join(move.words.split()))
             entry = Entry.of(game, move, move.words)
@@ -94,37 +97,38 @@ def propose(
                 continue
             table = referee.table
             sure = sure and not isinstance(reading, Guess)
-            before, after = (step.id, None) if clue.opens_scene else (None, step.id)
+            before, after = (step.id, None) if suggester.opens_scene else (None, step.id)
             edits.append(Edit(before=before, after=after, text=entry.text, move=move))
     # Once its moves tell the story, shorthand stays in the record but out of the book.
-    spent = edits and game.has_seats and jotting.is_shorthand
-    if not doubts and (spent or (not edits and _CHATTER.search(jotting.text))):
+    spent = edits and game.has_seats and paragraph.is_shorthand
+    if not doubts and (spent or (not edits and _CHATTER.search(paragraph.text))):
         if not edits:  # "pizza" and "next week" can be part of a story too
-            jotted = game.has_seats and jotting.is_shorthand
-            sure = jotted or bool(_ONLY_CHATTER.match(jotting.text))
+            is_shorthand = game.has_seats and paragraph.is_shorthand
+            sure = is_shorthand or bool(_ONLY_CHATTER.match(paragraph.text))
         edits.append(Edit(step=step.id, kind=TABLE_TALK))
-    # With no rules, later moves do not need a guess, and a false death must not hide the real one.
+    # In a game with no rules, a guess stays off the table: a false death must not hide a real one.
     return Proposed(edits, doubts, sure), table if sure or game.has_seats else untouched
 
 
-def _jotting(game: Game[Any], table: Table, step: Step, writer: str | None) -> Paragraph | None:
-    """Only public words, since a move made from a secret would give it away."""
+def _paragraph(game: Game[Any], table: Table, step: Step, writer: str | None) -> Paragraph | None:
+    """Return a step's public story text. A move made from a secret would give it away."""
     kind, text = game.kind_of(step), without_asides(step.words)[:_LONGEST]
     hidden = table.off_record or step.audience is not None
-    if hidden or not text or text.startswith("#") or kind not in _TOLD or (step.line and not kind):
+    if (
+        hidden
+        or not text
+        or text.startswith("#")
+        or kind not in _STORY_KINDS
+        or (step.line and not kind)
+    ):
         return None
     move = game.move_of(step)
     return Paragraph(text, move.by if move and move.by not in (TABLE, GM) else writer)
 
 
-def _readings(clue: Suggester[Any], jotting: Paragraph, table: Table) -> Iterator[Reading]:
+def _readings(suggester: Suggester[Any], paragraph: Paragraph, table: Table) -> Iterator[Reading]:
     with suppress(ParseError):
-        yield from clue.read(jotting, table)
-
-
-# A session as it would be with marks that are not stored yet.
-
-_NEAR = 6  # moves after a paragraph that may have been made from it
+        yield from suggester.read(paragraph, table)
 
 
 @dataclass
@@ -140,7 +144,10 @@ class Row:
 
 
 class Draft:
-    """A mark that the rules refuse is a problem of its row, so that it can be seen and mended."""
+    """A session as it would be with marks that are not stored yet.
+
+    A mark that the rules refuse becomes a problem of its row, so that it can be seen and mended.
+    """
 
     def __init__(
         self, session: Session | Replay, marks: Sequence[Edit] = (), cast: Collection[str] = ()
@@ -161,7 +168,7 @@ class Draft:
         self._marked = marking.changed
 
     def rows(self, first: int, last: int, declined: Collection[str] = ()) -> list[Row]:
-        """Each row's proposal supposes that those above it are accepted, but for the `declined`."""
+        """Return these rows. Each proposal assumes those above it, except for the `declined`."""
         latest = self._latest
         rows = {n: Row(n, s, s) for n, s in enumerate(latest.steps[first - 1 : last], first)}
         table = self.replay(first - 1).table
@@ -192,7 +199,7 @@ class Draft:
         return list(rows.values())
 
     def replay(self, number: int) -> Replay:
-        """Up to a stored step, and whatever the marks put after it."""
+        """Replay up to a stored step, including whatever the marks put after it."""
         latest = self._latest
         referee = Referee(latest.game, latest.tables[0])
         for _ in self._play(referee, 0, number):
@@ -203,7 +210,7 @@ class Draft:
     def _play(
         self, referee: Referee, first: int, last: int
     ) -> Iterator[tuple[ProposedStep, int, list[Problem]]]:
-        """Each entry once it is played, with its row's number and what is newly wrong with it."""
+        """Play these rows' entries. Yield each with its row's number and its new problems."""
         latest = self._latest
         for wanted, number in self._wanted:
             if not first <= number <= last:
@@ -219,7 +226,7 @@ class Draft:
             else:
                 referee.take(wanted.entry, old.id if old else None)
             flagged = {flag.rule for flag in old.flags} if old else set()
-            breaches = [each for each in referee.breaches if each.rule not in flagged]
+            breaches = [breach for breach in referee.breaches if breach.rule not in flagged]
             yield wanted, number, referee.errors + breaches
             referee.errors, referee.breaches = [], []
 

@@ -38,17 +38,20 @@ class Plugins(Mapping[str, T], Generic[T]):
 
     @property
     def names(self) -> list[str]:
-        """What is declared, without the cost of loading it."""
+        """List the declared names without loading any plugin."""
         return list(self._points)
 
     def why_missing(self, name: str) -> str:
-        """The end of a sentence. An error's own text may name paths, so that is only logged."""
+        """Finish a sentence that says why a plugin is missing.
+
+        An error's own text may name paths, so that is only logged.
+        """
         if name in self._points and isinstance(error := self._load(name), Exception):
             return f"is installed, but failed to load with {type(error).__name__}"
         return "is not installed"
 
     def require_loadable(self, name: str) -> None:
-        """Raise `Conflict` if it is installed but broken, before it can be taken for unknown."""
+        """Raise `Conflict` if a plugin is installed but broken, and so not merely unknown."""
         if name in self._points and name not in self:
             raise Conflict(f"“{name}” {self.why_missing(name)}. Mend or upgrade its package")
 

@@ -112,19 +112,22 @@ def _start(parent: Connection, prepare: Callable[[], None] | None) -> None:
     global _parent
     _parent = parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
-    gc.set_threshold(100_000)  # as the command does
+    gc.set_threshold(100_000)  # as the command line does
     Thread(target=_end_with_parent, daemon=True).start()
     if prepare:
         prepare()
 
 
 def _end_with_parent() -> None:
-    """The parent never writes to the pipe, which closes however the parent ends."""
+    """Exit when the parent does. It never writes to the pipe, which closes however it ends."""
     with suppress(OSError):
         _parent.poll(None)
     os._exit(1)
 
 
 def _call(pickled: bytes) -> Any:
-    """Unpickling may open an archive. If that failed inside loky, it would look like a death."""
+    """Unpickle a function and call it.
+
+    Unpickling may open an archive. If that failed inside loky, it would look like a dead worker.
+    """
     return pickle.loads(pickled)()

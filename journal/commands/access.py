@@ -1,4 +1,4 @@
-"""Who may come in and who is leading a replay. These are rows that change, and not events."""
+"""Tokens, sign-ins, and who is leading a replay. These are rows that change, and not events."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -13,8 +13,6 @@ from journal.campaign.events import Since
 from journal.campaign.legacy import SinceTime
 from journal.errors import Conflict, NotFound
 from journal.store.database import Database, Sql
-
-# What each token allows, and which tokens each browser holds. Only hashes are kept.
 
 # What each token allows. Only a token's hash is kept.
 
@@ -38,7 +36,7 @@ class Grant(Struct, frozen=True):
 
     @property
     def since(self) -> Since:
-        """The moment from which its seat is followed. Formats 1 and 2 stored only its time."""
+        """When the token's seat was named. Formats 1 and 2 stored only the time of issue."""
         return SinceTime(time=self.issued) if self.versions is None else Since(self.versions)
 
 
@@ -65,7 +63,7 @@ class Grants:
             save(sql, grant, digest)
 
     def shared(self) -> list[tuple[str, Grant]]:
-        """Each but the owner's, after its token's hash."""
+        """List every grant but the owner's, each paired with its token's hash."""
         statement = f"SELECT digest, {_COLUMNS} FROM tokens WHERE role <> 'owner' ORDER BY id"
         rows = map(dict, self._database.query(statement))
         return [(row.pop("digest"), _read(row)) for row in rows]
@@ -101,7 +99,7 @@ class SignIns:
         self._database = database
 
     def add(self, digest: str, tokens: Sequence[str], follows: str) -> None:
-        """The cookie that it `follows` lasts until sign-out, in case this one never arrives."""
+        """Store a cookie. The one that it `follows` stays valid, in case this one never arrives."""
         with self._database.transaction() as sql:
             sql.run("DELETE FROM sign_ins WHERE opened < ?", _ago(self.lifetime))
             earlier = sql.run("SELECT browser FROM sign_ins WHERE digest = ?", follows)
@@ -129,9 +127,9 @@ def _ago(span: timedelta) -> str:
     return (datetime.now(UTC) - span).isoformat(timespec="seconds")
 
 
-# Who is leading each replay, and where they are. It is a row that lapses, and never an event.
+# Who is leading each replay, and at which step. A lead lapses unless it is renewed.
 
-# A browser lets a tab in the background speak only once a minute.
+# A browser may let a background tab send only one request a minute.
 LAPSE_SECONDS = 90
 
 

@@ -46,14 +46,14 @@ class Signature:
 
 @dataclass(frozen=True)
 class Amended:
-    """`stored` is false for a dry run, and when there was nothing to change."""
+    """The result of an amendment. `stored` is false for a dry run, or if nothing changed."""
 
     before: Replay
     after: Replay
     stored: bool
     warnings: list[Problem] = field(default_factory=list)
-    kept: int = 0  # at least so many first steps are the same in both
-    tail: int = 0  # and so many last steps
+    kept: int = 0  # at least this many leading steps are the same in both
+    tail: int = 0  # the same for trailing steps
 
     @property
     def revision(self) -> int:
@@ -71,7 +71,10 @@ def amend(
     as_played: bool = False,
     dry_run: bool = False,
 ) -> Amended:
-    """`asked` is the request in any form, by which an idempotency key knows it again."""
+    """Play a proposal, and store it as the session's next revision.
+
+    `asked` is the request in any form. A repeated idempotency key must come with the same.
+    """
 
     def attempt(session: Session) -> Amended:
         with session.lock:
@@ -136,13 +139,16 @@ class _Plan:
             index = len(before.steps) - self.tail
             self._play(ProposedStep(entry_of(before.steps[index], 0), index))
             self.tail -= 1
-        # Whoever sent edits has no lines to look at.
+        # Someone who sent edits has no log to look at, so errors also name their step.
         numbers = {step.entry.line: n for n, step in enumerate(proposal.steps, self.start + 1)}
         referee.errors = [replace(e, step=numbers.get(e.line or 0)) for e in referee.errors]
 
     @property
     def needs_line_numbers(self) -> bool:
-        """Edits have none, since they take a whole session to count. Only problems show them."""
+        """Whether there are problems to report, but no line numbers to report them at.
+
+        Numbering lines takes the whole session, so edits go without unless there is a problem.
+        """
         referee = self.referee
         problems = [*referee.errors, *referee.breaches, *referee.warnings]
         flags = (event for _, event in self._facts if isinstance(event, BreachFlagged))
@@ -240,7 +246,7 @@ class _Plan:
             self._facts += ((step.id, event) for event in step.events)
         else:
             step = layers.shown
-        # The session will make just this of the stored events.
+        # This is exactly the step that the session will build from the stored events.
         shown_step = layers.decided(game, replace(step, source=layers.shown.source), lead).shown
         referee.steps[-1] = old if shown_step == old else shown_step
         if version and is_hidden(shown_step) and not (is_hidden(old) or is_hidden(version)):
@@ -257,7 +263,7 @@ class _Plan:
         self.referee.warnings.append(replace(warning, step=number))
 
     def _new_version(self, entry: Entry, layers: Layers) -> Step | None:
-        """The step that an entry writes, unless that is what the session has already."""
+        """Return the step that an entry writes, or `None` if the session has that text already."""
         old, known = layers.shown, [layers.shown.text]
         if self._origin == "importer" and layers.source:
             known.append(layers.source.text)
@@ -266,7 +272,7 @@ class _Plan:
         trial = Referee(self._before.game, self.referee.table)
         trial.take(entry, old.id)
         if trial.errors:
-            self.referee.take(entry, old.id)  # it reports them, and what they put in doubt
+            self.referee.take(entry, old.id)  # the real referee must report the errors
             raise _Unreadable
         step = replace(trial.steps[0], recorder=old.recorder)
         return None if step.text in known else step
@@ -285,7 +291,7 @@ class _Plan:
         return layers.with_version(game, step, self._origin)
 
     def _decide(self, entry: Entry, old: Step) -> Step | None:
-        """Play an entry in the place of a step. What was already known of it is not said again."""
+        """Play an entry in place of an old step, without repeating its flags or warnings."""
         referee = self.referee
         count, breaches, warnings = len(referee.steps), len(referee.breaches), len(referee.warnings)
         referee.take(entry, old.id)
@@ -309,6 +315,6 @@ class _Unreadable(Exception):
 
 
 def _outcome(step: Step) -> tuple[object, ...]:
-    """A flag is the same flag on another line."""
+    """Return what a step did, ignoring its flags' line numbers."""
     events = [replace(e, line=0) if isinstance(e, BreachFlagged) else e for e in step.events]
     return step.line, events

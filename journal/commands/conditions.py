@@ -16,7 +16,7 @@ class Conditions:
     expected: tuple[Edition, ...] | None = None
 
     def answered(self, session: Session, asked: str) -> Request | None:
-        """The earlier write with this key, if there was one; otherwise, check that we may write."""
+        """Return the earlier write with this key. If there is none, check that we may write."""
         if request := session.answered(self.key, asked):
             return request
         session.require_open()

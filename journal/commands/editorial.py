@@ -8,8 +8,6 @@ from journal.manuscript.events import Revised
 from journal.manuscript.stream import Manuscripts, ManuscriptStream
 from journal.store import database
 
-# Storing a campaign's links, splits and roles.
-
 
 def say(campaigns: Campaigns, campaign: str, decide: Callable[[], Sequence[Event]]) -> bool:
     decided: list[Event] = []
@@ -22,9 +20,6 @@ def say(campaigns: Campaigns, campaign: str, decide: Callable[[], Sequence[Event
     return bool(decided)
 
 
-# Storing a revision of a manuscript.
-
-
 def revise(
     manuscripts: Manuscripts,
     stream: ManuscriptStream,
@@ -33,7 +28,7 @@ def revise(
     key: str | None,
     asked: str,
 ) -> Revised | None:
-    """What `decide` made of the latest revisions. A repeated `key` adds nothing."""
+    """Store and return the revision that `decide` makes. A repeated `key` adds nothing."""
     decided: list[Revised] = []
 
     def attempt(now: ManuscriptStream) -> list[Revised]:

@@ -58,7 +58,7 @@ class Jobs:
             return bool(sql.run("SELECT 1 FROM jobs WHERE id = ?", job_id))
 
     def position(self) -> int:
-        """Where the log ends. A job notes this before it reads anything."""
+        """Return the log's last position. A job notes this before it reads anything."""
         return self._database.last_position()
 
     def finish(
@@ -94,7 +94,7 @@ class Jobs:
                 sql.run("DELETE FROM jobs WHERE id = ?", row["id"])
 
     def statuses(self, ticket: str) -> dict[str, JobStatus]:
-        """By id, with the oldest job first."""
+        """Return the statuses of a ticket's jobs by id, oldest first."""
         rows = self._database.query(
             "SELECT id, updated, state, stage, percent, place FROM jobs"
             " WHERE ticket = ? AND updated > ? ORDER BY created",
@@ -109,7 +109,7 @@ class Jobs:
         return found
 
     def result(self, job_id: str) -> bytes | None:
-        """None if it was not kept, was purged, or may hold words that have since been hidden."""
+        """Return a job's result, unless it was purged or may hold words that are now hidden."""
         for row in self._database.query("SELECT read_at, result FROM jobs WHERE id = ?", job_id):
             if row["result"] is not None and not self._may_have_hidden(row["read_at"]):
                 return bytes(row["result"])

@@ -35,7 +35,7 @@ _KINDS_OF_WORDS = (TABLE_TALK, "speech", "action", "narration")
 
 
 class Mark(NamedTuple):
-    """What is `None` stays as it is. With `words`, only those words of the step are marked."""
+    """A change to a step. Fields that are `None` change nothing. `words` limits it to those."""
 
     kind: str | None = None
     private: bool | None = None
@@ -45,7 +45,7 @@ class Mark(NamedTuple):
 
     @classmethod
     def called(cls, kind: str | None) -> "Mark":
-        """On a command line, "private" and "public" stand where a kind does."""
+        """Read a kind as the command line gives it, where "private" and "public" count as kinds."""
         private = _PRIVACY.get(fold(kind or ""))
         return cls(kind or None if private is None else None, private)
 
@@ -139,7 +139,7 @@ def _span_of(mark: Mark, step: Step) -> Span:
 
 
 def death_of(latest: Replay, typed: str, cast: Collection[str]) -> Entry:
-    """The move by which someone dies, who need not have spoken, but must not be a slip."""
+    """Make the move by which someone dies. They need not have spoken, but a typo is refused."""
     try:
         name = tidy(clean(typed))
     except ParseError as error:
@@ -154,7 +154,7 @@ def death_of(latest: Replay, typed: str, cast: Collection[str]) -> Entry:
 
 
 def _spelling_of(name: str, known: list[str], steps: Iterable[Step]) -> str:
-    """A name as the cast or the session's words have it. One that they nearly have is refused."""
+    """Spell a name as the cast or the session's words do. Refuse one that is nearly theirs."""
     if same := [other for other in known if fold(other) == fold(name)]:
         return same[0]
     text = "\n".join(split_source(step.words)[0] for step in steps)
@@ -181,13 +181,16 @@ def kind_called(latest: Replay, typed: str) -> str:
 
 
 def ends_of(steps: int | str) -> tuple[str, str | None]:
-    """One step, or the ends of a range such as 3-7."""
+    """Split a range such as 3-7 into its ends. For a single step, the second is `None`."""
     ends = _RANGE.fullmatch(str(steps))
     return (ends[1], ends[2]) if ends else (str(steps).strip(), None)
 
 
 def steps_between(latest: Replay, one: int, other: int, mark: Mark) -> list[int]:
-    """Those that can take the mark. A roll stays a roll, and a move stays its maker's."""
+    """List the steps of a range that can take a mark.
+
+    A roll cannot change its kind, and a move of the game cannot change its speaker.
+    """
     (first, last), game = sorted((one, other)), latest.game
 
     def takes(step: Step) -> bool:
@@ -203,14 +206,16 @@ def steps_between(latest: Replay, one: int, other: int, mark: Mark) -> list[int]
         return (needs_the_record_off if mark.private else is_alone_off_the_record)(latest, number)
 
     moments = latest.at(last).moments(max(first - 1, 0))
-    numbers = [each.number for each in moments if takes(each.step) or takes_privacy(each.number)]
+    numbers = [
+        moment.number for moment in moments if takes(moment.step) or takes_privacy(moment.number)
+    ]
     if not numbers:
         raise refusal(f"steps {first} to {last} hold no message that can be marked", None)
     return numbers
 
 
 def marked(game: Game[Any], table: Table, layers: Layers) -> Marked:
-    """An annotation that no longer fits, because an importer changed the step, has no effect."""
+    """Apply a step's annotations. One that no longer fits, after an import, has no effect."""
     written = layers.written
     kind, private, speaker, _ = overlay = layers.overlay(game)
     was, move, lead = game.kind_of(written), game.whole_move(written, table), ""

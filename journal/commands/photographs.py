@@ -29,7 +29,7 @@ register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 def attach(
     sessions: Sessions, session: Session, subject: Subject, name: str, data: bytes | None
 ) -> str | None:
-    """Returns the picture's hash. With no `data`, the picture is taken off."""
+    """Attach a picture and return its hash. With no `data`, remove the attached one."""
     picture = None if data is None else cleaned(data)
     digest = sha256(picture).hexdigest() if picture else None
     session.require_open()
@@ -48,7 +48,7 @@ def attach(
 def attach_in_campaign(
     campaigns: Campaigns, campaign: str, member: str, data: bytes | None
 ) -> str | None:
-    """The same in a campaign's own stream."""
+    """As `attach`, for a member of a campaign's cast."""
     picture = None if data is None else cleaned(data)
     digest = sha256(picture).hexdigest() if picture else None
     stream = campaigns.called(campaign)
@@ -65,7 +65,7 @@ def attach_in_campaign(
 
 
 def cleaned(data: bytes) -> bytes:
-    """Upright, scaled if it is huge, and with nothing but its pixels and their colour profile."""
+    """Turn a picture upright, scale it if it is huge, and keep only its pixels and colours."""
     if len(data) > limits.PICTURE_BYTES:
         raise TooLarge(f"a picture can be at most {limits.PICTURE_BYTES // 2**20} MB")
     is_jpeg = data.startswith(_JPEG)
@@ -94,7 +94,7 @@ def cleaned(data: bytes) -> bytes:
 
 
 def _scaled(image: Image.Image) -> Image.Image:
-    """A huge picture's sides are halved or quartered, which a JPEG can do as it is read."""
+    """Halve or quarter a huge picture's sides. A JPEG can do that as it is read."""
     pixels, longest = image.width * image.height, max(image.size)
     if pixels <= limits.FULL_SIZE_PIXELS:
         return _in_eight_bits(image)

@@ -30,8 +30,6 @@ from journal.session.purged import predates_a_purge, purged_steps
 from journal.session.referee import last_move
 from journal.session.replay import Replay
 
-# What an archivist wants a session to say, and how edits to single steps give that.
-
 _FORMS = (
     "an edit is “step” with “text”, “remove”, “dies”, or any of “kind”, “private” and “speaker”; "
     "or “after” or “before” with “text”"
@@ -40,7 +38,7 @@ _FORMS = (
 
 class ProposedStep(NamedTuple):
     entry: Entry
-    origin: int | None  # the index of the step that it is now
+    origin: int | None  # the index of the stored step that it replaces
     moved: bool = False
 
 
@@ -52,14 +50,14 @@ class Proposal:
     warnings: list[Problem] = field(default_factory=list)
     as_played: bool = False
     beside: list[int] = field(default_factory=list)  # for each step, the one that its edit named
-    kept: int = 0  # so many first steps stay as they are, and `steps` are those that follow
-    tail: int = 0  # so many last steps stay too, after those
+    kept: int = 0  # this many leading steps stay as they are, and `steps` follow them
+    tail: int = 0  # this many trailing steps stay too
     marks: list[tuple[Mark, list[str]]] = field(default_factory=list)  # with their steps' ids
     withdrawn: int | None = None  # the revision whose annotations go
     is_numbered: bool = True  # whether its entries' lines are those of a log
 
     def in_full(self, latest: Replay) -> "Proposal":
-        """With every step listed, each on the line that it would have in an exported log."""
+        """Return a copy that lists every step, each at its line in an exported log."""
         count, last = len(latest.steps), len(latest.steps) - self.tail
         steps = [*unchanged(latest, 0, self.kept), *self.steps, *unchanged(latest, last, count)]
         lines = line_numbers(self.header, stamp_of(latest), (step.entry for step in steps))
@@ -108,7 +106,7 @@ class Edit:
 
 
 def editing(edits: Sequence[Edit], session: Session, cast: Collection[str] = ()) -> Proposal:
-    """Only the run of steps that the edits name is proposed, however long the session is.
+    """Propose edits. Only the run of steps that they name is listed, however long the session is.
 
     `cast` has the names that its campaign knows, any of whom may die.
     """
@@ -127,7 +125,7 @@ def _proposal(
     index_of: Callable[[str], int | None],
     cast: Collection[str],
 ) -> Proposal:
-    """Steps are named as they are numbered before any of the edits."""
+    """Combine edits, which name steps by their numbers before any edit is made."""
     check_size(sum(len(edit.text) + len(edit.words or "") for edit in edits))
 
     def number_of(step: int | str | None) -> int:
@@ -228,7 +226,7 @@ def _check_form(edit: Edit, *, has_text: bool) -> None:
 
 
 def marking(steps: int | str, mark: Mark, dies: str | None) -> list[Edit]:
-    """The edits for a step or a range such as "3-7". A death comes after the last of them."""
+    """Make the edits that mark a step or a range such as "3-7". A death follows the last step."""
     first, last = ends_of(steps)
     edit = Edit(step=first, through=last, **mark._asdict())
     if dies is None:
@@ -298,7 +296,7 @@ def from_log(session: Session, log: Log, *, force: bool) -> Proposal:
         wanted = _aligned(latest, log.entries, range(len(latest.steps)))
         if not force:
             _check_no_later_move_is_dropped(session, wanted)
-    # A flagged session's export says "as played" of its old flags, which is no leave for new ones.
+    # A flagged session's export says "as played" of its old flags. That does not allow new ones.
     return Proposal(
         log.header, wanted, log.errors, warnings, log.stamp.as_played and not latest.flags
     )
@@ -313,13 +311,16 @@ def _aligned(latest: Replay, entries: Sequence[Entry], among: Sequence[int]) -> 
 
 
 def _aligned_as_a_copy(session: Session, copy: Edition, entries: list[Entry]) -> list[ProposedStep]:
-    """Only what was typed at the copy's end can be a step recorded since, however alike."""
+    """Match an exported copy's entries with the session's steps.
+
+    Only an entry added at the copy's end can match a step that was recorded after the export.
+    """
     latest, known = session.latest, _known_to(session, copy)
     since = (session.live | {step.id for step in session.replay(copy.revision).steps}) - known
     wanted = _aligned(latest, entries, [i for i, s in enumerate(latest.steps) if s.id not in since])
     while wanted and ((last := wanted[-1].origin) is None or latest.steps[last].id not in known):
         wanted.pop()
-    reached = max((each.origin for each in wanted if each.origin is not None), default=-1)
+    reached = max((step.origin for step in wanted if step.origin is not None), default=-1)
     later = [i for i, step in enumerate(latest.steps) if i > reached and step.id not in known]
     return wanted + _aligned(latest, entries[len(wanted) :], later)
 
@@ -338,7 +339,7 @@ def _check_it_is_this_session(session: Session, log: Log, *, force: bool) -> Non
 
 
 def _would_undo_a_purge(session: Session, log: Log) -> bool:
-    """A log that does not say when it was exported must show the gaps."""
+    """Whether a log may hold a purged passage. One with no export stamp must show the gaps."""
     if log.stamp.exported_at and log.stamp.id == session.id:
         return predates_a_purge(session, *log.stamp.exported_at)
     purged = purged_steps(session)
@@ -353,18 +354,20 @@ def _check_no_amendment_is_undone(
     if copy.revision == latest.revision:
         return
     base = session.replay(copy.revision)
-    amended = set().union(*(each.step_ids for each in session.amendments[copy.revision :]))
+    amended = set().union(
+        *(amendment.step_ids for amendment in session.amendments[copy.revision :])
+    )
     was = {step.id: step.text for step in base.steps}
     now = {step.id for step in latest.steps}
-    saying = {each.origin: None if each.moved else each.entry.text for each in wanted}
-    # Of a step and its inserted twin, the copy may have been matched with either.
+    saying = {step.origin: None if step.moved else step.entry.text for step in wanted}
+    # If an amendment inserted a duplicate of a step, the copy may have matched either one.
     dropped = {s.text for i, s in enumerate(latest.steps) if i not in saying and s.id in was}
     undone = [
         index
         for index, step in enumerate(latest.steps)
         if step.id in amended
         and (saying.get(index) != step.text or step.text in dropped)
-        # A step that was only decided again has no words of the amender's to lose.
+        # A step that was only decided again has no amended words to lose.
         and (step.text != was.get(step.id) or saying.get(index, "") is None)
     ]
     removed = {text for step_id, text in was.items() if step_id not in now}
@@ -380,23 +383,23 @@ def _check_no_amendment_is_undone(
 def _keeping_later_moves(
     session: Session, copy: Edition, wanted: list[ProposedStep]
 ) -> tuple[list[ProposedStep], list[int]]:
-    """With the steps recorded since the copy was made, unless it has them already."""
+    """Add the steps that were recorded after the copy was exported, and return their indexes."""
     latest = session.latest
     known = _known_to(session, copy)
     later = {index for index, step in enumerate(latest.steps) if step.id not in known}
     merged = [
-        ProposedStep(each.entry, None)
-        if each.origin in later and each.entry.text != latest.steps[each.origin].text
-        else each
-        for each in wanted
+        ProposedStep(step.entry, None)
+        if step.origin in later and step.entry.text != latest.steps[step.origin].text
+        else step
+        for step in wanted
     ]
-    kept = sorted(later - {each.origin for each in merged})
+    kept = sorted(later - {step.origin for step in merged})
     waiting, result = kept[::-1], []
-    for each in merged:
-        while waiting and each.origin is not None and not each.moved and waiting[-1] < each.origin:
+    for step in merged:
+        while waiting and step.origin is not None and not step.moved and waiting[-1] < step.origin:
             index = waiting.pop()
-            result.append(ProposedStep(entry_of(latest.steps[index], each.entry.line), index))
-        result.append(each)
+            result.append(ProposedStep(entry_of(latest.steps[index], step.entry.line), index))
+        result.append(step)
     line = result[-1].entry.line if result else 1
     return result + [
         ProposedStep(entry_of(latest.steps[i], line), i) for i in reversed(waiting)
@@ -404,7 +407,10 @@ def _keeping_later_moves(
 
 
 def _check_no_later_move_is_dropped(session: Session, wanted: list[ProposedStep]) -> None:
-    """A log that was never exported cannot show whether it knew of the moves recorded live."""
+    """Refuse a log that stops before moves which were recorded live.
+
+    A log with no export stamp cannot show whether its writer knew of those moves.
+    """
     latest = session.latest
     reached = -1
     for entry, origin, _ in wanted:

@@ -95,7 +95,7 @@ def append_steps(
 
 
 def _check_room(session: Session, referee: Referee) -> None:
-    """Play stops well short of the largest session, which leaves room to correct it."""
+    """Refuse steps well before the largest size of a session, which leaves room to correct it."""
     if not session.has_room(size_of(e for _, e in facts_of(referee.steps)), limits.LOG_BYTES):
         most = limits.LOG_BYTES // 2**20
         raise TooLarge(f"this would take the session past {most} MB; go on in a new session")
@@ -111,7 +111,7 @@ def _decide_for_player(
     judged = _judge_as_player(seen, player, entries)
     known = _others(seen.table.roster, player)
     has_private_speakers = bool(_others(latest.table.roster, player) - known)
-    # Every new name is refused alike, or the one that was refused would be a private speaker's.
+    # Every new name is refused. Refusing only a private speaker's would give that name away.
     if has_private_speakers and _others(judged.table.roster, player) - known:
         raise Forbidden("In this session, only an archivist may bring in a new name")
     referee = decided(latest, entries)

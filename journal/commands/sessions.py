@@ -1,4 +1,4 @@
-"""Commands on a whole session: forking, adopting, renaming, reviewing and withdrawing."""
+"""Commands on a whole session: starting, forking, withdrawing, reviewing and renaming."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,7 +29,7 @@ _OUT_OF_THE_STORY = ("table talk", "bookkeeping", "card")
 
 @dataclass(frozen=True)
 class Receipt:
-    """What came of importing a log. `created` is false if it was already there."""
+    """The result of importing a log. `created` is false if it was already there."""
 
     session: str
     created: bool
@@ -42,9 +42,8 @@ class Receipt:
     @classmethod
     def of(cls, session: Session, *, created: bool, warnings: list[Problem]) -> "Receipt":
         latest = session.latest
-        return cls(
-            session.id, created, len(latest.steps), latest.flags, warnings, latest.step * created
-        )
+        added = latest.step if created else 0
+        return cls(session.id, created, len(latest.steps), latest.flags, warnings, added)
 
 
 def start(sessions: Sessions, header: Header, new_id: str | None = None) -> Receipt:
@@ -53,7 +52,7 @@ def start(sessions: Sessions, header: Header, new_id: str | None = None) -> Rece
 
 
 def header_from(values: Mapping[str, str | Iterable[str] | None]) -> Header:
-    """A header from separate values, checked just as a log's is."""
+    """Build a header from separate values, and check it just as a log's is checked."""
     texts = {
         key.replace("_", " "): write_text(value)
         if isinstance(value, str)
@@ -71,7 +70,7 @@ def header_from(values: Mapping[str, str | Iterable[str] | None]) -> Header:
 def fork(
     sessions: Sessions, replay: Replay, title: str | None = None, new_id: str | None = None
 ) -> Session:
-    """A what-if from the replay's step. It copies its events, so it needs no parent to be read."""
+    """Start a what-if from the replay's step. It copies the events, so it outlives its parent."""
     require_installed(replay.header.game)
     suffix = f" (what if, from step {replay.step})"
     title = title or replay.header.title[: limits.TITLE_CHARACTERS - len(suffix)] + suffix
@@ -86,14 +85,14 @@ def fork(
 
 
 def withdraw(sessions: Sessions, session: Session, reason: str) -> None:
-    _shelve(sessions, session, j.SessionWithdrawn(clean(reason)))
+    _set_withdrawn(sessions, session, j.SessionWithdrawn(clean(reason)))
 
 
 def reinstate(sessions: Sessions, session: Session) -> None:
-    _shelve(sessions, session, j.SessionReinstated())
+    _set_withdrawn(sessions, session, j.SessionReinstated())
 
 
-def _shelve(
+def _set_withdrawn(
     sessions: Sessions, session: Session, event: j.SessionWithdrawn | j.SessionReinstated
 ) -> None:
     def attempt(now: Session) -> None:
@@ -113,7 +112,10 @@ def _shelve(
 
 
 def as_prose(notes: Replay) -> Iterator[Step]:
-    """A purge finds a step's copy by this text, so it must stay as it is."""
+    """Write each step of some notes as prose.
+
+    A purge finds a step's copy by this text, so the wording must never change.
+    """
     game = notes.game
     for _, step, before, _ in notes.moments():
         move, kind = game.whole_move(step, before), game.kind_of(step)
@@ -127,7 +129,7 @@ def as_prose(notes: Replay) -> Iterator[Step]:
             text = ": ".join(filter(None, (as_words(step.line[1:]), words)))
         else:
             text = words if move.by == TABLE else f"{as_words(move.by)}: {words}"
-        text = "\n".join(map(_unmoved, text.split("\n")))
+        text = "\n".join(map(_escape_at_sign, text.split("\n")))
         if step.audience is not None:
             text = as_comment(text)
         elif kind in _OUT_OF_THE_STORY:
@@ -135,8 +137,8 @@ def as_prose(notes: Replay) -> Iterator[Step]:
         yield Step(step.id, "", text)
 
 
-def _unmoved(line: str) -> str:
-    """Among a move's words an at-sign was harmless, but it would turn prose into a move."""
+def _escape_at_sign(line: str) -> str:
+    """Escape an at-sign that starts a line, which would turn prose into a move."""
     found = re.match(MOVE_START, line)
     return f"{line[: found.end() - 1]}\\{line[found.end() - 1 :]}" if found else line
 

@@ -1,12 +1,10 @@
-"""Telling whether two exports are of one chat, by their channel or their shared messages."""
+"""How a chat says which channel it is from: by an id, by a name, or by its file's name."""
 
 import re
 from hashlib import sha256
 from typing import NamedTuple
 
 from journal.engine.names import fold
-
-# How a chat says where it is from: by an id, by a name, or only by what its file is called.
 
 _FILE = re.compile(r"file (\w+) part \d+")
 _ID_AND_NAME = re.compile(r"(\d+)?(?:(?:^| )(named [0-9a-f]{16}))?")
@@ -28,7 +26,7 @@ class Channel(NamedTuple):
         return cls(name=by_name(fold(written)))
 
     def differs_from(self, other: "Channel") -> bool:
-        """Only ids can tell, since names change."""
+        """Whether these are certainly two channels. Only ids can show that, since names change."""
         return bool(self.id and other.id) and self.id != other.id
 
     def is_same_as(self, other: "Channel") -> bool:
@@ -43,7 +41,7 @@ class Channel(NamedTuple):
 
 
 def by_name(name: str) -> str:
-    """As a digest, since a header would cut a long name short."""
+    """Identify a channel by a digest of its name, since a header would cut a long name short."""
     return f"named {_digest(name)}"
 
 

@@ -14,7 +14,7 @@ from journal.importers.importer import Claim, Export, Fit
 from journal.importers.notes import Notes
 from journal.importers.notes.markup import bookkeeping, card, piece, rolled, shown
 from journal.importers.notes.reader import NoteReader
-from journal.importers.unknown_formats import stranger
+from journal.importers.unknown_formats import why_not_notes
 
 # Mechanics as they are written, in a block of KDL or an inline code, read into one shape.
 
@@ -278,5 +278,5 @@ class IronVault(Notes):
     formats = {"iron-vault": IronVaultReader.read}
 
     def detect(self, export: Export) -> Claim | None:
-        is_ours = _MARK.search(export.head) and not stranger(export.head, [])
+        is_ours = _MARK.search(export.head) and not why_not_notes(export.head, [])
         return Claim("iron-vault", Fit.LIKELY) if is_ours else None

@@ -11,7 +11,7 @@ from journal.importers.notes import Notes
 from journal.importers.notes.evenings import date_in
 from journal.importers.notes.markup import bookkeeping, card, piece, rolled, shown
 from journal.importers.notes.reader import NoteReader
-from journal.importers.unknown_formats import stranger
+from journal.importers.unknown_formats import why_not_notes
 
 # Lonelog's tags, such as `[N:Jonah|friendly]` and `[PC:Alex|HP-2]`.
 
@@ -316,4 +316,6 @@ class Lonelog(Notes):
     def detect(self, export: Export) -> Claim | None:
         marks = {each.lastgroup for each in _MARKS.finditer(export.head)}
         is_ours = (len(marks) > 1 and marks & _TELLING) or marks >= {"action", "consequence"}
-        return Claim("lonelog", Fit.LIKELY) if is_ours and not stranger(export.head, []) else None
+        return (
+            Claim("lonelog", Fit.LIKELY) if is_ours and not why_not_notes(export.head, []) else None
+        )

@@ -10,20 +10,18 @@ from journal.importers.chat.message import malformed
 from journal.importers.importer import Export
 from journal.logfile.text import MOVE_START, read_text
 
-# Files that no importer knows, and that are not notes either.
-
 _LOOKS = {
     "a web page": re.compile(r"<(?:!doctype|html|head|body|meta|script|table)\b", re.IGNORECASE),
     "XML": re.compile(r"<\?xml"),
     "JSON": re.compile(r'\{\s*(?:"|\}|$)|\[\s*(?:[{"]|\]\s*$|$)'),
 }
-# As notes, an export's whispers would be public.
+# An export in a code fence or after a comment must not be read as notes: its whispers would show.
 _WRAPPING = re.compile(r"(?:(?:```|~~~|//|#).*\n\s*|/\*[^/]*\*/\s*){1,5}")
 _EXPORT = re.compile(r'(?:\[\s*)?\{\s*"|<!doctype html|<html', re.IGNORECASE)
 
 
-def stranger(head: str, programs: list[str]) -> Refused | None:
-    """A refusal that says what the file looks like, unless it may be notes."""
+def why_not_notes(head: str, programs: list[str]) -> Refused | None:
+    """Return a refusal that says what the file looks like, or `None` if it may be notes."""
     if (wrapping := _WRAPPING.match(head)) and _EXPORT.match(head, wrapping.end()):
         return malformed(
             "this looks like an export with a code fence or a comment before it; take those away"
@@ -47,7 +45,7 @@ _HEADER_LINES = 60
 
 
 def names_our_game(export: Export) -> bool:
-    """Whether it opens with a header that is ours, even if that is mistyped."""
+    """Whether the file opens with a header in our notation, even a mistyped one."""
     if not (export.head.startswith(HEADER_RULES) or _FIELD.match(export.head)):
         return False
     opening = "\n".join(export.head.splitlines()[:_HEADER_LINES])
@@ -56,7 +54,7 @@ def names_our_game(export: Export) -> bool:
 
 
 def has_moves(export: Export) -> bool:
-    """Notes may start a line with a mention, so most of such lines must read as moves."""
+    """Whether most of the lines that start with an at-sign are moves, and not mentions."""
     text = read_text(export.data, export.encoding)[0]
     moves = [bool(_verb().search(found[1])) for found in _AT_LINE.finditer(text)]
     return any(moves) and 2 * sum(moves) >= len(moves)

@@ -1,4 +1,4 @@
-"""What the archive already has of a chat."""
+"""Finding the sessions that hold some of a chat already, and which messages they hold."""
 
 import re
 from collections import Counter, defaultdict
@@ -50,7 +50,9 @@ class Holder:
         self.session, self.channel = session, channel or Channel()
         with session.lock:
             self.latest, self._records = session.latest, list(session.records)
-            amended = {step_id for each in session.amendments for step_id in each.step_ids}
+            amended = {
+                step_id for amendment in session.amendments for step_id in amendment.step_ids
+            }
             self._layers = {step_id: session.layers(step_id) for step_id in amended}
         self._keys: dict[str, str] | None = None
 
@@ -66,7 +68,7 @@ class Holder:
 
     @cached_property
     def removed(self) -> dict[str, list[Step]]:
-        """Those of the steps that the archivist has removed."""
+        """The source versions of the steps that the archivist has removed, by message."""
         return self._by_message(s.source for s in self._layers.values() if s.removed and s.source)
 
     @cached_property
@@ -118,7 +120,7 @@ class Holder:
         return {step_id: step for step_id in stored if (step := sources.get(step_id))}
 
     def set_keys(self, keys: dict[str, str]) -> None:
-        """For a document, whose steps do not name their messages. The keys are by step id."""
+        """Give keys, by step id, to a document's steps, which do not name their messages."""
         self._keys = keys
 
     def key_of(self, step: Step) -> str | None:
@@ -143,7 +145,7 @@ class Holder:
         return next(filter(None, map(time_of, reversed(self.latest.steps))), None)
 
     def in_order(self) -> list[str]:
-        """By time if all have one, since a message may have been put in its place later."""
+        """List the messages by time if all have one, since one may have been inserted later."""
         times = {key: time for key, at in self.held.items() if (time := read_time(at))}
         if len(times) < len(self.held):
             return list(self.held)
@@ -156,7 +158,7 @@ class Holder:
     def is_rewritten(self, key: str) -> bool:
         """Whether the archivist has reworded, removed or purged any step of a message."""
         layers = map(self.layers, self.steps[key])
-        return key in self.removed or any(each.rewritten or not each.source for each in layers)
+        return key in self.removed or any(step.rewritten or not step.source for step in layers)
 
     def is_touched(self, step_id: str) -> bool:
         """Whether the archivist has rewritten, moved or removed a step."""
@@ -188,7 +190,7 @@ class Overlap:
 
     @classmethod
     def find(cls, sessions: Sessions, chat: Chat, options: ChatOptions) -> "Overlap":
-        """By its channel, by the messages that the two share, or as another part of one export.
+        """Find a chat's sessions by its channel, by shared messages, or as parts of one export.
 
         A stored message that this export words differently is given its stored id.
         """
@@ -202,7 +204,10 @@ class Overlap:
         overlap = cls(_of_this_chat(usable, chat, own) if usable else [])
         overlap.seen.update(*(holder.held for holder in overlap.holders))
         overlap.holders.sort(
-            key=lambda each: (each.session.opened.header.played or "", each.session.records[0].at)
+            key=lambda holder: (
+                holder.session.opened.header.played or "",
+                holder.session.records[0].at,
+            )
         )
         if overlap.holders and (own.id or own.name):
             _restore_ids(chat, overlap)
@@ -264,23 +269,26 @@ def _of_this_chat(candidates: list[Holder], chat: Chat, own: Channel) -> list[Ho
             found.update(stored.session.id for stored in same)
     if not (found or chat.ids_recur):
         # A session that holds every message gains nothing, whichever channel it is of.
-        found = {s.session.id for s in sharing if s.held.keys() >= set(_brought(chat, s))}
+        found = {s.session.id for s in sharing if s.held.keys() >= set(_keys_for(chat, s))}
     if not found:
         found = _nearest([s.session for s in candidates if own.is_part_with(s.channel)], chat)
     return [stored for stored in candidates if stored.session.id in found]
 
 
 def _channel_in(header_lines: str, family: str) -> str | None:
-    """Empty if the export named no channel, and `None` if it was of another family."""
+    """Read a header's channel: empty if the export named none, `None` if of another family."""
     line = rf"^source: [\"']?{re.escape(family)}(?: (.*?))?[\"']?$"
     found = re.search(line, header_lines, re.MULTILINE)
     return found[1] or "" if found else None
 
 
 def _nearest(parts: list[Session], chat: Chat) -> set[str]:
-    """A file's name is weak evidence, so the two must also share a speaker or be close in time."""
-    times = [instant(each.time) for each in chat.messages if each.time]
-    speakers = {each.character for each in chat.messages if each.character}
+    """Choose the nearest session in time, among those from like-named files.
+
+    A file's name is weak evidence, so the two must also share a speaker or be close in time.
+    """
+    times = [instant(message.time) for message in chat.messages if message.time]
+    speakers = {message.character for message in chat.messages if message.character}
     gaps = {}
     for session in parts:
         stored = [instant(time) for time in map(time_of, session.latest.steps) if time]
@@ -302,8 +310,8 @@ def read_time(written: str | None) -> datetime | None:
         return None
 
 
-def _brought(chat: Chat, stored: Holder) -> list[str]:
-    """The chat's keys, but for those of the remarks that this session leaves out on purpose."""
+def _keys_for(chat: Chat, stored: Holder) -> list[str]:
+    """List the chat's keys, except for the remarks that this session leaves out on purpose."""
     without_talk = NO_TALK in stored.session.latest.header.extra
     remarks = (Kind.TABLE_TALK, Kind.BOOKKEEPING) if without_talk else ()
     keys = ((key_of(message.id), message.kind) for message in chat.messages)
@@ -311,16 +319,16 @@ def _brought(chat: Chat, stored: Holder) -> list[str]:
 
 
 def _is_copy(chat: Chat, own: Channel, stored: Holder) -> bool:
-    brought = _brought(chat, stored)
+    keys = _keys_for(chat, stored)
     if chat.ids_recur:
-        return _is_same_log(list(stored.held), brought)
+        return _is_same_log(list(stored.held), keys)
     if own == stored.channel == Channel():
-        return _is_same_chat(stored.in_order(), brought)
-    return _is_same_channel(stored.in_order(), brought)
+        return _is_same_chat(stored.in_order(), keys)
+    return _is_same_channel(stored.in_order(), keys)
 
 
 def _ever_held(records: Iterable[Record[Event]]) -> Iterator[tuple[Source, str, str]]:
-    """Each imported step's source, line and words, in every revision."""
+    """Yield each imported step's source, line and words, in every revision."""
     for record in records:
         event = record.data
         if isinstance(event, j.MoveMade):
@@ -334,7 +342,7 @@ def _ever_held(records: Iterable[Record[Event]]) -> Iterator[tuple[Source, str, 
 
 
 def reads_like(message: Message, stored: set[str]) -> bool:
-    """Whether it differs from these words in nothing but addresses and the names it mentions."""
+    """Whether a message differs from these words only in addresses and mentioned names."""
     text = "\n".join([message.as_typed or message.text, *(r.label for r in message.rolls)])
     words = words_in(text)
     if words == stored:
@@ -364,8 +372,9 @@ class _Missing:
 
 
 def _restore_ids(chat: Chat, overlap: Overlap) -> None:
-    """A made-up id is a digest of the text, which changes with a nickname or a picture's address.
+    """Give stored ids back to messages whose made-up ids have changed.
 
+    A made-up id is a digest of the text, which changes with a nickname or a picture's address.
     Such a message is known by standing at the time of a stored one that the export lacks.
     """
     timed = [(m.time, m) for m in chat.messages if m.time and not m.time.tzinfo]
@@ -398,7 +407,10 @@ def _restore_ids(chat: Chat, overlap: Overlap) -> None:
 
 
 def _restore_ids_by_place(chat: Chat, overlap: Overlap) -> None:
-    """A log with no times shows an edit as a like message between the same two neighbours."""
+    """Give a stored id to an edited message in a log with no times.
+
+    Such a message is like a stored one, and stands between the same two neighbours.
+    """
     keys = [key_of(message.id) for message in chat.messages]
     present = set(keys)
     for holder in overlap.holders:
@@ -426,8 +438,9 @@ def words_in(text: str) -> set[str]:
 
 
 def _is_same_log(one: Sequence[str], other: Sequence[str]) -> bool:
-    """For ids that recur in unrelated logs. One must end within the other, and agree up to there.
+    """Compare logs whose ids recur in unrelated logs.
 
+    One must end within the other, and agree up to there.
     Two tables that open alike go their own ways, so neither log holds the other's end.
     """
     # Neighbours are compared, since a lone "yes" is in every log.
@@ -441,7 +454,7 @@ def _is_same_log(one: Sequence[str], other: Sequence[str]) -> bool:
 
 
 def _is_same_chat(one: Sequence[str], other: Sequence[str]) -> bool:
-    """For a program with one chat a game, of which each user sees a different share.
+    """Compare exports of a program with one chat a game, of which each user sees a share.
 
     A copied game opens as its original does, but then each has messages in the other's place.
     """
@@ -451,7 +464,7 @@ def _is_same_chat(one: Sequence[str], other: Sequence[str]) -> bool:
 
 
 def _is_same_channel(one: Sequence[str], other: Sequence[str]) -> bool:
-    """For channels that are called differently. They must agree wherever both were exported.
+    """Compare channels with different names. They must agree wherever both were exported.
 
     A thread repeats the post that it grew from, and a notice may be posted in many channels.
     """
@@ -466,7 +479,7 @@ def _is_same_channel(one: Sequence[str], other: Sequence[str]) -> bool:
 
 
 def _unshared(keys: Sequence[str], shared: Collection[str]) -> Counter[str | None]:
-    """How many other messages follow each shared one. Those before the first are under `None`."""
+    """Count the other messages after each shared one. Those before the first are under `None`."""
     counts, last = Counter[str | None](), None
     for key in keys:
         if key in shared:

@@ -1,4 +1,4 @@
-"""The one way from a file to its sessions: find them, compare, and update their source.
+"""Importing a chat: find its sessions, compare, and update their source.
 
 A first import finds none, and so appends everything. A later export also follows what its
 authors did since. A reread takes all of today's reading. A check is any of them, not stored.
@@ -89,7 +89,7 @@ class Outcome:
 def import_chat(
     sessions: Sessions | None, chat: Chat, options: ChatOptions, mode: Mode, progress: Progress
 ) -> list[Outcome]:
-    """Each session of the file, as this leaves it. One that is cut short can be run again."""
+    """Import a chat, and return what became of each session. If cut short, it can be run again."""
     if sessions and (notes := edited_copies.taken_for_notes(sessions, chat, options)):
         warning = edited_copies.taken_for_notes_warning(notes)
         if mode.reread:
@@ -103,7 +103,7 @@ def import_chat(
 
 
 def as_log(chat: Chat, options: ChatOptions) -> Log:
-    """A note or a transcript, which is first stored as a log of its own."""
+    """Turn a note or a transcript into a log, which is how it is first stored."""
     transcriber, mode = _transcriber(chat, options, {}), Mode(as_played=True)
     part, *more = _parts(transcriber, options, _wanted(chat, options), None, mode, quietly)
     if more:
@@ -154,7 +154,7 @@ def _import(
 
 
 def _find(sessions: Sessions, chat: Chat, options: ChatOptions, mode: Mode) -> Overlap:
-    """A reread must find its file, in whichever game it was imported as."""
+    """Find the sessions that hold a file. A reread looks in every game, and must find one."""
     if not mode.reread:
         return Overlap.find(sessions, chat, options)
     if chat.is_document:
@@ -198,13 +198,15 @@ def _amend(sessions: Sessions, rewriter: Rewriter, mode: Mode) -> Outcome:
 
 
 def _quoting_steps(error: Refused, proposal: Proposal) -> Refused:
-    """The archivist has no lines to look at, so quote the steps."""
+    """Quote the steps that were refused, since the archivist has no log with lines to look at."""
     texts = {step.entry.line: step.entry.text for step in proposal.steps}
     problems = [
-        Problem(None, each.rule, f"“{texts[each.line][:60]}” would not fit: {each.message}")
-        if each.line in texts
-        else each
-        for each in error.problems
+        Problem(
+            None, problem.rule, f"“{texts[problem.line][:60]}” would not fit: {problem.message}"
+        )
+        if problem.line in texts
+        else problem
+        for problem in error.problems
     ]
     return Refused(problems, f"Amend that step, then import the file again. {error.hint}".strip())
 
@@ -246,7 +248,7 @@ def _parts(
     mode: Mode,
     progress: Progress,
 ) -> Iterator[Part]:
-    """The messages as steps. They may follow a stored session, whose last time comes with it."""
+    """Play messages into steps. `after` is a stored session to continue, with its last time."""
     if after:
         part = Part.following(after[0])
     else:
@@ -266,17 +268,19 @@ def _transcriber(chat: Chat, options: ChatOptions, known: dict[str, str]) -> Tra
 
 def _wanted(chat: Chat, options: ChatOptions) -> list[Numbered]:
     numbered = list(enumerate(chat.messages, 1))
-    wanted = [(n, each) for n, each in numbered if options.table_talk or not _is_remark(each)]
+    wanted = [
+        (n, message) for n, message in numbered if options.table_talk or not _is_remark(message)
+    ]
     chat.left_out["table talk"] = len(numbered) - len(wanted)
     return wanted
 
 
 def _is_remark(message: Message) -> bool:
-    """Table talk, or a notice that changes nothing."""
+    """Whether a message is table talk, or a notice that changes nothing."""
     is_aside = message.kind in (Kind.TABLE_TALK, Kind.BOOKKEEPING)
     return is_aside and not (message.rolls or message.tallies or message.scene)
 
 
 def _about_the_game(warnings: list[Problem]) -> list[Problem]:
-    """Reminders about how a log was typed do not apply to a chat."""
+    """Drop the reminders about how a log was typed, which do not apply to a chat."""
     return [warning for warning in warnings if warning.rule != "LOG"]

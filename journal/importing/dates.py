@@ -1,4 +1,4 @@
-"""Dates that could be two, such as 4/2/2025. They are settled by evidence, and never guessed."""
+"""Ambiguous dates, such as 4/2/2025. They are settled by evidence, and never guessed."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -24,15 +24,16 @@ _CHOOSE = advise("choose_dates")
 
 
 def by_neighbours(chat: Chat, shown: Iterable[tuple[str, DateOrder | None]]) -> Chat:
-    """`shown` has each file of the import, as its program and the order of its dates.
+    """Settle a chat's dates by the other files of its import.
 
-    Only the same program's files count: an exporter's locale says nothing of how people type.
+    `shown` has each file's program and date order. Only the same program's files count, since an
+    exporter's locale says nothing of how people type.
     """
     return _read_as(chat, agreed(order for program, order in shown if program == chat.program))
 
 
 def by_archive(sessions: Sessions | None, chat: Chat, options: ChatOptions) -> Chat:
-    """The last resort. What it cannot settle stays undated if it is a note, or else is refused."""
+    """Settle a chat's dates by what is stored. Failing that, refuse it, or leave a note undated."""
     if chat.ambiguous_date and sessions:
         order = None if chat.is_document else _order_of_stored_messages(sessions, chat, options)
         chat = _read_as(chat, order or agreed(_orders_in_campaign(sessions, chat, options)))
@@ -43,7 +44,7 @@ def by_archive(sessions: Sessions | None, chat: Chat, options: ChatOptions) -> C
 
 
 def left_undated(chat: Chat, stored: list[Replay]) -> list[Problem]:
-    """A warning, unless the note is stored with a date already."""
+    """Warn that a note is undated, unless it is stored with a date already."""
     if not chat.ambiguous_date or any(replay.header.played for replay in stored):
         return []
     cause = f"the date “{chat.ambiguous_date}” is ambiguous, so this is left undated. To date it,"
@@ -51,7 +52,10 @@ def left_undated(chat: Chat, stored: list[Replay]) -> list[Problem]:
 
 
 def why_not_redated(session: Session, log: Log, options: ChatOptions) -> Problem | None:
-    """A stored note gets the dates that it lacked, or those that the archivist has now chosen."""
+    """Say why a stored note keeps its date, or return `None` if it may take the file's.
+
+    It takes dates that it lacked, or those that the archivist has now chosen.
+    """
     header, day = session.latest.header, log.header.played
     if not differs_in_dates_alone(session, play(log, as_played=True).replay):
         cause = f"“{header.title}” keeps its date. To make it {day}:"
@@ -65,7 +69,7 @@ def why_not_redated(session: Session, log: Log, options: ChatOptions) -> Problem
 
 
 def by_session(chat: Chat, replay: Replay) -> Chat:
-    """An edited note means by its dates what its session does."""
+    """Read an edited note's dates in the order that its stored session used."""
     if not chat.ambiguous_date:
         return chat
     return _read_as(chat, agreed(_orders_in_note(replay)))
@@ -78,7 +82,7 @@ def _read_as(chat: Chat, order: DateOrder | None) -> Chat:
 def _order_of_stored_messages(
     sessions: Sessions, chat: Chat, options: ChatOptions
 ) -> DateOrder | None:
-    """A later export has the order of the earlier one."""
+    """Find the date order of an earlier export of this chat."""
     holders = Overlap.find(sessions, _read_as(chat, "dmy"), options).holders
     if not holders:
         return None
@@ -118,7 +122,7 @@ def _orders_in_campaign(
 
 
 def _family_in(header_lines: str) -> str:
-    """That of the export which a session came from. A note has none."""
+    """Return the family of the export that a session came from. A note has none."""
     sources = (line.split() for line in header_lines.split("\n") if line.startswith("source: "))
     return next((words[1].strip("\"'") for words in sources if words[1:]), "")
 
@@ -129,12 +133,12 @@ def _orders_in_header(replay: Replay) -> Iterator[DateOrder]:
 
 
 def _orders_proved_by_note(replay: Replay) -> Iterator[DateOrder]:
-    """An ambiguous date proves nothing of other notes, since earlier releases guessed them."""
+    """Yield only the orders of a note's unambiguous dates. Earlier releases guessed the others."""
     return _orders_in_note(replay, unmistakable=True)
 
 
 def _orders_in_note(replay: Replay, *, unmistakable: bool = False) -> Iterator[DateOrder]:
-    """The orders in which the dates that it still holds as text give its evenings."""
+    """Yield each order in which a date in the note's text gives one of its evenings."""
     from journal.importers.notes.evenings import date_in  # importers load only when needed
 
     evenings = _evenings_of(replay)

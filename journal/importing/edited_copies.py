@@ -25,10 +25,10 @@ from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.step_order import digest_of
 
-_HELD = "@table goes off the record"  # with a remark of ours, while a text waits for review
-_UNTITLED = ("Notes", "Transcript", "Foundry chat")  # what such a chat could be taken for
+_HELD = "@table goes off the record"  # the move that holds a text for review
+_UNTITLED = ("Notes", "Transcript", "Foundry chat")  # default titles of a misread text chat
 _OPENING_EVENTS = 12
-_TELLING_LENGTH = 25  # a shorter step, such as a greeting, is in many sessions
+_DISTINCTIVE_LENGTH = 25  # a shorter step, such as a greeting, is in many sessions
 _PHRASES_NEEDED = 6
 _ALIKE = 0.6
 _ALIKE_NAMESAKE, _NEARLY_THE_SAME = 0.4, 0.9  # shares of the phrases that are in either text
@@ -39,7 +39,7 @@ _COLOUR_CODE = re.compile(r"\[[\d;]*+m|\x03\d{0,2}(?:,\d\d?)?")
 
 
 def original_of(sessions: Sessions, new: Replay, within: str | None) -> Session | None:
-    """The session that this note or transcript made, though either may have changed since."""
+    """Find the session that this note or transcript made, though either may have changed since."""
     twins = map(sessions.get, sessions.with_digest(digest_of(new.header, new.steps)))
     for twin in (*twins, read_otherwise(sessions, new)):
         if twin and _is_open_to(twin, within):
@@ -47,7 +47,7 @@ def original_of(sessions: Sessions, new: Replay, within: str | None) -> Session 
     phrases, likeness = _phrases(new.steps), {}
     for session in _comparable(sessions, new, within):
         headers = (session.opened.header, session.latest.header)
-        if "source: " in headers[0].extra:  # a chat's
+        if "source: " in headers[0].extra:  # it came from a chat
             continue
         stored = _phrases(_source(session))
         shared = len(stored & phrases) / max(len(stored | phrases), 1)
@@ -61,7 +61,7 @@ def original_of(sessions: Sessions, new: Replay, within: str | None) -> Session 
 
 
 def resembled(sessions: Sessions, new: Replay, within: str | None) -> Session | None:
-    """A stored session, most of whose phrases are in the new one."""
+    """Find a stored session, most of whose phrases are in the new one."""
     phrases = None
     for session in _comparable(sessions, new, within):
         phrases, stored = phrases or _phrases(new.steps), _phrases(session.latest.steps)
@@ -71,13 +71,13 @@ def resembled(sessions: Sessions, new: Replay, within: str | None) -> Session | 
 
 
 def read_otherwise(sessions: Sessions, new: Replay) -> Session | None:
-    """The session that this note made when it was read with other dates, or by an earlier release.
+    """Find the session that this note made when read with other dates, or by an earlier release.
 
     Every reader keeps all of a note's words, though it may cut and date them in its own way.
     """
     words = None
     for session_id, opened in sessions.openings():
-        # It is compared as it came, whatever has been amended since.
+        # The note is compared as it was imported, whatever has been amended since.
         if opened.parent or _dateless(opened.header) != _dateless(new.header):
             continue
         with suppress(NotFound, Damaged):
@@ -100,7 +100,7 @@ def read_otherwise(sessions: Sessions, new: Replay) -> Session | None:
 
 
 def taken_for_notes(sessions: Sessions, chat: Chat, options: ChatOptions) -> Session | None:
-    """The session that a release made of this chat, before there was a reader for it."""
+    """Find the session that an earlier release made of this chat, before it had a reader for it."""
     if chat.family != TEXT_CHAT:
         return None
     for session_id, opened in sessions.openings():
@@ -130,7 +130,10 @@ def taken_for_notes_warning(session: Session) -> Problem:
 
 
 def differs_in_dates_alone(session: Session, new: Replay) -> bool:
-    """Evenings that were written newest first change places once they have dates."""
+    """Whether a note differs from its session only in its dates.
+
+    Order is ignored, since evenings that were written newest first move once they have dates.
+    """
     source, texts = _source(session), _undated(new.steps)
     # A paragraph that was taken out of the note stays in its session, as a private step.
     shown = [step for step in source if not is_hidden(step)]
@@ -165,7 +168,7 @@ def _is_open_to(session: Session, campaign: str | None) -> bool:
 
 
 def _candidates(sessions: Sessions, new: Replay) -> Iterator[Session]:
-    """Those with its title, or that start as it does. Only their first events are read."""
+    """Yield the sessions that have its title or start as it does, judging by their first events."""
     texts = {step.words or step.line for step in new.steps}
     same_game: set[str] = set()
     likeness: dict[str, int] = {}
@@ -173,27 +176,27 @@ def _candidates(sessions: Sessions, new: Replay) -> Iterator[Session]:
         match event:
             case j.SessionOpened(header, parent=None) if header.game == new.header.game:
                 same_game.add(session_id)
-                alike = 3 * (fold(header.title) == fold(new.header.title))
+                alike = 3 if fold(header.title) == fold(new.header.title) else 0
             case j.ProseWritten(text) | j.MoveMade(words=text) if text:
-                alike = len(text) >= _TELLING_LENGTH and text in texts
+                alike = len(text) >= _DISTINCTIVE_LENGTH and text in texts
             case j.MoveMade(line):
-                alike = len(line) >= _TELLING_LENGTH and line in texts
+                alike = len(line) >= _DISTINCTIVE_LENGTH and line in texts
             case _:
                 continue
         if alike and session_id in same_game:
             likeness[session_id] = likeness.get(session_id, 0) + alike
-    for session_id in sorted(likeness, key=lambda each: -likeness[each]):
+    for session_id in sorted(likeness, key=lambda candidate: -likeness[candidate]):
         with suppress(NotFound, Damaged):
             yield sessions.get(session_id)
 
 
 def _source(session: Session) -> list[Step]:
-    """Its steps as importers last wrote them."""
+    """Return a session's steps as importers last wrote them."""
     return [layers.source for layers in session.all_layers() if layers.source]
 
 
 def _phrases(steps: Sequence[Step]) -> set[int]:
-    """Each run of three words, which an edit nearby leaves alone."""
+    """Hash each run of three words. An edit changes only the runs that touch it."""
     words = " ".join(f"{step.line} {split_source(step.words)[0]}" for step in steps).split()
     return set(map(hash, zip(words, words[1:], words[2:], strict=False)))
 
@@ -208,7 +211,7 @@ def _words_in(text: str) -> set[str]:
 
 
 def _dateless(header: Header) -> Header:
-    """A note with no name is called after its date."""
+    """Remove a header's date, which an unnamed note also has in its title."""
     return replace(header, title=header.title.removesuffix(f", {header.played}"), played=None)
 
 

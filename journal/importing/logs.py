@@ -70,8 +70,8 @@ def play(log: Log, *, as_played: bool) -> Checked:
     referee.take_all(log.entries)
     referee.verdict(as_played=as_played or log.stamp.as_played)
     replay = Replay.empty("", log.header).extended(referee.steps, referee.tables)
-    if not log.typed:  # nobody needs telling how it should have been typed
-        referee.warnings = [each for each in referee.warnings if each.rule != "LOG"]
+    if not log.typed:  # advice on notation is no use for an imported note
+        referee.warnings = [warning for warning in referee.warnings if warning.rule != "LOG"]
     if replay.game.has_seats and replay.steps and not any(step.line for step in replay.steps):
         message = f"no move of {replay.game.name} was found, so all is prose; a move starts with @"
         referee.warnings.append(Problem(None, "LOG", message))
@@ -83,9 +83,14 @@ def play(log: Log, *, as_played: bool) -> Checked:
 
 
 def examine(
-    sessions: Sessions | None, log: Log, *, as_played: bool, within: str | None, wary: bool
+    sessions: Sessions | None,
+    log: Log,
+    *,
+    as_played: bool,
+    within: str | None,
+    look_for_edits: bool,
 ) -> Checked:
-    """Play a log, and look for it in the archive; if `wary`, for an earlier version of it too.
+    """Play a log and look for it in the archive, and perhaps for an earlier version of it.
 
     `within` is the one campaign that the caller may know of.
     """
@@ -115,17 +120,24 @@ def examine(
         if not edited_copies.differs_in_dates_alone(twin, checked.replay):
             warnings.append(edited_copies.read_otherwise_warning(twin))
         return Checked(checked.replay, warnings, stored_in=twin.id)
-    if wary and (earlier := edited_copies.resembled(sessions, checked.replay, within)):
+    if look_for_edits and (earlier := edited_copies.resembled(sessions, checked.replay, within)):
         warnings = [*checked.warnings, edited_copies.warning(earlier, typed=log.typed)]
         return replace(checked, warnings=warnings, resembles=earlier.id)
     return checked
 
 
 def import_log(
-    sessions: Sessions, log: Log, *, as_played: bool, within: str | None = None, wary: bool = False
+    sessions: Sessions,
+    log: Log,
+    *,
+    as_played: bool,
+    within: str | None = None,
+    look_for_edits: bool = False,
 ) -> Receipt:
     while True:
-        checked = examine(sessions, log, as_played=as_played, within=within, wary=wary)
+        checked = examine(
+            sessions, log, as_played=as_played, within=within, look_for_edits=look_for_edits
+        )
         replay, warnings = checked.replay, checked.warnings
         if checked.stored_in:
             return Receipt.of(sessions.get(checked.stored_in), created=False, warnings=warnings)
@@ -142,7 +154,7 @@ def import_log(
 
 
 def _as_once_read(sessions: Sessions, log: Log) -> Checked | None:
-    """The log as a release misread it, if it was stored so. It must not be stored again."""
+    """Find a session that an earlier release made by misreading this log, to avoid a second."""
     reword = cache(log.header.rules.grammar.as_once_read)
     entries = [
         entry._replace(clause=reword(entry.clause)) if entry.clause else entry
@@ -165,18 +177,21 @@ def _as_once_read(sessions: Sessions, log: Log) -> Checked | None:
 
 
 def _twin(sessions: Sessions, checked: Checked) -> Session | None:
-    """Even if a passage of it was purged, which a second session would bring back."""
+    """Find the session with this content, even if a passage of it has been purged.
+
+    A second session would bring that passage back.
+    """
     for session_id in sessions.with_digest(checked.digest):
         return sessions.get(session_id)
     header, steps = checked.replay.header, checked.replay.steps
     if amended := sessions.amended_to(header, steps):
         return amended
     purged = map(sessions.get, sessions.with_digest(outline(header, len(steps))))
-    return next((each for each in purged if came_as(each, steps)), None)
+    return next((session for session in purged if came_as(session, steps)), None)
 
 
 def _twin_with_link_targets(sessions: Sessions, log: Log) -> Session | None:
-    """Earlier releases took all of `[[target|name]]` for the name."""
+    """Find this log as earlier releases read it, taking all of `[[target|name]]` for the name."""
     entries = [
         entry._replace(clause=_ALIASED_NAME.sub(r'"\1"', entry.clause))
         if entry.clause and "|" in entry.clause
@@ -190,7 +205,7 @@ def _twin_with_link_targets(sessions: Sessions, log: Log) -> Session | None:
 
 
 def _original(sessions: Sessions, log: Log, within: str | None) -> Session | None:
-    """The stored session that this log is an export of."""
+    """Find the stored session that this log is an export of."""
     try:
         session = sessions.get(log.stamp.id) if log.stamp.id else None
     except NotFound:
@@ -201,7 +216,7 @@ def _original(sessions: Sessions, log: Log, within: str | None) -> Session | Non
 
 
 def adopt(sessions: Sessions, notes: Replay, game: str, players: Iterable[str]) -> Receipt:
-    """A session cannot change its game, so this is a new one.
+    """Make a game with rules from notes. It is a new session, since none can change its game.
 
     The notes are withdrawn, or else a campaign would tell the evening twice, and what is later
     made private in the game would stay public in them.

@@ -1,4 +1,4 @@
-"""Any file that an archivist brings: a log or an export, known by its content."""
+"""Importing, rereading or checking a file that has been read. All three take the same path."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
@@ -21,8 +21,6 @@ from journal.logfile.log import Log
 from journal.progress import Progress, quietly
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
-
-# Any file that an archivist brings: a log or a chat export, known by its content.
 
 _ASKS_FOR_REVIEW = (advise("review"), advise("review_added"))
 
@@ -53,7 +51,7 @@ def import_file(
     as_played: bool,
     progress: Progress = quietly,
 ) -> Imported:
-    taken = _take(sessions, file, options, Mode(as_played=as_played), progress)
+    result = _import(sessions, file, options, Mode(as_played=as_played), progress)
     receipts = [
         Receipt(
             outcome.replay.session,
@@ -64,13 +62,13 @@ def import_file(
             outcome.added,
             outcome.resembles,
         )
-        for outcome in taken.outcomes
+        for outcome in result.outcomes
     ]
-    summary = report(taken.file) if isinstance(taken.file, Chat) else Report()
+    summary = report(result.file) if isinstance(result.file, Chat) else Report()
     summary.pop("roll_results", None)
     if summary:
-        summary["message_changes"] = asdict(taken.changes)
-    return Imported(receipts, taken.all_warnings, summary)
+        summary["message_changes"] = asdict(result.changes)
+    return Imported(receipts, result.all_warnings, summary)
 
 
 def reread(
@@ -85,16 +83,18 @@ def reread(
     if isinstance(file, Log):
         raise malformed("a log is not read again. To change its session, amend that from the log")
     mode = Mode(reread=True, dry_run=dry_run, as_played=as_played, author=author)
-    taken = _take(sessions, file, options, mode, quietly)
-    amendments = [outcome.amended for outcome in taken.outcomes if outcome.amended]
+    result = _import(sessions, file, options, mode, quietly)
+    amendments = [outcome.amended for outcome in result.outcomes if outcome.amended]
     # A reader asks for a review without knowing that it has been done.
-    is_waiting = any(step.words == UNREVIEWED for each in amendments for step in each.after.steps)
+    is_waiting = any(
+        step.words == UNREVIEWED for amended in amendments for step in amended.after.steps
+    )
     warnings = [
         warning
-        for warning in taken.warnings
+        for warning in result.warnings
         if is_waiting or warning.advice not in _ASKS_FOR_REVIEW
     ]
-    return Reread(amendments, warnings, asdict(taken.changes))
+    return Reread(amendments, warnings, asdict(result.changes))
 
 
 def dry_run_import(
@@ -105,33 +105,33 @@ def dry_run_import(
     as_played: bool,
     progress: Progress = quietly,
 ) -> Check:
-    """What importing a file would do, as JSON. With no `sessions`, the archive counts as empty."""
+    """Report what importing a file would do. With no `sessions`, the archive counts as empty."""
     check = Check(ok=False, steps=None, errors=[], flags=[], warnings=[])
     try:
         file = read()
         if isinstance(file, Chat) and (file.date_order or file.ambiguous_date):
-            # With these, a client that brings several files lets them settle each other's dates.
+            # A client that sends several files uses these to settle one file's dates by the others.
             ambiguous = file.ambiguous_date or None
             check["dates"] = Dates(program=file.program, order=file.date_order, ambiguous=ambiguous)
-        taken = _take(sessions, file, options, Mode(dry_run=True, as_played=as_played), progress)
+        result = _import(sessions, file, options, Mode(dry_run=True, as_played=as_played), progress)
     except Refused as error:
         check["errors"], check["warnings"] = list(error.problems), list(error.warnings)
         check["hint"] = error.hint
         if isinstance(error, EditedExport):
             check["edited_copy_of"] = error.session
         return check
-    outcomes, file = taken.outcomes, taken.file
+    outcomes, file = result.outcomes, result.file
     stored_in = [outcome.stored_in for outcome in outcomes if outcome.stored_in]
     original = next(filter(None, (outcome.resembles for outcome in outcomes)), None)
     held = report(file) if isinstance(file, Chat) else report_on_log(outcomes[0].replay)
     if isinstance(file, Chat):
-        held["message_changes"] = asdict(taken.changes)
+        held["message_changes"] = asdict(result.changes)
     return {
         **check,
         "ok": True,
         "steps": sum(outcome.replay.step for outcome in outcomes),
         "flags": [flag for outcome in outcomes for flag in outcome.replay.flags],
-        "warnings": taken.all_warnings,
+        "warnings": result.all_warnings,
         "stored_in": stored_in,
         "added": sum(outcome.added for outcome in outcomes),
         "edited_copy_of": original,
@@ -140,7 +140,7 @@ def dry_run_import(
     }
 
 
-class _Taken(NamedTuple):
+class _Result(NamedTuple):
     """The file with its dates settled, its sessions, and the warnings that are about the file."""
 
     file: Log | Chat
@@ -156,45 +156,51 @@ class _Taken(NamedTuple):
         return self.warnings + [w for outcome in self.outcomes for w in outcome.warnings]
 
 
-def _take(
+def _import(
     sessions: Sessions | None,
     file: Log | Chat,
     options: ChatOptions,
     mode: Mode,
     progress: Progress,
-) -> _Taken:
+) -> _Result:
     if isinstance(file, Log):
-        return _Taken(file, [_take_log(sessions, file, options, mode)], overruled(file, options))
+        return _Result(
+            file, [_import_log(sessions, file, options, mode)], _ignored_for_a_log(file, options)
+        )
     file = dates.by_archive(sessions, file, options)
     if file.is_document and not mode.reread:
-        outcomes = [_take_document(sessions, file, options, mode)]
+        outcomes = [_import_document(sessions, file, options, mode)]
     else:
         outcomes = import_chat(sessions, file, options, mode, progress)
     stored = [outcome.replay for outcome in outcomes if outcome.stored_in]
-    warnings = file.warnings + dates.left_undated(file, stored) + too_late(stored, options)
-    return _Taken(file, outcomes, warnings)
+    warnings = (
+        file.warnings
+        + dates.left_undated(file, stored)
+        + _ignored_for_stored_sessions(stored, options)
+    )
+    return _Result(file, outcomes, warnings)
 
 
-def _take_log(sessions: Sessions | None, log: Log, options: ChatOptions, mode: Mode) -> Outcome:
+def _import_log(sessions: Sessions | None, log: Log, options: ChatOptions, mode: Mode) -> Outcome:
     as_played, within = mode.as_played, options.within
     if sessions and not mode.dry_run:
-        done = import_log(sessions, log, as_played=as_played, within=within, wary=True)
+        done = import_log(sessions, log, as_played=as_played, within=within, look_for_edits=True)
         replay, stored_in = (
             sessions.get(done.session).latest,
             None if done.created else done.session,
         )
         return Outcome(replay, done.warnings, stored_in, done.added, resembles=done.edited_copy_of)
-    found = examine(sessions, log, as_played=as_played, within=within, wary=True)
+    found = examine(sessions, log, as_played=as_played, within=within, look_for_edits=True)
     replay = sessions.get(found.stored_in).latest if sessions and found.stored_in else found.replay
     return Outcome(replay, found.warnings, found.stored_in, found.added, resembles=found.resembles)
 
 
-def _take_document(
+def _import_document(
     sessions: Sessions | None, chat: Chat, options: ChatOptions, mode: Mode
 ) -> Outcome:
-    """It is stored as a log is. A stored note is read again if that only settles its dates."""
+    """Store a note or a transcript as a log. If it is stored already, only its dates may change."""
     log = as_log(chat, options)
-    outcome = _take_log(sessions, log, options, mode)
+    outcome = _import_log(sessions, log, options, mode)
     if not (sessions and outcome.stored_in):
         return replace_field(outcome, changes=Changes(len(chat.messages)))
     session, day = sessions.get(outcome.stored_in), log.header.played
@@ -209,7 +215,7 @@ def _take_document(
     return replace_field(outcome, warnings=[*outcome.warnings, warning])
 
 
-def overruled(log: Log, options: ChatOptions) -> list[Problem]:
+def _ignored_for_a_log(log: Log, options: ChatOptions) -> list[Problem]:
     asked = {"title": options.title, "campaign": options.campaign}
     unused = [
         f"a log's {key} comes from its header, so “{value}” was not used"
@@ -217,17 +223,17 @@ def overruled(log: Log, options: ChatOptions) -> list[Problem]:
         if value and fold(value) != fold(getattr(log.header, key) or "")
     ]
     unused += (f"a log's names are its own, so “{old}” was not renamed" for old in options.rename)
-    return [Problem(None, "LOG", each) for each in unused]
+    return [Problem(None, "LOG", message) for message in unused]
 
 
-def too_late(stored: list[Replay], options: ChatOptions) -> list[Problem]:
-    """The options that cannot change the sessions which hold a file already."""
+def _ignored_for_stored_sessions(stored: list[Replay], options: ChatOptions) -> list[Problem]:
+    """Warn of the options that cannot change sessions which hold the file already."""
     unused = []
-    titles = [each.header.title for each in stored]
+    titles = [replay.header.title for replay in stored]
     if options.title and titles and fold(options.title) not in map(fold, titles):
         unused.append(f"this is already stored as “{titles[0]}”; amend that to change its title")
     for old, new in options.rename.items():
-        holders = (each.header.title for each in stored if each.table.roster.find(old))
+        holders = (replay.header.title for replay in stored if replay.table.roster.find(old))
         if fold(old) != fold(new) and (title := next(holders, None)):
             unused.append(f"“{old}” keeps that name in “{title}”; amend that to rename them")
-    return [Problem(None, "CHAT", each) for each in unused]
+    return [Problem(None, "CHAT", message) for message in unused]

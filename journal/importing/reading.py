@@ -16,7 +16,7 @@ from journal.importers.chat.message import Chat, Message, malformed
 from journal.importers.chat.options import ChatOptions
 from journal.importers.importer import Export, Fit
 from journal.importers.registry import detect, programs, read_chat
-from journal.importers.unknown_formats import HEADER_RULES, has_moves, names_our_game, stranger
+from journal.importers.unknown_formats import HEADER_RULES, has_moves, names_our_game, why_not_notes
 from journal.importing import dates
 from journal.importing.chats import as_log
 from journal.logfile.header import Edition, Stamp
@@ -32,7 +32,7 @@ def read_file(
     found = None if names_our_game(export) else detect(export)
     if found and found.claim.fit > Fit.ANY_TEXT:
         return read_chat(export, found)
-    if refused := stranger(export.head, programs()):
+    if refused := why_not_notes(export.head, programs()):
         raise refused
     check_log_size(data)
     if found and export.head and not has_moves(export):
@@ -49,24 +49,26 @@ def as_read(
 def read_tracks(
     tracks: Iterable[tuple[str, bytes]], options: ChatOptions, encoding: str | None
 ) -> Chat:
-    """Several speakers' tracks, each after its file's name, as one transcript."""
+    """Read one track a speaker, each given with its file's name, as one transcript."""
     chats = []
     for name, data in tracks:
         try:
             track = read_file(data, options, encoding, name)
         except Refused as error:
-            named = (replace(each, message=f"{name}: {each.message}") for each in error.problems)
+            named = (
+                replace(problem, message=f"{name}: {problem.message}") for problem in error.problems
+            )
             raise Refused(named, error.hint) from None
         if isinstance(track, Log):
             raise malformed(f"{name} is a log, so it cannot be merged with others")
         chats.append((name, track))
     if not chats:
         raise malformed("there are no tracks to merge")
-    return together(chats)
+    return merge_tracks(chats)
 
 
 def read_correction(data: bytes | str, session: Session, encoding: str | None) -> Log:
-    """An edited log; or edited notes or a transcript, as a copy of what was first imported."""
+    """Read an edited log. Edited notes or a transcript count as a copy of the first import."""
     header = session.latest.header
     options = ChatOptions(header.game, header.title, players=header.players, game_was_chosen=True)
     if isinstance(data, str):
@@ -83,7 +85,7 @@ def read_correction(data: bytes | str, session: Session, encoding: str | None) -
 
 
 def _read_own(export: Export, options: ChatOptions) -> Log:
-    """A log. Where it has no header, the options stand for one."""
+    """Read a log in our notation. If it has no header, the options supply one."""
     if export.head.startswith(HEADER_RULES) or names_our_game(export) or not export.head:
         return read_log(export.data, export.encoding)
     check_size(len(export.data))
@@ -103,13 +105,15 @@ def _read_own(export: Export, options: ChatOptions) -> Log:
 # Merging the tracks of one recording.
 
 
-def together(tracks: Sequence[tuple[str, Chat]]) -> Chat:
-    """Tracks of one recording, each with its file's name, merged by time."""
+def merge_tracks(tracks: Sequence[tuple[str, Chat]]) -> Chat:
+    """Merge the tracks of one recording by time. Each is given with its file's name."""
     for index, (name, chat) in enumerate(tracks):
         if not chat.track:
             cause = f"{name} is not a transcript with times, so it cannot be merged with others"
             raise refusal(cause, None, "CHAT")
-        if twin := next((other for other, each in tracks[:index] if each.track == chat.track), ""):
+        if twin := next(
+            (other for other, earlier in tracks[:index] if earlier.track == chat.track), ""
+        ):
             raise refusal(f"{name} holds the same as {twin}; give only one of them", None, "CHAT")
     first = tracks[0][1]
     merged = Chat(first.format, first.family, is_document=True, program=first.program)
@@ -119,12 +123,12 @@ def together(tracks: Sequence[tuple[str, Chat]]) -> Chat:
         voice = chat.voice
         if voice and voice == chat.title:  # such as “Ferry Noor” beside “Ferry Pim”
             voice = " ".join(word for word in _words(voice) if word not in shared) or voice
-        merged.messages += [_on_track(each, voice, name) for each in chat.track]
-        for each in chat.warnings:
-            merged.warn(f"{name}: {each.message}", each.line, each.advice)
+        merged.messages += [_on_track(message, voice, name) for message in chat.track]
+        for warning in chat.warnings:
+            merged.warn(f"{name}: {warning.message}", warning.line, warning.advice)
         merged.left_out += chat.left_out
         merged.unreadable += chat.unreadable
-    merged.messages.sort(key=lambda each: (each.timecode or timedelta(), each.id))
+    merged.messages.sort(key=lambda message: (message.timecode or timedelta(), message.id))
     return merged
 
 
@@ -135,9 +139,9 @@ def _on_track(message: Message, voice: str | None, name: str) -> Message:
 
 def _shared_words(titles: list[str]) -> list[str]:
     first, *others = map(_words, titles)
-    return [word for word in first if all(word in each for each in others)]
+    return [word for word in first if all(word in words for words in others)]
 
 
 def _words(title: str) -> list[str]:
-    """Hyphens part words, but not those of a date."""
+    """Split a title at spaces and at hyphens, except for those in a date."""
     return re.sub(r"-(?!\d)|(?<!\d)-", " ", title).split()

@@ -1,4 +1,4 @@
-"""What an export holds, and what of it was left out."""
+"""The report of an import or a check: what a file holds, and what of it was left out."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -70,14 +70,16 @@ def report(chat: Chat) -> Report:
         for m in chat.messages
         for r in m.rolls
     ]
-    named = [each.speaker for each in chat.messages if each.speaker and not each.nameless]
-    kinds = Counter(each.kept_as for each in chat.messages)
+    named = [
+        message.speaker for message in chat.messages if message.speaker and not message.nameless
+    ]
+    kinds = Counter(message.kept_as for message in chat.messages)
     return {
         "format": chat.format,
         "messages": len(chat.messages),
-        "private": sum(each.private for each in chat.messages),
+        "private": sum(message.private for message in chat.messages),
         "rolls": len(rolls),
-        "private_rolls": sum(bool(each["private"]) for each in rolls),
+        "private_rolls": sum(bool(roll["private"]) for roll in rolls),
         "kinds": {kind.value: kinds[kind] for kind in Kind},
         "speakers": sorted({chat.renamed.get(fold(name), name) for name in set(named)}),
         "messages_without_speaker": len(chat.messages) - len(named),
@@ -89,7 +91,7 @@ def report(chat: Chat) -> Report:
 
 
 def report_on_log(replay: Replay) -> Report:
-    """A log counted as a chat is: each step is a message."""
+    """Report on a log as on a chat, counting each step as a message."""
     seen = replay.seen_by(Viewer(None)).steps
     events = (event for step in replay.steps for event in step.events)
     return {

@@ -1,4 +1,4 @@
-"""A file set against the source of its sessions: what in it is new, changed or gone.
+"""Comparing a file with the source of its sessions: what in it is new, changed or gone.
 
 A chat's messages are known by their ids. A note or a transcript has none that last, so its
 messages are matched with the stored steps by their timecodes and their words.
@@ -57,7 +57,7 @@ def compare(
 ) -> Comparison:
     """A later export changes only what it can show to have changed. A reread takes everything."""
     if not overlap.holders:
-        new = [each for each in wanted if key_of(each[1].id) not in overlap.purged]
+        new = [(n, message) for n, message in wanted if key_of(message.id) not in overlap.purged]
         return Comparison(appended=new)
     if transcriber.chat.is_document:
         return _compare_document(overlap.holders[0], transcriber)
@@ -108,7 +108,7 @@ class _ChatComparer:
         return result
 
     def _edit(self, key: str, message: Message, steps: list[Step]) -> Message | None:
-        """The message with the time of its edit, if its author has changed it since."""
+        """Return the message with the time of its edit, if its author has changed it since."""
         if not message.edited and (message.kept_as not in _TYPED or message.rolls):
             return None
         if _has_words_of(steps, message) or self._is_out_of_date(key, message, steps):
@@ -147,7 +147,7 @@ class _ChatComparer:
         return gains_a_thread and _has_words_of(steps, message)
 
     def _deleted(self) -> set[str]:
-        """No export lists its deletions, so they are gaps in a file that is otherwise whole."""
+        """Find deleted messages. No export lists them, so look for gaps in a file that is whole."""
         if not (self._chat.shows_deletions and self._missing):
             return set()
         # A private message may be missing because whoever made the export could not see it.
@@ -198,20 +198,20 @@ class _ChatComparer:
         return set(map(holder.voice, {step.line: step for step in firsts}.values()))
 
     def _were_missing_before(self, keys: set[str]) -> bool:
-        """Then the file may be the very export that lacked them."""
+        """Whether an earlier export lacked these messages. If so, this file may be that export."""
         ids = {step.id for key in keys for step in self._stored[key]}
         return any(not ids.isdisjoint(holder.inserted()) for holder in self._overlap.holders)
 
 
 def _is_after(time: datetime | None, other: datetime | None) -> bool:
-    """Times are stored to the second."""
+    """Compare two times to the second, as they are stored. False if either is unknown."""
     if time is None or other is None:
         return False
     return int(instant(time).timestamp()) > int(instant(other).timestamp())
 
 
 def _thread_of(step: Step) -> str:
-    """Its id, which stays when the thread is renamed."""
+    """Return the id of a step's thread, which stays when the thread is renamed."""
     return ChatThread.read(step.origin.thread or "").id if step.origin else ""
 
 
@@ -221,7 +221,7 @@ def _edit_time(steps: Sequence[Step]) -> datetime | None:
 
 
 def _with_stored_details(message: Message, steps: Sequence[Step]) -> Message:
-    """A format that lacks an edit's time or a thread's id must not make the source forget it."""
+    """Keep the stored time of edit and thread, where this file's format lacks them."""
     stored_edit, source = _edit_time(steps), steps[0].origin
     if stored_edit and not _is_after(message.edited, stored_edit):
         message = replace(message, edited=stored_edit)
@@ -252,7 +252,10 @@ class _Piece(NamedTuple):
 
 
 def _compare_document(holder: Holder, transcriber: Transcriber) -> Comparison:
-    """Steps and messages that share words get one key, however each reader cut the text."""
+    """Compare a note or a transcript with its session.
+
+    Steps and messages that share words get one key, however each reader cut the text.
+    """
     steps, chat, latest = holder.written, transcriber.chat, holder.latest
     referee = Referee(latest.game, latest.tables[0])
     old, new, owners = [_Piece.of(step.line, step.words) for step in steps], [], []
@@ -297,10 +300,12 @@ def _compare_document(holder: Holder, transcriber: Transcriber) -> Comparison:
 
 
 def _leave_out_new_words(result: Comparison, holder: Holder, chat: Chat) -> None:
-    """Nothing is left by which to know a purged passage, so any new word may be from it."""
+    """Leave out every new word. A purged passage cannot be recognised, so any may be from it."""
     for key, messages in list(result.messages.items()):
         stored = {word for step in holder.steps.get(key, ()) for word in _tokens(step.text)}
-        if not stored.issuperset(word for each in messages for word in _tokens(_all_words(each))):
+        if not stored.issuperset(
+            word for message in messages for word in _tokens(_all_words(message))
+        ):
             chat.left_out["new words, which may have been purged"] += len(messages)
             result.kept.add(key)
             if key not in holder.steps:
@@ -308,7 +313,7 @@ def _leave_out_new_words(result: Comparison, holder: Holder, chat: Chat) -> None
 
 
 def _matches(old: list[_Piece], new: list[_Piece], guarded: set[int]) -> Iterator[tuple[int, int]]:
-    """The indexes of each old and new step that are, at least in part, the same passage.
+    """Yield the indexes of each old and new step that are, at least in part, the same passage.
 
     The `guarded` ones are secret or the archivist's, so their words must not return as new.
     """
@@ -342,7 +347,7 @@ def _matches(old: list[_Piece], new: list[_Piece], guarded: set[int]) -> Iterato
 def _quoting(
     old: dict[int, list[str]], new: dict[int, list[str]], rare: set[str], guarded: set[int]
 ) -> Iterator[tuple[int, int]]:
-    """A diff loses what was both moved and changed, so look for each step's words anywhere.
+    """Match steps by words found anywhere, since a diff loses what was both moved and changed.
 
     It is known by its pairs of words, or by `rare` ones, which no other step has. For a `guarded`
     step, less is enough.
@@ -363,7 +368,7 @@ def _quoting(
 def _sharing_words(
     old: dict[int, list[str]], new: dict[int, list[str]]
 ) -> Iterator[tuple[int, int]]:
-    """By one diff of all their words. A pair must share half of the words of the shorter."""
+    """Match steps by one diff of all their words. A pair must share half of the shorter's."""
     numbers: dict[str, int] = defaultdict(lambda: len(numbers))
     before, after = ([numbers[w] for words in side.values() for w in words] for side in (old, new))
     steps, messages = ([i for i, words in side.items() for _ in words] for side in (old, new))
@@ -388,7 +393,7 @@ def _sharing_words(
 
 
 def steps_by_message(steps: dict[int, Step], messages: Sequence[Message]) -> list[list[int]]:
-    """For each message, the numbers of the steps that have the most words in common with it."""
+    """For each message, list the steps that have the most words in common with it."""
     shares: list[list[int]] = [[] for _ in messages]
     words = [set(_tokens(_all_words(message))) for message in messages]
     for number, step in steps.items():
@@ -411,22 +416,25 @@ def _tokens(text: str) -> list[str]:
 
 
 def is_public(step: Step) -> bool:
-    """In a game with rules a whispered move still counts, and only its words are hidden."""
+    """Whether players see a step's deed or words.
+
+    In a game with rules a whispered move still counts, and only its words are hidden.
+    """
     is_deed = any(isinstance(event, Done) for event in step.events)
     return not is_hidden(step) and (is_deed or bool(without_comments(step.words)))
 
 
 def gives_away(step: Step, messages: Sequence[Message]) -> bool:
     """Whether a step shows what these messages, which it came from, keep from players."""
-    if not (any(each.private or each.hidden for each in messages) and is_public(step)):
+    if not (any(message.private or message.hidden for message in messages) and is_public(step)):
         return False
-    public = [each for each in messages if not each.private]
+    public = [message for message in messages if not message.private]
     if not public:
         return True
-    hidden = " ".join(each.text if each.private else each.hidden for each in messages)
+    hidden = " ".join(message.text if message.private else message.hidden for message in messages)
     text = f"{step.line} {without_comments(step.words)}".casefold()
     # Parts of a page can run together, so a word is looked for inside others too.
-    return any(word in text for word in _telling_words(hidden, " ".join(map(_shown, public))))
+    return any(word in text for word in _distinctive_words(hidden, " ".join(map(_shown, public))))
 
 
 def secret_words(messages: Sequence[Message]) -> set[str]:
@@ -448,7 +456,7 @@ def repeats_a_secret(message: Message, steps: Sequence[Step]) -> bool:
         return any(map(is_hidden, steps))
     hidden = " ".join(split_source(step.words)[0] for step in steps)
     shown = " ".join(without_comments(step.words) for step in public)
-    return not _telling_words(hidden, shown).isdisjoint(_tokens(_all_words(message)))
+    return not _distinctive_words(hidden, shown).isdisjoint(_tokens(_all_words(message)))
 
 
 def _shown(message: Message) -> str:
@@ -456,6 +464,6 @@ def _shown(message: Message) -> str:
     return " ".join([_all_words(message), message.card, *message.names, *rolls])
 
 
-def _telling_words(hidden: str, shown: str) -> set[str]:
+def _distinctive_words(hidden: str, shown: str) -> set[str]:
     secret = set(_tokens(hidden)) - set(_tokens(shown))
     return {word for word in secret if not _COMMON_WORD.fullmatch(word)} or secret

@@ -1,4 +1,4 @@
-"""A session's source, written again from a file around all that is the archivist's."""
+"""Rewriting a session's source from a file, while keeping all that the archivist has done."""
 
 import re
 from collections import Counter, defaultdict, deque
@@ -79,7 +79,7 @@ def rewriters(
     *,
     reread: bool,
 ) -> Iterator["Rewriter"]:
-    """One for each session that may change."""
+    """Yield a rewriter for each session that may change."""
     if not (reread or comparison.messages or comparison.deleted):
         return
     sessions = [_passages(holder, comparison, transcriber.chat) for holder in holders]
@@ -148,7 +148,7 @@ def _passages(holder: Holder, comparison: Comparison, chat: Chat) -> list[_Passa
 
 
 def _insert_by_time(passages: list[_Passage], new: list[_Block], transcriber: Transcriber) -> None:
-    """Each goes after the last stored message that is not later. The rest keep their order."""
+    """Put each new block after the last stored message that is not later. The rest keep order."""
 
     def time(block: _Block) -> datetime:
         return instant(transcriber.time(block.messages[0]) or datetime.max)
@@ -165,7 +165,10 @@ def _insert_by_time(passages: list[_Passage], new: list[_Block], transcriber: Tr
 
 
 def _put_in_file_order(passages: list[_Passage], new: dict[str, _Block], keys: list[str]) -> None:
-    """A new message joins the passage of the one before it, and none leaves its passage."""
+    """Sort the blocks as the file has them.
+
+    A new message joins the passage of the one before it, and no message leaves its passage.
+    """
     homes = {b.key: p for p in passages for b in p if b.messages and not b.is_moved}
     home = next((homes[key] for key in keys if key in homes), passages[-1])
     for key in keys:
@@ -260,7 +263,7 @@ class Rewriter:
         }
 
     def _dated(self) -> tuple[Header, dict[int, ProposedStep]]:
-        """The header with its date, and the step that begins each evening, by its first block."""
+        """Return the dated header, and the step that begins each evening, by its first block."""
         header, holder, transcriber = self._latest.header, self.holder, self._transcriber
         timed = [
             (number, block.messages[0] if block.messages else Message("", block.time, None, ""))
@@ -302,14 +305,16 @@ class Rewriter:
         """A session that leaves table talk out keeps only what the archivist has worked on."""
         if self._talk or block.is_kept or not block.messages or self._is_marked(block):
             return True
-        return any(each.kind is not Kind.TABLE_TALK or each.rolls for each in block.messages)
+        return any(
+            message.kind is not Kind.TABLE_TALK or message.rolls for message in block.messages
+        )
 
     def _is_marked(self, block: _Block) -> bool:
         layers = (self.holder.layers(self._latest.steps[index]) for index in block.steps)
-        return any(not mark.renames for each in layers for mark in each.annotations)
+        return any(not mark.renames for step in layers for mark in step.annotations)
 
     def _shares(self, block: _Block) -> list[tuple[Message, list[int]]]:
-        """Each message with the steps that it replaces, or none if the block must be left."""
+        """Pair each message with the steps that it replaces. Empty if the block must not change."""
         if block.is_kept or not block.messages:
             return []
         if not self._chat.is_document:
@@ -325,7 +330,7 @@ class Rewriter:
         return shares
 
     def _leave(self, block: _Block) -> None:
-        """Its words stay, though they may have to be hidden."""
+        """Keep a block's words, but hide those that were deleted or give a secret away."""
         is_deleted, hidden = block.key in self._deleted, False
         for index in block.steps:
             step = self._latest.steps[index]
@@ -351,7 +356,7 @@ class Rewriter:
         self.counts["deleted" if is_deleted else "edited"] += hidden
 
     def _leaks(self, step: Step, block: _Block) -> bool:
-        """Whether it tells a secret by an import's mistake, and not by the archivist's choice."""
+        """Whether a step shows a secret by an import's mistake, not the archivist's choice."""
         sources = self.holder.steps.get(block.key or "", ())
 
         def tells(version: Step) -> bool:
@@ -362,7 +367,7 @@ class Rewriter:
         return tells(step) and any(map(tells, sources))
 
     def _as_deleted(self, step: Step, index: int) -> Entry:
-        """It stays as a private step, so that its id and marks last and it can be shown again."""
+        """Make a deleted message private. It keeps its id and marks, and can be shown again."""
         game = self._latest.game
         move = game.whole_move(step, self._latest.tables[index])
         words, source = split_source(step.words)
@@ -416,7 +421,7 @@ class Rewriter:
             self.counts["edited"] += 1
 
     def _under_its_new_name(self, entry: Entry, origin: int | None) -> Entry:
-        """A stored step has its renaming as an annotation, but one that is new has none."""
+        """Apply the archivist's renaming to a new entry. A stored step has it as an annotation."""
         move, holder = entry.move, self.holder
         if not move or not (name := holder.renamed.get(fold(move.by))):
             return entry
@@ -460,7 +465,10 @@ def _without_notes(texts: Iterable[str]) -> list[str]:
 
 
 def _in_their_zone(blocks: Sequence[_Block]) -> Iterator[_Block]:
-    """An import that was given a zone left its offsets on the steps. Without, it wrote UTC."""
+    """Put the messages in the time zone that their import was given.
+
+    Such an import left its offsets on the steps. With no zone, it wrote UTC.
+    """
     zone = next((block.time.tzinfo for block in blocks if block.time), None)
     was_chosen = any(block.time and block.time.utcoffset() for block in blocks)
     for block in blocks:
@@ -472,7 +480,7 @@ def _in_their_zone(blocks: Sequence[_Block]) -> Iterator[_Block]:
 
 
 def _played_on(header: Header, day: date, chat: Chat) -> Header:
-    """A title that an import made from the date follows it."""
+    """Set a header's date, and change a title that an import made from the old date."""
     old, new, title = header.played, day.isoformat(), header.title
     made_up = (f"{chat.program} chat, {old}", f"{chat.program}, {old}")
     if old and (title in made_up or title.endswith(f" (from {old})")):
@@ -518,7 +526,7 @@ class _Retranscriber(Transcriber):
         return plain
 
     def _names_in(self, message: Message, steps: Sequence[Step]) -> Iterator[tuple[str, str]]:
-        """Today's names, each with its stored one, but for those that a reader got wrong."""
+        """Pair today's names with their stored ones, except for those that a reader got wrong."""
         rolls = {roll.total: roll for roll in reversed(message.rolls)}
         for step in steps:
             given = self._holder.voice(step)
@@ -557,5 +565,7 @@ def _voices(message: Message) -> Iterator[tuple[str, str]]:
 
 def _spells(name: str, poster: str) -> bool:
     """Whether an import would give the poster this name unasked."""
-    spellings = (source_of("", "", None, each).by for each in (name, _NAMESAKE.sub("", name)))
+    spellings = (
+        source_of("", "", None, spelling).by for spelling in (name, _NAMESAKE.sub("", name))
+    )
     return as_name(poster) in spellings

@@ -26,7 +26,7 @@ from journal.session.replay import Replay
 
 Numbered = tuple[int, Message]
 
-# Stored sessions are known by these very words, so they can never change.
+# These lines are stored in headers and looked for there, so they can never change.
 NO_TALK = "table talk: left out"
 DATE_ORDER = "date order: {}"
 
@@ -38,7 +38,7 @@ _NAMES_SPARE = 20
 
 @dataclass
 class Part:
-    """New steps: for a new session, or to follow those of `stored`."""
+    """New steps, either for a new session or to follow those of `stored`."""
 
     header: Header
     referee: Referee
@@ -61,7 +61,7 @@ class Part:
 
     @property
     def evening(self) -> date | None:
-        """The date of the last one that has begun."""
+        """The date of the last evening that has begun."""
         steps = reversed(self.stored.steps if self.stored else ())
         begun = (e.date for step in steps for e in step.events if isinstance(e, EveningBegan))
         played = next(begun, self.header.played)
@@ -99,7 +99,7 @@ def is_played(options: ChatOptions) -> bool:
 
 
 def origin_of(chat: Chat) -> str:
-    """The header line by which a later export finds its session."""
+    """Write the header line by which a later export finds its session."""
     return "source: " + write_text(as_name(f"{chat.family} {chat.channel or ''}"))
 
 
@@ -132,7 +132,7 @@ def plan(
     last: datetime | None,
     progress: Progress,
 ) -> Iterator[Part]:
-    """The part, filled; and then further sessions, parted between evenings where that can be."""
+    """Fill the part, and then further sessions. They are split between evenings where possible."""
     title = part.header.title.partition(" (from ")[0][:250]
     for day, evening in evenings(transcriber, messages, last, part.evening):
         sizes = [_size(message) for _, message in evening]
@@ -161,8 +161,9 @@ def plan(
 def evenings(
     transcriber: Transcriber, messages: Sequence[Numbered], last: datetime | None, day: date | None
 ) -> Iterator[tuple[date | None, list[Numbered]]]:
-    """Each with its date, but for the first, which goes on from the one that began on `day`.
+    """Group messages into evenings, each with its date.
 
+    The first has no date, since it continues the evening that began on `day`.
     A long pause ends an evening, though play-by-post has several a day and gets one evening.
     """
     opens: date | None = None
@@ -178,5 +179,5 @@ def evenings(
 
 
 def opens_an_evening(time: datetime, last: datetime | None, day: date | None) -> bool:
-    """After a message at `last`, in an evening that began on `day`."""
+    """Whether a message starts an evening. The last was at `last`, in one that began on `day`."""
     return last is not None and instant(time) - instant(last) >= _PAUSE and time.date() != day

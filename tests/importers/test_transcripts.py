@@ -7,7 +7,7 @@ import pytest
 from journal import ChatOptions, Refused
 from journal.importers.importer import Export
 from journal.importers.transcripts import Transcripts
-from journal.importing.reading import read_file, together
+from journal.importing.reading import merge_tracks, read_file
 from tests.importers.imported import RECORDS, Imported
 
 FOG = "Fog sits on the ferry, and the rope hangs slack."
@@ -280,13 +280,13 @@ PIM = json.dumps(
 )
 def test_tracks_are_merged_by_time_in_any_order(noor, pim, title):
     tracks = [(noor, read(NOOR, noor)), (pim, read(PIM, pim))]
-    merged = together(tracks)
+    merged = merge_tracks(tracks)
     assert (play(merged), merged.title) == (PLAY, title)
-    assert together(tracks[::-1]).messages == merged.messages
+    assert merge_tracks(tracks[::-1]).messages == merged.messages
 
 
 def test_only_different_timed_transcripts_are_merged():
     with pytest.raises(Refused, match=r"b\.txt is not a transcript with times"):
-        together([("a.txt", read(NOOR)), ("b.txt", read(LAYOUTS["untimed"]))])
+        merge_tracks([("a.txt", read(NOOR)), ("b.txt", read(LAYOUTS["untimed"]))])
     with pytest.raises(Refused, match=r"b\.txt holds the same as a\.txt"):
-        together([("a.txt", read(NOOR)), ("b.txt", read(NOOR))])
+        merge_tracks([("a.txt", read(NOOR)), ("b.txt", read(NOOR))])

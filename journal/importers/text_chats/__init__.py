@@ -11,7 +11,7 @@ from journal.importers.importer import Claim, Export, Fit, Importer
 from journal.importers.notes import Notes
 from journal.importers.text_chats import reader, shapes
 from journal.importers.text_chats.shapes import CLOCK, DATE, Dialect, Line, Role
-from journal.importers.unknown_formats import has_moves, stranger
+from journal.importers.unknown_formats import has_moves, why_not_notes
 from journal.logfile.text import check_size, read_text
 
 _UNKNOWN = "chat-txt"
@@ -51,7 +51,7 @@ class TextChats(Importer):
     def detect(self, export: Export) -> Claim | None:
         head = export.head.replace("\r\n", "\n").replace("\r", "\n")
         lines = [line for line in shapes.lines_in(head) if line][:_LINES_TRIED]
-        if not lines or "\0" in head or stranger(lines[0], []):
+        if not lines or "\0" in head or why_not_notes(lines[0], []):
             return None
         dialects = () if _HTML.match(head) else shapes.DIALECTS.values()
         dialect = next((dialect for dialect in dialects if _fits(lines, dialect)), None)
