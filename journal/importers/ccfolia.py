@@ -10,11 +10,11 @@ from unicodedata import normalize
 
 from journal.games.freeform.kinds import Kind
 from journal.importers import parsing
-from journal.importers.chat.message import Chat, Message, Roll, Tally, cut_off
+from journal.importers.chat.message import Chat, DateOrder, Message, Roll, Tally, cut_off
 from journal.importers.importer import Claim, Export, Fit, Importer
-from journal.importers.parsing import DateOrder, Element, first, plain
+from journal.importers.parsing import Element, first, plain
 
-# BCDice's commands and answers: `command label (FORMULA) ＞ … ＞ total ＞ outcome`.
+# The dice bot, BCDice, writes `command label (FORMULA) ＞ … ＞ total ＞ outcome`.
 
 _ARROW = " ＞ "
 _HIDDEN = "シークレットダイス"
@@ -42,14 +42,14 @@ _FACES = re.compile(rf"[\d:]\[({_NUMBERS.pattern})\]")
 
 
 class Throw(NamedTuple):
-    """It has no rolls if the answer is a word, as of a choice or a table, or there is none."""
+    """A command to the bot. `rolls` is empty if it got no answer, or one in words."""
 
     rolls: list[Roll]
     secret: bool
 
 
 def throw_in(text: str, answer: str = "") -> Throw | None:
-    """`None` if this is not meant for the bot. Without an `answer`, the text may end with one."""
+    """Read a command, or return `None` if the text is none. The answer may end the text."""
     if text.startswith(_HIDDEN) and not text.removeprefix(_HIDDEN).strip("? "):
         return Throw([], secret=True)
     typed, answers = (text, _answers(answer)) if answer else _parted(text)
@@ -59,13 +59,13 @@ def throw_in(text: str, answer: str = "") -> Throw | None:
     if not answers:
         known = _COMMAND.match(bare) or _COUNTER_COMMAND.match(command)
         return Throw([], secret) if known or (secret and _may_be_answered(command, label)) else None
-    rolls = [roll for each in answers[:_MOST_REPEATS] if (roll := _roll(each, bare, label))]
+    rolls = [roll for reply in answers[:_MOST_REPEATS] if (roll := _roll(reply, bare, label))]
     whole = len(rolls) == len(answers) and "choice" not in command.lower()
     return Throw(rolls if whole else [], secret)
 
 
 def _is_secret(command: str, answer: str) -> bool:
-    """A log does not name its game, so a command with an S is public only if that can be shown."""
+    """An S makes a command secret. Games have their own S commands, so doubt counts as secret."""
     command = command.upper()
     if not command.startswith("S"):
         return bool(_ALWAYS_SECRET.fullmatch(command))
@@ -76,7 +76,7 @@ def _is_secret(command: str, answer: str) -> bool:
 
 
 def _may_be_answered(command: str, rest: str) -> bool:
-    """Whether these could be a command and an answer in a form of the game's own."""
+    """Whether this could be a game's own command, followed by its answer."""
     if _ARROW in rest and not (command.isascii() and command.istitle() and command.isalpha()):
         return True
     if not (rest and _GAMES_OWN.fullmatch(command)):
@@ -91,7 +91,7 @@ def _may_be_answered(command: str, rest: str) -> bool:
 
 
 def _command(typed: str) -> tuple[str, str]:
-    """The command, in ASCII and without its count of repeats, and the label after it."""
+    """Split typed text into its command (in ASCII, without a repeat count) and its label."""
     words = " ".join(typed.split())
     secret = ""
     if repeat := _REPEAT.match(words):
@@ -102,11 +102,11 @@ def _command(typed: str) -> tuple[str, str]:
 
 
 def _answers(text: str) -> list[str]:
-    return [each.strip() for each in _NUMBERED.split(text) if each.strip()]
+    return [answer.strip() for answer in _NUMBERED.split(text) if answer.strip()]
 
 
 def _parted(text: str) -> tuple[str, list[str]]:
-    """What was typed, and the answers that follow it. People type arrows too."""
+    """Split text into what was typed and the bot's answers. Not every arrow is the bot's."""
     before, arrow, _ = text.partition(_ARROW)
     if not arrow:
         return text, []
@@ -137,7 +137,7 @@ def _last_bracket(text: str) -> slice | None:
 
 
 def _roll(answer: str, command: str, label: str) -> Roll | None:
-    head, *steps = (" ".join(each.split()) for each in answer.split(_ARROW))
+    head, *steps = (" ".join(part.split()) for part in answer.split(_ARROW))
     if not steps:
         return None
     bracket = _last_bracket(head)
@@ -153,11 +153,11 @@ def _roll(answer: str, command: str, label: str) -> Roll | None:
 
 
 def _faces(formula: str, thrown: str, total: int | None) -> tuple[list[int], list[int]]:
-    """With the places of those that were dropped."""
+    """Return the faces, and the indexes of those that were dropped."""
     if not _NUMBERS.fullmatch(thrown):
-        groups = [[int(face) for face in each.split(",")] for each in _FACES.findall(thrown)]
+        groups = [[int(face) for face in group.split(",")] for group in _FACES.findall(thrown)]
         return [face for group in groups for face in group], _filtered_out(formula, groups)
-    faces = [int(each) for each in thrown.split(",")]
+    faces = [int(face) for face in thrown.split(",")]
     if _ONE_DIE.fullmatch(formula) and total in faces:
         # Bonus and penalty dice give several results, of which one counts.
         kept = faces.index(total)
@@ -166,7 +166,7 @@ def _faces(formula: str, thrown: str, total: int | None) -> tuple[list[int], lis
 
 
 def _filtered_out(formula: str, groups: list[list[int]]) -> list[int]:
-    """The places of the faces that KH, KL, DH and DL drop. Each term has a group of faces."""
+    """Find the indexes of the faces that KH, KL, DH and DL drop. `groups` has one list a term."""
     terms = _TERM.findall(formula[:1000])
     if len(terms) != len(groups):
         return []
@@ -180,7 +180,7 @@ def _filtered_out(formula: str, groups: list[list[int]]) -> list[int]:
     return dropped
 
 
-# What was posted in a room's tabs, as messages.
+# Turning a room's posts into messages.
 
 SYSTEM = "system"
 
@@ -191,7 +191,7 @@ _CARD_NAME = 40
 
 
 class Tab(Enum):
-    """The three that every room has."""
+    """The three tabs that every room has."""
 
     MAIN = "main"
     INFO = "info"
@@ -214,7 +214,7 @@ def chat_of(format: str, room: str | None, posts: Iterable[Post]) -> Chat:
         tab = post.tab.value if isinstance(post.tab, Tab) else f"[{post.tab}]"
         second = str(int(post.time.timestamp())) if post.time else ""
         parts = tab, second, post.name, post.text, post.result
-        message.id = chat.made_up_id(*(normalize("NFC", each) for each in parts))
+        message.id = chat.made_up_id(*(normalize("NFC", part) for part in parts))
         message.time = time = post.time or time
         if not isinstance(post.tab, Tab):
             message.private = True
@@ -252,13 +252,13 @@ def _status(text: str) -> Message:
 
 
 def _without_reading(name: str) -> str | None:
-    """Character sheets add how a name is read, in brackets."""
+    """Remove the pronunciation that character sheets add to a name in brackets."""
     return _READING.sub("", name).strip() or None
 
 
-# The two layouts' markup, as posts.
+# Reading posts from the two layouts.
 
-_TABS = {each.value: each for each in Tab}
+_TABS = {tab.value: tab for tab in Tab}
 # Some classic logs have the three tabs of every room under their translated names.
 _TAB_NAMES = (
     tuple(_TABS),
@@ -277,7 +277,7 @@ def read_classic(data: bytes, order: DateOrder | None) -> Chat:
     rows = [row for p in _page(data, "p").iter("p") if len(row := p.findall("span")) >= 3]
     labels = [plain(row[0]).removeprefix("[").removesuffix("]") for row in rows]
     # In one language only: beside `main`, a tab called 情報 is the table's own and may be secret.
-    names = next((each for each in _TAB_NAMES if each[0] in labels), _TAB_NAMES[0])
+    names = next((names for names in _TAB_NAMES if names[0] in labels), _TAB_NAMES[0])
     tabs = dict(zip(names, Tab, strict=True))
     posts = (
         Post(tabs.get(label, label), plain(name).removesuffix(" :"), _words(text))
@@ -294,7 +294,7 @@ def read_new(data: bytes, order: DateOrder | None) -> Chat:
 
 
 def room_and_tab(title: str) -> tuple[str | None, str]:
-    """Logs and their files are called `Room [tab]`."""
+    """Split a log's or a file's name, which has the form `Room [tab]`."""
     found = _ROOM_AND_TAB.fullmatch(title)
     return (found[1].strip() or None, found[2]) if found else (None, "")
 
@@ -317,7 +317,7 @@ def _words(element: Element | None) -> str:
 
 
 def _time(stamp: Element | None) -> datetime | None:
-    """In the table's zone, which is how far the clock that is shown is from UTC."""
+    """Read a time. Its zone is the difference between the shown clock and UTC."""
     try:
         time = datetime.fromisoformat("" if stamp is None else stamp.get("datetime", ""))
     except ValueError:
@@ -328,20 +328,21 @@ def _time(stamp: Element | None) -> datetime | None:
         return time
     time = time.astimezone(UTC)
     ahead = ((int(shown[1]) - time.hour) * 60 + int(shown[2]) - time.minute) % _DAY
-    return time.astimezone(timezone(timedelta(minutes=ahead - _DAY * (ahead > _FURTHEST_EAST))))
+    offset = ahead - _DAY if ahead > _FURTHEST_EAST else ahead
+    return time.astimezone(timezone(timedelta(minutes=offset)))
 
 
 def _page(data: bytes, tag: str) -> Element:
-    """Each message must be whole, or it could take in the next, which may be of a secret tab."""
+    """Parse the page, but refuse an unclosed message, which could swallow a secret one."""
     if data.rfind(f"<{tag} ".encode()) > data.rfind(f"</{tag}>".encode()):
         raise cut_off("it ends in the middle of a message")
     page = parsing.parse(data)
-    if any(each.find(f".//{tag}") is not None for each in page.iter(tag)):
+    if any(message.find(f".//{tag}") is not None for message in page.iter(tag)):
         raise cut_off("one of its messages never ends")
     return page
 
 
-# The HTML log of a CCFOLIA room, in its classic layout or its new one.
+# Recognising a log.
 
 _TITLE = re.compile(r"<title>\s*ccfolia - logs\s*</title>")
 _POST = re.compile(r"<p\b[^<>]{0,200}>\s*<span>\s*\[[^<>]{1,100}\]\s*</span>\s*<span>")

@@ -15,15 +15,15 @@ from journal.games.freeform.kinds import PLAY, Kind
 from journal.importers import parsing
 from journal.importers.chat.message import (
     Chat,
+    DateOrder,
     Message,
     Roll,
     keep_to_speakers,
     without_annotations,
 )
 from journal.importers.importer import Claim, Export, Fit, Importer
-from journal.importers.parsing import DateOrder
 
-# The file's markup: a line for each launch of the program, and then that launch's entries.
+# The log has a line for each launch of the program, followed by that launch's entries.
 
 _LAUNCH = re.compile(r"(?:Session|Chat log) started at (.*)")
 _TIMES = ("%Y-%m-%d / %H:%M", "%d.%m.%Y / %H:%M:%S")  # Unity's and Classic's, in any locale
@@ -68,15 +68,15 @@ def launches_in(data: bytes) -> list[Launch]:
             launches.append(Launch(found[1].strip()))
         elif entries and (link := element.get("href")):
             entries[-1].links.append(link)
-    return [each for each in launches if each.entries]
+    return [launch for launch in launches if launch.entries]
 
 
 def _tidied(text: str) -> str:
-    """Ids are made of it, so it must be the same after an editor has saved the file."""
+    """Normalise an entry's text. Ids are made from it, so it must survive an editor's save."""
     return _BREAK.sub("\n", normalize("NFC", text)).replace("\xa0", " ").strip()
 
 
-# What the program wrote, and not the table: banners at each launch, and notices during play.
+# The program writes banners at each launch, and notices during play.
 
 _BANNER = re.compile(
     r"(?:Copyright|©|\(c\)) ?(?:© ?)?\d{4}|\bfor Fantasy +Grounds\b|\btrademarks? of\b"
@@ -88,7 +88,7 @@ _BANNER = re.compile(
 _LIKE_A_BANNER = re.compile(
     r"\b(?:[vV]\.?|[vV]ersion ) ?\d|\d\.\d+\.\d|\(LINK\)|https?://|\b(?:Extension|Theme|Decal)\b"
 )
-# These are always in the theme's colour for notices, and so give it away.
+# These always have the theme's colour for notices, so they show which colour that is.
 HOUSEKEEPING = re.compile(
     r"^'[^\n]{1,80}' (?:connected|disconnected|connection lost)"
     r"| (?:added|applied) to '[^\n]{0,80}'(?:\.|$)"
@@ -102,7 +102,7 @@ _NOTICE = re.compile(
     r"|^(?:Distributed|Awarded|No items) [^\n]{0,40}the Party|^\(POLL\)"
     r"|^(?:Party t|T)aking (?:a )?(?:short|long|overnight) rest\.$"
 )
-_EVERY_LAUNCH = 3  # what opens this many, even one where nothing else happens, is a banner
+_EVERY_LAUNCH = 3  # text that opens this many launches, one of them idle, is a banner
 
 
 def is_notice(text: str) -> bool:
@@ -110,10 +110,10 @@ def is_notice(text: str) -> bool:
 
 
 def banners_in(launches: Sequence[Launch]) -> set[str]:
-    """Their texts, since reloading a ruleset repeats them in the middle of a launch."""
-    openings = [[each.text for each in _opening(launch)] for launch in launches]
+    """Find the banners by their text, since reloading a ruleset repeats them mid-launch."""
+    openings = [[entry.text for entry in _opening(launch)] for launch in launches]
     repeats = Counter(text for opening in openings for text in set(opening))
-    banners = {each.text for launch in launches for each in launch.entries if _is_banner(each)}
+    banners = {entry.text for launch in launches for entry in launch.entries if _is_banner(entry)}
     for launch, opening in zip(launches, openings, strict=True):
         if len(opening) == len(launch.entries):
             banners.update(text for text in opening if repeats[text] >= _EVERY_LAUNCH)
@@ -130,7 +130,7 @@ def _is_banner(entry: Entry) -> bool:
 
 
 def _opening(launch: Launch) -> Iterator[Entry]:
-    """Until someone joins, rolls or speaks, or the ruleset is reloaded."""
+    """Yield a launch's entries until someone joins, rolls or speaks, or the ruleset reloads."""
     for index, entry in enumerate(launch.entries):
         is_reloaded = index > 0 and entry.text == launch.entries[0].text
         speaks = ": " in entry.text[:40] and not _LIKE_A_BANNER.search(entry.text)
@@ -141,7 +141,7 @@ def _opening(launch: Launch) -> Iterator[Entry]:
         yield entry
 
 
-# Who speaks. Nothing marks a name, and narration may hold a colon too.
+# Finding the speakers. Nothing marks a name, and narration may hold a colon too.
 
 _SAID = re.compile(
     r"(?P<name>[^:()\[\]\n]{0,80})(?:\((?P<aside>[^:\n]{1,200})\))?"
@@ -153,7 +153,7 @@ _LONGEST_NAME = 6  # words
 
 
 class Said(NamedTuple):
-    """`Name (aside) [language]: words`. The aside is a mood, or out of character, the character."""
+    """`Name (aside) [language]: words`. The aside is a mood or, in table talk, the character."""
 
     name: str
     aside: str
@@ -164,17 +164,17 @@ class Said(NamedTuple):
     def of(cls, text: str) -> "Said | None":
         if not (found := _SAID.match(text)) or not (found["name"].strip() or found["aside"]):
             return None
-        name, aside, language = (each.strip() for each in found.groups(""))
+        name, aside, language = (group.strip() for group in found.groups(""))
         return cls(name, aside, language, text[found.end() :].strip())
 
     @property
     def may_be_a_power(self) -> bool:
-        """`Orla: Second Wind` is what using one writes."""
+        """Whether it looks like `Orla: Second Wind`, which the program writes for a used power."""
         return self.words[-1:].isalpha() and _is_name(self.words)
 
     @property
     def is_plainly_speech(self) -> bool:
-        """A passage that the narrator pasted from a book may start with a name too."""
+        """Whether it starts with a name, and is not a passage pasted from a book."""
         return _is_name(self.name) and not _PASTED.search(self.words)
 
     @property
@@ -183,7 +183,7 @@ class Said(NamedTuple):
 
 
 class Cast:
-    """Those who roll, say more than one thing, or have a name that is written as names are."""
+    """The speakers: those who roll, say more than one thing, or have a capitalised name."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._names: set[str] = set()
@@ -199,17 +199,17 @@ class Cast:
                     self._names.add(said.name)
 
     def said(self, text: str) -> Said | None:
-        """`None` if what stands before the colon is nobody."""
+        """Read text as speech, or return `None` if no speaker is named before its colon."""
         said = Said.of(text)
         if said and said.name and said.full_name in self._names:
             return said._replace(name=said.full_name, aside="")
         return said if said and (not said.name or said.name in self._names) else None
 
     def actor(self, text: str) -> str | None:
-        """The name that an emote starts with."""
+        """Find the name that an emote starts with."""
         words = text.split(" ", _LONGEST_NAME)[:-1]
         starts = (" ".join(words[:count]) for count in range(len(words), 0, -1))
-        return next((each for each in starts if each in self._names), None)
+        return next((name for name in starts if name in self._names), None)
 
 
 def _is_name(text: str) -> bool:
@@ -231,7 +231,7 @@ SPEECH = {*NARRATOR, NPC, "000000", "FDFDFD"}
 
 
 def is_green(colour: str) -> bool:
-    """Every theme that was seen has a green for talk out of character."""
+    """Whether it is a green, which every known theme uses for talk out of character."""
     if not re.fullmatch("[0-9A-F]{6}", colour):
         return False
     red, green, blue = bytes.fromhex(colour)
@@ -239,7 +239,7 @@ def is_green(colour: str) -> bool:
 
 
 class Theme(NamedTuple):
-    """The colour of a launch's rolls and housekeeping, which whispers usually share."""
+    """The colours of a launch's rolls and notices, which whispers usually have too."""
 
     notices: set[str]  # unless people mostly speak in it too
     shared_with_speech: set[str]
@@ -264,7 +264,7 @@ def _commonest(colours: Counter[str]) -> set[str]:
     return {colour for colour, _ in colours.most_common(1)}
 
 
-# A roll: `[SKILL] Reed Lore [ADV] [DROPPED 6]` with `g20+2 = 17`. The log keeps no faces.
+# A roll is logged as `[SKILL] Reed Lore [ADV] [DROPPED 6]` and `g20+2 = 17`, without its faces.
 
 _SUM = re.compile(r"(.*\S) ?= ?(-?\d{1,18})")
 _DIE = re.compile(r"[a-z][\dF%]")
@@ -274,7 +274,7 @@ _IN_FULL = {"INIT": "initiative", "DEATH": "death save", "HEAL": "healing"}
 
 
 def roll_of(label: str, dice: str) -> Roll | None:
-    """`None` if no die was thrown, as for a number that was dragged into the chat."""
+    """Read a roll, or return `None` if no die was thrown, as for a number dragged into the chat."""
     found = _SUM.fullmatch(dice)
     if not found or not _DIE.search(found[1]):
         return None
@@ -282,7 +282,7 @@ def roll_of(label: str, dice: str) -> Roll | None:
 
 
 def _formula(written: str) -> str:
-    """A green, red or purple die has its colour's letter in place of the `d`."""
+    """Restore the `d` of a green, red or purple die, which is logged with its colour's letter."""
     return re.sub(r"(^|[+-])(\d*)[gpr](?=\d)", r"\1\2d", written)
 
 
@@ -296,7 +296,7 @@ def _label(written: str) -> str:
     return words.strip()
 
 
-# A campaign's entries as messages.
+# Turning entries into messages.
 
 _WHISPER = re.compile(r"\[w\]|->|[^:\[\]\n]{1,100} -> [^:\[\]\n]{1,100}:")
 _ADDRESSED = re.compile(r"(?:\[w\])?([^:\n]{0,100})-> ([^:\n]{1,100}):(.*)", re.DOTALL)
@@ -321,7 +321,7 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
     for launch in launches:
         messages = campaign.messages(launch)
         # Many launches only prepare the next game, and are no evening.
-        played = any(each.rolls or each.kind in PLAY for each in messages)
+        played = any(message.rolls or message.kind in PLAY for message in messages)
         time = launch.time if played else None
         if played and launch.started and not time:
             chat.warn(f"the date “{launch.started[:40]}” could not be read")
@@ -340,21 +340,21 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
 
 
 class _Campaign:
-    """An entry is known by what the whole file shows: its cast, its banners and its colours."""
+    """Reads entries in the light of the whole file's speakers, banners and colours."""
 
     def __init__(self, launches: Sequence[Launch]) -> None:
         entries = [entry for launch in launches for entry in launch.entries]
         self._banners = banners_in(launches)
-        self._cast = Cast(each for each in entries if each.text not in self._banners)
+        self._cast = Cast(entry for entry in entries if entry.text not in self._banners)
         self._players = set(_players_in(entries, self._cast)) - _GAME_MASTER
         # A whisper that was sent has an arrow. One that was received has only the same colour.
         whispered = {
-            each.colour
-            for each in entries
-            if _ADDRESSED.match(each.text) and _WHISPER.match(each.text)
+            entry.colour
+            for entry in entries
+            if _ADDRESSED.match(entry.text) and _WHISPER.match(entry.text)
         }
-        self._hushed = {PURPLE} | whispered - SPEECH
-        self._doubtful = whispered & SPEECH
+        self._whisper_colours = {PURPLE} | whispered - SPEECH
+        self._doubtful_colours = whispered & SPEECH
         self.may_show_whispers = False
 
     def messages(self, launch: Launch) -> list[Message]:
@@ -371,7 +371,7 @@ class _Campaign:
         return messages
 
     def _may_be_hidden(self, entry: Entry, message: Message) -> bool:
-        """The log does not mark what only the GM saw of the GM's own rolls, turns and effects."""
+        """Whether it may be one of the GM's hidden rolls, turns or effects, which have no mark."""
         if _HIDDEN.search(entry.text):
             return True
         if entry.dice or (message.speaker and message.kind is Kind.BOOKKEEPING):
@@ -396,7 +396,7 @@ class _Campaign:
             return message
         if entry.colour in notices or is_notice(entry.text):
             return _note(entry.text)
-        return self._told(entry)
+        return self._unspoken(entry)
 
     def _spoken(self, entry: Entry, said: Said, theme: Theme) -> Message:
         words = said.words.replace(_TRANSLATED, "") if said.language else said.words
@@ -406,27 +406,29 @@ class _Campaign:
             return _message(said.name, words, Kind.BOOKKEEPING)
         if said.aside:
             words = f"*({said.aside})* {words}"
-        elif not said.language and entry.colour in self._doubtful | theme.shared_with_speech:
+        elif (
+            not said.language and entry.colour in self._doubtful_colours | theme.shared_with_speech
+        ):
             self.may_show_whispers = True
         # A power that was used looks just like a whisper, so it stays as private as one.
         is_power = entry.colour in theme.notices and said.may_be_a_power
         kind = Kind.BOOKKEEPING if is_power else Kind.SPEECH
-        is_hushed = entry.colour in self._hushed or (
+        is_whisper = entry.colour in self._whisper_colours or (
             entry.colour in theme.notices and not said.aside
         )
-        return replace(_message(said.name, words, kind), private=is_hushed)
+        return replace(_message(said.name, words, kind), private=is_whisper)
 
-    def _told(self, entry: Entry) -> Message:
+    def _unspoken(self, entry: Entry) -> Message:
         if is_green(entry.colour):
             return _message(None, entry.text, Kind.TABLE_TALK)
         actor = None if entry.colour in NARRATOR else self._cast.actor(entry.text)
         text = entry.text.removeprefix(actor or "").strip()
         message = _message(actor, text, Kind.ACTION if actor else Kind.NARRATION)
-        return replace(message, private=entry.colour in self._hushed)
+        return replace(message, private=entry.colour in self._whisper_colours)
 
 
 def _players_in(entries: Sequence[Entry], cast: Cast) -> Iterator[str]:
-    """The accounts that joined, and the characters that the log shows to be players'."""
+    """Yield the accounts that joined, and the characters that the log shows to be players'."""
     colours_of = defaultdict[str, set[str]](set)
     for entry in entries:
         if not entry.dice and (said := cast.said(entry.text)):
@@ -442,7 +444,7 @@ def _players_in(entries: Sequence[Entry], cast: Cast) -> Iterator[str]:
 
 
 def _follows_from(cause: Entry, entry: Entry, cast: Cast) -> bool:
-    """Results follow a roll. Words in a game's language are written again, with who understood."""
+    """Whether the entry belongs to `cause`: a roll's result, or a translation of its words."""
     if entry.dice or _WHISPER.match(entry.text):
         return False
     if cause.dice:
@@ -484,7 +486,7 @@ def _linked(text: str, links: list[str]) -> str:
     return re.sub(r"\(LINK\)", lambda found: next(addresses, found[0]), text)
 
 
-# The `chatlog.html` of a Fantasy Grounds campaign, Unity or Classic.
+# Recognising a log.
 
 _FIRST_LAUNCH = re.compile(r"<b>(?:Session|Chat log) started at \d[\d.-]{5,9} / \d")
 # Early versions of Unity wrote no line for a launch.

@@ -12,13 +12,13 @@ from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Message, Roll, Tally
 from journal.importers.importer import Claim, Export, Fit
 from journal.importers.notes import Notes
-from journal.importers.notes.markup import bookkeeping, card, piece, rolled, shown
+from journal.importers.notes.markup import bookkeeping, card, plain_message, rolled, shown
 from journal.importers.notes.reader import NoteReader
 from journal.importers.unknown_formats import why_not_notes
 
-# Mechanics as they are written, in a block of KDL or an inline code, read into one shape.
+# Mechanics are written as a block of KDL or as an inline code. Both are read into nodes.
 
-# What a node's values mean when they are given by their order.
+# The names of a node's positional values.
 _ORDER = {
     "roll": "stat-name action stat adds vs1 vs2",
     "progress-roll": "name score vs1 vs2",
@@ -61,20 +61,20 @@ class Node:
         return int(self.values.get(key, default)[:20])
 
     def __str__(self) -> str:
-        told = (
+        described = (
             self.text(key) if key == "name" or key.isdigit() else f"{key} {self.text(key)}"
             for key in sorted(self.values, key=lambda key: key != "name")
             if key not in ("path", "id") and self.text(key)
         )
-        return f"{self.kind.replace('-', ' ').capitalize()}: {', '.join(told)}"
+        return f"{self.kind.replace('-', ' ').capitalize()}: {', '.join(described)}"
 
 
 def from_kdl(text: str) -> list[Node]:
-    """Raises `ValueError` if it is not KDL."""
+    """Parse a block of mechanics. Raises `ValueError` if it is not KDL."""
     if text.count("{") > _MOST_BRACES:
         raise ValueError("too many nodes")
     try:
-        return [_node(each) for each in ckdl.parse(text, version="any").nodes]
+        return [_node(node) for node in ckdl.parse(text, version="any").nodes]
     except (ckdl.ParseError, RecursionError) as error:
         raise ValueError(str(error)) from None
 
@@ -83,16 +83,16 @@ def _node(node: ckdl.Node) -> Node:
     keys = _ORDER.get(node.name, "name").split()
     if node.name.endswith("roll") and node.args and not isinstance(node.args[0], str):
         del keys[0]  # the name may be left out
-    values = _keyed(keys, [str(each) for each in node.args])
+    values = _keyed(keys, [str(arg) for arg in node.args])
     values |= {key: str(value) for key, value in node.properties.items()}
-    return Node(node.name, values, [_node(each) for each in node.children])
+    return Node(node.name, values, [_node(child) for child in node.children])
 
 
 def from_code(name: str, fields: list[str]) -> Node:
     kind, order = _CODES.get(name, (name, "name path"))
     keys = order.split()
     values = _keyed(keys, fields[: len(keys)])
-    for key, _, value in (each.partition("=") for each in fields[len(keys) :]):
+    for key, _, value in (field.partition("=") for field in fields[len(keys) :]):
         if value:
             values["with" if key == "adds" else key] = value
     if name == "reroll" and "new" in values:
@@ -120,12 +120,12 @@ class Challenge(NamedTuple):
     vs2: int
 
     def roll(self, burnt: int | None = None) -> Roll:
-        """Momentum that is `burnt` stands in for the score."""
+        """Make the roll. If momentum was `burnt`, it replaces the score."""
         score = min((self.action or 0) + self.bonus, _BEST_SCORE)
-        told = self._against(score)
+        described = self._against(score)
         if burnt is not None:
-            score, told = burnt, f"{told}; with momentum burnt, {self._against(burnt)}"
-        label = f"{self.name}: {told}" if self.name else told
+            score, described = burnt, f"{described}; with momentum burnt, {self._against(burnt)}"
+        label = f"{self.name}: {described}" if self.name else described
         if self.action is None:
             return Roll(f"{self.bonus} vs 2d10", [self.vs1, self.vs2], [], score, label)
         faces = [self.action, self.vs1, self.vs2]
@@ -145,7 +145,7 @@ def oracle(name: str, roll: int, result: str) -> Roll:
     return Roll("1d100", [roll], [], roll, f"{name}: {result}")
 
 
-# An Iron Vault journal: a note, with its mechanics as rolls, counters and bookkeeping.
+# A journal is a note whose mechanics become rolls, counters and bookkeeping.
 
 _CODE = re.compile(r"iv-([a-z-]+):(.*)")
 _KDL_COMMENT = re.compile(r"(?<![^\s;{}\"\d])(?://|/\*|/-)")
@@ -182,14 +182,18 @@ class IronVaultReader(NoteReader):
         if not found:
             # Writers put their asides, and their questions to the oracle, in plain backticks.
             is_aside = alone or "?" in text
-            return [piece(Kind.TABLE_TALK, text)] if is_aside else super().code(text, alone=alone)
+            return (
+                [plain_message(Kind.TABLE_TALK, text)]
+                if is_aside
+                else super().code(text, alone=alone)
+            )
         if found[1] == "ooc":
-            return [piece(Kind.TABLE_TALK, found[2])]
+            return [plain_message(Kind.TABLE_TALK, found[2])]
         self._last = None
         return list(self._walk(from_code(found[1], found[2].split("|")), None, ""))
 
     def finish(self) -> None:
-        """What names no actor is the hero's, unless there are several."""
+        """Credit all rolls and counters to the hero, unless the journal has several actors."""
         super().finish()
         if len(self._actors) < 2:
             hero = next(iter(self._actors), UNNAMED_HERO)
@@ -215,8 +219,8 @@ class IronVaultReader(NoteReader):
         number, text = node.number, node.text
         match node.kind:
             case "-":
-                yield piece(Kind.TABLE_TALK, " ".join(node.values.values()))
-            case "move" if any(each.kind.endswith("roll") for each in node.children):
+                yield plain_message(Kind.TABLE_TALK, " ".join(node.values.values()))
+            case "move" if any(child.kind.endswith("roll") for child in node.children):
                 pass  # its roll is named after it
             case "roll":
                 name = named(move, ", ".join(filter(None, [text("stat-name"), text("with")])))
@@ -248,10 +252,10 @@ class IronVaultReader(NoteReader):
                 yield rolled(oracle(text("name"), number("roll"), result), actor)
             case "dice-expr":
                 thrown = " ".join(_FACES.findall(expression := node.values.get("expr", "")))
-                faces = [int(each) for each in re.findall(r"\d{1,9}", thrown)] or None
+                faces = [int(face) for face in re.findall(r"\d{1,9}", thrown)] or None
                 yield rolled(Roll(_FACES.sub("", expression), faces, [], number("result")), actor)
             case _:
-                yield piece(Kind.BOOKKEEPING, str(node), actor)
+                yield plain_message(Kind.BOOKKEEPING, str(node), actor)
 
     def _roll(self, challenge: Challenge, actor: str | None) -> Message:
         self._last = challenge, rolled(challenge.roll(), actor)
@@ -263,12 +267,12 @@ def _against(node: Node) -> tuple[int, int]:
 
 
 def _counted(node: Node, counter: str, actor: str | None) -> Message:
-    message = piece(Kind.BOOKKEEPING, str(node), actor)
+    message = plain_message(Kind.BOOKKEEPING, str(node), actor)
     message.tallies = (Tally(counter[:1].upper() + counter[1:] or "Meter", node.number("to")),)
     return message
 
 
-# Journals of Ironsworn and Starforged, kept with Obsidian's Iron Vault plugin.
+# Recognising a journal.
 
 _MARK = re.compile(r"```iron-vault-|```mechanics\s+(?:move|oracle|actor) |`iv-[a-z-]{1,20}:")
 

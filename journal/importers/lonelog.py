@@ -9,7 +9,7 @@ from journal.importers.chat.message import Message, Roll, Tally
 from journal.importers.importer import Claim, Export, Fit
 from journal.importers.notes import Notes
 from journal.importers.notes.evenings import date_in
-from journal.importers.notes.markup import bookkeeping, card, piece, rolled, shown
+from journal.importers.notes.markup import bookkeeping, card, plain_message, rolled, shown
 from journal.importers.notes.reader import NoteReader
 from journal.importers.unknown_formats import why_not_notes
 
@@ -24,7 +24,7 @@ _LOOK_AROUND = 200
 
 
 def untagged(line: str) -> str:
-    """A tag that is part of its sentence leaves its name there."""
+    """Remove a line's tags. One that is part of its sentence leaves its name behind."""
 
     def name_or_nothing(tag: re.Match[str]) -> str:
         name = tag["body"].partition("|")[0].strip()
@@ -47,7 +47,7 @@ class Sheets:
     def update(self, tag: re.Match[str]) -> Iterator[Tally]:
         if tag["type"] != "PC":
             return
-        fields = [each.strip() for each in re.split(r"[|,\n]", tag["body"])]
+        fields = [field.strip() for field in re.split(r"[|,\n]", tag["body"])]
         # A lone hero's name may be left out, as in [PC:HP 6].
         name = self.hero if _STAT.fullmatch(fields[0]) else fields.pop(0)
         self.hero = self.hero or name or None
@@ -77,8 +77,8 @@ _FACES = re.compile(r"[\d, ]+")
 
 
 def rolls_in(text: str, *, surely: bool) -> list[Roll]:
-    """The first is labelled with the whole text. A number with no dice counts only if `surely`."""
-    rolls = [_roll(each) for each in _DICE.finditer(text)]
+    """Find the rolls, and label the first with the text. With `surely`, a bare number counts."""
+    rolls = [_roll(found) for found in _DICE.finditer(text)]
     if surely and not rolls and (bare := _BARE.search(text)):
         rolls = [Roll("dice", None, None, int(bare[1]))]
     if rolls:
@@ -96,16 +96,16 @@ def _roll(found: re.Match[str]) -> Roll:
         len(numbers) == count and (count > 1 or re.fullmatch(r"1?d\d+", formula))
     ):
         faces = numbers
-    # Of dice that are only listed the highest may count, and a stat may be added by its name.
+    # There is no total if the dice are only listed, or a stat is added by its name.
     total = None if "," in found["numbers"] or found["more"] else sum(numbers)
     return Roll(formula, faces, [], int(found["sum"]) if found["sum"] else total)
 
 
 def _numbers(text: str) -> list[int]:
-    return [int(each) for each in re.findall(r"-?\d{1,9}", text)]
+    return [int(number) for number in re.findall(r"-?\d{1,9}", text)]
 
 
-# A Lonelog journal: a note, in which some lines are actions, questions, rolls and their ends.
+# A journal is a note in which some lines are actions, questions, rolls and consequences.
 
 _SCENE = r"(?:T\d++-)?S\d++[a-z]?(?:\.\d++)?"
 _NUMBERED = re.compile(rf"{_SCENE}(?:$|[:.]? ++)|\w++ \d++ (?=\*)")
@@ -178,7 +178,7 @@ class LonelogReader(NoteReader):
     def paragraph(self, text: str, bullet: str = "") -> Iterator[Message]:
         text = _ESCAPE.sub("", _EXCERPT.sub("", _ARROW.sub(" ", text)))
         text = TAG.sub(lambda tag: re.sub(r"\n[ \t|]*+", "|", tag[0]), text)
-        lines = [_bare(each) for each in text.split("\n") if each.strip()]
+        lines = [_bare(line) for line in text.split("\n") if line.strip()]
         self._table = False
         for is_notation, run in groupby(lines, lambda line: bool(_LINES.match(line))):
             if is_notation:
@@ -188,8 +188,8 @@ class LonelogReader(NoteReader):
                 yield card("Table", "\n".join(run))
             else:
                 prose = list(run)
-                told = "\n".join(untagged(_NOTE.sub("", each)) for each in prose)
-                yield from super().paragraph(told, bullet)
+                story = "\n".join(untagged(_NOTE.sub("", line)) for line in prose)
+                yield from super().paragraph(story, bullet)
                 yield from self._asides("\n".join(prose))
 
     def _notation(self, line: str) -> Iterator[Message]:
@@ -213,9 +213,9 @@ class LonelogReader(NoteReader):
                 speaker = who or (self._sheets.hero if line.startswith("PC") else None)
                 manner = (found["who"] or "").partition(",")[2].strip()
                 said = (f"({manner}) " if manner else "") + line[found.end() :]
-                yield from self._told(said, Kind.SPEECH, speaker)
+                yield from self._story_line(said, Kind.SPEECH, speaker)
             case "talk":
-                yield piece(Kind.TABLE_TALK, line[1:-1])
+                yield plain_message(Kind.TABLE_TALK, line[1:-1])
             case "result":
                 yield from self._rolls(line, None)
             case _:
@@ -225,7 +225,7 @@ class LonelogReader(NoteReader):
         line = _OUTCOME.sub(r"\1->", line.strip())
         masked = _NOTE.sub(_blanked, TAG.sub(_blanked, line))
         signs = list(_SYMBOL.finditer(masked))
-        ends = [*(each.start() for each in signs), len(line)]
+        ends = [*(sign.start() for sign in signs), len(line)]
         if opening := line[: ends[0]].strip():
             yield from self._rolls(opening, None)
         for sign, end in zip(signs, ends[1:], strict=True):
@@ -234,7 +234,7 @@ class LonelogReader(NoteReader):
                 case "@":
                     yield from self._action(text)
                 case "=>":
-                    yield from self._told(text, Kind.NARRATION, None)
+                    yield from self._story_line(text, Kind.NARRATION, None)
                 case "?":
                     self._actor = None
                     question = card("Oracle", text.replace("->", "→"))
@@ -249,10 +249,11 @@ class LonelogReader(NoteReader):
     def _action(self, text: str) -> Iterator[Message]:
         self._actor = actor = self._sheets.hero
         if named := _ACTOR.match(text):
-            first, *others = (each.strip() for each in re.split("[+>]", named[1]))
+            first, *others = (name.strip() for name in re.split("[+>]", named[1]))
             self._actor = actor = first or actor
             text = text[named.end() :].strip()
-            text += f" (with {', '.join(others)})" * any(each not in text for each in others)
+            if any(other not in text for other in others):
+                text += f" (with {', '.join(others)})"
         text, arrow, outcome = text.partition("->")
         # A story puts the name before an action, and most are written as orders: "Pick the lock".
         if actor and text.startswith(f"{actor} "):
@@ -261,34 +262,36 @@ class LonelogReader(NoteReader):
             text = text[0].lower() + text[1:]
         elif actor and text and not _OWN_SUBJECT.match(text):
             text = f"— {text}"
-        yield from self._told(text, Kind.ACTION, actor)
+        yield from self._story_line(text, Kind.ACTION, actor)
         if arrow:
             yield from self._rolls(arrow + outcome, actor)
 
-    def _told(self, text: str, kind: Kind, speaker: str | None) -> Iterator[Message]:
+    def _story_line(self, text: str, kind: Kind, speaker: str | None) -> Iterator[Message]:
         yield from self.words(untagged(_NOTE.sub("", text)), kind, speaker)
         yield from self._asides(text)
 
     def _rolls(self, text: str, roller: str | None) -> Iterator[Message]:
         if rolls := rolls_in(TAG.sub("", text).strip(), surely=True):
-            yield from (rolled(each, roller) for each in rolls)
+            yield from (rolled(roll, roller) for roll in rolls)
         elif rest := TAG.sub("", text).strip():
             yield bookkeeping(rest)
         yield from self._tags(text)
 
     def _asides(self, text: str) -> Iterator[Message]:
-        yield from (piece(Kind.TABLE_TALK, note.strip()[1:-1]) for note in _NOTE.findall(text))
+        yield from (
+            plain_message(Kind.TABLE_TALK, note.strip()[1:-1]) for note in _NOTE.findall(text)
+        )
         yield from self._tags(_NOTE.sub("", text))
 
     def _tags(self, text: str) -> Iterator[Message]:
         if tags := list(TAG.finditer(text)):
             message = bookkeeping(" ".join(tag[0] for tag in tags))
-            message.tallies = tuple(each for tag in tags for each in self._sheets.update(tag))
+            message.tallies = tuple(tally for tag in tags for tally in self._sheets.update(tag))
             yield message
 
 
 def _bare(line: str) -> str:
-    """Notation may stand in backticks."""
+    """Strip a line of its spaces, and of the backticks that notation may be set in."""
     line = line.strip()
     return line[1:-1] if line.count("`") == 2 and line[0] == line[-1] == "`" else line
 
@@ -297,7 +300,7 @@ def _blanked(found: re.Match[str]) -> str:
     return "_" * len(found[0])
 
 
-# Solo journals in Lonelog, Roberto Bisceglie's notation. Its at-signs are not our moves.
+# Recognising a journal.
 
 _MARKS = re.compile(
     r"^[ \t`]*+(?:(?P<action>@[ (])|(?P<question>\? )|(?P<fence>(?<=```)lonelog))"
@@ -306,7 +309,7 @@ _MARKS = re.compile(
     r"|^[# ]*+(?P<scene>S\d++ \*)",
     re.MULTILINE,
 )
-_TELLING = {"roll", "tag", "scene", "fence"}  # any notes may have arrows and questions
+_DISTINCTIVE = {"roll", "tag", "scene", "fence"}  # any notes may have arrows and questions
 
 
 class Lonelog(Notes):
@@ -314,8 +317,8 @@ class Lonelog(Notes):
     formats = {"lonelog": LonelogReader.read}
 
     def detect(self, export: Export) -> Claim | None:
-        marks = {each.lastgroup for each in _MARKS.finditer(export.head)}
-        is_ours = (len(marks) > 1 and marks & _TELLING) or marks >= {"action", "consequence"}
-        return (
-            Claim("lonelog", Fit.LIKELY) if is_ours and not why_not_notes(export.head, []) else None
-        )
+        marks = {mark.lastgroup for mark in _MARKS.finditer(export.head)}
+        is_ours = (len(marks) > 1 and marks & _DISTINCTIVE) or marks >= {"action", "consequence"}
+        if is_ours and not why_not_notes(export.head, []):
+            return Claim("lonelog", Fit.LIKELY)
+        return None

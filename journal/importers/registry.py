@@ -13,9 +13,12 @@ from journal.importers.chat.message import Chat, malformed
 from journal.importers.importer import Claim, Export, Fit, Importer
 from journal.plugins import Plugins
 
-# The installed importers, and which of them reads a file.
-
 IMPORTERS = Plugins[Importer]("tuonela.importers")
+
+# The files of a folder that are worth offering to the importers.
+SUFFIXES = {".md", ".markdown", ".txt", ".text", ".log", ".html", ".htm", ".json", ".csv", ".db"}
+SUFFIXES |= {".vtt", ".srt"}
+_NUMBER = re.compile(r"(\d+)")
 
 
 class Detected(NamedTuple):
@@ -24,7 +27,7 @@ class Detected(NamedTuple):
 
 
 def detect(export: Export) -> Detected | None:
-    """The best fit, and of equals the first by name."""
+    """Find the importer that fits the file best. A tie goes to the first by name."""
     best = None
     for importer in IMPORTERS.values():
         if (claim := importer.detect(export)) and (best is None or claim.fit > best.claim.fit):
@@ -35,7 +38,7 @@ def detect(export: Export) -> Detected | None:
 
 
 def programs() -> list[str]:
-    return sorted(each.label for each in IMPORTERS.values())
+    return sorted(importer.label for importer in IMPORTERS.values())
 
 
 def is_chat(json: bytes) -> bool:
@@ -63,20 +66,16 @@ def read_chat(export: Export, found: Detected) -> Chat:
 
 
 def packed(folder: Path) -> bytes | None:
-    """A folder as one file, if it is some program's store."""
-    return next(filter(None, (each.pack(folder) for each in IMPORTERS.values())), None)
-
-
-# The files in a folder that may be records, in the order in which a person would list them.
-
-SUFFIXES = {".md", ".markdown", ".txt", ".text", ".log", ".html", ".htm", ".json", ".csv", ".db"}
-SUFFIXES |= {".vtt", ".srt"}
-_NUMBER = re.compile(r"(\d+)")
+    """Pack a folder into one file, if an importer knows it as its program's data store."""
+    return next(filter(None, (importer.pack(folder) for importer in IMPORTERS.values())), None)
 
 
 def contents(folder: Path) -> Iterator[tuple[Path, bool]]:
-    """Each file below it, and whether to read it. Hidden ones and linked folders are passed by."""
-    for path in sorted(folder.iterdir(), key=lambda each: _natural(each.stem)):
+    """List the files under a folder in natural order, each with whether it should be read.
+
+    Hidden files and linked folders are skipped.
+    """
+    for path in sorted(folder.iterdir(), key=lambda child: _natural(child.stem)):
         if path.name.startswith(".") or (path.is_symlink() and path.is_dir()):
             continue
         if not path.is_dir():

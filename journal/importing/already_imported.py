@@ -19,7 +19,7 @@ from journal.importers.channels import Channel
 from journal.importers.chat.message import Chat, Message, is_made_up
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.transcriber import key_of
-from journal.importers.parsing import instant
+from journal.importers.times import instant
 from journal.importing.split_sessions import NO_TALK, origin_of
 from journal.logfile.alignment import is_rewording
 from journal.logfile.asides import UNREVIEWED, is_gap

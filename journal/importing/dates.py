@@ -10,7 +10,7 @@ from journal.errors import Damaged, NotFound, Problem, Refused
 from journal.importers.chat.message import Chat, DateOrder
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.transcriber import key_of
-from journal.importers.parsing import ORDERS, agreed
+from journal.importers.times import ORDERS, agreed
 from journal.importing.already_imported import Overlap, time_of
 from journal.importing.edited_copies import differs_in_dates_alone
 from journal.importing.logs import play

@@ -22,7 +22,7 @@ from journal.games.freeform.events import Done
 from journal.games.freeform.kinds import PLAY, Kind
 from journal.importers.chat.message import Chat, Message, is_made_up
 from journal.importers.chat.transcriber import Transcriber, as_words, key_of
-from journal.importers.parsing import instant
+from journal.importers.times import instant
 from journal.importing.already_imported import Holder, Overlap, read_time, reads_like, words_in
 from journal.importing.edited_copies import WORD
 from journal.importing.split_sessions import Numbered

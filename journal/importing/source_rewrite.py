@@ -28,7 +28,7 @@ from journal.importers.chat.transcriber import (
     key_of,
     source_of,
 )
-from journal.importers.parsing import instant
+from journal.importers.times import instant
 from journal.importing.already_imported import Holder, time_of
 from journal.importing.source_changes import (
     Comparison,

@@ -16,7 +16,7 @@ from journal.games import GAMES
 from journal.importers.chat.message import Chat, Message
 from journal.importers.chat.options import ChatOptions
 from journal.importers.chat.transcriber import Transcriber, as_name, players_in
-from journal.importers.parsing import instant
+from journal.importers.times import instant
 from journal.logfile.asides import UNREVIEWED
 from journal.logfile.header import Header, write_text
 from journal.logfile.log import Entry

@@ -6,7 +6,7 @@ import pytest
 
 from journal import Refused
 from journal.importers.chat.message import Chat
-from journal.importers.parsing import required_times, zone_of
+from journal.importers.times import required_times, zone_of
 
 LOCALES = {
     "en-US": "3/13/2026 8:05\u202fPM",

@@ -258,6 +258,26 @@ def test_other_texts_are_not_claimed(text):
     assert Transcripts().detect(Export(text.encode())) is None
 
 
+@pytest.mark.parametrize(
+    ("name", "opening", "format"),
+    [
+        ("Dream.md", "", "notes"),
+        ("Dream.MARKDOWN", "", "notes"),
+        ("", "[[Orla]] dreams. ", "notes"),
+        ("recording.txt", "", "transcript-txt"),
+    ],
+)
+def test_one_long_paragraph_is_a_transcript_only_in_plain_text(name, opening, format):
+    assert read(opening + f"{FOG} " * 60, name).format == format
+
+
+def test_a_known_name_needs_no_space_after_its_colon(tmp_path):
+    lines = [f"{who}: {words}" for who, words in PLAY * 2]
+    imported = Imported(tmp_path, "talk.txt", "\n".join([*lines, "Noor:then say so."]))
+    imported.tells("then say so.", but_not=["Noor:then"])
+    assert play(read("\n".join([*lines, "Noor:then say so."])))[-1] == ("Noor", "then say so.")
+
+
 def test_a_transcript_with_no_words_is_refused():
     with pytest.raises(Refused, match="holds no words"):
         read("WEBVTT\n\n")

@@ -1,1 +1,1 @@
-"""What every chat shares, once it has been read into messages."""
+"""The messages that every importer produces, and how they become a session's moves."""

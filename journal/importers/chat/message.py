@@ -17,7 +17,6 @@ from journal.games.freeform.kinds import Kind
 
 TEXT_CHAT = "text-chat"  # the family of chats in plain text
 
-# What every export is read into, whatever its format.
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -32,7 +31,7 @@ class RolledDie(NamedTuple):
 
 
 class Roll(Struct):
-    """`faces` is `None` where the format holds only sums. `by` is the roller, if a bot speaks."""
+    """`faces` is `None` if the format has only totals. `by` names the roller when a bot posts."""
 
     formula: str
     faces: list[int] | None
@@ -44,7 +43,7 @@ class Roll(Struct):
 
     @classmethod
     def of(cls, formula: str, dice: Sequence[RolledDie], total: float, label: str = "") -> "Roll":
-        """A total with a fraction, which no move can hold, goes into the label."""
+        """Make a roll from its dice. A move holds only whole totals, so others go in the label."""
         whole = int(total) if int(total) == total else None
         return cls(
             without_annotations(formula),
@@ -61,7 +60,7 @@ def without_annotations(formula: str) -> str:
 
 
 class Tally(NamedTuple):
-    """A counter, such as hit points, as a message leaves it. By default it is the speaker's."""
+    """The new value of a counter, such as hit points. It is the speaker's unless `whose` is set."""
 
     counter: str
     value: int
@@ -87,11 +86,15 @@ class Message(Struct):
     card: str = ""  # a card's name
     scene: str = ""  # the title of a scene that starts here
     tallies: tuple[Tally, ...] = ()
-    as_typed: str = ""  # if `text` was tidied for the book, which may have spoilt a game's moves
+    as_typed: str = (
+        ""  # the original, if tidying `text` for the book may have spoilt a game's moves
+    )
     timecode: timedelta | None = None  # since the start of a recording
     end: timedelta | None = None  # where in the recording it ends
     thread: str = ""  # the name of the thread that it was posted in
-    hidden: str = ""  # parts that players never saw: never stored, but a reread looks for them
+    hidden: str = (
+        ""  # text that players never saw; it is not stored, but a reread looks for it in old steps
+    )
     edited: datetime | None = None  # when its author last changed it
     to: str = ""  # whom a whisper went to, which only archivists are told
 
@@ -101,7 +104,7 @@ class Message(Struct):
 
     @property
     def kept_as(self) -> Kind:
-        """Its kind, given what it turned out to hold."""
+        """The kind that it is stored as, which also depends on whether it has words or rolls."""
         if self.text.strip() or self.card:
             nameless_words = not self.character and self.kind in (Kind.SPEECH, Kind.ACTION)
             return Kind.NARRATION if nameless_words else self.kind
@@ -113,13 +116,13 @@ class Message(Struct):
     def names(self) -> Iterator[str]:
         names = [self.speaker]
         if self.rolls or self.tallies:
-            names += [r.by for r in self.rolls] + [t.whose for t in self.tallies]
+            names += [roll.by for roll in self.rolls] + [tally.whose for tally in self.tallies]
         return filter(None, names)
 
 
 @dataclass
 class Chat:
-    """Message ids are comparable between exports of one `family`.
+    """The messages of one file. Their ids are comparable between exports of one `family`.
 
     The family is stored with each session and step, so an importer must never change it.
     A chat grows, and a later export adds to its session. A document, such as a note or a
@@ -136,16 +139,18 @@ class Chat:
     warnings: list[Problem] = field(default_factory=list)
     marks_secrets: bool = True
     is_document: bool = False
-    voice: str | None = None  # whose track this is, should it be merged with others
-    track: list[Message] = field(default_factory=list)  # for that, a sentence at a time
+    voice: str | None = None  # the one speaker of a recording's track
+    track: list[Message] = field(default_factory=list)  # the track as single sentences, for merging
     program: str = ""  # the label of the importer that read it
-    ids_recur: bool = False  # in unrelated logs too, so one shared message proves nothing
-    aliases: dict[str, str] = field(default_factory=dict)  # a speaker, by the name in the file
-    renamed: dict[str, str] = field(default_factory=dict)  # by folded name, once it is transcribed
-    date_order: DateOrder | None = None  # if its dates put a day or a month first, and it is known
-    ambiguous_date: str = ""  # one that could be two, for which reason no message has a time
-    read_as: Callable[[DateOrder], "Chat"] | None = None  # then this reads the file again
-    shows_deletions: bool = False  # authors can delete messages, and the file leaves no others out
+    ids_recur: bool = False  # unrelated logs may share ids, so one match proves nothing
+    aliases: dict[str, str] = field(default_factory=dict)  # from a name in the file to its speaker
+    renamed: dict[str, str] = field(default_factory=dict)  # new names by folded old name
+    date_order: DateOrder | None = (
+        None  # whether its dates put the day or the month first, if known
+    )
+    ambiguous_date: str = ""  # a date that can be read two ways; if set, no message has a time
+    read_as: Callable[[DateOrder], "Chat"] | None = None  # reads the file again in a chosen order
+    shows_deletions: bool = False  # a message that is missing from the file was deleted
     _seen: Counter[str] = field(default_factory=Counter)
 
     def warn(
@@ -162,7 +167,7 @@ class Chat:
         self.warn(f"{what} in {where} could not be read, and is kept as text")
 
     def made_up_id(self, *parts: str) -> str:
-        """For a format with no ids: the same in every export that holds the message."""
+        """Make an id for a format that has none. Every export of the message gives the same one."""
         digest = sha256("\n".join(parts).encode()).hexdigest()[:16]
         self._seen[digest] += 1
         return f"{digest}.{self._seen[digest]}"
@@ -180,7 +185,7 @@ def malformed(what: str, line: int | None = None) -> Refused:
     return refusal(what, line, "CHAT")
 
 
-# Speech in a game's own language, which only those players could read whose characters know it.
+# Words in one of a game's languages were shown only to players whose characters know it.
 
 # The languages that everyone in a game knows, as its rules and their translations call them.
 _COMMON = {"common", "común", "comun", "comum", "commun", "comune", "gemeinsprache"}
@@ -188,7 +193,7 @@ _COMMON |= {"taldane", "basic", "galactic basic", "reikspiel", "lowgothic", "low
 
 
 def keep_to_speakers(message: Message, *languages: str) -> None:
-    """Unless all are common, the message becomes private and says what it was spoken in."""
+    """Make a message private and name its language, unless everyone knows that language."""
     rare = next((name for name in languages if name and name.casefold() not in _COMMON), None)
     if rare:
         message.private = True

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from journal.errors import refusal
-from journal.importers.parsing import DateOrder
+from journal.importers.chat.message import DateOrder
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class ChatOptions:
     rename: Mapping[str, str] = field(default_factory=dict)
     table_talk: bool = True
     within: str | None = None  # the only campaign whose sessions may be added to
-    game_was_chosen: bool = False  # even if it is the default
+    game_was_chosen: bool = False  # true even if the choice was the default game
 
     @property
     def names_game(self) -> bool:

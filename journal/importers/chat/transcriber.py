@@ -29,7 +29,7 @@ from journal.logfile.log import Entry, read_entries
 from journal.logfile.text import MOVE_START, clean
 from journal.session.referee import Referee
 
-# Text from a chat as a log's words and names, where nothing in it may become notation.
+# A chat's text is escaped, so that none of it is read as notation when its log is imported.
 
 BLANK_LINE = "\\"
 
@@ -42,7 +42,7 @@ _MOVE = re.compile(MOVE_START)
 
 
 def storable(text: str) -> str:
-    """As it will be when its log has been exported and read again."""
+    """Normalise text to what it will be after its log is exported and read again."""
     if text.isprintable() and (text.isascii() or len(text.encode()) < len(text) + _PILE):
         return unicodedata.normalize("NFC", text)
     return clean(_PILED_UP.sub(r"\1", _NOT_TEXT.sub("\ufffd", text)))
@@ -79,7 +79,7 @@ def _backslashed(found: re.Match[str]) -> str:
 @lru_cache(maxsize=1024)
 def as_name(name: str) -> str:
     printable = "".join(
-        " " if unicodedata.category(each) in ("Cc", "Cs") else each for each in name[:500]
+        " " if unicodedata.category(char) in ("Cc", "Cs") else char for char in name[:500]
     )
     try:
         tidied = tidy(clean(printable[: limits.NAME_CHARACTERS - 10]))
@@ -88,7 +88,7 @@ def as_name(name: str) -> str:
     return f"{tidied} (speaker)" if fold(tidied) in RESERVED else tidied
 
 
-# Each imported step remembers its message, in a form that can stand in a comment.
+# Each imported step records its message. The values must be safe inside an HTML comment.
 
 _UNSAFE = re.compile(r"[>\s]+")
 
@@ -141,7 +141,7 @@ def _written(time: datetime | timedelta) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
-# Messages as the entries of a log.
+# Turning messages into a log's entries.
 
 _PROSE = m.Speak("narrates", by=TABLE)
 _SCENE = m.Frame(by=TABLE)
@@ -150,7 +150,7 @@ _LARGEST = 10 ** (limits.DIGITS - 1)
 
 
 class Transcriber:
-    """Writes freeform moves. An entry's line is its message's number in the export."""
+    """Turns messages into freeform moves. An entry's line is its message's number in the file."""
 
     def __init__(self, chat: Chat, options: ChatOptions, known: Mapping[str, str]) -> None:
         """`known` holds the names that an earlier import gave to speakers."""
@@ -162,7 +162,7 @@ class Transcriber:
         self._decided: dict[Move, tuple[Table, Step]] = {}
         self._names: dict[tuple[str, str], str] = {}
         self._accounts: dict[str, list[tuple[str, str]]] = {}
-        written = {name for each in chat.messages for name in each.names} if rename else set()
+        written = {name for message in chat.messages for name in message.names} if rename else set()
         for old in rename:
             if fold(old) not in map(fold, written):
                 chat.warn(f"nobody in this export is called “{old}”{suggestion(old, written)}")
@@ -174,7 +174,7 @@ class Transcriber:
         return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
 
     def source(self, message: Message, by: str | None = None) -> Source | None:
-        """Where a step came from. A note's paragraph has no place that would outlast an edit."""
+        """The source for a message's steps. An untimed document has none that survives an edit."""
         if self.chat.is_document and message.timecode is None:
             return None
         author = message.speaker or message.account
@@ -192,7 +192,7 @@ class Transcriber:
             yield self._entry(number, move, words, self.source(message, move.by))
 
     def play(self, message: Message, number: int, referee: Referee) -> None:
-        """Take its entries. A chat is mostly a few lines over and over, each decided only once."""
+        """Give a message's moves to the referee. A move that repeats is decided only once."""
         for move, said in self._moves(message):
             source, table = self.source(message, move.by), referee.table
             if (known := self._decided.get(move)) and known[0] is table:
@@ -212,7 +212,7 @@ class Transcriber:
         character = message.character
         speaker = self.name(character, message.account) if character else TABLE
         kind, private = message.kept_as, message.private
-        # Scenes and counters are public, so a private message may only tell of them.
+        # Scenes and counters are public, so a private message records them as a note instead.
         if message.scene:
             yield m.Speak("notes", by=TABLE, private=True) if private else _SCENE, message.scene
         if kind is Kind.CARD:
@@ -233,7 +233,7 @@ class Transcriber:
                 yield m.Count(as_name(counter), value, "sets", by=by), ""
 
     def _fitted(self, roll: Roll) -> Roll:
-        """What a move cannot hold goes into the label, but for the faces of a thousand dice."""
+        """Make a roll fit a move: huge faces are dropped, and other excess goes in the label."""
         faces = roll.faces or []
         if len(faces) > limits.DICE or (faces and max(map(abs, faces)) >= _LARGEST):
             self.chat.left_out["the faces of a huge roll"] += 1
@@ -245,10 +245,10 @@ class Transcriber:
         return roll
 
     def name(self, written: str, account: str = "") -> str:
-        """Two accounts with one name stay apart, unless the archivist has named them."""
+        """The name to store. Namesake accounts are numbered, unless the archivist renamed them."""
         if (name := self._names.get((written, account))) is None:
             name = self._renamed.get(fold(written), written)
-            name = as_name("The GM" if fold(name) == fold(GM) else name)  # which logs reserve
+            name = as_name("The GM" if fold(name) == fold(GM) else name)  # logs reserve “GM”
             namesakes = self._accounts.setdefault(fold(name), [])
             if account and fold(written) not in self._renamed:
                 namesakes.append((written, account))
@@ -272,7 +272,7 @@ def card_name(name: str) -> str:
     return as_name(name) if name.strip("? \n") else UNNAMED_CARD
 
 
-# A game that was played in the chat: lines in our notation are moves, and the rest is prose.
+# For a game that was played in the chat, lines in our notation are moves and the rest is prose.
 
 _BLOCK = re.compile(r"@.*(?:\n[ \t]+[^@\s].*)*|(?:(?!@).*\S.*\n?)+")
 _CODE = re.compile(r"^`+(?=@|$)|(?<=.)`+$", re.MULTILINE)
@@ -283,7 +283,7 @@ class PlayedTranscriber(Transcriber):
         referee.take_all(self.entries(message, number, referee))
 
     def entries(self, message: Message, number: int, referee: Referee) -> Iterator[Entry]:
-        """Each is read against the referee's table as the one before has left it."""
+        """Each entry is parsed against the referee's table, so take it before asking for more."""
         game, source = referee.game, self.source(message)
         if message.scene and not message.private:
             yield Entry.of(game, None, f"## {as_words(message.scene)}".strip(), source, number)
@@ -297,7 +297,7 @@ class PlayedTranscriber(Transcriber):
                 yield Entry(number, typed.clause, words, source=source)
                 continue
             aside = message.kept_as not in PLAY or block not in blocks
-            # A mention starts with an at-sign too, so only a seated name makes this a slip.
+            # A mention starts with an at-sign too, so only a seated name makes it a mistyped move.
             if typed and actor_of(f"@{typed.clause}", referee.table):
                 self.chat.could_not_read(f"“{typed.text[:60]}” ({problem})", f"message {number}")
                 aside = True
@@ -314,10 +314,12 @@ class PlayedTranscriber(Transcriber):
 
 
 def players_in(messages: Sequence[Message], header: Header) -> tuple[str, ...]:
-    """Whoever makes a move that reads, without having been brought in by an earlier one."""
+    """Find the players: whoever makes a valid move without being introduced by an earlier one."""
     referee = Referee(header.rules, header.empty_table())
     players: list[str] = []
-    for typed in filter(None, (_typed(block) for each in messages for block in _blocks(each))):
+    for typed in filter(
+        None, (_typed(block) for message in messages for block in _blocks(message))
+    ):
         if isinstance(problem := _problem(referee, typed), Unknown) and len(players) < limits.SEATS:
             before, name = referee.table, problem.name
             if (typed.clause or "").lstrip('"“').startswith(name) and not closest(
@@ -335,9 +337,9 @@ def players_in(messages: Sequence[Message], header: Header) -> tuple[str, ...]:
 
 
 def _blocks(message: Message) -> list[str]:
-    """Its paragraphs, and each line that starts with an at-sign with the indented ones below."""
+    """Split a message into paragraphs and moves. A move includes the indented lines below it."""
     found = _BLOCK.findall(_CODE.sub("", (message.as_typed or message.text).replace("\r", "")))
-    return [each.strip() for each in found]
+    return [block.strip() for block in found]
 
 
 def _typed(block: str) -> Entry | None:
@@ -353,14 +355,14 @@ def _typed(block: str) -> Entry | None:
 
 
 def _problem(referee: Referee, typed: Entry) -> ParseError | None:
-    """Why this cannot be a move just now, if it cannot."""
+    """Try a typed line as the next move, and return the error if it is not one."""
     line = Line(typed.clause or "")
     try:
         move = referee.game.grammar.read(line, referee.table)
         if line.slips or (move.needs_words and not typed.words):
             return ParseError(line.slips[0] if line.slips else "it needs words after a colon")
-        for each in referee.game.roll(referee.table, move, NoChance()):
-            list(referee.game.decide(referee.table, each))
+        for rolled in referee.game.roll(referee.table, move, NoChance()):
+            list(referee.game.decide(referee.table, rolled))
     except ParseError as error:
         return error
     return None

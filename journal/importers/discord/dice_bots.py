@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from journal.importers.chat.message import FATE_FACES, Roll, RolledDie, without_annotations
 
-# The rolls in Avrae's posts.
+# Avrae.
 
 DICE = re.compile(r"(?<![a-zA-Z])\d{0,9}[dD](?:\d{1,9}|%|[fF](?![a-z]{3}))")
 LONGEST_LINE = 2_000
@@ -35,7 +35,7 @@ _FACES = re.compile(r"(\d{0,9}d(?:\d|%)[\w<>=!]{0,40}) \(([^()]*)(?:\)|$)")
 
 
 def read_avrae(text: str, asker: str | None) -> tuple[list[Roll], list[str]]:
-    """The rolls in a post, and its other lines."""
+    """Split a post into its rolls and its other lines."""
     lines = text.split("\n")
     mention = _MENTION.fullmatch(lines[0].rstrip())
     roller, title, target = mention[1] if mention else asker, "", None
@@ -68,7 +68,7 @@ def read_avrae(text: str, asker: str | None) -> tuple[list[Roll], list[str]]:
 
 
 def _with_totals(lines: list[str]) -> list[str]:
-    """A plain roll has its total on the next line. Join them into the form that the rest have."""
+    """Join a plain roll to its total on the next line, which is how other rolls are written."""
     joined: list[str] = []
     for line in lines:
         if (total := _TOTAL.fullmatch(line)) and joined and DICE.search(joined[-1]):
@@ -80,7 +80,7 @@ def _with_totals(lines: list[str]) -> list[str]:
 
 @lru_cache(maxsize=2048)  # a table rolls the same few dice all evening
 def _rolls_in(line: str) -> tuple[list[Roll], str]:
-    """And what is left of the line. An inline roll stands in brackets, and leaves its total."""
+    """Split a line into its rolls and the rest. An inline roll leaves its total in the rest."""
     rolls, remainder, at = [], "", 0
     for result in _AVRAE_RESULT.finditer(line):
         before = line[at : result.start()]
@@ -100,7 +100,7 @@ def _rolls_in(line: str) -> tuple[list[Roll], str]:
 
 
 def _opening(text: str) -> int:
-    """Just after the last bracket that is still open."""
+    """Find the position just after the last bracket that is still open."""
     opened = []
     for index, sign in enumerate(text, 1):
         if sign == "(":
@@ -121,14 +121,14 @@ def _roll(expression: str, result: str, label: str) -> Roll:
 
 
 def _dice(expression: str) -> Iterator[RolledDie]:
-    """A strike can cover one die or a whole sub-expression. In `1 -> 3`, it is the 1 that fell."""
+    """Read the faces. Struck-out ones are dropped, and in `1 -> 3` the die showed 1."""
     for term in _FACES.finditer(expression):
         struck = expression.count("~~", 0, term.start()) % 2 == 1
         for face in re.finditer(r"(?:^|,)[^\d,]*(\d{1,9})", term[2]):
             yield RolledDie(int(face[1]), struck or term[2].count("~~", 0, face.start(1)) % 2 == 1)
 
 
-# The rolls in Dice Maiden's posts, from its Ruby version or its Rust one.
+# Dice Maiden, in its Ruby version or its Rust one.
 
 
 _REQUEST = re.compile(r"Request: `\[?([^`]*?)\]?`")
@@ -145,7 +145,7 @@ _NOTE = re.compile(r"\*Note:.*")
 
 
 def read_dice_maiden(text: str, asker: str | None) -> tuple[list[Roll], list[str]]:
-    """The rolls in a post, and its other lines."""
+    """Split a post into its rolls and its other lines."""
     named = _ROLLER.match(text[:LONGEST_LINE])
     roller = asker or (named and (named[1] or named[2]))
     reasons = _REASON.findall(text)
@@ -160,7 +160,7 @@ def read_dice_maiden(text: str, asker: str | None) -> tuple[list[Roll], list[str
         lists, result = _LIST.findall(body), _MAIDEN_RESULT.search(body)
         if (lists and (formula or named)) or (result and DICE.search(formula)):
             # A set has one reason for all its rolls. Rolls between semicolons have their own.
-            reason = _REASON.findall(line) or reasons * (text.count("Request:") < 2)
+            reason = _REASON.findall(line) or (reasons if text.count("Request:") < 2 else [])
             outcome = body[result.end() :] if result else body.rpartition("]")[2]
             outcome = re.sub(r"[*`~]", "", outcome).strip(" =")
             label = " ".join(filter(None, [title[1] if title else "", *reason[:1], outcome]))
@@ -173,19 +173,19 @@ def read_dice_maiden(text: str, asker: str | None) -> tuple[list[Roll], list[str
 
 
 def _faces(lists: list[tuple[str, str]], formula: str) -> tuple[list[int] | None, list[int] | None]:
-    """A dropped die is in its list and again in a struck one, which may follow other lists."""
+    """Return the faces, and the indexes of those dropped, which a struck-out list repeats."""
     groups: list[list[int]] = []
     struck: Counter[int] = Counter()
     for strike, inside in lists:
-        shown = [_face(each.strip(" '\"")) for each in inside.split(",") if inside]
-        faces = [each for each in shown if each is not None]
+        shown = [_face(text.strip(" '\"")) for text in inside.split(",") if inside]
+        faces = [face for face in shown if face is not None]
         if len(faces) < len(shown):
             return None, None
         if strike:
             struck.update(faces)
         else:
             groups.append(faces)
-    modified = [bool(each.strip()) for each in _TERM.findall(formula)]
+    modified = [bool(modifiers.strip()) for modifiers in _TERM.findall(formula)]
     if len(modified) != len(groups) or not any(modified):
         modified = [True] * len(groups)
     dice = [(face, may) for group, may in zip(groups, modified, strict=True) for face in group]

@@ -8,27 +8,19 @@ from lxml import etree
 from msgspec.structs import replace
 
 from journal.importers.channels import by_name
-from journal.importers.chat.message import Chat, cut_off
+from journal.importers.chat.message import Chat, DateOrder, cut_off
 from journal.importers.discord.messages import add_posts, as_one_thread, hold_if_private, thread_in
 from journal.importers.discord.posts import Embed, Post, User, in_order, oldest_first
-from journal.importers.parsing import (
-    DateOrder,
-    Element,
-    as_markdown,
-    from_milliseconds,
-    parse,
-    plain,
-    required_times,
-    zone_of,
-)
+from journal.importers.parsing import Element, as_markdown, parse, plain
+from journal.importers.times import from_milliseconds, required_times, zone_of
 
-# The Markdown that the exporter drew as HTML.
+# The exporter renders Markdown as HTML, and this turns it back.
 
 _DEEPEST = 20
 
 
 def classes(element: Element) -> list[str]:
-    """Without the prefixes that some layouts give them."""
+    """The element's classes, without the prefixes that some layouts add."""
     names = element.get("class", "").split()
     return [name.removeprefix("chatlog__").removeprefix("markdown-") for name in names]
 
@@ -62,7 +54,7 @@ def _typed(node: Element, depth: int) -> str | None:
     return None
 
 
-# The HTML export, in every layout since 2017. They differ in nesting, but little in order.
+# The layouts nest their parts differently, but give them in nearly the same order.
 
 MARK = re.compile(
     r"""class=["']?(?:chatlog__message-group|preamble__entry|info__guild-name|msg-user)\b"""
@@ -108,7 +100,7 @@ class _Group:
 
 
 class _Page:
-    """Read in one pass, since a walk below each message would be slow where tags are unclosed."""
+    """Collects the posts in one pass. Searching under each would be slow with unclosed tags."""
 
     def __init__(self, root: Element) -> None:
         self.place: list[str] = []
@@ -182,15 +174,15 @@ def _fill(embed: Embed, part: str, element: Element) -> None:
 
 
 def _mentions(content: Element) -> list[User]:
-    spans = (each for each in content.iter("span") if "mention" in classes(each))
-    return [User((each.text or "").removeprefix("@")) for each in spans]
+    spans = (span for span in content.iter("span") if "mention" in classes(span))
+    return [User((span.text or "").removeprefix("@")) for span in spans]
 
 
 def _file_name(element: Element) -> str:
-    for each in element.iter():
-        if titled := _PICTURE_TITLE.match(each.get("title", "")):
+    for part in element.iter():
+        if titled := _PICTURE_TITLE.match(part.get("title", "")):
             return titled[1]
-    addresses = (each.get("href") or each.get("src") for each in element.iter())
+    addresses = (part.get("href") or part.get("src") for part in element.iter())
     return element.get("title") or next(filter(None, addresses), "")
 
 
@@ -221,7 +213,7 @@ def read(data: bytes, order: DateOrder | None) -> Chat:
 
 
 def _check_whole(page: _Page, data: bytes, held: int | None) -> None:
-    """Without ids, a post of only a picture cannot be told from the one before, or counted."""
+    """Refuse a page that is cut off. `held` is `None` if there are no ids to count posts by."""
     counted = next(filter(None, map(_COUNT.match, page.summary)), None)
     count = int(re.sub(r"\D", "", counted[1])) if counted else 0
     if held is not None and count > held:
@@ -232,7 +224,7 @@ def _check_whole(page: _Page, data: bytes, held: int | None) -> None:
 
 
 def _time_by_ids(groups: list[_Group], summary: list[str]) -> None:
-    """An id holds the time in UTC. The zone that the page names is without summer time."""
+    """Time each post by its id, in the zone its heading shows. The named zone ignores summer."""
     named = next(filter(None, map(_ZONE.match, summary)), None)
     usual = timedelta(hours=float(named[1].replace(",", "."))) if named else None
     zone = UTC

@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from journal.engine.step import ChatThread
-from journal.importers.chat.message import Chat, cut_off
+from journal.importers.chat.message import Chat, DateOrder, cut_off
 from journal.importers.discord.messages import (
     add_posts,
     as_one_thread,
@@ -14,7 +14,8 @@ from journal.importers.discord.messages import (
     hold_if_private,
 )
 from journal.importers.discord.posts import Embed, Post, User, edit_time, in_order, readable
-from journal.importers.parsing import DateOrder, decode_json, read_times
+from journal.importers.parsing import decode_json
+from journal.importers.times import read_times
 
 # DiscordChatExporter's JSON.
 
@@ -56,7 +57,7 @@ class JsonEmbed(Struct):
     fields: list[_Named] = []
 
     def read(self) -> Embed:
-        fields = (text for each in self.fields for text in (each.name, each.value))
+        fields = (text for field in self.fields for text in (field.name, field.value))
         body = (self.description, *fields, self.footer.text if self.footer else None)
         author, picture = self.author or _Named(), self.image or _Named()
         return Embed(
@@ -65,7 +66,7 @@ class JsonEmbed(Struct):
 
 
 class _PollText(Struct):
-    """Discord's API puts an answer's text one level down."""
+    """A poll's question or answer. Discord's API nests an answer's text in `poll_media`."""
 
     text: str | None = None
     poll_media: "_PollText | None" = None
@@ -131,17 +132,17 @@ def read_export(data: bytes, order: DateOrder | None) -> Chat:
     if export.channel.type in _PRIVATE_CHANNELS:
         hold_for_review(chat, "this channel is private")
     hold_if_private(chat, export.guild.name, f"{export.channel.category} / {export.channel.name}")
-    authors = {each.id: each.author for each in export.messages}
-    times = read_times([each.timestamp for each in export.messages], chat, order)
+    authors = {record.id: record.author for record in export.messages}
+    times = read_times([record.timestamp for record in export.messages], chat, order)
     pairs = zip(export.messages, times, strict=True)
-    posts = [_post(each, time, _asker(each, authors)) for each, time in pairs]
+    posts = [_post(record, time, _asker(record, authors)) for record, time in pairs]
     if all(post.id for post in posts):
         posts.sort(key=in_order)
     else:
         names = {user.account: user.name for p in posts for user in (p.author, *p.mentions)}
-        for post, each in zip(posts, export.messages, strict=True):
+        for post, record in zip(posts, export.messages, strict=True):
             text = readable("\n".join(post.parts()), names)
-            post.id = post.id or chat.made_up_id(each.timestamp, text)
+            post.id = post.id or chat.made_up_id(record.timestamp, text)
     add_posts(chat, posts)
     if str(export.channel.type).endswith("Thread"):
         as_one_thread(chat, export.channel.name)
@@ -213,7 +214,7 @@ class _Reference(Struct):
 
 
 class _Said(Struct, kw_only=True):
-    """What a forwarded message has too."""
+    """The fields that a message and a forwarded message share."""
 
     author: _ApiUser | None = None
     content: str | None = None
@@ -222,7 +223,7 @@ class _Said(Struct, kw_only=True):
     attachments: list[_File] | None = None
     sticker_items: list[_File] | None = None
     mentions: list[_ApiUser] | None = None
-    thread: _Thread | None = None  # that grew from it
+    thread: _Thread | None = None  # the thread that was started from it
 
     def read(self, id: str = "", time: datetime | None = None) -> Post:
         files = (*(self.attachments or ()), *(self.sticker_items or ()))
@@ -232,8 +233,8 @@ class _Said(Struct, kw_only=True):
             (self.author or _ApiUser()).read(),
             self.content or "",
             [shown.read() for shown in (*(self.embeds or ()), self.poll) if shown],
-            [each.filename or each.name or "" for each in files],
-            [each.read() for each in self.mentions or ()],
+            [file.filename or file.name or "" for file in files],
+            [user.read() for user in self.mentions or ()],
         )
 
 
@@ -257,15 +258,15 @@ class _Record(_Said, kw_only=True):
 
 def read_api(data: bytes, order: DateOrder | None) -> Chat:
     # Pages that were fetched one after another may overlap.
-    records = list({each.id: each for each in decode_json(data, list[_Record])}.values())
-    channels = {str(each.channel_id) for each in records}
+    records = list({record.id: record for record in decode_json(data, list[_Record])}.values())
+    channels = {str(record.channel_id) for record in records}
     chat = Chat("discord-api", "discord", channel=min(channels) if len(channels) == 1 else None)
     threads, parents = _threads(records)
     if any(id in channels and thread.type == _PRIVATE_THREAD for id, thread in threads.items()):
         hold_for_review(chat, "this file holds a private thread")
-    times = read_times([each.timestamp for each in records], chat, order)
+    times = read_times([record.timestamp for record in records], chat, order)
     posts = list(map(_api_post, records, times))
-    # A channel is told apart like a thread, unless the file shows that threads grew from it.
+    # In a file of several channels, each counts as a thread unless threads were started from it.
     apart = channels - parents if len(channels) > 1 else channels & threads.keys()
     for post, record in zip(posts, records, strict=True):
         # A thread has the id of the post that it grew from, and that post opens its scene.
@@ -277,7 +278,7 @@ def read_api(data: bytes, order: DateOrder | None) -> Chat:
 
 
 def _threads(records: list[_Record]) -> tuple[dict[str, _Thread], set[str]]:
-    """The threads that these messages tell of, by id, and the channels that those grew from."""
+    """Return the threads that the messages mention, by id, and their parent channels."""
     threads: dict[str, _Thread] = {}
     parents: set[str] = set()
     for record in records:

@@ -1,4 +1,4 @@
-"""What each post is: words, rolls, a card or a notice, and whether its channel is private."""
+"""Turning Discord posts into messages, and telling whether their channel is private."""
 
 import re
 from collections.abc import Sequence
@@ -24,9 +24,7 @@ from journal.importers.discord.posts import (
 )
 from journal.logfile import asides
 
-# What each post is: someone's words, a bot's rolls, a card or a notice.
-
-# The exporter's own words, by which a format without types shows a notice.
+# The exporter's wording of notices, for the formats that give a message no type.
 _NOTICE = re.compile(
     r"(?:Pinned a message|Joined the server|Started a thread|Left the group"
     r"|(?:Added|Removed) (?:a recipient|.{1,80} (?:to|from) the group)"
@@ -49,7 +47,7 @@ _LIKE_A_ROLL = re.compile(rf"{dice_bots.DICE.pattern}.{{0,200}}(?:[(\[]|\.\.\.)"
 
 
 _DIRECT_MESSAGES = "Direct Messages"  # what the exporter puts in place of a server's name
-# A title such as “Secrets of the Marsh” is no such sign.
+# A title such as “Secrets of the Marsh” does not mark a private channel.
 _PRIVATE_NAME = re.compile(
     r"(?<![a-z])(?:private|secrets?|whispers?|[gd]m[-_ ](?:only|notes))(?![a-z]|[-_ ]of[-_ ])"
 )
@@ -76,22 +74,22 @@ def hold_for_review(chat: Chat, why: str) -> None:
 
 
 def as_one_thread(chat: Chat, name: str) -> None:
-    """The exporter gives each thread a file. Not every format has its id, so none is kept."""
+    """Put every message in one thread. Some formats lack a thread's id, so none is stored."""
     for message in chat.messages:
         message.thread = ChatThread("-", name).written()
 
 
 def thread_in(place: str) -> str | None:
-    """Its name, in “Category / channel / Thread”. A channel's name has no capital or space."""
+    """Find the thread in “Category / channel / Thread”. Channels have no capitals or spaces."""
     parts = place.split(" / ", 2)
     is_thread = len(parts) == 3 and parts[1] == parts[1].lower() and " " not in parts[1]
     return parts[2] if is_thread else None
 
 
 def add_posts(chat: Chat, posts: Sequence[Post], lacks: str = _NO_POLLS) -> None:
-    """`lacks` says why this format may have empty posts."""
+    """Add the posts to the chat as messages. `lacks` explains this format's empty posts."""
     authors = Authors(posts)
-    names = {user.account: user.name for each in posts for user in (each.author, *each.mentions)}
+    names = {user.account: user.name for post in posts for user in (post.author, *post.mentions)}
     chat.aliases = {f"{user.name}#{user.number}": authors.name(user) for user in authors.all}
     known = {
         user: (authors.name(user), authors.account(user), authors.is_bot(user))
@@ -116,7 +114,7 @@ def add_posts(chat: Chat, posts: Sequence[Post], lacks: str = _NO_POLLS) -> None
             post.content, post.embeds, post.is_notice = result, [], True
         if post.is_notice or _NOTICE.fullmatch(post.content):
             message.kind, message.text = Kind.BOOKKEEPING, readable("\n".join(post.parts()), names)
-            message.bot = True  # it is Discord that speaks, and whoever only joins plays no part
+            message.bot = True  # Discord wrote it, so its author takes no seat
         elif message.bot:
             _from_a_bot(message, post, names, chat)
         else:
@@ -142,7 +140,7 @@ def _without_empty(posts: Sequence[Post], authors: Authors, chat: Chat, lacks: s
     if by_people and not any(by_people) and (lacks_intent or len(posts) == 1):
         raise malformed(f"its messages are empty: {why}")
     chat.warn(f"{len(posts) - len(filled)} messages are empty: {why}")
-    # A bot's marks the place of a roll that the format cannot hold.
+    # A bot's empty post is kept, since it stands for a roll that the format cannot hold.
     kept = [
         post
         for post in posts
@@ -153,7 +151,7 @@ def _without_empty(posts: Sequence[Post], authors: Authors, chat: Chat, lacks: s
 
 
 def _poll_result(post: Post) -> str | None:
-    """Discord announces it in an embed whose fields have only codes for names."""
+    """Describe a closed poll, which Discord announces in an embed with coded field names."""
     for embed in post.embeds:
         fields = dict(pairwise(embed.words))
         if question := fields.get("poll_question_text"):
@@ -179,7 +177,7 @@ def _from_a_bot(message: Message, post: Post, names: dict[str, str], chat: Chat)
 
 
 def _holds_a_roll(message: Message, post: Post) -> bool:
-    """An embed's rules name dice too, but give no result."""
+    """Whether a roll is left unread. Dice in an embed count only if they have a result."""
     if post.embeds:
         return any(
             " = `" in line and dice_bots.DICE.search(line) for line in message.text.split("\n")
@@ -188,7 +186,7 @@ def _holds_a_roll(message: Message, post: Post) -> bool:
 
 
 def _quote_in(content: str, earlier: set[str]) -> re.Match[str] | None:
-    """People set their own narration as a quote too, so a plain one must repeat a whole post."""
+    """Find a quoted reply. People also quote narration, so a plain quote must repeat a post."""
     if not content.startswith("> "):
         return None
     plain = _QUOTE.match(content)
@@ -233,17 +231,17 @@ def _from_a_person(
 def _beside(
     content: str, post: Post, names: dict[str, str], chat: Chat
 ) -> tuple[list[str], list[str]]:
-    """The text of what a post embeds or forwards, and its files."""
+    """Return the text that a post embeds or forwards, and a line for each of its files."""
     if not (post.embeds or post.forwarded or post.files):
         return [], []
-    embeds = [each for each in post.embeds if not any(map(_QUOTING_EMBED.match, each.words[:2]))]
+    embeds = [embed for embed in post.embeds if not any(map(_QUOTING_EMBED.match, embed.words[:2]))]
     chat.left_out["quoted replies"] += len(post.embeds) - len(embeds)
     if LINK.search(content):
         chat.left_out["link previews"] += len(embeds)
         embeds = []
     shown = [readable(text, names) for embed in embeds for text in embed.words]
     shown += (readable(text, names) for text in (post.forwarded.parts() if post.forwarded else ()))
-    return shown, list(attached([*(each.picture for each in embeds), *post.files]))
+    return shown, list(attached([*(embed.picture for embed in embeds), *post.files]))
 
 
 def _as_card(message: Message, post: Post) -> None:
@@ -254,7 +252,7 @@ def _as_card(message: Message, post: Post) -> None:
         message.text = message.text.removeprefix(f"{title}\n") if message.text != title else ""
 
 
-# What the exporter's name for a file says, where the file itself does not.
+# The exporter's file names give the channel, which some formats leave out of the file itself.
 
 # Guild - Category - channel [id] (after 2026-03-01) [part 2].csv, or as a web form respells it.
 _PART = re.compile(r"[ _]\[?part[ _](\d{1,6})(?:[ _]of[ _]\d+)?\]?(?: \(\d+\))?$")

@@ -10,10 +10,8 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 
 from journal.importers.discord import dice_bots
-from journal.importers.parsing import from_milliseconds, instant
+from journal.importers.times import from_milliseconds, instant
 from journal.logfile import asides
-
-# A Discord post, whichever format it came in.
 
 FORWARDED = "((forwarded))"
 
@@ -67,7 +65,7 @@ class Post(Struct):
     edited: datetime | None = None
 
     def parts(self) -> Iterator[str]:
-        """All its text, whoever's words they are."""
+        """Yield all its text, including what it forwards, embeds and attaches."""
         if self.content:
             yield self.content
         if self.forwarded:
@@ -78,13 +76,13 @@ class Post(Struct):
 
 
 def attached(names: Iterable[str]) -> Iterator[str]:
-    """Only the name: the addresses expire, and are never fetched."""
+    """Write an aside with each file's name. The addresses expire, and are never fetched."""
     for name in filter(None, names):
         yield f"((attached: {PurePosixPath(name.partition('?')[0]).name}))"
 
 
 def edit_time(written: str | None) -> datetime | None:
-    """Both JSON formats write it in ISO 8601, or leave it null."""
+    """Read the time of an edit, which both JSON formats give in ISO 8601 or as null."""
     try:
         return datetime.fromisoformat(written or "")
     except ValueError:
@@ -92,13 +90,13 @@ def edit_time(written: str | None) -> datetime | None:
 
 
 def in_order(post: Post) -> tuple[int, str]:
-    """Ids rise with time."""
+    """A sort key for the order of posting, since Discord's ids rise with time."""
     return len(post.id), post.id
 
 
 def oldest_first(posts: list[Post]) -> list[Post]:
-    """An export can be made in reverse. Most steps decide, since clocks go back in autumn."""
-    times = [instant(each.time) for each in posts if each.time]
+    """Reverse the posts if most go back in time. A few do so anyway, when clocks change."""
+    times = [instant(post.time) for post in posts if post.time]
     return posts[::-1] if sum((a > b) - (a < b) for a, b in pairwise(times)) > 0 else posts
 
 
@@ -122,7 +120,7 @@ _PADDING = re.compile(r"[\u200a\u17b5]|(?<=c) (?=lyde)", re.IGNORECASE)
 
 
 class Authors:
-    """Bots and webhooks both wear the BOT tag, but only a bot has a number."""
+    """Tells people, bots and webhooks apart. The last two have a BOT tag, and bots a number."""
 
     def __init__(self, posts: Sequence[Post]) -> None:
         self.all = {post.author for post in posts}
@@ -147,18 +145,18 @@ class Authors:
         return user.number == "0000" or bool(user.account and len(self._names[user.account]) > 1)
 
     def name(self, user: User) -> str:
-        """A bot's is left as a file without ids has it."""
+        """The speaker's name. A bot keeps its `#1234` in a format that has no BOT tag."""
         as_written = user.automated is None and user.number and self.is_bot(user)
         if as_written:
             return f"{user.name}#{user.number}"
         return _PADDING.sub("", _NAMESAKE.sub(" (2)", user.name)) or user.name
 
     def account(self, user: User) -> str:
-        """What keeps namesakes apart. One character may be proxied through several webhooks."""
+        """The id that keeps namesakes apart. A proxied character has none: its webhook varies."""
         return "" if self.is_webhook(user) else user.account or user.number
 
 
-# A post's words, fit for a book. Links, pings and custom emoji stay in the replay, as asides.
+# Tidying a post for the book. Links, pings and custom emoji become asides, seen only in replays.
 
 LINK = re.compile(r"https?://(?:[^\s<>()*|]|\([^\s<>()]{0,100}\)){1,2000}(?<![.,;:!?\"'”_~])")
 
@@ -183,7 +181,7 @@ _MOST_MENTIONS = 100
 
 
 def readable(text: str, names: Mapping[str, str]) -> str:
-    """With Markdown off, an export has codes for people, emoji and times. `names` is by id."""
+    """Replace the codes for people, emoji and times. `names` maps account ids to names."""
     if "<" not in text:
         return text
     text = _RAW_MENTION.sub(lambda found: f"@{names.get(found[1], found[1])}", text)
@@ -196,13 +194,13 @@ def _as_time(found: re.Match[str]) -> str:
 
 
 def aside(text: str) -> str:
-    """Each line on its own, which is how far an aside in a chat can run."""
+    """Wrap each line in double brackets, since an aside in a chat cannot span lines."""
     lines = (re.sub(r"([()])\1+", r"\1", line).strip() for line in text.split("\n"))
     return "\n".join(f"(({line}))" for line in lines if line)
 
 
 def is_plain(text: str) -> bool:
-    """Whether it has no code, mark or aside, as most posts have not."""
+    """Whether the text needs no tidying, which is true of most posts."""
     return not _ANY_MARK.search(text) and "((" not in text
 
 
@@ -251,7 +249,7 @@ def _without_litter(text: str) -> str:
 
 
 def _pings(line: str, mention: re.Pattern[str]) -> int:
-    """Where the mentions start that follow the last sentence, and only call people to read it."""
+    """Find where a line's closing mentions start. They only ask people to read the post."""
     at = len(line)
     for found in reversed(list(mention.finditer(line))):
         if line[found.end() : at].strip(" ,"):

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from journal import limits
 from journal.engine.names import fold
 from journal.importers.channels import by_name
-from journal.importers.chat.message import Chat, cut_off, malformed
+from journal.importers.chat.message import Chat, DateOrder, cut_off, malformed
 from journal.importers.discord.messages import add_posts, as_one_thread, hold_if_private, thread_in
 from journal.importers.discord.posts import (
     FORWARDED,
@@ -19,7 +19,8 @@ from journal.importers.discord.posts import (
     attached,
     oldest_first,
 )
-from journal.importers.parsing import DateOrder, lines_of, required_times
+from journal.importers.parsing import lines_of
+from journal.importers.times import required_times
 
 # The plain text export, in which nothing is escaped.
 
@@ -71,7 +72,7 @@ def read_text(data: bytes, order: DateOrder | None) -> Chat:
 
 
 def _posts(lines: list[str], first: int, gap: int) -> list[tuple[str, str, list[str]]]:
-    """Nothing is escaped, so a heading counts only after `gap` blank lines, or after a block."""
+    """Split the lines into posts. A heading counts only after `gap` blank lines or a block."""
     posts: list[tuple[str, str, list[str]]] = []
     blanks, in_block = gap, False
     for number, line in enumerate(lines, first):
@@ -88,7 +89,7 @@ def _posts(lines: list[str], first: int, gap: int) -> list[tuple[str, str, list[
 
 
 def _blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
-    """Each under its heading. The first is the post's own words, and has none."""
+    """Split a post at headings such as `{Embed}`. Its own words come first, with no heading."""
     blocks: list[tuple[str, list[str]]] = [("", [])]
     for line in lines:
         if line in _BLOCKS:
@@ -117,7 +118,7 @@ def _filled(post: Post, lines: list[str]) -> Post:
 
 
 def _for_the_id(lines: list[str]) -> Iterator[str]:
-    """Stored sessions know their messages by this text, so it can never change."""
+    """Yield the text that a message's id is made from. Ids are stored, so never change this."""
     for heading, block in _blocks(lines):
         if heading == "{Forwarded Message}":
             yield FORWARDED
@@ -141,9 +142,9 @@ _LACKS = "CSV holds no polls or embeds, such as Avrae's checks and attacks. An H
 
 
 def header_in(lines: Iterable[str]) -> tuple[int, str] | None:
-    """How many lines stand above the header, and its delimiter."""
+    """Find the CSV header. Return how many lines are above it, and its delimiter."""
     found = (_HEADER.match(line[:500]) for line in islice(lines, _LINES_ABOVE + 1))
-    return next(((above, each[1]) for above, each in enumerate(found) if each), None)
+    return next(((above, header[1]) for above, header in enumerate(found) if header), None)
 
 
 def read_csv(data: bytes, order: DateOrder | None) -> Chat:

@@ -13,7 +13,7 @@ from journal.errors import Refused
 from journal.importers.chat.message import Chat, Roll, without_annotations
 from journal.importers.parsing import Element, as_markdown, every, first, has, parse, plain
 
-# A message's HTML without what players never saw.
+# Removing what players never saw.
 
 # Beside Foundry's own: dnd5e's difficulty, and Midi-QOL's true names, armour and saves of foes.
 _SECRET = {"secret", "gm-only", "gmonly", "visible-dc", "midi-qol-gmTokenName", "midi-qol-saveDC"}
@@ -28,7 +28,7 @@ _LEFT_OPEN = "/\ue000>"
 
 
 class Shown:
-    """It is `doubtful` if a browser might have ended a hidden part elsewhere than we do."""
+    """The HTML that players saw. It is `doubtful` if a browser might hide more than we did."""
 
     def __init__(self, html: str) -> None:
         html = _END_OF_PAGE.sub("", html)
@@ -39,7 +39,7 @@ class Shown:
                 section.classes -= {"secret", "revealed"}
         parts = list(_hidden_parts(self.root))
         self.secrets = sum(is_secret for _, is_secret in parts)
-        self.hidden = " ".join(text for each, secret in parts if secret for text in _texts(each))
+        self.hidden = " ".join(text for part, secret in parts if secret for text in _texts(part))
         self.doubtful = bool(parts) and not _is_well_nested(html, self.root)
         for element, _ in parts:
             element.clear(keep_tail=True)
@@ -55,7 +55,7 @@ def _texts(element: Element) -> Iterator[str]:
 
 
 def _hidden_parts(root: Element) -> Iterator[tuple[Element, bool]]:
-    """Each, and whether it is a secret and not just folded away."""
+    """Yield each hidden element, and whether it is a secret and not just folded away."""
     waiting = [(root, False)]
     while waiting:
         element, concealed = waiting.pop()
@@ -69,7 +69,7 @@ def _hidden_parts(root: Element) -> Iterator[tuple[Element, bool]]:
 
 
 def _is_secret(element: Element) -> bool:
-    """Any visibility but "all" keeps it from someone: there are "gm", "owner" and "none"."""
+    """Whether it was hidden from anyone, by its class or by a visibility other than "all"."""
     visibility = element.get("data-visibility", "").strip().lower()
     classes = element.get("class", "").split()
     return visibility not in ("", "all") or not _SECRET.isdisjoint(classes)
@@ -78,10 +78,10 @@ def _is_secret(element: Element) -> bool:
 def _is_well_nested(html: str, root: Element) -> bool:
     """Whether every element ends at its own end tag, as in all that Foundry's server has kept."""
     written = [tag for tag in map(str.lower, _END_TAG.findall(html)) if tag not in _VOID]
-    return written == [each.tag for _, each in etree.iterwalk(root) if each.tag not in _VOID]
+    return written == [node.tag for _, node in etree.iterwalk(root) if node.tag not in _VOID]
 
 
-# A message's HTML, as its readers saw it.
+# Reading the rest as words, a card or a notice.
 
 _LABELLED_LINK = re.compile(r"(?:@\w{1,30}\[[^\[\]]*\]|\[\[[^\[\]]*\]\])\{([^{}]*)\}")
 _EMPTY_ITEM = re.compile(r"^•(?:\n|$)", re.MULTILINE)
@@ -128,7 +128,7 @@ class Content:
 
     @classmethod
     def of_body(cls, html: str, chat: Chat, rolls: Sized = ()) -> Self:
-        """`rolls` are the record's own, which its HTML only draws again."""
+        """Read a message's body. `rolls` are the record's own, which its HTML only draws again."""
         content = cls()
         if (root := content._shown(html, chat)) is not None:
             if not rolls and "coc7" in html:
@@ -149,7 +149,7 @@ class Content:
 
     @classmethod
     def of_label(cls, html: str, chat: Chat) -> Self:
-        """A flavour, as one line with no tags or emphasis."""
+        """Read a message's flavour text as one line, with no tags or emphasis."""
         content = cls()
         if (root := content._shown(html, chat)) is not None:
             _clear(root, _CLUTTER | _TAGS)
@@ -161,7 +161,7 @@ class Content:
         return content
 
     def _shown(self, html: str, chat: Chat) -> Element | None:
-        """`None` if there is no tree, and the text is what it is."""
+        """Parse the HTML without its secrets. If there is none to parse, keep it as the text."""
         if "<" not in html and "&" not in html:
             self.text = _readable(html.strip())
             return None
@@ -208,7 +208,7 @@ def percentile(total: int, outcome: str) -> Roll:
 
 
 def _button(found: re.Match[str]) -> str:
-    """Its label, or else its formula. The formula of a hidden roll is no part of the story."""
+    """The text for a roll button: its label, or else its formula if the roll is public."""
     space, is_public, formula, label = found.groups("")
     shown = label or (without_annotations(formula.partition("#")[0]) if is_public else "")
     return space + shown if shown else ""
@@ -227,7 +227,7 @@ def _clear(root: Element, classes: set[str]) -> None:
 
 
 def _marked(root: Element) -> dict[str, Element]:
-    """The first element of each class and of each `<tag>`."""
+    """Map each class and each `<tag>` to the first element that has it."""
     found: dict[str, Element] = {}
     for element in root.iter("*"):
         for mark in (f"<{element.tag!s}>", *element.get("class", "").split()):
@@ -240,8 +240,8 @@ def _look(root: Element, marked: dict[str, Element]) -> Look:
         return Look.STATUS
     if "action-content" in marked or "damage-taken" in marked:
         return Look.NOTICE
-    tags = {each.tag for each in root.iter("*")}
-    classed = {each.tag for each in root.iter("*") if each.get("class")}
+    tags = {element.tag for element in root.iter("*")}
+    classed = {element.tag for element in root.iter("*") if element.get("class")}
     if classed - _ANY_CLASS or tags - _PROSE - _LAYOUT:
         return Look.CARD
     return Look.LAID_OUT if tags & _LAYOUT else Look.PROSE

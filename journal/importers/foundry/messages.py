@@ -1,4 +1,4 @@
-"""What a Foundry record is: a player's words, a roll, a card or a notice."""
+"""Foundry's message records, their rolls and their order, read into our messages."""
 
 import json
 import re
@@ -19,7 +19,7 @@ from journal.importers.chat.message import (
     keep_to_speakers,
 )
 from journal.importers.foundry.content import Content, Look, title_of
-from journal.importers.parsing import from_milliseconds
+from journal.importers.times import from_milliseconds
 
 # A message as Foundry stores it, from version 0.7 to 13.
 
@@ -72,7 +72,7 @@ class Record(Struct):
 
     @property
     def is_message(self) -> bool:
-        """A world's other records, such as journals and fog, have a content or a time too."""
+        """Whether it is a message. Other records, such as journals, may have content or a time."""
         holds = (self.content, self.roll, self.rolls)
         is_posted = self.timestamp is not None and any(part is not None for part in holds)
         return is_posted or self.speaker is not None or self.whisper is not None
@@ -109,7 +109,7 @@ class Record(Struct):
     def recipients(self) -> list[str]:
         """The ids of the users to whom it was whispered."""
         listed = self.whisper if isinstance(self.whisper, list) else []
-        return [each for each in listed if isinstance(each, str)]
+        return [user for user in listed if isinstance(user, str)]
 
 
 def _text(flag: Any, key: str) -> str:
@@ -123,12 +123,12 @@ _PARTS = ("dice", "roll", "terms", "term", "operands")  # The last two are pf2e'
 
 
 def read_roll(source: Any) -> Roll:
-    """Its faces are empty if it is mere arithmetic. Raises one of `ODD_SHAPE`."""
+    """Read a roll's JSON. Plain arithmetic has no faces. Raises one of `ODD_SHAPE`."""
     roll = json.loads(source) if isinstance(source, str) else source
     total = roll.get("total", roll.get("_total"))
     if total is None:  # pf2e's damage
         [pool] = roll["terms"]
-        total = sum(each["result"] for each in pool["results"] if not _is_out(each))
+        total = sum(result["result"] for result in pool["results"] if not _is_out(result))
     read = Roll.of(roll["formula"], list(_thrown(roll, dropped=False)), total)
     if not read.faces and DICE.search(read.formula):
         raise ValueError("its dice have no faces")
@@ -136,7 +136,7 @@ def read_roll(source: Any) -> Roll:
 
 
 def _thrown(term: Any, *, dropped: bool) -> Iterator[RolledDie]:
-    """Every face in a roll or term, and whether it was dropped. Systems rename the classes."""
+    """Yield every die in a roll or term. Systems rename the classes, so go by their fields."""
     if isinstance(term, str) and term.startswith("{") and '"' in term:
         term = json.loads(term)
     if not isinstance(term, dict):
@@ -160,26 +160,26 @@ def _thrown(term: Any, *, dropped: bool) -> Iterator[RolledDie]:
 
 
 def _is_out(result: dict[str, Any]) -> bool:
-    """A die that a minimum or a maximum changed is marked as rerolled, but is still active."""
+    """Whether a die was dropped. One that a minimum changed is marked rerolled, but counts."""
     if "active" in result:
         return bool(result["active"] is False or result.get("discarded"))
     return bool(result.get("discarded") or result.get("rerolled"))
 
 
-# The order of messages. Each has its time from the sender's own clock, which may be hours off.
+# Ordering the messages. Each is timed by its sender's own clock, which may be hours off.
 
 _MINUTE = 60_000
 _FURTHEST_OFF = 26 * 60 * _MINUTE  # the span of the world's zones
 
 
 def sent_at(record: Record) -> float:
-    """From version 12 the server notes a time too. One that is days later is a copy's."""
+    """When it was sent. Prefer the server's time, unless that is days off, as in a copy."""
     stamped, created = record.timestamp or 0, record.stats and record.stats.created
     return created if created and abs(created - stamped) <= _FURTHEST_OFF else stamped
 
 
 def in_order(records: list[Record], chat: Chat, *, as_sent: bool) -> list[Record]:
-    """`as_sent` is whether the file may have them in the order in which they arrived."""
+    """Sort by time, unless clocks disagree and the file may be in order of arrival (`as_sent`)."""
     if as_sent and (gap := _disagreement(records)):
         chat.warn(
             f"the players' clocks disagree by about {gap / _MINUTE:.0f} minutes, so the messages "
@@ -190,18 +190,18 @@ def in_order(records: list[Record], chat: Chat, *, as_sent: bool) -> list[Record
 
 
 def _disagreement(records: list[Record]) -> float:
-    """How far time runs back between users who take turns, if it never does for any one user."""
+    """Measure how far the users' clocks disagree. It is 0 if one user's own times run backwards."""
     latest: dict[str, float] = {}
     for record in records:
         if sent_at(record) < latest.get(record.account, 0) - _MINUTE:
             return 0
         latest[record.account] = sent_at(record)
-    turns = sum(1 for _ in groupby(records, lambda each: each.account))
+    turns = sum(1 for _ in groupby(record.account for record in records))
     gap = max((sent_at(a) - sent_at(b) for a, b in pairwise(records)), default=0)
     return gap if turns > len(latest) and _MINUTE < gap <= _FURTHEST_OFF else 0
 
 
-# What a record is: a player's words, a roll, a card, or the program's own notice.
+# Telling a player's words from a roll, a card or the program's own notice.
 
 _TYPED: dict[object, Kind] = {
     Style.OUT_OF_CHARACTER: Kind.TABLE_TALK,
@@ -246,8 +246,10 @@ def read_message(record: Record, chat: Chat) -> Message:
         message.kind = Kind.BOOKKEEPING
     elif message.kind is Kind.ACTION and alias:
         message.text = message.text.removeprefix(f"{alias} ")
-    is_told = message.rolls or flavor.text == message.card or message.text.startswith(flavor.text)
-    message.text = "\n".join(filter(None, ["" if is_told else flavor.text, message.text, *rest]))
+    has_flavor = (
+        message.rolls or flavor.text == message.card or message.text.startswith(flavor.text)
+    )
+    message.text = "\n".join(filter(None, ["" if has_flavor else flavor.text, message.text, *rest]))
     keep_to_speakers(message, record.language, body.language)
     # Modules sign their notices with names of their own.
     is_notice = message.kind in (Kind.CARD, Kind.BOOKKEEPING) and not (sources or body.checks)
@@ -256,7 +258,7 @@ def read_message(record: Record, chat: Chat) -> Message:
 
 
 def _take_rolls(message: Message, sources: list[Any], label: str, chat: Chat) -> list[str]:
-    """Returns a line for each that is no roll of dice, or could not be read."""
+    """Add the rolls to the message. Return a line for each that has no dice or is unreadable."""
     rest = []
     for source in sources:
         try:
@@ -276,7 +278,7 @@ def _take_rolls(message: Message, sources: list[Any], label: str, chat: Chat) ->
 
 
 def _is_total(text: str, roll: Roll) -> bool:
-    """That is all that a plain roll's content holds."""
+    """Whether the text is only the roll's total, as a plain roll's content is."""
     return text == str(roll.total) or roll.label == f"(total {text})"
 
 
@@ -298,7 +300,7 @@ def _kind(record: Record, body: Content, message: Message) -> Kind:
 
 
 def _untyped(record: Record, message: Message) -> Kind:
-    """Systems and macros post these. From version 12, so do players who whisper."""
+    """Classify a message with no style. Macros post these, and from version 12 so do whisperers."""
     if record.manner is None:
         return Kind.SPEECH if record.alias else Kind.NARRATION
     is_plain = record.type in ("base", None, Style.ROLL) and not (record.flavor or message.rolls)
@@ -306,7 +308,7 @@ def _untyped(record: Record, message: Message) -> Kind:
 
 
 def _only_labels(text: str) -> bool:
-    """As a macro writes them beside its inline rolls: `Sword: 16`."""
+    """Whether the text is only short labels for inline rolls, as in a macro's `Sword: 16`."""
     labels = re.split(r"[\d\n]+", text)
-    is_short = all(len(_WORD.findall(each)) <= _LONGEST_LABEL for each in labels)
+    is_short = all(len(_WORD.findall(label)) <= _LONGEST_LABEL for label in labels)
     return is_short and not _SENTENCE.search(text)

@@ -1,13 +1,21 @@
-"""Export Chat Log, which has only sums and cannot mark secrets."""
+"""The text that Foundry's Export Chat Log saves. It has only totals, and marks no secrets."""
 
 import re
 
 from journal.advice import advise
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.message import Chat, Message, Roll, cut_off, without_annotations
+from journal.importers.chat.message import (
+    Chat,
+    DateOrder,
+    Message,
+    Roll,
+    cut_off,
+    without_annotations,
+)
 from journal.importers.foundry.content import Content, percentile, title_of
 from journal.importers.foundry.messages import DICE
-from journal.importers.parsing import DateOrder, check_count, check_density, lines_of, read_times
+from journal.importers.parsing import check_count, check_density, lines_of
+from journal.importers.times import read_times
 
 _SEPARATOR = "-" * 27
 HEADING = re.compile(
@@ -81,7 +89,7 @@ def _fill(message: Message, text: str, chat: Chat) -> None:
         elif not line.startswith(_GAME_TIME) and (line or lines):
             lines.append(line)
     is_plain_roll = bool(lines) and lines[0].strip() in sums
-    rest = "\n".join(lines[is_plain_roll:]).strip()
+    rest = "\n".join(lines[1:] if is_plain_roll else lines).strip()
     # Up to version 9, a roll's flavour followed its total, and could be HTML.
     if is_html := _HTML.search(rest):
         read = Content.of_label if message.rolls else Content.of_body
@@ -116,7 +124,7 @@ def _tidy(text: str) -> list[str]:
 
 
 def _is_card(text: str) -> bool:
-    """One has a template's indentation or drawn dice, or a name above and tags below."""
+    """Whether it is a card: it is indented, draws dice, or has a name above and tags below."""
     lines = _tidy(text)
     if len(lines) < 2 or lines[0].endswith(_SENTENCE_END):
         return False
@@ -134,7 +142,7 @@ def _roll(line: re.Match[str]) -> Roll:
 
 
 def _lone_faces(formula: str, sums: str) -> list[int] | None:
-    """Each term is shown as its sum, which is a face only for one plain die."""
+    """Return the faces if every term is one plain die. The export shows only each term's sum."""
     terms, values = formula.split(), sums.split()
     dice = [(DICE.fullmatch(t), v) for t, v in zip(terms, values, strict=False) if DICE.search(t)]
     lone = all(

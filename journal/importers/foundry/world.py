@@ -22,11 +22,11 @@ from journal import limits
 from journal.advice import advise
 from journal.errors import Refused, TooLarge
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.message import Chat, Message, malformed
+from journal.importers.chat.message import Chat, DateOrder, Message, malformed
 from journal.importers.foundry.messages import Record, Style, in_order, read_message
-from journal.importers.parsing import DateOrder, as_utf8, check_count, check_json, decode_json
+from journal.importers.parsing import as_utf8, check_count, check_json, decode_json
 
-# Files of message records: NeDB, a bare array, a module's archive, or a packed world.
+# Message records come as NeDB lines, a bare array, a module's archive, or a packed world.
 
 _NOT_MESSAGES = "records that are not messages"
 _QUOTED = re.compile(r'["“«][^"“”«»]*["”»]')
@@ -62,8 +62,8 @@ def read_nedb(data: bytes, order: DateOrder | None) -> Chat:
         for number, line in enumerate(data.splitlines(), 1)
         if line.strip()
     )
-    records = _replayed((each for each in lines if each.id), chat)
-    ids = [each.id or "" for each in records]
+    records = _replayed((record for record in lines if record.id), chat)
+    ids = [record.id or "" for record in records]
     is_compacted = ids == sorted(ids)
     return _filled(chat, in_order(records, chat, as_sent=not is_compacted), {})
 
@@ -83,7 +83,7 @@ def read_world(data: bytes, order: DateOrder | None) -> Chat:
             "the messages folder has lost its .log file, so the newest messages may be missing, "
             "and ones that were lately deleted or made whispers may show"
         )
-    records = _replayed((each for each in _decoded(world.messages) if each.id), chat)
+    records = _replayed((record for record in _decoded(world.messages) if record.id), chat)
     if not records:
         raise malformed("this world's chat holds no messages; it may have been cleared in Foundry")
     records = in_order(records, chat, as_sent=False)
@@ -91,7 +91,7 @@ def read_world(data: bytes, order: DateOrder | None) -> Chat:
 
 
 def _decoded(records: list[Raw]) -> Iterator[Record]:
-    """One at a time, so that those which are no messages take no room."""
+    """Decode the records one at a time, so that those which are not messages take no memory."""
     check_count(len(records))
     for number, record in enumerate(records, 1):
         try:
@@ -101,7 +101,7 @@ def _decoded(records: list[Raw]) -> Iterator[Record]:
 
 
 def _replayed(records: Iterable[Record], chat: Chat) -> list[Record]:
-    """A later record replaces an earlier one with its id, or deletes it."""
+    """Keep the last version of each message. A later record replaces or deletes an earlier one."""
     latest: dict[str, Record] = {}
     for record in records:
         if not (record.is_message or record.deleted):
@@ -121,7 +121,7 @@ def _replayed(records: Iterable[Record], chat: Chat) -> list[Record]:
 def _filled(
     chat: Chat, records: list[Record], users: Mapping[str, str], game_masters: Collection[str] = ()
 ) -> Chat:
-    chat.messages = [read_message(each, chat) for each in records]
+    chat.messages = [read_message(record, chat) for record in records]
     chat.shows_deletions = True
     played = defaultdict(set)
     for record in records:
@@ -140,7 +140,7 @@ def _filled(
             [message.speaker], message.account = played[message.account], ""
         else:
             message.speaker, message.nameless = message.account, True
-    if unnamed := sorted({each.account for each in chat.messages if each.nameless}):
+    if unnamed := sorted({message.account for message in chat.messages if message.nameless}):
         chat.advise(
             f"some speakers have only a user's id, such as “{unnamed[0][:40]}”.",
             advise("name_users"),
@@ -149,10 +149,10 @@ def _filled(
 
 
 def _game_masters(records: list[Record], played: Mapping[str, set[str]]) -> set[str]:
-    """Who they seem to be, where the file has no users."""
+    """Guess which users are GMs, for a file that does not list its users."""
     # Foundry sends a blind roll to the GMs and to nobody else.
-    if told := {user for record in records if record.blind for user in record.recipients}:
-        return told
+    if recipients := {user for record in records if record.blind for user in record.recipients}:
+        return recipients
     parts = Counter({user: len(names) for user, names in played.items()})
     if voices_many := {user for user, count in parts.most_common(1) if count > 2}:
         return voices_many
@@ -163,10 +163,10 @@ def _game_masters(records: list[Record], played: Mapping[str, set[str]]) -> set[
 def _find_narration(
     records: list[Record], messages: list[Message], game_masters: Collection[str]
 ) -> None:
-    """Foundry calls all that is typed with no token selected out of character.
+    """Find a GM's narration among what Foundry marks as out of character.
 
-    Some GMs narrate that way and others only chat, so the words decide. Sentences are narration,
-    and so are the fragments of a GM who mostly writes sentences.
+    It marks so everything that is typed with no token selected, so the words decide. Sentences
+    are narration, and so are the fragments of a GM who mostly writes sentences.
     """
     typed = defaultdict[str, list[Message]](list)
     for record, message in zip(records, messages, strict=True):
@@ -190,9 +190,7 @@ def _may_be_story(text: str) -> bool:
     return not (first.islower() or _ASIDE.search(_QUOTED.sub("", text)))
 
 
-# A world's folder, or a zip of it, as one JSON file of its messages and names.
-
-# The store of version 11 and later. Opening one rewrites it, so only a copy is ever opened.
+# Version 11 and later use LevelDB. Opening a store rewrites it, so only a copy is ever opened.
 
 Opener = Callable[[], IO[bytes]]
 
@@ -217,7 +215,7 @@ def too_large() -> TooLarge:
 
 
 def documents(files: Mapping[str, Opener], collection: str) -> list[bytes]:
-    """The JSON of each that has not been deleted."""
+    """Read the JSON of every document in a collection that has not been deleted."""
     plyvel = _plyvel()
     with TemporaryDirectory(prefix="tuonela-") as copy:
         _copy(files, Path(copy))
@@ -257,7 +255,7 @@ def _plyvel() -> Any:
         ) from None
 
 
-# A world's folder, or a zip of it, as one JSON file: its messages, and who its users are.
+# A world's folder or zip is packed into one JSON file of its messages and its users' names.
 
 PACKED = b'{"foundry-world":'
 
@@ -272,7 +270,7 @@ class _File(NamedTuple):
 
 
 class _Named(msgspec.Struct):
-    """A user's record also holds a password, which goes no further than this."""
+    """The fields that we read of a user or a world. A user's password is never decoded."""
 
     id: str = msgspec.field(name="_id", default="")
     name: str = ""
@@ -281,7 +279,7 @@ class _Named(msgspec.Struct):
 
 
 def from_folder(folder: Path) -> bytes | None:
-    """Given a world, its `data` or its `messages`."""
+    """Pack a world's folder, or its `data` or `messages` folder. Any other gives `None`."""
     folder = folder.resolve()
     if _is_store(folder):
         data, stores = folder.parent, [folder]
@@ -305,7 +303,7 @@ def from_folder(folder: Path) -> bytes | None:
 
 
 def is_zip(data: bytes) -> bool:
-    """Whether it is a zip that names a store, even one that is cut off."""
+    """Whether it is a zip, even a cut-off one, that names a store of messages."""
     marks = (b"MANIFEST-", b"messages/0", b"messages.db", b"chat.db")
     return data.startswith(b"PK\x03\x04") and any(mark in data for mark in marks)
 
@@ -319,11 +317,11 @@ def from_zip(data: bytes) -> bytes:
     try:
         with ZipFile(BytesIO(data)) as zipped:
             files: dict[PurePath, _File] = {
-                PurePosixPath(each.filename.replace("\\", "/")): _File(
-                    each.file_size, partial(_member, zipped, each)
+                PurePosixPath(member.filename.replace("\\", "/")): _File(
+                    member.file_size, partial(_member, zipped, member)
                 )
-                for each in zipped.infolist()
-                if not each.filename.endswith(("/", "\\"))
+                for member in zipped.infolist()
+                if not member.filename.endswith(("/", "\\"))
             }
             found = _chats(files) or _stores(files)
             if len(found) != 1:
@@ -344,7 +342,7 @@ def _member(zipped: ZipFile, member: ZipInfo) -> IO[bytes]:
 
 
 def _has_other_stores(data: Path) -> Iterator[bool]:
-    """By these a world is known though it has no chat at all."""
+    """Say of each entry whether it is a store. Any store identifies a world that has no chat."""
     return (path.suffix == ".db" or _is_store(path) for path in data.iterdir())
 
 
@@ -355,11 +353,11 @@ def _is_store(folder: Path) -> bool:
 def _stores(paths: Iterable[PurePath]) -> list[PurePath]:
     own = (path for path in paths if FILE.fullmatch(path.name) and path.suffix != ".log")
     folders = {path.parent for path in own}
-    return sorted(each for each in folders if each.name not in ("lost", "users"))
+    return sorted(folder for folder in folders if folder.name not in ("lost", "users"))
 
 
 def _chats(files: Mapping[PurePath, _File]) -> list[PurePath]:
-    """Each world's. One that was upgraded still has its older files, which are out of date."""
+    """Find each world's chat store. An upgraded world's old NeDB files are passed over."""
     in_worlds = (
         path
         for name in reversed(_NEDB)

@@ -10,10 +10,8 @@ from typing import NamedTuple
 
 from journal.engine.dates import read_date
 from journal.engine.decider import ParseError
-from journal.importers.chat.message import Chat, Message
-from journal.importers.parsing import ORDERS, DateOrder, agreed
-
-# The dates on which a note says that the table met.
+from journal.importers.chat.message import Chat, DateOrder, Message
+from journal.importers.times import ORDERS, agreed
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
@@ -47,7 +45,7 @@ _YEARS = range(1970, 2100)  # any other is a date in the story
 
 
 class Dated(NamedTuple):
-    """`readings` has the day for each order that the text can be read in."""
+    """A date in a note. `readings` has its day in each order that it can be read in."""
 
     text: str
     readings: dict[DateOrder, datetime]
@@ -112,7 +110,7 @@ def _is_alone(date: re.Match[str]) -> bool:
 
 
 def opens_a_session(line: str) -> bool:
-    """Plain text has no headings, but lines such as “Session 2: The weir” do their work."""
+    """Whether a plain line, such as “Session 2: The weir”, serves as a session's heading."""
     if len(line) >= _LONGEST:
         return False
     if label := _SESSION.match(line):
@@ -140,9 +138,9 @@ def _is_short_iso(text: str) -> bool:
 
 
 def days_of(dates: Sequence[Dated], order: DateOrder | None, chat: Chat) -> list[datetime]:
-    """All of a note's dates at once, since one that is unmistakable settles the rest.
+    """Read all of a note's dates, so that one clear date can settle the order of the rest.
 
-    If one stays ambiguous there are no days, or its evening would be taken for part of another.
+    If one stays ambiguous no days are returned, or its evening would merge into another.
     """
     chat.date_order = agreed(date.order for date in dates)
     order = order or chat.date_order
@@ -153,7 +151,7 @@ def days_of(dates: Sequence[Dated], order: DateOrder | None, chat: Chat) -> list
 
 
 def order_in_name(name: str, chat: Chat) -> DateOrder | None:
-    """A note called 2025-04-02 shows what it means by 4/2/2025."""
+    """Infer the date order from the file's name: 2025-04-02 shows what 4/2/2025 means."""
     named, written = date_in(name), date_in(chat.ambiguous_date)
     if not (named and written) or named.is_ambiguous:
         return None
@@ -161,7 +159,7 @@ def order_in_name(name: str, chat: Chat) -> DateOrder | None:
 
 
 def date_from_name(chat: Chat, name: str, order: DateOrder | None) -> None:
-    """A daily note has its date in its name alone."""
+    """Date an undated note from its file's name, as daily notes are."""
     is_undated = not (chat.ambiguous_date or any(message.time for message in chat.messages))
     if chat.messages and is_undated and (dated := date_in(name)):
         chat.messages[0].time = next(iter(days_of([dated], order, chat)), None)
@@ -181,37 +179,40 @@ class Evening(NamedTuple):
 
 def put_in_order(chat: Chat, evenings: Sequence[Evening], days: Sequence[datetime]) -> None:
     """Give each evening its day. Those that were written newest first change places."""
-    back = [each for each, (a, b) in zip(evenings[1:], pairwise(days), strict=True) if b < a]
+    back = [evening for evening, (a, b) in zip(evenings[1:], pairwise(days), strict=True) if b < a]
     if back and _is_newest_first(chat, evenings, days):
         _turn_round(chat, evenings, days)
         chat.warn("the evenings are written newest first, and were put in the order of play")
         return
     for evening, day in zip(evenings, days, strict=True):
         evening.opening.time = day
-    for each in back:
-        chat.warn(f"“{each.date.text}” is earlier than the date before it, so it begins no evening")
+    for evening in back:
+        written = evening.date.text
+        chat.warn(f"“{written}” is earlier than the date before it, so it begins no evening")
 
 
 def _is_newest_first(chat: Chat, evenings: Sequence[Evening], days: Sequence[datetime]) -> bool:
     if len(days) == 2 and days[0] - days[1] > _WRONG_YEAR:
         return False
     # Counters were added up as they were read.
-    if any(each.tallies for each in chat.messages) or not all(each.line for each in evenings):
+    if any(message.tallies for message in chat.messages) or not all(
+        evening.line for evening in evenings
+    ):
         return False
     # With day and month the other way round, the dates may be in order after all.
     for order in evenings[0].date.readings:
-        read = [each.date.readings.get(order) for each in evenings]
+        read = [evening.date.readings.get(order) for evening in evenings]
         if all(a and b and a <= b for a, b in pairwise(read)):
             return False
     return all(a > b for a, b in pairwise(days))
 
 
 def _turn_round(chat: Chat, evenings: Sequence[Evening], days: Sequence[datetime]) -> None:
-    firsts = [each.heading or each.line for each in evenings]
+    firsts = [evening.heading or evening.line for evening in evenings]
     if not evenings[1].heading:  # then a heading above the first is the whole note's
         firsts[0] = evenings[0].line
     places = {id(message): place for place, message in enumerate(chat.messages)}
-    starts = [places[id(each)] for each in firsts]
+    starts = [places[id(first)] for first in firsts]
     ordered = chat.messages[: starts[0]]
     for day, (start, end) in reversed(list(zip(days, pairwise([*starts, None]), strict=True))):
         section = chat.messages[start:end]

@@ -32,12 +32,14 @@ from journal.logfile.text import ASIDE
 # The messages that a note is cut into. They need no ids, since a note is stored as a log.
 
 
-def piece(kind: Kind, text: str, speaker: str | None = None, *, private: bool = False) -> Message:
+def plain_message(
+    kind: Kind, text: str, speaker: str | None = None, *, private: bool = False
+) -> Message:
     return Message("", None, speaker, text.strip(), kind=kind, private=private)
 
 
 def bookkeeping(text: str) -> Message:
-    return piece(Kind.BOOKKEEPING, text)
+    return plain_message(Kind.BOOKKEEPING, text)
 
 
 def card(name: str, text: str, *, private: bool = False) -> Message:
@@ -60,7 +62,7 @@ _FIELD = re.compile(r"^(\w[\w -]{0,60})[:=](.*(?:\n[ \t-].*)*)", re.MULTILINE)
 
 
 def split_properties(text: str) -> tuple[str, str]:
-    """The front matter, and the note with blank lines in its place."""
+    """Split off the front matter. Blank lines take its place, so line numbers stay right."""
     if not (opening := _OPENING.match(text)):
         return "", text
     start = opening.end()
@@ -84,7 +86,7 @@ def _is_mapping(block: str) -> bool:
 
 
 def values_of(front_matter: str) -> dict[str, str]:
-    """By lower-case key, with spaces for underscores. A list stays as it was typed."""
+    """Read the properties. Keys are lower case with spaces, and a list stays as it was typed."""
     values = {}
     for found in _FIELD.finditer(front_matter):
         field = Field(0, found[1], _public(found[2]), found[0])
@@ -101,7 +103,7 @@ def _public(value: str) -> str:
         return _public(value[: error.at])
 
 
-# What is private or table talk, taken out before anything else reads the note.
+# Secrets and table talk are taken out before anything else reads the note.
 
 SECRET = r"(?:secrets?|private|hidden|spoilers?|gm|dm|keeper)(?![a-z])"
 
@@ -125,7 +127,7 @@ class Aside(NamedTuple):
 
 
 def take_secrets(text: str, chat: Chat) -> tuple[str, list[Message]]:
-    """For a text that is read as a transcript, which may be a note with much dialogue."""
+    """Take the front matter and comments out of a transcript, which may really be a note."""
     front_matter, text = split_properties(text)
     text, asides = take_asides(text, chat, with_talk=False)
     properties = [card("Properties", front_matter, private=True)] if front_matter else []
@@ -133,7 +135,7 @@ def take_secrets(text: str, chat: Chat) -> tuple[str, list[Message]]:
 
 
 def take_asides(text: str, chat: Chat, *, with_talk: bool = True) -> tuple[str, deque[Aside]]:
-    """The rest of the text, and what was taken from it."""
+    """Take secrets and table talk out of the text. Return the rest, and what was taken."""
     kept: list[str] = []
     asides: deque[Aside] = deque()
     at = line = 0
@@ -146,19 +148,22 @@ def take_asides(text: str, chat: Chat, *, with_talk: bool = True) -> tuple[str, 
         line, at = line + before.count("\n"), end
         if words := _MARKS.sub("", text[start:end]).strip():
             kind = Kind.BOOKKEEPING if private else Kind.TABLE_TALK
-            asides.append(Aside(line, piece(kind, words, private=private)))
+            asides.append(Aside(line, plain_message(kind, words, private=private)))
     return "".join([*kept, text[at:]]), asides
 
 
 def _spans(text: str, chat: Chat) -> list[tuple[int, int, bool]]:
-    """Those that overlap become one, which is private if any of them is."""
+    """Find each aside, and whether it is private. Overlapping ones merge, and privacy wins."""
     secrets = list(_comments(text, chat))
     masked = mask(text, secrets, ASIDE)
-    secrets += [*_unshown(masked, chat), *(each.span() for each in _SECRET_LINES.finditer(masked))]
+    secrets += [
+        *_unshown(masked, chat),
+        *(found.span() for found in _SECRET_LINES.finditer(masked)),
+    ]
     # Scripts are full of double brackets.
-    chatter = talk(mask(masked, (each.span() for each in _FENCED.finditer(masked)), ASIDE))
+    chatter = talk(mask(masked, (fence.span() for fence in _FENCED.finditer(masked)), ASIDE))
     merged: list[tuple[int, int, bool]] = []
-    found = [*((*each, True) for each in secrets), *((*each, False) for each in chatter)]
+    found = [*((*span, True) for span in secrets), *((*span, False) for span in chatter)]
     for start, end, private in sorted(found):
         if merged and start < merged[-1][1]:
             start, other_end, other_private = merged.pop()
@@ -176,7 +181,7 @@ def _comments(text: str, chat: Chat) -> Iterator[Span]:
 
 
 def _unshown(text: str, chat: Chat) -> Iterator[Span]:
-    """HTML that a reader of the note would not see."""
+    """Find the HTML elements that a reader of the note would not see."""
     start, depth, hiding = 0, 0, ""
     for tag in _TAG.finditer(text):
         closes, name = tag[1], tag[2].lower()
@@ -257,7 +262,7 @@ def _parted_at_sessions(paragraph: str, end: int) -> Iterator[Block]:
 
 
 def unwrapped(lines: list[str]) -> Iterator[str]:
-    """Each line is a paragraph, as Obsidian shows it, unless the text was wrapped to a margin."""
+    """Join lines that were wrapped to a margin. Any other line is a paragraph, as in Obsidian."""
     wrapped = any(
         len(line) in _MARGINS and line[-1] not in ".!?" and following[:1].islower()
         for line, following in pairwise(lines)
@@ -272,7 +277,7 @@ def unwrapped(lines: list[str]) -> Iterator[str]:
         yield " ".join(run)
 
 
-# Obsidian's markup within a line. Links become `[[target|shown]]`, which stories can tell.
+# Markup within a line. Every kind of link becomes `[[target|shown]]`, which stories understand.
 
 _ADDRESS = r"\((?P<address>(?:[^()\[\]\n]|\([^()\[\]\n]*+\))*+)\)"
 # Readers never see these addresses, which may tell more than the words do.
@@ -291,7 +296,7 @@ _FOUNDRY_LINK = re.compile(
     r"\[(?P<id>[^\[\]|]*+)\](?:\{(?P<label>[^{}\[\]|]++)\})?"
 )
 _FOUNDRY_ID = re.compile(r"[A-Za-z0-9]{16}")
-_UNTOLD = re.compile(
+_NOT_STORY = re.compile(
     r" ?(?:<%(?:[^%<]|%(?!>))*+%>|\{\{[^{}]*+\}\}|\{%[^{}]*+\}"  # a template's blanks
     r"|\[\^[^\[\]]*+\]|\^\[[^\[\]]*+\]"  # footnotes
     r"|(?<!\S)\^[A-Za-z0-9-]++$)"  # a block's id
@@ -313,20 +318,20 @@ _TAG_IN_A_SENTENCE = re.compile(rf"\[\[[^\[\]]*+\]\]|(?<![^\s(*_])({_HASHTAG})")
 _LAST_TAG = re.compile(rf"{_HASHTAG},?")
 
 
-class Told(NamedTuple):
+class TidiedLine(NamedTuple):
     text: str
     left_out: list[str]
     embedded: list[str]  # pictures and the like, which are kept in private
 
 
-def linked(line: str) -> Told:
-    """A line that is kept as it was typed, but for the addresses that a reader would not see."""
+def linked(line: str) -> TidiedLine:
+    """Normalise a line's links and take out its pictures, but leave the rest as it was typed."""
     embedded = [found[0].strip() for found in _EMBEDDED.finditer(line)]
-    return Told(_with_links(_EMBEDDED.sub("", line)), [], embedded)
+    return TidiedLine(_with_links(_EMBEDDED.sub("", line)), [], embedded)
 
 
-def told(line: str) -> Told:
-    """The line as a story can take it, and the bits that had to go."""
+def tidied(line: str) -> TidiedLine:
+    """Tidy a line for the story, and set aside its tags, footnotes, blanks and pictures."""
     left_out: list[str] = []
 
     def leave_out(found: re.Match[str]) -> str:
@@ -334,7 +339,7 @@ def told(line: str) -> Told:
         return ""
 
     embedded = [found[0].strip() for found in _EMBEDDED.finditer(line)]
-    line = _with_links(_UNTOLD.sub(leave_out, _EMBEDDED.sub("", line)))
+    line = _with_links(_NOT_STORY.sub(leave_out, _EMBEDDED.sub("", line)))
     line = _INLINE_FIELD.sub(r"\1: \2", line)
     line = _STYLE.sub("", _BREAK.sub(" ", _HIGHLIGHT.sub(r"\1", line)))
     words = _ENTITY.sub(lambda found: html.unescape(found[0]), line).split()
@@ -342,16 +347,16 @@ def told(line: str) -> Told:
     while words and _LAST_TAG.fullmatch(words[-1]) and not _ends_on_a_name(words):
         tags.append(words.pop())
     line = _TAG_IN_A_SENTENCE.sub(lambda tag: tag[0].removeprefix("#"), " ".join(words))
-    return Told(line.removesuffix("\\"), left_out + tags[::-1], embedded)
+    return TidiedLine(line.removesuffix("\\"), left_out + tags[::-1], embedded)
 
 
 def shown(line: str) -> str:
-    """Only the words that a reader sees, for a title or a name."""
-    return _WIKILINK.sub(lambda link: link[2] or link[1], told(line).text).strip()
+    """Reduce a line to the words that a reader sees, for a title or a name."""
+    return _WIKILINK.sub(lambda link: link[2] or link[1], tidied(line).text).strip()
 
 
 def _ends_on_a_name(words: list[str]) -> bool:
-    """As in "we meet #Tull", where the sentence needs its tag."""
+    """Whether the last tag is a name that its sentence needs, as in “we meet #Tull”."""
     return len(words) > 1 and words[-1][1].isupper() and words[-2].isalpha()
 
 
@@ -361,7 +366,7 @@ def _with_links(line: str) -> str:
 
 
 def _kanka_mention(mention: re.Match[str]) -> str:
-    """Only Kanka knows the name of one that has no words, so its type stands in."""
+    """Turn a Kanka mention into a link. One with no words has no name, so its type is shown."""
     target, *options = mention[0][1:-1].split("|")
     words = next((part for part in options if part and not _KANKA_OPTION.match(part)), "")
     target = " ".join([target, *(part for part in options if part != words)])
@@ -370,7 +375,7 @@ def _kanka_mention(mention: re.Match[str]) -> str:
 
 
 def _foundry_link(link: re.Match[str]) -> str:
-    """One with no label names its document, or else gives only its type and id."""
+    """Turn a Foundry link into ours. Without a label, it shows its document's name or type."""
     type_, last = [link["type"], *link["id"].partition("#")[0].split(".")][-2:]
     name = f"({type_})" if _FOUNDRY_ID.fullmatch(last) else last
     return f"[[{link['type']} {link['id']}|{link['label'] or name}]]"
@@ -391,7 +396,7 @@ def _link(link: re.Match[str]) -> str:
     return f"[[{address.replace('|', '%7C')}|{name}]]" if name else address
 
 
-# Tables: Markdown's are told row by row, and a spreadsheet's are not notes at all.
+# A Markdown table is read row by row. A spreadsheet's CSV is refused, since it is not a note.
 
 _RULER = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+")
 _CELL = re.compile(r"(?:\[\[[^\[\]]*+\]\]|`[^`]*+`|\\.|[^|])*")
@@ -408,9 +413,9 @@ def rows_as_lines(lines: list[str]) -> Iterator[str]:
         elif _RULER.fullmatch(following):
             names = _cells(line)
             if "|" not in third:
-                yield _told([], names)
+                yield _row_as_item([], names)
         elif not _RULER.fullmatch(line):
-            yield line if names is None else _told(names, _cells(line))
+            yield line if names is None else _row_as_item(names, _cells(line))
 
 
 def _cells(row: str) -> list[str]:
@@ -421,15 +426,17 @@ def _cells(row: str) -> list[str]:
     return cells
 
 
-def _told(names: list[str], cells: list[str]) -> str:
+def _row_as_item(names: list[str], cells: list[str]) -> str:
     named = zip_longest(names[: len(cells)], cells, fillvalue="")
-    told = "; ".join(f"{name[:60]}: {cell}" if name else cell for name, cell in named if cell)
-    return told and f"• {told}"
+    item = "; ".join(f"{name[:60]}: {cell}" if name else cell for name, cell in named if cell)
+    return item and f"• {item}"
 
 
 def refuse_csv(text: str, name: str) -> None:
-    lines = [each for each in text[:20_000].split("\n")[:_SAMPLE] if each.strip()]
-    if name.lower().endswith((".csv", ".tsv")) or any(_is_grid(lines, each) for each in ",;\t"):
+    lines = [line for line in text[:20_000].split("\n")[:_SAMPLE] if line.strip()]
+    if name.lower().endswith((".csv", ".tsv")) or any(
+        _is_grid(lines, delimiter) for delimiter in ",;\t"
+    ):
         raise malformed(
             "this looks like a spreadsheet's table (CSV), but not like any chat export that "
             "Tuonela reads. To keep its text as notes, save it as paragraphs or a Markdown table"
@@ -437,7 +444,7 @@ def refuse_csv(text: str, name: str) -> None:
 
 
 def _is_grid(lines: list[str], delimiter: str) -> bool:
-    """Prose has commas too, but a space follows them."""
+    """Whether the lines are delimited rows under a header. In prose, a space follows a comma."""
     rows = list(csv.reader(lines, delimiter=delimiter))
     grid = [row for row in rows if len(row) > 1]
     if len(grid) < 2:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from journal.games.freeform.kinds import PLAY, Kind
-from journal.importers.chat.message import Chat, Message
+from journal.importers.chat.message import Chat, DateOrder, Message
 from journal.importers.notes.evenings import (
     Dated,
     Evening,
@@ -22,16 +22,15 @@ from journal.importers.notes.markup import (
     bookkeeping,
     card,
     linked,
-    piece,
+    plain_message,
     rows_as_lines,
     shown,
     split_properties,
     take_asides,
-    told,
+    tidied,
     unwrapped,
     values_of,
 )
-from journal.importers.parsing import DateOrder
 from journal.logfile.log import check_length
 
 _CODE = re.compile(r" ?(?<!`)`([^`]++)`")
@@ -60,10 +59,10 @@ class NoteReader:
         self.chat = Chat(self.format, self.format, is_document=True)
         self.properties: dict[str, str] = {}
         self._evenings: list[Evening] = []
-        self._date: Dated | None = None  # these two wait for play to follow them
+        self._date: Dated | None = None  # this and the heading take effect at the next play
         self._heading: _Heading | None = None
-        self._dated_at: tuple[int, _Heading | None] = 0, None  # among the messages, and under what
-        self._above: list[tuple[str, _Heading]] = []  # by level, those with no play under them yet
+        self._dated_at: tuple[int, _Heading | None] = 0, None  # the date's index and heading
+        self._above: list[tuple[str, _Heading]] = []  # open headings with no play yet, by level
         self._has_play = False
 
     @classmethod
@@ -72,7 +71,7 @@ class NoteReader:
         for message in reader._messages(data.decode()):
             reader._add(message)
         reader.finish()
-        if days := days_of([each.date for each in reader._evenings], order, reader.chat):
+        if days := days_of([evening.date for evening in reader._evenings], order, reader.chat):
             put_in_order(reader.chat, reader._evenings, days)
         return reader.chat
 
@@ -97,10 +96,10 @@ class NoteReader:
                 yield from self._block(block)
             while asides and asides[0].line <= block.end:
                 yield asides.popleft().message
-        yield from (each.message for each in asides)
+        yield from (aside.message for aside in asides)
 
     def _section(self, block: Block, *, is_bare: bool) -> Iterator[Message]:
-        """A bare heading is a line of the story. One above a subheading leads that title."""
+        """Read a heading. An empty section's is narration, and a parent's prefixes its child's."""
         self._above = [(level, above) for level, above in self._above if level < block.mark]
         parent = self._heading = self._above[-1][1] if self._above else None
         messages = list(self.heading(block.text))
@@ -108,8 +107,8 @@ class NoteReader:
         if heading and heading is not parent:
             if is_bare and not only_counts_a_session(heading.title):
                 self._heading = parent
-                told = piece(Kind.NARRATION, f"**{heading.title.strip('*')}**")
-                messages[: int(block.text == heading.title)] = [told]
+                narration = plain_message(Kind.NARRATION, f"**{heading.title.strip('*')}**")
+                messages[: int(block.text == heading.title)] = [narration]
             else:
                 if parent and self._leads(parent, heading):
                     self._heading = heading._replace(title=f"{parent.title}: {heading.title}")
@@ -118,7 +117,7 @@ class NoteReader:
         yield from messages
 
     def _leads(self, parent: _Heading, heading: _Heading) -> bool:
-        """The note's own name is its session's title already."""
+        """Whether the parent should prefix this heading. The note's own title does not."""
         names_the_note = parent.title == self.chat.title or only_counts_a_session(parent.title)
         return not date_in(heading.title) and (self._has_play or not names_the_note)
 
@@ -158,25 +157,25 @@ class NoteReader:
         return next(filter(None, (date_in(self.properties.get(k, "")) for k in _DATE_KEYS)), None)
 
     def date(self, dated: Dated | None) -> None:
-        """An evening begins with the next play, or with the heading above that."""
+        """Note the date of an evening, which begins with the next play or the heading above it."""
         if dated:
             self._date, self._dated_at = dated, (len(self.chat.messages), self._heading)
 
     def finish(self) -> None:
-        """For what can be settled only when all has been read."""
+        """Settle what depends on the whole note. This is called after its last message."""
         start = date_in(self.properties.get("start date", ""))
         date = self._stated_date() or self._date or start
         if date and not self._evenings:
             self._evenings.append(Evening(self.chat.messages[0], date))
 
     def front_matter(self, text: str) -> Iterator[Message]:
-        """It is private, since a published note does not show it."""
+        """Keep the front matter as a private card, since a published note does not show it."""
         self.properties = values_of(text)
         self.chat.title = shown(self.properties.get("title", "")) or None
         yield card("Properties", text, private=True)
 
     def heading(self, text: str, title: str | None = None) -> Iterator[Message]:
-        """It is bookkeeping, and becomes a scene once there is play under it."""
+        """Keep a heading as bookkeeping. It becomes a scene once there is play under it."""
         title = shown(text) if title is None else title
         self.date(dated := date_in(title))
         if not (_NO_WORDS.fullmatch(title) or (dated and dated.is_whole_line)):
@@ -189,11 +188,11 @@ class NoteReader:
             yield card(language or "Text", text, private=bool(_SECRET_FENCE.match(language)))
 
     def code(self, text: str, *, alone: bool) -> list[Message] | None:
-        """What a span in backticks stands for, unless it is part of the sentence."""
+        """Read a span in backticks as messages, or return `None` to leave it in its sentence."""
         return [bookkeeping(f"`{text}`")] if _QUERY.match(text) else None
 
     def paragraph(self, text: str, bullet: str = "") -> Iterator[Message]:
-        lines = [each.strip() for each in text.split("\n")]
+        lines = [line.strip() for line in text.split("\n")]
         if bullet and (task := _TASK.match(lines[0])):
             lines[0] = lines[0][task.end() :]
             lines[0] += " (done)" if lines[0] and task[1] in "xX" else ""
@@ -212,14 +211,14 @@ class NoteReader:
         elif _DEFINITION.match(line):
             yield from _as_typed(line)
         elif _LINK_ADDRESS.match(line):
-            yield piece(Kind.BOOKKEEPING, line, private=True)
+            yield plain_message(Kind.BOOKKEEPING, line, private=True)
         else:
             yield from self.words(line, bullet=bullet)
 
     def words(
         self, line: str, kind: Kind = Kind.NARRATION, speaker: str | None = None, bullet: str = ""
     ) -> Iterator[Message]:
-        """A line of the story, beside whatever had to be taken out of it."""
+        """Yield a line of the story, and the codes, tags and pictures taken out of it."""
         before: list[Message] = []
         after: list[Message] = []
         start = 0  # of the words, past any codes that lead the line
@@ -234,10 +233,10 @@ class NoteReader:
             start = code.end()
             return ""
 
-        text, left_out, embedded = told(_CODE.sub(take, line))
+        text, left_out, embedded = tidied(_CODE.sub(take, line))
         yield from before
         if not _NO_WORDS.fullmatch(text):
-            yield piece(kind, f"{bullet} {text}", speaker)
+            yield plain_message(kind, f"{bullet} {text}", speaker)
         yield from after
         if left_out:
             yield bookkeeping(" ".join(left_out))
@@ -245,7 +244,7 @@ class NoteReader:
 
 
 def _is_bare(heading: Block, following: Block | None) -> bool:
-    """Whether its section is empty. One word at the very end is a template's, such as “Loot”."""
+    """Whether the section is empty. A last heading of one word, like “Loot”, is a template's."""
     if following is None:
         return " " in heading.text or not heading.text.isascii()
     return following.kind == "heading" and following.mark <= heading.mark
@@ -260,4 +259,4 @@ def _as_typed(line: str) -> Iterator[Message]:
 
 def _in_private(embedded: list[str]) -> Iterator[Message]:
     if embedded:
-        yield piece(Kind.BOOKKEEPING, " ".join(embedded), private=True)
+        yield plain_message(Kind.BOOKKEEPING, " ".join(embedded), private=True)

@@ -5,13 +5,12 @@ from json import detect_encoding
 from typing import NoReturn
 
 from journal import limits
-from journal.importers.chat.message import malformed
+from journal.importers.chat.message import DateOrder, malformed
 from journal.importers.importer import Claim, Export, Fit, Importer
-from journal.importers.parsing import DateOrder
 from journal.importers.roll20 import page, records
 from journal.importers.roll20.page import HOW_TO_SAVE
 
-# Chat that was copied as text. It is known only so that it is refused, and not taken for notes.
+# Chat that was copied as text is recognised only to be refused, so that it is not read as notes.
 
 _STAMP = r"(?:\w{3,9} \d\d?, \d{4} )?\d\d?:\d\d ?[AP]M ?"
 _NOT_A_NAME = r"(?i:the|an?|my|our|his|her|their) [a-z]"
@@ -25,7 +24,7 @@ _TELLTALE = re.compile(rf"^[ \t>]{{0,9}}(?:{'|'.join(_TELLTALES)})", re.MULTILIN
 
 
 def telltale_line(data: bytes) -> int | None:
-    """A whisper may come late, so this looks as far as notes could go."""
+    """Find the first line that shows this to be Roll20's chat. It may come late in the file."""
     text = data[: limits.LOG_BYTES].decode(detect_encoding(data), errors="replace")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     found = _TELLTALE.search(text)
@@ -41,7 +40,7 @@ def refuse(data: bytes, order: DateOrder | None) -> NoReturn:
     )
 
 
-# Roll20's chat archive.
+# Recognising the archive's formats.
 
 _PAGE_MARK = re.compile(
     rb"""var msgdata|data-messageid|id="textchat"|/campaigns/chatarchive/"""

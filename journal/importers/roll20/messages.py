@@ -10,7 +10,7 @@ from typing import NamedTuple
 from journal import limits
 from journal.games.freeform.kinds import PLAY, Kind
 from journal.importers.chat.message import Chat, Message, Roll, RolledDie
-from journal.importers.parsing import from_milliseconds
+from journal.importers.times import from_milliseconds
 
 # A roll, whether it was read from a record or from the page.
 
@@ -25,19 +25,19 @@ _THROWN_ELSEWHERE = re.compile(r"-?\d{1,9} ?\[(\d{0,3}d\d[^\[\]]{0,80})\]")
 
 
 class Result(NamedTuple):
-    """What the chat showed. Arithmetic, a table's item and what cannot be read have no roll."""
+    """The text that a roll showed. `roll` is `None` for arithmetic, tables and unreadable dice."""
 
     shown: str
     roll: Roll | None = None
 
 
 def without_options(text: str) -> str:
-    """Such as `&{tracker}`, which a broken macro leaves behind."""
+    """Remove options such as `&{tracker}`, which a broken macro leaves behind."""
     return _OPTION.sub("", text)
 
 
 def typed_roll(typed: str, dice: list[RolledDie], total: str) -> Roll | None:
-    """What was typed is a formula, and then perhaps a comment. Without dice it is no roll."""
+    """Make a roll from a typed formula and any comment after it. Without dice there is none."""
     typed = without_options(typed).strip()
     if not dice:
         found = _THROWN_ELSEWHERE.match(typed)
@@ -54,7 +54,7 @@ def unreadable(what: str, message_id: str, chat: Chat) -> Result:
 
 
 def with_dropped(first: Roll, second: Roll, kept: Roll) -> Roll:
-    """Advantage, which sheets throw as two rolls, as the one roll that it is."""
+    """Merge the two rolls that sheets throw for advantage into one, with the other dropped."""
     dice = [
         RolledDie(face, roll is not kept or index in (roll.dropped or ()))
         for roll in (first, second)
@@ -64,7 +64,7 @@ def with_dropped(first: Roll, second: Roll, kept: Roll) -> Roll:
     return Roll(kept.formula, [die.face for die in dice], dropped, kept.total, kept.label)
 
 
-# A roll template as labelled rolls, and as a card if it has more to say than they do.
+# A roll template becomes labelled rolls, and also a card if it says more than they do.
 
 _MODIFIER = re.compile(r" ?\([+-]?[\d.]*\)$")
 _WORD = re.compile(r"\w+")
@@ -87,7 +87,7 @@ class Template:
         return bool(_CTHULHU.match(self.name))
 
     def add_undecided(self, key: str, first: Roll, second: Roll) -> None:
-        """Some sheets always roll twice, and only the table knew which counted."""
+        """Add both throws of a sheet that always rolls twice. Only the table knew which counted."""
         first.label = f"(first of two) {first.label}"
         second.label = f"(second of two) {second.label}"
         self.rolls += [(key, first), (key, second)]
@@ -114,8 +114,8 @@ class Sheets:
             roll.label = " ".join(f"{purpose} {whose} {roll.label}".split())
             message.rolls.append(roll)
         text = without_options(template.text).strip()
-        told = " ".join(f"{roll.label} {roll.total}" for roll in message.rolls)
-        if not message.rolls or _words(text) - _words(told):
+        in_rolls = " ".join(f"{roll.label} {roll.total}" for roll in message.rolls)
+        if not message.rolls or _words(text) - _words(in_rolls):
             message.kind, message.text = Kind.CARD, text
             message.card = f"{title or template.name} {whose}".strip()
             if len(title) > _LABEL // 2:  # a name may be cut short
@@ -123,7 +123,7 @@ class Sheets:
 
 
 def _label_with_outcome(template: Template) -> None:
-    """Beside its dice, a Call of Cthulhu check shows only the skill's value and the result."""
+    """Fold a Call of Cthulhu check's text, the skill's value and the result, into its label."""
     rolled = _words(" ".join(f"{key} {roll.total}" for key, roll in template.rolls))
     lines = (" ".join(line.replace("*", "").split()) for line in template.text.split("\n"))
     outcome = "; ".join(line.replace(" / ", "/") for line in lines if _words(line) - rolled)
@@ -148,7 +148,7 @@ def _words(text: str) -> set[str]:
     return set(_WORD.findall(text.casefold()))
 
 
-# What a message's record and its rendering have in common.
+# Filling in a message, whether it was read from a record or from the page.
 
 PUBLIC: dict[str, Kind] = {
     "general": Kind.SPEECH,
@@ -166,7 +166,7 @@ _LABEL_AND_TOTAL = re.compile(r"([^.!?\n:\"“]{1,40}:|\w{2,20}(?: \w{1,20})? ) 
 
 
 def say(message: Message, text: str, inline: Collection[Result]) -> None:
-    """Gives a message the words that were typed, which are not always play."""
+    """Set a message's typed words, and change its kind if they are not play."""
     message.text = text = without_options(text).strip()
     if message.kind not in PLAY:
         return
@@ -175,7 +175,7 @@ def say(message: Message, text: str, inline: Collection[Result]) -> None:
     elif _OUT_OF_CHARACTER.match(text):
         message.kind = Kind.TABLE_TALK
     elif inline and message.kind is Kind.SPEECH:
-        _take_bare_totals(message, {each.shown for each in inline})
+        _take_bare_totals(message, {result.shown for result in inline})
 
 
 def _take_bare_totals(message: Message, totals: set[str]) -> None:
@@ -186,12 +186,12 @@ def _take_bare_totals(message: Message, totals: set[str]) -> None:
         roll.label, message.text = f"{labelled[1].rstrip(': ')} {roll.label}".strip(), ""
     elif labelled and labelled[2] in totals:
         message.kind = Kind.BOOKKEEPING
-    elif set(_SIGNED_WORD.findall(message.text)) <= {str(each.total) for each in message.rolls}:
+    elif set(_SIGNED_WORD.findall(message.text)) <= {str(roll.total) for roll in message.rolls}:
         message.text = ""
 
 
 def report_roll(message: Message, typed: str, result: Result) -> None:
-    """A `/roll`. What its dice do not tell is kept, but nobody said it."""
+    """Add a `/roll` to a message. Any result beyond its total is kept as bookkeeping."""
     message.kind = Kind.BOOKKEEPING
     if result.roll:
         message.rolls.insert(0, result.roll)
@@ -205,17 +205,19 @@ def show_markup(message: Message, text: str) -> None:
     message.card = text.partition("\n")[0].replace("*", "")[:60]
 
 
-# Who said what, where only the whole chat can tell.
+# Settling the speakers, which takes the whole chat.
 
 _END_OF_NAME = re.compile(r" |['’]s\b")
 _GM = " (GM)"
 
 
 def credit_emotes(messages: Sequence[Message]) -> None:
-    """A shown emote only starts with its name. The longest that anyone speaks under is taken."""
-    names = {each.speaker for each in messages if each.speaker}
+    """Give each emote to the speaker with the longest name that it starts with."""
+    names = {message.speaker for message in messages if message.speaker}
     names |= {name.removesuffix(_GM) for name in names}
-    for emote in (each for each in messages if each.kind is Kind.ACTION and not each.speaker):
+    for emote in (
+        message for message in messages if message.kind is Kind.ACTION and not message.speaker
+    ):
         ends = _END_OF_NAME.finditer(emote.text, 0, limits.NAME_CHARACTERS)
         if end := max((at.start() for at in ends if emote.text[: at.start()] in names), default=0):
             emote.speaker, emote.text = emote.text[:end], emote.text[end:].lstrip()
@@ -223,7 +225,7 @@ def credit_emotes(messages: Sequence[Message]) -> None:
 
 def join_game_masters(messages: Sequence[Message]) -> None:
     """`Noor (GM)` is `Noor`, if there is one. A bare `(GM)` has a blank name, and narrates."""
-    names = {each.speaker for each in messages}
+    names = {message.speaker for message in messages}
     for message in messages:
         if message.speaker == _GM.strip():
             message.speaker = None
@@ -240,18 +242,18 @@ _WESTMOST = -10 * 60 - 45  # beyond Hawaii, a bare clock is likelier to be New Z
 
 
 def time_in(message_id: str) -> datetime | None:
-    """An id starts with its own time, in base 64."""
-    digits = [_ID_DIGITS.find(each) for each in message_id[:8]]
+    """Read the time that an id starts with, in base 64."""
+    digits = [_ID_DIGITS.find(char) for char in message_id[:8]]
     if len(digits) < 8 or -1 in digits:
         return None
     return from_milliseconds(sum(digit * 64**place for place, digit in enumerate(reversed(digits))))
 
 
 def localize(messages: Sequence[Message], stamps: Iterable[tuple[str, str]]) -> None:
-    """`stamps` are ids with their shown times. Each zone holds until the next, as summer ends."""
+    """Put the times in the zones that `stamps` (ids and shown times) imply, each until the next."""
     timed = ((time_in(message_id), stamp) for message_id, stamp in stamps)
     zones = [(time, zone) for time, stamp in timed if time and (zone := _zone(time, stamp))]
-    zones.sort(key=lambda each: each[0])
+    zones.sort(key=lambda pair: pair[0])
     # A record's own time is some seconds off its id's.
     starts = [time - timedelta(minutes=1) for time, _ in zones[1:]]
     for message in messages:

@@ -17,6 +17,7 @@ from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import (
     FATE_FACES,
     Chat,
+    DateOrder,
     Message,
     Roll,
     RolledDie,
@@ -24,18 +25,7 @@ from journal.importers.chat.message import (
     is_made_up,
     malformed,
 )
-from journal.importers.parsing import (
-    DateOrder,
-    Element,
-    as_markdown,
-    as_utf8,
-    every,
-    first,
-    has,
-    parse,
-    plain,
-    read_times,
-)
+from journal.importers.parsing import Element, as_markdown, as_utf8, every, first, has, parse, plain
 from journal.importers.roll20 import messages
 from journal.importers.roll20 import records as msgdata
 from journal.importers.roll20.messages import (
@@ -52,8 +42,9 @@ from journal.importers.roll20.messages import (
     unreadable,
     with_dropped,
 )
+from journal.importers.times import read_times
 
-# An archive page, a message at a time, so that a long one is never held whole as a tree.
+# A page is read a message at a time, so that a long one is never held whole as a tree.
 
 _STRIDE = 2**16
 _END = "end-of-file"
@@ -61,13 +52,13 @@ _PAGE_NUMBER = re.compile(r"(\d{1,6}) ?(?:/|of) ?(\d{1,6})")
 
 
 def blank(element: Element) -> None:
-    """Removing it would mean writing the text after it, which lxml refuses for odd characters."""
+    """Empty an element. Removing it would rewrite its tail, which lxml refuses for odd text."""
     element.clear(keep_tail=True)
     element.tag = "span"
 
 
 class Page:
-    """What it says of itself is known once its messages have been read."""
+    """An archive page. Its attributes are set only once all its messages have been read."""
 
     def __init__(self, *pieces: memoryview) -> None:
         self._pieces = pieces
@@ -76,7 +67,7 @@ class Page:
         self.stamps: list[tuple[str, str]] = []  # message ids, with the times that are shown
 
     def messages(self) -> Iterator[Element]:
-        """Each is forgotten when the next is asked for."""
+        """Yield the messages. Each is cleared when the next is asked for."""
         outermost: Element | None = None
         for event, element in self._events():
             if element.tag == _END:
@@ -99,7 +90,7 @@ class Page:
             self.number, self.of = int(found[1]), int(found[2])
 
     def _events(self) -> Iterator[tuple[str, Any]]:
-        """The parser mends a page that is cut off, so a last tag of our own shows if it was."""
+        """Parse the page in pieces. A last tag of our own shows whether it was cut off."""
         parser = etree.HTMLPullParser(
             ("start", "end"),
             tag=("div", _END),
@@ -116,13 +107,13 @@ class Page:
         yield from parser.read_events()
 
     def _parted(self, outermost: Element) -> list[Element]:
-        """A tag left open makes a message swallow those after it, whispers and all."""
-        messages = [each for each in outermost.iter("div") if has(each, "message")]
+        """Separate the messages that an unclosed tag has nested in this one, whispers included."""
+        messages = [div for div in outermost.iter("div") if has(div, "message")]
         for index in range(len(messages) - 1, 0, -1):
             swallowed, messages[index] = messages[index], deepcopy(messages[index])
             blank(swallowed)
         for message in messages:
-            stamps = (each for each in message.iter("span") if has(each, "tstamp"))
+            stamps = (span for span in message.iter("span") if has(span, "tstamp"))
             if stamp := plain(next(stamps, None)):
                 self.stamps.append((message.get("data-messageid", ""), stamp))
         return messages
@@ -149,7 +140,7 @@ def read_template(css_class: str, element: Element, results: Mapping[Element, Re
     """`element` is the whole message, and `results` holds its inline rolls."""
     name = css_class.removeprefix(PREFIX)
     creature = first(element, ".sheet-subheader" if name.startswith("npc") else _CREATURE)
-    headings = (each for selector in _TITLES for each in every(element, selector)[:3])
+    headings = (heading for selector in _TITLES for heading in every(element, selector)[:3])
     title = next(
         (h for h in headings if h is not creature and len(plain(h)) <= _LONGEST_TITLE), None
     )
@@ -172,7 +163,7 @@ def read_template(css_class: str, element: Element, results: Mapping[Element, Re
 def _add_rolls(
     template: Template, rolls: Mapping[Element, Roll], keys: Mapping[Element, str]
 ) -> None:
-    """Two like rolls, with no word between them, are the two throws of one check."""
+    """Add the rolls. Two with one formula and no word between them are one check's throws."""
     waiting = deque(rolls)
     while waiting:
         span = waiting.popleft()
@@ -197,11 +188,11 @@ def _add_rolls(
 
 
 def _is_grey(span: Element) -> bool:
-    return any(has(each, "sheet-grey") for each in islice(span.iterancestors(), 3))
+    return any(has(parent, "sheet-grey") for parent in islice(span.iterancestors(), 3))
 
 
 def _damage_type(span: Element) -> str:
-    beside = (each.getnext() for each in islice(span.iterancestors("span"), 2))
+    beside = (parent.getnext() for parent in islice(span.iterancestors("span"), 2))
     return next((plain(e) for e in beside if e is not None and has(e, "sheet-sublabel")), "")[:100]
 
 
@@ -212,7 +203,7 @@ def _words_of(heading: Element | None) -> str:
 def _keys(
     element: Element, rolls: Mapping[Element, Roll], title: Element | None
 ) -> dict[Element, str]:
-    """The few words that stand before each roll on its line, or in its table's row."""
+    """Find each roll's label: the few words before it on its line, or in its table's row."""
     met = []
 
     def marked(part: Element) -> str | None:
@@ -222,13 +213,13 @@ def _keys(
         return "" if part is title else None
 
     before = as_markdown(element, marked).replace("*", "").split(_ROLL) if rolls else []
-    keys = (each.rpartition("\n")[2].partition(":")[0].strip() for each in before)
+    keys = (text.rpartition("\n")[2].partition(":")[0].strip() for text in before)
     return {span: key for span, key in zip(met, keys, strict=False) if len(key) <= _LONGEST_KEY}
 
 
 # The messages that an archive page shows.
 
-_FURNITURE = ("by", "tstamp", "avatar", "spacer", "flyout")
+_NOT_CONTENT = ("by", "tstamp", "avatar", "spacer", "flyout")
 _STATUS = {"system", "error", "news", "hidden-message"}
 _LAID_OUT = ("div", "table", "h1", "h2", "h3", "h4")
 _SECRET = re.compile(r"(?<!\S)(?:private|whisper|hidden|gmroll|(?:super)?secret)")
@@ -245,7 +236,7 @@ def read_rendered(page: Page, chat: Chat) -> None:
     credit_emotes(chat.messages)
     chat.ids_recur = all(is_made_up(message.id) for message in chat.messages)
     # A shown time has no zone, so it is not mixed with those that ids give.
-    if any(stamps) and not any(each.time for each in chat.messages):
+    if any(stamps) and not any(message.time for message in chat.messages):
         stamped = [pair for pair in zip(chat.messages, stamps, strict=True) if pair[1]]
         times = read_times([stamp for _, stamp in stamped], chat, None)
         for (message, _), time in zip(stamped, times, strict=True):
@@ -275,8 +266,8 @@ class _Reader:
             or formula.startswith("(To "),
             to=_recipient(by, formula),
         )
-        for furniture in (parts[name] for name in _FURNITURE if name in parts):
-            blank(furniture)
+        for part in (parts[name] for name in _NOT_CONTENT if name in parts):
+            blank(part)
 
         if formula and "rolled" in parts:
             typed = formula.partition("rolling ")[2] or formula
@@ -289,7 +280,7 @@ class _Reader:
         return message
 
     def _who(self, element: Element, name: str | None, kind: str | None) -> str | None:
-        """Only the first of a run is named. A whisper names one party, who is not carried on.
+        """Find a message's speaker. Only the first of a run is named, and a whisper starts no run.
 
         A game master narrates under a blank name, which starts a run like any other.
         """
@@ -304,7 +295,7 @@ class _Reader:
     def _read_words(self, message: Message, element: Element, parts: dict[str, Element]) -> None:
         spans = every(element, ".inlinerollresult") if "inlinerollresult" in parts else []
         results = {span: self._inline(message, span) for span in spans}
-        if name := next((each for each in parts if each.startswith(PREFIX)), ""):
+        if name := next((part for part in parts if part.startswith(PREFIX)), ""):
             template = read_template(name, element, results)
             self._sheets.show(template, message)
             return
@@ -314,8 +305,8 @@ class _Reader:
         if any(map(plain, element.iterdescendants(*_LAID_OUT))):
             show_markup(message, text)
         else:
-            pictures = (each.get("src", "") for each in element.iter("img"))
-            picture = next((each for each in pictures if each.startswith("http")), "")
+            pictures = (image.get("src", "") for image in element.iter("img"))
+            picture = next((address for address in pictures if address.startswith("http")), "")
             say(message, text or picture, results.values())
 
     def _inline(self, message: Message, span: Element) -> Result:
@@ -340,14 +331,14 @@ class _Reader:
 
 
 def _recipient(by: str, formula: str) -> str:
-    """A whisper that was received does not name whoever saved the page."""
+    """Find whom a whisper went to. One that was received does not say."""
     if (party := _PARTY.fullmatch(by)) and party[1] == "To":
         return party[2]
     return "GM" if formula.startswith("(To GM)") else ""
 
 
 def _by_class(element: Element) -> dict[str, Element]:
-    """The first descendant of each class."""
+    """Map each class to the first descendant that has it."""
     parts: dict[str, Element] = {}
     for part in element.iterdescendants():
         for name in part.get("class", "").split():
@@ -355,7 +346,7 @@ def _by_class(element: Element) -> dict[str, Element]:
     return parts
 
 
-# A saved archive page: its `msgdata` if it has one, or else its rendered messages.
+# A saved page is read from its `msgdata` if it has one, or else from its rendered messages.
 
 HOW_TO_SAVE = (
     "open the game's Chat Archive, choose “Show on One Page”, "
@@ -400,7 +391,7 @@ def read_single_file(data: bytes, order: DateOrder | None) -> Chat:
 
 
 def _msgdata_span(page: bytes) -> tuple[int, int]:
-    """Only in a script, since anyone can type the same words into the chat."""
+    """Locate the encoded records. Only a script counts, since anyone can type the same words."""
     for script in _SCRIPT.finditer(page):
         if found := _MSGDATA.search(page, *script.span(1)):
             if not found[2]:

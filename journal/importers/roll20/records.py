@@ -9,8 +9,8 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.message import ODD_SHAPE, Chat, Message, Roll, RolledDie
-from journal.importers.parsing import DateOrder, as_markdown, decode_json, from_milliseconds, parse
+from journal.importers.chat.message import ODD_SHAPE, Chat, DateOrder, Message, Roll, RolledDie
+from journal.importers.parsing import as_markdown, decode_json, parse
 from journal.importers.roll20 import messages
 from journal.importers.roll20.messages import (
     PUBLIC,
@@ -25,6 +25,7 @@ from journal.importers.roll20.messages import (
     unreadable,
     with_dropped,
 )
+from journal.importers.times import from_milliseconds
 
 # A roll template in a record: `{{key=value}}` pairs, of which the sheet showed only some.
 
@@ -52,7 +53,7 @@ _CRITICAL_DICE = ("crit1", "crit2", "hldmgcrit", "globaldamagecrit")
 
 
 def filled_in(text: str, results: Sequence[Result]) -> str:
-    """As it was shown: with its totals, and its buttons as their words."""
+    """Write text as it was shown, with totals for its inline rolls and labels for its buttons."""
     return _INLINE.sub(
         lambda found: results[n].shown if (n := int(found[1])) < len(results) else found[0],
         _BUTTON.sub(r"\1", text),
@@ -60,11 +61,11 @@ def filled_in(text: str, results: Sequence[Result]) -> str:
 
 
 def read_template(name: str, content: str, results: Sequence[Result]) -> Template:
-    """What stands outside the braces was shown to nobody, and may be a monster's hidden name."""
+    """Read a template's fields. Text outside the braces was never shown, and is dropped."""
     content = _TRANSLATED.sub(lambda key: re.sub("[-_]", " ", key[1]).title(), content)
-    pairs = (_PAIR_END.split(each)[0].partition("=") for each in content.split("{{")[1:])
+    pairs = (_PAIR_END.split(pair)[0].partition("=") for pair in content.split("{{")[1:])
     fields = {key.strip(): value.strip() for key, _, value in pairs}
-    unclaimed = {index: each.roll for index, each in enumerate(results) if each.roll}
+    unclaimed = {index: result.roll for index, result in enumerate(results) if result.roll}
 
     def rolls_in(text: str) -> list[Roll]:
         return [unclaimed.pop(n) for n in map(int, _INLINE.findall(text)) if n in unclaimed]
@@ -101,7 +102,7 @@ def read_template(name: str, content: str, results: Sequence[Result]) -> Templat
 def _cthulhu_rows(
     name: str, fields: dict[str, str], results: Sequence[Result]
 ) -> list[tuple[str, str]]:
-    """The sheet shows a skill's three values in one row, and works out a lone roll's result."""
+    """Lay out a check as the sheet does: the skill's three values in a row, and the result."""
     if name.endswith("-1"):  # the templates without bonus and penalty dice
         fields = {key: value for key, value in fields.items() if key not in ("roll2", "roll3")}
     keys = ("success", "hard", "extreme")
@@ -125,9 +126,10 @@ def _level_of_success(roll: int, value: int, hard: int, extreme: int) -> str:
 def _add_check(
     template: Template, first: list[Roll], second: list[Roll], fields: dict[str, str]
 ) -> None:
-    """A sheet throws two d20s every time, and a flag says which counts."""
+    """Add a check. A sheet throws two d20s every time, and a flag says which counts."""
     if len(first) != 1 or len(second) != 1 or "normal" in fields:
-        template.rolls += [("", roll) for roll in first + second * ("normal" not in fields)]
+        thrown = first if "normal" in fields else first + second
+        template.rolls += [("", roll) for roll in thrown]
     elif fields.keys() & {"advantage", "disadvantage"}:
         choose = max if "advantage" in fields else min
         kept = choose(*first, *second, key=lambda roll: roll.total or sum(roll.faces or ()))
@@ -137,7 +139,7 @@ def _add_check(
 
 
 def _shown(fields: dict[str, str], *, critical: bool) -> list[tuple[str, str]]:
-    """A sheet also throws damage that it has no use for, and a critical hit's just in case."""
+    """Keep the fields that the sheet showed. It also throws unused and critical damage."""
     hidden = set(_LAYOUT)
     if not (critical or fields.get("crit")):
         hidden.update(_CRITICAL_DICE)
@@ -169,11 +171,11 @@ _PICTURE = re.compile(r"\[[^\[\]]*\]\((https?://[^\s()]+\.(?:png|jpe?g|gif|webp)
 
 
 def records(data: bytes) -> Iterator[tuple[str, Record]]:
-    """Each is decoded only when it is needed, since all at once take far more room."""
+    """Yield the records by id. Each is decoded only when it is needed, to save memory."""
     pages = (page for page in decode_json(data, _Pages) if isinstance(page, dict))
-    encoded = {key: each for page in pages for key, each in page.items()}
-    for key, each in encoded.items():
-        if isinstance(record := decode_json(bytes(each), object), dict):
+    encoded = {key: raw for page in pages for key, raw in page.items()}
+    for key, raw in encoded.items():
+        if isinstance(record := decode_json(bytes(raw), object), dict):
             yield key, record
 
 
@@ -184,7 +186,7 @@ def read(records: Iterable[tuple[str, Record]], chat: Chat) -> None:
             chat.left_out["api commands"] += 1
         else:
             chat.messages.append(_message(key, record, sheets, chat))
-    chat.messages.sort(key=lambda each: each.time.timestamp() if each.time else 0)
+    chat.messages.sort(key=lambda message: message.time.timestamp() if message.time else 0)
 
 
 def _message(key: str, record: Record, sheets: Sheets, chat: Chat) -> Message:
@@ -202,8 +204,8 @@ def _message(key: str, record: Record, sheets: Sheets, chat: Chat) -> Message:
         to=_recipients(record),
     )
     results = [
-        _result(str(each.get("expression") or "dice"), each.get("results"), key, chat)
-        for each in _sheet_rolls(record)
+        _result(str(roll.get("expression") or "dice"), roll.get("results"), key, chat)
+        for roll in _sheet_rolls(record)
     ]
     rolls = [result.roll for result in results if result.roll]
 
@@ -237,10 +239,10 @@ def _dice_in(rolls: list[Roll]) -> int:
 
 
 def _sheet_rolls(record: Record) -> list[dict[str, Any]]:
-    """Inline rolls, or the named ones of the newer sheets."""
+    """List a record's inline rolls, or the named rolls of the newer sheets."""
     rolls = record.get("inlinerolls") or record.get("rolls")
     listed = rolls.values() if isinstance(rolls, dict) else rolls if isinstance(rolls, list) else ()
-    return [each if isinstance(each, dict) else {"results": each} for each in listed]
+    return [roll if isinstance(roll, dict) else {"results": roll} for roll in listed]
 
 
 def _result(typed: str, results: Any, key: str, chat: Chat) -> Result:
@@ -248,12 +250,12 @@ def _result(typed: str, results: Any, key: str, chat: Chat) -> Result:
         results = json.loads(results) if isinstance(results, str) else results
         dice, items = [], []
         for part, dropped in _rolled_parts(results["rolls"], dropped=False):
-            for each in part.get("results") or ():
+            for face in part.get("results") or ():
                 if part.get("table"):
-                    items.append(str(each["tableItem"]["name"]))
+                    items.append(str(face["tableItem"]["name"]))
                 else:
                     dice.append(
-                        RolledDie(int(each["v"]), dropped or bool(each.get("d") or each.get("r")))
+                        RolledDie(int(face["v"]), dropped or bool(face.get("d") or face.get("r")))
                     )
         total = str(results["total"])
         return Result(", ".join(items) or total, typed_roll(typed, dice, total))
@@ -262,7 +264,7 @@ def _result(typed: str, results: Any, key: str, chat: Chat) -> Result:
 
 
 def _rolled_parts(parts: list[Any], *, dropped: bool) -> Iterator[tuple[dict[str, Any], bool]]:
-    """Each with whether its group was dropped. A group's own results are subtotals, not faces."""
+    """Yield each set of dice, and whether its group was dropped. Groups hold only subtotals."""
     for part in parts:
         if part.get("type") == "G":
             groups, subtotals = part["rolls"], part.get("results") or []
@@ -286,13 +288,13 @@ def read_campaign(data: bytes, order: DateOrder | None) -> Chat:
 
 def read_chat(data: bytes, order: DateOrder | None) -> Chat:
     chat = Chat("roll20", "roll20")
-    read(((key, _mended(each)) for key, each in records(data)), chat)
+    read(((key, _mended(record)) for key, record in records(data)), chat)
     messages.join_game_masters(chat.messages)
     return chat
 
 
 def _mended(record: Record) -> Record:
-    """The exporter misreads UTF-8 as Latin-1."""
+    """Undo R20Exporter's misreading of UTF-8 as Latin-1."""
     with suppress(UnicodeError, RecursionError):
         record = json.loads(json.dumps(record, ensure_ascii=False).encode("latin-1").decode())
     return record

@@ -82,7 +82,7 @@ class TextChats(Importer):
 
 
 def _without_colours(export: Export) -> Export:
-    """With its colour codes, a text would be taken for a binary file."""
+    """Remove colour codes, which would make the text look like a binary file."""
     encoding = detect_encoding(export.data)
     if encoding.startswith("utf-8"):
         return replace(export, data=_COLOUR.sub(b"", export.data))
@@ -93,35 +93,38 @@ def _without_colours(export: Export) -> Export:
 def _fits(written: list[str], dialect: Dialect) -> bool:
     lines = [shapes.shaped(line, dialect) for line in written]
     known = [line for line in lines if line.shape]
-    telling = sum(_is_telling(line, dialect) for line in known)
+    distinctive = sum(_is_distinctive(line, dialect) for line in known)
     if dialect is shapes.MUSH:  # poses have no shape
         mostly = len(known) > 1 and 2 * len(known) > len(lines)
-        return (telling > 1 and 10 * len(known) >= len(lines)) or (telling > 0 and mostly)
+        return (distinctive > 1 and 10 * len(known) >= len(lines)) or (distinctive > 0 and mostly)
     if dialect.has_paragraphs:
         opens = any(line.shape for line in lines[:_OPENING_LINES])
         # Foundry's and Discord's text exports have the stamp of an iPhone's.
         is_ruled = _FOUNDRYS_RULE in written or written[0].startswith("====")
-        return opens and telling > 1 and not (is_ruled and dialect is shapes.WHATSAPP)
+        return opens and distinctive > 1 and not (is_ruled and dialect is shapes.WHATSAPP)
     # A list in Markdown has the shape of IRC's actions.
     sure = [line for line in known if "clock" in line.parts or not line.rest.startswith(("*", "-"))]
     return (
-        telling > 0 and len(sure) > 1 and 2 * len(known) > len(lines) and 4 * len(sure) > len(known)
+        distinctive > 0
+        and len(sure) > 1
+        and 2 * len(known) > len(lines)
+        and 4 * len(sure) > len(known)
     )
 
 
-def _is_telling(line: Line, dialect: Dialect) -> bool:
+def _is_distinctive(line: Line, dialect: Dialect) -> bool:
     if not line.shape:
         return False
     if dialect is shapes.SECOND_LIFE and "date" in line.parts:
-        return line.parts["clock"].count(":") == 1 or line.shape.telling
+        return line.parts["clock"].count(":") == 1 or line.shape.distinctive
     if dialect is shapes.IRC and line.shape.role is Role.MESSAGE and "clock" not in line.parts:
-        return line.shape.telling and "words" in line.parts and "</" not in line.rest
+        return line.shape.distinctive and "words" in line.parts and "</" not in line.rest
     is_weechats = dialect is shapes.IRC and line.rest.startswith("\t") and "date" in line.parts
-    return line.shape.telling or is_weechats
+    return line.shape.distinctive or is_weechats
 
 
 def _has_private_line(data: bytes) -> bool:
-    """One may come late, so this looks as far as notes could go."""
+    """Whether any line looks like a private message. One may come late, so search it all."""
     if len(data) > limits.LOG_BYTES:
         return False
     text = data.decode(detect_encoding(data), errors="replace").replace("\r", "\n")

@@ -10,9 +10,8 @@ from itertools import pairwise
 from journal.advice import advise
 from journal.engine.names import fold
 from journal.games.freeform.kinds import Kind
-from journal.importers.chat.message import TEXT_CHAT, Chat, Message, Roll
+from journal.importers.chat.message import TEXT_CHAT, Chat, DateOrder, Message, Roll
 from journal.importers.importer import Export
-from journal.importers.parsing import DateOrder, read_times
 from journal.importers.text_chats.shapes import (
     CLOCK,
     DATE,
@@ -25,6 +24,7 @@ from journal.importers.text_chats.shapes import (
     lines_in,
     shaped,
 )
+from journal.importers.times import read_times
 from journal.importers.transcripts.cues import is_finished, start_of
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -65,7 +65,7 @@ _ACCOUNT_IN_MENTION = re.compile(r"(@[^\s()@]{1,40})\(\d{5,12}\)")
 
 @dataclass
 class _Post:
-    """A message while it is read. One with no `kind` is a notice, kept only for its date."""
+    """A message that is being read. One with no `kind` is a notice, kept only for its date."""
 
     number: int
     parts: dict[str, str]
@@ -158,7 +158,7 @@ class _Reader:
         return line.rest.startswith(" ") and not re.match(rf"\s*\W?{CLOCK}", line.rest)
 
     def _poser(self, line: Line) -> str | None:
-        """The speaker whose name the line starts with, the longest first."""
+        """Find the longest speaker's name that the line starts with, which makes it an action."""
         if not self._dialect.has_poses or not (line.parts or self._dialect is MUSH):
             return None
         ends = [found.start() for found in re.finditer(r" |['’]s ", line.rest[:80])]
@@ -170,7 +170,7 @@ class _Reader:
         said = [post for post in self._posts if post.kind]
         unplaced = [post for post in said if post.unplaced]
         if self._dialect is MUSH and len(unplaced) > max(2, len(said) / 5):
-            # Here they are most of the story, so one review is kinder than marking each.
+            # Such lines are most of the story, so one review is less work than marking each.
             cause = (
                 "many lines of this log name nobody, and a MUSH may show such a line to one player"
             )
@@ -192,7 +192,7 @@ class _Reader:
             hold_for_review(self._chat, "this may be the log of a private talk between two people")
 
     def _may_be_a_query(self, title: str) -> bool:
-        """A client names such a file after the other person, and writes no channel in it."""
+        """Whether this may be a private talk. Clients name its file after the other person."""
         speakers = {
             post.parts.get("name") for post in self._posts if post.kind and not post.private
         }
@@ -215,7 +215,7 @@ def _letters(name: str) -> str:
 def _times(
     posts: list[_Post], chat: Chat, order: DateOrder | None, last: datetime | None
 ) -> list[datetime | None]:
-    """A line with only a clock is on the day of the one before, until the clock passes midnight."""
+    """Time each post. One with only a clock is on the last known day, until midnight passes."""
     written = [_dated(post.parts) for post in posts if "date" in post.parts]
     dated = iter(read_times(written, chat, order) if written else ())
     times: list[datetime | None] = []
@@ -296,13 +296,13 @@ def _message(
 
 
 def _guest(number: str) -> str:
-    """A name for someone who is known only by a number. It is the same in every export."""
+    """Name someone who is known only by a phone number. Every export gives the same name."""
     digits = re.sub(r"\D", "", number)
     return f"Guest {sha256(digits.encode()).hexdigest()[:3].upper()}"
 
 
 def _mark_dice(messages: list[Message]) -> None:
-    """Commands are no speech, and nor is the bot that mostly answers them with dice."""
+    """Mark commands as bookkeeping, and whoever mostly answers them with dice as a bot."""
     answers, asked = Counter[str | None](), 0
     for message in messages:
         if message.kind is Kind.SPEECH and _COMMAND.match(message.text):

@@ -20,17 +20,17 @@ class Role(Enum):
 
 
 class Shape(NamedTuple):
-    """A `telling` shape is one that notes and transcripts do not have."""
+    """One form of line. A `distinctive` one identifies a chat, since notes never have it."""
 
     pattern: re.Pattern[str]
     role: Role = Role.MESSAGE
     kind: Kind = Kind.SPEECH
     private: bool = False
-    telling: bool = False
+    distinctive: bool = False
 
 
 class Dialect(NamedTuple):
-    """`stamp` is the time before a line's shape. Where it does not match, no shape is tried."""
+    """One program's log. `stamp` matches a line's time, and the shapes match what follows it."""
 
     format: str
     label: str
@@ -42,17 +42,17 @@ class Dialect(NamedTuple):
 
 
 def _message(
-    pattern: str, kind: Kind = Kind.SPEECH, *, private: bool = False, telling: bool = False
+    pattern: str, kind: Kind = Kind.SPEECH, *, private: bool = False, distinctive: bool = False
 ) -> Shape:
-    return Shape(re.compile(pattern), Role.MESSAGE, kind, private, telling)
+    return Shape(re.compile(pattern), Role.MESSAGE, kind, private, distinctive)
 
 
-def _private(pattern: str, kind: Kind = Kind.SPEECH, *, telling: bool = False) -> Shape:
-    return _message(pattern, kind, private=True, telling=telling)
+def _private(pattern: str, kind: Kind = Kind.SPEECH, *, distinctive: bool = False) -> Shape:
+    return _message(pattern, kind, private=True, distinctive=distinctive)
 
 
-def _notice(pattern: str, role: Role = Role.NOTICE, *, telling: bool = False) -> Shape:
-    return Shape(re.compile(pattern), role, telling=telling)
+def _notice(pattern: str, role: Role = Role.NOTICE, *, distinctive: bool = False) -> Shape:
+    return Shape(re.compile(pattern), role, distinctive=distinctive)
 
 
 _HALF = r"(?:[AaPp]\.? ?[Mm]\.?|[上下]午|午[前後]|오[전후])"
@@ -83,22 +83,22 @@ IRC = Dialect(
         rf"{_CLOCK}(?:\.\d{{1,6}})?Z?[\])]?(?: {{1,20}}|(?=[\t<])))?"
     ),
     (
-        _notice(rf"Session (?:Start|Time|Close)(?: \(#\S+\))?: {_LONG_DATE}", telling=True),
-        _notice(rf"--- (?:Log opened|Log closed|Day changed) {_LONG_DATE}", telling=True),
-        _notice(rf"\*{{4}} (?:BEGIN|ENDING) LOGGING AT {_LONG_DATE}", telling=True),
-        _notice(r"Session Ident: (?P<room>[#&]\S*).*", Role.CHANNEL, telling=True),
-        _notice(r"Session Ident: (?P<room>.*)", Role.QUERY, telling=True),
+        _notice(rf"Session (?:Start|Time|Close)(?: \(#\S+\))?: {_LONG_DATE}", distinctive=True),
+        _notice(rf"--- (?:Log opened|Log closed|Day changed) {_LONG_DATE}", distinctive=True),
+        _notice(rf"\*{{4}} (?:BEGIN|ENDING) LOGGING AT {_LONG_DATE}", distinctive=True),
+        _notice(r"Session Ident: (?P<room>[#&]\S*).*", Role.CHANNEL, distinctive=True),
+        _notice(r"Session Ident: (?P<room>.*)", Role.QUERY, distinctive=True),
         _notice(r"-!- Irssi: Starting query (?:in \S+ )?with (?P<room>.*)", Role.QUERY),
-        _message(rf"<(?!OOC>){_FROM}>(?:\s(?:<>)?{_WORDS})?", telling=True),
+        _message(rf"<(?!OOC>){_FROM}>(?:\s(?:<>)?{_WORDS})?", distinctive=True),
         # mIRC and HexChat
-        _private(rf"-> [*=-]{_TO}[*=-] {_WORDS}", telling=True),
-        _private(rf"-?>{_TO}<-?\s{_WORDS}", telling=True),
+        _private(rf"-> [*=-]{_TO}[*=-] {_WORDS}", distinctive=True),
+        _private(rf"-?>{_TO}<-?\s{_WORDS}", distinctive=True),
         _private(rf"[*=]{_FROM}[*=]\s{_WORDS}"),
         _private(rf"-{_FROM}(?:[:/][@+]?#\S{{1,60}}|{_HOST})?-\s{_WORDS}"),
         _notice(rf"\*\s{_IRC_EVENT}.*"),
         _message(rf"\*\s{_FROM} {_WORDS}", Kind.ACTION),
         # irssi
-        _private(rf"\[(?:msg|notice)\({_TO}\)\] {_WORDS}", telling=True),
+        _private(rf"\[(?:msg|notice)\({_TO}\)\] {_WORDS}", distinctive=True),
         _private(rf"\[{_FROM}{_HOST}\] {_WORDS}"),
         _notice(
             r"(?:-!-|\*{3,4}|-{1,2}->|<--|---|===)\s.*|\[Users #.*|(?:\[[ @+%]\S{1,50} *\] ?)+"
@@ -106,8 +106,8 @@ IRC = Dialect(
         # WeeChat
         _private(rf"\t--\t(?:MSG|Notice -> |Notice\(\S+\) -> )\(?{_TO}\)?: {_WORDS}"),
         _private(rf"\t--\t(?:PV|(?:Pv)?Notice)\({_FROM}\): {_WORDS}"),
-        _notice(r"\t(?:-->|<--|--|=!=|)\t.*", telling=True),
-        _message(rf"\t ?\*\t{_FROM} {_WORDS}", Kind.ACTION, telling=True),
+        _notice(r"\t(?:-->|<--|--|=!=|)\t.*", distinctive=True),
+        _message(rf"\t ?\*\t{_FROM} {_WORDS}", Kind.ACTION, distinctive=True),
         _message(rf"\t{_FROM}\t{_WORDS}"),
     ),
     has_queries=True,
@@ -123,23 +123,23 @@ MUSH = Dialect(
     re.compile(rf"(?:\[(?:{_DATE} )?{_CLOCK}\] )?\s*"),
     (
         _notice(
-            r"(?P<words>[^()]{1,80}?) ?\(#\d{1,7}[A-Za-z+$&]{0,20}\)", Role.PLACE, telling=True
+            r"(?P<words>[^()]{1,80}?) ?\(#\d{1,7}[A-Za-z+$&]{0,20}\)", Role.PLACE, distinctive=True
         ),
-        _notice(rf"{_PLAYER} has (?:partially )?(?:dis|re)?connected\.", telling=True),
+        _notice(rf"{_PLAYER} has (?:partially )?(?:dis|re)?connected\.", distinctive=True),
         _notice(rf"{_PLAYER} has (?:arrived|left)\."),
         _notice(r"(?:Obvious exits|Contents|Players|Exits):.*|Huh\? .*|[-=_*~]{5,}|GAME: .*"),
-        _notice(r"(?:Last (?:FAILED )?connect|MAIL:) .*", telling=True),
-        _private(r"You paged? (?P<to>.{1,100}?) with:? " + _WORDS, telling=True),
-        _private(r"Long distance to (?P<to>[^:]{1,100}): " + _WORDS, telling=True),
+        _notice(r"(?:Last (?:FAILED )?connect|MAIL:) .*", distinctive=True),
+        _private(r"You paged? (?P<to>.{1,100}?) with:? " + _WORDS, distinctive=True),
+        _private(r"Long distance to (?P<to>[^:]{1,100}): " + _WORDS, distinctive=True),
         _private(
             rf"{_PLAYER}(?: \([^()]{{1,100}}\))? pages(?: [^:]{{1,100}})?[:,] (?!\d){_WORDS}",
-            telling=True,
+            distinctive=True,
         ),
         _private(r"(?P<words>(?:From afar|\(?To \(?[^,:]{1,100}\)|You sense|You page)\W.*)"),
         _private(rf"{_PLAYER} (?:whispers?|mutters? to|tells you)[,:]? {_WORDS}"),
         _private(rf"(?:<PM>|<Page>|%% ) ?{_WORDS}"),
-        _message(rf"{_OOC} {_PLAYER} {_SAYS}", Kind.TABLE_TALK, telling=True),
-        _message(rf"{_OOC} {_WORDS}", Kind.TABLE_TALK, telling=True),
+        _message(rf"{_OOC} {_PLAYER} {_SAYS}", Kind.TABLE_TALK, distinctive=True),
+        _message(rf"{_OOC} {_WORDS}", Kind.TABLE_TALK, distinctive=True),
         # Only a channel's members hear it, and they are not the people in the room.
         _private(rf"(?P<words>{_CHANNEL} .*)", Kind.TABLE_TALK),
         _message(rf"{_PLAYER} {_SAYS}"),
@@ -154,17 +154,17 @@ SECOND_LIFE = Dialect(
     "Second Life",
     re.compile(rf"\[(?:(?P<date>\d{{4}}/\d\d/\d\d) )?{_CLOCK}\] {{1,2}}"),
     (
-        _notice(r"(?:Second Life|Grid|Firestorm[\w ]{0,20}): .*", telling=True),
+        _notice(r"(?:Second Life|Grid|Firestorm[\w ]{0,20}): .*", distinctive=True),
         _notice(
             rf"{_AVATAR}{_LOGIN}?:? (?:is (?i:online|offline)|(?:entered|left) (?:chat range|the "
             r"region|draw distance)(?: \([^()]{1,20}\))?)\.?|Teleport completed from .*",
-            telling=True,
+            distinctive=True,
         ),
-        _private(rf"(?:IM:|\[IM\]:?) {_AVATAR}{_LOGIN}?: {_WORDS}", telling=True),
-        _private(rf"{_AVATAR}{_LOGIN}?(?::? whispers): {_WORDS}", telling=True),
+        _private(rf"(?:IM:|\[IM\]:?) {_AVATAR}{_LOGIN}?: {_WORDS}", distinctive=True),
+        _private(rf"{_AVATAR}{_LOGIN}?(?::? whispers): {_WORDS}", distinctive=True),
         _message(rf"{_AVATAR}{_LOGIN}?(?::? shouts): {_WORDS}"),
-        _message(rf"{_AVATAR}{_LOGIN}?: (?P<words>/me\b.*)", telling=True),
-        _message(rf"{_AVATAR} \([a-z0-9]{{2,31}}\.[a-z]{{2,31}}\): {_WORDS}", telling=True),
+        _message(rf"{_AVATAR}{_LOGIN}?: (?P<words>/me\b.*)", distinctive=True),
+        _message(rf"{_AVATAR} \([a-z0-9]{{2,31}}\.[a-z]{{2,31}}\): {_WORDS}", distinctive=True),
         _message(rf"{_AVATAR}{_LOGIN}?: {_WORDS}"),
     ),
     has_poses=True,
@@ -180,7 +180,7 @@ WHATSAPP = Dialect(
     (
         # An iPhone puts a direction mark before words that nobody typed.
         _notice(rf"{_CONTACT}: \u200e(?!<|\w+ omitted).*"),
-        _message(rf"{_CONTACT}:(?: {_WORDS})?", telling=True),
+        _message(rf"{_CONTACT}:(?: {_WORDS})?", distinctive=True),
         _notice(r"(?!.*: ).*"),
     ),
     has_paragraphs=True,
@@ -196,15 +196,15 @@ QQ = Dialect(
     re.compile(r"\s*"),
     (
         _notice(r"消息记录（.*）|={20,}"),
-        _notice(r"消息分组[:：].*(?:群|多人|讨论组).*", Role.CHANNEL, telling=True),
-        _notice(r"消息分组[:：].*", Role.QUERY, telling=True),
-        _notice(r"消息对象[:：](?P<room>.*)", telling=True),
-        _notice(r"— — +(?P<date>\d{4}-\d\d?-\d\d?) +— —", telling=True),
+        _notice(r"消息分组[:：].*(?:群|多人|讨论组).*", Role.CHANNEL, distinctive=True),
+        _notice(r"消息分组[:：].*", Role.QUERY, distinctive=True),
+        _notice(r"消息对象[:：](?P<room>.*)", distinctive=True),
+        _notice(r"— — +(?P<date>\d{4}-\d\d?-\d\d?) +— —", distinctive=True),
         _notice(r"(?P<date>\d{4}-\d\d-\d\d)"),
         _message(rf"{_DATE} {_SECONDS} {_SYSTEM}", Kind.BOOKKEEPING, private=True),
         _message(rf"{_SYSTEM} +(?:{_DATE} )?{_SECONDS}", Kind.BOOKKEEPING, private=True),
-        _message(rf"{_DATE} {_SECONDS} {_MEMBER}{_ACCOUNT}", telling=True),
-        _message(rf"{_MEMBER}{_ACCOUNT} +(?:{_DATE} )?{_SECONDS}", telling=True),
+        _message(rf"{_DATE} {_SECONDS} {_MEMBER}{_ACCOUNT}", distinctive=True),
+        _message(rf"{_MEMBER}{_ACCOUNT} +(?:{_DATE} )?{_SECONDS}", distinctive=True),
         _message(rf"{_DATE} {_SECONDS} {_MEMBER}"),
         _notice(r".{1,80}(?:撤回了一条(?:成员)?消息.{0,10}|加入了?本群。?|点击添加好友。)"),
     ),
@@ -216,7 +216,7 @@ QQ_COPIED = QQ._replace(
     format="qq-copied",
     shapes=(
         *QQ.shapes,
-        _message(rf"(?=【){_MEMBER} +(?:{_DATE} )?{_SECONDS}", telling=True),
+        _message(rf"(?=【){_MEMBER} +(?:{_DATE} )?{_SECONDS}", distinctive=True),
         _message(rf"(?=\D){_MEMBER} +(?:{_DATE} )?{_SECONDS}"),
     ),
 )
@@ -229,14 +229,15 @@ MARKDOWN = Dialect(
         _message(
             rf"\*\*(?P<name>[^*]{{1,80}})\*\*(?: \[(?:GM|DM|BOT)\])? \({_DATE},? {_CLOCK}\):"
             rf"(?: {_WORDS})?",
-            telling=True,
+            distinctive=True,
         ),
     ),
     has_paragraphs=True,
 )
 
 DIALECTS = {
-    each.format: each for each in (IRC, SECOND_LIFE, WHATSAPP, QQ, QQ_COPIED, MARKDOWN, MUSH)
+    dialect.format: dialect
+    for dialect in (IRC, SECOND_LIFE, WHATSAPP, QQ, QQ_COPIED, MARKDOWN, MUSH)
 }
 
 # IRC's codes for colour and style, and a terminal's.

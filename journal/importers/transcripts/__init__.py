@@ -32,7 +32,7 @@ class Transcripts(Importer):
             return None
         if text.read_typed_chat(head):
             return Claim("transcript-txt", Fit.LIKELY)
-        if not (fit := text.fit(head)):
+        if not (fit := text.fit(head, export.name)):
             return None
         if has_moves(export) or text.is_pasted_chat(_text_of(export)):
             return None

@@ -1,4 +1,4 @@
-"""What every transcript is first read into, who speaks in it, and the messages that it makes."""
+"""The cues that every transcript is read into, and how they become messages."""
 
 import re
 from collections import Counter
@@ -16,10 +16,6 @@ from journal.advice import advise
 from journal.games.freeform.kinds import Kind
 from journal.importers.chat.message import Chat, Message, malformed
 
-# What every transcript is first read into, and who speaks in it.
-
-# What every kind of transcript is first read into: words, with a time and a speaker if known.
-
 CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,:]\d{1,7})?"
 
 _MARKDOWN = re.compile(r"[\\*`~]|(?<!\w)_|_(?!\w)")
@@ -27,7 +23,10 @@ _NUMBERED = re.compile(r"(?:speaker[ _]?){1,2}\w{1,3}", re.IGNORECASE)
 
 
 class Cue(Struct):
-    """Times are in seconds. A `speaker` of `None` is not given, and one of `""` is nobody known."""
+    """Some words of a transcript, timed in seconds.
+
+    `speaker` is `None` if the cue does not say, and empty if it says that nobody knows.
+    """
 
     text: str
     start: float | None = None
@@ -40,7 +39,7 @@ class Cue(Struct):
 
 
 def seconds(clock: str) -> float:
-    """`1:05` is minutes and seconds. A fourth field is a fraction, as some editors write it."""
+    """Convert a clock to seconds. `1:05` is 65, and a fourth field is a fraction."""
     fields = clock.replace(",", ".").split(":")
     if len(fields) > 3:
         fields[2:] = [".".join(fields[2:])]
@@ -48,16 +47,16 @@ def seconds(clock: str) -> float:
 
 
 def is_numbered(speaker: str) -> bool:
-    """Whether a program told this voice from the others, and knows no name for it."""
+    """Whether this is a program's label for a voice, such as “Speaker 2”."""
     return bool(_NUMBERED.fullmatch(speaker))
 
 
 def literal(text: str) -> str:
-    """Plain text as Markdown, so that the stars of a censored word stay stars."""
+    """Escape plain text as Markdown, so that the stars of a censored word stay stars."""
     return _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-# What a transcript holds that nobody said. It is kept, but out of the story.
+# Sounds, and words that speech-to-text made up, are kept but left out of the story.
 
 _SOUND = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|\\\*[\w ]+\\\*|♪[^♪]*♪|[♪♫.\s])++|===.*===")
 _MARKER = re.compile(r"\s?\[(?:BLANK_AUDIO|SPEAKER_TURN|music|applause|silence)\]", re.IGNORECASE)
@@ -76,10 +75,10 @@ _LOOP = 4
 
 
 def mark_noises(cues: list[Cue], chat: Chat) -> None:
-    spoken = [each for each in cues if each.kind is Kind.SPEECH and each.text]
+    spoken = [cue for cue in cues if cue.kind is Kind.SPEECH and cue.text]
     made_up = []
-    said = Counter(each.text for each in spoken)
-    for (speaker, text), group in groupby(spoken, lambda each: (each.speaker, each.text)):
+    said = Counter(cue.text for cue in spoken)
+    for (speaker, text), group in groupby(spoken, lambda cue: (cue.speaker, cue.text)):
         run = list(group)
         # The host of a stream does thank people for watching, but once.
         is_doubtful = not speaker or is_numbered(speaker) or said[text] > 1
@@ -110,7 +109,7 @@ def is_hesitation(text: str) -> bool:
 
 
 def _is_a_loop(run: list[Cue]) -> bool:
-    """On one speaker's track, the same short answer does come several times, but minutes apart."""
+    """Whether speech-to-text got stuck repeating this. Short answers far apart are real."""
     lasts, text = (run[-1].start or 0) - (run[0].start or 0), run[0].text
     is_answer = len(text.split()) <= 3 and lasts > 3 * len(run)
     return len(run) >= _LOOP and not (is_answer or is_sound(text))
@@ -122,7 +121,7 @@ def _fills_a_silence(cue: Cue) -> bool:
     return bool(is_stray or (not cue.wrapped and _SIGN_OFF.fullmatch(cue.text)))
 
 
-# Who speaks. Words before a colon are a name only if the file as a whole bears that out.
+# Finding the speakers. Words before a colon are a name only if the rest of the file agrees.
 
 _LABEL = re.compile(
     r"([^:：\"“”]{1,120}?)(?::(?:\s+|$)|：\s*)|[\[(]((?i:speaker)[ _]?\w{1,3})[\])]\s*"
@@ -150,7 +149,7 @@ _WHISPER_COMMAND = re.compile(r"/(?:w|whisper|msg|tell)\s")
 
 
 def label_of(text: str) -> tuple[str, str] | None:
-    """What may be a name at the start of a line, and the words after it."""
+    """Split a line into a label, which may be a name, and the words after it."""
     mark = _NEW_VOICE.match(text)
     found = _LABEL.match(text, mark.end() if mark else 0)
     label = re.sub(r"\\(?=\W|_)", "", found[1] or found[2]).strip() if found else ""
@@ -164,14 +163,14 @@ def is_field(label: str) -> bool:
 
 
 def is_name(label: str) -> bool:
-    words = [each for each in _REMARK.sub("", label).split() if each not in _SMALL_WORDS]
-    capitals = all(not each[0].islower() for each in words)
+    words = [word for word in _REMARK.sub("", label).split() if word not in _SMALL_WORDS]
+    capitals = all(not word[0].islower() for word in words)
     return 0 < len(words) <= 5 and capitals and label[0].isalpha() and not re.search("[!?]", label)
 
 
 def name_speakers(cues: list[Cue]) -> None:
-    """Moves each label out of the words. Captions name a speaker only where that changes."""
-    spoken = [each for each in cues if each.kind is Kind.SPEECH and each.text]
+    """Move each speaker's name out of the words. Captions give it only where it changes."""
+    spoken = [cue for cue in cues if cue.kind is Kind.SPEECH and cue.text]
     names, on_every_cue = _names(spoken)
     _mend_labels(spoken, names)
     last = Cue("")
@@ -207,40 +206,42 @@ def _goes_on(turn: Cue, cue: Cue) -> bool:
 
 
 def _mend_labels(spoken: list[Cue], names: set[str]) -> None:
-    """A name in capitals still opens a turn when the colon after it was mistyped."""
+    """Mend a known name's mistyped label: `Noor:no space`, or any slip after a name in capitals."""
     for cue in spoken:
         found = _MISTYPED_LABEL.match(cue.text)
-        if found and found[1] in names and found[1].isupper() and cue.speaker is None:
+        if not found or found[1] not in names or cue.speaker is not None:
+            continue
+        if found[1].isupper() or found[0] == f"{found[1]}:":
             cue.text = f"{found[1]}: {cue.text[found.end() :]}"
 
 
 def _names(spoken: list[Cue]) -> tuple[set[str], bool]:
-    """The labels that are names, and whether nearly every cue opens with one."""
-    labels = [(label_of(each.text) or [""])[0] if each.speaker is None else "" for each in spoken]
+    """Return the labels that are names, and whether nearly every cue opens with one."""
+    labels = [(label_of(cue.text) or [""])[0] if cue.speaker is None else "" for cue in spoken]
     counts = Counter(filter(None, labels))
     names = set(filter(is_whisper, counts))
     if names or any(map(_TO_EVERYONE.fullmatch, counts)):
-        names |= {each for each in counts if each.startswith("From ")}
-    if 2 * sum(bool(each.speaker) for each in spoken) > len(spoken):
+        names |= {label for label in counts if label.startswith("From ")}
+    if 2 * sum(bool(cue.speaker) for cue in spoken) > len(spoken):
         return names, False
     openings = [label for cue, label in zip(spoken, labels, strict=True) if not cue.wrapped]
     if on_every_cue := sum(map(bool, openings)) > 0.8 * len(openings):
-        names |= {each for each in openings if each and len(each.split()) <= 3}
-    names |= {each for each in counts if each.startswith(_SHARED_AUDIO)}
+        names |= {label for label in openings if label and len(label.split()) <= 3}
+    names |= {label for label in counts if label.startswith(_SHARED_AUDIO)}
     return names | _borne_out(counts, len(spoken)), on_every_cue
 
 
 def _borne_out(counts: Counter[str], lines: int) -> set[str]:
-    capitals = {each for each in counts if is_name(each) and _in_capitals(each)}
-    if sum(counts[each] for each in capitals) >= 0.8 * counts.total() and len(capitals) > 1:
-        return capitals | {each for each in counts if counts[each] > 2 and is_name(each)}
+    capitals = {label for label in counts if is_name(label) and _in_capitals(label)}
+    if sum(counts[label] for label in capitals) >= 0.8 * counts.total() and len(capitals) > 1:
+        return capitals | {label for label in counts if counts[label] > 2 and is_name(label)}
     names = {
         label
         for label, count in counts.items()
         if is_name(label) or len(_REMARK.sub("", label).split()) <= min(2 * count - 3, 5)
     }
     # A few colons in an hour of unlabelled speech are only colons.
-    return names if 50 * sum(counts[each] for each in names) >= lines else set()
+    return names if 50 * sum(counts[name] for name in names) >= lines else set()
 
 
 def _in_capitals(label: str) -> bool:
@@ -268,7 +269,7 @@ def _tidy(cue: Cue) -> None:
 
 
 def groups_among(names: Iterable[str]) -> dict[str, list[str]]:
-    """Labels for several who speak at once, each with those whom it names.
+    """Find the labels for several who speak at once, and the members of each.
 
     Two who share a microphone are never heard alone, so they are no group.
     """
@@ -284,7 +285,7 @@ def groups_among(names: Iterable[str]) -> dict[str, list[str]]:
 
 
 def mend_slips(cues: list[Cue], chat: Chat) -> None:
-    """Captions are typed by hand, so a label that is seen once may be a slip for a usual one."""
+    """Correct a label that is seen once and is a typing slip for a frequent one."""
     turns = Counter(cue.speaker for cue in cues if cue.speaker)
     usual = [name for name, count in turns.items() if count >= _TURNS_THAT_PROVE_A_SLIP]
     meant = {}
@@ -307,7 +308,7 @@ def _is_slip(rare: str, usual: str) -> bool:
 def warn_of_names(counts: Counter[str], chat: Chat) -> None:
     if numbered := sorted(filter(is_numbered, counts)):
         chat.advise("the speakers have no names;", advise("name_speakers", name=numbered[0]))
-    named = [each for each in counts.most_common(limits.NAMES) if not is_numbered(each[0])]
+    named = [(name, n) for name, n in counts.most_common(limits.NAMES) if not is_numbered(name)]
     for rare, count in named:
         for usual, often in named:
             if often >= 20 * count and _is_slip(rare, usual):
@@ -316,9 +317,7 @@ def warn_of_names(counts: Counter[str], chat: Chat) -> None:
                 break
 
 
-# Cues as the messages of a chat: whole sentences, in the order spoken.
-
-# Cues are cut to fit a screen. Here they become whole sentences, and those paragraphs.
+# Cues are cut to fit a screen. They are joined into sentences, and sentences into paragraphs.
 
 _STOP = r"(?<!\b[DM]r)(?<!\bMrs)(?<!\b[MS][st])[.!?…。！？؟।][\"'”’»」』)\]*]{0,3}"
 _FINISHED = re.compile(rf"(?:{_STOP}|--|—)$")
@@ -342,9 +341,9 @@ def is_finished(text: str) -> bool:
 
 
 def sentences(cues: list[Cue]) -> list[Cue]:
-    """What others put in while a sentence was being said comes after it."""
-    spoken = [each for each in cues if each.kind is Kind.SPEECH]
-    punctuated = 10 * sum(is_finished(each.text) for each in spoken) >= len(spoken)
+    """Join cues into sentences. What others say in the middle of one comes after it."""
+    spoken = [cue for cue in cues if cue.kind is Kind.SPEECH]
+    punctuated = 10 * sum(is_finished(cue.text) for cue in spoken) >= len(spoken)
     _join_quotations(spoken)
     runs: list[Run] = []
     for cue in cues:
@@ -356,7 +355,7 @@ def sentences(cues: list[Cue]) -> list[Cue]:
 
 
 def _join_quotations(spoken: list[Cue]) -> None:
-    """Captions open a quotation again in each cue that it runs through."""
+    """Join a quotation that spans cues. Captions repeat its opening mark in each of them."""
     is_open = False
     for before, cue in pairwise([Cue(""), *spoken]):
         is_open = is_open and _alike(before, cue) and _pause(before, cue) <= _PAUSE
@@ -367,7 +366,7 @@ def _join_quotations(spoken: list[Cue]) -> None:
 
 
 def _unfinished(runs: list[Run], cue: Cue, punctuated: bool) -> Run | None:
-    """The sentence that this cue goes on with."""
+    """Find the unfinished sentence that this cue continues."""
     if cue.kind is not Kind.SPEECH or cue.scene:
         return None
     if cue.speaker == "" and not (cue.wrapped or cue.text[0].islower()):  # perhaps a new voice
@@ -401,7 +400,7 @@ def _continues_run(run: Run, cue: Cue, interrupted: bool, punctuated: bool) -> b
 
 
 def paragraphs(cues: list[Cue]) -> Iterator[Cue]:
-    """Speech that is nobody's is read as prose, which needs paragraphs of a decent length."""
+    """Join speech that has no speaker into paragraphs, and cut any text that is too long."""
     runs: list[Run] = []
     for cue in cues:
         if runs and _same_paragraph(runs[-1], cue):
@@ -422,7 +421,7 @@ def _same_paragraph(run: Run, cue: Cue) -> bool:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """A long text, cut at the ends of sentences or, where there are none, between words."""
+    """Cut a long text at the ends of sentences or, where there are none, between words."""
     at = 0
     while len(text) - at > 2 * _PARAGRAPH:
         earliest, latest = at + _PARAGRAPH, at + 2 * _PARAGRAPH
@@ -439,7 +438,7 @@ def _alike(one: Cue, other: Cue) -> bool:
 
 
 def _pause(before: Cue, after: Cue) -> float:
-    """No pause can be seen where cues have no ends."""
+    """The seconds between two cues, or 0 if their times do not show it."""
     return 0 if before.end is None or after.start is None else after.start - before.end
 
 
@@ -452,7 +451,7 @@ def _joined(run: Run) -> Cue:
     return replace(run[0], text=run[0].text + "".join(spaced), end=run[-1].end)
 
 
-# What a transcript's name and heading say of its recording: when it was, and whose voice.
+# A transcript's file name and heading may tell when it was recorded, and whose voice it is.
 
 _ENDINGS = re.compile(
     r"(?:\.(?:vtt|srt|sbv|txt|md|json|flac|wav|mp[34]|m4a|ogg|aac|transcript|cc"
@@ -502,20 +501,20 @@ def _spaced(stem: str) -> str | None:
     return " ".join(stem.replace("_", " ").split()) or None
 
 
-# Cues as the messages of a chat.
+# Turning cues into a chat's messages.
 
 
 def fill(chat: Chat, cues: list[Cue], name: str) -> Chat:
-    """`name` is the file's."""
-    chat.left_out["empty cues"] = sum(not (each.text or each.scene) for each in cues)
+    """Fill the chat with the messages that the cues make. `name` is the file's name."""
+    chat.left_out["empty cues"] = sum(not (cue.text or cue.scene) for cue in cues)
     name_speakers(cues)
     mark_noises(cues, chat)
-    cues = sentences([each for each in cues if each.text or each.scene])
+    cues = sentences([cue for cue in cues if cue.text or cue.scene])
     if not cues:
         raise malformed("this looks like a transcript, but it holds no words")
 
     mend_slips(cues, chat)
-    turns = Counter(each.speaker for each in cues if each.speaker)
+    turns = Counter(cue.speaker for cue in cues if cue.speaker)
     groups = groups_among(turns)
     warn_of_names(Counter({k: n for k, n in turns.items() if k not in groups}), chat)
     if not turns and (voice := voice_in_heading(_heading(cues))):
@@ -527,7 +526,7 @@ def fill(chat: Chat, cues: list[Cue], name: str) -> Chat:
 
     chat.title, began = title_of(name), start_of(name)
     chat.messages = list(_messages(paragraphs(cues), groups, began))
-    if any(each.start is not None for each in cues):
+    if any(cue.start is not None for cue in cues):
         chat.track = list(_messages(cues, groups, began))
     return chat
 
@@ -539,7 +538,7 @@ def _heading(cues: list[Cue]) -> list[str]:
 def _messages(
     cues: Iterable[Cue], groups: dict[str, list[str]], began: datetime | None
 ) -> Iterator[Message]:
-    """A message's id is its start, which an edited copy still has."""
+    """Make the messages. Each id is the cue's start time, which an edited copy still has."""
     seen = Counter[str]()
     for cue in cues:
         start = "untimed" if cue.start is None else f"{cue.start:.3f}"

@@ -72,7 +72,7 @@ def _blocks(text: str, chat: Chat) -> Iterator[_Block]:
 
 
 def _names_a_cue(lines: list[str], index: int) -> bool:
-    """Whether it is the number or id above a time, and not the last words of the cue before."""
+    """Whether the line is a cue's number or id, and not the last words of the cue before."""
     above, line = lines[index - 1], lines[index]
     if index + 1 < len(lines) and TIMING.match(lines[index + 1]):
         return not above or (line.isdigit() and not TIMING.match(above))
@@ -80,7 +80,7 @@ def _names_a_cue(lines: list[str], index: int) -> bool:
 
 
 def _opens_with_names(blocks: list[_Block]) -> bool:
-    """Teams once gave the speaker a line above the words."""
+    """Whether each cue's first line is its speaker's name, as Teams once wrote it."""
     pairs = [block.lines[:2] for block in blocks if len(block.lines) > 1]
     names = [a for a, _ in pairs if is_name(a) and ":" not in a and not is_finished(a)]
     recur = len(names) >= 2 * len(set(names))
@@ -89,10 +89,10 @@ def _opens_with_names(blocks: list[_Block]) -> bool:
 
 
 def _unrolled(blocks: list[_Block]) -> Iterator[_Block]:
-    """Rolling captions show each line again above the next."""
+    """Remove the repeated lines of rolling captions, which show each line again above the next."""
     shown = [block.lines for block in blocks]
     repeated = [0] + [_overlap(before, after) for before, after in pairwise(shown)]
-    rolls = 2 * sum(map(bool, repeated)) >= len(blocks) and any(len(each) > 1 for each in shown)
+    rolls = 2 * sum(map(bool, repeated)) >= len(blocks) and any(len(lines) > 1 for lines in shown)
     for block, count in zip(blocks, repeated, strict=False):
         if not rolls:
             yield block
@@ -156,7 +156,7 @@ class _Transcript(Struct):
 def whisper_fit(export: Export) -> Fit | None:
     head = export.head
     if (found := _OPENING.search(head)) and all(
-        each.search(head, found.start(), found.end() + 5000) for each in (_TIME, _TEXT)
+        pattern.search(head, found.start(), found.end() + 5000) for pattern in (_TIME, _TEXT)
     ):
         return Fit.SURE
     if not _TEXT_FIRST.match(head):
@@ -168,14 +168,14 @@ def whisper_fit(export: Export) -> Fit | None:
 def read_whisper(data: bytes) -> Iterator[Cue]:
     # Python writes NaN for a word that it could not score, which is not JSON.
     segments = _segments(_NOT_A_NUMBER.sub(b"null", data))
-    has_speakers = any(each.speaker is not None for each in segments)
+    has_speakers = any(segment.speaker is not None for segment in segments)
     latest = None
-    for each in segments:
-        start, end = each.timestamp or (each.start, each.end)
-        if each.offsets:
-            start, end = each.offsets.start / 1000, each.offsets.end / 1000
-        speaker = "" if each.speaker is None else str(each.speaker)
-        words = literal(_TOKEN.sub("", each.text or ""))
+    for segment in segments:
+        start, end = segment.timestamp or (segment.start, segment.end)
+        if segment.offsets:
+            start, end = segment.offsets.start / 1000, segment.offsets.end / 1000
+        speaker = "" if segment.speaker is None else str(segment.speaker)
+        words = literal(_TOKEN.sub("", segment.text or ""))
         cue = Cue(words, _time(start), _time(end), speaker if has_speakers else None)
         if cue.start is None:  # it keeps its place, should tracks be merged
             cue.start = latest
@@ -188,7 +188,7 @@ def _segments(data: bytes) -> list[_Segment]:
         return decode_json(data, list[_Segment])
     whole = decode_json(data, _Transcript)
     speakers = whole.speakers if isinstance(whole.speakers, list) else []
-    spoken = [each for each in speakers if isinstance(each, _Segment) and each.text]
+    spoken = [entry for entry in speakers if isinstance(entry, _Segment) and entry.text]
     return whole.segments or whole.transcription or spoken or whole.chunks or [_Segment(whole.text)]
 
 

@@ -39,32 +39,35 @@ _ODD_SPACE = re.compile("[\u00a0\u2009\u202f]")
 _LONG_LINE = 2000
 
 
-def fit(head: str) -> Fit | None:
-    """Notes have times and colons too, so most of the text must be turns of speech."""
+def fit(head: str, name: str) -> Fit | None:
+    """Judge whether text is a transcript. Notes have colons too, so most of it must be speech."""
     cues = list(_lines(head))
-    said = [each for each in cues if each.text and each.kind is Kind.SPEECH]
-    if not said or 5 * sum(bool(_BULLET.match(each.text)) for each in said) > len(said):
+    said = [cue for cue in cues if cue.text and cue.kind is Kind.SPEECH]
+    if not said or 5 * sum(bool(_BULLET.match(cue.text)) for cue in said) > len(said):
         return None
-    timed = [each for each in cues if each.start is not None]
-    labels = [label_of(each.text) for each in said]
-    named = Counter(filter(None, [each.speaker for each in cues] + [e and e[0] for e in labels]))
+    timed = [cue for cue in cues if cue.start is not None]
+    labels = [label_of(cue.text) for cue in said]
+    label_names = [label[0] for label in labels if label]
+    named = Counter(filter(None, [cue.speaker for cue in cues] + label_names))
     turns = sum(count for count in named.values() if count > 1)
-    if any(each.kind is Kind.BOOKKEEPING for each in cues) and timed and named:
+    if any(cue.kind is Kind.BOOKKEEPING for cue in cues) and timed and named:
         return Fit.LIKELY
-    if len(timed) > 1 and _opens_a_recording(cues[0]) and all(each.speaker for each in timed):
+    if len(timed) > 1 and _opens_a_recording(cues[0]) and all(cue.speaker for cue in timed):
         return Fit.LIKELY
     if len(timed) > 1 and 5 * len(timed) >= len(said):
-        starts = [each.start or 0 for each in timed]
+        starts = [cue.start or 0 for cue in timed]
         close = sum(abs(b - a) < 120 for a, b in pairwise(starts)) >= 10
-        if close or turns or any(each.end is not None for each in timed):
+        if close or turns or any(cue.end is not None for cue in timed):
             return Fit.LIKELY
-    spoken = sum(is_finished(each.text) for each in said)
+    spoken = sum(is_finished(cue.text) for cue in said)
     if len(named) > 1 and turns >= max(4, len(said) / 5, named.total() * 0.7):
         # Fields such as `Race: elf` recur too, but are not sentences. Prose is not wrapped.
         prose = sum(not b and is_finished(a.text) for a, b in zip(said, labels[1:], strict=False))
         if 3 * spoken >= len(said) and (timed or prose <= turns or "".join(named).isupper()):
             return Fit.LAST_RESORT
-    if len(cues) <= 3 and len(said[-1].text) > _LONG_LINE:
+    # Speech-to-text may write a whole recording as one line, but never as Markdown.
+    is_markdown = name.lower().endswith((".md", ".markdown")) or "[[" in head
+    if len(cues) <= 3 and len(said[-1].text) > _LONG_LINE and not is_markdown:
         return Fit.LAST_RESORT
     return None
 
@@ -85,7 +88,7 @@ def read(text: str) -> list[Cue]:
     _names_on_their_own_lines(cues)
     # A speaker's name may stand above the first time.
     opening = next((n for n in range(opening) if cues[n].speaker), opening)
-    heading = "\n".join(each.text or each.scene for each in cues[:opening])
+    heading = "\n".join(cue.text or cue.scene for cue in cues[:opening])
     return ([Cue(heading, kind=Kind.BOOKKEEPING)] if heading else []) + [
         *_under_their_times(cues[opening:])
     ]
@@ -129,26 +132,22 @@ def _timed(line: str) -> Cue:
 
 
 def _opening(cues: list[Cue]) -> int:
-    """How many lines of heading there are."""
-    timed = [index for index, each in enumerate(cues) if each.start is not None]
+    """Count the lines of heading that come before the speech."""
+    timed = [index for index, cue in enumerate(cues) if cue.start is not None]
     before = cues[: timed[0]] if timed else cues
-    labels = [(label_of(each.text) or [""])[0] for each in before]
+    labels = [(label_of(cue.text) or [""])[0] for cue in before]
     counts = Counter(filter(None, labels))
-    first = next(
-        (
-            index
-            for index, each in enumerate(labels)
-            if each and (counts[each] > 1 or is_whisper(each))
-        ),
-        len(before),
+    turns = (
+        n for n, label in enumerate(labels) if label and (counts[label] > 1 or is_whisper(label))
     )
+    first = next(turns, len(before))
     if timed and first == len(before):
         return first
     return next((n for n in range(first) if is_finished(cues[n].text) or cues[n].text[100:]), first)
 
 
 def _names_on_their_own_lines(cues: list[Cue]) -> None:
-    """A heading or a bare name beside a time is a speaker, where the same ones come back."""
+    """Turn headings and bare names beside a time into speakers, if the same ones recur."""
     beside = [
         cue
         for before, cue, after in zip([Cue(""), *cues], cues, cues[1:], strict=False)
@@ -157,13 +156,13 @@ def _names_on_their_own_lines(cues: list[Cue]) -> None:
         and is_name(name := cue.scene or cue.text)
         and not (is_finished(name) or ":" in name)
     ]
-    if len(beside) >= 1.5 * len({each.scene or each.text for each in beside}):
+    if len(beside) >= 1.5 * len({cue.scene or cue.text for cue in beside}):
         for cue in beside:
             cue.speaker, cue.scene, cue.text = cue.scene or cue.text, "", ""
 
 
 def _under_their_times(cues: list[Cue]) -> Iterator[Cue]:
-    """A line has the last time that was given, and the last speaker who had a line as heading."""
+    """Give each line the latest time, and the latest speaker who was named on a line alone."""
     start = end = speaker = None
     for above, cue in pairwise([Cue(""), *cues]):
         if cue.start is not None:
@@ -215,7 +214,7 @@ class _Post(NamedTuple):
 
 
 def read_typed_chat(text: str) -> list[Cue] | None:
-    """Only a line with a time names a sender. `None` if this is no meeting's chat."""
+    """Read a meeting's chat, or return `None` if it is none. Only timed lines name a sender."""
     lines = [line for line in text.split("\n") if line.strip()]
     heading, posts = _posts(lines, _RECORDED)
     senders: list[tuple[str, bool]] | None = [(post.address, not post.address) for post in posts]
@@ -232,7 +231,7 @@ def read_typed_chat(text: str) -> list[Cue] | None:
 
 
 def _posts(lines: list[str], sender: re.Pattern[str]) -> tuple[list[str], list[_Post]]:
-    """The lines before the first post, and the posts. A timed line with no sender has none."""
+    """Return the heading and the posts, or nothing unless most timed lines name a sender."""
     heading: list[str] = []
     posts: list[_Post] = []
     for line, below in pairwise([*lines, ""]):
@@ -250,7 +249,7 @@ def _posts(lines: list[str], sender: re.Pattern[str]) -> tuple[list[str], list[_
 
 
 def _senders(posts: list[_Post]) -> list[tuple[str, bool]] | None:
-    """Who sent each post, and whether in private."""
+    """Find each post's sender, and whether it was private."""
     if not (prepositions := _prepositions(posts)):
         return _senders_in_any_language(posts)
     pairs = [_parted(post.address, *prepositions) for post in posts]
@@ -270,7 +269,7 @@ def _prepositions(posts: list[_Post]) -> tuple[str, set[str]] | None:
 
 
 def _parted(address: str, opener: str, joiners: set[str]) -> tuple[str, str]:
-    """The sender and the recipient. Early versions name no recipient for a public post."""
+    """Split an address into sender and recipient. Early public posts name no recipient."""
     words = address.split()
     if len(words) < 2 or words[0].casefold() != opener:
         return "", ""
@@ -284,7 +283,10 @@ def _parted(address: str, opener: str, joiners: set[str]) -> tuple[str, str]:
 
 
 def _senders_in_any_language(posts: list[_Post]) -> list[tuple[str, bool]] | None:
-    """Public posts have the same words around each name, and a private one ends with a remark."""
+    """Find the senders without knowing the language.
+
+    Public posts have the same words around each name, and a private one ends with a remark.
+    """
     addresses = {post.address for post in posts if post.address}
     public = [address.split() for address in sorted(addresses) if not _REMARK.search(address)]
     if not addresses or not all(post.is_zooms for post in posts if post.address):
@@ -309,7 +311,7 @@ def _senders_in_any_language(posts: list[_Post]) -> list[tuple[str, bool]] | Non
 
 
 def _word_for_everyone(addresses: list[list[str]]) -> str | None:
-    """One that we know, or else the only recipient of several people who never writes."""
+    """Find the word for “everyone”: a known one, or the one shared recipient who never writes."""
     endings = Counter(words[-1] for words in addresses)
     if known := next(filter(_ENDS_WITH_EVERYONE.search, endings), None):
         return known
