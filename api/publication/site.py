@@ -286,20 +286,18 @@ class _Site:
         cast, things = list(scope.ledger.sheets), scope.ledger.histories
         for who in cast:
             stem = f"{folder}/characters/{slug(who.name)}"
-            page = self._plan_likeness(scope, "character", who, f"{stem}.html")
+            page = self._plan_member(scope, "character", who, f"{stem}.html")
             page.offers = self._book(f"{stem}-book.html", replay, who.name, len(cast))
         for thing in things:
-            self._plan_likeness(
-                scope, "memento", thing, f"{folder}/objects/{slug(thing.name)}.html"
-            )
+            self._plan_member(scope, "memento", thing, f"{folder}/objects/{slug(thing.name)}.html")
         listed = {"cast": cast, "things": list(things.values())}
         draw = partial(render_template, "contents.html", replay=replay, **listed)
         contents = self._page(f"/{folder}/cast.html", f"{folder}/cast.html", draw)
         player.offers, player.replayed = {"Cast": contents.url, **story}, session
         if campaign := self._campaign_of(replay):
-            self._cross(here("redirects.to_campaign"), campaign, "overview")
+            self._link_to_campaign(here("redirects.to_campaign"), campaign, "overview")
 
-    def _plan_likeness(
+    def _plan_member(
         self, scope: Campaign, subject: Subject, identity: Identity, file: str
     ) -> _Page:
         """Plan a session's page about a person or thing, its photograph and its campaign link."""
@@ -318,14 +316,14 @@ class _Site:
         self._picture(url, self._audience.portrait(scope, identity))
         if scope.replay and (campaign := self._campaign_of(scope.replay)):
             url = address("redirects.to_campaign", scope.own_name(identity) or identity.name)
-            self._cross(url, campaign, subject, **{subject: identity.name})
+            self._link_to_campaign(url, campaign, subject, **{subject: identity.name})
         return page
 
     def _campaign_of(self, replay: Replay) -> Campaign | None:
         name = replay.header.campaign
         return self._audience.campaign(name) if name and self._audience.campaigns else None
 
-    def _cross(self, url: str, campaign: Campaign, page: str, **values: str) -> None:
+    def _link_to_campaign(self, url: str, campaign: Campaign, page: str, **values: str) -> None:
         g.campaign = campaign
         if file := self._links.file_at(within(f"campaign_pages.{page}", **values)):
             self._links.add(url, file)

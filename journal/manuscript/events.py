@@ -31,8 +31,11 @@ class Cut(_Edit, frozen=True, tag="cut"):
 
 
 class Reworded(_Edit, frozen=True, tag="reworded"):
+    """`keeps_label` says that the editor left the speaker's name alone. Format 2 did not say."""
+
     at: Anchor
     text: str
+    keeps_label: bool | None = None
 
 
 class Recalled(_Edit, frozen=True, tag="recalled"):

@@ -15,8 +15,10 @@ from journal.errors import Conflict, NotFound, TooLarge, check_choice, refusal
 from journal.logfile.text import clean
 from journal.manuscript import events as m
 from journal.manuscript.edits import Edits, steps_told
-from projections.manuscript.editing import Edited, Line, Record, recalled
+from projections.manuscript.editing import Edited, Line, recalled
+from projections.manuscript.record import Record
 from projections.model.text import CONTROL, one_line
+from projections.story.turns import split_label
 
 Action = Literal[
     "cut",
@@ -68,7 +70,7 @@ def with_clean_pictures(changes: Sequence[Change]) -> tuple[list[str | None], di
     return digests, {digest: picture for digest, picture in pairs if digest and picture}
 
 
-class Desk:
+class EditMaker:
     """Turns the changes of one revision into edits."""
 
     def __init__(self, edited: Edited, edits: Edits, record: Record) -> None:
@@ -100,7 +102,7 @@ class Desk:
                 elif not text and line.part in ("story", "afterword"):
                     raise refusal("this heading needs some words", None, "INPUT")
                 elif text != line.text or line.look or line.mark == "cut":
-                    yield m.Reworded(self._record.anchor(line.passage), text)
+                    yield self._reworded(line, text)
             case "recall":
                 found = self._record.step(change.key, self._record.sessions)
                 if not (passage := found and recalled(found)):
@@ -140,7 +142,11 @@ class Desk:
             yield from map(m.Restored, keys)
         elif line.mark == "cut":
             # It went only because it repeats another passage, and an edit of its own keeps it.
-            yield m.Reworded(self._record.anchor(line.passage), line.text)
+            yield self._reworded(line, line.text)
+
+    def _reworded(self, line: Line, text: str) -> m.Reworded:
+        keeps_label = split_label(text)[0] == split_label(line.was or line.text)[0]
+        return m.Reworded(self._record.anchor(line.passage), text, keeps_label)
 
     def _run(self, change: Change) -> list[Line]:
         first = self._place(change.key)

@@ -21,8 +21,9 @@ from journal.logfile.header import Edition, Field, write_text
 from journal.logfile.text import clean, read_text
 from journal.manuscript.edits import Edits
 from projections.manuscript.changes import MATTER
-from projections.manuscript.editing import Edited, Line, Record, lines_of
+from projections.manuscript.editing import Edited, Line, lines_of
 from projections.manuscript.manuscript import Manuscript, open_manuscript
+from projections.manuscript.record import Record
 from projections.model.text import CONTROL, literal, one_line
 from projections.publishing.compose import compose
 from projections.story.document import StoryOptions

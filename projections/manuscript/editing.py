@@ -1,25 +1,21 @@
 """A book's lines with its edits made, and the edits that no longer fit the record."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from hashlib import blake2s
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from journal import Archive, Replay
-from journal.engine.names import SPECTATOR
-from journal.engine.step import Step, split_source
-from journal.logfile.asides import comments_in
+from journal.engine.step import split_source
+from journal.engine.table.events import AccountGiven
 from journal.manuscript import events as m
 from journal.manuscript.edits import Edits, is_heading, role_of
-from journal.manuscript.events import Anchor
-from projections.indexes.search import words_of
+from projections.manuscript.record import Record, RecordedStep, holds, quotes
 from projections.model.text import literal, one_line
 from projections.story.document import Book, Chapter, Passage, Story, nth
+from projections.story.turns import label, split_label
 
 # A book as one run of headings and passages, which is how it is edited, and back again.
 
@@ -118,155 +114,6 @@ def stories_of(lines: Iterable[Line]) -> list[Story]:
     return stories
 
 
-# The record behind a book, as far as its edits depend on it.
-
-Standing = Literal["unchanged", "changed", "removed", "private"]
-
-PARAGRAPH_BREAK = "\n\\\n"  # within a step's words
-_PHRASE = 5  # words: fewer are shared by chance
-
-
-class Behind(NamedTuple):
-    """A step of the record, both whole and as a spectator sees it."""
-
-    session: str
-    number: int
-    whole: Step
-    public: Step
-
-    @property
-    def hidden(self) -> str:
-        """The text of the step that a spectator does not see."""
-        words = split_source(self.whole.words)[0]
-        spans = comments_in(words) if self.public.words else [(0, len(words))]
-        line = self.whole.line if not self.public.line else ""
-        return " ".join(filter(None, [line, *(words[start:end] for start, end in spans)]))
-
-
-class Record:
-    """The latest revision of some sessions. Nothing is read until an edit asks for it."""
-
-    def __init__(self, archive: Archive, sessions: Iterable[str]) -> None:
-        self.sessions = list(sessions)
-        self._archive = archive
-        self._read: dict[str, tuple[Replay, Replay, Mapping[str, int]]] = {}
-
-    def public(self, session: str) -> Replay:
-        return self._session(session)[1]
-
-    def step(self, step_id: str, sessions: Iterable[str]) -> Behind | None:
-        for session in sessions:
-            if session in self.sessions:
-                whole, public, numbers = self._session(session)
-                if number := numbers.get(step_id):
-                    index = number - 1
-                    return Behind(session, number, whole.steps[index], public.steps[index])
-        return None
-
-    def speaker(self, passage: Passage) -> str | None:
-        """Name whoever made the step behind a passage of the players' own words."""
-        found = self.step(passage.step_id, [passage.session]) if passage.step_id else None
-        if not found or passage.kind not in ("prose", "account"):
-            return None
-        replay = self.public(found.session)
-        move = replay.game.move_of(found.public)
-        seat = replay.table.roster.find(move.by) if move else None
-        return seat.name if seat else None
-
-    def anchor(self, passage: Passage) -> Anchor:
-        # An afterword's passage can draw on any session.
-        where = [passage.session, *self.sessions]
-        steps = [found for id in passage.step_ids if (found := self.step(id, where))]
-        sessions = tuple(dict.fromkeys([passage.session, *(step.session for step in steps)]))
-        ids = tuple(step.whole.id for step in steps)
-        quoted = tuple(step.whole.id for step in steps if quotes(passage, step.public))
-        paragraph = _paragraph(passage, steps[0].public) if len(steps) == 1 else None
-        return Anchor(passage.keys, sessions, ids, *_digests(steps), quoted, paragraph)
-
-    def standing(self, anchor: Anchor) -> Standing:
-        found = [self.step(id, anchor.sessions) for id in anchor.steps]
-        steps = [step for step in found if step]
-        public, private = _digests(steps)
-        if len(steps) < len(found):
-            return "removed"
-        if private and private != anchor.private:
-            return "private"
-        return "unchanged" if public == anchor.public else "changed"
-
-    def gives_away(self, text: str) -> bool:
-        """Whether it shares a run of words with private text, and not with any public."""
-        shared = _phrases(text) & self._private_phrases
-        return bool(shared) and not shared <= self._public_phrases
-
-    @cached_property
-    def _private_phrases(self) -> set[int]:
-        found: set[int] = set()
-        for session in self.sessions:
-            whole, public, _ = self._session(session)
-            for pair in zip(whole.steps, public.steps, strict=True):
-                if hidden := Behind(session, 0, *pair).hidden:
-                    found |= _phrases(hidden)
-        return found
-
-    @cached_property
-    def _public_phrases(self) -> set[int]:
-        """The private phrases that were also said in public."""
-        steps = (step for session in self.sessions for step in self.public(session).steps)
-        return {phrase for step in steps for phrase in _phrases(step.text) & self._private_phrases}
-
-    def _session(self, session_id: str) -> tuple[Replay, Replay, Mapping[str, int]]:
-        if session_id not in self._read:
-            session = self._archive.session(session_id, salvage=True)
-            with session.lock:
-                whole, public = session.latest, session.replay(None, SPECTATOR)
-            numbers = {step.id: number for number, step in enumerate(whole.steps, 1)}
-            self._read[session_id] = whole, public, numbers
-        return self._read[session_id]
-
-
-def quotes(passage: Passage, step: Step) -> bool:
-    """Whether a passage holds the words of one of its steps, perhaps in another person or tense."""
-    said = split_source(step.words)[0]
-    if passage.kind in ("prose", "account", "echo"):
-        return any(key.startswith(f"{step.id}.") for key in passage.keys) or holds(
-            passage.text, said
-        )
-    if passage.kind == "picture" or not (words := set(words_of(said))):
-        return False
-    has_most = 2 * len(words.intersection(words_of(passage.text))) > len(words)
-    return has_most or not _phrases(said).isdisjoint(_phrases(passage.text))
-
-
-def _paragraph(passage: Passage, step: Step) -> int | None:
-    """Find which of a step's several paragraphs a passage is, if there is no doubt of it."""
-    parts = step.words.split(PARAGRAPH_BREAK)
-    if len(parts) == 1 or passage.kind != "prose" or len(passage.keys) > 1:
-        return None
-    held = [place for place, part in enumerate(parts) if holds(passage.text, part)]
-    return held[0] if len(held) == 1 else None
-
-
-def holds(text: str, said: str) -> bool:
-    """Whether the text has all that was said, word for word."""
-    words = " ".join(words_of(said))
-    return bool(words) and f" {words} " in f" {' '.join(words_of(text))} "
-
-
-def _digests(steps: list[Behind]) -> tuple[str, str]:
-    """Digest the steps' public and private text. Events count, so deciding a step again shows."""
-    public = "\n".join(f"{step.public.text} {step.public.events}" for step in steps)
-    return _digest(public), _digest("".join(step.hidden for step in steps))
-
-
-def _digest(text: str) -> str:
-    return blake2s(text.encode(), digest_size=6).hexdigest() if text else ""
-
-
-def _phrases(text: str) -> set[int]:
-    words = words_of(text)
-    return {hash(tuple(words[at : at + _PHRASE])) for at in range(len(words) - _PHRASE + 1)}
-
-
 # Applying the edits to a book's lines.
 
 _CHANGED = "its step was reworded or decided again"
@@ -299,7 +146,7 @@ class Edited:
         lines = [self._cut(self._reworded(line)) for line in placed]
         self._withheld = dict(self._words_withheld())
         self.lines = [self._unless_it_repeats(line) for line in lines]
-        self._note_the_lost()
+        self._set_aside_unplaced()
 
     def _cut(self, line: Line) -> Line:
         cuts = [self._edits.cut.get(key) for key in line.passage.keys]
@@ -325,11 +172,22 @@ class Edited:
         changed = not is_covered or any(
             self._record.standing(edit.at) == "changed" for edit in untold
         )
-        passage = replace(line.passage, text=" ".join(edit.text for edit in untold))
+        text = " ".join(edit.text for edit in untold)
+        if line.passage.speaker and self._keeps_label(untold[0], line.passage):
+            # The speaker may have been renamed, or given a part, since the rewording.
+            text = split_label(line.text)[0] + split_label(text)[1]
+        passage = replace(line.passage, text=text)
         look = _CHANGED if changed else line.look
         return replace(
             line, passage=passage, mark=line.mark or "reworded", was=line.text, look=look
         )
+
+    def _keeps_label(self, edit: m.Reworded, passage: Passage) -> bool:
+        if edit.keeps_label is not None:
+            return edit.keeps_label
+        # Format 2 labelled a message with the name that it has, or once had, in the record.
+        names = self._record.speaker(passage), self._record.first_speaker(passage)
+        return any(name and edit.text.startswith(label(name)) for name in names)
 
     def _fits(self, edit: m.Reworded, passage: Passage) -> bool:
         """Say whether a rewording applies here, and set it aside if it must not be printed."""
@@ -366,6 +224,9 @@ class Edited:
             if not (edit := self._withheld.get(step_id)):
                 continue
             step = self._record.step(step_id, edit.at.sessions)
+            is_account = step and AccountGiven in map(type, step.public.events)
+            if is_account and isinstance(edit, m.Cut) and role_of(line.key) == "verdict":
+                return replace(line, mark="cut")  # It would judge an account that is not there.
             # Each paragraph of a long post is edited on its own.
             is_sibling = role_of(line.key) == role_of(edit.at.keys[0]) == "prose"
             if step and not is_sibling and quotes(passage, step.public):
@@ -441,7 +302,7 @@ class Edited:
             return replace(line, passage=blank, mark="cut")
         return replace(line, look="the passage that it followed has gone") if moved else line
 
-    def _note_the_lost(self) -> None:
+    def _set_aside_unplaced(self) -> None:
         """Set aside this book's rewordings that have no passage. Other books check theirs."""
         for edit in dict.fromkeys(self._edits.reworded.values()):
             keys = edit.at.keys
@@ -458,7 +319,7 @@ def why_withheld(edit: m.Reworded, record: Record) -> str | None:
     return _GONE.get(record.standing(edit.at), quotes_a_secret)
 
 
-def recalled(step: Behind) -> Passage | None:
+def recalled(step: RecordedStep) -> Passage | None:
     """Make a passage of a step that the story left out, as a spectator sees it."""
     seen = step.public
     if not seen.text:

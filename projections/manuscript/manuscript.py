@@ -27,14 +27,15 @@ from projections.campaign.linking import member_id
 from projections.campaign.opening import open_campaign, open_scope
 from projections.campaign.scope import Campaign
 from projections.campaign.summary import SessionSummary
-from projections.manuscript.changes import Change, Desk, with_clean_pictures
-from projections.manuscript.editing import Edited, Line, Record, lines_of, stories_of
-from projections.manuscript.published import kept, latest_revisions, shareable
+from projections.manuscript.changes import Change, EditMaker, with_clean_pictures
+from projections.manuscript.editing import Edited, Line, lines_of, stories_of
+from projections.manuscript.published import cached_view, latest_revisions, shareable
+from projections.manuscript.record import Record
 from projections.publishing.compose import Subject, character_in, compose
 from projections.story.document import Book, StoryOptions
 
 
-class Heroes:
+class BookSubject:
     """Tells whether a revision was made in this character's book, even after a rename or a link.
 
     A revision points at an id in the cast. It also has a name and a first step, for when no cast
@@ -128,7 +129,7 @@ class Manuscript:
     def revisions(self) -> dict[int, m.Revised]:
         """The revisions made in this book, by number. Books in one stream share the numbering."""
         return {
-            n: revised for n, revised in self._stored.items() if self._heroes.is_ours(revised.hero)
+            n: revised for n, revised in self._stored.items() if self._whose.is_ours(revised.hero)
         }
 
     @property
@@ -186,7 +187,7 @@ class Manuscript:
     def edited(self) -> Edited:
         """The whole book's lines, including those that were cut."""
         lines, others = self.generated.lines, self._other_streams.values()
-        return kept(
+        return cached_view(
             self.archive,
             ("edited", *self.key),
             [lines, self._revisions_read, *(revisions for _, revisions in others)],
@@ -197,7 +198,7 @@ class Manuscript:
     @property
     def key(self) -> tuple[str, str | None]:
         """Which book it is, for the archive's cache of views."""
-        return self.stream.id, self._heroes.name
+        return self.stream.id, self._whose.name
 
     @property
     def record(self) -> Record:
@@ -241,17 +242,17 @@ class Manuscript:
         digests, pictures = with_clean_pictures(changes)
         # Other streams are read before this one is locked, or two editors could wait on each other.
         latest = Manuscript(self.archive, self.subject, self.character)
-        hero = latest._heroes.ours()
+        hero = latest._whose.ours()
 
         def decide(stream: ManuscriptStream) -> m.Revised | None:
             now = latest._with(stream)
-            desk = Desk(now.edited, now.edits, now.record)
+            maker = EditMaker(now.edited, now.edits, now.record)
             pairs = zip(changes, digests, strict=True)
-            edits = tuple(edit for pair in pairs for edit in desk.edits(*pair))
+            edits = tuple(edit for pair in pairs for edit in maker.edits(*pair))
             return now._revised(hero, author, edits=edits) if edits else None
 
         asked = (
-            f"{self._heroes.name} {[replace(change, picture=None) for change in changes]} {digests}"
+            f"{self._whose.name} {[replace(change, picture=None) for change in changes]} {digests}"
         )
         return self.archive.revise(self.stream, decide, pictures, key, asked)
 
@@ -264,7 +265,7 @@ class Manuscript:
         """
         asked = f"{change}"
         try:
-            behind = Desk(self.edited, self.edits, self.record).steps_behind(change)
+            behind = EditMaker(self.edited, self.edits, self.record).steps_behind(change)
         except Conflict:
             if any(
                 self.archive.session(id).answered(key, f"amend {asked}") for id in self._sessions
@@ -329,8 +330,8 @@ class Manuscript:
         return Record(self.archive, self._sessions)
 
     @cached_property
-    def _heroes(self) -> Heroes:
-        return Heroes(self.archive, self.subject, self.character, self._new_record())
+    def _whose(self) -> BookSubject:
+        return BookSubject(self.archive, self.subject, self.character, self._new_record())
 
 
 def open_manuscript(

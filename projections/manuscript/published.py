@@ -26,12 +26,13 @@ from projections.campaign.opening import open_campaign
 from projections.campaign.scope import Campaign
 from projections.campaign.summary import SessionSummary
 from projections.indexes.search import Hit
-from projections.manuscript.editing import PARAGRAPH_BREAK, Record, holds, why_withheld
+from projections.manuscript.editing import why_withheld
+from projections.manuscript.record import PARAGRAPH_BREAK, Record, holds
 from projections.publishing.compose import Subject
+from projections.story.turns import split_label
 
 T = TypeVar("T")
 
-_SPEAKER = re.compile(r"\A\*\*[^*\n]++(?<=:)\*\* ")  # as a book puts it before a message
 _QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _SEARCH_PAGE = 1000
 
@@ -52,7 +53,7 @@ def published_replay(archive: Archive, replay: Replay) -> Replay:
         return replay if edited is replay else Published(**asdict(edited), recorded=replay)
 
     key = "published", replay.session, replay.revision, replay.viewer
-    made = kept(archive, key, (edits, replay.steps), published, len(replay.steps))
+    made = cached_view(archive, key, (edits, replay.steps), published, len(replay.steps))
     return made.at(replay.step)
 
 
@@ -73,7 +74,7 @@ def published_campaign(archive: Archive, campaign: Campaign) -> Campaign:
 
     sources = campaign, *(stream.revisions for stream in streams)
     key = "published", id(campaign)
-    return kept(archive, key, sources, lambda: _retold(archive, campaign, published))
+    return cached_view(archive, key, sources, lambda: _retold(archive, campaign, published))
 
 
 def as_recorded(archive: Archive, subject: Subject) -> Subject:
@@ -167,10 +168,10 @@ def shareable(archive: Archive, stream: ManuscriptStream) -> dict[int, m.Revised
             for number, revised in enumerate(revisions, 1)
         }
 
-    return kept(archive, ("shareable", stream.id), (campaign, revisions), without_secrets)
+    return cached_view(archive, ("shareable", stream.id), (campaign, revisions), without_secrets)
 
 
-def kept(
+def cached_view(
     archive: Archive,
     key: Hashable,
     sources: Sequence[object],
@@ -199,7 +200,7 @@ def _edits_of(archive: Archive, session_id: str) -> Edits | None:
         revisions = (r for opened, numbered in shared for r in standing(opened, numbered))
         return in_force(revisions, [session_id])
 
-    return kept(archive, ("edits", session_id), [numbered for _, numbered in shared], edits)
+    return cached_view(archive, ("edits", session_id), [numbered for _, numbered in shared], edits)
 
 
 def _retold(
@@ -285,7 +286,7 @@ def _tells_only(at: m.Anchor, step: Step) -> bool:
 
 def _as_said(passage: str, is_message: bool) -> str:
     """Turn a passage back into a step's words: no label or quote marks, and a log's empty lines."""
-    text = _QUOTE_MARK.sub("", _SPEAKER.sub("", passage) if is_message else passage)
+    text = _QUOTE_MARK.sub("", split_label(passage)[1] if is_message else passage)
     return "\n".join(line or "\\" for line in text.split("\n"))
 
 

@@ -15,7 +15,7 @@ from journal import Archive, limits
 from journal.commands.photographs import cleaned
 from journal.errors import Problem, Refused, refusal
 from journal.manuscript import events as m
-from projections.manuscript.changes import MATTER, Action, Change, Desk
+from projections.manuscript.changes import MATTER, Action, Change, EditMaker
 from projections.manuscript.drafts import (
     Block,
     Entry,
@@ -32,7 +32,7 @@ from projections.model.text import excerpt
 # How the body of a returned draft differs from the draft that was handed out.
 
 
-class Passed(NamedTuple):
+class Drafted(NamedTuple):
     """A passage of the draft, and what stands in its place: nothing, if it was deleted."""
 
     key: str
@@ -43,7 +43,7 @@ class Passed(NamedTuple):
 
 def differences(
     returned: Returned, drafted: list[Line], mark_of: Callable[[Block], str]
-) -> Iterator[Passed | Block]:
+) -> Iterator[Drafted | Block]:
     """Yield each passage that the draft held, and each new block, in the file's order."""
     places = {line.key: place for place, line in enumerate(drafted)}
     _check_order(returned.entries[1:], places)
@@ -56,12 +56,12 @@ def differences(
         between = [] if end is None else drafted[start:end]
         missing = [line for line in between if line.key in deleted]
         form = None if place is None else Block.of(drafted[place]).form
-        yield from _stretch(entry, form, missing, mark_of)
+        yield from _match_blocks(entry, form, missing, mark_of)
 
 
-def _stretch(
+def _match_blocks(
     entry: Entry, form: str | None, missing: list[Line], mark_of: Callable[[Block], str]
-) -> Iterator[Passed | Block]:
+) -> Iterator[Drafted | Block]:
     """Match the blocks under one comment to the passages that stood there.
 
     A passage that lost its comment but kept its text is recognised by that text.
@@ -78,16 +78,16 @@ def _stretch(
         before = enumerate(entry.blocks[: min(kept, default=None)])
         own = next((n for n, block in before if form in (None, block.form)), None)
         if own is None:
-            yield Passed(entry.key, entry.mark, entry.line, None)
+            yield Drafted(entry.key, entry.mark, entry.line, None)
     for n, block in enumerate(entry.blocks):
         if n == own:
-            yield Passed(entry.key, entry.mark, block.line, block)
+            yield Drafted(entry.key, entry.mark, block.line, block)
         else:
-            yield Passed(kept[n], marks[n], block.line, block) if n in kept else block
+            yield Drafted(kept[n], marks[n], block.line, block) if n in kept else block
     found, last = set(kept.values()), entry.blocks[-1].line if entry.blocks else entry.line
     for line in missing:
         if line.key not in found:
-            yield Passed(line.key, Block.of(line).mark, last, None)
+            yield Drafted(line.key, Block.of(line).mark, last, None)
 
 
 def _check_order(entries: list[Entry], places: dict[str, int]) -> None:
@@ -129,7 +129,7 @@ def _deleted(returned: Returned, drafted: list[Line]) -> set[str]:
 Files = Callable[[str], bytes | None]  # a picture by the name that the draft gives it
 
 
-class Found(NamedTuple):
+class LoadedPicture(NamedTuple):
     content: bytes
     digest: str  # that it will be stored under
 
@@ -152,21 +152,21 @@ class DraftPictures:
             return block.mark
         return block._replace(file=PurePosixPath(block.file).stem).mark
 
-    def load(self, file: str, line: int) -> Found:
+    def load(self, file: str, line: int) -> LoadedPicture:
         content = self._files(file)
         if digest := self.stored(file):
             content, _ = self._manuscript.archive.picture(self._manuscript.stream.id, digest)
         if content is None:
             raise refusal(f"there is no picture “{file}” with this draft", line, "DRAFT")
         try:
-            return Found(content, sha256(cleaned(content)).hexdigest())
+            return LoadedPicture(content, sha256(cleaned(content)).hexdigest())
         except Refused as error:
             raise refusal(f"{file}: {error.problems[0].message}", line, "DRAFT") from None
 
 
 # Merging a draft's differences with what has happened to the book since it was made.
 
-_TELLING = 16  # characters: shorter texts are alike by chance
+_LEAST_COMPARED = 16  # characters: shorter texts are alike by chance
 _ALIKE = 90  # per cent
 
 
@@ -187,13 +187,13 @@ class Merge:
         self.warnings = list(returned.warnings)
         self._manuscript, self._returned = manuscript, returned
         self._pictures = DraftPictures(manuscript, files)
-        self._desk = Desk(manuscript.edited, manuscript.edits, manuscript.record)
+        self._maker = EditMaker(manuscript.edited, manuscript.edits, manuscript.record)
         self._now = {key: line for line in manuscript.edited.lines for key in line.passage.keys}
         self._then = returned.origin.edits(manuscript)
         self._added_since = self._additions_since()
         drafted = returned.origin.lines(manuscript)
         gone = [line for line in drafted if line.key not in self._now]
-        self._gone_words = [line.text for line in gone if len(line.text) >= _TELLING]
+        self._gone_words = [line.text for line in gone if len(line.text) >= _LEAST_COMPARED]
         self._gone = {Block.of(line).mark for line in gone}
         self._gone |= {entry.mark for entry in returned.entries if entry.key not in self._now}
         self._gone -= {Block.of(line).mark for line in manuscript.edited.lines if self._gone}
@@ -206,8 +206,8 @@ class Merge:
                 self._matter(name)
         for found in differences(returned, drafted, self._pictures.mark_of):
             with self._noting(found.line):
-                if isinstance(found, Passed):
-                    self._passed(found)
+                if isinstance(found, Drafted):
+                    self._compare(found)
                 else:
                     self._add(found)
 
@@ -240,22 +240,22 @@ class Merge:
         change = Change("set", name, text, was=now, picture=picture.content if picture else None)
         self._ask(line, change, "" if name == "cover" else now, picture)
 
-    def _passed(self, passed: Passed) -> None:
-        block, now = passed.block, self._now.get(passed.key)
+    def _compare(self, drafted: Drafted) -> None:
+        block, now = drafted.block, self._now.get(drafted.key)
         if now:
             self._passage = self._after = now.key
-        if now or passed.key.endswith(".title"):
-            self._has_left = not now and self._session_has_left(passed.key)
+        if now or drafted.key.endswith(".title"):
+            self._has_left = not now and self._session_has_left(drafted.key)
         mark = block and self._pictures.mark_of(block)
-        if mark == passed.mark:
+        if mark == drafted.mark:
             return
         if not block:
             if now and now.mark != "cut":
-                self._cut(passed, now)
+                self._cut(drafted, now)
         elif not now or now.mark == "cut":
             self._replace_the_cut(block, now)
         elif mark != Block.of(now).mark:
-            self._reword(passed, block, now)
+            self._reword(drafted, block, now)
 
     def _session_has_left(self, title_key: str) -> bool:
         return title_key.removesuffix(".title") not in ("book", *self._manuscript.record.sessions)
@@ -267,25 +267,25 @@ class Merge:
         fate = "been cut" if now else "left the book"
         raise _clash(f"“{excerpt(block.text)}” has {fate} since this draft was made; delete it")
 
-    def _cut(self, passed: Passed, now: Line) -> None:
+    def _cut(self, drafted: Drafted, now: Line) -> None:
         if now.part not in ("passage", "chapter"):
             what = (
                 f"the heading “{excerpt(now.text)}”" if now.text else "the break before an ending"
             )
-            self._warn(passed.line, f"{what} stays for as long as its passages do")
+            self._warn(drafted.line, f"{what} stays for as long as its passages do")
             return
-        if Block.of(now).mark != passed.mark:
+        if Block.of(now).mark != drafted.mark:
             raise _clash(f"{self._changed(now)}; to cut it, start from a new draft")
-        self._ask(passed.line, Change("cut", now.key, was=now.text), now.text)
+        self._ask(drafted.line, Change("cut", now.key, was=now.text), now.text)
 
-    def _reword(self, passed: Passed, block: Block, now: Line) -> None:
+    def _reword(self, drafted: Drafted, block: Block, now: Line) -> None:
         today = Block.of(now)
-        if today.mark != passed.mark:
-            keep = f"to replace that, change {passed.mark} in its comment to {today.mark}"
+        if today.mark != drafted.mark:
+            keep = f"to replace that, change {drafted.mark} in its comment to {today.mark}"
             raise _clash(f"{self._changed(now)}; {keep}")
         is_same_picture = picture_name(self._pictures.stored(block.file) or "") == today.file
         if block.form == "picture" and not is_same_picture:
-            self._cut(passed, now)
+            self._cut(drafted, now)
             self._add(block)
         elif now.part == "ending":
             self._add(block)
@@ -333,16 +333,18 @@ class Merge:
             who = f"reworded by {made_in[edit].revised.author}" if edit else "put back as it was"
         return f"this passage was {who} since this draft was made, and reads “{excerpt(now.text)}”"
 
-    def _ask(self, line: int, change: Change, was: str, picture: Found | None = None) -> None:
+    def _ask(
+        self, line: int, change: Change, was: str, picture: LoadedPicture | None = None
+    ) -> None:
         if self._manuscript.record.gives_away(change.text):
             raise refusal("this holds words that are private in the record", line, "DRAFT")
-        if self._echoes_the_gone(change.text) and not self._echoes_the_gone(was):
+        if self._repeats_removed(change.text) and not self._repeats_removed(was):
             raise _clash("this repeats a passage that has left the book since this draft was made")
-        if list(self._desk.edits(change, picture.digest if picture else None)):
+        if list(self._maker.edits(change, picture.digest if picture else None)):
             self.differences.append(Difference(line, change, was))
 
-    def _echoes_the_gone(self, text: str) -> bool:
-        return len(text) >= _TELLING and bool(
+    def _repeats_removed(self, text: str) -> bool:
+        return len(text) >= _LEAST_COMPARED and bool(
             process.extractOne(
                 text, self._gone_words, scorer=fuzz.partial_ratio, score_cutoff=_ALIKE
             )

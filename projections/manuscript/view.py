@@ -12,8 +12,9 @@ from journal.manuscript import events as m
 from journal.manuscript.edits import Revision
 from journal.manuscript.stream import pictures_in
 from projections.manuscript.changes import MATTER
-from projections.manuscript.editing import QUOTES, Line, Mark, Part, Record, SetAside, recalled
+from projections.manuscript.editing import QUOTES, Line, Mark, Part, SetAside, recalled
 from projections.manuscript.manuscript import Manuscript
+from projections.manuscript.record import Record
 
 
 class LineView(Struct):

@@ -74,11 +74,18 @@ def runs_as_html(styled: Iterable[Run]) -> Markup:
 
 _POST = 240  # characters that make a paragraph rather than a line
 _FULL = 480  # after which a paragraph ends with its sentence
+_LABEL = re.compile(r"\*\*[^*\n]++(?<=:)\*\* ")
 _BLOCK = re.compile(r">|[-*+•] |[0-9]{1,3}[.)] |.*\n")  # a quotation, a list, a verse
 
 
 def label(speaker: str) -> str:
     return f"**{literal(speaker)}:** "
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """Split a passage into its speaker's label, which may be empty, and the rest."""
+    end = found.end() if (found := _LABEL.match(text)) else 0
+    return text[:end], text[end:]
 
 
 def in_turns(passages: Iterable[Passage]) -> Iterator[Passage]:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from journal import export
+from journal.manuscript.events import Reworded
+from projections.manuscript import changes
 from tests.support.campaigns import freeform
 from tests.support.web import Caller
 
@@ -299,3 +301,34 @@ def test_old_words_stay_out_when_their_rewording_quotes_a_secret(books):
 )
 def test_code_is_printed_as_code_in_a_markdown_book(api, typed, printed):
     assert printed in Book(api, api.imported(freeform("The marsh", 6, typed))).told()
+
+
+def test_a_rewording_follows_its_speakers_name_unless_it_changed_that(run, books):
+    books[0].do("reword", "the rope", "**Odo:** Who untied it?")
+    books[0].do("reword", "regrettable", "**A voice:** A kind joke.")
+    run("role", "--campaign", "Reeds", "Odo", "player", "--of", "Isket")
+    run("role", "--campaign", "Reeds", "Ida", "player", "--of", "Wren")
+    assert "**Isket:** Who untied it?" in books[2].told()
+    books[2].do("reword", "untied", "**Isket:** Who loosed it?")
+    run("rename", "--campaign", "Reeds", "Isket", "Vesna")
+    for book in (books[0], books[2]):
+        assert "**Vesna:** Who loosed it?" in book.told()
+        assert "**A voice:** A kind joke." in book.told()
+
+
+def test_a_rewording_of_format_2_follows_its_speakers_name(run, monkeypatch, ferry, books):
+    with monkeypatch.context() as patch:
+        patch.setattr(changes.EditMaker, "_reworded", as_format_2_stored_it)
+        books[0].do("reword", "the rope", "**Odo:** Who untied it?")
+    run("mark", ferry.rpartition("/")[2], "2", "--speaker", "Ida")
+    assert "**Ida:** Who untied it?" in books[0].told()
+
+
+def as_format_2_stored_it(maker, line, text):
+    return Reworded(maker._record.anchor(line.passage), text)
+
+
+def test_a_verdict_goes_with_the_account_that_it_judges(books):
+    assert "the one that stands" in books[0].told()
+    books[0].do("cut", "quince")
+    assert "the one that stands" not in books[0].told()

@@ -94,7 +94,7 @@ def _weight(block: Block, codes: Mapping[int, str]) -> int:
     return _BLOCK_WEIGHT + words + (_PICTURE_WEIGHT if block.file else 0)
 
 
-def bound(
+def typeset_parts(
     whole: Layout,
     parts: Sequence[list[Section]],
     pictures: Mapping[str, bytes],
@@ -116,7 +116,9 @@ def bound(
         chapter = next((entry.title for entry in reversed(entries) if entry.level < 3), None)
         part = replace(whole, sections=sections, first_page=len(pages) + 1, running_title=chapter)
         shown = {block.file for section in sections for block in section.blocks}
-        pdf, lacks = _set_apart(part, {k: v for k, v in pictures.items() if k in shown}, paper)
+        pdf, lacks = _typeset_in_worker(
+            part, {k: v for k, v in pictures.items() if k in shown}, paper
+        )
         entries += _entries(pdf, sections, len(pages) + 1)
         pages += pdf.pages
         sources.append(pdf)
@@ -125,13 +127,13 @@ def bound(
     progress(len(parts), len(parts) + 1)
     contents = [entry for entry in entries if entry.level < 3]
     front = replace(whole, sections=[], contents=contents, unprintable="".join(sorted(missing)))
-    book, lacks = _set_apart(front, pictures, paper)
+    book, lacks = _typeset_in_worker(front, pictures, paper)
     del book.pages[-1]  # it stood for the first page of the story
     before = len(book.pages)
     book.pages.extend(pages)
     book.Root.PageLabels = Dictionary(Nums=[0, Dictionary(), before, Dictionary(S=Name.D)])
     if not whole.print:
-        _add_ways_in(book, before, entries)
+        _add_navigation(book, before, entries)
     book.save(out := BytesIO(), deterministic_id=True)
     return out.getvalue(), sorted(missing.union(lacks))
 
@@ -140,7 +142,7 @@ def _size(page: Page) -> tuple[float, float]:
     return float(page.mediabox[2]), float(page.mediabox[3])
 
 
-def _set_apart(
+def _typeset_in_worker(
     layout: Layout, pictures: Mapping[str, bytes], paper: str
 ) -> tuple[PdfFile, list[str]]:
     with Worker() as worker:
@@ -166,7 +168,7 @@ def _entries(pdf: PdfFile, sections: Sequence[Section], first_page: int) -> list
     ]
 
 
-def _add_ways_in(book: PdfFile, before: int, entries: Sequence[Entry]) -> None:
+def _add_navigation(book: PdfFile, before: int, entries: Sequence[Entry]) -> None:
     """Add bookmarks, and point the contents' `page:N` links at the joined pages."""
     pages = list(book.pages)
 
@@ -194,7 +196,7 @@ class Pdf(Format):
         pages = lay_out(job.book, job.pictures, print=job.print)
         pictures = flattened(job.pictures.files) if job.print else job.pictures.files
         if len(parts := in_parts(pages.sections)) > 1:
-            content, missing = bound(pages, parts, pictures, job.paper, job.progress)
+            content, missing = typeset_parts(pages, parts, pictures, job.paper, job.progress)
         else:
             pages.sections = parts[0]
             tagged = can_be_tagged(pages)

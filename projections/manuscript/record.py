@@ -1,0 +1,173 @@
+"""The record behind a book: each passage's steps, what has become of them, and what is secret."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from hashlib import blake2s
+from typing import Literal, NamedTuple
+
+from journal import Archive, Replay
+from journal.engine.names import SPECTATOR
+from journal.engine.step import Step, split_source
+from journal.logfile.asides import comments_in
+from journal.manuscript.events import Anchor
+from projections.indexes.search import words_of
+from projections.story.document import Passage
+
+Standing = Literal["unchanged", "changed", "removed", "private"]
+
+PARAGRAPH_BREAK = "\n\\\n"  # within a step's words
+_PHRASE = 5  # words: fewer are shared by chance
+
+
+class RecordedStep(NamedTuple):
+    """A step of the record, both whole and as a spectator sees it."""
+
+    session: str
+    number: int
+    whole: Step
+    public: Step
+
+    @property
+    def hidden(self) -> str:
+        """The text of the step that a spectator does not see."""
+        words = split_source(self.whole.words)[0]
+        spans = comments_in(words) if self.public.words else [(0, len(words))]
+        line = self.whole.line if not self.public.line else ""
+        return " ".join(filter(None, [line, *(words[start:end] for start, end in spans)]))
+
+
+class Record:
+    """The latest revision of some sessions. Nothing is read until an edit asks for it."""
+
+    def __init__(self, archive: Archive, sessions: Iterable[str]) -> None:
+        self.sessions = list(sessions)
+        self._archive = archive
+        self._read: dict[str, tuple[Replay, Replay, Mapping[str, int]]] = {}
+        self._first: dict[str, tuple[Replay, Mapping[str, Step]]] = {}
+
+    def public(self, session: str) -> Replay:
+        return self._session(session)[1]
+
+    def step(self, step_id: str, sessions: Iterable[str]) -> RecordedStep | None:
+        for session in sessions:
+            if session in self.sessions:
+                whole, public, numbers = self._session(session)
+                if number := numbers.get(step_id):
+                    index = number - 1
+                    return RecordedStep(session, number, whole.steps[index], public.steps[index])
+        return None
+
+    def speaker(self, passage: Passage) -> str | None:
+        """Name whoever made the step behind a passage of the players' own words."""
+        found = self.step(passage.step_id, [passage.session]) if passage.step_id else None
+        if not found or passage.kind not in ("prose", "account"):
+            return None
+        return _maker(self.public(found.session), found.public)
+
+    def first_speaker(self, passage: Passage) -> str | None:
+        """Name whoever made a passage's step before its session was amended."""
+        if passage.session not in self._first:
+            first = self._archive.session(passage.session, salvage=True).replay(0)
+            self._first[passage.session] = first, {step.id: step for step in first.steps}
+        first, steps = self._first[passage.session]
+        step = steps.get(passage.step_id or "")
+        return _maker(first, step) if step else None
+
+    def anchor(self, passage: Passage) -> Anchor:
+        # An afterword's passage can draw on any session.
+        where = [passage.session, *self.sessions]
+        steps = [found for id in passage.step_ids if (found := self.step(id, where))]
+        sessions = tuple(dict.fromkeys([passage.session, *(step.session for step in steps)]))
+        ids = tuple(step.whole.id for step in steps)
+        quoted = tuple(step.whole.id for step in steps if quotes(passage, step.public))
+        paragraph = _paragraph(passage, steps[0].public) if len(steps) == 1 else None
+        return Anchor(passage.keys, sessions, ids, *_digests(steps), quoted, paragraph)
+
+    def standing(self, anchor: Anchor) -> Standing:
+        found = [self.step(id, anchor.sessions) for id in anchor.steps]
+        steps = [step for step in found if step]
+        public, private = _digests(steps)
+        if len(steps) < len(found):
+            return "removed"
+        if private and private != anchor.private:
+            return "private"
+        return "unchanged" if public == anchor.public else "changed"
+
+    def gives_away(self, text: str) -> bool:
+        """Whether it shares a run of words with private text, and not with any public."""
+        shared = _phrases(text) & self._private_phrases
+        return bool(shared) and not shared <= self._public_phrases
+
+    @cached_property
+    def _private_phrases(self) -> set[int]:
+        found: set[int] = set()
+        for session in self.sessions:
+            whole, public, _ = self._session(session)
+            for pair in zip(whole.steps, public.steps, strict=True):
+                if hidden := RecordedStep(session, 0, *pair).hidden:
+                    found |= _phrases(hidden)
+        return found
+
+    @cached_property
+    def _public_phrases(self) -> set[int]:
+        """The private phrases that were also said in public."""
+        steps = (step for session in self.sessions for step in self.public(session).steps)
+        return {phrase for step in steps for phrase in _phrases(step.text) & self._private_phrases}
+
+    def _session(self, session_id: str) -> tuple[Replay, Replay, Mapping[str, int]]:
+        if session_id not in self._read:
+            session = self._archive.session(session_id, salvage=True)
+            with session.lock:
+                whole, public = session.latest, session.replay(None, SPECTATOR)
+            numbers = {step.id: number for number, step in enumerate(whole.steps, 1)}
+            self._read[session_id] = whole, public, numbers
+        return self._read[session_id]
+
+
+def _maker(replay: Replay, step: Step) -> str | None:
+    move = replay.game.move_of(step)
+    seat = replay.table.roster.find(move.by) if move else None
+    return seat.name if seat else None
+
+
+def quotes(passage: Passage, step: Step) -> bool:
+    """Whether a passage holds the words of one of its steps, perhaps in another person or tense."""
+    said = split_source(step.words)[0]
+    if passage.kind in ("prose", "account", "echo"):
+        return any(key.startswith(f"{step.id}.") for key in passage.keys) or holds(
+            passage.text, said
+        )
+    if passage.kind == "picture" or not (words := set(words_of(said))):
+        return False
+    has_most = 2 * len(words.intersection(words_of(passage.text))) > len(words)
+    return has_most or not _phrases(said).isdisjoint(_phrases(passage.text))
+
+
+def _paragraph(passage: Passage, step: Step) -> int | None:
+    """Find which of a step's several paragraphs a passage is, if there is no doubt of it."""
+    parts = step.words.split(PARAGRAPH_BREAK)
+    if len(parts) == 1 or passage.kind != "prose" or len(passage.keys) > 1:
+        return None
+    held = [place for place, part in enumerate(parts) if holds(passage.text, part)]
+    return held[0] if len(held) == 1 else None
+
+
+def holds(text: str, said: str) -> bool:
+    """Whether the text has all that was said, word for word."""
+    words = " ".join(words_of(said))
+    return bool(words) and f" {words} " in f" {' '.join(words_of(text))} "
+
+
+def _digests(steps: list[RecordedStep]) -> tuple[str, str]:
+    """Digest the steps' public and private text. Events count, so deciding a step again shows."""
+    public = "\n".join(f"{step.public.text} {step.public.events}" for step in steps)
+    return _digest(public), _digest("".join(step.hidden for step in steps))
+
+
+def _digest(text: str) -> str:
+    return blake2s(text.encode(), digest_size=6).hexdigest() if text else ""
+
+
+def _phrases(text: str) -> set[int]:
+    words = words_of(text)
+    return {hash(tuple(words[at : at + _PHRASE])) for at in range(len(words) - _PHRASE + 1)}
