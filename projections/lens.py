@@ -1,4 +1,4 @@
-"""The seam between the projections and a game. `__all__` has what a lens's author needs."""
+"""The interface between the projections and a game. `__all__` has what a lens's author needs."""
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -68,7 +68,7 @@ class Change(Struct, frozen=True, omit_defaults=True):
 
 
 class Lens(Generic[T]):
-    """What a game's events mean. As it stands, it knows only what every table has.
+    """Says what a game's events mean. This base class knows only what every table has.
 
     The lens's package may hold a `table.html`, with the macros `table` and `about`, and a
     `table.css`. Without them, pages are drawn plainly from `state`.
@@ -87,7 +87,7 @@ class Lens(Generic[T]):
     captioned: ClassVar[tuple[str, ...]] = ("dice",)  # fields whose changes a caption already shows
 
     def state(self, table: T) -> Json:
-        """At least `over` and `characters`, each of whom has an `id` and a `name`."""
+        """Describe the table, with at least `over` and `characters`, each with `id` and `name`."""
         characters = [
             {
                 "id": id_of(seat.name),
@@ -101,30 +101,30 @@ class Lens(Generic[T]):
         return {"over": table.ended, "characters": characters}
 
     def state_since(self, before: T | None, table: T) -> Json:
-        """`state`, with the rows of each long list by place. Unchanged rows may be left out."""
+        """Return `state` with each long list keyed by index. Unchanged rows may be left out."""
         state = self.state(table)
         return state | {name: dict(enumerate(state[name])) for name in self.long_lists}
 
     def sheet(self, table: T, seat: Seat) -> Json:
-        """What the game adds to a character in the plain `state`."""
+        """Return the fields that the game adds to a character in the default `state`."""
         return {}
 
     def change(self, event: Event, before: T, after: T) -> Change | None:
-        """What an event of this game did, if it is worth telling."""
+        """Say what an event of this game did, if it is worth telling."""
         return None
 
     def summary(self, character: Json) -> str:
-        """A character from `state`, on one line."""
+        """Describe a character from `state` on one line."""
         own = ((key, value) for key, value in character.items() if key not in _IDENTITY)
         return " · ".join(f"{key.replace('_', ' ')} {_shown(value)}" for key, value in own)
 
     def printed(self, character: Json) -> Printed:
-        """A character from `state`, as this game's part of a printed sheet."""
+        """Lay out a character from `state` as this game's part of a printed sheet."""
         own = ((key, value) for key, value in character.items() if key not in _IDENTITY)
         return Printed(numbers={key.replace("_", " "): _shown(value) for key, value in own})
 
     def scenes(self, replay: Replay) -> list[Scene]:
-        """In table order. A plain scene has everyone in it, and its opener's words as a title."""
+        """List the scenes as played. By default each has everyone, and its first words as title."""
         scenes = []
         for stretch in stretches(replay, self.scene_openers):
             if stretch.number:
@@ -135,40 +135,40 @@ class Lens(Generic[T]):
         return scenes
 
     def deeds(self, replay: Replay, moment: Moment) -> Iterable[Fact]:
-        """What a step does to counters, objects, ties and lives. Histories are made from these."""
+        """Yield what a step does to counters, objects, ties and lives, for sheets and histories."""
         return ()
 
     def bystanders(self, replay: Replay) -> set[str]:
-        """The names of those who have a seat but take no part in the fiction."""
+        """Name those who have a seat but take no part in the fiction."""
         return set()
 
-    def story(self, replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
-        """A character's story, or with no seat the whole table's."""
+    def story(self, replay: Replay, seat: Seat | None, options: StoryOptions) -> Story:
+        """Tell a character's story or, with no seat, the whole table's."""
 
         def notes(moment: Moment) -> Iterable[str]:
-            changes = (self.change(*each) for each in replay.event_by_event(moment))
+            changes = (self.change(*applied) for applied in replay.event_by_event(moment))
             return (change.text for change in changes if change)
 
-        return prose_story(replay, seat, telling, self.scenes(replay), notes)
+        return prose_story(replay, seat, options, self.scenes(replay), notes)
 
     def dice(self, event: Event) -> Iterable[tuple[int, int | None]]:
-        """The sides and the face of each die that an event rolled."""
+        """Return the sides and the face of each die that an event rolled."""
         return ()
 
     def differences(self, before: T, after: T) -> Iterable[str]:
-        """How objects end up differently after an amendment, in sentences."""
+        """Say, in sentences, how objects end up differently after an amendment."""
         return ()
 
     def caption(self, move: Move, moment: Moment) -> Caption | None:
-        """A move in plain words for the replay, unless its own line is plain enough."""
+        """Put a move in plain words for the replay, unless its own line is plain enough."""
         return None
 
     def outcome(self, change: Change) -> str | None:
-        """A change as the replay's story keeps it, if it is one that a watcher waits for."""
+        """Word a change that should stay in the replay's story, such as the result of a check."""
         return None
 
     def lately(self, replay: Replay, first: int) -> Iterator[dict[str, Json]]:
-        """For each step from `first` to the replay's: more about characters, for `table.html`."""
+        """Yield more fields for `table.html`'s characters, for each step from `first` on."""
         return repeat({}, replay.step + 1 - first)
 
     def keeps_scene_starts(self, before: Replay, after: Replay, index: int) -> bool:
@@ -176,11 +176,11 @@ class Lens(Generic[T]):
         return False
 
     def step_style(self, step: Step) -> str:
-        """CSS classes for a step in the replay."""
+        """Return the CSS classes of a step in the replay."""
         return ""
 
     def resource(self, name: str) -> str | None:
-        """A text file from the package of this lens, or of one that it extends."""
+        """Read a text file from the package of this lens, or of one that it extends."""
         for lens in type(self).__mro__:
             package = sys.modules[lens.__module__].__package__
             if package and (file := files(package) / name).is_file():

@@ -20,8 +20,6 @@ from projections.model.facts import Appeared, Believed, Died, Passed, Told
 from projections.model.text import id_of, visible
 from projections.story.english import hero_of
 
-# Who is who: each name in each session, resolved to one character, object or place.
-
 Key = tuple[Sort, str]
 Position = tuple[int, int]  # a session's place in the campaign, and a step's number
 
@@ -38,7 +36,10 @@ def subject_of(sort: Sort) -> str:
 
 @dataclass(eq=False)
 class Identity:
-    """All the names that are one. Speakers, players and characters are of the sort "character"."""
+    """One member of the cast, with all of its names.
+
+    Speakers, players and characters are all of the sort "character".
+    """
 
     sort: Sort
     name: str
@@ -62,7 +63,7 @@ class Identity:
 
 @dataclass(frozen=True)
 class _Part:
-    """A stretch in which a player speaks for a character, who is `None` if she is hidden."""
+    """A time during which a player speaks for a character, who is `None` if hidden."""
 
     character: Identity | None
     start: Position
@@ -70,14 +71,18 @@ class _Part:
 
 
 class Identities:
-    """A link counts only if these summaries have its names, so it shows no hidden name."""
+    """Resolves each session's names to the members of the cast.
+
+    A link counts only if the summaries have its names, so it never reveals a hidden one.
+    """
 
     def __init__(self, summaries: Sequence[SessionSummary], who_is_who: WhoIsWho) -> None:
-        """Where a session is given twice, the last is the whole of it, in its right place."""
+        """If a session is given twice, its last summary is the whole one and fixes its order."""
         self.links: dict[int, c.Link] = {}  # those that count
         self.member_names: dict[str, str] = {}  # by id, as amendments have left them
         self._members = who_is_who.members
-        self._summaries = list({e.session: e for e in reversed(summaries)}.values())[::-1]
+        latest_first = {summary.session: summary for summary in reversed(summaries)}
+        self._summaries = list(latest_first.values())[::-1]
         self._by_session = {summary.session: summary for summary in self._summaries}
         self._order = {session: place for place, session in enumerate(self._by_session)}
         self._renamed = [summary for summary in self._summaries if summary.renamings]
@@ -85,7 +90,7 @@ class Identities:
         self._sessions_with: dict[Key, set[str]] = defaultdict(set)  # before any merge
         self._by_key: dict[Key, Identity] = {}
         self._parts: dict[Identity, list[_Part]] = {}  # by player, in order of their starts
-        self._given = [e for e in who_is_who.links.values() if isinstance(e, c.PartGiven)]
+        self._given = [link for link in who_is_who.links.values() if isinstance(link, c.PartGiven)]
         is_redacted = any(summary.is_redacted for summary in summaries)
         self._sees_all = not (is_redacted or who_is_who.is_of_one_session)
         self._sought: set[str] = set()  # the names that were looked for in people's words
@@ -107,28 +112,28 @@ class Identities:
         return [who for who in dict.fromkeys(self._by_key.values()) if who.sort == sort]
 
     def of(self, sort: Sort, session: str, name: str) -> Identity:
-        """Whom or what one session means by a name."""
+        """Find whom or what a session means by one of its names."""
         return self._by_key[self._in_session[session, key_of(sort, name)]]
 
     def meant(self, sort: Sort, session: str, name: str) -> Identity | None:
-        """The same, for a name that the session may not have."""
+        """Do as `of` does, but return `None` if the session does not have the name."""
         key = self._in_session.get((session, key_of(sort, name)))
         return self._by_key[key] if key else None
 
     def key_in(self, sort: Sort, session: str, name: str) -> Key:
-        """The name that a session's own goes by in the campaign, after splits and before merges."""
+        """Return the key of a session's name after splits, and before merges."""
         return self._in_session[session, key_of(sort, name)]
 
     def called(self, sort: Sort, name: str) -> Identity | None:
         return self._by_key.get(key_of(sort, name))
 
     def member(self, member_id: str) -> Identity | None:
-        """Whom a stored id means now, if the viewer knows of them."""
+        """Find whom a stored id means now, if the viewer knows of them."""
         member = self._members.get(member_id)
         return self.called(member.sort, self.member_names[member_id]) if member else None
 
     def pictured(self, member_id: str) -> Identity | None:
-        """A picture goes with its member's first session, even if only that one is renamed."""
+        """Find whom a picture shows. It follows a renaming in the member's first session."""
         member = self._members[member_id]
         session, name = member.home or ("", "")
         if summary := self._by_session.get(session):
@@ -136,12 +141,12 @@ class Identities:
         return self.meant(member.sort, session, name) or self.member(member_id)
 
     def heir(self, member: Member) -> Identity | None:
-        """Whom amendments have renamed a member to, in some of its sessions or in all."""
+        """Find whom amendments have renamed a member to, in any of its sessions."""
         renamed = self._renaming_of(member)
         return self.called(member.sort, renamed[0]) if renamed else None
 
     def speaker(self, session: str, name: str, step: int) -> Identity:
-        """Under whom a story line or a fact stands: the character played then, or the speaker."""
+        """Find who is credited with a step: the character played then, or else the speaker."""
         who = self.meant("character", session, name) or self.find(name, "character")
         if who not in self._parts or self._by_session[session].seated:
             return who
@@ -152,7 +157,7 @@ class Identities:
         return part.character or who
 
     def played_by(self, session: str, name: str) -> list[Identity]:
-        """The characters for whom one of a session's speakers stands in the course of it."""
+        """List the characters that one of a session's speakers plays during it."""
         who, summary = self.of("character", session, name), self._by_session[session]
         if who not in self._parts or name in summary.bystanders:
             return []
@@ -175,12 +180,12 @@ class Identities:
                         yield session, name, range(start, stop)
 
     def is_waiting(self, character: Identity) -> bool:
-        """Whether she is given to a player whose earlier character is still alive."""
+        """Whether the character's part has yet to begin, since her player's last one is alive."""
         begun = (part.character for parts in self._parts.values() for part in parts)
         return character not in begun
 
     def find(self, wanted: str, *sorts: Sort) -> Identity:
-        """By any of its names, or its id."""
+        """Find a member by any of its names, or by its id."""
         for sort in sorts:
             if found := self.called(sort, wanted) or self._by_id.get((sort, wanted)):
                 return found
@@ -192,18 +197,19 @@ class Identities:
         raise NotFound(f"There is no {what} called “{wanted}” in this campaign{hint}")
 
     def knows(self, summary: SessionSummary) -> bool:
-        """Whether every name in it means someone or something here."""
+        """Whether every name in the summary is resolved here."""
         return all(self.meant(sort, summary.session, name) for sort, name in _names(summary))
 
     def holds_for(self, old: SessionSummary, new: SessionSummary) -> bool:
-        """Whether who is who stays as it is when a session's summary is replaced."""
+        """Whether these identities stay valid when a session's summary is replaced."""
 
         def heard(summary: SessionSummary) -> object:
             return {name for name in self._sought if summary.spelling_of(name)}
 
         def timing(summary: SessionSummary) -> object:
             deaths = [(fact.who, fact.step) for fact in summary.facts if isinstance(fact, Died)]
-            starts = [_step_in(summary, e) for e in self._given if e.session == summary.session]
+            given = (part for part in self._given if part.session == summary.session)
+            starts = [_step_in(summary, part) for part in given]
             return deaths, starts, [step < len(summary.step_ids) for _, step in deaths]
 
         if old is new:
@@ -245,8 +251,9 @@ class Identities:
         """
         if (hero := self.called("character", UNNAMED_HERO)) is None:
             return
-        text = "\n".join(zlib.decompress(e.text).decode() for e in self._summaries)
-        name = hero_of("\n".join(e for e in text.split("\n") if not e.startswith(("@", " "))))
+        text = "\n".join(zlib.decompress(summary.text).decode() for summary in self._summaries)
+        prose = (line for line in text.split("\n") if not line.startswith(("@", " ")))
+        name = hero_of("\n".join(prose))
         if name and not self.called("character", name):
             hero.name, self._by_key[key_of("character", name)] = name, hero
 
@@ -266,7 +273,7 @@ class Identities:
         return member.name
 
     def _renaming_of(self, member: Member) -> tuple[str, str] | None:
-        """Its new name and the time of that, unless it was merged into someone else."""
+        """Return a member's new name and when it was given, unless that name is another's."""
         subject, old, since = subject_of(member.sort), member.name, member.since
         renamed = {
             summary.session: (summary.name_now(subject, old, since), at)
@@ -293,7 +300,7 @@ class Identities:
                 self._add_if_known(part.character)
 
     def _add_if_known(self, member_id: str) -> Identity | None:
-        """A name from people's words is known only to a viewer who can see some of those words."""
+        """Add a member who never speaks, unless only words hidden from the viewer name it."""
         member = self._members[member_id]
         if (found := self.member(member_id)) or member.origin == "session":
             return found
@@ -379,9 +386,10 @@ class Identities:
     def _timed(
         self, player: Identity, links: list[c.PartGiven], deaths: list[tuple[Position, Identity]]
     ) -> list[_Part]:
-        """A part with no start of its own follows the death in the one that was given before it.
+        """Work out when each of a player's parts starts, and when its character dies.
 
-        The first such part runs from the campaign's start. Any other waits.
+        A part with no stated start begins at the death in the previous part, or at the start of
+        the campaign if it is the first. Otherwise it has not begun, and is left out.
         """
         parts: list[_Part] = []
         stated = [self._start_of(link) for link in links]
@@ -393,7 +401,8 @@ class Identities:
             elif start is None and all(part.start != _START for part in parts):
                 start = _START
             if start is not None:
-                stop = min((e for e in stated if e and e > start), default=(len(self._order), 0))
+                later = (other for other in stated if other and other > start)
+                stop = min(later, default=(len(self._order), 0))
                 own = (at for at, who in deaths if who in (player, character))
                 end = next((at for at in own if start <= at < stop), None)
                 parts.append(_Part(character, start, end))
@@ -407,14 +416,15 @@ class Identities:
         found = {who: set(who.names) for who in self._by_key.values()}
         for player in self._parts:
             for session, names in player.names.items():
-                for character in (e for name in names for e in self.played_by(session, name)):
-                    found[character].add(session)
+                for name in names:
+                    for character in self.played_by(session, name):
+                        found[character].add(session)
         for who, sessions in found.items():
             who.sessions = sorted(sessions, key=self._order.__getitem__)
 
 
 def name_alike(one: SessionSummary, other: SessionSummary) -> bool:
-    """Whether the two have the same speakers and things, in the same roles."""
+    """Whether two summaries have the same speakers and things, in the same roles."""
 
     def naming(summary: SessionSummary) -> object:
         players = [(own["name"], own.get("player")) for own in summary.characters]
@@ -441,13 +451,13 @@ def _names(summary: SessionSummary) -> Iterator[tuple[Sort, str]]:
 
 
 def _only_believed(summary: SessionSummary) -> set[tuple[Sort, str]]:
-    """To be believed about an earlier account is not to be in the session."""
+    """Find who is believed about an earlier account, without being in this session."""
     believed = {fact.whom for fact in summary.facts if isinstance(fact, Believed)}
     present = {own["name"] for own in summary.characters}
     return {("character", name) for name in believed - present}
 
 
-# Names that may be one character or object. They are offered, and never merged unasked.
+# Near matches: names that may mean one character or object. They are only suggested.
 
 _ALIKE = 0.8
 _MOST = 100
@@ -456,13 +466,13 @@ _MOST = 100
 def near_matches(
     identities: Sequence[Identity], are_apart: Callable[[Identity, Identity], object]
 ) -> list[tuple[Identity, Identity]]:
-    """Pairs such as `Ilse Marr` and `Ilse`, with the fuller name first."""
-    pairs = dict.fromkeys(_pairs(sorted(identities, key=lambda each: -len(each.name))))
+    """Find pairs such as `Ilse Marr` and `Ilse`, with the fuller name first."""
+    pairs = dict.fromkeys(_pairs(sorted(identities, key=lambda who: -len(who.name))))
     return list(islice((pair for pair in pairs if not are_apart(*pair)), _MOST))
 
 
 def _pairs(identities: list[Identity]) -> Iterator[tuple[Identity, Identity]]:
-    names = [bare(each.name) for each in identities]
+    names = [bare(who.name) for who in identities]
     with_word: dict[str, set[int]] = defaultdict(set)
     for place, name in enumerate(names):
         words = [word for word in name.split() if any(map(str.isalnum, word))]

@@ -18,13 +18,13 @@ from projections.lens import Json
 from projections.model import facts as d
 from projections.model.history import History, Place, Said, ThingFact, thing_of
 
-# When two counters are one: `reroll` and `rerolls`.
+# Counters, of which the singular and the plural are one: `reroll` and `rerolls`.
 
 _IRREGULAR = {"die": "dice", "man": "men", "foot": "feet", "tooth": "teeth", "penny": "pence"}
 
 
 class Counters:
-    """In the order in which they were first counted, each under its plural once that is known."""
+    """A character's counters in order of first use, each under its plural once that is seen."""
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self._names: list[str] = []
@@ -41,7 +41,7 @@ class Counters:
         return dict(zip(self._names, self._values, strict=True))
 
     def count(self, name: str, amount: int, *, sets: bool = False) -> tuple[str, int, int]:
-        """The name to show, and the number before and after."""
+        """Change a counter. Returns the name to show, and the number before and after."""
         place = self._place(name)
         before = self._values[place]
         self._values[place] = amount if sets else before + amount
@@ -51,7 +51,7 @@ class Counters:
         key = fold_thing(name)
         if key in self._places:
             return self._places[key]
-        plurals = [self._places[each] for each in _plurals(key) if each in self._places]
+        plurals = [self._places[plural] for plural in _plurals(key) if plural in self._places]
         if plurals:
             place = min(plurals)
         elif key in self._plural_places:
@@ -75,7 +75,7 @@ def _plurals(name: str) -> set[str]:
     return {start + space + form + of + rest for form in forms - {word}}
 
 
-# What carries over: every session's facts, folded in order into sheets and histories.
+# Sheets and histories.
 
 
 class SheetChange(Place):
@@ -110,7 +110,7 @@ class Sheet:
     items: list[Identity] = field(default_factory=list)
     ties: dict[tuple[str, int], Tie] = field(default_factory=dict)
     changes: list[SheetChange] = field(default_factory=list)
-    counts: list[SheetChange] = field(default_factory=list)  # those of the changes that count
+    counts: list[SheetChange] = field(default_factory=list)  # the changes that are to counters
     death: Place | None = None
     latest: dict[str, Json] = field(default_factory=dict)  # the game's own sheet, by session
 
@@ -121,7 +121,7 @@ class Ledger:
         self.histories: dict[Identity, History] = {}
         self.warnings: list[CampaignWarning] = []
         self._identities = identities
-        self._titles = {each.session: each.title for each in summaries}
+        self._titles = {summary.session: summary.title for summary in summaries}
         self.common: set[Identity] = set()  # things of which there are many alike
         for summary in summaries:
             self._session = summary.session
@@ -172,7 +172,7 @@ class Ledger:
         self.sheets[who].counts.append(self.sheets[who].changes[-1])
 
     def _follow(self, fact: ThingFact) -> None:
-        """Add to a thing's history, and take it from one sheet to another."""
+        """Add a fact to a thing's history, and move the thing between sheets."""
         thing = self._identities.of("object", self._session, thing_of(fact))
         if thing not in self.histories:
             self.histories[thing] = History.begun(thing.name, self._session, fact)
@@ -200,15 +200,11 @@ class Ledger:
     def _tell_of_passing(
         self, thing: Identity, givers: list[Identity], holders: list[Identity], is_gift: bool
     ) -> None:
-        gone, come = (
-            [g for g in givers if g not in holders],
-            [h for h in holders if h not in givers],
-        )
+        gone = [who for who in givers if who not in holders]
+        come = [who for who in holders if who not in givers]
         to = f" to {listed(_names(holders))}" if holders else ""
-        source, verb = (
-            f" from {listed(_names(gone))}" if gone else "",
-            "gives" if is_gift else "loses",
-        )
+        source = f" from {listed(_names(gone))}" if gone else ""
+        verb = "gives" if is_gift else "loses"
         for who in gone:
             self._change(
                 who, f"{who.name} {verb} {the(thing.name)}{to}", "items", thing.name, None, thing
@@ -263,10 +259,10 @@ class Ledger:
 
 
 def carry_alike(one: SessionSummary, other: SessionSummary) -> bool:
-    """Whether two that name alike also hand on the same."""
+    """Whether two summaries with the same names also make the same ledger."""
     parts = attrgetter("facts", "characters")
     return one is other or parts(one) == parts(other)
 
 
 def _names(identities: list[Identity]) -> list[str]:
-    return [each.name for each in identities]
+    return [who.name for who in identities]

@@ -22,8 +22,6 @@ from projections.model.facts import Passed
 from projections.model.text import find
 from projections.session.views import name_of
 
-# Saying who is who. Each change is checked against the cast before it is stored.
-
 ROLES: tuple[c.Role, ...] = get_args(c.Role)
 _SORTS: tuple[c.Sort, ...] = get_args(c.Sort)
 
@@ -31,14 +29,14 @@ Start = tuple[str | None, str | None, int]  # a session, and the id and number o
 
 
 class _Draft:
-    """The events of one change, after those that add the members that they point at."""
+    """Collects the events of one change, and first adds any members that they refer to."""
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign, self.identities = campaign, campaign.identities
         self.events: list[Event] = []
 
     def member(self, who: Identity, typed: str = "") -> str:
-        """The id for the name that was typed, or else for the first that `who` was known by."""
+        """Return the id for the typed name, or else for the first name that `who` had."""
         key, first = key_of(who.sort, typed), self._first_name(who)
         names = (who.name, *who.also_called) if typed else ()
         name = next((name for name in names if key_of(who.sort, name) == key), first)
@@ -55,9 +53,9 @@ class _Draft:
     def named(
         self, sort: c.Sort, name: str, origin: c.Origin | None, home: tuple[str, str] | None = None
     ) -> str:
-        """The id of the member with this name, who is added if there is none yet.
+        """Return the id of the member with this name, and add one if there is none.
 
-        With no `origin`, it is the member that brought the name into the cast.
+        With no `origin`, find the member that brought the name into the cast.
         """
         origins = (origin,) if origin else ("words", "archivist")
         for id, member in reversed(self.campaign.who_is_who.members.items()):
@@ -65,23 +63,24 @@ class _Draft:
             if same and member.is_stored and member.origin in origins:
                 return id
         id, summaries = secrets.token_hex(6), self.campaign.summaries
-        versions = {e.session: e.version for e in summaries if e.renamings}
+        versions = {summary.session: summary.version for summary in summaries if summary.renamings}
         self.events.append(c.MemberAdded(id, sort, name, origin or "words", home, versions))
         return id
 
     def spoken_of(self, typed: str) -> str | None:
-        """The name as people's words spell it, if they have it."""
+        """Return the name as people's words spell it, if they have it."""
         name = _new_name(typed)
-        found = next(filter(None, (e.spelling_of(name) for e in self.campaign.summaries)), None)
+        spellings = (summary.spelling_of(name) for summary in self.campaign.summaries)
+        found = next(filter(None, spellings), None)
         return name if found and (found.islower() or found.isupper()) else found
 
     def newcomer(self, sort: c.Sort, typed: str) -> str:
-        """The id for a name that nobody in the cast has."""
+        """Return an id for a name that nobody in the cast has."""
         name = self.spoken_of(typed)
         return self.named(sort, name or _new_name(typed), "words" if name else "archivist")
 
     def _first_name(self, who: Identity) -> str:
-        """One that stays if a renaming or a merge is taken back."""
+        """Choose a name of theirs that stays if a renaming or a merge is taken back."""
         keys = (
             (self.identities.key_in(who.sort, session, name), name)
             for session, names in who.names.items()
@@ -92,7 +91,10 @@ class _Draft:
 
 
 def link(archive: Archive, campaign: str, name: str, other: str) -> bool:
-    """`other` is the same as `name`. One may occur only in words. False if that was known."""
+    """Say that `other` is the same as `name`. Returns False if that was known.
+
+    One of the two may be a nickname that occurs only in people's words.
+    """
 
     def decide(draft: _Draft) -> None:
         called, find = draft.identities.called, draft.identities.find
@@ -151,7 +153,7 @@ def rename(archive: Archive, campaign: str, old: str, new: str) -> bool:
 
 
 def split(archive: Archive, campaign: str, session: str, name: str, new: str) -> bool:
-    """That session's `name` is another one, shown as `new`."""
+    """Say that this session's `name` means someone or something else, to be shown as `new`."""
 
     def decide(draft: _Draft) -> None:
         identities, title = draft.identities, _title_of(draft.campaign, session)
@@ -163,7 +165,7 @@ def split(archive: Archive, campaign: str, session: str, name: str, new: str) ->
         names, shown = who.names[session], _new_name(new)
         names = [own for own in names if fold(own) == fold(name)] or names
         if identities.called(who.sort, shown) is who:
-            splits = (e for e in identities.links.values() if isinstance(e, c.MemberSplit))
+            splits = (made for made in identities.links.values() if isinstance(made, c.MemberSplit))
             if any(made.session == session and made.name in names for made in splits):
                 return
             raise Conflict(f"“{shown}” is {who.name} already; give the other one a new name")
@@ -174,7 +176,7 @@ def split(archive: Archive, campaign: str, session: str, name: str, new: str) ->
 
 
 def unlink(archive: Archive, campaign: str, name: str, player: str | None = None) -> bool:
-    """Take back what made `name` another's; or else all that was linked to it or split as it.
+    """Take back the link that gave `name` to another, or else all its own links and splits.
 
     A character who is played is taken from her player. With `player`, only that is taken back.
     """
@@ -196,7 +198,8 @@ def unlink(archive: Archive, campaign: str, name: str, player: str | None = None
                 merges = [version for version in found if links[version]["type"] != "part"]
                 draft.events.append(c.LinksTakenBack(tuple(merges or found)))
                 return
-        known = (e[side] for e in links.values() for side in ("new", "other", "name") if side in e)
+        keys = ("new", "other", "name")
+        known = (link[key] for link in links.values() for key in keys if key in link)
         raise NotFound(f"No link or split has the name “{name}”{suggestion(name, known)}")
 
     return _commit(archive, campaign, decide)
@@ -254,7 +257,7 @@ def give_role(
 
 
 def _is_new_player(draft: _Draft, name: str, of: str) -> bool:
-    """A known character's player may never speak. A name that is nearly a speaker's is a slip."""
+    """Whether `name` is a player who never speaks, and not a misspelling of a speaker."""
     called = draft.identities.called
     if called("character", name) or (character := called("character", of)) is None:
         return False
@@ -302,20 +305,20 @@ def _start(
 
 
 def _first_evening(archive: Archive, campaign: Campaign, day: str) -> Start:
-    """Where play first goes on, on that day or after it. One chat may hold many evenings."""
-    later = (e for e in campaign.summaries if (e.entry["played"] or "") >= day)
+    """Find the first evening on or after a day. One session may hold many evenings."""
+    later = (summary for summary in campaign.summaries if (summary.entry["played"] or "") >= day)
     first = next(later, None)
     for summary in campaign.summaries:
         if summary is first:
             return summary.session, None, 0
         for number, step, _, _ in archive.replay(summary.session).moments():
-            if any(isinstance(e, EveningBegan) and e.date >= day for e in step.events):
+            if any(isinstance(event, EveningBegan) and event.date >= day for event in step.events):
                 return summary.session, step.id, number
     raise NotFound(f"Nothing in the campaign “{campaign.name}” was played on {day} or later")
 
 
 def member_id(archive: Archive, campaign: str, name: str, sort: c.Sort = "character") -> str:
-    """An id that goes on meaning this one, whatever it is called later. It is stored if new."""
+    """Return an id that still means this member after any renaming. It is stored if it is new."""
     ids: list[str] = []
 
     def decide(draft: _Draft) -> None:
@@ -357,21 +360,22 @@ def _a(sort: c.Sort) -> str:
     return "an object" if sort == "object" else f"a {sort}"
 
 
-# Photographs that hang on a character or object, under whatever name.
+# Photographs of characters and objects.
 
 SORTS: dict[Subject, Sort] = {"character": "character", "memento": "object"}
 
 
 def pictured_name(replay: Replay, subject: Subject, wanted: str) -> str:
-    """The name that a session's photograph goes by. An item needs no history to have one."""
+    """Return the name under which a session keeps a photograph, even of an item with no history."""
     try:
         return name_of(replay, subject, wanted)
     except NotFound as error:
         if subject == "character":
             raise
-        facts = (fact for each in replay.moments() for fact in lens_of(replay).deeds(replay, each))
+        lens = lens_of(replay)
+        facts = (fact for moment in replay.moments() for fact in lens.deeds(replay, moment))
         try:
-            return find(wanted, {each.thing for each in facts if isinstance(each, Passed)}, str, "")
+            return find(wanted, {fact.thing for fact in facts if isinstance(fact, Passed)}, str, "")
         except NotFound:
             raise error from None
 
@@ -379,11 +383,10 @@ def pictured_name(replay: Replay, subject: Subject, wanted: str) -> str:
 def carried_photograph(
     campaign: Campaign, session: str, subject: Subject, name: str
 ) -> tuple[str, str] | None:
-    """The campaign's photograph of what one session calls by a name."""
-    histories = (
-        h for each in campaign.summaries if each.session == session for h in each.histories
-    )
-    exact = (each.also_called for each in histories if each.name == name)
+    """Find the campaign's photograph of what one session calls by a name."""
+    own = (summary for summary in campaign.summaries if summary.session == session)
+    histories = (history for summary in own for history in summary.histories)
+    exact = (history.also_called for history in histories if history.name == name)
     known = (campaign.identities.meant(SORTS[subject], session, n) for n in (*exact, name) if n)
     identity = next(filter(None, known), None)
     return campaign.photograph(identity) if identity else None
@@ -392,7 +395,7 @@ def carried_photograph(
 def attach(
     archive: Archive, campaign: Campaign, identity: Identity, picture: bytes | None
 ) -> str | None:
-    """Returns the picture's hash. With no `picture`, the campaign shows none."""
+    """Attach a picture and return its hash. With no `picture`, remove the one that is shown."""
     if picture is None and campaign.photograph(identity) is None:
         return None
     member = member_id(archive, campaign.name, identity.name, identity.sort)

@@ -1,4 +1,7 @@
-"""Opening a scope, and what other code asks of one about a session."""
+"""Opens the scope of a campaign or a session.
+
+Scopes are cached, and only a session that has changed is read again.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -19,8 +22,6 @@ from projections.indexes.follower import behind
 from projections.lens import Json
 from projections.model.facts import Counted, Passed
 from projections.model.scene import Order
-
-# Opening a scope. Each is kept, and only a session that has changed is read again.
 
 Edit = Callable[[Archive, Campaign], Campaign]
 
@@ -47,17 +48,16 @@ def open_campaign(
     step: int | str | None = None,
     only: str | None = None,
 ) -> Campaign:
-    """A campaign by its name or id, as it stood at a `step` of a `session`, or as it stands.
+    """Open a campaign by its name or id, as it is now or as it was at a `step` of a `session`.
 
-    Nothing that a seat alone can see carries over, so any `viewer` sees what a spectator does.
-    With `only`, it holds that session and nothing carried from another.
+    A seat's secrets do not carry over, so any `viewer` sees what a spectator does.
+    With `only`, the campaign holds that session and nothing carried from another.
     """
     public = viewer is not None
     whole = _current(archive, name, only, public=public)
     if viewer is not None and fold(viewer) not in (SPECTATOR, fold(GM)):
-        people = (
-            name for each in whole.summaries for name in (*each.entry["players"], each.entry["gm"])
-        )
+        entries = (summary.entry for summary in whole.summaries)
+        people = (name for entry in entries for name in (*entry["players"], entry["gm"]))
         if fold(viewer) not in map(fold, filter(None, people)):
             whole.identities.find(viewer, "character")
     if session is None and step is None:
@@ -73,7 +73,7 @@ def open_campaign(
 def open_scope(
     archive: Archive | None, replay: Replay, *, alone: bool = False, edit: Edit | None = None
 ) -> Campaign:
-    """One session as the replay shows it, with its campaign's cast and nothing carried into it.
+    """Open one session as the replay shows it, with its campaign's cast and nothing carried in.
 
     With no `archive` the cast is empty. With `alone` it holds nothing that only another session
     shows, which is for a token that covers just this one. `edit` takes out of the rest of the
@@ -97,22 +97,22 @@ def open_scope(
 
 
 def sheet(replay: Replay, character: str) -> Json:
-    """A character as they stand, with every change to them and the move that caused it."""
+    """Return a character as they stand, with every change and the move that caused it."""
     return open_scope(None, replay).sheet(character)
 
 
 def history(replay: Replay, memento: str) -> Json:
-    """Every holder, transfer and account of an object or event, and which was true when."""
+    """Return every holder, transfer and account of an object or event, and what was true when."""
     return open_scope(None, replay).history(memento)
 
 
 def disputes(replay: Replay) -> list[Json]:
-    """The history of each object or event with more than one teller."""
+    """Return the history of each object or event that has more than one teller."""
     return open_scope(None, replay).disputes()
 
 
 def timeline(replay: Replay, order: Order = "table") -> list[Json]:
-    """The scenes as they were played, or as they happened in the fiction."""
+    """Return the scenes as they were played, or as they happened in the fiction."""
     return open_scope(None, replay).timeline(order)
 
 
@@ -179,9 +179,9 @@ def _current(archive: Archive, wanted: str, only: str | None, *, public: bool) -
     name, versions = catalogue.campaign(wanted, only)
     if behind.get():
         position = -1  # so that it is made again once there is room
-        versions = {each: archive.session(each, salvage=True).version for each in versions}
+        versions = {id: archive.session(id, salvage=True).version for id in versions}
     known = kept.campaign.summaries if kept else ()
-    had = {each.session: each for each in known if "damage" not in each.entry}
+    had = {summary.session: summary for summary in known if "damage" not in summary.entry}
     summaries = [
         had[session]
         if session in had and had[session].version == version
@@ -209,13 +209,16 @@ def _summary(
     return SessionSummary.of(session, replay.at(step), version)
 
 
-# What the rest of its campaign has to say against steps that were just stored.
+# Warnings from the rest of the campaign about steps that were just stored.
 
 
 def doubts(
     open_campaign: Callable[[str], Campaign], replay: Replay, after: int = 0
 ) -> list[Problem]:
-    """About the steps that follow `after`. Most carry nothing, and the campaign is not opened."""
+    """List the campaign's warnings about the steps that follow `after`.
+
+    Most steps cannot clash with another session, and then the campaign is not opened.
+    """
     if not replay.header.campaign or not _may_clash(replay, after):
         return []
     try:
@@ -224,19 +227,24 @@ def doubts(
         return []  # a what-if is in no campaign
     seated = replay.tables[after].roster
     return [
-        Problem(None, "CAMPAIGN", each.message, each.step)
-        for each in warnings
-        if each.session == replay.session
-        and (each.step > after if each.step else not after or not seated.find(each.character))
+        Problem(None, "CAMPAIGN", warning.message, warning.step)
+        for warning in warnings
+        if warning.session == replay.session
+        and (
+            warning.step > after
+            if warning.step
+            else not after or not seated.find(warning.character)
+        )
     ]
 
 
 def _may_clash(replay: Replay, after: int) -> bool:
     if not after or replay.tables[after].roster is not replay.table.roster:
         return True
-    facts = (fact for each in replay.moments(after) for fact in lens_of(replay).deeds(replay, each))
+    lens = lens_of(replay)
+    facts = (fact for moment in replay.moments(after) for fact in lens.deeds(replay, moment))
     return any(
-        (isinstance(each, Counted) and each.amount < 0)
-        or (isinstance(each, Passed) and each.reason in ("gift", "loss"))
-        for each in facts
+        (isinstance(fact, Counted) and fact.amount < 0)
+        or (isinstance(fact, Passed) and fact.reason in ("gift", "loss"))
+        for fact in facts
     )

@@ -38,7 +38,7 @@ from projections.model.scene import Order, Scene, in_order
 from projections.model.text import find, id_of
 from projections.session.views import Character, StepChange, changes, find_character
 
-# What runs through a campaign's sessions, session by session.
+# The overview: what runs through a campaign, session by session.
 
 
 class Appearance(Struct):
@@ -121,7 +121,7 @@ def _against_chance(sides: int, faces: Counter[int]) -> Rolls:
     )
 
 
-# A scope: one session or a whole campaign, with the campaign's cast, a viewer and a moment.
+# The cast and the sheets.
 
 
 class Named(Struct):
@@ -184,7 +184,7 @@ class CharacterSheet(Person):
 
     @property
     def game_sheet(self) -> Json:
-        """As the last game's own state has them."""
+        """The character as the last game's own state describes them."""
         return {key: value for key, value in self.in_last_session.items() if key != "session"}
 
 
@@ -198,7 +198,7 @@ class SessionSheet(Character):
 
 
 class Campaign:
-    """It never changes, so threads can share it, and each view is worked out once."""
+    """The views of a scope. It never changes, so threads share it and each view is made once."""
 
     def __init__(
         self,
@@ -210,12 +210,12 @@ class Campaign:
         identities: Identities | None = None,
         is_session: bool = False,
     ) -> None:
-        """The `later` sessions are left out of every view, and serve only to know names by."""
+        """The `later` sessions are left out of every view, and serve only to resolve names."""
         self.name: str = summaries[0].entry["campaign"] or ""
         self.id = id_of(self.name)
         self.summaries = summaries
         self.who_is_who = who_is_who
-        self.titles = {each.session: each.title for each in summaries}
+        self.titles = {summary.session: summary.title for summary in summaries}
         self.is_behind = is_behind  # so a session may be missing
         self.is_session = is_session  # opened on a session, and not on its campaign
         self._later = later
@@ -236,7 +236,7 @@ class Campaign:
         return sum(summary.step for summary in self.summaries)
 
     def of_session(self, session: str) -> "Campaign":
-        """The scope of one of its sessions, whose summary must hold a replay."""
+        """Narrow the scope to one session, whose summary must hold a replay."""
         own = [self._by_session[session]]
         return Campaign(own, self.who_is_who, identities=self.identities, is_session=True)
 
@@ -260,14 +260,14 @@ class Campaign:
     @cached_property
     def damage(self) -> list[str]:
         """A notice for each part of it that can be read only in part."""
-        damaged = (each for each in self.summaries if "damage" in each.entry)
-        notices = [f"“{each.title}”: {each.entry['damage']}" for each in damaged]
+        damaged = (summary for summary in self.summaries if "damage" in summary.entry)
+        notices = [f"“{summary.title}”: {summary.entry['damage']}" for summary in damaged]
         if self.who_is_who.is_damaged:
             notices.append("The record of who is who is damaged, so names may not be linked.")
         return notices
 
     def require_whole(self) -> None:
-        """For whatever would be taken for the whole record, such as a book or a printed sheet."""
+        """Refuse if anything is missing, since a book or a sheet is taken for the whole record."""
         if self.is_behind:
             raise Behind
         if self.replay:
@@ -277,7 +277,7 @@ class Campaign:
             raise Damaged(notice=" ".join(["This campaign is not whole.", *self.damage, advice]))
 
     def character(self, wanted: str) -> Identity:
-        """By any name or id. A session's own come first, since a split may have changed them."""
+        """Find a character by any name or id. A session's own come first, in case of splits."""
         if not (replay := self.replay):
             who = self.identities.find(wanted, "character")
             if who not in self.ledger.sheets:
@@ -293,7 +293,7 @@ class Campaign:
         return self.identities.of("character", replay.session, seat.name)
 
     def thing(self, wanted: str) -> Identity:
-        """An object or an event, by any name or id."""
+        """Find an object or an event by any name or id."""
         if replay := self.replay:
             things = self.ledger.histories
             names = {name: it for it in things for name in (*it.also_called, it.name)}
@@ -306,16 +306,16 @@ class Campaign:
         return thing
 
     def own_name(self, identity: Identity) -> str | None:
-        """What the last session calls them, if it names them at all."""
+        """Return what the last session calls them, if it names them at all."""
         return next(iter(identity.names.get(self.summaries[-1].session, ())), None)
 
     def table_name(self, identity: Identity) -> str:
-        """The name on the last session's table, by which it keeps their photograph."""
+        """Return the name under which the last session keeps their photograph."""
         name = self.own_name(identity) or identity.name
         return self.summaries[-1].kind_of(name) if identity.sort == "object" else name
 
     def sheet_of(self, who: Identity) -> CharacterSheet:
-        """A character as they stand, with each change and its reason.
+        """Describe a character as they stand, with each change and its reason.
 
         A campaign lists the changes that carry over. A session lists all, and warns of nothing,
         since it cannot know what was carried into it.
@@ -346,8 +346,12 @@ class Campaign:
         return [history for history in self.ledger.histories.values() if len(history.tellers) > 1]
 
     def scenes(self, order: Order = "table") -> list[Scene]:
-        """Every scene, as played or as it happened in the fiction."""
-        scenes = (self._shown(e.session, scene) for e in self.summaries for scene in e.scenes)
+        """List every scene, as played or as it happened in the fiction."""
+        scenes = (
+            self._shown(summary.session, scene)
+            for summary in self.summaries
+            for scene in summary.scenes
+        )
         return in_order(scenes, order, lambda scene: scene)
 
     @cached_property
@@ -369,7 +373,7 @@ class Campaign:
         )
 
     def sheet(self, character: str) -> Json:
-        """A session's is the game's own sheet, with the cast's word on who they are."""
+        """Return a sheet as JSON. A session's is the game's own, under the cast's name and role."""
         sheet = self.sheet_of(self.character(character))
         if not self.replay:
             return _plain(sheet)
@@ -396,7 +400,7 @@ class Campaign:
         return _plain(self.at_a_glance)
 
     def photograph(self, identity: Identity) -> tuple[str, str] | None:
-        """Its stream and its hash: the campaign's own, or else the latest session's."""
+        """Return the stream and hash of the campaign's photograph, or else the latest session's."""
         if identity in self._photographs:
             return self._photographs[identity]
         subject = subject_of(identity.sort)
@@ -408,18 +412,20 @@ class Campaign:
         return None
 
     def are_apart(self, one: Identity, other: Identity) -> str | None:
-        """The title of a game in which the two are sure to be two, if there is one."""
-        shared = (self._by_session.get(each) for each in one.names.keys() & other.names.keys())
-        return next((each.title for each in shared if each and each.seated), None)
+        """Name a session in which each has a seat, which proves that they are two people."""
+        shared = (
+            self._by_session.get(session) for session in one.names.keys() & other.names.keys()
+        )
+        return next((summary.title for summary in shared if summary and summary.seated), None)
 
     def is_like(self, other: "Campaign") -> bool:
-        """Whether the two are made from the very same parts."""
+        """Whether the two scopes are made from the very same summaries and cast."""
         own, theirs = (*self.summaries, *self._later), (*other.summaries, *other._later)
         same = len(own) == len(theirs) and self.who_is_who == other.who_is_who
         return same and self.is_behind == other.is_behind and all(map(is_, own, theirs))
 
     def inherit(self, earlier: "Campaign") -> None:
-        """Before any view is asked for, take over what the changes since `earlier` leave alone."""
+        """Reuse what `earlier` has worked out and is still valid. Call it before any view."""
         if self.who_is_who != earlier.who_is_who or self.titles != earlier.titles:
             return
         pairs = list(zip(self.summaries, earlier.summaries, strict=True))
@@ -427,10 +433,10 @@ class Campaign:
         if not (identities and all(identities.holds_for(old, new) for new, old in pairs)):
             return
         kept = ["identities", "_near_matches"]
-        if all(carry_alike(*each) for each in pairs):
+        if all(carry_alike(*pair) for pair in pairs):
             kept.append("ledger")
         known = dict(vars(earlier))
-        vars(self).update({each: known[each] for each in kept if each in known})
+        vars(self).update({view: known[view] for view in kept if view in known})
 
     @cached_property
     def _near_matches(self) -> list[NearMatch]:
@@ -442,7 +448,7 @@ class Campaign:
 
     @cached_property
     def _by_session(self) -> dict[str, SessionSummary]:
-        return {each.session: each for each in self.summaries}
+        return {summary.session: summary for summary in self.summaries}
 
     @cached_property
     def _photographs(self) -> dict[Identity, tuple[str, str] | None]:
@@ -454,7 +460,7 @@ class Campaign:
 
     @cached_property
     def _at_the_table(self) -> dict[str, tuple[Json, list[SheetChange]]]:
-        """By shown name, each of a session's characters as its game has them, and all changes."""
+        """Each character's sheet in the session's game, and its changes, by the shown name."""
         if not self.replay:
             return {}
         replay, changed = under_shown_names(self.replay, self.identities), defaultdict(list)
@@ -492,7 +498,7 @@ class Campaign:
         )
 
     def _naming(self, identity: Identity) -> tuple[str, str, list[str], list[str], bool]:
-        """The fields of `Named`."""
+        """Return the fields of `Named`."""
         sessions = [session for session in identity.sessions if session in self.titles]
         pictured = self.photograph(identity) is not None
         return identity.id, identity.name, identity.also_called, sessions, pictured
@@ -500,7 +506,7 @@ class Campaign:
     def _person(self, who: Identity) -> Person:
         sheet = self.ledger.sheets[who]
         seats = list(reversed(sheet.latest.values()))
-        named = (each.get("player") for each in seats if each.get("player") != each["name"])
+        named = (seat.get("player") for seat in seats if seat.get("player") != seat["name"])
         # A session may say that a player died, where it was her character.
         status = "active" if who.characters else next((s.get("status") for s in seats), "active")
         return Person(
@@ -508,7 +514,7 @@ class Campaign:
             role=who.role,
             player=who.player.name if who.player else next(named, None),
             plays=[character.name for character in who.characters],
-            pronoun=next(filter(None, (each.get("pronoun") for each in seats)), None),
+            pronoun=next(filter(None, (seat.get("pronoun") for seat in seats)), None),
             status="dead" if sheet.death else status,
         )
 

@@ -1,4 +1,4 @@
-"""Which seat a player's token means in each session. Where that is in doubt, it means none."""
+"""Finds the seat that a player's token has in each session. If that is in doubt, it has none."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +19,7 @@ from projections.campaign.scope import Campaign
 
 
 def seated(archive: Archive, grant: Grant) -> Grant:
-    """A new token, with whom its seat's name means now and how far each session has got."""
+    """Add to a new grant the member whom its seat names, and each session's present version."""
     versions, member = {}, None
     if grant.session:
         versions[grant.session] = archive.session(grant.session, salvage=True).version
@@ -35,7 +35,10 @@ def seated(archive: Archive, grant: Grant) -> Grant:
 def seat_for(
     archive: Archive, grant: Grant, session: Session, opening: Callable[[str], Campaign]
 ) -> str | None:
-    """`opening` gives a campaign as the token may see it, and is called only if it must be."""
+    """Find the grant's seat in a session.
+
+    `opening` opens a campaign as the token may see it, and is called only when needed.
+    """
     if (name := grant.seat) is None:
         return None
     seat = session.seat_of(name, grant.since)
@@ -54,7 +57,7 @@ def seat_for(
 def _through_cast(
     campaign: Campaign, session: Session, grant: Grant, name: str, seat: str | None
 ) -> str | None:
-    """`seat` is what the session alone makes of the name. Links and splits may say otherwise."""
+    """Apply the campaign's links and splits to the `seat` that the session alone gives."""
     identities, since = campaign.identities, grant.since
 
     def sitter(seat: str | None) -> Identity | None:

@@ -16,7 +16,7 @@ _SORTS: dict[Holds, Sort] = {Person: "character", Thing: "object"}
 
 
 def under_shown_names(replay: Replay, identities: Identities) -> Replay:
-    """Linked names become one, and what a player does in the story becomes her character's."""
+    """Replace linked names, and credit a player's part in the story to her character."""
     names = _Names(replay, identities)
     steps = [names.in_step(step, n) for n, step in enumerate(replay.steps[: replay.step], 1)]
     players = tuple(names.shown(player, Person) for player in replay.header.players)
@@ -34,9 +34,9 @@ class _Names:
         self._session, self._game, self._identities = replay.session, replay.game, identities
 
     def shown(self, own: str, holds: Holds, step: int | None = None) -> str:
-        """With a `step`, a player gives way to her character.
+        """Return the name to show. With a `step`, a player is shown as her character.
 
-        Where it is not said what a field `holds`, a name that is two things' is left alone.
+        If `holds` is `None`, a name that means both a person and a thing is left alone.
         """
         sorts = [_SORTS[holds]] if holds else _SORTS.values()
         meant = [who for sort in sorts if (who := self._identities.meant(sort, self._session, own))]

@@ -50,7 +50,7 @@ from projections.story.document import (
 )
 from projections.story.english import people
 
-# The one afterword of a story that runs through a campaign.
+# The afterword of a story that runs through a campaign.
 
 _TIES = {"bond": "bound to", "rivalry": "at odds with"}
 
@@ -60,23 +60,23 @@ def of_character(
 ) -> list[Chapter]:
     untold = [
         history
-        for each, history in histories.items()
-        if not history.accounts and each not in campaign.ledger.common
+        for thing, history in histories.items()
+        if not history.accounts and thing not in campaign.ledger.common
     ]
     passages = [*_memorial(campaign, who), *_partings(who, untold)]
     return [*([Chapter(None, passages)] if passages else []), *_histories(histories.values())]
 
 
 def of_everyone(campaign: Campaign) -> list[Chapter]:
-    cast = (each for each in campaign.ledger.sheets if each.role == "character")
+    cast = (who for who in campaign.ledger.sheets if who.role == "character")
     memorials = (Chapter(who.name, list(_memorial(campaign, who))) for who in cast)
     told = _histories(campaign.ledger.histories.values())
-    return [*(each for each in memorials if each.passages), *told]
+    return [*(chapter for chapter in memorials if chapter.passages), *told]
 
 
 def _histories(histories: Iterable[History]) -> list[Chapter]:
-    """Things, and then events."""
-    told = (each for each in histories if any(account.text for account in each.accounts))
+    """Make a chapter for each history that has an account: objects first, and then events."""
+    told = (history for history in histories if any(account.text for account in history.accounts))
     return [rival_histories(to_builtins(h)) for h in sorted(told, key=lambda h: h.about == "event")]
 
 
@@ -98,7 +98,7 @@ def _memorial(campaign: Campaign, who: Identity) -> Iterator[Passage]:
 
 
 def _partings(who: Identity, histories: list[History]) -> Iterator[Passage]:
-    """Where their other things went."""
+    """Say what became of the things that the character no longer holds."""
     for history in histories:
         if history.transfers and who.name not in history.holders:
             told = to_builtins(history)
@@ -112,10 +112,12 @@ _TOLD = (None, "speech", "action", "narration")  # the kinds of step that a stor
 
 
 class Thread:
+    """The sessions, steps and things that belong in one character's story."""
+
     def __init__(self, campaign: Campaign, who: Identity) -> None:
         self.who = who
         self._campaign = campaign
-        self.own = [each for each in campaign.summaries if self.takes_part(each)]
+        self.own = [summary for summary in campaign.summaries if self.takes_part(summary)]
         names = {who.name, *who.also_called}
         # Captions write a speaker's name in capitals, and the words then spell it as usual.
         names |= {name.title() for name in names if name.isupper() and len(name) > _INITIALS}
@@ -128,12 +130,12 @@ class Thread:
             and speakers <= {who, who.player}
             and not (who.player and who.player.characters[1:])
         )
-        self._is_solo = is_alone and not any(each.seated for each in campaign.summaries)
+        self._is_solo = is_alone and not any(summary.seated for summary in campaign.summaries)
         self._scenes = {
             fold_thing(scene.title)
-            for each in self.own
-            for scene in each.scenes
-            if set(scene.characters) & set(self.names_in(each))
+            for summary in self.own
+            for scene in summary.scenes
+            if set(scene.characters) & set(self.names_in(summary))
         }
         self.histories = {
             thing: history
@@ -143,18 +145,18 @@ class Thread:
         self._facts = self._touching()
 
     def names_in(self, summary: SessionSummary) -> list[str]:
-        """Under which they took part in a session."""
+        """List the names under which they took part in a session."""
         names = self.who.names.get(summary.session, [])
-        return [each for each in names if each not in summary.bystanders]
+        return [name for name in names if name not in summary.bystanders]
 
     def takes_part(self, summary: SessionSummary) -> bool:
-        """Under a name of their own, or through their player."""
+        """Whether they took part, under a name of their own or through their player."""
         played_by, session = self._campaign.identities.played_by, summary.session
         is_played = any(self.who in played_by(session, own["name"]) for own in summary.characters)
         return is_played or bool(self.names_in(summary))
 
     def summaries(self) -> list[SessionSummary]:
-        """From the first in which they took part or were named, all that touch them."""
+        """List the sessions that touch them, from the first that has them or names them."""
         everything = list(self._campaign.summaries)
         start = everything.index(self.own[0]) if self.own else 0
         return [
@@ -169,7 +171,7 @@ class Thread:
         ]
 
     def steps(self, replay: Replay) -> frozenset[int]:
-        """Those that deal with their things or their events, or whose story speaks of them."""
+        """Number the steps that deal with their things or events, or that speak of them."""
         facts, is_another = self._facts[replay.session], self._has_namesake(replay.session)
         return frozenset(
             number
@@ -193,35 +195,45 @@ class Thread:
         """Whether that session means someone else by their name."""
         meant = self._campaign.identities.meant
         names = (self.who.name, *self.who.also_called)
-        return any(meant("character", session, each) not in (None, self.who) for each in names)
+        return any(meant("character", session, name) not in (None, self.who) for name in names)
 
     def _is_theirs(self, history: History) -> bool:
-        """A thing that they held, an event that they were in, or either if they spoke of it."""
-        hands = (name for each in history.transfers for name in (*each.givers, *each.holders))
+        """Whether they held this thing, were in this event, or gave an account of either."""
+        hands = (
+            name for passing in history.transfers for name in (*passing.givers, *passing.holders)
+        )
         if self.who.name in (*hands, *history.tellers):
             return True
         if history.about == "object":
             return False
-        told = (each.text for each in history.accounts if not self._has_namesake(each.session))
+        told = (
+            account.text for account in history.accounts if not self._has_namesake(account.session)
+        )
         named = self._in_any([history.name, *told])
         return named or fold_thing(history.name) in self._scenes or self._follows_death(history)
 
     def _follows_death(self, event: History) -> bool:
-        """Mourners say "she". What is first recalled after a death, or next time, is about it."""
+        """Whether an event is first recalled after their death, in that session or the next.
+
+        It is then taken to be about the death, since mourners say "she" and give no name.
+        """
         sheets, order = self._campaign.ledger.sheets, list(self._campaign.titles)
         if self.who not in sheets or (death := sheets[self.who].death) is None:
             return False
-        died, told = ((order.index(each.session), each.step) for each in (death, event))
+        died, told = ((order.index(place.session), place.step) for place in (death, event))
         deaths = ((order.index(s.death.session), s.death.step) for s in sheets.values() if s.death)
-        is_latest = not any(died[0] < each[0] and each < told for each in deaths)
-        of_another = any(words_of(each.name) <= words_of(event.name) for each in sheets)
+        is_latest = not any(died[0] < other[0] and other < told for other in deaths)
+        of_another = any(words_of(who.name) <= words_of(event.name) for who in sheets)
         return died < told and told[0] <= died[0] + 1 and is_latest and not of_another
 
     def _in_any(self, texts: Iterable[str]) -> bool:
         return any(map(self._named.search, texts))
 
     def _touching(self) -> dict[str, set[str]]:
-        """The ids of steps, by session. One rope among many is theirs only in their own hands."""
+        """Collect, by session, the ids of the steps that deal with their things or events.
+
+        A common thing, such as a rope, counts only in the steps where they handle it.
+        """
         of, steps = self._campaign.identities.of, defaultdict[str, set[str]](set)
         held: set[Identity] = set()
         for summary in self._campaign.summaries:
@@ -243,7 +255,7 @@ class Thread:
         return steps
 
 
-# The story of a scope, which is one session or a campaign: a character's, or everyone's.
+# Telling each session, and joining the sessions into a book's stories.
 
 Open = Callable[[SessionSummary], Replay]
 
@@ -269,7 +281,8 @@ class ToldSession:
         return evenings(self.replay)
 
     def evening_of(self, step: int) -> Evening:
-        return self.evenings[bisect_right(self.evenings, step, key=lambda e: e.step) - 1]
+        place = bisect_right(self.evenings, step, key=lambda evening: evening.step)
+        return self.evenings[place - 1]
 
     def scene_of(self, chapter: Chapter) -> Scene | None:
         scenes = self.summary.scenes
@@ -278,23 +291,23 @@ class ToldSession:
 
 
 def tell(
-    scope: Campaign, who: Identity | None, replay_of: Open, telling: StoryOptions
+    scope: Campaign, who: Identity | None, replay_of: Open, options: StoryOptions
 ) -> tuple[list[Story], list[ToldSession]]:
-    """The stories of a book, and the sessions that they are made from."""
+    """Return the stories of a book, and the sessions that they are made from."""
     if who and who.role != "character":
         played = " or ".join(character.name for character in who.characters)
         hint = f"; ask for that of {played}" if played else ""
         raise NotFound(f"{who.name} is a {who.role}, and only a character has a story{hint}")
     thread = Thread(scope, who) if who else None
     summaries = thread.summaries() if thread and not scope.is_session else scope.summaries
-    telling = _with_cast(telling, scope)
+    options = _with_cast(options, scope)
     newest_first = (
-        _tell_session(scope, summary, replay_of(summary), thread, telling)
-        for summary in reversed(_reaching(summaries, telling, scope))
+        _tell_session(scope, summary, replay_of(summary), thread, options)
+        for summary in reversed(_reaching(summaries, options, scope))
     )
     if thread:
         newest_first = (told for told in newest_first if told.seat or told.story.chapters)
-    sessions = list(_last_evenings(newest_first, telling.last_evenings, scope, who))[::-1]
+    sessions = list(_last_evenings(newest_first, options.last_evenings, scope, who))[::-1]
     if who and not sessions:
         where = "session" if scope.is_session else "campaign"
         raise NotFound(f"{who.name} has taken no part in the {where} by then")
@@ -302,9 +315,9 @@ def tell(
     if scope.is_session:
         stories = [_of_session(sessions[0])]
     elif thread:
-        stories = [_of_character(scope, thread, sessions, telling)]
+        stories = [_of_character(scope, thread, sessions, options)]
     else:
-        stories = _of_everyone(scope, sessions, telling)
+        stories = _of_everyone(scope, sessions, options)
     # The ending keeps its key when a new session comes to supply it.
     key, ending = f"{scope.summaries[0].session}.ending", stories[-1].ending
     if not scope.is_session:
@@ -317,11 +330,11 @@ def tell(
 
 
 def is_a_title(title: str) -> bool:
-    """Whether it could head a chapter, as the name of a file or of a chat program cannot."""
+    """Whether a title could head a chapter. The name of a file or a chat program could not."""
     return not (_UNNAMED_CHAT.search(title) or _FILE_NAME.search(title) or _CODE.fullmatch(title))
 
 
-def _with_cast(telling: StoryOptions, scope: Campaign) -> StoryOptions:
+def _with_cast(options: StoryOptions, scope: Campaign) -> StoryOptions:
     sheets = scope.ledger.sheets
 
     def names(role: Role) -> frozenset[str]:
@@ -332,14 +345,14 @@ def _with_cast(telling: StoryOptions, scope: Campaign) -> StoryOptions:
         for who, sheet in sheets.items()
         if who.role == "character"
     }
-    return replace(telling, narrators=names("game master"), bots=names("bot"), counters=counters)
+    return replace(options, narrators=names("game master"), bots=names("bot"), counters=counters)
 
 
 def _reaching(
-    summaries: Sequence[SessionSummary], telling: StoryOptions, scope: Campaign
+    summaries: Sequence[SessionSummary], options: StoryOptions, scope: Campaign
 ) -> list[SessionSummary]:
-    """A range of scenes applies to each session, and leaves out those that are too short for it."""
-    first = telling.first_scene
+    """Leave out the sessions that are too short for the range of scenes, which applies to each."""
+    first = options.first_scene
     reaching = [summary for summary in summaries if first <= max(len(summary.scenes), 1)]
     if summaries and not reaching:
         most = max(len(summary.scenes) for summary in summaries)
@@ -353,34 +366,34 @@ def _tell_session(
     summary: SessionSummary,
     replay: Replay,
     thread: Thread | None,
-    telling: StoryOptions,
+    options: StoryOptions,
 ) -> ToldSession:
     require_installed(replay.header.game)
     replay = under_shown_names(replay, scope.identities)
     if thread is None:
-        return ToldSession(summary, replay, _by_its_game(replay, None, telling))
+        return ToldSession(summary, replay, _by_its_game(replay, None, options))
     name, own = thread.who.name, thread.names_in(summary)
     names = [name, *own] if thread.takes_part(summary) else []
     seat = next(filter(None, map(replay.table.roster.find, names)), None)
     if not replay.game.has_seats:
         # Where anyone can speak, a character needs no seat to be spoken of.
-        telling = replace(telling, thread=thread.steps(replay))
-        story = _by_its_game(replay, seat or Seat("", name, name), telling)
+        options = replace(options, thread=thread.steps(replay))
+        story = _by_its_game(replay, seat or Seat("", name, name), options)
         return ToldSession(summary, replay, story, seat)
-    story = _by_its_game(replay, seat, telling) if seat else Story(title="", session=replay.session)
+    story = _by_its_game(replay, seat, options) if seat else Story(title="", session=replay.session)
     if not scope.is_session:
-        _add_scenes_of_others(story, replay, thread.steps(replay), telling)
+        _add_scenes_of_others(story, replay, thread.steps(replay), options)
     return ToldSession(summary, replay, story, seat)
 
 
-def _by_its_game(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
-    story = lens_of(replay).story(replay, seat, telling)
+def _by_its_game(replay: Replay, seat: Seat | None, options: StoryOptions) -> Story:
+    story = lens_of(replay).story(replay, seat, options)
     give_keys(story, replay)
     return story
 
 
 def _add_scenes_of_others(
-    story: Story, replay: Replay, steps: Iterable[int], telling: StoryOptions
+    story: Story, replay: Replay, steps: Iterable[int], options: StoryOptions
 ) -> None:
     """Add the scenes that hold any of these steps, if the game left them out."""
     told = {id for passages in story.sections() for passage in passages for id in passage.step_ids}
@@ -390,7 +403,7 @@ def _add_scenes_of_others(
     had = {chapter.step for chapter in story.chapters}
     story.chapters += (
         replace(chapter, in_absence=True)
-        for chapter in _by_its_game(replay, None, telling).chapters
+        for chapter in _by_its_game(replay, None, options).chapters
         if chapter.step not in had
         and any(not wanted.isdisjoint(passage.step_ids) for passage in chapter.passages)
     )
@@ -400,7 +413,7 @@ def _add_scenes_of_others(
 def _last_evenings(
     newest_first: Iterable[ToldSession], count: int | None, scope: Campaign, who: Identity | None
 ) -> Iterator[ToldSession]:
-    """Back to the start of the last `count` evenings. No scene is cut in two."""
+    """Keep the last `count` evenings, without cutting a scene in two."""
     for told in newest_first:
         if count is None:
             yield told
@@ -419,7 +432,10 @@ def _last_evenings(
 
 
 def _evenings_of(told: ToldSession, scope: Campaign, who: Identity | None) -> list[Evening]:
-    """Those that have any story, and in which the character took part. Being mourned is no part."""
+    """List the evenings that have any story and in which the character took part.
+
+    An evening after their death counts only if they speak in it.
+    """
     chapters = [chapter for chapter in told.story.chapters if not chapter.in_absence]
     own = {told.evening_of(step) for chapter in chapters for step in _steps_in(chapter)}
     if who and who in scope.ledger.sheets and (death := scope.ledger.sheets[who].death):
@@ -434,13 +450,13 @@ def _evenings_of(told: ToldSession, scope: Campaign, who: Identity | None) -> li
 
 
 def _steps_in(chapter: Chapter) -> list[int]:
-    """A game may open a chapter by describing a thing, in words from long before."""
+    """List a chapter's steps. Words quoted from before the chapter count as its first step."""
     first = chapter.step or 1
     return [max(p.step, first) for p in chapter.passages if p.step and p.kind != "margin"]
 
 
 def _of_session(told: ToldSession) -> Story:
-    """It keeps its game's afterword, with the histories that any table can have."""
+    """Add to a session's afterword the accounts that its game has not quoted."""
     story = told.story
     if not story.ending:
         return story
@@ -458,7 +474,7 @@ def _of_session(told: ToldSession) -> Story:
 
 
 def _of_character(
-    campaign: Campaign, thread: Thread, sessions: list[ToldSession], telling: StoryOptions
+    campaign: Campaign, thread: Thread, sessions: list[ToldSession], options: StoryOptions
 ) -> Story:
     who, own = thread.who, [told for told in sessions if told.seat] or sessions
     dead, latest = campaign.ledger.sheets[who].death is not None, own[-1].story
@@ -470,7 +486,7 @@ def _of_character(
         portrait=who.name,
         drawing=latest.drawing,
     )
-    reaches_the_end = bool(latest.ending) or not telling.last_scene
+    reaches_the_end = bool(latest.ending) or not options.last_scene
     if reaches_the_end and (decided or (not dead and own[-1] is sessions[-1])):
         story.ending = _take_closing(latest)
     if reaches_the_end:
@@ -479,22 +495,22 @@ def _of_character(
         story.ending = story.ending or _closing(own[-1], so_ends if dead else None)
         story.afterword_title = f"What {who.name} left behind" if dead or decided else "So far"
         story.afterword = of_character(campaign, who, thread.histories)
-    _join(story, sessions, telling)
+    _join(story, sessions, options)
     return story
 
 
 def _of_everyone(
-    campaign: Campaign, sessions: list[ToldSession], telling: StoryOptions
+    campaign: Campaign, sessions: list[ToldSession], options: StoryOptions
 ) -> list[Story]:
-    """As played, each session is a part of the book. In story order their scenes mingle."""
-    reaches_the_end = bool(sessions[-1].story.ending) or not telling.last_scene
+    """Make a story of each session or, in story order, one story of all their scenes."""
+    reaches_the_end = bool(sessions[-1].story.ending) or not options.last_scene
     ending = _take_closing(sessions[-1].story) or _closing(sessions[-1], None)
-    parts = [[told] for told in sessions] if telling.order == "table" else [sessions]
+    parts = [[told] for told in sessions] if options.order == "table" else [sessions]
     stories = []
     for part in parts:
-        title = (telling.order == "story" and campaign.name) or _title(part[0])
+        title = (options.order == "story" and campaign.name) or _title(part[0])
         story = Story(title=title, session=part[0].story.session)
-        _join(story, part, telling)
+        _join(story, part, options)
         stories.append(story)
     stories = [story for story in stories if story.opening or story.chapters] or stories[-1:]
     if reaches_the_end:
@@ -505,7 +521,7 @@ def _of_everyone(
 
 
 def _take_closing(story: Story) -> list[Passage]:
-    """An ending's own words. What was played after the close stays behind."""
+    """Take the closing words out of an ending, and leave what was played after the close."""
     closing = [passage for passage in story.ending if passage.step is None]
     story.ending = [passage for passage in story.ending if passage.step is not None]
     return closing
@@ -517,16 +533,16 @@ def _closing(told: ToldSession, text: str | None) -> list[Passage]:
     return [Passage("link", text, keys=(f"{session}.ending",), session=session)]
 
 
-def _join(story: Story, sessions: Sequence[ToldSession], telling: StoryOptions) -> None:
+def _join(story: Story, sessions: Sequence[ToldSession], options: StoryOptions) -> None:
     story.opening, sessions[0].story.opening = sessions[0].story.opening, []
     placed = [(told.scene_of(chapter), chapter) for told in sessions for chapter in _chapters(told)]
-    story.chapters = [chapter for _, chapter in in_order(placed, telling.order, lambda p: p[0])]
+    story.chapters = [chapter for _, chapter in in_order(placed, options.order, lambda p: p[0])]
     if story.chapters and story.chapters[0].title == story.title:
         story.chapters[0].title = None
 
 
 def _title(told: ToldSession) -> str:
-    """A session's own title, or if it has only a file's, the days on which its story was played."""
+    """Return a session's title, or the days on which it was played if that is a file's name."""
     steps = [step for chapter in told.story.chapters for step in _steps_in(chapter)]
     if is_a_title(told.summary.title) or not steps:
         return told.summary.title
@@ -535,9 +551,10 @@ def _title(told: ToldSession) -> str:
 
 
 def _chapters(told: ToldSession) -> list[Chapter]:
-    """Each evening has a heading: its session's title if it is the only one, or else its date.
+    """Return a session's chapters as they stand in a longer story.
 
-    Within a longer story, a session's opening and the fates that it decided are scenes too.
+    An evening is headed by its date, or by the session's title if it is the only one. The
+    session's opening and the fates that it decided become chapters too.
     """
     story, headed = told.story, set[Evening]()
     unframed = {scene.step for scene in told.summary.scenes if scene.kind == "evening"}

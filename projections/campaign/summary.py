@@ -47,7 +47,7 @@ class SessionSummary(Struct, frozen=True):
 
     @classmethod
     def of(cls, session: Session | None, replay: Replay, version: int) -> "SessionSummary":
-        """It holds only what the replay's viewer saw, and only up to its step."""
+        """Summarise what the replay's viewer saw, up to the replay's step."""
         lens = lens_of(replay)
         facts = facts_in(replay)
         things = histories_in(replay.session, facts)
@@ -86,14 +86,14 @@ class SessionSummary(Struct, frozen=True):
         return str(self.entry["title"])
 
     def name_now(self, subject: str, name: str, since: Since) -> str:
-        """What the amendments since a moment have made of a name."""
+        """Find what this name has been renamed to since a moment."""
         for version, at, renaming in self.renamings:
             if since.precedes(self.session, version, at):
                 name = renaming.new_name(subject, name) or name
         return name
 
     def renamed_at(self, subject: str, name: str, since: Since) -> str | None:
-        """The time at which a name was first changed after a moment, unless it was changed back."""
+        """Find when a name was first changed after a moment, unless it was changed back."""
         if self.name_now(subject, name, since) == name:
             return None
         return next(
@@ -103,7 +103,7 @@ class SessionSummary(Struct, frozen=True):
         )
 
     def spelling_of(self, name: str) -> str | None:
-        """How its text first spells a name, if it has that as whole words in any case."""
+        """Find how the text first spells a name, if it has that as whole words in any case."""
         text = zlib.decompress(self.text).decode()
         if max(re.split(r"[\s'’]", name), key=len).lower() not in text.lower():
             return None
@@ -115,14 +115,15 @@ class SessionSummary(Struct, frozen=True):
         return " ".join(found[0].split()) if found else None
 
     def kind_of(self, thing: str) -> str:
-        """What its table calls an object that has a more exact name."""
-        return next((e.name for e in self.histories if e.also_called == thing), thing)
+        """Return what the table calls an object that has a more exact name."""
+        kinds = (history.name for history in self.histories if history.also_called == thing)
+        return next(kinds, thing)
 
     def photograph(self, subject: str, name: str) -> str | None:
-        """An object's may have been attached under its kind, before it had an exact name."""
+        """Find a photograph's hash. An object's may be under its kind, and not its exact name."""
         if not self.photographs:
             return None
-        found = (self.photographs.get((subject, each)) for each in (name, self.kind_of(name)))
+        found = (self.photographs.get((subject, key)) for key in (name, self.kind_of(name)))
         return next(filter(None, found), None)
 
 

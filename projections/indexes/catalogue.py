@@ -30,7 +30,7 @@ class Seated(TypedDict):
 
 
 class CatalogueEntry(TypedDict):
-    """`damage` says where a damaged session stops."""
+    """A session as the catalogue lists it. `damage` says where a damaged one stops."""
 
     id: str
     title: str
@@ -53,7 +53,7 @@ class CatalogueEntry(TypedDict):
 
 
 def entry(session: Session | None, replay: Replay) -> Json:
-    """What the catalogue says of a session, or as much of that as a bare replay can."""
+    """Make a session's entry. With no `session`, it has only what the replay knows."""
     from projections.games import lens_of  # slow to load, and reading the rows needs no lens
 
     header = replay.header
@@ -90,7 +90,7 @@ def entry(session: Session | None, replay: Replay) -> Json:
 
 
 def with_own_titles(archive: Archive, entries: list[Json]) -> list[Json]:
-    """For archivists. A row is what a spectator sees, so it may lack a damaged session's title."""
+    """Give damaged sessions their real titles, which a spectator's row may lack. For archivists."""
 
     def titled(entry: Json) -> Json:
         session = if_there(entry["id"], archive.sessions.get) if "damage" in entry else None
@@ -106,14 +106,14 @@ def shelf_of(session: Session) -> Shelf:
 def conditions(
     shelf: Shelf, campaigns: Sequence[str], game: str | None, session: str | None
 ) -> list[tuple[str, object]]:
-    """SQL conditions on the catalogue, each with its parameter."""
+    """Return SQL conditions on the catalogue, each with its parameter."""
     wanted = [("shelf = ?", shelf), ("game = ?", game), ("session = ?", session)]
-    wanted += (("campaign_key = ?", fold(each)) for each in campaigns)
+    wanted += (("campaign_key = ?", fold(campaign)) for campaign in campaigns)
     return [(clause, value) for clause, value in wanted if value is not None]
 
 
 def _alike(wanted: str, keys: Iterable[str]) -> list[str]:
-    """The keys that look like a name. Nobody can be asked to type what they cannot see."""
+    """Find the keys that differ from a name only in invisible characters."""
     return [key for key in keys if visible(key) == visible(wanted)]
 
 
@@ -151,7 +151,7 @@ class Catalogue(StoredProjection[Session]):
 
     def matches(self, sql: Sql, session: Session) -> bool:
         stored = sql.run("SELECT * FROM catalogue WHERE session = ?", session.id)
-        return [dict(each) for each in stored] == [_row(session)]
+        return [dict(row) for row in stored] == [_row(session)]
 
     def erase(self, sql: Sql, session_id: str) -> None:
         sql.run("DELETE FROM catalogue WHERE session = ?", session_id)
@@ -169,7 +169,7 @@ class Catalogue(StoredProjection[Session]):
         after: str | None = None,
         limit: int = ALL,
     ) -> list[Json]:
-        """Sessions in the order in which they were played. `after` is a session's id."""
+        """List sessions in the order in which they were played. `after` is a session's id."""
         given = conditions(shelf, campaigns, game, session)
         if after:
             given.append(("sort_key > (SELECT sort_key FROM catalogue WHERE session = ?)", after))
@@ -180,9 +180,9 @@ class Catalogue(StoredProjection[Session]):
         return found
 
     def campaign(self, wanted: str, only: str | None = None) -> tuple[str, dict[str, int]]:
-        """The name that a name or an id means, and the version of each of its sessions in order."""
+        """Find a campaign by name or id. Returns its name, and its sessions' versions in order."""
         where, given = "shelf = 'real' AND campaign_key IS NOT NULL", [only] if only else []
-        where += " AND session = ?" * len(given)
+        where += " AND session = ?" if only else ""
         statement = f"SELECT session, version, campaign_key FROM catalogue WHERE {where}"
         by_key = f"{statement} AND campaign_key = ? ORDER BY sort_key"
         rows = [] if _UNSTORABLE.search(wanted) else self.select(by_key, *given, fold(wanted))
@@ -197,10 +197,10 @@ class Catalogue(StoredProjection[Session]):
         return first["campaign"], {row["session"]: row["version"] for row in rows}
 
     def campaigns(self) -> list[str]:
-        return list(dict.fromkeys(each["campaign"] for each in self.page() if each["campaign"]))
+        return list(dict.fromkeys(entry["campaign"] for entry in self.page() if entry["campaign"]))
 
     def find(self, wanted: str) -> str:
-        """The id of the session that an id, the start of one, or a title means."""
+        """Find a session's id from the id, its first characters, or the title."""
         key = fold(wanted)
         if not key or _UNSTORABLE.search(wanted):
             raise NotFound("Name a session by its id, the start of its id, or its title")
@@ -208,19 +208,22 @@ class Catalogue(StoredProjection[Session]):
         if self.database.query("SELECT 1 FROM stored_events WHERE originator_id = ? LIMIT 1", key):
             return key
         titled = self._select("title_key = ? ORDER BY sort_key", key)
-        real = [each for each in titled if not (each["parent"] or each["withdrawn"])]
+        real = [entry for entry in titled if not (entry["parent"] or entry["withdrawn"])]
         found = real or titled or self._select("session >= ? AND session < ?", key, key + "~")
         if not found:
             keys = {
                 row["title_key"] for row in self.select("SELECT session, title_key FROM catalogue")
             }
-            found = [e for key in _alike(wanted, keys) for e in self._select("title_key = ?", key)]
+            alike = _alike(wanted, keys)
+            found = [entry for title in alike for entry in self._select("title_key = ?", title)]
         if len(found) == 1:
             return str(found[0]["id"])
         if found:
-            lines = (f"  {e['id']}  {e['title']}, {e['steps']} steps" for e in found[:20])
+            lines = (
+                f"  {entry['id']}  {entry['title']}, {entry['steps']} steps" for entry in found[:20]
+            )
             raise Conflict("\n".join([f"“{wanted}” fits several sessions; give an id:", *lines]))
-        titles = (each["title"] for each in self.page(limit=1000))
+        titles = (entry["title"] for entry in self.page(limit=1000))
         raise NotFound(f"There is no session “{wanted}”{suggestion(wanted, titles)}")
 
     def _select(self, where: str, *parameters: object) -> list[Json]:
@@ -229,5 +232,5 @@ class Catalogue(StoredProjection[Session]):
 
 
 def catalogue(archive: Archive, campaign: str | None = None) -> list[Json]:
-    """The archive's sessions in the order in which they were played, without what-ifs."""
+    """List the archive's sessions in the order in which they were played, without what-ifs."""
     return Catalogue(archive).page(campaigns=[campaign] if campaign else [])

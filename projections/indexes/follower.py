@@ -21,16 +21,16 @@ S = TypeVar("S", bound=Stream)
 _STRIDE = 2_000
 
 _BEHIND = "The catalogue, campaigns and search may be behind, and leave out what changed lately"
-# Whether an answer has come from rows that had no room to catch up. A server resets it per request.
+# Whether an answer came from rows that a full disk has left behind. A server resets it per request.
 behind = ContextVar("behind", default=False)
 
 
 @dataclass
 class _Renewal:
-    """The streams whose rows another version wrote, or that were since found damaged or mended."""
+    """Tracks the streams whose rows must be remade, after an upgrade or after damage or repair."""
 
     outdated: set[str]
-    found: dict[str, Damage | None] = field(default_factory=dict)  # as far as it is noted here
+    found: dict[str, Damage | None] = field(default_factory=dict)  # the damage seen so far
     under_way: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -56,14 +56,14 @@ class StoredProjection(ABC, Generic[S]):
 
     @abstractmethod
     def listed(self) -> set[str]:
-        """The streams that have rows."""
+        """Return the ids of the streams that have rows."""
 
     @abstractmethod
     def matches(self, sql: Sql, stream: S, /) -> bool:
         """Whether the stream's rows are what `write` would make from nothing."""
 
     def select(self, statement: str, *parameters: object) -> list[Row]:
-        """Rows as they stand now, each with its `session`. None is from another version."""
+        """Catch up and run a query, whose rows must have a `session`. Outdated ones are remade."""
         if withheld := self.catch_up_or_withhold():
             rows = self.database.query(statement, *parameters)
             return [row for row in rows if row["session"] not in withheld]
@@ -76,7 +76,7 @@ class StoredProjection(ABC, Generic[S]):
             self._renew(stale)
 
     def catch_up_or_withhold(self) -> set[str]:
-        """On a full disk, reading goes on. Gives the streams whose rows must then not be shown.
+        """Catch up or, if the disk is full, return the streams whose rows must not be shown.
 
         New steps leave the old rows true, but any other change may have hidden what they say.
         """
@@ -108,7 +108,7 @@ class StoredProjection(ABC, Generic[S]):
                 renewal.under_way.release()
 
     def agrees(self, stream: Stream) -> bool:
-        """As `matches`, allowing for events that this projection has yet to follow."""
+        """Whether the rows match the stream, or it has events that are yet to be followed."""
         if not isinstance(stream, self.kind):
             return True
         with self.database.transaction(patient=True) as sql:
@@ -141,7 +141,7 @@ class StoredProjection(ABC, Generic[S]):
             if not ids:
                 return
             last = self.database.last_position()
-            streams = {each: if_there(each, self.streams.get) for each in ids}
+            streams = {stream_id: if_there(stream_id, self.streams.get) for stream_id in ids}
             with self.database.transaction(patient=True) as sql:
                 # What we loaded may be older than another follower's rows, or than a purge.
                 if self._take_turn(sql) == position and not self.database.purged_since(last):
@@ -158,7 +158,7 @@ class StoredProjection(ABC, Generic[S]):
         if stream.damage:
             self.erase(sql, stream_id)  # its rows cannot be built on
         self.write(sql, stream)
-        # Rows that were only added to are as old as their oldest.
+        # An existing stamp is kept, since the older rows were not made again.
         sql.run(
             "INSERT INTO projected (projection, session, game, stamp) VALUES (?, ?, ?, ?)"
             " ON CONFLICT DO NOTHING",
@@ -176,7 +176,7 @@ class StoredProjection(ABC, Generic[S]):
             outdated = {row["session"] for row in rows if row["stamp"] != self._stamp(row["game"])}
             renewals.setdefault(self.name, _Renewal(outdated))
         renewal, found = renewals[self.name], self.archive.store.found.copy()
-        renewal.outdated.update(each for each, _ in found.items() - renewal.found.items())
+        renewal.outdated.update(stream_id for stream_id, _ in found.items() - renewal.found.items())
         renewal.found = found
         return renewal
 
@@ -195,7 +195,7 @@ class StoredProjection(ABC, Generic[S]):
         sql.run("UPDATE positions SET position = ? WHERE projection = ?", position, self.name)
 
     def _take_turn(self, sql: Sql) -> int:
-        """Lock this projection until the transaction ends, and say where it stands."""
+        """Lock this projection until the transaction ends, and return its position in the log."""
         [row] = sql.run(
             "INSERT INTO positions (projection, position) VALUES (?, 0) ON CONFLICT (projection)"
             " DO UPDATE SET position = positions.position RETURNING position",
@@ -211,7 +211,7 @@ def _note_behind(cause: DiskFull) -> None:
 
 
 def if_there(stream_id: str, load: Callable[..., S]) -> S | None:
-    """As far as it can be read, so that damage to one stream holds up no other."""
+    """Load as much of a stream as can be read, so that its damage holds up no other."""
     try:
         return load(stream_id, salvage=True)
     except (NotFound, Damaged):

@@ -26,13 +26,13 @@ def _projections(archive: Archive) -> list[StoredProjection[Any]]:
 
 
 def catch_up(archive: Archive) -> None:
-    """As far as there is room."""
+    """Bring every projection up to date, as far as the disk has room."""
     for projection in _projections(archive):
         projection.catch_up_or_withhold()
 
 
 def follow_amendment(archive: Archive, amended: Amended) -> None:
-    """Whoever changes much of a session waits for its rows, so that the next reader need not."""
+    """Catch up now after a large amendment, so that the next reader need not wait."""
     splice = Splice.between(amended.before, amended.after, amended.kept, amended.tail)
     if amended.stored and not splice.is_small:
         with suppress(TuonelaError):  # the amendment stands, and the next query tries again
@@ -40,14 +40,14 @@ def follow_amendment(archive: Archive, amended: Amended) -> None:
 
 
 def follow_damage(archive: Archive) -> None:
-    """Store what this process has found, so that the catalogue and search tell everyone."""
+    """Store the damage that this process has found, so that the catalogue and search show it."""
     if archive.has_met_damage:
         with suppress(TuonelaError):  # whoever next meets the damage tries again
             catch_up(archive)
 
 
 def renew_meanwhile(archive: Archive) -> None:
-    """After an upgrade, so that no reader is the one who waits for the rows to be renewed."""
+    """Remake outdated rows in the background, so that no reader waits after an upgrade."""
 
     def renew(projection: StoredProjection[Any]) -> None:
         try:
@@ -60,12 +60,12 @@ def renew_meanwhile(archive: Archive) -> None:
 
 
 def rebuild(archive: Archive, progress: Progress = quietly) -> int:
-    """Remake them from the events alone, a stream at a time. Returns the number of sessions.
+    """Remake the projections from the events, a stream at a time, and count the sessions.
 
     A damaged session is remade as far as it can be read, and reported once all are done.
     """
     projections, start = _projections(archive), archive.database.last_position()
-    ids = _opened(archive).union(*(each.listed() for each in projections))
+    ids = _opened(archive).union(*(projection.listed() for projection in projections))
     count, damage = 0, []
     for done, stream_id in enumerate(sorted(ids), 1):
         stream = if_there(stream_id, archive.streams.load)
@@ -92,13 +92,13 @@ def verify(archive: Archive, digest: str | None = None, progress: Progress = qui
 
     def out_of_step(stream: Stream) -> Iterator[str]:
         try:
-            for each in projections:
-                if not each.agrees(stream):
-                    yield f"the {each.name} does not match its events; run “tuonela rebuild”"
+            for index in projections:
+                if not index.agrees(stream):
+                    yield f"the {index.name} does not match its events; run “tuonela rebuild”"
         except DiskFull as error:  # comparing takes a writer's lock
             unchecked.add(f"{error}. The events were checked, but not the catalogue and search.")
 
-    listed = [(each.name, each.listed()) for each in projections]
+    listed = [(projection.name, projection.listed()) for projection in projections]
     verdict = verifying.verify(archive.streams, digest, out_of_step, progress)
     follow_damage(archive)
     opened = _opened(archive)

@@ -22,7 +22,7 @@ class Place(TypedDict):
 
 
 def at(moment: Moment) -> Place:
-    """A fact's first arguments: `Died("Odo", **at(moment))`."""
+    """Return the fields that say where a fact arose, as in `Died("Odo", **at(moment))`."""
     why = split_source(moment.step.text)[0].removesuffix(":")
     return Place(step=moment.number, step_id=moment.step.id, why=why)
 
@@ -40,7 +40,7 @@ class Fact(Struct, frozen=True, kw_only=True):
 
 
 class Counted(Fact, frozen=True):
-    """`amount` is added to what was carried, or if it `sets`, replaces it."""
+    """A counter changes by `amount` or, with `sets`, becomes that amount."""
 
     who: str
     counter: str
@@ -83,7 +83,7 @@ class Believed(Fact, frozen=True):
 
 
 class Tied(Fact, frozen=True):
-    """A later fact with the same `tie` tells how it now stands."""
+    """A bond or rivalry is formed. A later fact with the same `tie` replaces this one."""
 
     tie: int
     kind: Literal["bond", "rivalry"]
@@ -106,7 +106,7 @@ class Noted(Fact, frozen=True):
 
 
 def accounts(replay: Replay, moment: Moment) -> Iterator[Told | Believed]:
-    """Those that any game's table can give."""
+    """Yield the accounts and beliefs that the moves shared by all games have recorded."""
     seats = replay.table.roster.seats
     for event in moment.step.events:
         match event:
@@ -123,7 +123,7 @@ def is_in_story(replay: Replay, step: Step) -> bool:
 
 
 def things_by_step(facts: Iterable[Fact]) -> dict[str, list[str]]:
-    """The objects that change hands or are spoken of, by the step's id."""
+    """List the objects that change hands or are spoken of, by the step's id."""
     things: dict[str, list[str]] = {}
     for fact in facts:
         match fact:

@@ -31,7 +31,7 @@ class Transfer(Place, rename={"givers": "from", "holders": "to"}):
 
 
 class Period(Struct, rename={"start": "from", "end": "until"}):
-    """From one step until, but not at, another. One that still lasts has no end."""
+    """A time that lasts from one step until just before another. It has no end while it lasts."""
 
     start: int
     from_session: str
@@ -65,7 +65,11 @@ class _Progress(Struct):
 
 
 class History(Struct, kw_only=True, dict=True):
-    """A holder's latest account of an object stands; of an event, that of whoever is believed."""
+    """The history of one object or event.
+
+    The true account of an object is its holder's latest. That of an event is the latest by
+    whoever is believed.
+    """
 
     id: str
     name: str
@@ -103,7 +107,7 @@ class History(Struct, kw_only=True, dict=True):
         return self._progress.is_common
 
     def add(self, session: str, fact: ThingFact, shown: Callable[[str], str] = str) -> list[str]:
-        """Take the next fact, whose people are `shown` by name. Returns those who lose it."""
+        """Apply the next fact, and return who lost the thing. `shown` maps people's names."""
         place, losers = (session, fact.step, fact.step_id), []
         match fact:
             case Passed():
@@ -170,7 +174,7 @@ def thing_of(fact: ThingFact) -> str:
 
 
 def histories_in(session: str, facts: Iterable[Fact]) -> list[History]:
-    """Under the names that the session's own table has. Nobody's rope is one, until told of."""
+    """Make a session's histories, under its own names. A common thing needs an account."""
     found: dict[str, History] = {}
     for fact in facts:
         if isinstance(fact, ThingFact):

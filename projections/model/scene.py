@@ -55,7 +55,8 @@ class Stretch(Struct):
     moments: list[Moment]
 
     def events(self, kind: type[E]) -> list[E]:
-        return [e for moment in self.moments for e in moment.step.events if isinstance(e, kind)]
+        events = (event for moment in self.moments for event in moment.step.events)
+        return [event for event in events if isinstance(event, kind)]
 
     def scene(self, title: str, kind: str) -> Scene:
         first, last = self.moments[0].number, self.moments[-1].number
@@ -66,7 +67,7 @@ class Stretch(Struct):
 
 
 def stretches(replay: Replay, opener: type[Event] | tuple[type[Event], ...]) -> Iterator[Stretch]:
-    """Every step, cut wherever a scene opens or the table ends one."""
+    """Cut the replay into stretches, wherever a scene opens or the table ends one."""
     evening, count = replay.header.played, 0
     stretch = Stretch(None, evening, [])
     for moment in replay.moments():
@@ -85,7 +86,7 @@ def stretches(replay: Replay, opener: type[Event] | tuple[type[Event], ...]) -> 
 
 
 def whole_scenes(replay: Replay, openers: tuple[type[Event], ...], start: int, stop: int) -> range:
-    """`steps[start:stop]`, widened to every scene that a change to them could alter."""
+    """Widen `steps[start:stop]` to every scene that a change to those steps could alter."""
 
     def opens(index: int) -> bool:
         return any(isinstance(event, openers) for event in replay.steps[index].events)
@@ -95,10 +96,10 @@ def whole_scenes(replay: Replay, openers: tuple[type[Event], ...], start: int, s
 
 
 def in_order(items: Iterable[T], order: Order, scene_of: Callable[[T], Scene | None]) -> list[T]:
-    """Story order is by date in the fiction, and ties stay as played.
+    """Sort items as played or, in story order, by their scenes' dates in the fiction.
 
-    The undated past comes just before the present. An undated scene of the present stays after the
-    dated one that it followed.
+    Equal dates stay as played. The undated past comes just before the present. An undated scene
+    of the present stays after the dated one that it followed.
     """
     check_choice("order", order, get_args(Order))
     if order == "table":
@@ -109,8 +110,8 @@ def in_order(items: Iterable[T], order: Order, scene_of: Callable[[T], Scene | N
 
 
 def _story_keys(scenes: list[Scene | None]) -> Iterator[tuple[_Date, int]]:
-    """The number parts those with one date: the dated past, the undated past, then the present."""
-    present = [each.when for each in scenes if each and each.when and not each.past]
+    """Yield each scene's date and rank: the dated past, the undated past, then the present."""
+    present = [scene.when for scene in scenes if scene and scene.when and not scene.past]
     # Unless the present has dates too, "past 62" is more likely 1962 than the year 62.
     date_of = partial(_date, short_years=bool(present))
     opening = min(filter(None, map(date_of, present)), default=_AFTER_ALL)
@@ -148,7 +149,7 @@ class ShownDie(NamedTuple):
 
 
 class Caption(Struct, frozen=True):
-    """`does` follows the mover's name. It is empty where the words speak for themselves."""
+    """A move in words. `does` follows the mover's name, and is empty for plain speech."""
 
     does: str
     card: str = ""

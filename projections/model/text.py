@@ -25,7 +25,7 @@ _NUMBERS = "no one two three four five six seven eight nine ten eleven twelve".s
 
 
 def story_text(words: str) -> str:
-    """Without comments, table talk, headings or rules."""
+    """Take out comments, table talk, headings and horizontal rules."""
     lines = CONTROL.sub("", without_asides(words)).split("\n")
     if len(lines) == 2 and re.fullmatch(r"\s*(=+|-{3,})\s*", lines[1]):
         return ""
@@ -34,7 +34,7 @@ def story_text(words: str) -> str:
 
 
 def literal(text: str) -> str:
-    """Plain text, such as a name, as Markdown."""
+    """Escape plain text, such as a name, for Markdown."""
     return _SPECIAL.sub(r"\\\g<0>", CONTROL.sub("", text))
 
 
@@ -52,7 +52,7 @@ def capitalised(text: str) -> str:
 
 
 def closed(text: str) -> str:
-    """With a full stop, unless it already ends like a sentence."""
+    """Add a full stop, unless the text already ends like a sentence."""
     return text if _CLOSED.search(text[-12:]) else text.rstrip(",") + "."
 
 
@@ -63,7 +63,7 @@ def in_quotes(text: str) -> str:
 
 
 def plural(number: int, one: str) -> str:
-    return f"{number:,} {one}{'s' * (number != 1)}"
+    return f"1 {one}" if number == 1 else f"{number:,} {one}s"
 
 
 def counted(number: int, one: str, many: str | None = None) -> str:
@@ -86,15 +86,15 @@ def id_of(name: str) -> str:
 
 
 def visible(name: str) -> str:
-    """As `fold`, and without joiners, control characters and the like."""
+    """Fold a name, and drop joiners, control characters and other invisible ones."""
     return fold("".join(sign for sign in name if sign.isprintable() or sign.isspace()))
 
 
 def find(wanted: str, choices: Iterable[T], name_of: Callable[[T], str], what: str) -> T:
-    named = {name_of(each): each for each in choices}
-    for name, each in named.items():
+    named = {name_of(choice): choice for choice in choices}
+    for name, choice in named.items():
         if fold_thing(name) == fold_thing(wanted) or id_of(name) == wanted:
-            return each
+            return choice
     if len(alike := [name for name in named if visible(name) == visible(wanted)]) == 1:
         return named[alike[0]]
     raise NotFound(f"There is no {what} called “{wanted}” here{suggestion(wanted, named)}")

@@ -24,8 +24,6 @@ from projections.lens import Json, Scene
 from projections.model.scene import whole_scenes
 from projections.session.views import changes
 
-# What an amendment changes, or would change.
-
 
 class AmendmentView(Struct):
     revision: int
@@ -84,7 +82,7 @@ def preview(amended: Amended) -> Preview:
         *_characters(before, after),
         *_outcomes(before, after, kept),
         *_breaches(new_flags),
-        *(f"step {each.step} no longer breaks {each.rule}" for each in cleared),
+        *(f"step {flag.step} no longer breaks {flag.rule}" for flag in cleared),
     ]
     return {
         "id": after.session,
@@ -117,14 +115,14 @@ def _outcomes(before: Replay, after: Replay, kept: int) -> Iterator[str]:
 
 
 def _changed_outcomes(before: Replay, after: Replay) -> Iterator[str]:
-    was = {before.steps[each.step - 1].id: each.outcome for each in _decided_scenes(before)}
+    was = {before.steps[scene.step - 1].id: scene.outcome for scene in _decided_scenes(before)}
     for scene in _decided_scenes(after):
         if (then := was.get(after.steps[scene.step - 1].id, scene.outcome)) != scene.outcome:
             yield f"the outcome of scene {scene.number} is now {scene.outcome} (before: {then})"
 
 
 def _decided_scenes(replay: Replay) -> list[Scene]:
-    return [each for each in lens_of(replay).scenes(replay) if each.outcome]
+    return [scene for scene in lens_of(replay).scenes(replay) if scene.outcome]
 
 
 def _breaches(flags: list[Problem]) -> Iterator[str]:
@@ -139,19 +137,23 @@ def _breaches(flags: list[Problem]) -> Iterator[str]:
 
 
 def _made_public(before: Replay, after: Replay, kept: int) -> Iterator[str]:
-    """Deleting one line can put a whole passage back on the record."""
+    """Warn of steps that come back on the record, as deleting one line can make many do."""
     hidden = {
-        each.step.id for each in before.moments(kept) if each.before.off_record and each.step.words
+        moment.step.id
+        for moment in before.moments(kept)
+        if moment.before.off_record and moment.step.words
     }
     shown = [
-        m.number for m in after.moments(kept) if m.step.id in hidden and not m.before.off_record
+        moment.number
+        for moment in after.moments(kept)
+        if moment.step.id in hidden and not moment.before.off_record
     ]
     if shown:
         yield f"what was off the record becomes public, from step {shown[0]} to step {shown[-1]}"
 
 
 def _steps(before: Replay, after: Replay, kept: int) -> Iterator[AmendedStep]:
-    """Each with its number afterwards; a removed step has the number that it had."""
+    """Yield the steps that differ, under their new numbers. A removed step keeps its old one."""
     old = {step.id: index for index, step in enumerate(before.steps[kept : before.step], kept)}
     new = {step.id: index for index, step in enumerate(after.steps[kept : after.step], kept)}
     for step_id, index in old.items():
@@ -184,7 +186,7 @@ def _told(replay: Replay, index: int) -> ToldStep:
     return {
         "step": moment.number,
         "text": moment.step.text,
-        "outcome": [each.text for each in changes(replay, moment)],
+        "outcome": [change.text for change in changes(replay, moment)],
     }
 
 
@@ -199,10 +201,9 @@ def _characters(before: Replay, after: Replay) -> Iterator[str]:
 
 
 def _numbers(character: Json) -> Json:
-    """The counts on a sheet, and its status."""
-    flat = character | {
-        k: v for each in character.values() if isinstance(each, dict) for k, v in each.items()
-    }
+    """Pick the counts on a sheet, and its status."""
+    groups = (value for value in character.values() if isinstance(value, dict))
+    flat = character | {key: value for group in groups for key, value in group.items()}
     return {key: value for key, value in flat.items() if type(value) is int or key == "status"}
 
 
@@ -246,7 +247,7 @@ class MarkedStep(Struct):
 
 
 def kinds_offered(latest: Replay) -> list[str]:
-    """A roll needs dice, so nothing can be marked as one."""
+    """List the kinds that a step can be marked as. A roll is not one, since it needs dice."""
     return [kind for kind in latest.game.kinds if kind != "roll"] or [TABLE_TALK]
 
 
@@ -255,7 +256,7 @@ def marked_step(latest: Replay, row: Row) -> MarkedStep:
     move, words = latest.game.move_of(step), without_comments(step.words)
     source = step.origin.note() if step.origin else None
     kept = [step.words[start:end] for start, end in comments_in(step.words)]
-    only_comments = not words and any(each != source for each in kept)
+    only_comments = not words and any(comment != source for comment in kept)
     return MarkedStep(
         step=row.number,
         id=row.stored.id,
@@ -263,7 +264,7 @@ def marked_step(latest: Replay, row: Row) -> MarkedStep:
         line=step.line,
         by=move.by if move else None,
         words=words,
-        comments=[each for each in kept if each != source],
+        comments=[comment for comment in kept if comment != source],
         source=source,
         message_kind=latest.game.kind_of(step),
         private=row.off_record or step.audience is not None or only_comments,

@@ -69,7 +69,7 @@ def table_change(event: Event, before: Table, after: Table) -> Change | None:
 
 
 def facts_in(replay: Replay) -> list[Fact]:
-    """Each names an object exactly, even where the table spoke of it by its kind."""
+    """List a session's facts. Each names an object exactly, even if the table gave its kind."""
     lens = lens_of(replay)
     facts = [
         fact
@@ -88,18 +88,18 @@ def histories(replay: Replay) -> list[History]:
     return histories_in(replay.session, facts_in(replay))
 
 
-# What a session's log says, step by step, under the session's own names.
+# The state of the table, and the steps.
 
 
 class Character(TypedDict):
-    """Each game adds fields of its own."""
+    """A character in `State`. Each game adds fields of its own."""
 
     id: str
     name: str
 
 
 class State(TypedDict):
-    """Each game adds fields of its own."""
+    """The table after a step. Each game adds fields of its own."""
 
     game: str
     step: int
@@ -140,13 +140,13 @@ class StepView(Struct):
 
 
 def state(replay: Replay) -> Json:
-    """What is on the table."""
+    """Return what is on the table."""
     place = {"game": replay.header.game, "step": replay.step, "steps": len(replay.steps)}
     return place | lens_of(replay).state(replay.table)
 
 
 def steps(replay: Replay, after: int = 0) -> Iterator[Json]:
-    """Each step up to the replay's own, with what it changed, as plain JSON."""
+    """Yield each step up to the replay's own, with what it changed, as plain JSON."""
     return map(to_builtins, step_views(replay, after))
 
 
@@ -170,14 +170,14 @@ def step_views(replay: Replay, after: int = 0) -> Iterator[StepView]:
 
 
 def find_history(known: list[History], wanted: str, noun: str) -> History:
-    """By its name, its exact name, or the id of either."""
+    """Find a history by its name, its exact name, or the id of either."""
     names = {history.also_called: history for history in known if history.also_called}
     names |= {history.name: history for history in known}
     return names[find(wanted, names, str, noun)]
 
 
 def name_of(replay: Replay, subject: str, wanted: str) -> str:
-    """A character's or a memento's own name, from any that it is known by."""
+    """Find a character's or a memento's own name from any name that it is known by."""
     if subject == "character":
         return find_character(replay, wanted)[0].name
     return find_history(histories(replay), wanted, lens_of(replay).thing).name
@@ -194,8 +194,8 @@ def find_character(replay: Replay, wanted: str) -> tuple[Seat, Json]:
 
 
 def changes(replay: Replay, moment: Moment) -> Iterator[Change]:
-    for each in replay.event_by_event(moment):
-        if change := lens_of(replay).change(*each) or table_change(*each):
+    for applied in replay.event_by_event(moment):
+        if change := lens_of(replay).change(*applied) or table_change(*applied):
             yield change
 
 
@@ -237,7 +237,7 @@ def told(replay: Replay, moment: Moment) -> CaptionedStep:
 
 
 def _does(move: Move, line: str) -> str:
-    """For the moves that every game shares, and any that its lens leaves to the notation."""
+    """Caption a move that every game shares. Any other keeps its notation."""
     match move:
         case m.EndGame():
             return "ends the game"
@@ -265,7 +265,7 @@ class CausedEvent(Struct):
 
 
 class ListedEvent(CausedEvent):
-    """Only the stored events have a time and a hash."""
+    """An event in a listing. Only stored events have a time and a hash."""
 
     position: int
     schema_version: int
@@ -275,7 +275,7 @@ class ListedEvent(CausedEvent):
 
 
 def stored_events(session: Session, after: int = 0) -> Iterator[ListedEvent]:
-    """Every event as stored, amendments and hashes included. For archivists only."""
+    """Yield every event as stored, with amendments and hashes. This is for archivists only."""
     numbers = {step.id: number for number, step in enumerate(session.latest.steps, 1)}
     for index in range(after, session.version):
         record = session.records[index]
@@ -285,7 +285,7 @@ def stored_events(session: Session, after: int = 0) -> Iterator[ListedEvent]:
 
 
 def replayed_events(replay: Replay, after: int = 0) -> Iterator[ListedEvent]:
-    """The events that a replay is made of.
+    """Yield the events that a replay is made of.
 
     They are numbered afresh, since a gap or a hash would give a secret away.
     """
@@ -299,7 +299,7 @@ def replayed_events(replay: Replay, after: int = 0) -> Iterator[ListedEvent]:
 
 
 def events_of_steps(replay: Replay, first: int) -> list[CausedEvent]:
-    """What the steps from `first` on caused."""
+    """List the events of the steps from `first` on."""
     return [
         CausedEvent(event.topic, moment.number, _data(event))
         for moment in replay.moments(first - 1)
@@ -312,6 +312,6 @@ def _event(position: int, step: int | None, step_id: str | None, event: Event) -
 
 
 def _data(event: Event) -> Json:
-    """By way of JSON, since that is how a typed move is held."""
+    """Convert an event by way of JSON, since a typed move is held as raw JSON."""
     data: Json = json.decode(json.encode(event))
     return data

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import groupby
+from itertools import chain, groupby
 
 from journal.engine.decider import ParseError
 from journal.engine.suggesters import Guess, Paragraph
@@ -14,7 +14,14 @@ from journal.games.freeform import events as e
 from journal.games.freeform.kinds import PLAY, Kind, kind_of
 from journal.games.freeform.rules import FreeformTable
 from journal.session.replay import Moment, Replay
-from projections.games.freeform.views import UNDATED, change, mover, seats_in, with_stretches
+from projections.games.freeform.views import (
+    ASIDES,
+    UNDATED,
+    change,
+    mover,
+    seats_in,
+    with_stretches,
+)
 from projections.model.scene import Scene, in_order
 from projections.model.text import closed, literal, story_text
 from projections.story.afterword import Accounts, belongings, has_account, last_count, memorial
@@ -42,11 +49,10 @@ _OWN_SUBJECT = re.compile(r"(?:I|He|She|They|We|It|The|My|His|Her|Their)\b")
 _POSSESSIVE = ("'s ", "’s ")
 _SPOILER = re.compile(r"\|\|([^|]+)\|\|")
 _BLANK_LINE = re.compile(r"^\\$\n?", re.MULTILINE)
-_ASIDES = (Kind.TABLE_TALK, Kind.BOOKKEEPING)
-_A_SITTING = 50  # steps; a thread's evenings with fewer are posts, and do not fill a chapter
+_A_SITTING = 50  # steps; a thread's evening with fewer does not get a chapter of its own
 
 
-def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
+def tell(replay: Replay, seat: Seat | None, options: StoryOptions) -> Story:
     table: FreeformTable = replay.table
     voice, dead = Voice(_WORDINGS, replay), bool(seat and seat.id in table.dead)
     voice.past = Tense(replay, is_speech=_is_speech).is_past([])
@@ -54,30 +60,31 @@ def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
         f"The {'Last Days' if dead else 'Story'} of {seat.name}" if seat else replay.header.title
     )
     story = Story(title=title, session=replay.session, portrait=seat.name if seat else None)
-    scribe = _Scribe(replay, voice, telling)
+    scribe = _Scribe(replay, voice, options)
     chapters: list[tuple[Scene, Chapter]] = []
-    reaches_the_end, is_solo = True, seat is not None and _is_solo(replay, seat, telling)
+    reaches_the_end, is_solo = True, seat is not None and _is_solo(replay, seat, options)
     for scene, stretch in with_stretches(replay):
         for voiced in stretch.events(e.PartVoiced):
             voice.cast(voiced.part)
         moments = stretch.moments
         takes_part = seat is None or is_solo or _takes_part(seat, moments)
-        if not (takes_part or any(moment.number in telling.thread for moment in moments)):
+        if not (takes_part or any(moment.number in options.thread for moment in moments)):
             continue
-        reaches_the_end = telling.includes(scene.number)
+        reaches_the_end = options.includes(scene.number)
         for chapter in scribe.chapters(scene, moments) if reaches_the_end else ():
             # In a scene that is all narration, to be named is to take part.
             chapter.in_absence = not takes_part and any(p.speaker for p in chapter.passages)
             chapters.append((scene, chapter))
-    story.chapters = [each for _, each in in_order(chapters, telling.order, lambda pair: pair[0])]
-    if [each.title for each in story.chapters if each.title] == [UNDATED]:
+    ordered = in_order(chapters, options.order, lambda pair: pair[0])
+    story.chapters = [chapter for _, chapter in ordered]
+    if [chapter.title for chapter in story.chapters if chapter.title] == [UNDATED]:
         story.chapters[0].title = None
     if reaches_the_end:
         key = "dead" if dead else "ended" if table.ended else "goes on"
         ending = voice.say(key, seat.name if seat else None)
         story.ending = [Passage("link", ending, sources=(Source(None, "ending"),))]
         story.afterword_title = "What was left" if dead or table.ended else "So far"
-        story.afterword = list(_afterword(replay, seat, telling))
+        story.afterword = list(_afterword(replay, seat, options))
     return story
 
 
@@ -86,25 +93,25 @@ def _is_speech(moment: Moment) -> bool:
 
 
 def _takes_part(seat: Seat, moments: list[Moment]) -> bool:
-    """Table talk and bookkeeping put nobody in a scene."""
-    steps = (moment.step for moment in moments if kind_of(moment.step) not in _ASIDES)
+    """Whether the seat is in these steps. Table talk and bookkeeping do not count."""
+    steps = (moment.step for moment in moments if kind_of(moment.step) not in ASIDES)
     return any(seat.id in seats_in(event) for step in steps for event in step.events)
 
 
-def _is_solo(replay: Replay, seat: Seat, telling: StoryOptions) -> bool:
-    """A solo journal is mostly narration, with one who rolls. It may never name them."""
+def _is_solo(replay: Replay, seat: Seat, options: StoryOptions) -> bool:
+    """Whether this is the seat's solo journal: mostly narration, and nobody else rolls."""
     steps = replay.steps[: replay.step]
     events = (event for step in steps for event in step.events)
     rollers = {event.seat for event in events if isinstance(event, e.DiceRolled)} - {None}
-    if rollers != {seat.id} or telling.narrators or replay.header.gm:
+    if rollers != {seat.id} or options.narrators or replay.header.gm:
         return False
     kinds = Counter(map(kind_of, steps))
     return kinds[Kind.NARRATION] > kinds[Kind.SPEECH] + kinds[Kind.ACTION]
 
 
 class _Scribe:
-    def __init__(self, replay: Replay, voice: Voice, telling: StoryOptions) -> None:
-        self._replay, self._voice, self._telling = replay, voice, telling
+    def __init__(self, replay: Replay, voice: Voice, options: StoryOptions) -> None:
+        self._replay, self._voice, self._telling = replay, voice, options
         self._accounts = Accounts(replay)
         self._evenings = evenings(replay)
 
@@ -122,7 +129,7 @@ class _Scribe:
 
     def _sittings(self, moments: list[Moment]) -> Iterator[tuple[str | None, list[Moment]]]:
         def evening_of(moment: Moment) -> int:
-            return bisect_right(self._evenings, moment.number, key=lambda e: e.step) - 1
+            return bisect_right(self._evenings, moment.number, key=lambda evening: evening.step) - 1
 
         played, sitting = None, list[Moment]()
         for evening, group in groupby(moments, evening_of):
@@ -149,17 +156,17 @@ class _Scribe:
                     yield from voice.prose(words, number)
                 case _ if has_account(moment):
                     yield from self._accounts.told(moment, voice.past)
-                case event if deed := self._deed(moment, event):
+                case event if sentence := self._move(moment, event):
                     if not (said and self._is_told_by(moment, *said)):
-                        yield Passage("link", deed, number)
+                        yield Passage("link", sentence, number)
 
-    def _is_told_by(self, deed: Moment, message: Moment, who: str) -> bool:
+    def _is_told_by(self, moment: Moment, message: Moment, who: str) -> bool:
         """Whether the players' own words have just said all that a move says."""
-        game, jotting = self._replay.game, Paragraph(story_text(message.step.words), who or None)
+        game, paragraph = self._replay.game, Paragraph(story_text(message.step.words), who or None)
         with suppress(ParseError):
-            told = [move for clue in game.clues for move in clue.read(jotting, deed.before)]
-            moves = [each.move if isinstance(each, Guess) else each for each in told]
-            return not story_text(deed.step.words) and game.move_of(deed.step) in moves
+            read = (suggester.read(paragraph, moment.before) for suggester in game.clues)
+            moves = [move.move if isinstance(move, Guess) else move for move in chain(*read)]
+            return not story_text(moment.step.words) and game.move_of(moment.step) in moves
         return False
 
     def _message(self, moment: Moment, who: str, manner: str) -> Iterator[Passage]:
@@ -172,8 +179,8 @@ class _Scribe:
                 text = label(name) + text
             yield Passage("prose", text, step, (Source(step, nth("prose", index)),), speaker=who)
 
-    def _deed(self, moment: Moment, event: object) -> str | None:
-        """Our sentence and the players' words, or only theirs if they say what changed hands."""
+    def _move(self, moment: Moment, event: object) -> str | None:
+        """Tell a move in our sentence and the players' words, or theirs alone if they suffice."""
         by = mover(self._replay, moment) if isinstance(event, e.ItemTransferred) else None
         if not (sentence := _sentence(event, by, self._voice)):
             return None
@@ -191,11 +198,11 @@ def _emote(name: str, text: str) -> str:
 
 
 def _paragraphs(words: str) -> list[str]:
-    """With every line break kept, as a chat shows them."""
+    """Split a message into paragraphs that keep every line break, as a chat shows them."""
     paragraphs = (
-        each.strip() for each in _BLANK_LINE.split(_SPOILER.sub(r"\1", story_text(words)))
+        text.strip() for text in _BLANK_LINE.split(_SPOILER.sub(r"\1", story_text(words)))
     )
-    return [each.replace("\n", "  \n") for each in paragraphs if each]
+    return [text.replace("\n", "  \n") for text in paragraphs if text]
 
 
 def _sentence(event: object, by: str | None, voice: Voice) -> str | None:
@@ -227,7 +234,7 @@ def _notes(moment: Moment) -> Iterator[str]:
 
 
 def _dealings(replay: Replay) -> dict[tuple[str | None, str], list[int]]:
-    """The steps that changed each seat's items, and its counters."""
+    """List the steps that changed each seat's items, and its counters."""
     steps: dict[tuple[str | None, str], list[int]] = defaultdict(list)
     for moment in replay.moments():
         for event in moment.step.events:
@@ -239,11 +246,11 @@ def _dealings(replay: Replay) -> dict[tuple[str | None, str], list[int]]:
     return steps
 
 
-def _afterword(replay: Replay, hero: Seat | None, telling: StoryOptions) -> Iterator[Chapter]:
+def _afterword(replay: Replay, hero: Seat | None, options: StoryOptions) -> Iterator[Chapter]:
     table: FreeformTable = replay.table
     seats, dealings = Debuts.of_seats(replay), _dealings(replay)
     for seat in (seat for seat in table.roster.seats.values() if hero in (None, seat)):
-        counters = None if seat.name == replay.header.gm else telling.counters.get(seat.name)
+        counters = None if seat.name == replay.header.gm else options.counters.get(seat.name)
         if counters is not None and (facts := _belongings(table, seat, counters)):
             sources = tuple(source for role in facts for source in seats.about(seat.id, role))
             behind = tuple(step for role in facts for step in dealings[seat.id, role])

@@ -34,9 +34,7 @@ from projections.story.chapters import day_of
 
 
 def state(table: FreeformTable) -> Json:
-    held: dict[str | None, list[str]] = defaultdict(list)
-    for item, holder in table.holders.items():
-        held[holder].append(item)
+    held = _by_holder(table.holders)
     return {
         "over": table.ended,
         "scene": table.scene,
@@ -63,7 +61,10 @@ def state_since(before: FreeformTable | None, table: FreeformTable) -> Json:
 
 
 def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> Iterable[tuple[int, str]]:
-    """Keys and their places. Keys are only added, and a value that stays is the same object."""
+    """Yield the index and key of each changed value.
+
+    Keys are only ever added, and an unchanged value is the same object.
+    """
     if old is new:
         return ()
     return compress(enumerate(new), map(is_not, new.values(), chain(old.values(), repeat(...))))
@@ -125,7 +126,7 @@ def change(event: Event, before: FreeformTable, after: FreeformTable) -> Change 
             text = f"{name(seat)}'s {counter}: {now - amount} → {now}"
             return Change(text, (seat,), None, counter, now - amount, now)
         case e.SceneDated(past, when):
-            time = ", ".join(filter(None, ["in the past" * past, when]))
+            time = ", ".join(filter(None, ["in the past" if past else "", when]))
             return Change(f"The scene is set {time}" if past else f"The scene is dated {time}")
         case e.PartVoiced(player, part):
             return Change(f"{player} voices {part}")
@@ -144,7 +145,7 @@ def caption(move: Move, moment: Moment) -> Caption | None:
         case m.Frame():
             return Caption("" if move.by == TABLE else "frames a scene")
         case m.Roll():
-            rolls = (each for each in moment.step.events if isinstance(each, e.DiceRolled))
+            rolls = (event for event in moment.step.events if isinstance(event, e.DiceRolled))
             return next(map(rolled, rolls), None)
         case m.Play(card):
             return Caption("plays", card)
@@ -183,7 +184,7 @@ def with_stretches(replay: Replay) -> Iterator[tuple[Scene, Stretch]]:
     seats, number = replay.table.roster.seats, 0
     for thread, stretch in _by_thread(replay):
         framed = [
-            each for each in stretch.moments[0].step.events if isinstance(each, e.SceneFramed)
+            event for event in stretch.moments[0].step.events if isinstance(event, e.SceneFramed)
         ]
         if not (framed or any(_is_play(moment.step) for moment in stretch.moments)):
             continue
@@ -202,7 +203,7 @@ def with_stretches(replay: Replay) -> Iterator[tuple[Scene, Stretch]]:
 
 
 def keeps_scene_starts(before: Replay, after: Replay, index: int) -> bool:
-    """So it is for a message that is marked or hidden, if an earlier one is in the same scene."""
+    """Whether the step is a message that was marked or hidden, and is not its scene's first."""
     versions = [step for step in (before.steps[index], after.steps[index]) if not _is_blank(step)]
     threads = {step.thread for step in versions}
     if len(threads) != 1 or not all(map(kind_of, versions)):
@@ -224,7 +225,7 @@ def _is_blank(step: Step) -> bool:
 
 
 def _by_thread(replay: Replay) -> list[tuple[ChatThread | None, Stretch]]:
-    """Steps are stored in order of time, so each thread is gathered where it began.
+    """Cut the replay into stretches, with each thread's steps gathered where it began.
 
     A thread lasts over any number of evenings, unless another scene is framed within it.
     """
@@ -246,9 +247,9 @@ def _by_thread(replay: Replay) -> list[tuple[ChatThread | None, Stretch]]:
 
 
 def _thread_ids(steps: Sequence[Step]) -> tuple[list[str], dict[str, ChatThread]]:
-    """The id of each step's thread, which is empty outside them, and each thread's latest name.
+    """Return each step's thread id, which is empty outside threads, and each thread's last name.
 
-    Any other move goes with the message before it, or if it opens a scene, with the next.
+    A move that is no message goes with the message before it or, if it opens a scene, the next.
     """
     ids: list[str] = []
     latest: dict[str, ChatThread] = {}
@@ -273,14 +274,15 @@ def _frames(moment: Moment) -> bool:
 
 
 def seats_in(event: Event) -> Iterator[str]:
-    """Whoever it shows to be in the scene."""
+    """Yield the seats that an event shows to be in the scene."""
     if not isinstance(event, TableEvent | AccountBelieved):
         yield from filter(None, (getattr(event, key, None) for key in ("seat", "giver", "holder")))
 
 
 def _is_play(step: Step) -> bool:
     return not step.line or any(
-        each.topic.startswith("freeform.") or isinstance(each, AccountGiven) for each in step.events
+        event.topic.startswith("freeform.") or isinstance(event, AccountGiven)
+        for event in step.events
     )
 
 
@@ -330,7 +332,7 @@ def _by_holder(holders: Mapping[str, str | None]) -> dict[str | None, list[str]]
 
 # What a freeform session hands on.
 
-_ASIDES = (Kind.TABLE_TALK, Kind.BOOKKEEPING)
+ASIDES = (Kind.TABLE_TALK, Kind.BOOKKEEPING)
 
 
 def deeds(replay: Replay, moment: Moment) -> Iterator[Fact]:
@@ -357,7 +359,7 @@ def bystanders(replay: Replay) -> set[str]:
     aside, playing = set[str](), set[str]()
     for step in replay.steps[: replay.step]:
         for event in step.events:
-            (aside if kind_of(step) in _ASIDES else playing).update(seats_in(event))
+            (aside if kind_of(step) in ASIDES else playing).update(seats_in(event))
     seats = replay.table.roster.seats
     aside.update(id for id in replay.tables[0].roster.seats if not seats[id].character)
     return {seats[seat].name for seat in aside - playing}

@@ -29,7 +29,7 @@ from projections.story.english import (
 
 # Every sentence that we add to a Kalma story. Each says only what an event says.
 
-# The roles are in passages' keys, which edits hang on, so they must never be renamed.
+# The roles are part of passages' keys, which stored edits refer to, so never rename one.
 WORDINGS: Wordings = {
     # It came before play, so it is in the past whatever the story's tense.
     "first-theft": {
@@ -107,7 +107,7 @@ _RESULTS = {True: "succeeded", False: "failed", None: "result unknown"}
 
 
 def notes(replay: Replay, moment: Moment, hero: str | None) -> Iterator[str]:
-    """A check always has its name. Other notes have one unless they are the hero's."""
+    """Yield a step's margin notes. Each names its character, unless it is a count of the hero's."""
     rolls: dict[str, str] = {}
     for event, before, after in replay.event_by_event(moment):
         match event:
@@ -155,7 +155,7 @@ def _shift(before: KalmaTable, after: KalmaTable, name: str, what: str) -> str:
 def _value(table: KalmaTable, name: str, what: str) -> str:
     character = table.characters[name]
     values = {"breath": character.breath} | {str(k): v for k, v in character.traits.items()}
-    return f"{values[what]}{'?' * (what in table.uncertain(name))}"
+    return f"{values[what]}?" if what in table.uncertain(name) else str(values[what])
 
 
 # One stretch of a Kalma game, as paragraphs.
@@ -172,7 +172,7 @@ class Scribe:
     def __init__(
         self, voice: Voice, moments: Sequence[Moment], accounts_read: dict[str, set[str]]
     ) -> None:
-        """`accounts_read` is what the reader has been told of each memento. We add to it."""
+        """`accounts_read` holds the accounts of each memento told so far, and is added to."""
         self._accounts_read = accounts_read
         self._voice = voice
         self._moments = moments
@@ -207,7 +207,7 @@ class Scribe:
         self._out.prose(words, moment.number)
 
     def _tell(self, event: Event, moment: Moment, index: int) -> str | None:
-        """Returns what is left of the step's words, if this used any."""
+        """Tell one event. If that used any of the step's words, return the rest."""
         say, step = self._out.say, moment.number
         match event:
             case e.MementoBrought(memento) if text := story_text(moment.step.words):
@@ -253,12 +253,8 @@ class Scribe:
         elif form is Shape.SENTENCE:
             self._out.add(step, "intent", capitalised(closed(text)))
         elif form in (Shape.INFINITIVE, Shape.VERB):
-            say(
-                step,
-                "wants to",
-                name,
-                wish=("to " if form is Shape.VERB else "") + closed(run_on(text)),
-            )
+            infinitive = "to " if form is Shape.VERB else ""
+            say(step, "wants to", name, wish=infinitive + closed(run_on(text)))
         elif form is Shape.NOUN:
             say(step, "wants", name, wish=closed(run_on(text)))
         else:
@@ -266,7 +262,7 @@ class Scribe:
 
     def _tell_check(self, check: e.CheckResolved, moment: Moment, index: int) -> None:
         say, step = self._out.say, moment.number
-        sides = [each for each in moment.step.events if isinstance(each, e.CheckResolved)]
+        sides = [event for event in moment.step.events if isinstance(event, e.CheckResolved)]
         if check is sides[0]:
             self._tell_win()
         if self._narrated(index):
@@ -291,7 +287,7 @@ class Scribe:
             join(step, outcome, check.character)
 
     def _goes_without_saying(self, check: e.CheckResolved, moment: Moment) -> bool:
-        """What became of the memento, or the theft itself, will show how the check went."""
+        """Whether the fate of the memento, or the theft itself, will show how the check went."""
         if check.succeeded:
             return self._has(e.BreathStolen) or any(map(_is_win, moment.step.events))
         if self._missed and self._missed[1] is moment:
@@ -301,16 +297,16 @@ class Scribe:
     def _speaks_for_itself(self, kind: str) -> bool:
         """Whether the scene's outcome will say what it was about."""
         if kind == "theft":
-            checks = (each for each in self._events if isinstance(each, e.CheckResolved))
-            return self._has(e.BreathStolen) and all(each.succeeded for each in checks)
+            checks = (event for event in self._events if isinstance(event, e.CheckResolved))
+            return self._has(e.BreathStolen) and all(check.succeeded for check in checks)
         return kind == "ordinary" and (bool(self._missed) or any(map(_is_win, self._events)))
 
     def _has(self, kind: type[Event]) -> bool:
-        return any(isinstance(each, kind) for each in self._events)
+        return any(isinstance(event, kind) for event in self._events)
 
     def _tell_part(self, check: e.CheckResolved, first: e.CheckResolved, step: int) -> None:
-        """Who helped or stood in the way, if the players' telling leaves them out."""
-        words = " ".join(story_text(each.step.words) for each in self._moments)
+        """Say who helped or stood in the way, if the players' words leave them out."""
+        words = " ".join(story_text(moment.step.words) for moment in self._moments)
         if names(words, check.character):
             return
         if check.helping:
@@ -328,11 +324,11 @@ class Scribe:
             self._out.say(step, key, one=literal(first.character), other=other)
 
     def _tell_miss(self, memento: str, moment: Moment) -> None:
-        checks = [each for each in moment.step.events if isinstance(each, e.CheckResolved)]
-        sides = [each.character for each in checks if not each.helping] or [checks[0].character]
+        checks = [event for event in moment.step.events if isinstance(event, e.CheckResolved)]
+        sides = [check.character for check in checks if not check.helping] or [checks[0].character]
         holders = moment.after.mementoes[memento].holders
-        if keeper := next((each for each in sides if each in holders), None):
-            held_out = any(each.succeeded for each in checks if each.character == keeper)
+        if keeper := next((side for side in sides if side in holders), None):
+            held_out = any(check.succeeded for check in checks if check.character == keeper)
             join = self._out.then if held_out else self._out.but
             join(moment.number, "keeps", keeper, thing=thing(memento))
         elif len(sides) > 1:
@@ -384,7 +380,7 @@ class Scribe:
     def _narrated(self, index: int) -> bool:
         """Whether the players go on to say how this check went, as far as we can tell."""
         events = self._moments[index].step.events
-        sides = [each.character for each in events if isinstance(each, e.CheckResolved)]
+        sides = [event.character for event in events if isinstance(event, e.CheckResolved)]
         for offset, moment in enumerate(self._moments[index : index + _LOOKAHEAD]):
             if offset and moment.step.line:
                 return False
@@ -395,10 +391,10 @@ class Scribe:
     def _is_set(self) -> bool:
         """Whether the players say anything beyond a title before the scene's first roll."""
         for index, moment in enumerate(self._moments):
-            if any(isinstance(each, e.DiceRolled) for each in moment.step.events):
+            if any(isinstance(event, e.DiceRolled) for event in moment.step.events):
                 return False
             if any(
-                isinstance(each, e.AccountGiven | e.FirstTheftTold) for each in moment.step.events
+                isinstance(event, e.AccountGiven | e.FirstTheftTold) for event in moment.step.events
             ):
                 continue
             if story_text(moment.step.words if index else moment.step.words.partition("\n")[2]):
@@ -407,7 +403,7 @@ class Scribe:
 
 
 def described(memento: str, description: str) -> str:
-    """A description can stand alone only if it says what it describes."""
+    """Put the memento's name before its description, unless that already names it."""
     named = mentions(description, memento)
     return description if named else f"{capitalised(thing(memento))}: {description}"
 
@@ -417,13 +413,13 @@ def _is_win(event: Event) -> bool:
 
 
 def _missed(moments: Sequence[Moment]) -> tuple[str, Moment] | None:
-    """The scene's memento and its last check, if that was lost and nobody won the memento."""
+    """Find the scene's memento and its last check, if that failed and nobody won the memento."""
     events = [(event, moment) for moment in moments for event in moment.step.events]
-    staked = [each.memento for each, _ in events if isinstance(each, e.SceneFramed)]
-    checks = [(each, m) for each, m in events if isinstance(each, e.CheckResolved)]
-    own = [(each, moment) for each, moment in checks if not each.helping]
-    if not (staked and staked[0] and own) or any(_is_win(each) for each, _ in events):
+    staked = [event.memento for event, _ in events if isinstance(event, e.SceneFramed)]
+    checks = [(event, moment) for event, moment in events if isinstance(event, e.CheckResolved)]
+    own = [(check, moment) for check, moment in checks if not check.helping]
+    if not (staked and staked[0] and own) or any(_is_win(event) for event, _ in events):
         return None
     last = own[-1][1]
-    outcomes = {each.succeeded for each, moment in own if moment is last}
+    outcomes = {check.succeeded for check, moment in own if moment is last}
     return (staked[0], last) if False in outcomes and None not in outcomes else None

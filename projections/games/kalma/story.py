@@ -51,7 +51,7 @@ def breath_drawing(name: str, breath: list[int]) -> Drawing | None:
 
 
 def _svg(breath: list[int]) -> str:
-    """One line that rises and falls, with a bead for each scene. An empty bead is no breath."""
+    """Draw a line with a bead for each scene. An empty bead means that no breath was left."""
     across = (_WIDTH - 2 * _EDGE) / (len(breath) - 1)
     floor = _HEIGHT - _EDGE
     points = [
@@ -156,7 +156,8 @@ def _flaw(flaw: str) -> str:
 def _goal(goal: str, verb: str) -> str:
     form = shape(goal)
     if form in (Shape.INFINITIVE, Shape.VERB):
-        return f"My last act {verb} {'to ' * (form is Shape.VERB)}{closed(run_on(goal))}"
+        infinitive = "to " if form is Shape.VERB else ""
+        return f"My last act {verb} {infinitive}{closed(run_on(goal))}"
     if form is Shape.CLAUSE:
         return f"My last wish is {closed(run_on(goal))}"
     if form is Shape.SENTENCE or goal.casefold().startswith("my last "):
@@ -167,8 +168,8 @@ def _goal(goal: str, verb: str) -> str:
 def endings(
     table: KalmaTable, lives: dict[str, Life], cast: list[Character], voice: Voice
 ) -> Iterator[Passage]:
-    """A line for each character, but only one for all whom the game's end cut short."""
-    stopped = [each.name for each in cast if table.ended and table.status(each) in _UNFINISHED]
+    """Yield a line for each character, but only one for all whom the game's end cut short."""
+    stopped = [who.name for who in cast if table.ended and table.status(who) in _UNFINISHED]
     for character in cast:
         if character.name not in stopped:
             yield next(ending(table, lives[character.name], character, voice))
@@ -200,7 +201,7 @@ def ending(table: KalmaTable, life: Life, character: Character, voice: Voice) ->
 
 
 def afterword(history: History, table: KalmaTable, mementoes: Debuts) -> Chapter:
-    transfers = tuple(each.step for each in history.transfers)
+    transfers = tuple(transfer.step for transfer in history.transfers)
     sources = mementoes.about(history.name, "whereabouts")
     passages = [Passage("link", _whereabouts(history, table), history.step, sources, transfers)]
     heard = [account for account in history.accounts if story_text(account.text)]
@@ -211,13 +212,13 @@ def afterword(history: History, table: KalmaTable, mementoes: Debuts) -> Chapter
     unheard = heard and standing and not any(account.true for account in heard)
     if verdict := "What stands was said off the record." if unheard else _verdict(heard):
         sources = mementoes.about(history.name, "verdict")
-        behind = (*transfers, *(each.step for each in history.accounts))
+        behind = (*transfers, *(account.step for account in history.accounts))
         passages.append(Passage("link", verdict, sources=sources, behind=behind))
     return Chapter(capitalised(the(history.name)), passages)
 
 
 def _whereabouts(history: History, table: KalmaTable) -> str:
-    hands = [each.holders for each in history.transfers if each.holders]
+    hands = [transfer.holders for transfer in history.transfers if transfer.holders]
     hands = [names for index, names in enumerate(hands) if hands[index - 1 : index] != [names]]
     if not hands:
         return "Never held by anyone." if table.over else "Not yet held by anyone."
@@ -235,7 +236,7 @@ def _whereabouts(history: History, table: KalmaTable) -> str:
 
 
 def _hand(hands: list[list[str]]) -> str:
-    """The last of these holders, as seen from those before."""
+    """Name the last of these holders, with "together", "alone" or "again" where it applies."""
     *earlier, names = hands
     if len(names) > 1:
         return f"{people(names)} together"
@@ -245,7 +246,7 @@ def _hand(hands: list[list[str]]) -> str:
 
 
 def _verdict(heard: list[Account]) -> str | None:
-    """Which account stands. An only account that does so needs no remark."""
+    """Say which account stands. Nothing is said if there is only one, and it stands."""
     standing = [account for account in heard if account.true]
     if len(standing) == len(heard):
         return {0: None, 1: None, 2: "Both accounts stand."}.get(len(heard), "They all stand.")
@@ -261,7 +262,7 @@ def _verdict(heard: list[Account]) -> str | None:
 
 
 def _whose(account: Account, heard: list[Account]) -> str:
-    theirs = [each for each in heard if each.by == account.by]
+    theirs = [other for other in heard if other.by == account.by]
     which = "" if len(theirs) == 1 else "last " if account is theirs[-1] else "earlier "
     return f"{literal(account.by)}'s {which}account"
 
@@ -272,10 +273,10 @@ Part = tuple[Scene | None, list[Moment]]
 _SPOKEN = (e.AccountGiven, e.IntentStated, e.FlawNamed, e.GoalNamed, e.FirstTheftTold)
 
 
-def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
+def tell(replay: Replay, seat: Seat | None, options: StoryOptions) -> Story:
     table: KalmaTable = replay.table
     name = seat.name if seat else None
-    cast = [each for each in table.characters.values() if name in (None, each.name)]
+    cast = [who for who in table.characters.values() if name in (None, who.name)]
     voice, tense = Voice(WORDINGS, replay), Tense(replay, _SPOKEN)
     for stretch in stretches(replay, e.SceneFramed):
         for voiced in stretch.events(e.PartVoiced):
@@ -293,23 +294,23 @@ def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
         story.opening += opening if name else _introduced(character.name, life.created, opening)
 
     parts = list(_parts(replay, name))
-    chosen = [(scene, moments) for number, scene, moments in parts if telling.includes(number)]
+    chosen = [(scene, moments) for number, scene, moments in parts if options.includes(number)]
     mementoes = histories_in(
-        replay.session, (deed for moment in replay.moments() for deed in deeds(replay, moment))
+        replay.session, (fact for moment in replay.moments() for fact in deeds(replay, moment))
     )
-    debuts = Debuts((each.name, each.step) for each in mementoes)
-    undescribed = {each.name: each for each in mementoes if name in each.ever_held_by}
+    debuts = Debuts((history.name, history.step) for history in mementoes)
+    undescribed = {history.name: history for history in mementoes if name in history.ever_held_by}
     pictured: set[str] = set()
     accounts_read: dict[str, set[str]] = {}
-    for scene, moments in in_order(chosen, telling.order, lambda part: part[0]):
+    for scene, moments in in_order(chosen, options.order, lambda part: part[0]):
         voice.past = tense.is_past(moments)
         if not (passages := Scribe(voice, moments, accounts_read).write()) and not scene:
             continue
         if name:
             passages = [*_descriptions(undescribed, moments), *passages]
         passages = with_pictures(passages, _mementoes(moments), pictured, debuts)
-        if telling.mechanics:
-            passages = with_margins(passages, moments, lambda each: notes(replay, each, name))
+        if options.mechanics:
+            passages = with_margins(passages, moments, lambda moment: notes(replay, moment, name))
         if not scene and story.chapters and story.chapters[-1].title is None:
             story.chapters[-1].passages += passages
         else:
@@ -317,19 +318,19 @@ def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
     if name:
         story.drawing = breath_drawing(name, _breath(name, chosen))
 
-    if not parts or telling.includes(parts[-1][0]):
+    if not parts or options.includes(parts[-1][0]):
         voice.past = tense.is_past(chosen[-1][1] if chosen else [])
         if name and cast:
             story.ending += ending(table, lives[name], cast[0], voice)
         else:
             story.ending += endings(table, lives, cast, voice)
-        ended = table.over or all(each.fate != "active" for each in cast)
+        ended = table.over or all(who.fate != "active" for who in cast)
         whose = name or "they"
         story.afterword_title = f"What {whose} left behind" if ended else "The mementoes so far"
         story.afterword = [
             afterword(history, table, debuts)
             for history in mementoes
-            if (involved := history.ever_held_by | {each.by for each in history.accounts})
+            if (involved := history.ever_held_by | {account.by for account in history.accounts})
             and name in (None, *involved)
         ]
     return story
@@ -341,16 +342,16 @@ def _introduced(name: str, created: Moment, opening: list[Passage]) -> list[Pass
 
 
 def _descriptions(waiting: dict[str, History], moments: list[Moment]) -> Iterator[Passage]:
-    """A memento is brought before any scene, so its owner's story describes it later."""
+    """Describe each memento where it first matters, since it was brought before any scene."""
     events = (event for moment in moments for event in moment.step.events)
-    passed = (each.memento for each in events if isinstance(each, e.MementoTransferred))
+    passed = (event.memento for event in events if isinstance(event, e.MementoTransferred))
     for memento in (*_mementoes(moments), *passed):
         if (history := waiting.pop(memento, None)) and history.description:
             yield Passage("prose", described(memento, history.description), history.step)
 
 
 def _parts(replay: Replay, name: str | None) -> Iterator[tuple[int, Scene | None, list[Moment]]]:
-    """The scenes that touched the character, and what they did in passing during the others."""
+    """Yield the scenes that touched the character, and what they did in passing in the others."""
     held: set[str] = set()
     number = 1
     for stretch in stretches(replay, e.SceneFramed):
@@ -358,12 +359,16 @@ def _parts(replay: Replay, name: str | None) -> Iterator[tuple[int, Scene | None
         if stretch.number and (name is None or _touches(stretch, name, held)):
             scene = scene_of(stretch)
             known = {*held, scene.memento}
-            kept = [each for each in stretch.moments if not (name and _stray(each, name, known))]
+            kept = [
+                moment for moment in stretch.moments if not (name and _stray(moment, name, known))
+            ]
             yield number, scene, kept
-        elif passing := [each for each in stretch.moments if name is None or _does(each, name)]:
+        elif passing := [
+            moment for moment in stretch.moments if name is None or _does(moment, name)
+        ]:
             yield number, None, passing
         transfers = stretch.events(e.MementoTransferred)
-        held.update(each.memento for each in transfers if name in each.holders)
+        held.update(transfer.memento for transfer in transfers if name in transfer.holders)
 
 
 def _touches(stretch: Stretch, name: str, held: set[str]) -> bool:
@@ -383,12 +388,12 @@ def _touches(stretch: Stretch, name: str, held: set[str]) -> bool:
 
 
 def _stray(moment: Moment, name: str, known: set[str | None]) -> bool:
-    """A ruling on a memento that is nothing to this character, made while their scene was open."""
+    """Whether a step is a ruling on a memento that has nothing to do with this character."""
     return not _does(moment, name) and any(
-        isinstance(each, e.MementoTransferred)
-        and each.reason == "ruling"
-        and each.memento not in known
-        for each in moment.step.events
+        isinstance(event, e.MementoTransferred)
+        and event.reason == "ruling"
+        and event.memento not in known
+        for event in moment.step.events
     )
 
 
@@ -409,7 +414,7 @@ def _does(moment: Moment, name: str) -> bool:
 
 
 def _is(victim: str, name: str, moment: Moment) -> bool:
-    """A victim is named as it was typed, and need not be at the table."""
+    """Whether a victim, who is named as typed and may not be at the table, is this character."""
     seat = moment.after.roster.find(victim)
     return seat is not None and seat.name == name
 
@@ -429,7 +434,7 @@ def _mementoes(moments: list[Moment]) -> Iterator[str]:
 
 
 def _breath(name: str, parts: list[Part]) -> list[int]:
-    """At the start, and after each scene as played."""
+    """List the character's breath at the start, and after each scene as played."""
     scenes = [moments for scene, moments in parts if scene and name in moments[0].before.characters]
     tables = [moments[0].before for moments in scenes[:1]] + [
         moments[-1].after for moments in scenes

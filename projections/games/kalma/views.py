@@ -22,8 +22,8 @@ from projections.model.text import capitalised, id_of, story_text
 def state(table: KalmaTable) -> Json:
     return {
         "over": table.over,
-        "characters": [_character(table, each) for each in table.characters.values()],
-        "mementoes": [_memento(table, each) for each in table.mementoes.values()],
+        "characters": [_character(table, character) for character in table.characters.values()],
+        "mementoes": [_memento(table, memento) for memento in table.mementoes.values()],
         "scene": table.scene and _scene(table, table.scene),
     }
 
@@ -81,7 +81,7 @@ def summary(character: Json) -> str:
         " ".join(f"{trait} {value}" for trait, value in character["traits"].items()),
         *(f"lost {stance}" for stance in character["lost_stances"]),
         ", ".join(
-            [*character["owned"], *(f"{each} (contested)" for each in character["contested"])]
+            [*character["owned"], *(f"{name} (contested)" for name in character["contested"])]
         ),
         "near the goal" if character["near_goal"] and character["status"] == "active" else "",
         "near death" if character["near_death"] else "",
@@ -201,7 +201,8 @@ def caption(move: Move, moment: Moment) -> Caption | None:
             trait = move.attempts[0].trait
             struggle = f"struggles with being {trait}" if trait else "makes a check"
             rival = f", against {against.by}" if against else ""
-            return Caption(struggle + rival + ", to help" * helping, total=move.attempts[0].total)
+            purpose = ", to help" if helping else ""
+            return Caption(struggle + rival + purpose, total=move.attempts[0].total)
         case m.Say(memento):
             return Caption(f"tells of {_memento_name(memento)}")
         case m.Buy(stance):
@@ -213,7 +214,7 @@ def caption(move: Move, moment: Moment) -> Caption | None:
         case m.Sacrifice(memento):
             return Caption(f"sacrifices {_memento_name(memento)}")
         case m.Bring(mementoes):
-            return Caption(f"brings {listed([the(each) for each in mementoes])}")
+            return Caption(f"brings {listed([the(name) for name in mementoes])}")
         case m.UseAsBowl(memento):
             return Caption(f"uses {the(memento)} as the bowl")
         case m.Create(name, tired, frail, lonely):
@@ -244,18 +245,18 @@ _UNTITLED = {
 
 
 def scenes(replay: Replay) -> list[Scene]:
-    return [scene_of(each) for each in stretches(replay, e.SceneFramed) if each.number]
+    return [scene_of(stretch) for stretch in stretches(replay, e.SceneFramed) if stretch.number]
 
 
 def scene_of(stretch: Stretch) -> Scene:
     [framed] = stretch.events(e.SceneFramed)
     scene = stretch.scene(framed.text.partition("\n")[0] or _untitled(framed), framed.kind)
     checks = stretch.events(e.CheckResolved)
-    own = [each for each in checks if each.character == framed.framer and not each.helping]
+    own = [check for check in checks if check.character == framed.framer and not check.helping]
     scene.framer, scene.memento = framed.framer, framed.memento
     scene.past, scene.when = framed.past, framed.when
     scene.kalma = _kalma(stretch)
-    scene.characters = list(dict.fromkeys([framed.framer, *(each.character for each in checks)]))
+    scene.characters = list(dict.fromkeys([framed.framer, *(check.character for check in checks)]))
     if framed.kind == "death":
         scene.outcome = "death"
     elif own:
@@ -264,7 +265,7 @@ def scene_of(stretch: Stretch) -> Scene:
 
 
 def _kalma(stretch: Stretch) -> str | None:
-    """Whoever had the part last."""
+    """Name whoever last had the kalma's part in the scene."""
     for moment in reversed(stretch.moments):
         for event in moment.step.events:
             match event:

@@ -20,7 +20,7 @@ from projections.story.turns import plain
 
 # Every sentence that we add to an origin story. Each says only what an event says.
 
-# The roles are in passages' keys, which edits hang on, so they must never be renamed.
+# The roles are part of passages' keys, which stored edits refer to, so never rename one.
 WORDINGS: Wordings = {
     "opening": {
         "sets out": "{name} [sets|set] out with {others}.",
@@ -78,7 +78,7 @@ _ROLES = {"opposes": " against", "effect": " for effect", "unknown": ""}
 
 
 def notes(replay: Replay, moment: Moment, hero: str | None) -> Iterator[str]:
-    """Everyone's cards, but only the hero's counts if the story has a hero."""
+    """Yield a step's margin notes: everyone's cards, but only the hero's counts if there is one."""
     for event, before, after in replay.event_by_event(moment):
         match event:
             case e.CardRevealed(seat, card, role):
@@ -103,11 +103,11 @@ def notes(replay: Replay, moment: Moment, hero: str | None) -> Iterator[str]:
 
 def afterword(replay: Replay, character: Character, seats: Debuts) -> Iterator[Passage]:
     table: PreludeTable = replay.table
-    moments = [each for each in replay.moments() if _may_change(character.seat, each)]
+    moments = [moment for moment in replay.moments() if _may_change(character.seat, moment)]
 
     def passage(role: str, text: str, part: Callable[[PreludeTable], object]) -> Passage:
-        """Behind it are the steps that changed this part of the table."""
-        behind = (each.number for each in moments if part(each.before) != part(each.after))
+        """Make a passage that rests on the steps which changed this part of the table."""
+        behind = (moment.number for moment in moments if part(moment.before) != part(moment.after))
         return Passage("link", text, None, seats.about(character.seat, role), tuple(behind))
 
     def own(*fields: str) -> Callable[[PreludeTable], object]:
@@ -118,15 +118,15 @@ def afterword(replay: Replay, character: Character, seats: Debuts) -> Iterator[P
             text = f"{label} {people([table.name(seat) for seat in others])}."
             yield passage(kind, text, partial(_ties, kind, character.seat))
     if character.equipment:
-        carried = things([each.name for each in character.equipment])
+        carried = things([item.name for item in character.equipment])
         yield passage("equipment", f"Carrying {carried}.", own("equipment"))
     if character.background:
-        names = listed([literal(each.name) for each in character.background])
+        names = listed([literal(choice.name) for choice in character.background])
         yield passage("background", closed(f"Background: {names}"), own("background"))
     unsure = table.uncertain(character.seat)
     pool = "unknown" if character.rolled else "not yet rolled"
     numbers = [f"characteristic pool {character.pool or pool}"] + [
-        f"{label} {getattr(character, key)}{' or more' * (key in unsure)}"
+        f"{label} {getattr(character, key)}{' or more' if key in unsure else ''}"
         for key, label in (
             ("options", "background options"),
             ("skill_points", "skill points"),
@@ -144,7 +144,7 @@ def _may_change(seat: str, moment: Moment) -> bool:
 
 
 def _ties(kind: str, seat: str, table: PreludeTable) -> list[str]:
-    """The other seats in this one's ties of a kind."""
+    """List the other seats that have a tie of this kind with this one."""
     ties = (tie for tie in table.ties if tie.kind == kind and seat in tie.seats)
     return list(dict.fromkeys(other for tie in ties for other in tie.seats if other != seat))
 
@@ -156,7 +156,7 @@ _TAKINGS = {"card": "takes", "option": "buys", "share": "receives"}
 _MAKING_READY = "Making ready"
 
 
-def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
+def tell(replay: Replay, seat: Seat | None, options: StoryOptions) -> Story:
     table: PreludeTable = replay.table
     voice, tense = Voice(WORDINGS, replay), Tense(replay)
     voice.past = tense.is_past([])
@@ -173,9 +173,9 @@ def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
 
     def chapter(stretch: Stretch, moments: list[Moment]) -> Chapter:
         told = _Round(voice, table, stretch, hero).chapter(moments)
-        if telling.mechanics:
+        if options.mechanics:
             told.passages = with_margins(
-                told.passages, moments, lambda each: notes(replay, each, hero)
+                told.passages, moments, lambda moment: notes(replay, moment, hero)
             )
         return told
 
@@ -184,22 +184,22 @@ def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
     number = 1
     for stretch in rounds:
         number = stretch.number or number
-        if not (telling.includes(number) and (moments := _since_arrival(stretch, hero))):
+        if not (options.includes(number) and (moments := _since_arrival(stretch, hero))):
             continue
         voice.past = tense.is_past(stretch.moments)
-        if played := [each for each in moments if each.number < ready_at]:
+        if played := [moment for moment in moments if moment.number < ready_at]:
             told = chapter(stretch, played)
             if not stretch.number and not story.chapters:
                 story.opening += told.passages
             elif told.passages:
                 story.chapters.append(told)
-        if ready := [each for each in moments if ready_at <= each.number <= closed_at]:
+        if ready := [moment for moment in moments if ready_at <= moment.number <= closed_at]:
             making_ready.passages += chapter(stretch, ready).passages
-        if later := [each for each in moments if each.number > closed_at]:
+        if later := [moment for moment in moments if moment.number > closed_at]:
             afterwards += chapter(stretch, later).passages
     if making_ready.passages:
         story.chapters.append(making_ready)
-    if telling.includes(number):
+    if options.includes(number):
         done = "ready" if seat else "party ready"
         key = done if table.closed else "stopped" if table.ended else "goes on"
         ending = Passage("link", voice.say(key, name), sources=(Source(None, "ending"),))
@@ -207,19 +207,19 @@ def tell(replay: Replay, seat: Seat | None, telling: StoryOptions) -> Story:
         seats = Debuts.of_seats(replay)
         story.afterword_title = "Into Rolemaster" if table.closed else "So far"
         story.afterword = [
-            Chapter(None if seat else table.name(each.seat), list(afterword(replay, each, seats)))
-            for each in table.characters.values()
-            if hero in (None, each.seat)
+            Chapter(None if seat else table.name(who.seat), list(afterword(replay, who, seats)))
+            for who in table.characters.values()
+            if hero in (None, who.seat)
         ]
     return story
 
 
 def _setting_out(voice: Voice, seat: Seat, rounds: list[Stretch]) -> Passage:
-    """The party is those who were there when the first round began."""
-    starts = [each.moments[0].after for each in rounds if each.number]
+    """Say with whom the character sets out: those who were there when the first round began."""
+    starts = [stretch.moments[0].after for stretch in rounds if stretch.number]
     seats = voice.roster.seats
     party = starts[0].roster.seats if starts else seats
-    others = [seats[each].name for each in party if each != seat.id]
+    others = [seats[other].name for other in party if other != seat.id]
     key = "sets out alone" if not others else "sets out" if seat.id in party else "comes late"
     text = voice.say(key, seat.name, others=people(others))
     return Passage("link", text, sources=(Source(None, "opening"),))
@@ -228,26 +228,28 @@ def _setting_out(voice: Voice, seat: Seat, rounds: list[Stretch]) -> Passage:
 def _theme(voice: Voice, replay: Replay) -> list[Passage]:
     if not (theme := one_line(story_text(replay.table.theme))):
         return []
-    step = max(each.number for each in replay.moments() if _has(each, e.ThemeSet))
+    step = max(moment.number for moment in replay.moments() if _has(moment, e.ThemeSet))
     text = voice.say("theme", theme=closed(theme))
     return [Passage("link", text, step, (Source(step, "theme"),))]
 
 
 def _since_arrival(stretch: Stretch, hero: str | None) -> list[Moment]:
     """A latecomer has the whole of a round only if they came before its cards were turned."""
-    there = [each for each in stretch.moments if hero is None or hero in each.after.characters]
+    there = [
+        moment for moment in stretch.moments if hero is None or hero in moment.after.characters
+    ]
     in_time = there and stretch.number and not there[0].after.round.revealed
     return stretch.moments if in_time else there
 
 
 def _turning_points(rounds: list[Stretch]) -> tuple[int, int]:
-    """The step at which the last round gives way to dice and purchases, and that of the close."""
-    moments = [moment for each in rounds for moment in each.moments]
+    """Find the step at which the rounds give way to dice and purchases, and the closing step."""
+    moments = [moment for stretch in rounds for moment in stretch.moments]
     never = moments[-1].number + 1 if moments else 1
-    last_played = max((each.number for each in moments if _is_play(each)), default=0)
-    later = [each for each in moments if each.number > last_played]
-    closed_at = next((each.number for each in later if _has(each, e.Closed)), never)
-    ready_at = next((each.number for each in later if _makes_ready(each)), never)
+    last_played = max((moment.number for moment in moments if _is_play(moment)), default=0)
+    later = [moment for moment in moments if moment.number > last_played]
+    closed_at = next((moment.number for moment in later if _has(moment, e.Closed)), never)
+    ready_at = next((moment.number for moment in later if _makes_ready(moment)), never)
     return min(ready_at, closed_at), closed_at
 
 
@@ -256,8 +258,8 @@ def _is_play(moment: Moment) -> bool:
 
 
 def _makes_ready(moment: Moment) -> bool:
-    taken = (each for each in moment.step.events if isinstance(each, e.ItemTaken))
-    bought = any(each.how in ("option", "share") for each in taken)
+    taken = (event for event in moment.step.events if isinstance(event, e.ItemTaken))
+    bought = any(item.how in ("option", "share") for item in taken)
     return bought or _has(moment, e.DiceRolled, e.PoolSet, e.Passed, e.OptionsSpent)
 
 
@@ -275,7 +277,7 @@ class _Round:
 
     def chapter(self, moments: list[Moment]) -> Chapter:
         title = self._title(moments[0]) if _has(moments[0], e.RoundBegan) else None
-        resolved = [each for each in moments if _has(each, e.ObstacleResolved)]
+        resolved = [moment for moment in moments if _has(moment, e.ObstacleResolved)]
         # The players tell how an obstacle went before we sum it up.
         untold: int | None = None
         for moment in moments[bool(title) :]:
@@ -295,7 +297,7 @@ class _Round:
         return Chapter(title, self._out.passages, step=moments[0].number)
 
     def _fill(self, title: str, moment: Moment) -> str:
-        """Puts something under a heading that would stand bare, and returns the heading."""
+        """Put something under a heading that would stand bare, and return the heading."""
         if not self._stretch.events(e.RoundRevealed):
             self._out.say(moment.number, "undecided" if self._in_play else "unknown")
             return title
@@ -313,7 +315,7 @@ class _Round:
         return plain(first) if fits else untitled(began, self._last)
 
     def _belongs(self, moment: Moment) -> bool:
-        """Prose and the GM's words are everyone's. A move belongs to those whom it touches."""
+        """Whether a step is prose, the GM's words, or a move that touches the hero."""
         if not moment.step.line:
             return bool(self._stretch.number) or self._seat is None
         touched: set[str] = set()
@@ -339,15 +341,15 @@ class _Round:
 
         def untold(seats: Iterable[str | None], items: Iterable[str] = ()) -> bool:
             """Whether the move's own words leave out who or what."""
-            who = all(names(words, name(each)) for each in seats if each)
-            return not (who and all(mentions(words, each) for each in items))
+            who = all(names(words, name(seat)) for seat in seats if seat)
+            return not (who and all(mentions(words, item) for item in items))
 
-        taken = [each for each in moment.step.events if isinstance(each, e.ItemTaken)]
-        if taken and untold([taken[0].seat], (each.name for each in taken)):
-            items, taker = things([each.name for each in taken]), name(taken[0].seat)
-            struck = [each.kind for each in moment.step.events if isinstance(each, e.ItemStruck)]
+        taken = [event for event in moment.step.events if isinstance(event, e.ItemTaken)]
+        if taken and untold([taken[0].seat], (item.name for item in taken)):
+            items, taker = things([item.name for item in taken]), name(taken[0].seat)
+            struck = [event.kind for event in moment.step.events if isinstance(event, e.ItemStruck)]
             key = "trades" if struck else _TAKINGS.get(taken[0].how, "takes")
-            passed_over = listed([thing(each) for each in struck])
+            passed_over = listed([thing(kind) for kind in struck])
             say(step, key, taker, items=items, thing=passed_over)
         for event in moment.step.events:
             match event:
@@ -387,26 +389,23 @@ class _Round:
         elif len(winners) == 1:
             say(step, "overcome by one", winners[0])
         elif winners and mover in winners:
-            rest = people([each for each in winners if each != mover])
+            rest = people([winner for winner in winners if winner != mover])
             say(step, "overcome", mover, both=people(winners), rest=rest)
         elif winners:
             say(step, "overcome by ruling", both=people(winners))
+        elif mover:
+            say(step, "defeated", mover)
         else:
-            key = (
-                "defeated"
-                if mover
-                else "unopposed"
-                if obstacle.basis == "cards"
-                else "not overcome"
-            )
-            say(step, key, mover)
+            say(step, "unopposed" if obstacle.basis == "cards" else "not overcome")
         self._out.close()
 
     def _each_alone(self, obstacle: Obstacle) -> str:
-        """Those who came through, then those who did not."""
-        [*_, reveal] = (each for each in self._stretch.moments if _has(each, e.ObstacleResolved))
-        there = [each.seat for each in reveal.after.present]
-        seats = [each for each in there if each == self._seat] or there
+        """Say who came through, and then who did not."""
+        [*_, reveal] = (
+            moment for moment in self._stretch.moments if _has(moment, e.ObstacleResolved)
+        )
+        there = [character.seat for character in reveal.after.present]
+        seats = [seat for seat in there if seat == self._seat] or there
         clauses = []
         for overcame, one, several in (
             (True, "comes through", "come through"),

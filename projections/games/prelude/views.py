@@ -24,18 +24,18 @@ def state(table: PreludeTable) -> Json:
     return {
         "over": table.over,
         "theme": table.theme or None,
-        "characters": [_character(table, each) for each in table.characters.values()],
+        "characters": [_character(table, character) for character in table.characters.values()],
         "round": {
             "kind": table.round.kind,
             "revealed": table.round.revealed,
-            "plays": [_play(table, each) for each in table.round.plays],
+            "plays": [_play(table, played) for played in table.round.plays],
         },
-        "obstacles": [_obstacle(table, each) for each in table.obstacles],
+        "obstacles": [_obstacle(table, obstacle) for obstacle in table.obstacles],
         "pending": [
-            {"by": table.name(each.seat), "card": each.card}
-            | ({"uncertain": True} if each.standing == "maybe" else {})
-            for each in table.pending
-            if each.standing != "lapsed"
+            {"by": table.name(effect.seat), "card": effect.card}
+            | ({"uncertain": True} if effect.standing == "maybe" else {})
+            for effect in table.pending
+            if effect.standing != "lapsed"
         ],
         "ties": [
             {
@@ -84,7 +84,7 @@ def _character(table: PreludeTable, character: Character) -> Json:
             for item in character.equipment
         ],
         "background": [
-            {"name": each.name, "options": each.options} for each in character.background
+            {"name": choice.name, "options": choice.options} for choice in character.background
         ],
         "uncertain": table.uncertain(character.seat),
     }
@@ -105,7 +105,7 @@ def _obstacle(table: PreludeTable, obstacle: Obstacle) -> Json:
         "card": obstacle.card,
         "faced": obstacle.manner,
         "revealed": obstacle.revealed,
-        "plays": [_play(table, each) for each in obstacle.plays],
+        "plays": [_play(table, played) for played in obstacle.plays],
         "overcome_by": [table.name(seat) for seat in obstacle.overcome_by],
         "prime_mover": obstacle.prime_mover and table.name(obstacle.prime_mover),
         "uncertain": obstacle.basis == "uncertain",
@@ -119,7 +119,7 @@ def summary(character: Json) -> str:
         " ".join(card or "?" for card in character["hand"]),
         ", ".join(f"{key.replace('_', ' ')} {character[key]}" for key in counts if character[key]),
         ", ".join(item["name"] for item in character["equipment"]),
-        ", ".join(each["name"] for each in character["background"]),
+        ", ".join(choice["name"] for choice in character["background"]),
     ]
     return " · ".join(filter(None, notes))
 
@@ -139,7 +139,8 @@ def change(event: Event, before: PreludeTable, after: PreludeTable) -> Change | 
 
     match event:
         case e.KindOffered(kind, unique):
-            return Change(f"The cache lists {kind}" + " (unique)" * unique, (), kind, "cache")
+            note = " (unique)" if unique else ""
+            return Change(f"The cache lists {kind}{note}", (), kind, "cache")
         case e.CardDealt(seat, card):
             return of(seat, f"is dealt {_card(card)}", "hand", now=card)
         case e.RoundBegan(kind) if kind in _ROUNDS:
@@ -220,7 +221,7 @@ _REVEALED = re.compile(r"(?<=['i]s )(?:10|[2-9JQKA])[CDHS](?=$| opposes$| is a |
 def caption(move: Move, moment: Moment) -> Caption | None:
     does = _does(move)
     events = moment.step.events
-    spent = [each.card for each in events if isinstance(each, e.EffectResolved) and each.card]
+    spent = [event.card for event in events if isinstance(event, e.EffectResolved) and event.card]
     if does and spent and not isinstance(move, m.Reveal):
         does += f", using {_cards(spent)}"
     return Caption(does) if does else None
@@ -231,7 +232,7 @@ def _does(move: Move) -> str | None:
         case m.Create(name):
             return f"plays {name}"
         case m.Offer(kinds, unique):
-            return f"puts {listed(kinds)} in the cache" + ", one of each" * unique
+            return f"puts {listed(kinds)} in the cache" + (", one of each" if unique else "")
         case m.Hold(cards):
             return f"holds {_cards(cards)}"
         case m.Pose(manner, card):
@@ -245,7 +246,7 @@ def _does(move: Move) -> str | None:
         case m.Reveal():
             return "turns the cards over"
         case m.Take(items):
-            return f"takes {listed([the(each.name or each.kind) for each in items])}"
+            return f"takes {listed([the(item.name or item.kind) for item in items])}"
         case m.Trade(kind, result):
             return f"trades {the(kind)} for {the(result.name or result.kind)}"
         case m.Tie(kind, other):
@@ -287,14 +288,14 @@ _UNTITLED = {"opening": "The opening", "last": "Last cards"}
 
 
 def scenes(replay: Replay) -> list[Scene]:
-    return [scene_of(each) for each in stretches(replay, e.RoundBegan) if each.number]
+    return [scene_of(stretch) for stretch in stretches(replay, e.RoundBegan) if stretch.number]
 
 
 def scene_of(stretch: Stretch) -> Scene:
     [began] = stretch.events(e.RoundBegan)
     table: PreludeTable = stretch.moments[-1].after
     scene = stretch.scene(began.text.partition("\n")[0] or untitled(began, table), began.kind)
-    seats = dict.fromkeys(each.seat for each in stretch.events(e.CardPlayed))
+    seats = dict.fromkeys(played.seat for played in stretch.events(e.CardPlayed))
     scene.characters = [table.name(seat) for seat in seats]
     if began.kind == "obstacle" and (obstacle := table.obstacles[-1]).basis:
         lost = "unknown" if obstacle.basis == "uncertain" else "suffered"
@@ -350,7 +351,7 @@ def deeds(replay: Replay, moment: Moment) -> Iterator[Fact]:
 
 
 def _taken_as(replay: Replay, kind: str) -> str:
-    """The exact name that a unique item has been given by the replay's step, or else its kind."""
+    """Return the exact name that a unique item has by the replay's step, or else its kind."""
     if kind not in replay.table.unique_left:
         for step in replay.steps[: replay.step]:
             for event in step.events:
@@ -361,17 +362,17 @@ def _taken_as(replay: Replay, kind: str) -> str:
 
 
 def _views(tie: Tie) -> list[tuple[str, str]]:
-    """Whoever has given no view of their own is heard in the words that they made the tie with."""
+    """List each seat's view of a tie. One who gave none is quoted from when the tie was made."""
     own = [(seat, text) for (seat, _), text in tie.views.items() if text]
     heard = {seat for seat, _ in own}
-    return [*(each for each in tie.story if each[0] not in heard), *own]
+    return [*((seat, text) for seat, text in tie.story if seat not in heard), *own]
 
 
 # The prelude's part of a printed sheet: what a character takes into Rolemaster.
 
 
 def printed(character: Json) -> Printed:
-    background = listed([literal(each["name"]) for each in character["background"]])
+    background = listed([literal(choice["name"]) for choice in character["background"]])
     return Printed(
         words={"background": background} if background else {},
         numbers={
@@ -390,4 +391,4 @@ def _notes(item: Json) -> str:
         item["condition"] is not None and f"condition {item['condition']}",
         item["maintenance"] and f"{item['maintenance']} maintenance",
     )
-    return ", ".join(str(each) for each in notes if each)
+    return ", ".join(str(note) for note in notes if note)
