@@ -116,12 +116,12 @@ def create_session(query: dict[str, Any]) -> Response:
 
 
 def _import_long_json(uploads: list[Upload], query: dict[str, Any], stage: Stages) -> Response:
-    """Import only a known export, so that a request for a new session is never read as a chat."""
+    """Import only a known export. Other JSON, such as a log in a string, could pass for notes."""
     stage("Reading the file")
     if not is_chat(uploads[0].read()):
         raise TooLarge(
-            f"JSON for a new session can be at most {FEW_BYTES // 1000} kB. "
-            "To import this file, send it as application/octet-stream"
+            "this is no export that Tuonela reads, "
+            f"and JSON for a new session can be at most {FEW_BYTES // 1000} kB"
         )
     return _import(uploads, query, stage)
 

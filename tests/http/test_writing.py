@@ -110,10 +110,10 @@ def test_a_database_that_is_down_is_503_until_it_is_back(own_cluster):
         assert api.post(f"{session}/moves", FRAME).status_code == 201
 
 
-def test_long_json_for_a_new_session_is_never_read_as_a_chat(api):
-    players = [{"name": f"Player {n}", "text": "Rain. " * 40} for n in range(1000)]
-    for fields in ({"players": players}, {"players": ["Aino"] * 40_000}):
-        response = api.post("/sessions", {"title": "New", "game": "freeform", **fields})
+def test_long_json_that_is_no_export_is_not_read_as_notes(api):
+    crowded = {"title": "New", "game": "freeform", "players": ["Aino"] * 40_000}
+    for body in (crowded, "It rains.\n" * 30_000):
+        response = api.post("/sessions", body)
         assert response.status_code == 413
         assert "new session can be at most 200 kB" in response.json["detail"]
     assert api.get("/sessions").json == []
