@@ -30,14 +30,14 @@ def _parser() -> "parser":
         JUMP = [*parserinfo.JUMP, "the", "(", ")"]
 
         def convertyear(self, year: int, century_specified: bool = False) -> int:
-            """By a fixed rule, since a log must read the same in fifty years."""
+            """Use a fixed century rule, so that a log reads the same in fifty years."""
             return year if year >= 100 else year + (1900 if year >= 70 else 2000)
 
     return parser(English())
 
 
 def read_date(text: str) -> str:
-    """The date in ISO form."""
+    """Return the date in ISO form, or raise `ParseError` if it is partial or ambiguous."""
     text = text.strip(" .[]")
     try:
         readings = _readings(text)
@@ -47,17 +47,17 @@ def read_date(text: str) -> str:
         raise ParseError(f"the date “{text}” needs a day, month and year, like 2026-01-17")
     dates = sorted(set().union(*readings))
     if weekday := _WEEKDAY.search(text):
-        dates = [each for each in dates if _WEEKDAYS[each.weekday()] == weekday[1].casefold()]
+        dates = [day for day in dates if _WEEKDAYS[day.weekday()] == weekday[1].casefold()]
     if not dates:
         raise ParseError(f"the weekday in “{text}” does not fit its date; mend one of them")
     if len(dates) > 1:
-        choices = listed([each.isoformat() for each in dates], "or")
+        choices = listed([day.isoformat() for day in dates], "or")
         raise ParseError(f"the date “{text}” is ambiguous: write {choices}, whichever it was")
     return dates[0].isoformat()
 
 
 def _readings(text: str) -> list[set[date]]:
-    """For each order that the parts could be in, the date under each default."""
+    """Parse the text in every order that its parts could be in, once with each default."""
     if len(text) > _LONGEST:
         raise ValueError(text)
     text = re.sub(r"[‐‑–—]|[年月년월] ?", "-", _WEEKDAY.sub("", text))

@@ -1,7 +1,9 @@
-"""Moves and events, which of their fields are secret, and what the rules make of a move.
+"""Moves and events, the marks on their fields, and what a rule can yield.
 
-class Draw(Move, frozen=True, tag="draw"):
-    card: Annotated[str | None, Secret()]
+A mark says who may see a field, or what kind of name it holds:
+
+    class Draw(Move, frozen=True, tag="draw"):
+        card: Annotated[str | None, Secret()]
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -22,16 +24,21 @@ from typing import (
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-# Marks that say which fields of a move or an event are secret, and from whom.
-
 S = TypeVar("S", bound=Struct)
+T = TypeVar("T")
+M = TypeVar("M", bound="Move")
 
 # The ids of seats, with `GM` for the GM's. `None` is everyone, spectators included.
 Audience = tuple[str, ...] | None
 
+# These fields usually hold prose or a game's own terms, which a name may match by chance.
+_NOT_NAMES = frozenset(
+    {"text", "when", "reason", "how", "manner", "status", "about", "trait", "pronoun", "what"}
+)
+
 
 class Mark:
-    """Goes in `Annotated`, around the whole type of a move's or an event's own field."""
+    """A mark goes in `Annotated`, around the whole type of a move's or an event's own field."""
 
 
 @dataclass(frozen=True)
@@ -73,15 +80,10 @@ class Person(Mark):
 
 @dataclass(frozen=True)
 class Thing(Mark):
-    """This field of an event holds the name of an object, or of an event that is told of."""
+    """This field of an event holds the name of an object, or of a remembered event."""
 
 
 Holds = type[Person | Thing] | None
-
-# Fields that usually hold words or a game's own terms, which a name may happen to match.
-_NOT_NAMES = frozenset(
-    {"text", "when", "reason", "how", "manner", "status", "about", "trait", "pronoun", "what"}
-)
 
 
 class HidesMove(Mark):
@@ -93,11 +95,13 @@ class HidesMove(Mark):
 
 @cache
 def marks_of(kind: type[Struct]) -> tuple[tuple[str, Mark], ...]:
-    """Each mark of a type, after the name of its field."""
+    """List a type's marks as (field, mark). Refuse one that is nested inside a field's type."""
     hints = get_type_hints(kind, include_extras=True)
     found = []
     for name in kind.__struct_fields__:
-        own = [each for each in getattr(hints[name], "__metadata__", ()) if isinstance(each, Mark)]
+        own = [
+            extra for extra in getattr(hints[name], "__metadata__", ()) if isinstance(extra, Mark)
+        ]
         if own != list(_marks_within(hints[name], set())):
             raise TypeError(
                 f"{kind.__name__}.{name} has a mark that would hide nothing: "
@@ -118,11 +122,11 @@ def _marks_within(hint: Any, visited: set[type]) -> Iterator[object]:
             yield from _marks_within(inner, visited)
 
 
-def needs_audience(*facts: Struct) -> bool:
-    """Whether any of these holds something that is for its audience only."""
-    for fact in facts:
-        for name, mark in marks_of(type(fact)):
-            if isinstance(mark, Secret) or (isinstance(mark, HidesMove) and getattr(fact, name)):
+def needs_audience(*structs: Struct) -> bool:
+    """Whether any of these moves or events holds something for its audience only."""
+    for struct in structs:
+        for name, mark in marks_of(type(struct)):
+            if isinstance(mark, Secret) or (isinstance(mark, HidesMove) and getattr(struct, name)):
                 return True
     return False
 
@@ -133,18 +137,18 @@ def is_private(move: Struct) -> bool:
     return any(isinstance(mark, HidesMove) and getattr(move, name) for name, mark in marks)
 
 
-def shown(fact: S, *, in_audience: bool, off_record: bool) -> S | None:
-    """What a viewer sees of a move or an event, or `None` if the whole move is hidden."""
-    for name, mark in marks_of(type(fact)):
-        value = getattr(fact, name)
+def shown(struct: S, *, in_audience: bool, off_record: bool) -> S | None:
+    """Return what a viewer sees of a move or an event, or `None` if it is hidden whole."""
+    for name, mark in marks_of(type(struct)):
+        value = getattr(struct, name)
         match mark:
             case HidesMove() if off_record or (value and not in_audience):
                 return None
             case Secret() if not in_audience:
-                fact = replace(fact, **{name: mark.blank(value)})
+                struct = replace(struct, **{name: mark.blank(value)})
             case OffRecord() if off_record:
-                fact = replace(fact, **{name: mark.blank(value)})
-    return fact
+                struct = replace(struct, **{name: mark.blank(value)})
+    return struct
 
 
 @cache
@@ -154,9 +158,9 @@ def named_fields(kind: type[Struct]) -> tuple[tuple[str, Named], ...]:
 
 @cache
 def name_fields(kind: type[Struct], game: tuple[type[Struct], ...]) -> list[tuple[str, Holds]]:
-    """An event's fields that hold a `Person` or a `Thing`, given all the events of its game.
+    """List an event's fields that hold a `Person` or a `Thing`. `game` is all its game's events.
 
-    If a game marks none, any field of its own events may hold either.
+    If a game marks no field, any field of its own events may hold either.
     """
 
     def marked(kind: type[Struct]) -> list[tuple[str, Holds]]:
@@ -168,7 +172,7 @@ def name_fields(kind: type[Struct], game: tuple[type[Struct], ...]) -> list[tupl
 
 
 def without_names(event: S, is_secret: Callable[[str, Named], bool]) -> S | None:
-    """The event without its secret names, or `None` if it means nothing without them."""
+    """Replace the event's secret names. Return `None` if one of them has no replacement."""
     for field, mark in named_fields(type(event)):
         if (name := getattr(event, field)) and is_secret(name, mark):
             if mark.instead is UNSET:
@@ -177,8 +181,6 @@ def without_names(event: S, is_secret: Callable[[str, Named], bool]) -> S | None
     return event
 
 
-# Moves and events, what the rules make of a move, and where its dice come from.
-
 # Moves, and what the rules make of them.
 
 
@@ -186,7 +188,7 @@ class Move(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_fi
     """What someone did. It is stored, so its tag and its fields are a file format."""
 
     needs_words: ClassVar[bool] = False
-    invites_words: ClassVar[bool] = False  # it is suggested with its colon, though it needs none
+    invites_words: ClassVar[bool] = False  # it is suggested with a colon, but words are optional
     by: str
     words: str = ""
 
@@ -196,7 +198,7 @@ class Opener(Struct, frozen=True):
 
     by: str
     start: str
-    kind: type[Move] | None = None  # whose form finishes it
+    kind: type[Move] | None = None  # the kind of move whose form finishes it
 
 
 class Event(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
@@ -245,8 +247,6 @@ class ParseError(Exception):
 
 
 Outcomes = Iterator[Event | Breach | Reminder]
-T = TypeVar("T")
-M = TypeVar("M", bound=Move)
 
 
 class Rulebook(Generic[T]):
@@ -261,7 +261,7 @@ class Rulebook(Generic[T]):
 
 
 def first(*breaches: Breach | None) -> Outcomes:
-    """The first breach only: the others would tell of the same slip."""
+    """Yield only the first breach, since the others would report the same mistake."""
     for breach in breaches:
         if breach:
             yield breach
@@ -269,16 +269,13 @@ def first(*breaches: Breach | None) -> Outcomes:
 
 
 def events_in(namespace: dict[str, Any]) -> tuple[type[Event], ...]:
-    """The event classes of a module, given its `vars()`."""
-    classes = (each for each in namespace.values() if isinstance(each, type))
-    return tuple(each for each in classes if issubclass(each, Event) and hasattr(each, "topic"))
-
-
-# Where dice and cards come from. Games only ever receive one of these.
+    """List the event classes of a module, given its `vars()`."""
+    classes = (value for value in namespace.values() if isinstance(value, type))
+    return tuple(kind for kind in classes if issubclass(kind, Event) and hasattr(kind, "topic"))
 
 
 class Chance(Protocol):
-    """The part of `random.Random` that a game may use."""
+    """The source of a game's dice and cards: the part of `random.Random` that it may use."""
 
     def randint(self, a: int, b: int) -> int: ...
 
@@ -286,7 +283,7 @@ class Chance(Protocol):
 
 
 class NoChance:
-    """What a log gets: it records what fell, and never rolls or draws."""
+    """The `Chance` that a log gets. A log records what fell, so it never rolls or draws."""
 
     def randint(self, a: int, b: int) -> NoReturn:
         raise ParseError("a log never rolls: write the faces that fell, or ? if nobody knows")

@@ -1,4 +1,4 @@
-"""The seam between the journal and a game."""
+"""The base class of every game, which is all that the journal knows of one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -54,57 +54,57 @@ class Game(ABC, Generic[T]):
     house_rules: ClassVar[tuple[str, ...]] = ()
     has_seats: ClassVar[bool] = True
     has_gm: ClassVar[bool] = False
-    kinds: ClassVar[tuple[str, ...]] = ()  # of message, if the game tells them apart
+    kinds: ClassVar[tuple[str, ...]] = ()  # the kinds of message, if the game tells them apart
     events: ClassVar[tuple[type[Event], ...]]
-    # For (topic, schema): a function from the data of that schema to that of the next.
+    # Each (topic, schema) maps to a function that turns its data into the next schema's.
     upcasters: ClassVar[Mapping[tuple[str, int], Callable[[dict[str, Any]], dict[str, Any]]]] = {}
     old_lines: ClassVar[OldLines | None] = None  # only for the games that format 1 had
     grammar: Grammar[T]
     rulebook: Rulebook[T]
-    clues: Sequence[Suggester[T]] = ()  # to its moves, in notes
+    clues: Sequence[Suggester[T]] = ()  # these find the game's moves in notes
 
     @abstractmethod
     def start(self, roster: Roster, house_rules: frozenset[str]) -> T:
-        """The empty table."""
+        """Return the table as it is before the first move."""
 
     @abstractmethod
     def apply(self, table: T, event: Event) -> T:
-        """The table after an event. Never judges, and ignores events that it has no use for."""
+        """Return the table after an event. Never judge it, and ignore one that is of no use."""
 
     @abstractmethod
     def phrase(self, move: Move) -> str:
-        """One of this game's moves in its notation, from the verb to the colon."""
+        """Write one of this game's moves in its notation, from the verb to the colon."""
 
     def objections(self, table: T, move: Move) -> Iterable[Breach]:
-        """Rules that bear on any move, whatever its kind."""
+        """Check the rules that apply to every move, whatever its kind."""
         return ()
 
     def seating_problem(self, players: int, house_rules: frozenset[str]) -> Breach | None:
-        """Why the game cannot be played by so many."""
+        """Say why this many players cannot play, if they cannot."""
         return None
 
     def consequences(self, table: T) -> Iterable[Event]:
-        """What follows from the table as a move has left it."""
+        """Yield further events that follow from the table as a move has left it."""
         return ()
 
     def candidates(self, table: T) -> Iterable[Move | Opener]:
-        """Moves worth suggesting, likeliest first. They need not be legal."""
+        """Yield moves worth suggesting, likeliest first. They need not be legal."""
         return ()
 
     def prompts(self, table: T) -> Prompts:
-        """Titles, labels and choices for the moves' forms, beyond what their types give."""
+        """Give the moves' forms titles, labels and choices, beyond what their types give."""
         return {}
 
     def resolve_fields(self, table: T, move: Move) -> Move:
-        """One of this game's typed moves, with its names as the table spells them.
+        """Check one of this game's typed moves, and spell its names as the table does.
 
-        It must give what the move's line reads as, or raise `ParseError`. A game that leaves its
-        checks to its grammar keeps this default, which reads the line.
+        It must return what the move's line reads as, or raise `ParseError`. A game that leaves its
+        checks to its grammar keeps this default, which writes the line and reads it.
         """
         return self._as_its_line_reads(table, move)
 
     def roll(self, table: T, move: Move, chance: Chance) -> Sequence[Move]:
-        """The move with the dice or cards that it asked for; several, if it deals."""
+        """Fill in the dice or cards that a move asked for. A deal becomes several moves."""
         return (move,)
 
     def gives_away(self, text: str) -> bool:
@@ -112,7 +112,7 @@ class Game(ABC, Generic[T]):
         return False
 
     def audience(self, table: T, move: Move) -> Audience:
-        """Who may see what is marked secret in this move and its events: by default, its maker."""
+        """Say who may see the secret fields of a move and its events. By default, its maker may."""
         if seat := table.roster.find(move.by):
             return (seat.id,)
         return (GM,) if move.by == GM else ()
@@ -122,7 +122,7 @@ class Game(ABC, Generic[T]):
         return bool(event.text) if isinstance(event, AccountGiven) else not is_private(event)
 
     def names_said(self, table: T, *events: Event) -> set[str]:
-        """The names that these events make public, by `fold_thing`."""
+        """Return the names that these events make public, folded by `fold_thing`."""
         return {
             fold_thing(name)
             for event in events
@@ -132,23 +132,26 @@ class Game(ABC, Generic[T]):
         }
 
     def redact(self, step: Step, before: T, seat: str | None) -> Step:
-        """A last change to a viewer's step, after all that is marked has been hidden."""
+        """Make any last change to a viewer's step, after the marked fields have been hidden."""
         return step
 
     def in_hindsight(self, steps: Sequence[Step]) -> Sequence[Step]:
-        """Redacted steps, with lines completed from what the same steps go on to reveal."""
+        """Complete the lines of redacted steps with what later steps among them reveal."""
         return steps
 
     def kind_of(self, step: Step) -> str | None:
-        """Which of `kinds` a step is, if it is a message."""
+        """Say which of `kinds` a step is, if it is a message."""
         return None
 
     def marked(self, move: Move | None, kind: str) -> tuple[Move, str]:
-        """A message's move (prose has none) as another kind, and text to go before its words."""
+        """Turn a message's move (prose has none) into another kind.
+
+        Also return any text that must now go before its words.
+        """
         raise NotImplementedError
 
     def made_private(self, move: Move, private: bool) -> Move | None:
-        """The move hidden whole, or shown again; `None` if only its words can be hidden."""
+        """Hide the whole move, or show it again. Return `None` if only its words can be hidden."""
         return None
 
     @property
@@ -156,7 +159,7 @@ class Game(ABC, Generic[T]):
         return (*rules.rulebook.rules, *self.rulebook.rules)
 
     def resolve(self, table: T, move: Move) -> Move:
-        """A typed move as it is decided and stored, but without its words."""
+        """Check a typed move, and return it as it is decided and stored, without its words."""
         move = tidied(move)
         if isinstance(move, TableMove):
             move = resolve_table_move(table, move)
@@ -204,11 +207,11 @@ class Game(ABC, Generic[T]):
         return self.phrase(move)
 
     def with_move(self, step: Step, move: Move) -> Step:
-        """The step with this move, and the line that is written from it."""
+        """Give the step this move, and the line that is written from it."""
         return replace(step, line=self.write(move), move=stored(move))
 
     def move_of(self, step: Step) -> Move | None:
-        """A step's move, without its words. `None` for prose, and for what cannot be read."""
+        """Return a step's move without its words, or `None` for prose or an unreadable move."""
         if not step.move:
             return self.old_lines.read(step.line, self._build) if self.old_lines else None
         try:
@@ -217,7 +220,7 @@ class Game(ABC, Generic[T]):
             return None
 
     def whole_move(self, step: Step, before: T) -> Move | None:
-        """As `move_of`, with every field even of a line that format 1 stored."""
+        """Like `move_of`, but read every field even of a line that format 1 stored."""
         if step.line and not step.move:
             return self.grammar.read(Line(step.line[1:]), before)
         return self.move_of(step)

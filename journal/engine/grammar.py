@@ -51,11 +51,12 @@ class Verb(Generic[T]):
 
 
 class Grammar(Generic[T]):
-    """Lines are hashed into fingerprints, so a released game never changes these two lists.
+    """A game's verbs.
 
     `keywords` are the words that end a name or change a move's meaning; a name that holds one is
     quoted. `first_verbs` holds the first word of each verb that the game was released with, the
-    inherited ones included. Verbs can then be added without changing any older line.
+    inherited ones included. Verbs can then be added without changing any older line. Lines are
+    hashed into fingerprints, so a released game never changes these two lists.
 
     With `open_table`, anyone may move, so an unknown name is no fault.
     """
@@ -84,9 +85,9 @@ class Grammar(Generic[T]):
         return (verb for verbs in self._by_first_word.values() for verb in verbs)
 
     def verb(self, phrases: str, example: str, *actors: Actor) -> Callable[[Reader[T]], Reader[T]]:
-        """Register a reader under one phrase, or several parted by `|`.
+        """Register a reader under one phrase, or under several that are separated by `|`.
 
-        For its actors, it comes before an inherited verb with the same phrase.
+        For its actors, it overrides an inherited verb with the same phrase.
         """
 
         def register(read: Reader[T]) -> Reader[T]:
@@ -102,7 +103,7 @@ class Grammar(Generic[T]):
         self.suggest(words, phrase)
 
     def suggest(self, words: str, phrase: str) -> None:
-        """Whoever types one of these words probably means this verb."""
+        """Suggest this verb to whoever types one of these words."""
         self._meanings |= dict.fromkeys(words.split(), phrase)
 
     def read(self, line: Line, table: T) -> Move:
@@ -124,7 +125,7 @@ class Grammar(Generic[T]):
         return move
 
     def mover(self, name: str, phrase: str, table: T) -> tuple[str, Verb[T]]:
-        """For a typed move: who makes it, as the table spells them, and the verb of its phrase."""
+        """Find a typed move's maker, as the table spells them, and the verb of its phrase."""
         actors, words = table.roster.actors, f"{phrase.replace(',', ' ')} "
         verbs = self._by_first_word[words.partition(" ")[0]]
         verbs = [verb for verb in verbs if words.startswith(f"{verb.phrase} ")]
@@ -141,15 +142,15 @@ class Grammar(Generic[T]):
         raise Unknown(name, f"nobody at this table is called “{name}”{hint}")
 
     def as_once_read(self, clause: str) -> str:
-        """A line reworded to mean what a release took it for, so that its log is known again."""
+        """Reword a line to mean what an earlier release read, to recognise a log that it stored."""
         return clause
 
     def quoted(self, name: str, *, new: bool = False, always: bool = False) -> str:
-        """A name as a log writes it: in quotes if it could be read two ways."""
+        """Write a name for a log, in quotes if it could be read two ways."""
         return _quoted(name, self.keywords, new, always)
 
     def line(self, by: str, phrase: str) -> str:
-        """Unquoted, a newcomer called "Ann Leaves" would be Ann, leaving."""
+        """Write a move's line. The name is quoted if it holds a verb, as "Ann Leaves" does."""
         verb, _, rest = phrase.partition(" ")
         if verb in self._later_verbs:
             unclear = self.mentions_verb(f"{by} {rest.replace(',', ' ')}")
@@ -173,13 +174,13 @@ class Grammar(Generic[T]):
         elif self.first_verbs:
             self._later_verbs.add(word)
         verbs = self._by_first_word.setdefault(word, [])
-        rivals = (n for n, each in enumerate(verbs) if own and each.phrase == verb.phrase)
+        rivals = (n for n, other in enumerate(verbs) if own and other.phrase == verb.phrase)
         verbs.insert(next(rivals, len(verbs)), verb)
-        verbs.sort(key=lambda each: -len(each.phrase))
+        verbs.sort(key=lambda other: -len(other.phrase))
 
     def _verb_here(self, line: Line, by: str) -> Verb[T] | None:
         verbs = self._by_first_word.get(line.peek() or "", ())
-        return next((each for each in verbs if each.suits(by) and line.take(each.phrase)), None)
+        return next((verb for verb in verbs if verb.suits(by) and line.take(verb.phrase)), None)
 
     def _known_actor(self, line: Line, table: T) -> tuple[str, Verb[T]] | None:
         for by, end in list(line.matches(table.roster.actors)):
@@ -189,7 +190,7 @@ class Grammar(Generic[T]):
         return None
 
     def _other_actor(self, line: Line, table: T) -> tuple[str, Verb[T]]:
-        """The actor is new or misspelt, or else the verb is."""
+        """Read the start of a line whose actor is new or misspelt, or whose verb is misspelt."""
         actors = table.roster.actors
         line.at = 0
         known = next(iter(line.matches(actors)), None)
@@ -216,7 +217,7 @@ class Grammar(Generic[T]):
         return by, self._misspelt_verb(line, by)
 
     def _blame_verb(self, first: str, others: list[str]) -> NoReturn:
-        """A newcomer's name runs to the likeliest verb: a known guess, or a word in lower case."""
+        """Report the word likeliest to be a wrong verb: a known synonym, or one in lower case."""
         guesses = (word for word in others if fold(word) in self._meanings)
         typed = fold(next(guesses, None) or next(filter(str.islower, others), others[0]))
         verb = self._meant(typed, first) or self._spelt_like(typed, first)
@@ -236,7 +237,10 @@ class Grammar(Generic[T]):
         return ", ".join(sorted({verb.phrase for verb in self if verb.suits(by)}))
 
     def _name_enders(self, line: Line) -> Collection[str]:
-        """Any verb; but a newcomer's own if there is one, since "Mary Leaves" can arrive."""
+        """List the verbs that end the actor's name.
+
+        If the line has a newcomer's verb, only that does, so that "Mary Leaves" can arrive.
+        """
         own = (v.phrase for v in self if Actor.NEWCOMER in v.actors and line.holds(v.phrase))
         return {phrase.split()[0] for phrase in own} or self._by_first_word
 
@@ -270,7 +274,7 @@ def _advice(verb: Verb[T]) -> str:
 
 
 def actor_of(written: str, table: Table) -> str | None:
-    """Whoever at this table a typed line starts with."""
+    """Find the actor at this table whose name starts a typed line."""
     return next((by for by, _ in Line(written[1:]).matches(table.roster.actors)), None)
 
 

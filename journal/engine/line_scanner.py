@@ -34,7 +34,7 @@ _SINGLE_QUOTE_CLOSED = lazy_pattern(r"\w['’](?!\w)")
 _PAUSES = frozenset({",", ";", "-", "--", ".", "...", "!", "/", "。", "、", "*", "**"})
 _NUMBER = lazy_pattern(r"-?\d+")
 _ENDS = r"(?=[.!*。]*(?:[\s;)]|[,，](?!\d)|$))"
-# Thousands with one mark throughout, or India's lakhs.
+# This matches digits grouped in thousands with one mark throughout, or in India's lakhs.
 _GROUPED = lazy_pattern(
     rf"-?(?!0)(?:\d{{1,3}}(?P<mark>[,，٬'’ʼ_.\s])\d{{3}}(?:(?P=mark)\d{{3}})*+"
     rf"|\d{{1,2}}(?:,\d\d(?=,))++,\d{{3}}){_ENDS}(?! \d{{3}}\b)"
@@ -46,7 +46,7 @@ _LONGEST_NAME = limits.NAME_CHARACTERS // 2 + 1  # in tokens
 
 
 class Unknown(ParseError):
-    """A name that nothing at the table answers to."""
+    """A name matches nothing at the table."""
 
     def __init__(self, name: str, message: str) -> None:
         super().__init__(message)
@@ -72,7 +72,7 @@ class Line:
 
     @property
     def at_pause(self) -> bool:
-        """Whether a comma, or the like, parts what was read from what comes next."""
+        """Whether a comma, or the like, separates what was read from what comes next."""
         self.peek()
         return self._keys[self.at - 1] in _PAUSES
 
@@ -82,14 +82,14 @@ class Line:
 
     @property
     def amount_follows(self) -> bool:
-        """Whether a number follows, however its digits are parted."""
+        """Whether a number follows, even one whose digits are in groups."""
         return self.number_follows or bool(self._ahead(_GROUPED) or self._ahead(_BROKEN))
 
     def rewind(self) -> None:
         self.at, self.given, self.slips = 0, set(), []
 
     def peek(self) -> str | None:
-        """The next word, past any pauses."""
+        """Skip any pauses, and return the next word. A quoted name gives an empty string."""
         keys = self._keys
         while self.at < len(keys):
             if (key := keys[self.at]) not in _PAUSES:
@@ -109,7 +109,7 @@ class Line:
         return [key for key in self._keys[self.at :] if pattern.fullmatch(key)]
 
     def rest(self) -> str:
-        """Everything that is left, as typed."""
+        """Take everything that is left, as it was typed."""
         if self.done:
             return ""
         start, self.at = self._tokens[self.at].start(), len(self._keys)
@@ -135,7 +135,7 @@ class Line:
         raise self.missing(f"“{phrases[0]}”")
 
     def choice(self, spellings: Mapping[str, T], what: str) -> T:
-        """One of a few fixed words, with a suggestion if it is misspelt."""
+        """Read one of a few fixed words. A misspelt one is noted in `slips`."""
         self.take(*ARTICLES)
         if word := self.take(*sorted(spellings, key=len, reverse=True)):
             return spellings[word]
@@ -147,7 +147,7 @@ class Line:
         return spellings[guess]
 
     def number(self) -> int | None:
-        """One of a list, such as a die's face: "1,100" is two of these."""
+        """Read one number of a list, such as a die's face. So "1,100" is two numbers."""
         word = self.peek() or ""
         if word in _NUMBER_WORDS:
             self.at += 1
@@ -160,7 +160,7 @@ class Line:
         return int(word)
 
     def expect_number(self, what: str) -> int:
-        """A number that stands alone, and so may have its digits in groups."""
+        """Read a number that stands alone, and so may have its digits in groups."""
         self.take("=", "+")
         if grouped := self._ahead(_GROUPED):
             return self._ungrouped(grouped, limits.DIGITS, "a number")
@@ -169,7 +169,7 @@ class Line:
         return number
 
     def expect_amount(self, what: str) -> int:
-        """A counter's number. It may be longer than others, and a name may follow it."""
+        """Read a counter's number. It may be longer than others, and a name may follow it."""
         self.take("=", "+")
         if grouped := self._ahead(_GROUPED):
             typed, after = grouped[0], self._text[grouped.end() :].split()
@@ -193,7 +193,7 @@ class Line:
         return self.expect_number(what)
 
     def matches(self, known: Mapping[str, T]) -> Iterable[tuple[T, int]]:
-        """Each known name that starts here, longest first, with the position after it."""
+        """Yield each known name that starts here, longest first, with the position after it."""
         if self.done:
             return
         start = self.at
@@ -208,7 +208,7 @@ class Line:
                     yield found, end
 
     def known(self, known: Mapping[str, str], what: str, until: Collection[str] = ()) -> str:
-        """A name that is already at the table, in its own spelling."""
+        """Read a name that is already at the table, and return the table's spelling of it."""
         for name, end in self.matches(known):
             self.at = end
             return name
@@ -222,7 +222,7 @@ class Line:
         return guess
 
     def fresh(self, what: str, until: Collection[str] = (), *, brackets: bool = False) -> str:
-        """A new name: a quoted one, or the words up to a comma, a bracket or one of `until`."""
+        """Read a new name: a quoted one, or the words up to a comma, bracket or word of `until`."""
         if self.done:
             raise self.missing(f"the {what}")
         start = self.at
@@ -249,7 +249,10 @@ class Line:
         return tidy(name)
 
     def fresh_things(self, what: str) -> tuple[str, ...]:
-        """A list of new things. "And" parts only the last two, so "salt and pepper, key" is two."""
+        """Read a list of new things.
+
+        "And" separates only the last two, so "salt and pepper, key" is two things.
+        """
         things: list[tuple[str, bool]] = []
         while not things or not self.done:
             after_comma = self.at_pause
@@ -268,14 +271,14 @@ class Line:
         )
 
     def free_text(self, what: str) -> str:
-        """A description that runs to the end of the line, commas and all."""
+        """Read a description that runs to the end of the line, commas and all."""
         pieces = [self.fresh(what, brackets=True)]
         while not self.done:
             pieces.append(self.fresh(what, brackets=True))
         return tidy(", ".join(pieces))
 
     def parts(self, *openers: str) -> Iterator[str]:
-        """The word that opens each remaining part of a move, in whatever order they come."""
+        """Yield the word that opens each remaining part of a move, in whatever order they come."""
         while not self.done:
             if not self.take("and", "as", "in", "set", "(", ")", *ARTICLES):
                 yield self.take(*openers) or self._misspelt(openers)

@@ -1,4 +1,4 @@
-"""When two spellings are the same name."""
+"""Comparing, checking and wording the names of people and things."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -17,6 +17,8 @@ UNNAMED_HERO = "Protagonist"  # a solo journal never says who rolls, and counter
 RESERVED = frozenset({TABLE, "gm", SPECTATOR, NOBODY, "fate"})
 ARTICLES = ("the", "a", "an")
 SEPARATORS = ",;()+=，；（）、،؛"
+
+_DETERMINERS = frozenset({*ARTICLES, "my", "his", "her", "their", "our", "your", "some", "that"})
 
 DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufe0f\ufeff" + DIRECTION_MARKS))
@@ -43,7 +45,7 @@ def fold_word(word: str) -> str:
 
 @lru_cache(maxsize=8192)
 def fold(name: str) -> str:
-    """The form in which names are compared: case, apostrophes and composition are gone."""
+    """Return the form in which names are compared, without case or variants of punctuation."""
     return " ".join(fold_word(piece) for piece in _PIECES.findall(name.translate(_INVISIBLE)))
 
 
@@ -53,19 +55,19 @@ def without_article(name: str) -> str:
 
 
 def fold_thing(name: str) -> str:
-    """As `fold`, and "the brass key" is the brass key."""
+    """Like `fold`, but also drop an article, so that "the brass key" matches "brass key"."""
     return without_article(fold(name))
 
 
 def unmarked(name: str) -> str:
-    """A name without the emphasis, link brackets, single quotes or at-sign around it."""
+    """Strip the emphasis, link brackets, single quotes or at-sign around a name."""
     while found := _MARKED_UP.fullmatch(name):
         name = found[found.lastindex or 0].strip()
     return name
 
 
 def tidy(name: str) -> str:
-    """A new name as it will be stored."""
+    """Return a new name as it will be stored, or raise `ParseError` if it cannot be one."""
     name = " ".join(name.translate(_INVISIBLE).split())
     if not name or name == "?":
         raise ParseError("a name is missing")
@@ -84,26 +86,26 @@ def check_room(count: int, what: str, most: int = limits.NAMES) -> None:
 
 
 def closest(typed: str, known: Iterable[str], least: float = 0.6) -> str | None:
-    """The known name that `typed` is most likely a slip for."""
+    """Find the known name that `typed` is most likely a misspelling of."""
     from rapidfuzz.distance import OSA  # slow to load, and most runs meet no slip
 
     key = bare(typed)
 
     def likeness(name: str) -> float:
         other = bare(name)
-        return max(OSA.normalized_similarity(key, other), 0.6 * (key in other.split()))
+        return max(OSA.normalized_similarity(key, other), 0.6 if key in other.split() else 0)
 
     best = max(known, key=likeness, default=None)
     return best if best is not None and likeness(best) >= least else None
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
-    """The end of a sentence about an unknown name: the nearest one, or else the choices."""
+    """Finish a message about an unknown name with the nearest one, or else with the choices."""
     choices = list(dict.fromkeys(known))
     if guess := closest(typed, choices):
         return f"; did you mean “{guess}”?"
-    if any("," in each for each in choices):  # as in the title of a Discord channel
-        choices = [f"“{each}”" for each in choices]
+    if any("," in name for name in choices):  # as in the title of a Discord channel
+        choices = [f"“{name}”" for name in choices]
     return f"; the choices are {listed(choices)}" if 1 < len(choices) <= 12 else ""
 
 
@@ -114,7 +116,7 @@ def listed(names: Sequence[str], last: str = "and") -> str:
 
 
 def the(thing: str) -> str:
-    """A thing's name as it stands in a sentence: "the brass key", but "Mum's ring"."""
+    """Write a thing's name as it stands in a sentence: "the brass key", but "Mum's ring"."""
     words = thing.translate(_LOOKALIKES).split()
     owned = any(word.endswith(("'s", "s'")) for word in takewhile(lambda w: w[0].isupper(), words))
     if owned or words[0].casefold() in _DETERMINERS:
@@ -122,11 +124,8 @@ def the(thing: str) -> str:
     return f"the {thing}"
 
 
-_DETERMINERS = frozenset({*ARTICLES, "my", "his", "her", "their", "our", "your", "some", "that"})
-
-
 @lru_cache(maxsize=8192)
 def bare(name: str) -> str:
-    """As `fold_thing`, and without accents."""
+    """Like `fold_thing`, but also drop accents."""
     letters = unicodedata.normalize("NFD", fold_thing(name))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))

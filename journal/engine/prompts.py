@@ -27,7 +27,7 @@ class Ask(Struct, frozen=True):
 
 
 class Prompt(Struct, frozen=True):
-    """`asks` is keyed by field, `by` and `words` included. A part's own is like `against.dice`."""
+    """A move's form. `asks` is keyed by field: `by`, `words`, or a nested `against.dice`."""
 
     title: str = ""
     asks: Mapping[str, Ask] = {}
@@ -38,4 +38,4 @@ Prompts = Mapping[type[Move], Prompt | None]  # `None` for a move that is to hav
 
 
 def among(values: Iterable[str | int]) -> list[Choice]:
-    return [Choice(each, str(each)) for each in dict.fromkeys(values)]
+    return [Choice(value, str(value)) for value in dict.fromkeys(values)]

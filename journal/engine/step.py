@@ -9,8 +9,6 @@ from msgspec.structs import replace
 from journal.engine.decider import Audience, Event, Move
 from journal.engine.table.events import BreachFlagged
 
-# The message that a step was imported from. A log keeps it in a comment, which is private.
-
 _CLOCK = r"\d{1,7}:\d\d:\d\d\.\d{3}"
 # The author comes last, because a name may hold any words.
 _NOTE = re.compile(
@@ -20,14 +18,19 @@ _NOTE = re.compile(
 )
 _LONGEST_NOTE = 700
 
+NO_MOVE = Raw()
+
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True, gc=False, omit_defaults=True):
-    """`at` is a date and time, or a place in a recording, to the second."""
+    """The message that a step was imported from. A log keeps it in a private comment: its note.
+
+    `at` is a date and time, or a place in a recording, to the second.
+    """
 
     format: str
     message: str
     at: str | None
-    by: str | None  # as the export has it, if that is not who makes the move
+    by: str | None  # the export's name for its author, if that is not who makes the move
     to: str | None = None  # whom a whisper went to, if the export says
     start: float | None = None  # seconds into a recording, to the millisecond
     end: float | None = None
@@ -55,7 +58,7 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, gc=False, omit_def
 
 
 def clock(seconds: float) -> str:
-    """A place in a recording, such as 1:02:03.450."""
+    """Write a place in a recording, such as 1:02:03.450."""
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
@@ -68,14 +71,14 @@ def _seconds(written: str | None) -> float | None:
 
 
 def with_source(words: str, source: Source | None) -> str:
-    """The words as a step has them, with the note of their source at the end."""
+    """Add the note of a source to the end of a step's words."""
     if source is None:
         return words
     return f"{words} {source.note()}" if words else source.note()
 
 
 def split_source(words: str) -> tuple[str, Source | None]:
-    """A step's words without their note, and what the note says."""
+    """Split a step's words into their text and the source that their note gives."""
     found = (
         _NOTE.search(words, max(len(words) - _LONGEST_NOTE, 0)) if words.endswith("-->") else None
     )
@@ -90,16 +93,11 @@ def split_source(words: str) -> tuple[str, Source | None]:
 
 
 def without_details(words: str) -> str:
-    """The words without their note's exact times and thread, which do not identify a text."""
+    """Drop the exact times and the thread from a note, since they do not identify a text."""
     text, source = split_source(words)
     if source is None:
         return words
     return with_source(text, replace(source, start=None, end=None, thread=None, edited=None))
-
-
-# One move or paragraph, with the facts that it caused.
-
-NO_MOVE = Raw()
 
 
 class Recorder(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
@@ -122,7 +120,7 @@ class ChatThread(NamedTuple):
         return cls(id, name)
 
     def written(self) -> str:
-        """As a message and its source hold it."""
+        """Write the thread in the form that a message and its source hold."""
         return f"{self.id} {self.name}".rstrip()
 
 
@@ -160,7 +158,7 @@ class Step(Struct, frozen=True, gc=False):
 
 
 def stored(move: Move) -> Raw:
-    """A move as a step holds it. Its words are the step's, and are not stored twice."""
+    """Encode a move for a step. Its words are left out, since the step holds them."""
     fields = to_builtins(move)
     fields.pop("words", None)
     return Raw(json.encode(fields))

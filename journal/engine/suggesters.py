@@ -1,4 +1,4 @@
-"""A paragraph of notes, and the clues to moves that a game looks for in it."""
+"""Finding moves in notes: a paragraph, and the suggesters that a game runs over it."""
 
 import re
 from collections import defaultdict
@@ -37,7 +37,7 @@ _TOO_COMMON = frozenset({*ARTICLES, "and", "for", "from", "her", "his", "mrs", "
 
 @dataclass(frozen=True)
 class Paragraph:
-    """`writer` is whoever "I" and "me" are."""
+    """A paragraph of notes. `writer` is the person that "I" and "me" refer to."""
 
     typed: str
     writer: str | None = None
@@ -53,13 +53,13 @@ class Paragraph:
 
     @property
     def is_shorthand(self) -> bool:
-        """Not a sentence that a story could use."""
+        """Whether it is a list item or a fragment, and not a sentence that a story could use."""
         written_out = self.text[:1].isupper() and self.text.endswith(tuple('.!?"”…'))
         return bool(_BULLET.match(self.typed)) or not written_out
 
     @property
     def sentences(self) -> list[str]:
-        return [each.strip() for each in _SENTENCE_END.split(self.text) if each.strip()]
+        return [part.strip() for part in _SENTENCE_END.split(self.text) if part.strip()]
 
     def find(self, pattern: str) -> re.Match[str] | None:
         return re.search(pattern, self.text, re.IGNORECASE)
@@ -96,14 +96,14 @@ Reading = Move | Guess | Unclear
 
 @dataclass(frozen=True)
 class Suggester(Generic[T]):
-    """Reads moves from a jotting. It sees the table as the clues before it have left it."""
+    """Reads moves from a paragraph. It sees the table as earlier suggesters have left it."""
 
     read: Callable[[Paragraph, T], Iterable[Reading]]
     opens_scene: bool = False  # its moves go before the paragraph, and not after
 
 
 def named_in(text: str, names: Iterable[str]) -> list[str]:
-    """The names that a text uses, in order: whole, or by a word, as in "Voss" or "photo"."""
+    """List the names that a text uses, in order. One word, such as "Voss", can be enough."""
     words = [fold(word).removesuffix("'s") for word in _WORD.findall(text)]
     parts = {name: [fold(w).removesuffix("'s") for w in _WORD.findall(name)] for name in names}
     owners: dict[str, list[str]] = defaultdict(list)
@@ -124,12 +124,12 @@ def named_in(text: str, names: Iterable[str]) -> list[str]:
 
 
 def moves_in_words(grammar: Grammar[T], tenses: Mapping[str, str]) -> Suggester[T]:
-    """Sentences that lack only an at-sign, and perhaps the present tense."""
+    """Make a suggester for sentences that lack only an at-sign, and perhaps the present tense."""
 
-    def read(jotting: Paragraph, table: T) -> Iterator[Move]:
-        for sentence in jotting.sentences:
+    def read(paragraph: Paragraph, table: T) -> Iterator[Move]:
+        for sentence in paragraph.sentences:
             clause, _, words = sentence.partition(": ")
-            line = Line(" ".join(tenses.get(each.casefold(), each) for each in clause.split()))
+            line = Line(" ".join(tenses.get(word.casefold(), word) for word in clause.split()))
             with suppress(ParseError):
                 if grammar.could_start(line, table):
                     move = grammar.read(line, table)

@@ -167,7 +167,7 @@ def players(table: Table, label: str = "Who") -> Ask:
 
 def prompts(table: Table) -> Prompts:
     def told_of(label: str, *kinds: str) -> Ask:
-        known = (each.name for each in table.told_of.values() if each.about in kinds)
+        known = (subject.name for subject in table.told_of.values() if subject.about in kinds)
         return Ask(label, among(known), open=True)
 
     who, account = seated(table), Ask("Their account")

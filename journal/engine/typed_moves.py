@@ -22,7 +22,7 @@ M = TypeVar("M", bound=Move)
 
 
 def with_names(move: M, change: Callable[[str], str]) -> M:
-    """The move with each of its texts changed, however deep, and without its words."""
+    """Apply `change` to every string in a move, however deep, and drop the move's words."""
 
     def changed(value: Any) -> Any:
         if isinstance(value, str):
@@ -38,12 +38,12 @@ def with_names(move: M, change: Callable[[str], str]) -> M:
 
 
 def tidied(move: M) -> M:
-    """A blank or a question mark stays, since some fields take it to mean nothing or forgotten."""
+    """Tidy a move's names. A blank or "?" stays, since it can mean nothing or forgotten."""
     return with_names(move, lambda name: name if name in ("", "?") else tidy(name))
 
 
 def find(name: str, known: Mapping[str, str]) -> str | None:
-    """The table's spelling of a name. `known` is keyed by `fold`."""
+    """Find the table's spelling of a name. `known` is keyed by `fold`."""
     return known.get(fold(name)) or known.get(fold_thing(name))
 
 
@@ -67,7 +67,7 @@ def check_some(values: Sized, what: str) -> None:
 
 
 def check_numbers(*numbers: object) -> None:
-    """Whatever is not a number, such as a forgotten die, is let through."""
+    """Refuse a number with too many digits. Other values, such as a forgotten die, pass."""
     if any(isinstance(n, int) and len(str(n)) > limits.DIGITS for n in numbers):
         raise ParseError(f"a number can have at most {limits.DIGITS} digits", "LIMIT")
 

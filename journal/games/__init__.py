@@ -11,10 +11,12 @@ from journal.engine.table.state import Roster, Table
 from journal.errors import Conflict
 from journal.plugins import Plugins
 
-# What plays a session whose game is not installed: it can be listed, exported and backed up.
+GAMES = Plugins[Game[Any]]("tuonela.games")
 
 
 class Absent(Game[Table]):
+    """Stands in for a missing game, so that its sessions can be listed, exported and backed up."""
+
     name = "absent"
     version = 0
     installed = False
@@ -32,13 +34,9 @@ class Absent(Game[Table]):
         return ""
 
     def redact(self, step: Step, before: Table, seat: str | None) -> Step:
-        """Only the game could say what is secret."""
+        """Hide everything, since only the missing game could say what is secret."""
         return Step(step.id, "", "", ())
 
-
-# The games that are installed, and a stand-in for any that is not.
-
-GAMES = Plugins[Game[Any]]("tuonela.games")
 
 _stand_in = cache(Absent)
 

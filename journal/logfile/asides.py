@@ -12,8 +12,6 @@ from journal.engine.step import split_source
 from journal.logfile.text import MOVE_START
 from journal.patterns import lazy_pattern
 
-# Comments, which are private, and table talk, which is merely not part of the story.
-
 Span = tuple[int, int]
 
 # An import holds a chat for review behind this comment. It is stored, so it can never change.
@@ -53,7 +51,7 @@ def comments_in(text: str) -> Iterator[Span]:
 
 
 def talk(text: str) -> Iterator[Span]:
-    """Talk may run over paragraphs, but never over a move or a barrier of blank lines."""
+    """Yield the spans of table talk. It may cross paragraphs, but not a move or a barrier."""
     if "((" not in text:
         return
     start = None
@@ -65,7 +63,7 @@ def talk(text: str) -> Iterator[Span]:
 
 
 def mask(text: str, spans: Iterable[Span], filler: str) -> str:
-    """The text with each span overwritten, so that positions in it still hold."""
+    """Overwrite each span with the filler, so that positions in the text still hold."""
     masked, at = StringIO(), 0
     for start, end in spans:
         masked.write(text[at:start] + filler * (end - start))
@@ -75,20 +73,20 @@ def mask(text: str, spans: Iterable[Span], filler: str) -> str:
 
 def without_comments(text: str) -> str:
     words, opener, note = text.partition(" <!-- ")
-    # Most steps of a chat are one plain line and a note, and are seen by every reader and index.
+    # This is a fast path: most steps of a chat are one plain line and the note of its source.
     if opener and note.find("-->") == len(note) - 3 >= 0 and not _MORE_THAN_PLAIN.search(words):
         return words.strip()
     return _cut(text, comments_in(text))
 
 
 def without_asides(text: str) -> str:
-    """Only what belongs to the story."""
+    """Remove comments and table talk, which leaves what belongs to the story."""
     text = without_comments(text)
     return _cut(text, talk(text))
 
 
 def without_talk(text: str) -> str:
-    """With its comments, if they are outside the talk."""
+    """Remove table talk, but keep the comments that are outside it."""
     return _cut(text, talk(mask(text, comments_in(text), " "))) if "((" in text else text
 
 
@@ -104,7 +102,7 @@ def _cut(text: str, spans: Iterable[Span]) -> str:
     if not kept:
         return text
     kept.append(text[at:].lstrip(" \t"))
-    joined = "".join(each if each[:1] in ".,;:?" else f" {each}" for each in kept)
+    joined = "".join(piece if piece[:1] in ".,;:?" else f" {piece}" for piece in kept)
     return "\n".join(line.strip() for line in joined.split("\n") if line.strip())
 
 
@@ -112,8 +110,8 @@ def _cut(text: str, spans: Iterable[Span]) -> str:
 
 Aside = Literal["comment", "talk"]
 
-# What stands for purged words. Logs hold these as any words, so a purged step is exported and
-# amended like another.
+# These replace purged words. They are ordinary text to a log, so a purged step is exported and
+# amended like any other.
 GAP = "[purged]"  # where the rules or a sentence need words
 UNTOLD_GAP = "(( purged ))"  # table talk, which stories leave out
 PRIVATE_GAP = "%% purged %%"
@@ -133,7 +131,7 @@ def as_comment(words: str) -> str:
 
 
 def uncommented(words: str) -> str:
-    """Only a comment that holds all the words is opened: one among others was meant to be one."""
+    """Open a comment that holds all the words. A comment among other words stays private."""
     text = split_source(words)[0]
     whole = _WHOLE_COMMENT.fullmatch(text)
     return whole[1] + words[len(text) :] if whole else words
@@ -144,7 +142,7 @@ def as_talk(words: str) -> str:
 
 
 def with_asides(words: str, spans: Iterable[tuple[Span, Aside]]) -> str:
-    """The words with these spans set aside. Asides that they have already stay as they are."""
+    """Turn these spans of the words into asides. Existing asides stay as they are."""
     wanted: list[Aside | None] = [None] * len(words)
     for (start, end), aside in spans:
         while start and words[start - 1] == "\\":
@@ -152,7 +150,7 @@ def with_asides(words: str, spans: Iterable[tuple[Span, Aside]]) -> str:
         wanted[start:end] = [aside] * (end - start)
     if not any(wanted):
         return words
-    # Half of a link is no link, and would show its target.
+    # Hide a link whole, since half of one would show its target.
     for start, end in (link.span() for link in _LINK.finditer(words)):
         if "comment" in wanted[start:end]:
             wanted[start:end] = ["comment"] * (end - start)
@@ -165,7 +163,7 @@ def with_asides(words: str, spans: Iterable[tuple[Span, Aside]]) -> str:
 
 
 def _outside(kept: Iterable[Span], wanted: list[Aside | None]) -> list[Aside | None]:
-    """Comments do not nest, so each stretch between them is set aside by itself."""
+    """Unmark the existing comments, since comments do not nest."""
     for start, end in kept:
         wanted[start:end] = [None] * (end - start)
     return wanted
@@ -195,19 +193,17 @@ def _wrapped(text: str, aside: Aside) -> str:
 
 
 def _apart(text: str, sign: str) -> str:
-    """Two of these together would open or close the aside."""
+    """Put a space between doubled signs, which would open or close the aside."""
     return re.sub(rf"(?<=[{sign}])(?=[{sign}])", " ", text)
 
 
-# Where a Markdown editor shows a text otherwise than our notation reads it: code and links.
+# Code and links, which a Markdown editor shows differently from how the notation reads them.
 
 _SIGN = lazy_pattern(
     r"\\[\\%<`]|(?P<comment>%%|<!--|<![—–])"
     r"|^[ \t>]*+(?:[-*+] |\d{1,9}[.)] )?(?P<fence>`{3,}+(?![^`\n]*+`)|~{3,}+)|(?P<ticks>`++)",
     re.MULTILINE,
 )
-_COMMENT_ENDS = {"%%": lazy_pattern("%%"), "<!--": lazy_pattern("-->")}
-
 _FENCE_END = lazy_pattern(r"^[ \t>]*+(`{3,}+|~{3,}+)[ \t]*+$", re.MULTILINE)
 _TICKS = lazy_pattern(r"`++")
 _EMBED = lazy_pattern(r" ?(?<!\\)!\[(?:\[[^\[\]]*+\]\]|[^\[\]]*+\]\([^()\[\]:\n]*+\))")
@@ -218,7 +214,7 @@ _LINK_TO_A_NOTE = lazy_pattern(
 
 
 def without_link_targets(text: str) -> str:
-    """`[[Duke Varn|a hooded man]]` shows only its last words, and `![[a file]]` not its name."""
+    """Reduce `[[Duke Varn|a hooded man]]` to its last words, and drop `![[a file]]`."""
     if "[[" not in text and "](" not in text:
         return text
     if any(sign in text for sign in "%<@"):  # joined to their neighbours, these could be notation
@@ -227,7 +223,7 @@ def without_link_targets(text: str) -> str:
 
 
 def comments_around_code(text: str) -> Iterator[Span]:
-    """Comments, where a mark in code never pairs with one outside it.
+    """Yield comments as Markdown finds them: a mark in code never pairs with one outside it.
 
     The text is read from left to right, since a backtick in a comment opens no code either.
     """
@@ -237,7 +233,7 @@ def comments_around_code(text: str) -> Iterator[Span]:
     while sign := _SIGN.search(text, at):
         at = sign.end()
         if opener := sign["comment"]:
-            if not (closer := _COMMENT_ENDS.get(opener, _DASHED_CLOSER).search(text, at)):
+            if not (closer := _CLOSERS.get(opener, _DASHED_CLOSER).search(text, at)):
                 raise UnclosedComment(opener, sign.start())
             at = closer.end()
             yield sign.start(), at
@@ -260,7 +256,7 @@ def _whole_comments(text: str, start: int, end: int) -> list[Span]:
 
 
 class _Code:
-    """Where code may end, listed once so that stray backticks cost no further search."""
+    """An index of where code may end, so that stray backticks cost no further search."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -273,7 +269,7 @@ class _Code:
             self._fences[fence[1]].append(fence.start(1))
 
     def closing(self, sign: re.Match[str]) -> Span | None:
-        """The marks that close the code which this sign opens, if it opens any."""
+        """Find the marks that close the code which this sign opens, if it opens any."""
         marks = sign["fence"] or sign["ticks"] or ""
         starts = (self._fences if sign["fence"] else self._ticks).get(marks, [])
         if (following := bisect_right(starts, sign.end())) == len(starts):

@@ -65,7 +65,7 @@ class Field:
         return " ".join((value if isinstance(value, str) else self._bare()).split())
 
     def lines(self) -> str:
-        """Its text, with any line breaks that YAML gives it."""
+        """Return the value with any line breaks that YAML gives it."""
         value = self._parsed()
         return value.strip() if isinstance(value, str) else self.text()
 
@@ -130,7 +130,7 @@ def _unlinked(text: str) -> str:
 
 
 def split(text: str) -> tuple[list[Field], str, int]:
-    """The header's fields, the body, and the number of the body's first line."""
+    """Split a log into its header's fields, its body, and the number of the body's first line."""
     opening = _OPENING.match(text)
     if not opening:
         cause = "the log must start with a header" if text.strip() else "the log is empty"
@@ -150,7 +150,7 @@ def split(text: str) -> tuple[list[Field], str, int]:
 def _fields(lines: list[str], first: int) -> list[Field]:
     fields: list[Field] = []
     margin = None
-    last: Field | None = None  # the field that an indented line would go on, past any remark
+    last: Field | None = None  # the field that an indented line continues
     for number, line in enumerate(lines, first):
         if line.lstrip().startswith("@"):
             raise refusal("a move stands in the header: close it with a line of --- first", number)
@@ -229,14 +229,14 @@ class Header(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Edition(NamedTuple):
-    """How far a session had got. No two states of a session's text share one."""
+    """A session's revision and number of steps, which identify one state of its text."""
 
     revision: int
     steps: int
 
 
 class Stamp(Struct, frozen=True):
-    """The header lines that speak of this copy, and not of the session."""
+    """The header lines that describe this copy of the log, and not the session."""
 
     id: str | None = None
     exported_at: Edition | None = None
@@ -257,9 +257,9 @@ class Stamp(Struct, frozen=True):
 def read_header(
     fields: list[Field], lacking: str = "the header needs “{}: …”"
 ) -> tuple[Header, Stamp, list[Problem], list[Problem]]:
-    """The header, its stamp, its errors and its warnings.
+    """Return the header, its stamp, its errors and its warnings.
 
-    Raises `Refused` if it is too broken for the body to be checked against it.
+    Raise `Refused` if it is too broken for the body to be checked against it.
     """
     values: dict[str, Any] = {}
     lines: dict[str, int] = {}
@@ -318,7 +318,7 @@ def _against_the_game(header: Header, lines: dict[str, int]) -> list[Problem]:
 
 
 def language_tag(text: str) -> str | None:
-    """From a tag, or from a language's name in English."""
+    """Make a BCP 47 tag from a tag, or from a language's name in English."""
     from babel.core import Locale, get_locale_identifier, parse_locale  # few logs need it
 
     text, names = text.strip().strip("\"'"), Locale("en").languages
@@ -382,7 +382,7 @@ def _edition(field: Field) -> Edition:
 
 
 def _is_ours(field: Field) -> bool:
-    """Notes apps give files an `id` too."""
+    """Whether an `id` is a session's. Notes apps give files an `id` too."""
     try:
         return bool(UUID(field.text()))
     except (ValueError, ParseError):

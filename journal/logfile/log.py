@@ -1,4 +1,4 @@
-"""A whole log: read into entries, written back, and set against an edited copy."""
+"""A whole log: reading it into entries, as far as that needs no game, and writing it back."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,9 +25,7 @@ from journal.logfile.header import Header, Stamp, read_header, split
 from journal.logfile.text import ASIDE, COLOUR, MOVE_START, check_log_size, read_text
 from journal.patterns import lazy_pattern
 
-# A whole log: read into entries as far as it can be without playing it, and written back.
-
-# Splitting a log's body into moves and paragraphs, before any game looks at it.
+# Splitting a log's body into moves and paragraphs.
 
 _MOVE = lazy_pattern(MOVE_START)
 # A clause with more pieces than this is over the limit, wherever its colon is.
@@ -59,7 +57,7 @@ class Entry(NamedTuple):
         source: Source | None = None,
         line: int = 0,
     ) -> "Entry":
-        """A typed move, or else prose. The note of a `source` is added to the words."""
+        """Make an entry of a typed move, or of prose. A source's note is added to the words."""
         clause = game.write(move)[1:] if move else None
         return cls(line, clause, with_source(words, source), move, source)
 
@@ -85,7 +83,7 @@ def read_entries(body: str, first_line: int = 1) -> list[Entry]:
 
 
 def read_words(words: str) -> str:
-    """A typed move's words as a log would give them back."""
+    """Return a typed move's words as a log would give them back."""
     first, *more = read_entries(Entry(1, "table says", words).text)
     if more:
         raise refusal("a move's words cannot hold a blank line, or a line that starts with @")
@@ -98,7 +96,7 @@ def check_length(steps: int) -> None:
 
 
 def _blocks(masked: str) -> Iterator[asides.Span]:
-    """Where each move, with its indented lines, and each paragraph begins and ends."""
+    """Yield the span of each paragraph, and of each move with its indented lines."""
     start = end = -1
     in_prose = False
     words_below: int | None = None  # the indent of the move whose words may go on
@@ -123,7 +121,10 @@ def _colon(masked: str, start: int) -> int:
 
 
 def _plain(clause: str, words: str, closer: str) -> tuple[str, str]:
-    """A move in bold or italics, which may end before its colon, after it, or with the line."""
+    """Remove the mark that closes a move in bold or italics.
+
+    It may come before the colon, just after it, or at the end of the line.
+    """
     if closer in clause:
         return clause.replace(closer, " ", 1), words
     if words.count(closer) % 2 == 0:
@@ -144,14 +145,14 @@ def _entry(line: int, text: str, masked: str) -> Entry:
         clause, words = _plain(clause.strip(), words.strip(), emphasis)
     if ASIDE in masked[:colon]:
         # An aside within the move itself is kept among its words.
-        found = (text[slice(*each.span())] for each in _ASIDES.finditer(masked, 0, colon))
+        found = (text[slice(*aside.span())] for aside in _ASIDES.finditer(masked, 0, colon))
         clause, words = _ASIDES.sub(" ", clause), " ".join([words.strip(), *found])
     if "\n" in words:
-        words = "\n".join(each.strip() for each in words.split("\n"))
+        words = "\n".join(part.strip() for part in words.split("\n"))
     return Entry(line, clause.strip(), words.strip())
 
 
-# A whole log, read as far as it can be without playing it.
+# Reading a file: its header, its entries, and warnings about likely mistakes.
 
 # The lines that a merge puts round two versions of the same passage.
 CLASH_OPENS = "<<<<<<< in your draft"
@@ -196,14 +197,14 @@ def read_body(body: str, first_line: int, so_far: Log) -> Log:
         _cut_times(entries), _parted_words(entries, body, first_line), _coloured_moves(entries)
     )
     warnings = [*so_far.warnings, *islice(doubts, limits.PROBLEMS)]
-    # An export must always open again, so it is only warned of.
+    # An export must always open again, so there an exposed comment is only a warning.
     exposed, errors = list(_exposed_comment(body, first_line)), [*so_far.errors]
     (warnings if so_far.stamp.exported_at else errors).extend(exposed)
     return so_far._replace(entries=entries, errors=errors, warnings=warnings)
 
 
 def _exposed_comment(body: str, first_line: int) -> Iterator[Problem]:
-    """The notation knows no code, so a mark in backticks can turn the comments inside out."""
+    """Find a comment that is public because a comment mark in code paired with its opener."""
     if "`" not in body and "~~~" not in body:
         return
     public = mask(body, comments_in(body), " ")
@@ -219,7 +220,7 @@ def _exposed_comment(body: str, first_line: int) -> Iterator[Problem]:
 
 
 def _cut_times(entries: list[Entry]) -> Iterator[Problem]:
-    """In "past 10:30, kalma Bea", the colon of the time ends the move."""
+    """Warn where a time's colon ends a move early, as in "past 10:30, kalma Bea"."""
     for line, clause, words, *_ in entries:
         if clause and _MINUTES.match(words) and _HOUR.search(clause):
             message = "the move's words start at this time's colon; put the time in double quotes"
@@ -235,12 +236,18 @@ def _coloured_moves(entries: list[Entry]) -> Iterator[Problem]:
 
 
 def _parted_words(entries: list[Entry], body: str, line: int) -> Iterator[Problem]:
-    """Markdown would run an indented paragraph on, and a whisper's would then be private."""
+    """Warn of an indented paragraph after a move.
+
+    In Markdown it would continue the move's words, so its writer may think that it is private.
+    """
     indented, counted = set(), 0
     for gap in islice(_INDENTED_AFTER_GAP.finditer(body), limits.STEPS):
         line, counted = line + body.count("\n", counted, gap.end()), gap.end()
         indented.add(line)
-    if all(each.line in indented for each in entries if each.clause is None) and len(indented) > 2:
+    if (
+        all(entry.line in indented for entry in entries if entry.clause is None)
+        and len(indented) > 2
+    ):
         return  # it is only how this writer starts a paragraph
     for move, prose in pairwise(entries):
         if move.clause and move.words and prose.clause is None and prose.line in indented:
@@ -248,7 +255,7 @@ def _parted_words(entries: list[Entry], body: str, line: int) -> Iterator[Proble
             yield Problem(prose.line, "LOG", message)
 
 
-# Steps back into a log.
+# Writing steps back into a log.
 
 
 def write_log(header: Header, stamp: Stamp, steps: Iterable[Step]) -> str:
@@ -260,7 +267,7 @@ def write_log(header: Header, stamp: Stamp, steps: Iterable[Step]) -> str:
 
 
 def line_numbers(header: Header, stamp: Stamp, entries: Iterable[Entry]) -> Iterator[int]:
-    """The line on which `write_log` would start each of these."""
+    """Yield the line on which `write_log` would start each entry."""
     line = write_log(header, stamp, ()).count("\n") + 1
     for blanks, text in _spaced((entry.text, bool(entry.clause)) for entry in entries):
         yield line + blanks
@@ -268,7 +275,7 @@ def line_numbers(header: Header, stamp: Stamp, entries: Iterable[Entry]) -> Iter
 
 
 def _spaced(texts: Iterable[tuple[str, bool]]) -> Iterator[tuple[int, str]]:
-    """Each text, after the blank lines that keep it a step of its own."""
+    """Yield each text with the number of blank lines that keep it a step of its own."""
     previous, after_move = "", False
     for text, is_move in texts:
         if is_move:

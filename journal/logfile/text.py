@@ -1,4 +1,4 @@
-"""From a file's bytes to clean text, or a refusal that says what the file is instead."""
+"""Turning a file's bytes into clean text, and what may start a move in that text."""
 
 import json
 import re
@@ -10,8 +10,6 @@ from journal.advice import advise
 from journal.errors import Problem, Refused, TooLarge, refusal
 from journal.patterns import lazy_pattern
 
-# Text as it is stored, however it was typed or saved.
-
 _LINE_END = lazy_pattern("\r{1,3}\n|[\r\x0b\x0c\x85\u2028]")
 COLOUR = lazy_pattern(r"\x1b(?:\[[\d;:]{0,60}[mK]|\(B)")  # as grep, git and tput write them
 _UNSTORABLE = lazy_pattern("[\x00\ud800-\udfff]")
@@ -19,7 +17,7 @@ _SIGNS_IN_A_ROW = lazy_pattern(rf"[^\x00-\u02ff\w\s]{{{limits.ACCENTS + 1},}}")
 
 
 def clean(text: str) -> str:
-    """One kind of line end, one Unicode composition, and nothing that cannot be stored."""
+    """Normalise line ends and Unicode composition, and refuse what cannot be stored."""
     text = _LINE_END.sub("\n", text).replace("\u2029", "\n\n").replace("\ufeff", "")
     if found := _UNSTORABLE.search(text):
         line = text.count("\n", 0, found.start()) + 1
@@ -49,9 +47,9 @@ def _encoding_of(data: bytes) -> str:
 
 
 def decode(data: bytes, named: str | None = None) -> tuple[str, list[Problem]]:
-    """The text, and a warning if it is not Unicode and its encoding was not named."""
+    """Decode the bytes. Warn if they are not Unicode and their encoding was not named."""
     found = _encoding_of(data)
-    # A name is often a client's default, so it yields to a file that starts with its own mark.
+    # A named encoding is often just a client's default, so a byte order mark overrides it.
     encoding = named if named and found not in ("utf-8-sig", "utf-16", "utf-32") else found
     try:
         text = data.decode(encoding)
@@ -67,7 +65,7 @@ def decode(data: bytes, named: str | None = None) -> tuple[str, list[Problem]]:
     return text, [Problem.advising(line, "LOG", _GUESSED, advise("encoding"))]
 
 
-# A file's clean text, or a refusal that says what the file is instead.
+# Reading a file, or refusing it with a message that says what it is.
 
 _NOT_TEXT = {
     b"PK\x03\x04": "a Word document or another zip file",
@@ -89,7 +87,7 @@ _LONGEST_HEADER = 4 * limits.HEADER_CHARACTERS
 
 
 def is_our_export(data: bytes | str) -> bool:
-    """Such a log is held to looser limits, so that whatever was stored can be read again."""
+    """Whether Tuonela wrote this log. If so its limits are looser, so that it always opens."""
     start = data[:_LONGEST_HEADER]
     text = start if isinstance(start, str) else start.replace(b"\0", b"").decode("latin-1")
     return bool(_STAMP.search(text))
@@ -108,7 +106,7 @@ def check_size(size: int) -> None:
 
 
 def read_text(data: bytes | str, encoding: str | None = None) -> tuple[str, list[Problem]]:
-    """The text, and a warning if its encoding had to be guessed."""
+    """Return a file's clean text, with a warning if its encoding had to be guessed."""
     if isinstance(data, str):
         return clean(data), []
     for start, kind in _NOT_TEXT.items():
@@ -126,7 +124,7 @@ def read_text(data: bytes | str, encoding: str | None = None) -> tuple[str, list
 
 
 def _check_not_binary(start: str) -> None:
-    """A stray control character or two is only damage."""
+    """Refuse text that is full of control characters. A few strays are allowed."""
     if len(_CONTROL.findall(start)) > max(3, len(start) // 20):
         raise refusal(
             "this looks like a binary file, such as a recording, a picture or a program's own "
@@ -143,8 +141,8 @@ _UNSEEN = r"\xad\u061c\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0f"
 # Word's bullets come from symbol fonts, and are saved as private-use characters or as "§" and "o".
 _SIGNS = r"\-*+_•‣⁃∙·・‐-—−§■-◿☐-☒✓✔➢➤→\uf000-\uf0ff"
 _LABEL = r"\(?(?:\d{1,6}|[a-zA-Z]|[ivx]{2,5})[.)]|\[[ xX/-]\]|o(?=\s)"
-# One class, as a repeated group takes memory for each repeat. Atomic, as possessive groups
-# misbehave before Python 3.11.5.
+# This is one class, as a repeated group takes memory for each repeat. It is atomic, as possessive
+# groups misbehave before Python 3.11.5.
 _FILLER = rf"(?>[{_SPACES}{_UNSEEN}{_SIGNS}{ASIDE}]*)"
 
 BULLET = rf"[{_SPACES}]*(?:[{_SIGNS}]|{_LABEL})[{_SPACES}]"

@@ -1,3 +1,5 @@
+"""The events that every game has."""
+
 from typing import Annotated, Literal
 
 from journal.engine.decider import Event, Named, Person, Thing, Worded

@@ -1,3 +1,5 @@
+"""The moves that every game has."""
+
 from journal.engine.decider import Move
 
 

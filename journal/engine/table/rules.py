@@ -35,7 +35,10 @@ def check_free_seat(table: Table) -> None:
 
 
 def swallowed_move(newcomer: str) -> Outcomes:
-    """In `@Bram remembers the night Odo dies`, the older verb wins, and all before it is a name."""
+    """Warn when a newcomer's name holds a verb.
+
+    In `@Bram remembers the night Odo dies`, the older verb wins, and all before it is a name.
+    """
     if found := _SWALLOWED_VERB.search(newcomer):
         advice = f"if the move is “{found[1]}”, put the name that ends it in double quotes"
         yield Reminder("LOG", f"“{newcomer}” is read as someone's name; {advice}")
@@ -48,8 +51,10 @@ def arrive(table: Table, move: m.Arrive) -> Outcomes:
         claim_name(table, move.by, None)
         check_free_seat(table)
         yield from swallowed_move(move.by)
-        away = [each for each in table.roster.seats.values() if each.away]
-        if guess := closest(move.by, [name for each in away for name in (each.player, each.name)]):
+        away = [other for other in table.roster.seats.values() if other.away]
+        if guess := closest(
+            move.by, [name for other in away for name in (other.player, other.name)]
+        ):
             yield Reminder("LOG", f"{move.by} takes a new seat; did you mean “{guess}”?")
     yield e.PlayerArrived(seat.id if seat else move.by)
 
@@ -128,7 +133,9 @@ def believe(table: Table, move: m.Believe) -> Outcomes:
         if guess := closest(move.whom, table.roster.people.values(), least=0.75):
             yield Reminder("LOG", f"{move.whom} is not at this table; did you mean “{guess}”?")
     if known is None:
-        if guess := closest(move.subject, (each.name for each in table.told_of.values()), 0.75):
+        if guess := closest(
+            move.subject, (subject.name for subject in table.told_of.values()), 0.75
+        ):
             yield Reminder("LOG", f"nobody here told of “{move.subject}”; did you mean “{guess}”?")
     elif known.about == "object":
         yield Reminder("LOG", f"“{known.name}” is an object, so its holder's account stands")
@@ -137,7 +144,7 @@ def believe(table: Table, move: m.Believe) -> Outcomes:
 
 def _account(table: Table, move: m.Tell, about: Literal["object", "event"]) -> e.AccountGiven:
     seat, known = table.roster.find(move.by), table.told_of.get(fold_thing(move.subject))
-    if seat is None:  # where anyone may take a seat
+    if seat is None:  # in an open game, anyone may take a seat
         claim_name(table, move.by, None)
     if known is None:
         check_room(len(table.told_of) + 1, "objects and events with accounts")

@@ -1,3 +1,5 @@
+"""The state that every game shares, and how events change it."""
+
 from collections.abc import Iterable
 from typing import Literal, Self, TypeVar
 
@@ -10,7 +12,7 @@ from journal.engine.table import events as e
 
 Pronoun = Literal["he", "she", "they"]
 
-# The doubt that the order of play is in, until the next scene or round sets it right.
+# This doubt means that the order of play is uncertain. The next scene or round clears it.
 SCENE = "scene"
 
 
@@ -73,7 +75,7 @@ class Roster(Struct, frozen=True):
 
 
 class Subject(Struct, frozen=True):
-    """An object or an event that has been told of."""
+    """An object or an event that someone has given an account of."""
 
     name: str
     about: Literal["object", "event"]
@@ -102,8 +104,8 @@ class Table(Struct, frozen=True, kw_only=True, gc=False):
         return replace(self, doubts=self.doubts - {about}) if about in self.doubts else self
 
     def uncertain(self, name: str) -> list[str]:
-        """Which aspects of a character or thing are in doubt."""
-        pairs = (each.partition(":") for each in self.doubts)
+        """List the aspects of a character or thing that are in doubt."""
+        pairs = (about.partition(":") for about in self.doubts)
         return sorted(aspect for aspect, _, whose in pairs if whose == name)
 
 

@@ -18,7 +18,7 @@ from journal.games.freeform import notation, rules
 from journal.games.freeform.kinds import Kind, kind_of, marked
 from journal.games.freeform.notation import prompts
 from journal.games.freeform.rules import FreeformTable, evolve
-from journal.games.freeform.suggesters import CLUES
+from journal.games.freeform.suggesters import SUGGESTERS
 
 _STARTS = (
     "says: ",
@@ -44,7 +44,7 @@ class Freeform(Game[FreeformTable]):
     old_lines = format_1.FREEFORM
     grammar = notation.grammar
     rulebook = rules.rulebook
-    clues = CLUES
+    clues = SUGGESTERS
     apply = staticmethod(evolve)
     prompts = staticmethod(prompts)
     resolve_fields = staticmethod(notation.resolve_fields)
@@ -55,7 +55,7 @@ class Freeform(Game[FreeformTable]):
         return FreeformTable(roster=roster, house_rules=house_rules)
 
     def decide(self, table: FreeformTable, move: Move) -> Outcomes:
-        yield from rules.strangers(table, move)
+        yield from rules.misspelt_names(table, move)
         yield from super().decide(table, move)
 
     def candidates(self, table: FreeformTable) -> Iterable[Move | Opener]:
@@ -96,7 +96,7 @@ class Freeform(Game[FreeformTable]):
 def _counts_revealed(
     table: FreeformTable, revealed: frozenset[str]
 ) -> Iterator[freeform_events.CounterChanged]:
-    """Events hold changes, so a viewer needs the totals that were reached under a secret name."""
+    """Yield the totals reached under names that are no longer secret. Events hold only changes."""
     for seat, counters in table.counters.items():
         for counter, total in counters.items():
             secret = table.secret_names & {fold_thing(seat), fold_thing(counter)}

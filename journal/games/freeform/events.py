@@ -12,7 +12,7 @@ class Done(Event, frozen=True):
 
 
 class Spoken(Done, frozen=True):
-    """What was said is the step's words."""
+    """Someone spoke or acted. The text is in the step's words."""
 
     topic = "freeform.spoken"
     manner: Manner
@@ -51,7 +51,7 @@ class SceneDated(Event, frozen=True):
 
 
 class PartVoiced(Event, frozen=True):
-    """Lending a voice puts nobody in the scene, so it takes no seat."""
+    """A player voices a minor part. This gives neither of them a seat."""
 
     topic = "freeform.part_voiced"
     player: Annotated[str, Named(), Person()]

@@ -10,10 +10,10 @@ from journal.games.freeform import moves as m
 from journal.games.freeform.moves import Manner
 from journal.games.freeform.notation import phrase
 
-# What a message is. Stories take speech, action and narration, and replays show them all.
-
 
 class Kind(StrEnum):
+    """What a message is. Stories take speech, action and narration; replays show every kind."""
+
     SPEECH = "speech"
     ACTION = "action"
     NARRATION = "narration"
@@ -36,7 +36,7 @@ _KINDS = {manner: kind for kind, manner in MANNERS.items()}
 
 
 def kind_of(step: Step) -> Kind | None:
-    """`None` for a step that is no message, such as a gift or the start of a scene."""
+    """Return `None` for a step that is no message, such as a gift or the start of a scene."""
     match step.events:
         case [e.Spoken(manner=manner), *_]:
             return _KINDS[manner]
@@ -47,11 +47,8 @@ def kind_of(step: Step) -> Kind | None:
     return Kind.NARRATION if step.words and not step.line else None
 
 
-# The same message, as another kind.
-
-
 def marked(move: Move | None, kind: Kind) -> tuple[Move, str]:
-    """The new move, and what the old one held that can now only be among the words."""
+    """Turn a move into another kind. Also return what it held that must now go into its words."""
     if kind is Kind.ROLL:
         raise ParseError("a roll needs dice, so amend its text: @Odo rolls 1d6, total 4")
     old = move if isinstance(move, m.Hideable) else m.Speak(by=TABLE)

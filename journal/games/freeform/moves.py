@@ -1,3 +1,5 @@
+"""Freeform's moves."""
+
 from typing import Annotated, Literal
 
 from journal.engine.decider import HidesMove, Move, OffRecord
@@ -7,7 +9,7 @@ Manner = Literal["says", "acts", "narrates", "chats", "notes"]
 
 
 class Hideable(Move, frozen=True, kw_only=True):
-    """Changes nothing on the table, and so can be hidden whole."""
+    """A move that changes nothing on the table, and so can be hidden whole."""
 
     private: Annotated[bool, HidesMove()] = False
 

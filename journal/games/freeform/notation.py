@@ -20,16 +20,15 @@ from journal.engine.table_notation import BY_TABLE, read_pronoun, seated
 from journal.games.freeform import moves as m
 from journal.games.freeform.rules import FreeformTable
 
-# Freeform's notation: from a line to a move, and back.
-
-# When a scene of the present happens in the fiction.
-
 _DAY = re.compile(r"day ?(\d{1,6})", re.IGNORECASE)
 _YEAR_OR_MONTH = re.compile(r"[0-9]{1,6}|[0-9]{4}-(?:0[1-9]|1[0-2])")
 
+_COUNT_THEN_NAME = r"(?i)\b((?:gains|spends|loses)[\s=+]++-?\d++)(?!(?:,\d{3}){2})[,，\s](?=\s*\d)"
+_LOST_ITEM = r"(?i)\b(loses) (?=\s*-?\d++[٬'’ʼ_.]\d)"
+
 
 def read_story_date(text: str) -> str:
-    """Only what can be put in order: `day 12`, a year, or a month or date in ISO form."""
+    """Read a date in the fiction. It must be sortable: `day 12`, a year, a month or a date."""
     if day := _DAY.fullmatch(text):
         return f"day {int(day[1])}"
     if _YEAR_OR_MONTH.fullmatch(text):
@@ -42,13 +41,10 @@ def read_story_date(text: str) -> str:
 
 # Freeform's notation, from a line to a move.
 
-_COUNT_THEN_NAME = r"(?i)\b((?:gains|spends|loses)[\s=+]++-?\d++)(?!(?:,\d{3}){2})[,，\s](?=\s*\d)"
-_LOST_ITEM = r"(?i)\b(loses) (?=\s*-?\d++[٬'’ʼ_.]\d)"
-
 
 class _Grammar(Grammar[FreeformTable]):
     def read(self, line: Line, table: FreeformTable) -> Move:
-        """Any word can be part of a name here, so a secret could slip out as one."""
+        """Refuse "privately" in a move that stays public, where it would become part of a name."""
         secret = line.holds("privately") or line.holds("secretly")
         move = super().read(line, table)
         if secret and not (isinstance(move, m.Hideable) and move.private):
@@ -59,7 +55,9 @@ class _Grammar(Grammar[FreeformTable]):
         return move
 
     def as_once_read(self, clause: str) -> str:
-        """Once, "gains 1,000 gold" was 1 of "000 gold", and "loses 1'000 gold" lost an item."""
+        """A release read "gains 1,000 gold" as 1 of "000 gold", and "loses 1'000 gold" as loss
+        of an item.
+        """
         return re.sub(_LOST_ITEM, r"\1 the ", re.sub(_COUNT_THEN_NAME, r"\1, ", clause))
 
 
@@ -120,7 +118,7 @@ def rolls(line: Line, by: str, table: FreeformTable) -> Move:
 
 
 def _faces(line: Line) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """A dropped die stands in brackets."""
+    """Read the faces, and the places of dropped dice, which stand in brackets."""
     faces: list[int] = []
     dropped = []
     while not faces or line.number_follows or line.peek() == "(":
@@ -213,7 +211,7 @@ def dies(line: Line, by: str, table: FreeformTable) -> Move:
 
 
 def resolve_fields(table: FreeformTable, move: Move) -> Move:
-    """What the readers above would check, for a move that comes typed."""
+    """Make the checks of the readers above on a typed move."""
     match move:
         case m.Roll(formula, faces, dropped, total):
             typed.check_dice(faces)
@@ -245,7 +243,7 @@ _PLAIN_FORMULA = re.compile(r"\d*d\d+[a-z]{0,2}\d*(?: ?[+-] ?\d[\dd]*)*")
 
 def phrase(move: Move) -> str:
     if isinstance(move, m.Speak):
-        return move.manner + " privately" * move.private
+        return f"{move.manner} privately" if move.private else move.manner
     return _phrase(move) + (", privately" if isinstance(move, m.Hideable) and move.private else "")
 
 
@@ -290,7 +288,7 @@ def _written_thing(name: str) -> str:
     return quoted(name, new=True, always=name[:1].isdigit())
 
 
-# How to ask for freeform's moves. Anyone can make them, met before or not.
+# The forms for freeform's moves. Anyone can make them, even a newcomer.
 
 
 def prompts(table: FreeformTable) -> Prompts:

@@ -50,7 +50,7 @@ def evolve(table: FreeformTable, event: Event) -> FreeformTable:
 
 
 def _seating(table: FreeformTable, seat: str | None) -> FreeformTable:
-    """Arriving is no event, so that someone who has only whispered is not at a viewer's table."""
+    """Seat a newcomer. No event does, so someone who has only whispered stays hidden."""
     if seat is None or seat in table.roster.seats:
         return table
     return evolve_table(table, PlayerArrived(seat))
@@ -61,7 +61,7 @@ def _naming(table: FreeformTable, name: str) -> FreeformTable:
     return table if key in table.names else replace(table, names={**table.names, key: name})
 
 
-# Dice formulas, as far as they are plain.
+# Rolling formulas that are sums of dice and numbers.
 
 _DICE = re.compile(r"(\d{0,3})d(\d{1,4})(?!\d)", re.IGNORECASE)
 _TERM = re.compile(r"([+-]?)(?:(\d{0,3})d([1-9]\d{0,3})|(\d{1,4}))", re.IGNORECASE)
@@ -69,7 +69,7 @@ _SUM = re.compile(rf"{_TERM.pattern}(?:(?=[+-]){_TERM.pattern})*", re.IGNORECASE
 
 
 def sides_of(formula: str, faces: int) -> list[int]:
-    """The size of each die that fell, or nothing if the formula does not account for them all."""
+    """List the size of each die that fell, or nothing if the formula does not account for all."""
     sides = [int(size) for count, size in _DICE.findall(formula) for _ in range(int(count or 1))]
     return sides if len(sides) == faces else []
 
@@ -102,8 +102,8 @@ def _seat(table: FreeformTable, name: str) -> str:
     return name
 
 
-def strangers(table: FreeformTable, move: Move) -> Outcomes:
-    """Anyone can take a seat, so a slip in a name would quietly make a new character."""
+def misspelt_names(table: FreeformTable, move: Move) -> Outcomes:
+    """Warn of a new name that is like a known one, since a typo would make a new character."""
     if isinstance(move, m.Voice | TableMove) and not isinstance(move, Tell):
         return
     if not table.roster.find(move.by):

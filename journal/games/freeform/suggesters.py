@@ -1,4 +1,4 @@
-"""How things, counts and deaths show in the words of any game."""
+"""Suggesters that find items, counters and deaths in the notes of any game."""
 
 import re
 from collections.abc import Iterator
@@ -29,59 +29,62 @@ _NOT_NAMES = re.compile("he|she|they|we|you|it|who|then|and|(?:some|no|every)(?:
 _NOT_THINGS = re.compile(r"\b(?:lead|time|turn|stairs|road|path|way|hand|watch|chance|temper)$")
 
 
-def _doer(typed: str, jotting: Paragraph, table: FreeformTable) -> str | None:
-    """Notes have no speakers, so a name that the table lacks is proposed too."""
+def _doer(typed: str, paragraph: Paragraph, table: FreeformTable) -> str | None:
+    """Find who acts. Notes have no speakers, so a name that the table lacks is accepted too."""
     if typed == "I" or not _NOT_NAMES.fullmatch(typed):
-        return jotting.person(typed, table) or (None if typed == "I" else typed)
+        return paragraph.person(typed, table) or (None if typed == "I" else typed)
     return None
 
 
-def _is_plain(found: re.Match[str], jotting: Paragraph, table: FreeformTable) -> bool:
-    """Whether the sentence simply says so, of someone who is already at the table."""
-    doer = jotting.writer if found[1] == "I" else found[1]
-    return bool(doer and table.roster.find(doer)) and jotting.states(found.start())
+def _is_plain(found: re.Match[str], paragraph: Paragraph, table: FreeformTable) -> bool:
+    """Whether the sentence is a plain statement about someone who is already at the table."""
+    doer = paragraph.writer if found[1] == "I" else found[1]
+    return bool(doer and table.roster.find(doer)) and paragraph.states(found.start())
 
 
-def _things(jotting: Paragraph, table: FreeformTable) -> Iterator[Reading]:
+def _things(paragraph: Paragraph, table: FreeformTable) -> Iterator[Reading]:
     """A new thing is a guess, since "takes the hint" looks just like "takes the key"."""
     for pattern in (_TAKES, _GIVES, _LOSES):
-        for found in pattern.finditer(jotting.text):
+        for found in pattern.finditer(paragraph.text):
             who, typed, *taker = found.groups()
-            if not (by := _doer(who, jotting, table)) or _NOT_THINGS.search(typed):
+            if not (by := _doer(who, paragraph, table)) or _NOT_THINGS.search(typed):
                 continue
             item = next(iter(named_in(typed, table.holders)), typed)
             sure = fold_thing(typed) == fold_thing(item) and item in table.holders
             move: Move
             if pattern is _TAKES and table.holders.get(item) != by:
                 move = m.Take(item, by=by)
-            elif taker and (to := _doer(taker[0], jotting, table)):
+            elif taker and (to := _doer(taker[0], paragraph, table)):
                 move, sure = m.Give(item, to, by=by), sure and bool(table.roster.find(taker[0]))
             elif pattern is _LOSES and item in table.holders:
                 move = m.Give(item, None, by=by)
             else:
                 continue
-            yield move if sure and _is_plain(found, jotting, table) else Guess(move)
+            yield move if sure and _is_plain(found, paragraph, table) else Guess(move)
 
 
-def _counts(jotting: Paragraph, table: FreeformTable) -> Iterator[Reading]:
-    for found in _COUNTS.finditer(jotting.text):
+def _counts(paragraph: Paragraph, table: FreeformTable) -> Iterator[Reading]:
+    for found in _COUNTS.finditer(paragraph.text):
         who, gains, amount, counter = found.groups()
-        if by := _doer(who, jotting, table):
+        if by := _doer(who, paragraph, table):
             number = int(amount.replace(",", ""))
             move = m.Count(counter, number, "gains" if gains else "spends", by=by)
             known = counter.casefold() in _USUAL_COUNTERS or fold_thing(counter) in table.names
-            yield move if known and _is_plain(found, jotting, table) else Guess(move)
+            yield move if known and _is_plain(found, paragraph, table) else Guess(move)
 
 
-def _deaths(jotting: Paragraph, table: FreeformTable) -> Iterator[Reading]:
-    """Whoever says "I died" is usually still alive."""
-    for found in _DIES.finditer(jotting.text):
-        if (by := _doer(found[1], jotting, table)) and by not in table.dead:
+def _deaths(paragraph: Paragraph, table: FreeformTable) -> Iterator[Reading]:
+    """A death in the first person is only a guess, since "I died" is usually a figure of speech."""
+    for found in _DIES.finditer(paragraph.text):
+        if (by := _doer(found[1], paragraph, table)) and by not in table.dead:
             told = any(
-                pattern.match(jotting.text, found.end(1)) for pattern in (_PLAIN_DEATH, _PAST_DEATH)
+                pattern.match(paragraph.text, found.end(1))
+                for pattern in (_PLAIN_DEATH, _PAST_DEATH)
             )
-            sure = told and found[1] != "I" and _is_plain(found, jotting, table)
+            sure = told and found[1] != "I" and _is_plain(found, paragraph, table)
             yield m.Death(by=by) if sure else Guess(m.Death(by=by))
 
 
-CLUES: tuple[Suggester[FreeformTable], ...] = tuple(map(Suggester, (_things, _counts, _deaths)))
+SUGGESTERS: tuple[Suggester[FreeformTable], ...] = tuple(
+    map(Suggester, (_things, _counts, _deaths))
+)

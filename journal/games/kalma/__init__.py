@@ -16,7 +16,7 @@ from journal.games.kalma import moves as m
 from journal.games.kalma.prompts import candidates, prompts
 from journal.games.kalma.rules import near_goals
 from journal.games.kalma.state import KalmaTable, Memento, evolve
-from journal.games.kalma.suggesters import CLUES
+from journal.games.kalma.suggesters import SUGGESTERS
 
 
 class Kalma(Game[KalmaTable]):
@@ -27,7 +27,7 @@ class Kalma(Game[KalmaTable]):
     old_lines = format_1.KALMA
     grammar = notation.grammar
     rulebook = rules.rulebook
-    clues = CLUES
+    clues = SUGGESTERS
     apply = staticmethod(evolve)
     candidates = staticmethod(candidates)
     prompts = staticmethod(prompts)
@@ -55,7 +55,7 @@ class Kalma(Game[KalmaTable]):
         if isinstance(move, m.Steal) and move.die == "roll":
             move = replace(move, die=chance.randint(1, moves.DIE))
         elif isinstance(move, m.Check):
-            own, *against = (_rolled(table, each, chance) for each in move.attempts)
+            own, *against = (_rolled(table, attempt, chance) for attempt in move.attempts)
             move = replace(move, dice=own.dice, against=against[0] if against else None)
         return (move,)
 

@@ -36,7 +36,7 @@ class GoalNamed(Worded, frozen=True):
 
 
 class FirstTheftTold(Worded, frozen=True):
-    """It happened before play, and the text is how."""
+    """A theft from before play began. The text says how it happened."""
 
     topic = "kalma.first_theft_told"
     character: Annotated[str, Person()]
@@ -110,7 +110,7 @@ class StanceLost(Event, frozen=True):
 
 
 class DiceRolled(Event, frozen=True):
-    """No faces means that nobody wrote them down."""
+    """`faces` is empty if nobody wrote them down."""
 
     topic = "kalma.dice_rolled"
     character: Annotated[str, Person()]

@@ -7,8 +7,6 @@ from msgspec import Struct
 from journal.engine.decider import Move, OffRecord
 from journal.engine.table.state import Pronoun
 
-# Kalma's own words and numbers.
-
 Trait = Literal["tired", "frail", "lonely"]
 Stance = Literal["energised", "vigorous", "open"]
 SceneKind = Literal["ordinary", "theft", "final", "death"]
@@ -121,7 +119,7 @@ class Check(Move, frozen=True, tag="check"):
 
 
 class Steal(Move, frozen=True, tag="steal"):
-    """A theft off the record still counts, but whom it robbed is part of the telling."""
+    """A theft off the record still counts, but its victim is private."""
 
     die: int | Literal["roll"] | None
     victim: Annotated[str | None, OffRecord()] = None

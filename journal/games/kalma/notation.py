@@ -59,7 +59,7 @@ def _memento(line: Line, table: KalmaTable, *until: str) -> str:
 
 
 def _unpunctuated(line: Line) -> str:
-    """Words that follow their verb with no colon. They are public, so a secret is not taken."""
+    """Take words that follow their verb with no colon, unless they were meant to be private."""
     return "" if line.holds("privately") or line.holds("secretly") else line.rest()
 
 
@@ -320,7 +320,7 @@ def gives(line: Line, by: str, table: KalmaTable) -> Move:
 
 
 def resolve_fields(table: KalmaTable, move: Move) -> Move:
-    """What the readers above would check, for a move that comes typed."""
+    """Make the checks of the readers above on a typed move."""
 
     def memento(name: str) -> str:
         return typed.known(name, table.memento_names, "memento")
@@ -420,7 +420,7 @@ def phrase(move: Move) -> str:
         case m.Voice(part):
             return f"voices {quoted(part)}"
         case m.Bring(mementoes):
-            return "brings " + ", ".join(quoted(each, new=True) for each in mementoes)
+            return "brings " + ", ".join(quoted(name, new=True) for name in mementoes)
         case m.UseAsBowl(memento):
             return f"uses {quoted(memento)} as the bowl"
         case m.Create(name, tired, frail, lonely, pronoun):
@@ -430,7 +430,9 @@ def phrase(move: Move) -> str:
             return f"sets {quoted(character)} {what} {value}"
         case m.Give(memento, to, contested):
             holders = ", ".join(map(quoted, to)) or NOBODY
-            return _parts(f"gives {quoted(memento)} to {holders}", "contested" * contested)
+            return _parts(
+                f"gives {quoted(memento)} to {holders}", "contested" if contested else None
+            )
     return _BARE[type(move)]
 
 

@@ -25,9 +25,9 @@ from journal.games.kalma.state import KalmaTable
 
 _FACES = among(range(1, DIE + 1))
 _POINTS = Ask(choices=among(range(MAX_TRAIT + 1)))
-_KINDS = [Choice(each, each.capitalize()) for each in ("ordinary", "theft", "final")]
+_KINDS = [Choice(kind, kind.capitalize()) for kind in ("ordinary", "theft", "final")]
 _ATTEMPT = {
-    "trait": Ask(choices=[Choice(each, each.capitalize()) for each in TRAITS]),
+    "trait": Ask(choices=[Choice(trait, trait.capitalize()) for trait in TRAITS]),
     "dice": Ask("Dice", _FACES),
     "total": Ask("Total, if the faces are forgotten", rare=True),
     "succeeds": Ask("Outcome", [Choice(True, "Succeeds"), Choice(False, "Fails")], rare=True),
@@ -37,12 +37,12 @@ _ATTEMPT = {
 def prompts(table: KalmaTable) -> Prompts:
     character, player = Ask("Who", among(table.characters)), players(table)
     any_memento = Ask("Memento", among(table.mementoes))
-    in_play = among(name for name, each in table.mementoes.items() if each.in_play)
+    in_play = among(name for name, thing in table.mementoes.items() if thing.in_play)
     memento = Ask("Memento", [*in_play, Choice(FORGOTTEN, "Not known")])
     kalma = players(table, "Kalma")
     bringer = Ask("Who", [*(player.choices or ()), Choice(TABLE, "The table")])
     return {
-        SayOf: None,  # its line is read as `Say`
+        SayOf: None,  # `Say` takes its place
         m.Bring: Prompt(
             "Bring mementoes", {"by": bringer}, f"Each player brings {MEMENTOES_EACH}."
         ),
@@ -131,7 +131,7 @@ def candidates(table: KalmaTable) -> Iterator[Move | Opener]:
 
 def _set_up(table: KalmaTable) -> Iterator[Move | Opener]:
     for seat in table.roster.present:
-        brought = sum(each.brought_by == seat.id for each in table.mementoes.values())
+        brought = sum(memento.brought_by == seat.id for memento in table.mementoes.values())
         if brought < MEMENTOES_EACH and not (table.scenes and seat.character):
             yield Opener(seat.player, "brings ", m.Bring)
         if seat.character is None:

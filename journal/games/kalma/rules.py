@@ -45,11 +45,11 @@ _INACTIVE = {
 }
 
 
-def inactive(table: KalmaTable, character: Character, rule: str, deed: str) -> Breach | None:
+def inactive(table: KalmaTable, character: Character, rule: str, action: str) -> Breach | None:
     status = table.status(character)
     if status == "active":
         return None
-    message = f"{character.name} {_INACTIVE[status]}, and cannot {deed}"
+    message = f"{character.name} {_INACTIVE[status]}, and cannot {action}"
     return Breach(rule, message, doubt("status", character.name))
 
 
@@ -65,25 +65,25 @@ def breathless(character: Character, rule: str, message: str) -> Breach | None:
 
 
 def take_breath(character: Character, reason: Literal["scene", "stance"]) -> Outcomes:
-    """K3: never fewer than none."""
+    """K3: breath never falls below zero."""
     if character.breath:
         yield e.BreathTaken(character.name, reason)
 
 
 def regain(character: Character, amount: int, reason: Literal["theft", "sacrifice"]) -> Outcomes:
-    """K3: the excess is lost."""
+    """K3: breath above the maximum is lost."""
     if character.fate != "dead":
         gained = max(0, min(amount, MAX_BREATH - character.breath))
         yield e.BreathRegained(character.name, gained, reason)
 
 
 def choose_kalma(table: KalmaTable, named: Kalma, *rivals: Character) -> Outcomes:
-    """K5, and K9 when two characters roll. The first of `rivals` is the framer."""
+    """Choose the kalma by K5, and by K9 when two characters roll. The first rival is the framer."""
     present = list(dict.fromkeys(seat.player for seat in table.roster.present))
-    barred = [table.seat_of(each).player for each in rivals[: 1 if len(present) <= 2 else 2]]
-    mourners = [table.seat_of(each).player for each in table.dead]
-    mourners = [each for each in dict.fromkeys(mourners) if each in present and each not in barred]
-    qualified = mourners or [each for each in present if each not in barred]
+    barred = [table.seat_of(rival).player for rival in rivals[: 1 if len(present) <= 2 else 2]]
+    mourners = [table.seat_of(dead).player for dead in table.dead]
+    mourners = [name for name in dict.fromkeys(mourners) if name in present and name not in barred]
+    qualified = mourners or [name for name in present if name not in barred]
     if named is None:
         if len(qualified) == 1:
             yield e.KalmaChosen(qualified[0])
@@ -107,7 +107,7 @@ def choose_kalma(table: KalmaTable, named: Kalma, *rivals: Character) -> Outcome
         yield from first(unfit(player))
         yield e.KalmaChosen(player)
         return
-    player, partner = (table.roster.seat(each).player for each in named)
+    player, partner = (table.roster.seat(name).player for name in named)
     if player == partner:
         raise ParseError(f"{player} can only share the kalma's part with another player", "K5")
     yield from first(unfit(player), unfit(partner))
@@ -130,7 +130,7 @@ def bring(table: KalmaTable, move: m.Bring) -> Outcomes:
     total = len(table.mementoes) + len(new)
     check_room(total, "mementoes")
     if seat:
-        own = len(new) + sum(each.brought_by == seat.id for each in table.mementoes.values())
+        own = len(new) + sum(memento.brought_by == seat.id for memento in table.mementoes.values())
         if own > MEMENTOES_EACH:
             yield Breach("K1", f"each player brings three mementoes, and {seat.player} has {own}")
     elif total > MEMENTOES_EACH * len(table.roster.seats):
@@ -141,7 +141,7 @@ def bring(table: KalmaTable, move: m.Bring) -> Outcomes:
 
 @rulebook
 def use_as_bowl(table: KalmaTable, move: m.UseAsBowl) -> Outcomes:
-    bowls = [each.name for each in table.mementoes.values() if each.status == "bowl"]
+    bowls = [memento.name for memento in table.mementoes.values() if memento.status == "bowl"]
     if bowls:
         yield Breach("K1", f"{the(bowls[0])} is already the bowl")
     elif table.mementoes[move.memento].status != "unowned":
@@ -224,7 +224,7 @@ def sacrifice(table: KalmaTable, move: m.Sacrifice) -> Outcomes:
     elif scene and scene.memento == memento.name and not scene.checked:
         yield Breach("K11", f"{the(memento.name)} is at stake until this scene's check is made")
     shares = holds and SHARED_SACRIFICE not in table.house_rules
-    kept_by = tuple(each for each in memento.holders if shares and each != giver.name)
+    kept_by = tuple(holder for holder in memento.holders if shares and holder != giver.name)
     yield e.MementoSacrificed(memento.name, giver.name, kept_by)
     worth = MAX_BREATH if memento.status == "contested" else BREATH_FOR_OWNED
     yield from regain(giver, worth, "sacrifice")
@@ -252,7 +252,7 @@ def give(table: KalmaTable, move: m.Give) -> Outcomes:
 
 
 def near_goals(table: KalmaTable) -> Iterator[Event]:
-    """K12, and K14 from the second death on."""
+    """Find who is newly near their goal: by K12, or by K14 from the second death on."""
     for character in table.characters.values():
         if character.near_goal or character.fate == "dead":
             continue
@@ -263,7 +263,9 @@ def near_goals(table: KalmaTable) -> Iterator[Event]:
 
 
 def _holds_enough(table: KalmaTable, character: Character) -> bool:
-    held = [each.status for each in table.mementoes.values() if character.name in each.holders]
+    held = [
+        memento.status for memento in table.mementoes.values() if character.name in memento.holders
+    ]
     contested = held.count("contested")
     counted = len(held) if CONTESTED_COUNT in table.house_rules else len(held) - contested
     return counted >= OWNED_FOR_GOAL or contested >= CONTESTED_FOR_GOAL
@@ -390,7 +392,7 @@ def die(table: KalmaTable, move: m.Death) -> Outcomes:
     yield e.CharacterDied(dying.name)
     for memento in table.mementoes.values():
         if dying.name in memento.holders:
-            others = tuple(each for each in memento.holders if each != dying.name)
+            others = tuple(holder for holder in memento.holders if holder != dying.name)
             status = memento.status if others else "unowned"
             yield e.MementoTransferred(memento.name, others, status, "death")
 
@@ -425,7 +427,7 @@ def check(table: KalmaTable, move: m.Check) -> Outcomes:
         if not succeeded:
             yield from _fail(character, attempt, stances, certain=succeeded is False)
 
-    # A stranger's roll in a scene that is already settled belongs to no scene that we know of.
+    # Another character's roll, after the scene's own check, belongs to no scene that we know of.
     if scene and not move.helping and (scene.framer in results or not scene.checked):
         if scene.kind in ("ordinary", "final"):
             yield from _win(table, scene, results)
@@ -445,8 +447,8 @@ def _no_check_now(table: KalmaTable, move: m.Check, rivals: list[Character]) -> 
         return Breach(rule, f"this is {scene.framer}'s scene, and the framer checks", SCENE)
     if not table.can_check:
         return Breach("K7", "this scene has had its check", SCENE)
-    objections = (inactive(table, each, rule, "make a check") for each in rivals)
-    return next((each for each in objections if each), None)
+    objections = (inactive(table, rival, rule, "make a check") for rival in rivals)
+    return next(filter(None, objections), None)
 
 
 def _kalma(table: KalmaTable, scene: Scene, move: m.Check, rivals: list[Character]) -> Outcomes:
@@ -456,7 +458,7 @@ def _kalma(table: KalmaTable, scene: Scene, move: m.Check, rivals: list[Characte
         rival = table.seat_of(rivals[1]).player
         if rival in scene.kalmas or not scene.kalmas:
             # If two share the part and one of them rolls, the other carries on alone.
-            others = (each for each in scene.kalmas if each != rival)
+            others = (player for player in scene.kalmas if player != rival)
             yield from choose_kalma(table, next(others, scene.kalma), *rivals)
 
 
@@ -513,8 +515,8 @@ def _fail(
 ) -> Outcomes:
     name, trait = character.name, attempt.trait
     if trait is None or not certain:
-        for each in (trait,) if trait else TRAITS:
-            yield DoubtRaised(doubt(each, name))
+        for doubted in (trait,) if trait else TRAITS:
+            yield DoubtRaised(doubt(doubted, name))
         return
     if character.traits[trait] < MAX_TRAIT:
         yield e.TraitWorsened(name, trait)
@@ -523,7 +525,7 @@ def _fail(
 
 
 def _win(table: KalmaTable, scene: Scene, results: Results) -> Outcomes:
-    """K8, and K9 for two winners."""
+    """Hand the scene's memento to whoever succeeded: K8, and K9 for two winners."""
     for name, succeeded in results.items():
         if (scene.memento_forgotten and succeeded is not False) or (
             scene.memento and succeeded is None
@@ -543,15 +545,9 @@ def _win(table: KalmaTable, scene: Scene, results: Results) -> Outcomes:
 
 
 def _decide_goal(framer: str, succeeded: bool | None) -> Outcomes:
-    """K13."""
+    """K13: the final scene's check decides the goal."""
     if succeeded is None:
         yield DoubtRaised(doubt("status", framer))
         yield DoubtRaised(doubt("breath", framer))
     else:
         yield e.GoalDecided(framer, "fulfilled" if succeeded else "failed")
-
-
-# K1 to K16. Importing each module enters its rules in the rulebook.
-
-
-__all__ = ["rulebook"]

@@ -55,7 +55,7 @@ class Memento(Struct, frozen=True):
 
     @property
     def truth(self) -> dict[str, str]:
-        return {each: self.accounts[each] for each in self.holders if each in self.accounts}
+        return {name: self.accounts[name] for name in self.holders if name in self.accounts}
 
 
 class Scene(Struct, frozen=True):
@@ -105,7 +105,7 @@ class KalmaTable(Table, frozen=True):
         return character.breath == 0 and self.status(character) == "active"
 
     def holders_of(self, memento: str) -> tuple[str, ...]:
-        """Nobody, if it is not on this table yet."""
+        """Return a memento's holders, or nobody if it is not on this table yet."""
         return self.mementoes[memento].holders if memento in self.mementoes else ()
 
     def held(self, character: Character, status: MementoStatus) -> list[str]:
@@ -117,11 +117,11 @@ class KalmaTable(Table, frozen=True):
 
     @property
     def dead(self) -> list[Character]:
-        return [each for each in self.characters.values() if each.fate == "dead"]
+        return [character for character in self.characters.values() if character.fate == "dead"]
 
     @property
     def over(self) -> bool:
-        statuses = [self.status(each) for each in self.characters.values()]
+        statuses = [self.status(character) for character in self.characters.values()]
         return self.ended or (bool(statuses) and "active" not in statuses)
 
     @property
@@ -219,7 +219,7 @@ def _open_scene(table: KalmaTable, event: e.SceneFramed) -> KalmaTable:
 
 def _lose_stance(table: KalmaTable, name: str, stance: Stance) -> KalmaTable:
     if table.scene:
-        kept = tuple(each for each in table.scene.stances if each != (name, stance))
+        kept = tuple(held for held in table.scene.stances if held != (name, stance))
         table = _scene(table, stances=kept)
     lost = {**table.characters[name].lost_stances, stance: table.scenes}
     return _character(table, name, lost_stances=lost)

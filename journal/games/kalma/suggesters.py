@@ -1,4 +1,4 @@
-"""How Kalma's moves show in a player's notes."""
+"""Suggesters that find Kalma's moves in a player's notes."""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ _FACES = lazy_pattern(
     rf"(?: ?= ?\d+)?\b{_NOT_A_NOUN}",
     re.IGNORECASE,
 )
-# What stands before a number says what it is.
+# The words before a number say whether it is a target, a roll or a bare number.
 _TARGET = lazy_pattern(
     r"\b(?:need\w*|over|above|under|beats?|than|least|breaths?|to|now|is|was|of|vs|against|if)"
     r"[ :=]+(?:(?:to )?(?:roll|get|beat) )?(?:an? )?(?:(?:tired|frail|lonely) )?$|> ?$",
@@ -74,25 +74,25 @@ _MECHANICS = lazy_pattern(
 )
 
 
-def _scores(jotting: Paragraph) -> dict[str, int]:
-    """By each trait's initial, if the jotting is a character's sheet."""
-    scores = {word[0].lower(): int(number) for word, number in _SCORE.findall(jotting.text)}
+def _scores(paragraph: Paragraph) -> dict[str, int]:
+    """Return the scores by each trait's initial, if the paragraph is a character's sheet."""
+    scores = {word[0].lower(): int(number) for word, number in _SCORE.findall(paragraph.text)}
     return scores if len(scores) == len(TRAITS) else {}
 
 
-def _subject(jotting: Paragraph, table: KalmaTable) -> str | None:
-    """The character that the jotting opens with, or else the one whose scene it is."""
-    opening = " ".join(jotting.text.split()[:3])
+def _subject(paragraph: Paragraph, table: KalmaTable) -> str | None:
+    """Find the character that the paragraph opens with, or else the one whose scene it is."""
+    opening = " ".join(paragraph.text.split()[:3])
     named = named_in(opening, table.characters)
     return named[0] if named else table.scene.framer if table.scene else None
 
 
-def _sheet(jotting: Paragraph, table: KalmaTable) -> Iterator[Reading]:
-    scores = _scores(jotting)
-    head = re.sub(_INTRODUCTION, "me, ", _SCORE.split(jotting.text, maxsplit=1)[0])
+def _sheet(paragraph: Paragraph, table: KalmaTable) -> Iterator[Reading]:
+    scores = _scores(paragraph)
+    head = re.sub(_INTRODUCTION, "me, ", _SCORE.split(paragraph.text, maxsplit=1)[0])
     parted = re.split(r"[(),:=]| [-–—] | (?:plays|played by|is playing|is|as) ", head)
     pieces = [piece.strip(" *_.-–—") for piece in parted]
-    players = {piece: jotting.person(piece, table) for piece in pieces if piece}
+    players = {piece: paragraph.person(piece, table) for piece in pieces if piece}
     name = next((piece for piece, player in players.items() if not player and piece != "me"), None)
     unseated = [seat.player for seat in table.roster.present if not seat.character]
     named = next(filter(None, players.values()), None)
@@ -101,22 +101,22 @@ def _sheet(jotting: Paragraph, table: KalmaTable) -> Iterator[Reading]:
     create = m.Create(name, scores["t"], scores["f"], scores["l"], by=named or unseated[0])
     is_name = all(word[0].isupper() for word in name.split())
     yield create if is_name and (named or len(unseated) == 1) else Guess(create)
-    if flaw := jotting.find(_FLAW):
+    if flaw := paragraph.find(_FLAW):
         yield m.NameFlaw(by=name, words=flaw[1].strip())
-    if goal := jotting.find(_GOAL):
+    if goal := paragraph.find(_GOAL):
         yield m.NameGoal(by=name, words=goal[1].strip())
 
 
-def _mementoes(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
-    if found := jotting.find(r"\b(?:on the table|mementoe?s) ?[:=] *([^.\d\s][^.]*)"):
+def _mementoes(paragraph: Paragraph, table: KalmaTable) -> Iterator[Move]:
+    if found := paragraph.find(r"\b(?:on the table|mementoe?s) ?[:=] *([^.\d\s][^.]*)"):
         yield m.Bring(Line(found[1]).fresh_things("memento"), by=TABLE)
-    for who, things in re.findall(r"(\w+) (?:brings?|brought):? ([^.;]+)", jotting.text):
-        if not table.scenes and (player := jotting.person(who, table)):
+    for who, things in re.findall(r"(\w+) (?:brings?|brought):? ([^.;]+)", paragraph.text):
+        if not table.scenes and (player := paragraph.person(who, table)):
             yield m.Bring(Line(things).fresh_things("memento"), by=player)
 
 
-def _bowl(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
-    if not table.scenes and (found := jotting.find(r"\bbowl ?(?:[:=]|is\b|was\b) ?([^.,;]+)")):
+def _bowl(paragraph: Paragraph, table: KalmaTable) -> Iterator[Move]:
+    if not table.scenes and (found := paragraph.find(r"\bbowl ?(?:[:=]|is\b|was\b) ?([^.,;]+)")):
         typed = without_article(found[1].strip())
         known = table.memento_names.get(fold_thing(typed))
         if not known:
@@ -124,85 +124,87 @@ def _bowl(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
         yield m.UseAsBowl(known or typed, by=TABLE)
 
 
-def _kalma(jotting: Paragraph, table: KalmaTable) -> str | None:
-    found = jotting.find(_KALMA)
-    return jotting.person(found[1] or found[2], table) if found else None
+def _kalma(paragraph: Paragraph, table: KalmaTable) -> str | None:
+    found = paragraph.find(_KALMA)
+    return paragraph.person(found[1] or found[2], table) if found else None
 
 
-def _scene(jotting: Paragraph, table: KalmaTable) -> Iterator[Reading]:
-    framers = named_in(" ".join(jotting.text.split()[:3]), table.characters)
-    if not framers or _scores(jotting):
+def _scene(paragraph: Paragraph, table: KalmaTable) -> Iterator[Reading]:
+    framers = named_in(" ".join(paragraph.text.split()[:3]), table.characters)
+    if not framers or _scores(paragraph):
         return
-    death = jotting.find(_DEATH)
+    death = paragraph.find(_DEATH)
     if death and set(death["who"].casefold().split()) <= set(framers[0].casefold().split()):
         yield (
-            m.Death(by=framers[0]) if jotting.states(0) else Unclear(f"{framers[0]} may have died")
+            m.Death(by=framers[0])
+            if paragraph.states(0)
+            else Unclear(f"{framers[0]} may have died")
         )
         return
-    memento = next(iter(named_in(jotting.text, table.mementoes)), None)
-    theft, final, kalma = jotting.find(_THEFT), jotting.find(_FINAL), _kalma(jotting, table)
+    memento = next(iter(named_in(paragraph.text, table.mementoes)), None)
+    theft, final, kalma = paragraph.find(_THEFT), paragraph.find(_FINAL), _kalma(paragraph, table)
     same = table.scene and (table.scene.framer, table.scene.memento) == (framers[0], memento)
-    announced = jotting.is_numbered or kalma or jotting.find(r"\b(?:scene|frames|framed)\b")
-    played = jotting.is_shorthand or theft or jotting.find(_TRAIT)
-    in_passing = same or not played or jotting.find(_ACCOUNT)
+    announced = paragraph.is_numbered or kalma or paragraph.find(r"\b(?:scene|frames|framed)\b")
+    played = paragraph.is_shorthand or theft or paragraph.find(_TRAIT)
+    in_passing = same or not played or paragraph.find(_ACCOUNT)
     if (
-        jotting.find(_SACRIFICE)
+        paragraph.find(_SACRIFICE)
         or not (memento or theft or final)
         or (in_passing and not announced)
     ):
         return
-    year = jotting.find(_YEAR)
+    year = paragraph.find(_YEAR)
     yield m.Frame(
         None if theft else memento,
         "theft" if theft else "final" if final else "ordinary",
-        "past" if year else "present" if jotting.find(_NOW) else None,
+        "past" if year else "present" if paragraph.find(_NOW) else None,
         year[0] if year else None,
         kalma,
         by=framers[0],
-        words=_title(jotting, table),
+        words=_title(paragraph, table),
     )
 
 
-def _title(jotting: Paragraph, table: KalmaTable) -> str:
-    """What a jotted scene says besides who, what, when and the dice."""
-    if not jotting.is_shorthand:
+def _title(paragraph: Paragraph, table: KalmaTable) -> str:
+    """Make a scene's title from what shorthand says besides who, what, when and the dice."""
+    if not paragraph.is_shorthand:
         return ""
-    clauses = [each.strip() for each in re.split(r"[,.;!()/]| [-–—] ", jotting.text)]
+    clauses = [clause.strip() for clause in re.split(r"[,.;!()/]| [-–—] ", paragraph.text)]
     title = ", ".join(
-        each
-        for each in clauses
-        if each
-        and not _MECHANICS.search(each)
-        and not named_in(each, table.characters)
-        and not (len(each.split()) <= 3 and named_in(each, table.mementoes))
+        clause
+        for clause in clauses
+        if clause
+        and not _MECHANICS.search(clause)
+        and not named_in(clause, table.characters)
+        and not (len(clause.split()) <= 3 and named_in(clause, table.mementoes))
     )
     return title[:1].upper() + title[1:]
 
 
-def _parts(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
+def _parts(paragraph: Paragraph, table: KalmaTable) -> Iterator[Move]:
     if not table.scene:
         return
-    if (kalma := _kalma(jotting, table)) and kalma not in table.scene.kalmas:
+    if (kalma := _kalma(paragraph, table)) and kalma not in table.scene.kalmas:
         yield m.BeKalma(by=kalma)
-    if (found := jotting.find(_VOICE)) and (player := jotting.person(found[1], table)):
+    if (found := paragraph.find(_VOICE)) and (player := paragraph.person(found[1], table)):
         yield m.Voice(found[2].strip(), by=player)
-    if not _scores(jotting) and (found := jotting.find(r"\bwant(?:s|ed) (to [^.;]+)")):
-        yield m.Want(by=_subject(jotting, table) or table.scene.framer, words=found[1].strip())
+    if not _scores(paragraph) and (found := paragraph.find(r"\bwant(?:s|ed) (to [^.;]+)")):
+        yield m.Want(by=_subject(paragraph, table) or table.scene.framer, words=found[1].strip())
 
 
-def _stance(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
-    found = jotting.find(_STANCE)
-    if found and (buyer := _subject(jotting, table)):
-        stances: dict[str, Stance] = {each[0]: each for each in STANCE_FOR.values()}
+def _stance(paragraph: Paragraph, table: KalmaTable) -> Iterator[Move]:
+    found = paragraph.find(_STANCE)
+    if found and (buyer := _subject(paragraph, table)):
+        stances: dict[str, Stance] = {stance[0]: stance for stance in STANCE_FOR.values()}
         yield m.Buy(stances[found[1][0].lower()], by=buyer)
 
 
-def _check(jotting: Paragraph, table: KalmaTable) -> Iterator[Reading]:
+def _check(paragraph: Paragraph, table: KalmaTable) -> Iterator[Reading]:
     scene = table.scene
-    if not scene or _scores(jotting) or not (table.can_check or jotting.find(_TRAIT)):
+    if not scene or _scores(paragraph) or not (table.can_check or paragraph.find(_TRAIT)):
         return
-    text, rival, rivals_text = jotting.text, None, ""
-    if found := jotting.find(r"\b(?:vs|versus|against)\b\.? (.+)"):
+    text, rival, rivals_text = paragraph.text, None, ""
+    if found := paragraph.find(r"\b(?:vs|versus|against)\b\.? (.+)"):
         rivals = [name for name in named_in(found[1], table.characters) if name != scene.framer]
         if rivals and re.search(rf"{_TRAIT}|{_DICE}", found[1], re.IGNORECASE):
             text, rival, rivals_text = text[: found.start()], rivals[0], found[1]
@@ -222,15 +224,15 @@ def _check(jotting: Paragraph, table: KalmaTable) -> Iterator[Reading]:
 def _attempt(
     text: str, by: str, scene: Scene, table: KalmaTable, *, bare_is_die: bool = False
 ) -> m.Attempt | Unclear | None:
-    jotting = Paragraph(text)
-    named = [trait for trait in TRAITS if jotting.find(rf"\b{trait}\b")]
+    paragraph = Paragraph(text)
+    named = [trait for trait in TRAITS if paragraph.find(rf"\b{trait}\b")]
     traits = named or [trait for trait in TRAITS if STANCE_FOR[trait] in scene.stances_of(by)]
-    if not (traits or jotting.find(r"\b(?:roll|check)")):
+    if not (traits or paragraph.find(r"\b(?:roll|check)")):
         return None
     trait: Trait | None = traits[0] if traits else None
     score = table.characters[by].traits[trait] if trait and not bare_is_die else None
     throws, outcome = _throws(text, score, is_theft=scene.kind == "theft"), _outcome(text)
-    unread = named and table.can_check and jotting.find(_DICE)
+    unread = named and table.can_check and paragraph.find(_DICE)
     if not (throws or unread) and outcome is None:
         return None
     if len(traits) > 1 or (not traits and scene.kind == "theft" and outcome is None):
@@ -246,7 +248,7 @@ def _attempt(
 
 
 def _outcome(text: str) -> bool | None:
-    """`None` if the note says both, or says "did not succeed" or "almost failed"."""
+    """Whether the check succeeded. `None` if the note says both, or hedges: "almost failed"."""
     said = set()
     for succeeds, pattern in ((True, _SUCCESS), (False, _FAILURE)):
         for found in re.finditer(pattern, text, re.IGNORECASE):
@@ -256,7 +258,7 @@ def _outcome(text: str) -> bool | None:
 
 
 def _throws(text: str, score: int | None, *, is_theft: bool) -> list[tuple[int, ...]]:
-    """Each thing that the check's dice may have shown. An empty one is a number of unknown use.
+    """List what the check's dice may have shown. An empty tuple is a number of unknown use.
 
     A number that was "rolled" outranks a bare one, as in "tired 1, rolls 6". A bare one that
     equals the trait's `score` may be only that score.
@@ -291,33 +293,33 @@ def _face(typed: str) -> int:
     return int(typed) if typed.isdigit() else _FACE_WORDS.index(typed.casefold()) + 1
 
 
-def _theft(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
+def _theft(paragraph: Paragraph, table: KalmaTable) -> Iterator[Move]:
     scene = table.scene
-    amount = jotting.find(
+    amount = paragraph.find(
         r"(?:\+|\b(?:g[eo]ts?|gain(?:s|ed)|takes|took|for|roll(?:s|ed)) (?:an? )?)"
         r"([1-6]) breaths?\b(?! (?:left|total|now))|\b(?:steals|stole) ([1-6])\b"
     )
     if scene and scene.kind == "theft" and not scene.stolen and amount:
-        victim = jotting.find(r"\bfrom ([^.,;!()]+)")
+        victim = paragraph.find(r"\bfrom ([^.,;!()]+)")
         die = int(amount[1] or amount[2])
         yield m.Steal(die, victim[1].strip() if victim else None, by=scene.framer)
 
 
-def _account(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
-    found, teller = jotting.find(_ACCOUNT), _subject(jotting, table)
-    at_stake = table.scene.memento if table.scene and jotting.find(r"\bit\b") else None
-    memento = next(iter(named_in(jotting.text, table.mementoes)), at_stake)
+def _account(paragraph: Paragraph, table: KalmaTable) -> Iterator[Move]:
+    found, teller = paragraph.find(_ACCOUNT), _subject(paragraph, table)
+    at_stake = table.scene.memento if table.scene and paragraph.find(r"\bit\b") else None
+    memento = next(iter(named_in(paragraph.text, table.mementoes)), at_stake)
     if found and teller and memento:
         yield m.Say(memento, by=teller, words=found[1][:1].upper() + found[1][1:])
 
 
-def _sacrifice(jotting: Paragraph, table: KalmaTable) -> Iterator[Move]:
-    if (found := jotting.find(_SACRIFICE)) and (giver := _subject(jotting, table)):
-        for memento in named_in(jotting.text[found.end() :], table.mementoes)[:1]:
+def _sacrifice(paragraph: Paragraph, table: KalmaTable) -> Iterator[Move]:
+    if (found := paragraph.find(_SACRIFICE)) and (giver := _subject(paragraph, table)):
+        for memento in named_in(paragraph.text[found.end() :], table.mementoes)[:1]:
             yield m.Sacrifice(memento, by=giver)
 
 
-CLUES: tuple[Suggester[KalmaTable], ...] = (
+SUGGESTERS: tuple[Suggester[KalmaTable], ...] = (
     *map(Suggester, (_sheet, _mementoes, _bowl)),
     Suggester(_scene, opens_scene=True),
     *map(Suggester, (_parts, _stance, _check, _theft, _account, _sacrifice)),

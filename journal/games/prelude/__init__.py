@@ -16,7 +16,7 @@ from journal.games.prelude import cards, notation, rules, secrecy
 from journal.games.prelude import events as prelude_events
 from journal.games.prelude import moves as m
 from journal.games.prelude.cards import DECK, DIE, HAND, ONE_DECK, POOL_DICE
-from journal.games.prelude.prompts import CLUES, candidates, prompts
+from journal.games.prelude.prompts import SUGGESTERS, candidates, prompts
 from journal.games.prelude.state import Character, PreludeTable, evolve
 
 _FACE_DOWN = (prelude_events.CardDealt, prelude_events.CardPlayed, prelude_events.ObstaclePosed)
@@ -32,7 +32,7 @@ class Prelude(Game[PreludeTable]):
     old_lines = format_1.PRELUDE
     grammar = notation.grammar
     rulebook = rules.rulebook
-    clues = CLUES
+    clues = SUGGESTERS
     apply = staticmethod(evolve)
     candidates = staticmethod(candidates)
     prompts = staticmethod(prompts)
@@ -54,9 +54,9 @@ class Prelude(Game[PreludeTable]):
             case m.Deal():
                 return _deal(table, chance) or (move,)
             case m.Pose(card="draw"):
-                gone = {each.card for each in table.obstacles}
+                gone = {obstacle.card for obstacle in table.obstacles}
                 gone |= table.seen if ONE_DECK in table.house_rules else set()
-                [card] = chance.sample([each for each in DECK if each not in gone] or DECK, 1)
+                [card] = chance.sample([card for card in DECK if card not in gone] or DECK, 1)
                 return (replace(move, card=card),)
             case m.Roll(faces="roll"):
                 return (
@@ -74,7 +74,7 @@ class Prelude(Game[PreludeTable]):
 
     def redact(self, step: Step, before: PreludeTable, seat: str | None) -> Step:
         """A secret kind of item comes on to a viewer's list when it is named on the record."""
-        step = _without_telling_words(step)
+        step = _without_card_names(step)
         revealed = before.secret_names & self.names_said(before, *step.events)
         offers = [
             prelude_events.KindOffered(kind, unique=kind in before.unique_left)
@@ -95,8 +95,8 @@ class Prelude(Game[PreludeTable]):
             yield Breach("P1", f"{seat.player} has left the table", doubt("presence", seat.id))
 
 
-def _without_telling_words(step: Step) -> Step:
-    """Beside a card that the viewer cannot see, any card in the words may be that one."""
+def _without_card_names(step: Step) -> Step:
+    """Drop a step's words if they name a card while its own is hidden, since it may be that one."""
     hides = any(isinstance(event, _FACE_DOWN) and event.card is None for event in step.events)
     if not (hides and secrecy.names_a_card(step.words)):
         return step
@@ -112,15 +112,15 @@ def _by_its_kind(event: Event) -> Event:
 
 
 def _deal(table: PreludeTable, chance: Chance) -> list[Move]:
-    waiting = [each for each in table.present if not each.dealt and each.cards == HAND]
+    waiting = [player for player in table.present if not player.dealt and player.cards == HAND]
     gone = rules.accounted_for(table)
     deck = [card for card in DECK if card not in gone]
     if len(deck) < HAND * len(waiting):
         return []
     cards = chance.sample(deck, HAND * len(waiting))
     return [
-        m.Hold(tuple(cards[number :: len(waiting)]), by=table.name(each.seat))
-        for number, each in enumerate(waiting)
+        m.Hold(tuple(cards[number :: len(waiting)]), by=table.name(player.seat))
+        for number, player in enumerate(waiting)
     ]
 
 

@@ -8,15 +8,13 @@ from journal.engine.line_scanner import Line
 from journal.engine.names import fold
 from journal.patterns import lazy_pattern
 
-# The prelude's own words and numbers.
-
 Colour = Literal["red", "black"]
 Manner = Literal["jointly", "each"]
 RoundKind = Literal["opening", "obstacle", "last"]
 TieKind = Literal["conflict", "vinculum"]
 EffectKind = Literal["equipment", "conflict", "vinculum", "fate", "improvised"]
 Count = Literal["options", "dice", "rerolls", "skill_points"]
-# What a card turned out to be: the GM's, one against it, a party effect, or either of the last two.
+# A revealed card is the GM's, opposes the GM's, is a party effect, or is either of the last two.
 Role = Literal["obstacle", "opposes", "effect", "unknown"]
 
 TIE_WORDS: dict[TieKind, str] = {"vinculum": "bond", "conflict": "rivalry"}
@@ -65,7 +63,7 @@ def value(card: Card) -> int:
 
 
 def order(card: Card | None) -> int:
-    """Higher for the higher card. An unknown one comes last."""
+    """Rank a card for sorting. A higher card ranks higher, and an unknown one lowest."""
     return -1 if card is None else DECK.index(card)
 
 
@@ -99,7 +97,7 @@ def read_card(line: Line) -> Card | None:
 
 
 def card_called(name: str | None) -> Card | None:
-    """The card in a typed move's field."""
+    """Read the card that a typed move's field names."""
     if name is None:
         return None
     if card := _parse(fold(name)):

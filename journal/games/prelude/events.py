@@ -179,7 +179,7 @@ class PoolSet(Event, frozen=True):
 
 
 class OptionsSpent(Event, frozen=True):
-    """On something other than equipment."""
+    """Options were spent on something other than equipment."""
 
     topic = "prelude.options_spent"
     seat: Annotated[str, Person()]

@@ -1,3 +1,5 @@
+"""The prelude's moves."""
+
 from typing import Annotated, Literal
 
 from msgspec import Struct

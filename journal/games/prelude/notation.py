@@ -63,7 +63,7 @@ _TIES: dict[str, TieKind] = {
     **dict.fromkeys(("bond", "vinculum"), "vinculum"),
     **dict.fromkeys(("rivalry", "conflict"), "conflict"),
 }
-_CONDITIONS = range(101)  # that can end the name of an unknown item
+_CONDITIONS = range(101)  # numbers that can end the name of an unknown item
 _POSSESSIVES = ("his", "her", "their")
 _AFTER_AN_ITEM = ("and", "&", "using", "quality", "for", "to")
 
@@ -94,7 +94,7 @@ def _faces(line: Line) -> tuple[int | None, ...]:
 
 
 def _kind(line: Line, known: Mapping[str, str]) -> str:
-    """A kind that the cache lists; or any other, which is for the rules to object to."""
+    """Read a kind of item. One that the cache does not list is left for the rules to object to."""
     start = line.at
     for kind, end in list(line.matches(known)):
         line.at = end
@@ -107,7 +107,7 @@ def _kind(line: Line, known: Mapping[str, str]) -> str:
 
 
 def _item(line: Line, known: Mapping[str, str], *until: str) -> str:
-    """An item at the table; or one whose taking was never noted, for the rules to object to."""
+    """Read an item's name. One that nobody has taken is left for the rules to object to."""
     if not any(line.matches(known)):
         line.take(*_POSSESSIVES)
     quoted = line.peek() == ""
@@ -386,14 +386,14 @@ def spends(line: Line, by: str, table: PreludeTable) -> Move:
 
 
 def resolve_fields(table: PreludeTable, move: Move) -> Move:
-    """What the readers above would check, for a move that comes typed."""
+    """Make the checks of the readers above on a typed move."""
 
     def pick(item: m.Pick) -> m.Pick:
         kind = typed.find(item.kind, table.kinds) or tidy(item.kind)
         return m.Pick(kind, typed.optional(item.name), typed.optional(item.quality))
 
     def item(name: str, known: Mapping[str, str]) -> str:
-        """An unknown one is for the rules to object to, unless it looks like a slip."""
+        """Leave an unknown item for the rules to object to, unless it looks like a misspelling."""
         if typed.find(name, known) or closest(tidy(name), known.values()):
             return typed.known(name, known, "item")
         return name
@@ -485,7 +485,8 @@ def _phrase(move: Move) -> str:
         case m.Create(name, pronoun):
             return f"creates {quoted(name)}" + (f" ({pronoun})" if pronoun else "")
         case m.Offer(kinds, unique):
-            return "offers " + "unique " * unique + ", ".join(quoted(k, new=True) for k in kinds)
+            verb = "offers unique" if unique else "offers"
+            return f"{verb} {', '.join(quoted(kind, new=True) for kind in kinds)}"
         case m.Hold(cards):
             return f"holds {_written_cards(cards)}"
         case m.Pose(manner, card):
@@ -503,9 +504,8 @@ def _phrase(move: Move) -> str:
         case m.Tie(kind, other):
             return f"{'clashes' if kind == 'conflict' else 'bonds'} with {quoted(other)}"
         case m.Join(cards, agreed):
-            return (
-                "joins" + (f" with {_written_cards(cards)}" if cards else "") + ", agreed" * agreed
-            )
+            joins = f"joins with {_written_cards(cards)}" if cards else "joins"
+            return f"{joins}, agreed" if agreed else joins
         case m.ViewTie(kind, other):
             return f"sees the {TIE_WORDS[kind]} with {quoted(other)}"
         case m.SpendOptions(on, options):
@@ -544,7 +544,7 @@ def _written_faces(faces: Iterable[int | None] | str) -> str:
 
 
 def _written_item(name: str) -> str:
-    """An item that the table may not know, so that only its spelling shows where it ends."""
+    """Write an item's name. The table may not know it, so quote it if its end would be unclear."""
     text = quoted(name, new=True)
     return f'"{text}"' if text == name and _MISLEADING.search(name) else text
 

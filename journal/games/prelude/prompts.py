@@ -15,8 +15,6 @@ from journal.games.prelude.notation import grammar
 from journal.games.prelude.rules import accounted_for
 from journal.games.prelude.state import Character, PreludeTable
 
-# How to ask for the prelude's moves, and which to suggest.
-
 # How to ask for the prelude's moves.
 
 _SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
@@ -33,11 +31,13 @@ def prompts(table: PreludeTable) -> Prompts:
         return (*filter(None, holder.hand), *(unseen if None in holder.hand else ()))
 
     def unresolved(holder: Character) -> Iterable[Card]:
-        return (each.card for each in table.pending if each.seat == holder.seat and each.card)
+        return (
+            effect.card for effect in table.pending if effect.seat == holder.seat and effect.card
+        )
 
     in_hand = Ask("Cards", _theirs(table, playable, _face))
     effect = {"by": who, "using": Ask("Using", _theirs(table, unresolved, _face), rare=True)}
-    carried = _theirs(table, lambda holder: (each.name for each in holder.equipment), str)
+    carried = _theirs(table, lambda holder: (item.name for item in holder.equipment), str)
     item = Ask("Item", carried, open=True)
     cache = among((*table.general, *table.unique_left))
     theme_setter = Ask("Who", [Choice(GM, GM), Choice(TABLE, "The table")])
@@ -118,12 +118,12 @@ def _cards(cards: Iterable[Card]) -> list[Choice]:
 def _theirs(
     table: PreludeTable, held: Callable[[Character], Iterable[str]], label: Callable[[str], str]
 ) -> list[Choice]:
-    """Choices that are each for whoever holds them."""
+    """List what the characters hold as choices, each offered only to its holders."""
     holders: dict[str, list[str]] = {}
     for character in table.characters.values():
-        for each in held(character):
-            holders.setdefault(each, []).append(table.name(character.seat))
-    return [Choice(each, label(each), tuple(names)) for each, names in holders.items()]
+        for thing in held(character):
+            holders.setdefault(thing, []).append(table.name(character.seat))
+    return [Choice(thing, label(thing), tuple(names)) for thing, names in holders.items()]
 
 
 def _pick(field: str, cache: list[Choice], *, open: bool = False) -> dict[str, Ask]:
@@ -142,11 +142,12 @@ def candidates(table: PreludeTable) -> Iterator[Move | Opener]:
         yield from (Opener(GM, start, m.Offer) for start in ("offers ", "offers unique "))
         yield m.Deal(by=GM)
         for seat in table.roster.present:
-            yield from [Opener(seat.player, "creates ", m.Create)] if not seat.character else []
-            yield from (
-                [Opener(seat.name, "holds ", m.Hold)] if not table.characters[seat.id].dealt else []
-            )
-        yield from [m.SetTheme(by=GM)] if not table.theme else []
+            if not seat.character:
+                yield Opener(seat.player, "creates ", m.Create)
+            if not table.characters[seat.id].dealt:
+                yield Opener(seat.name, "holds ", m.Hold)
+        if not table.theme:
+            yield m.SetTheme(by=GM)
     yield from (m.Reveal(by=GM), m.SetScene(by=GM), m.CallLastCards(by=GM), m.Close(by=GM))
     yield from (m.Pose("jointly", by=GM), m.Pose("each", by=GM))
     for character in table.present:
@@ -160,7 +161,7 @@ def _views(table: PreludeTable) -> Iterator[Move]:
         heard = {seat for seat, _ in tie.views}
         for seat in tie.seats:
             if tie.kind == "vinculum" and seat not in heard and not table.roster.seats[seat].away:
-                other = next(each for each in tie.seats if each != seat)
+                other = next(member for member in tie.seats if member != seat)
                 yield m.ViewTie(tie.kind, table.name(other), by=table.name(seat))
 
 
@@ -171,7 +172,7 @@ def _with_cards(table: PreludeTable, character: Character, by: str) -> Iterator[
         yield m.Join((card,), agreed, by=by)
     if None in character.hand and not table.round.revealed:
         yield Opener(by, "plays ", m.Play)
-    if any(each.seat == character.seat for each in table.pending):
+    if any(effect.seat == character.seat for effect in table.pending):
         yield from (m.TakeFate(by=by), m.Improvise(by=by))
         for other in table.present:
             yield m.Tie("vinculum", table.name(other.seat), by=by)
@@ -189,12 +190,13 @@ def _afterwards(table: PreludeTable, character: Character, by: str) -> Iterator[
     if table.closed:
         yield m.SpendReroll(by=by)
     elif character.rolled:
-        yield from [Opener(by, "rerolls ", m.Reroll)] if character.rerolls else []
+        if character.rerolls:
+            yield Opener(by, "rerolls ", m.Reroll)
         unrated = (item for item in character.equipment if item.condition is None)
         yield from (Opener(by, f"rates {grammar.quoted(item.name)} ", m.Rate) for item in unrated)
 
 
-# How the prelude's moves show in a player's notes: mostly as themselves, in the past tense.
+# In a player's notes, the prelude's moves mostly appear as themselves, in the past tense.
 
 _TENSES = {
     **{f"{verb}ed": f"{verb}s" for verb in ("play", "offer", "reveal", "bond", "join", "roll")},
@@ -212,4 +214,4 @@ _TENSES = {
     "passed": "passes",
 }
 
-CLUES = (moves_in_words(grammar, _TENSES),)
+SUGGESTERS = (moves_in_words(grammar, _TENSES),)

@@ -34,16 +34,14 @@ from journal.games.prelude.cards import (
 from journal.games.prelude.moves import Pick
 from journal.games.prelude.state import Character, Obstacle, Pending, Played, PreludeTable, evolve
 
-# The rules of dealing and of playing a round, and the checks that other rules share.
-
 # The rulebook, and the clauses that several rules share.
 
 rulebook = Rulebook[PreludeTable]()
 
 
 def accounted_for(table: PreludeTable) -> frozenset[Card]:
-    """The cards that are known to be out of the players' deck."""
-    posed = (each.card for each in table.obstacles if each.card)
+    """Return the cards that are known to be out of the players' deck."""
+    posed = (obstacle.card for obstacle in table.obstacles if obstacle.card)
     return table.seen.union(posed) if ONE_DECK in table.house_rules else table.seen
 
 
@@ -56,7 +54,7 @@ def dealt_twice(card: Card) -> Breach:
 def from_hand(
     table: PreludeTable, holder: Character, cards: Sequence[Card | None], rule: str
 ) -> Outcomes:
-    """Whether these cards can leave this hand. Most of the answer is secret."""
+    """Check that these cards can leave this hand. A breach that names a card is secret."""
     name, hand = table.name(holder.seat), list(holder.hand)
     unsure = doubt("hand", holder.seat)
     if len(cards) > holder.cards:
@@ -86,7 +84,7 @@ def from_cache(
     picks: Sequence[Pick],
     how: Literal["card", "option", "share"],
 ) -> Outcomes:
-    """P4."""
+    """P4: take items, which the cache must list and still hold."""
     yield from first(*_not_in_cache(table, picks))
     yield from take(table, taker, picks, how)
 
@@ -103,7 +101,10 @@ def _not_in_cache(table: PreludeTable, picks: Sequence[Pick]) -> Iterator[Breach
 
 
 def unlisted(table: PreludeTable, kind: str) -> str:
-    """The doubt that an unlisted kind raises: a whole list's, if one of the two was never noted."""
+    """Name the doubt that an unlisted kind raises.
+
+    If the general or the unique list was never noted, the whole cache is in doubt.
+    """
     return doubt("offer", kind) if 0 < len(table.general) < len(table.kinds) else "cache"
 
 
@@ -113,13 +114,11 @@ def take(
     picks: Sequence[Pick],
     how: Literal["card", "trade", "option", "share"],
 ) -> Outcomes:
-    held = sum(len(each.equipment) for each in table.characters.values())
+    held = sum(len(holder.equipment) for holder in table.characters.values())
     check_room(max(len(table.item_names), held) + len(picks), "items")
     for pick in picks:
         yield e.ItemTaken(taker.seat, pick.kind, pick.name or pick.kind, pick.quality, how)
 
-
-# The rules of dealing and of playing a round.
 
 # P1 and P4: the characters, their theme, the deal and the cache.
 
@@ -155,7 +154,7 @@ def offer(table: PreludeTable, move: m.Offer) -> Outcomes:
 
 @rulebook
 def deal(table: PreludeTable, move: m.Deal) -> Outcomes:
-    """A deal that can be made has become a `Hold` for each player before it gets here."""
+    """Refuse the deal. One that can be made has already become a `Hold` for each player."""
     raise ParseError("there is nobody left to deal to, or too few cards", "P1")
 
 
@@ -223,7 +222,7 @@ def pose(table: PreludeTable, move: m.Pose) -> Outcomes:
     elif table.last_cards:
         objection = Breach("P13", "last cards have been called", _COUNT)
     yield from _before_a_round(table, objection)
-    posed_before = move.card and any(each.card == move.card for each in table.obstacles)
+    posed_before = move.card and any(obstacle.card == move.card for obstacle in table.obstacles)
     if move.card and ONE_DECK in table.house_rules and (posed_before or move.card in table.seen):
         yield dealt_twice(move.card)
     elif posed_before:
@@ -261,7 +260,7 @@ def play(table: PreludeTable, move: m.Play) -> Outcomes:
 
 
 def _has_played(table: PreludeTable, seat: str) -> bool:
-    return any(each.seat == seat for each in table.round.plays)
+    return any(played.seat == seat for played in table.round.plays)
 
 
 def _no_play_now(table: PreludeTable, move: m.Play, seat: str) -> Breach | None:
@@ -286,14 +285,14 @@ def _no_play_now(table: PreludeTable, move: m.Play, seat: str) -> Breach | None:
 def reveal(table: PreludeTable, move: m.Reveal) -> Outcomes:
     if table.round.revealed:
         yield Breach("P7", "no round is waiting to be revealed", SCENE)
-        if any(each.significator and not each.role for each in table.round.plays):
+        if any(played.significator and not played.role for played in table.round.plays):
             yield DoubtRaised(_COUNT)  # these cards answered an obstacle that was never noted
     facing = table.round.kind == "obstacle" and not table.round.revealed
     if facing:
         yield e.CardRevealed(GM, table.obstacles[-1].card, "obstacle")
-    for each in table.round.plays:
-        if each.role is None:
-            yield e.CardRevealed(each.seat, each.card, role_of(table, each))
+    for played in table.round.plays:
+        if played.role is None:
+            yield e.CardRevealed(played.seat, played.card, role_of(table, played))
     yield e.RoundRevealed()
     if facing and table.obstacles[-1].basis is None:
         yield _outcome(table, table.obstacles[-1])
@@ -309,18 +308,18 @@ def role_of(table: PreludeTable, played: Played) -> Role:
 
 
 def _outcome(table: PreludeTable, obstacle: Obstacle) -> e.ObstacleResolved:
-    roles = [(each, each.role or role_of(table, each)) for each in obstacle.plays]
-    opposing = [each for each, role in roles if role == "opposes"]
+    roles = [(played, played.role or role_of(table, played)) for played in obstacle.plays]
+    opposing = [played for played, role in roles if role == "opposes"]
     worth: Counter[str] = Counter()
-    for each in opposing:
-        worth[each.seat] += value(each.card) if each.card else 0
+    for played in opposing:
+        worth[played.seat] += value(played.card) if played.card else 0
     if obstacle.card is None:
         overcome_by: tuple[str, ...] = ()
     elif obstacle.manner == "jointly":
         overcome_by = tuple(worth) if worth.total() >= value(obstacle.card) else ()
     else:
         overcome_by = tuple(seat for seat in worth if worth[seat] >= value(obstacle.card))
-    highest = max(opposing, key=lambda each: order(each.card), default=None)
+    highest = max(opposing, key=lambda played: order(played.card), default=None)
     unknown = any(role == "unknown" for _, role in roles) or (opposing and obstacle.card is None)
     return e.ObstacleResolved(
         overcome_by, highest.seat if highest else None, "uncertain" if unknown else "cards"
@@ -349,13 +348,13 @@ def _resolve(
 ) -> Generator[Event | Breach, None, int | None]:
     """P7: use up the actor's next card. Returns its value, if that is known."""
     seat, name = table.character(move.by).seat, table.roster.seat(move.by).name
-    face_down = [each for each in table.round.plays if each.seat == seat and not each.role]
+    face_down = [played for played in table.round.plays if played.seat == seat and not played.role]
     early = bool(face_down) and _next_card(table, seat, move) is None
     if early:
         # Resolving a card shows it, but shows nobody else's.
         yield Breach("P7", "effects are resolved after the reveal", SCENE)
-        for each in face_down:
-            yield (revealed := e.CardRevealed(seat, each.card, role_of(table, each)))
+        for played in face_down:
+            yield (revealed := e.CardRevealed(seat, played.card, role_of(table, played)))
             table = evolve(table, revealed)
     pending = _next_card(table, seat, move)
     if pending is None:
@@ -364,7 +363,7 @@ def _resolve(
             yield Breach("P7", f"{name} does not have {which} waiting to be resolved", SCENE)
         yield e.EffectResolved(seat, effect, move.using, None)
         return value(move.using) if move.using else None
-    ahead = [each for each in table.due if each.card]
+    ahead = [effect for effect in table.due if effect.card]
     if not early and pending in ahead[1:]:
         message = (
             f"the highest card is resolved first: {table.name(ahead[0].seat)}'s {ahead[0].card}"
@@ -376,10 +375,13 @@ def _resolve(
 
 
 def _next_card(table: PreludeTable, seat: str, move: m.Effect) -> Pending | None:
-    own = [each for each in table.pending if each.seat == seat]
+    own = [effect for effect in table.pending if effect.seat == seat]
     if move.using:
-        own = [each for each in own if each.card == move.using] or [x for x in own if not x.card]
-    return min(own, key=lambda each: ("due", "maybe", "lapsed").index(each.standing), default=None)
+        named = [effect for effect in own if effect.card == move.using]
+        own = named or [effect for effect in own if not effect.card]
+    return min(
+        own, key=lambda effect: ("due", "maybe", "lapsed").index(effect.standing), default=None
+    )
 
 
 def _gain(
@@ -546,10 +548,10 @@ def _part_with(table: PreludeTable, holder: Character, item: str, to: str | None
 
 
 def places_of(holder: Character, item: str) -> list[int]:
-    """Where an item is among someone's equipment: by its exact name, or else by its kind."""
+    """Find an item's places in someone's equipment: by its exact name, or else by its kind."""
     key, held = fold_thing(item), list(enumerate(holder.equipment))
-    named = [place for place, each in held if fold_thing(each.name) == key]
-    return named or [place for place, each in held if fold_thing(each.kind) == key]
+    named = [place for place, thing in held if fold_thing(thing.name) == key]
+    return named or [place for place, thing in held if fold_thing(thing.kind) == key]
 
 
 def not_held(table: PreludeTable, holder: Character, item: str, rule: str) -> Outcomes:
@@ -564,7 +566,9 @@ _BUYING = "buying"  # the doubt that buying or sharing out of turn raises
 
 
 def _too_soon(table: PreludeTable, rule: str) -> Breach | None:
-    no_cards = len(table.obstacles) >= OBSTACLES and not any(each.cards for each in table.present)
+    no_cards = len(table.obstacles) >= OBSTACLES and not any(
+        player.cards for player in table.present
+    )
     if not (table.last_cards or no_cards):
         return Breach(rule, "this comes once the cards are done, after last cards", SCENE)
     if loose := unfinished_round(table):
@@ -643,16 +647,16 @@ def reroll(table: PreludeTable, move: m.Reroll) -> Outcomes:
 
 
 def _still_buying(table: PreludeTable) -> list[Character]:
-    return [each for each in table.present if each.options and not each.passed]
+    return [player for player in table.present if player.options and not player.passed]
 
 
 @rulebook
 def buy(table: PreludeTable, move: m.Buy) -> Outcomes:
     who, name = table.character(move.by), table.roster.seat(move.by).name
     poorer = [
-        each
-        for each in _still_buying(table)
-        if len(each.equipment) + table.overdue(each.seat) < len(who.equipment)
+        buyer
+        for buyer in _still_buying(table)
+        if len(buyer.equipment) + table.overdue(buyer.seat) < len(who.equipment)
     ]
     objection = None
     if who.passed:
@@ -670,7 +674,7 @@ def buy(table: PreludeTable, move: m.Buy) -> Outcomes:
 
 @rulebook
 def spend_options(table: PreludeTable, move: m.SpendOptions) -> Outcomes:
-    """It takes nothing from the cache, so it waits for nobody, and a pass does not bar it."""
+    """This takes nothing from the cache, so it waits for nobody, and a pass does not bar it."""
     who = table.character(move.by)
     if move.options < 1:
         raise ParseError("spend one option or more", "P15")
@@ -697,7 +701,7 @@ def pass_(table: PreludeTable, move: m.Pass) -> Outcomes:
 
 @rulebook
 def receive(table: PreludeTable, move: m.Receive) -> Outcomes:
-    buyers = [table.name(each.seat) for each in _still_buying(table)]
+    buyers = [table.name(buyer.seat) for buyer in _still_buying(table)]
     general = [pick.kind for pick in move.items if pick.kind in table.general]
     yield from first(
         _too_soon(table, "P16"),
@@ -714,13 +718,15 @@ def rate(table: PreludeTable, move: m.Rate) -> Outcomes:
     if not places:
         yield from not_held(table, who, move.item, "P16")
         return
-    place = min(places, key=lambda each: who.equipment[each].condition is not None)
+    place = min(places, key=lambda index: who.equipment[index].condition is not None)
     yield e.ItemRated(who.seat, who.equipment[place].name, place, move.condition, move.quality)
 
 
 @rulebook
 def close(table: PreludeTable, move: m.Close) -> Outcomes:
-    yield from first(_too_soon(table, "P16"), *(_unready(table, each) for each in table.present))
+    yield from first(
+        _too_soon(table, "P16"), *(_unready(table, player) for player in table.present)
+    )
     yield e.Closed()
 
 

@@ -55,7 +55,7 @@ _FaceDown = e.CardPlayed | e.ObstaclePosed
 
 
 def in_hindsight(game: Game[PreludeTable], steps: Sequence[Step]) -> Sequence[Step]:
-    """Each play with the cards that it turned out to be, so that the log can be played again."""
+    """Fill in each play's cards as they were later revealed, so that the log can be replayed."""
     cards: dict[int, list[Card | None]] = {}
     waiting: dict[str, deque[tuple[int, int]]] = defaultdict(deque)
     for index, step in enumerate(steps):

@@ -25,6 +25,8 @@ from journal.games.prelude.cards import (
     value,
 )
 
+T = TypeVar("T")
+
 # What is on the table.
 
 
@@ -85,7 +87,7 @@ class Obstacle(Struct, frozen=True):
 
 
 class Pending(Struct, frozen=True):
-    """Only one that is `due` blocks play. A `lapsed` one was left behind by a later round."""
+    """An unresolved effect. A `due` one blocks play; a `lapsed` one is from an earlier round."""
 
     seat: str
     card: Card | None
@@ -108,8 +110,8 @@ class PreludeTable(Table, frozen=True):
     general: tuple[str, ...] = ()
     unique_left: tuple[str, ...] = ()
     kinds: dict[str, str] = {}  # all ever offered, by `fold_thing`
-    item_names: dict[str, str] = {}  # those, and every item's own name
-    seen: frozenset[Card] = frozenset()  # of the players' deck
+    item_names: dict[str, str] = {}  # the kinds, and every item's own name
+    seen: frozenset[Card] = frozenset()  # the known cards of the players' deck
     round: Round = Round()
     last_cards: bool = False
     obstacles: tuple[Obstacle, ...] = ()
@@ -129,7 +131,7 @@ class PreludeTable(Table, frozen=True):
         return GM if seat == GM else self.roster.seats[seat].name
 
     def place_of_tie(self, kind: TieKind, *seats: str) -> int | None:
-        """That of the latest tie of this kind which holds all these seats."""
+        """Find the index of the latest tie of this kind that holds all these seats."""
         for place, tie in reversed(list(enumerate(self.ties))):
             if tie.kind == kind and set(seats) <= set(tie.seats):
                 return place
@@ -149,19 +151,21 @@ class PreludeTable(Table, frozen=True):
     def due(self) -> list[Pending]:
         seats = self.roster.seats
         return [
-            each for each in self.pending if each.standing == "due" and not seats[each.seat].away
+            effect
+            for effect in self.pending
+            if effect.standing == "due" and not seats[effect.seat].away
         ]
 
     def overdue(self, seat: str | None = None) -> int:
-        """The worth of the effects, a seat's or anyone's, that play has moved on without.
+        """Add up the values of the effects that play has skipped: a seat's, or everyone's.
 
-        That slip has its flag already, and may be why the record shows too little of something.
+        Skipping them was already flagged, and may be why the record shows too little of something.
         """
-        left = (each for each in self.pending if each.standing == "lapsed")
+        left = (effect for effect in self.pending if effect.standing == "lapsed")
         return sum(
-            value(each.card) if each.card else ACE
-            for each in (*left, *(self.due if SCENE in self.doubts else ()))
-            if seat in (None, each.seat) and not self.roster.seats[each.seat].away
+            value(effect.card) if effect.card else ACE
+            for effect in (*left, *(self.due if SCENE in self.doubts else ()))
+            if seat in (None, effect.seat) and not self.roster.seats[effect.seat].away
         )
 
     @property
@@ -170,8 +174,6 @@ class PreludeTable(Table, frozen=True):
 
 
 # How each event changes the table.
-
-T = TypeVar("T")
 
 
 def evolve(table: PreludeTable, event: Event) -> PreludeTable:
@@ -195,9 +197,9 @@ def evolve(table: PreludeTable, event: Event) -> PreludeTable:
                 round=Round(kind, (), revealed=False),
                 last_cards=table.last_cards or kind == "last",
                 pending=tuple(
-                    replace(each, standing="lapsed")
-                    for each in table.pending
-                    if each.standing != "maybe"
+                    replace(effect, standing="lapsed")
+                    for effect in table.pending
+                    if effect.standing != "maybe"
                 ),
                 tie_open=False,
             )
@@ -294,16 +296,16 @@ def _leaving_hand(table: PreludeTable, seat: str, card: Card | None) -> PreludeT
 
 def _turn_over(table: PreludeTable, event: e.CardRevealed) -> PreludeTable:
     plays = list(table.round.plays)
-    place = next(i for i, each in enumerate(plays) if each.seat == event.seat and not each.role)
+    place = next(i for i, play in enumerate(plays) if play.seat == event.seat and not play.role)
     plays[place] = replace(plays[place], card=event.card, role=event.role)
     table = _with_plays(_seeing(table, event.card), tuple(plays))
     noted_twice = event.card and any(
-        (each.seat, each.card) == (event.seat, event.card) for each in table.pending
+        (effect.seat, effect.card) == (event.seat, event.card) for effect in table.pending
     )
     if event.role == "opposes" or noted_twice:
         return table
     waiting = Pending(event.seat, event.card, "due" if event.role == "effect" else "maybe")
-    queue = sorted((*table.pending, waiting), key=lambda each: -order(each.card))
+    queue = sorted((*table.pending, waiting), key=lambda effect: -order(effect.card))
     return replace(table, pending=tuple(queue))
 
 
@@ -324,7 +326,7 @@ def _swapped(
 
 
 def _off_the_list(table: PreludeTable, kind: str) -> PreludeTable:
-    return replace(table, unique_left=tuple(each for each in table.unique_left if each != kind))
+    return replace(table, unique_left=tuple(left for left in table.unique_left if left != kind))
 
 
 def _naming(table: PreludeTable, *names: str) -> PreludeTable:
