@@ -139,6 +139,9 @@ def _cast(archive):
         Tokens(archive).issue("player", seat="Pia", label="Parts", **scope)
     renamed = export(archive.replay(session)).replace("Pia", "Pilar").replace("lamp", "torch")
     archive.amend(session, renamed, reason="Misheard")
+    # A member who is added between two renamings must follow only the second.
+    give_role(archive, "Parts", "Bram", "player", "Dorrin")
+    archive.amend(session, export(archive.replay(session)).replace("Bram", "Brom"), reason="Typo")
 
 
 def parts(archive):

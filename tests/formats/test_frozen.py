@@ -15,7 +15,7 @@ from tests.support.chats import sample
 from tests.support.web import Caller, app_for
 
 pytestmark = pytest.mark.slow
-FROZEN = sorted(int(folder.name) for folder in HERE.glob("[0-9]*"))
+FROZEN = sorted(int(backup.parent.name) for backup in HERE.glob("[0-9]*/backup.zip"))
 
 
 @pytest.fixture(params=FROZEN)
@@ -95,13 +95,13 @@ def test_a_salvage_restores_with_its_share_links(archive, number):
     assert [step.text for step in archive.replay(session).steps] == salvaged["steps"]
     archive.reinstate(session)
     reader = Caller(app_for(archive), expected["tokens"]["sqlite"])
-    assert [each["id"] for each in reader.get("/sessions").json] == [session]
+    assert [entry["id"] for entry in reader.get("/sessions").json] == [session]
 
 
 def test_a_share_link_still_works(old_archive, expected):
     token = expected["tokens"][old_archive.database.dialect]
     reader = Caller(app_for(old_archive), token)
-    assert [each["id"] for each in reader.get("/sessions").json] == [expected["shared"]]
+    assert [entry["id"] for entry in reader.get("/sessions").json] == [expected["shared"]]
 
 
 def test_a_log_is_known_to_be_there_already(old_archive, frozen, expected):

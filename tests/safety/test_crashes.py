@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from sqlite3 import connect
@@ -214,6 +215,51 @@ def test_a_killed_import_leaves_the_whole_session_or_none(tmp_path, moment):
     assert _sessions(database) == {earlier, again} >= survivors
     assert stored(database, again) == texts
     assert stored(database, earlier) == []
+
+
+# Imports a log, and stops once the store has begun to take rows without checking for gaps.
+STOPPED_IMPORT = """
+import os, sys
+from journal import Archive
+from journal.store import sqlite
+
+insert = sqlite._insert
+
+def insert_and_stop(sql, rows):
+    insert(sql, rows)
+    if not sql.run("SELECT 1 FROM sqlite_master WHERE name = 'refuse_gap'"):
+        if sys.argv[2] == "killed":
+            os.kill(os.getpid(), 9)
+        raise KeyboardInterrupt
+
+sqlite._insert = insert_and_stop
+with Archive(sys.argv[1]) as archive:
+    archive.import_log(sys.stdin.read())
+"""
+
+
+@pytest.mark.parametrize(
+    ("how", "signal_number"), [("killed", signal.SIGKILL), ("interrupted", signal.SIGINT)]
+)
+def test_a_long_commit_that_is_stopped_leaves_the_triggers_on(tmp_path, how, signal_number):
+    database = tmp_path / "archive.db"
+    earlier = new_session(database)
+    before = _triggers(database)
+    log = "\n\n".join([KALMA, *(f"Night {n} passes. {'la' * 300}" for n in range(6_000))])
+    command = [sys.executable, "-c", STOPPED_IMPORT, database, how]
+
+    stopped = subprocess.run(command, input=log, text=True, capture_output=True, check=False)
+    assert stopped.returncode == -signal_number
+    assert (_triggers(database), _sessions(database)) == (before, {earlier})
+
+    with Archive(database) as archive:
+        assert archive.import_log(log).created
+    assert _triggers(database) == before
+
+
+def _triggers(database):
+    with closing(connect(database)) as connection:
+        return set(connection.execute("SELECT sql FROM sqlite_master WHERE type = 'trigger'"))
 
 
 def _size(path):

@@ -7,13 +7,13 @@ from zipfile import ZipFile
 
 import pytest
 
-from api.access import access_for
+from api.access import Access, access_for
 from api.tokens import Tokens
 from journal import Archive, Damaged, Edit, NotFound, export
 from journal.archive import Grant
 from journal.campaign.legacy import RoleGiven
 from journal.session.log_export import BREAK
-from projections import Change, book, catalogue, open_manuscript, search
+from projections import Change, book, catalogue, open_campaign, open_manuscript, rename, search
 from projections.indexes import upkeep
 from tests.support.examples import KALMA
 from tests.support.pictures import picture
@@ -448,3 +448,26 @@ def test_a_server_checks_new_events_as_it_takes_them_in(archive, database, sessi
         spoil(session, "snow", (b"snow", b"soot"))
         steps = owner.get(path)
         assert (len(steps.json), "was altered" in steps.headers["Tuonela-Damage"]) == (STEPS, True)
+
+
+def test_tokens_and_the_cast_follow_a_renaming_made_after_a_salvage(archive, spoil, tmp_path):
+    """Both were made at a version that the salvaged session has lost, and will reach again."""
+
+    def respell(archive, old, new):
+        archive.amend(session, export(archive.replay(session)).replace(old, new), reason="Typo")
+
+    header = "---\ntitle: Oars\ngame: freeform\ncampaign: Winter\n---\n"
+    session = archive.import_log(f"{header}@Pia says: I row.\n@Bram says: I steer.\n").session
+    respell(archive, "Bram", "Brom")
+    archive.record(session, "\n\n".join(f"Night {number} passes." for number in range(20)))
+    rename(archive, "Winter", "Pia", "Pia of the Marsh")
+    token = Tokens(archive).issue("player", session=session, seat="Pia")[0]
+    spoil(session, "Night 1 ")
+
+    restored, _ = salvaged(archive, tmp_path)
+    with restored:
+        respell(restored, "Pia", "Pilar")
+        [grant] = (grant for grant in restored.grants.all() if grant.id == token.id)
+        assert Access(restored, grant).own_viewer(restored.session(session)).seat == "Pilar"
+        cast = open_campaign(restored, "Winter").cast["characters"]
+        assert {member["name"] for member in cast} == {"Pia of the Marsh", "Brom"}

@@ -304,3 +304,18 @@ def test_steps_that_format_1_stored_as_lines(tmp_path):
         assert not archive.amend(tower, export(archive.replay(tower)), reason="Nothing").stored
         assert upkeep.verify(archive).faults == []
     assert b"rooibos" not in file.read_bytes()
+
+
+def test_a_thread_that_was_named_after_the_words_loses_them(local):
+    thread = f'at 2026-03-13T20:00:00+00:00 in "7 {WORDS}" -->'
+    session = local.import_log(
+        f"{HEADER}@Pim says: {WORDS} <!-- from discord 1 {thread}\n"
+        f"@Odo says: Then we row. <!-- from discord 2 {thread}\n\n"
+        f"The tide turns. <!-- from discord 3 {thread}\n"
+    ).session
+    purge(local, session, 1)
+    assert "zyzzyva" not in rows(local)
+    assert [step.thread for step in local.replay(session).steps] == [("7", "[purged]")] * 3
+    assert texts(local, session)[1].startswith("@Odo says: Then we row.")
+    assert upkeep.verify(local).faults == []
+    assert not local.import_log(export(local.replay(session))).created
