@@ -383,8 +383,8 @@ def _carry_out(store: StreamStore, sql: Sql, survey: Survey, author: str, reason
         session, rows = erasure.session, list(resealed(before, erasure.changed))
         database.rewrite_events(sql, rows)
         tombstones = [(step_id, j.PassagePurged(reason)) for step_id in erasure.steps]
-        facts = [(None, signature.event(len(tombstones))), *tombstones]
-        sealed = seal(session.id, len(before), stored_hash(rows[-1]), facts)
+        new_events = [(None, signature.event(len(tombstones))), *tombstones]
+        sealed = seal(session.id, len(before), stored_hash(rows[-1]), new_events)
         database.add_events(sql, list(map(store.mapper.to_stored_event, sealed)))
         for table in PROJECTED:
             sql.run(f"DELETE FROM {table} WHERE session = ?", session.id)

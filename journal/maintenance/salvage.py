@@ -197,9 +197,9 @@ class Salvage:
         return lost
 
     def _extended(
-        self, stream_id: str, rows: list[StoredEvent], facts: list[NewEvent]
+        self, stream_id: str, rows: list[StoredEvent], new_events: list[NewEvent]
     ) -> list[StoredEvent]:
-        sealed = seal(stream_id, len(rows), stored_hash(rows[-1]) if rows else "", facts)
+        sealed = seal(stream_id, len(rows), stored_hash(rows[-1]) if rows else "", new_events)
         return [*rows, *map(self._mapper.to_stored_event, sealed)]
 
     def _keep(self, rows: list[StoredEvent]) -> Stream:

@@ -23,7 +23,7 @@ from journal.engine.table_notation import candidates, prompts
 from journal.engine.typed_moves import tidied, with_names
 from journal.errors import Problem, Refused, refusal
 from journal.logfile.log import Entry, read_entries, read_words
-from journal.logfile.text import check_size, clean
+from journal.logfile.text import COLOUR, check_size, clean
 from journal.session.redaction import Viewer
 from journal.session.referee import Referee
 from journal.session.replay import Replay
@@ -236,7 +236,7 @@ def entries_in(move: str | Entry) -> list[Entry]:
     if isinstance(move, Entry):
         return [move]
     check_size(len(move))
-    if not (entries := read_entries(clean(move))):
+    if not (entries := read_entries(clean(COLOUR.sub("", move)))):
         raise refusal("there is nothing to record: send a move or a paragraph")
     return entries
 

@@ -101,15 +101,15 @@ class DamagedSession(Session):
 
     def salvaged(self) -> tuple[Event, list[NewEvent]]:
         """End the copy with a line that says it breaks off. A private one is withdrawn too."""
-        facts: list[NewEvent] = []
+        new_events: list[NewEvent] = []
         imported = min(self.opened.steps, len(self.replay(0).steps))
         if len(self.latest.steps) < limits.STEPS:
-            facts.append((id_after(self.records[-1].hash), j.ProseWritten(BREAK)))
+            new_events.append((id_after(self.records[-1].hash), j.ProseWritten(BREAK)))
         if self.withdrawn:
-            facts.append((None, self._withdrawal))
+            new_events.append((None, self._withdrawal))
         elif self.is_private:
-            facts.append((None, j.SessionWithdrawn(f"It was salvaged, and {WHY_PRIVATE}")))
-        return replace(self.opened, steps=imported), facts
+            new_events.append((None, j.SessionWithdrawn(f"It was salvaged, and {WHY_PRIVATE}")))
+        return replace(self.opened, steps=imported), new_events
 
     def _may_hide(self, rest: Sequence[Remnant]) -> bool:
         """Assume that the lost part hides something, unless it is only steps and withdrawals."""
@@ -187,10 +187,10 @@ class Sessions(Streams[Session]):
         require_installed(header.game)
         check_length(len(steps))
         session = Session(new_id or str(uuid4()), j.SessionOpened(header, len(steps), parent))
-        facts = [(None, session.opened), *facts_of(steps)]
+        new_events = [(None, session.opened), *facts_of(steps)]
         fingerprint = Fingerprint(session.id, AS_IT_CAME, digest, must_be_new) if digest else None
         try:
-            self.append(session, 0, facts, fingerprint, known=tables)
+            self.append(session, 0, new_events, fingerprint, known=tables)
         except VersionConflict:
             if new_id:
                 return self.get(new_id)
@@ -201,14 +201,14 @@ class Sessions(Streams[Session]):
         self,
         stream: Session,
         version: int,
-        facts: Iterable[NewEvent],
+        new_events: Iterable[NewEvent],
         fingerprint: Fingerprint | None = None,
         request: Request | None = None,
         known: Any = None,
     ) -> None:
         """Check the size first. A what-if stores no fingerprint, so no import mistakes it."""
-        facts = list(facts)
-        if not stream.has_room(size_of(event for _, event in facts), limits.SESSION_BYTES):
+        new_events = list(new_events)
+        if not stream.has_room(size_of(event for _, event in new_events), limits.SESSION_BYTES):
             raise TooLarge(f"a session can be at most {limits.SESSION_BYTES // 2**20} MB as a log")
         fingerprint = None if stream.opened.parent else fingerprint
-        super().append(stream, version, facts, fingerprint, request, known)
+        super().append(stream, version, new_events, fingerprint, request, known)

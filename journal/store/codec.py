@@ -66,12 +66,12 @@ class Sealing:
         stream: str,
         version: int,
         previous: str,
-        facts: Iterable[NewEvent],
+        new_events: Iterable[NewEvent],
         request: Request | None = None,
     ) -> None:
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
         self._stream, self._version, self._previous = stream, version, previous
-        self.records = [Record(event.schema, at, event, step) for step, event in facts]
+        self.records = [Record(event.schema, at, event, step) for step, event in new_events]
         self.size = 0  # of those that are sealed so far
         if self.records:
             self.records[0].request = request
@@ -91,8 +91,10 @@ class Sealing:
             yield Numbered(stream, version, record, len(state), state)
 
 
-def seal(stream: str, version: int, previous: str, facts: Iterable[NewEvent]) -> list[Numbered]:
-    return list(Sealing(stream, version, previous, facts))
+def seal(
+    stream: str, version: int, previous: str, new_events: Iterable[NewEvent]
+) -> list[Numbered]:
+    return list(Sealing(stream, version, previous, new_events))
 
 
 def stored_hash(row: StoredEvent) -> str:

@@ -37,8 +37,6 @@ from journal.store.database import (
     selecting,
 )
 
-# Connections to PostgreSQL, which bear with a slow link and give up on a silent one.
-
 ANSWER_SECONDS = 3.5  # so that an outage is a 503 within five
 PATIENT_SECONDS = 600
 _PROBE_SECONDS = 1.5  # long enough to turn away the requests that queued meanwhile
@@ -48,6 +46,55 @@ _IDLE_CONNECTIONS = 8
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 _Exchange = Generator[Any, Any, Any]  # yields what it waits for, and is sent what is ready, if any
+
+_MIGRATING = 0x7475_6F6E_01  # an advisory lock
+# Every schema that holds an archive, with the one that this role's statements reach first.
+_ARCHIVES = """SELECT schemaname AS schema, quote_ident(schemaname) AS quoted,
+    array_position(current_schemas(false), schemaname) AS place
+    FROM pg_tables WHERE tablename IN ('migrations', 'stored_events')
+    GROUP BY schemaname HAVING count(*) = 2 ORDER BY place, schema
+"""
+# A URL that names one schema has chosen it, even for a second archive.
+_SEARCH_PATH = """SELECT current_schema() AS first,
+    source = 'client' AND strpos(setting, ',') = 0 AS chosen,
+    quote_ident(current_user) AS role, quote_ident(current_database()) AS database
+    FROM pg_settings WHERE name = 'search_path'
+"""
+
+_LONG_COMMIT = 500  # events
+_ROWS_AT_ONCE = 2_000
+_APPENDING = 0x7475_6F6E_02  # an advisory lock; migrations take the one before
+# After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
+_SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
+_COLUMNS = ("originator_id", "originator_version", "topic", "state")
+_TYPES = ("text", "bigint", "text", "bytea")
+_INSERT = (
+    f"INSERT INTO stored_events ({', '.join(_COLUMNS)}) SELECT new.*"
+    " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[]) AS new"
+)
+_COPY_EVENTS = f"COPY stored_events ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
+_COPY_PASSAGES = "COPY passages (session, place, step_id, characters, text, words) FROM STDIN"
+_cells = attrgetter(*_COLUMNS)
+# Writers take turns, so that notification ids commit in order. The library's table lock would do
+# too, but needs the right to update or delete events. No row can be made before `turn` has run.
+_APPEND = f"""
+    WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock({_APPENDING}) WHERE NOT EXISTS (
+        SELECT FROM json_to_recordset(%s::json) AS tip (stream text, version bigint, hash text)
+        WHERE convert_to(hash, 'UTF8') IS DISTINCT FROM (
+            SELECT substr(state, length(state) - 65, 64) FROM stored_events
+            WHERE originator_id = stream AND originator_version = version
+        )
+    )),
+    given AS (
+        SELECT new.* FROM turn, json_to_recordset(%s::json)
+        AS new (session text, revision int, digest text, must_be_new boolean)
+    ),
+    fingerprint AS ({Fingerprint.upsert("SELECT * FROM given")})
+    {_INSERT}, turn
+"""
+
+
+# Connections to PostgreSQL, which bear with a slow link and give up on a silent one.
 
 
 class _Silence(psycopg.OperationalError):
@@ -203,20 +250,6 @@ class Datastore(PostgresDatastore):
 
 # Finding an archive among a PostgreSQL database's schemas, and bringing it up to date.
 
-_MIGRATING = 0x7475_6F6E_01  # an advisory lock
-# Every schema that holds an archive, with the one that this role's statements reach first.
-_ARCHIVES = """SELECT schemaname AS schema, quote_ident(schemaname) AS quoted,
-    array_position(current_schemas(false), schemaname) AS place
-    FROM pg_tables WHERE tablename IN ('migrations', 'stored_events')
-    GROUP BY schemaname HAVING count(*) = 2 ORDER BY place, schema
-"""
-# A URL that names one schema has chosen it, even for a second archive.
-_SEARCH_PATH = """SELECT current_schema() AS first,
-    source = 'client' AND strpos(setting, ',') = 0 AS chosen,
-    quote_ident(current_user) AS role, quote_ident(current_database()) AS database
-    FROM pg_settings WHERE name = 'search_path'
-"""
-
 
 def migrate(database: Database, connection: Connection) -> str:
     """Bring the tables up to date, and say which schema they are in."""
@@ -263,38 +296,6 @@ def _find_archive(database: Database, sql: Sql) -> tuple[str, int]:
 
 
 # PostgreSQL, through the `eventsourcing` library's recorder and connections of our own.
-
-_LONG_COMMIT = 500  # events
-_ROWS_AT_ONCE = 2_000
-_APPENDING = 0x7475_6F6E_02  # an advisory lock; migrations take the one before
-# After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
-_SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
-_COLUMNS = ("originator_id", "originator_version", "topic", "state")
-_TYPES = ("text", "bigint", "text", "bytea")
-_INSERT = (
-    f"INSERT INTO stored_events ({', '.join(_COLUMNS)}) SELECT new.*"
-    " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[]) AS new"
-)
-_COPY_EVENTS = f"COPY stored_events ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
-_COPY_PASSAGES = "COPY passages (session, place, step_id, characters, text, words) FROM STDIN"
-_cells = attrgetter(*_COLUMNS)
-# Writers take turns, so that notification ids commit in order. The library's table lock would do
-# too, but needs the right to update or delete events. No row can be made before `turn` has run.
-_APPEND = f"""
-    WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock({_APPENDING}) WHERE NOT EXISTS (
-        SELECT FROM json_to_recordset(%s::json) AS tip (stream text, version bigint, hash text)
-        WHERE convert_to(hash, 'UTF8') IS DISTINCT FROM (
-            SELECT substr(state, length(state) - 65, 64) FROM stored_events
-            WHERE originator_id = stream AND originator_version = version
-        )
-    )),
-    given AS (
-        SELECT new.* FROM turn, json_to_recordset(%s::json)
-        AS new (session text, revision int, digest text, must_be_new boolean)
-    ),
-    fingerprint AS ({Fingerprint.upsert("SELECT * FROM given")})
-    {_INSERT}, turn
-"""
 
 
 class _Recorder(PostgresApplicationRecorder):

@@ -54,6 +54,11 @@ _ROWS_AT_ONCE = 1_000
 _LONG_COMMIT = 5_000  # events
 _APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
 _COLUMNS = ("originator_id", "originator_version", "topic", "state")
+_CHANGED_TIP = """SELECT 1 FROM json_each(?) AS tip WHERE json_extract(tip.value, '$[2]') IS NOT (
+    SELECT CAST(substr(CAST(state AS BLOB), -66, 64) AS TEXT) FROM stored_events
+    WHERE originator_id = json_extract(tip.value, '$[0]')
+    AND originator_version = json_extract(tip.value, '$[1]')
+)"""
 
 
 # Keeping SQLite's write-ahead log short, and getting purged words out of it and the file.
@@ -264,12 +269,6 @@ def uri_of(path: PurePath) -> str:
 
 
 # An SQLite file, through the `eventsourcing` library's recorder.
-
-_CHANGED_TIP = """SELECT 1 FROM json_each(?) AS tip WHERE json_extract(tip.value, '$[2]') IS NOT (
-    SELECT CAST(substr(CAST(state AS BLOB), -66, 64) AS TEXT) FROM stored_events
-    WHERE originator_id = json_extract(tip.value, '$[0]')
-    AND originator_version = json_extract(tip.value, '$[1]')
-)"""
 
 
 class _Sql:

@@ -421,10 +421,10 @@ class Streams(Generic[S]):
                 events = [] if stream.answered(key, asked) else list(decide(stream))
             if events:
                 request = Request(key, digest_of_request(asked)) if key else None
-                facts = [
+                new_events = [
                     (None, event) for event in (events if version else [stream.opened, *events])
                 ]
-                self.append(stream, version, facts, request=request)
+                self.append(stream, version, new_events, request=request)
             return stream
 
         return self.write(stream, attempt)
@@ -433,15 +433,15 @@ class Streams(Generic[S]):
         self,
         stream: S,
         version: int,
-        facts: Iterable[NewEvent],
+        new_events: Iterable[NewEvent],
         fingerprint: Fingerprint | None = None,
         request: Request | None = None,
         known: Any = None,
     ) -> None:
-        """Commit facts that were decided at `version`, or raise `VersionConflict`."""
+        """Commit events that were decided at `version`, or raise `VersionConflict`."""
         stream.require_whole()
         previous = stream.records[version - 1].hash if version else ""
-        sealed = Sealing(stream.id, version, previous, facts, request)
+        sealed = Sealing(stream.id, version, previous, new_events, request)
         tip = Tip(stream.id, version, previous) if version else None
         self._store.commit(Write(sealed, tip, fingerprint))
         stream.absorb_records(version, sealed.records, sealed.size, known)
@@ -450,8 +450,8 @@ class Streams(Generic[S]):
     def append_past_damage(self, stream: S, events: Iterable[Event]) -> None:
         """Append after a damaged stream's last row, so that the events hold once it is mended."""
         if damage := stream.damage:
-            facts = [(None, event) for event in events]
-            self._store.commit(Write(Sealing(stream.id, damage.last, damage.last_hash, facts)))
+            new_events = [(None, event) for event in events]
+            self._store.commit(Write(Sealing(stream.id, damage.last, damage.last_hash, new_events)))
 
     def _cached(self, stream_id: str) -> Stream | None:
         cache = self._store.cache

@@ -57,6 +57,9 @@ campaign: Parts
 @Pia gains 1 gold
 @Bram takes lamp
 """
+LONG_POST = "---\ntitle: A long post\ngame: freeform\n---\n@Noor says: " + "\n  \\\n  ".join(
+    f"On night {night} the lamp burned low over the weir. " * 12 for night in range(3)
+)
 _VIEWS = ("events", "amendments", "state", "state?revision=0", "state?as=spectator")
 
 
@@ -125,7 +128,15 @@ def _fill(archive, typed):
     _edit(archive, tower)
     _annotate(archive)
     _cast(archive)
+    _cut_a_paragraph(archive)
     return tower
+
+
+def _cut_a_paragraph(archive):
+    """An edit of one paragraph of a long post, which says which paragraph it is."""
+    manuscript = open_manuscript(archive, session=archive.import_log(LONG_POST).session)
+    [second] = (line.key for line in manuscript.edited.lines if "night 1" in line.passage.text)
+    manuscript.change([Change("cut", second)])
 
 
 def _cast(archive):

@@ -138,6 +138,14 @@ def test_threads_stay_apart(old_archive, frozen, expected):
         assert text.index("She dives.") < text.index("Dorrin bakes.")
 
 
+def test_a_cut_paragraph_stays_cut(old_archive, frozen, expected):
+    posts = [id for id, then in expected["sessions"].items() if then["title"] == "A long post"]
+    assert len(posts) == (int(frozen.name) >= 3)
+    for session in posts:
+        text = Caller.owning(old_archive).get(f"/sessions/{session}/book").text
+        assert [f"night {night}" in text for night in range(3)] == [True, False, True]
+
+
 def test_an_old_export_amends_its_session(old_archive, frozen, expected):
     session = expected["shared"]
     edited = (frozen / f"logs/{session}.md").read_bytes().replace(b"rooibos", b"rust")

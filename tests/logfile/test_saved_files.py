@@ -207,6 +207,12 @@ def test_a_move_in_colour_is_imported_as_a_move(run, imported):
     assert exported.endswith("lonely 3\n@Harold frames with brass key: The shed\n")
 
 
+def test_a_move_in_colour_is_recorded_as_a_move(run, imported):
+    session = imported(OPENING)
+    run("record", session, COLOURED.removeprefix(OPENING).strip())
+    assert run("export", session).stdout.endswith("\n@Harold frames with brass key: The shed\n")
+
+
 def test_a_coloured_move_that_was_stored_as_prose_is_not_doubled(run, imported):
     as_a_release_stored_it = COLOURED.replace("---\n", "---\nexported at: revision 0, step 3\n", 1)
     session = imported(as_a_release_stored_it)
