@@ -207,10 +207,10 @@ def test_a_move_in_colour_is_imported_as_a_move(run, imported):
     assert exported.endswith("lonely 3\n@Harold frames with brass key: The shed\n")
 
 
-def test_a_move_in_colour_is_recorded_as_a_move(run, imported):
-    session = imported(OPENING)
-    run("record", session, COLOURED.removeprefix(OPENING).strip())
-    assert run("export", session).stdout.endswith("\n@Harold frames with brass key: The shed\n")
+def test_a_move_in_colour_is_recorded_as_a_move(archive):
+    session = archive.import_log(OPENING).session
+    archive.record(session, COLOURED.removeprefix(OPENING).strip())
+    assert archive.replay(session).steps[-1].text == "@Harold frames with brass key: The shed"
 
 
 def test_a_coloured_move_that_was_stored_as_prose_is_not_doubled(run, imported):
