@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from journal.engine.names import listed
 from projections import Campaign
-from projections.campaign.ledger import Counters, SheetChange
+from projections.campaign.ledger import SheetChange
+from projections.model.facts import Counters
 from projections.model.history import Account, Belief, History, Transfer
 from projections.model.scene import Order, Scene
 

@@ -9,12 +9,13 @@ from journal.engine.names import listed
 from journal.errors import check_choice
 from journal.filenames import file_name
 from projections.campaign.cast import Identity
-from projections.campaign.ledger import Counters, Tie
+from projections.campaign.ledger import Tie
 from projections.campaign.opening import open_scope
 from projections.campaign.scope import Campaign
 from projections.campaign.summary import SessionSummary
 from projections.games import LENSES, PLAIN
 from projections.lens import Json, Lens, Printed
+from projections.model.facts import Counters
 from projections.model.text import one_line
 from projections.publishing.formats import PAPERS, Paper, RenderedBook
 from projections.publishing.layout import for_print

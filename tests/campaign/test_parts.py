@@ -158,6 +158,12 @@ def test_a_search_tells_apart_two_characters_of_one_player_in_one_session(reeds,
     assert found(reeds, "says", "Wren") == ["@Pia says: Who was she?"]
 
 
+def test_margins_count_a_singular_and_its_plural_as_one(reeds, imported):
+    lines = "@Wren says: Again.", "@Wren gains 2 rerolls", "@Wren spends 1 reroll"
+    imported(freeform("The mill", 3, *lines))
+    assert "rerolls: 2 → 1" in reeds("narrative", "Wren", "--mechanics").stdout
+
+
 def test_a_place_has_its_names(reeds):
     reeds("role", "Saltmarsh", "place")
     reeds("rename", "Saltmarsh", "The Salt Marsh")

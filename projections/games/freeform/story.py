@@ -18,10 +18,12 @@ from projections.games.freeform.views import (
     ASIDES,
     UNDATED,
     change,
+    deeds,
     mover,
     seats_in,
     with_stretches,
 )
+from projections.model.facts import Counted, Counters
 from projections.model.scene import Scene, in_order
 from projections.model.text import closed, literal, story_text
 from projections.story.afterword import Accounts, belongings, has_account, last_count, memorial
@@ -114,6 +116,7 @@ class _Scribe:
         self._replay, self._voice, self._telling = replay, voice, options
         self._accounts = Accounts(replay)
         self._evenings = evenings(replay)
+        self._notes = _margin_notes(replay) if options.mechanics else {}
 
     def chapters(self, scene: Scene, moments: list[Moment]) -> Iterator[Chapter]:
         """A scene is one chapter, unless it is a thread that fills several evenings."""
@@ -121,11 +124,14 @@ class _Scribe:
         for place, (played, sitting) in enumerate(self._sittings(moments)):
             passages = list(self._passages(sitting))
             if self._telling.mechanics:
-                passages = with_margins(passages, sitting, _notes)
+                passages = with_margins(passages, sitting, self._notes_of)
             if passages and place and played:
                 yield Chapter(f"{title}, {day_of(played)}", passages, None, sitting[0].number)
             elif passages:
                 yield Chapter(title, passages, when, scene.step)
+
+    def _notes_of(self, moment: Moment) -> list[str]:
+        return self._notes.get(moment.number, [])
 
     def _sittings(self, moments: list[Moment]) -> Iterator[tuple[str | None, list[Moment]]]:
         def evening_of(moment: Moment) -> int:
@@ -224,13 +230,22 @@ def _sentence(event: object, by: str | None, voice: Voice) -> str | None:
     return None
 
 
-def _notes(moment: Moment) -> Iterator[str]:
-    for event in moment.step.events:
-        if isinstance(event, e.DiceRolled | e.CounterChanged) and (
-            told := change(event, moment.before, moment.after)
-        ):
-            label = plain(story_text(moment.step.words))
-            yield told.text + (f" ({label})" if label else "")
+def _margin_notes(replay: Replay) -> dict[int, list[str]]:
+    """Note each step's rolls and counts. `reroll` and `rerolls` are one, as on a sheet."""
+    notes: dict[int, list[str]] = {}
+    counters: dict[str, Counters] = defaultdict(Counters)
+    for moment in replay.moments():
+        rolls = (event for event in moment.step.events if isinstance(event, e.DiceRolled))
+        changes = (change(roll, moment.before, moment.after) for roll in rolls)
+        texts = [told.text for told in changes if told]
+        for fact in deeds(replay, moment):
+            if isinstance(fact, Counted):
+                name, was, now = counters[fact.who].count(fact.counter, fact.amount, sets=fact.sets)
+                texts.append(f"{fact.who}'s {name}: {was} → {now}")
+        if texts:
+            words = plain(story_text(moment.step.words))
+            notes[moment.number] = [f"{text} ({words})" if words else text for text in texts]
+    return notes
 
 
 def _dealings(replay: Replay) -> dict[tuple[str | None, str], list[int]]:
