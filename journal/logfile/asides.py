@@ -95,6 +95,7 @@ def leaves_talk_open(text: str) -> bool:
 
 
 def _cut(text: str, spans: Iterable[Span]) -> str:
+    """Remove the spans, and close up the spaces and commas that stood around them."""
     kept, at = [], 0
     for start, end in spans:
         kept.append(text[at:start].strip(" \t"))
@@ -102,7 +103,12 @@ def _cut(text: str, spans: Iterable[Span]) -> str:
     if not kept:
         return text
     kept.append(text[at:].lstrip(" \t"))
-    joined = "".join(piece if piece[:1] in ".,;:?" else f" {piece}" for piece in kept)
+    pieces: list[str] = []
+    for piece in filter(None, kept):
+        if pieces and piece[0] in ".,;?":
+            pieces[-1] = pieces[-1].removesuffix(",")
+        pieces.append(piece if piece[0] in ".,;:?" else f" {piece}")
+    joined = "".join(pieces)
     return "\n".join(line.strip() for line in joined.split("\n") if line.strip())
 
 

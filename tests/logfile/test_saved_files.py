@@ -224,3 +224,9 @@ def test_a_coloured_move_that_was_stored_as_prose_is_not_doubled(run, imported):
     checked = run("import", "-", input=exported)
     assert checked.stdout.strip() == session
     assert "colour codes make this line prose" in checked.stderr
+
+
+def test_an_aside_between_commas_leaves_one_comma(run, imported):
+    words = "It held people, %% a goose %%, and a clock, (( and snacks ))."
+    session = imported(f"{OPENING}@Harold frames with brass key: The ferry\n\n{words}\n")
+    assert "It held people, and a clock." in run("narrative", session, "Harold").stdout
