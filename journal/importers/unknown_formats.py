@@ -8,7 +8,7 @@ from journal.errors import Refused
 from journal.games import GAMES
 from journal.importers.chat.message import malformed
 from journal.importers.importer import Export
-from journal.logfile.text import MOVE_START, read_text
+from journal.logfile.text import COLOUR, MOVE_START, read_text
 
 _LOOKS = {
     "a web page": re.compile(r"<(?:!doctype|html|head|body|meta|script|table)\b", re.IGNORECASE),
@@ -46,16 +46,17 @@ _HEADER_LINES = 60
 
 def names_our_game(export: Export) -> bool:
     """Whether the file opens with a header in our notation, even a mistyped one."""
-    if not (export.head.startswith(HEADER_RULES) or _FIELD.match(export.head)):
+    head = COLOUR.sub("", export.head)
+    if not (head.startswith(HEADER_RULES) or _FIELD.match(head)):
         return False
-    opening = "\n".join(export.head.splitlines()[:_HEADER_LINES])
+    opening = "\n".join(head.splitlines()[:_HEADER_LINES])
     found = _GAME_LINE.search(opening)
-    return bool(found and (closest(found[1], GAMES.names) or _AT_LINE.search(export.head)))
+    return bool(found and (closest(found[1], GAMES.names) or _AT_LINE.search(head)))
 
 
 def has_moves(export: Export) -> bool:
     """Whether most of the lines that start with an at-sign are moves, and not mentions."""
-    text = read_text(export.data, export.encoding)[0]
+    text = COLOUR.sub("", read_text(export.data, export.encoding)[0])
     moves = [bool(_verb().search(found[1])) for found in _AT_LINE.finditer(text)]
     return any(moves) and 2 * sum(moves) >= len(moves)
 

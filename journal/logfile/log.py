@@ -178,6 +178,8 @@ class Log(NamedTuple):
 def read_log(data: bytes | str, encoding: str | None = None) -> Log:
     check_log_size(data)
     text, guesses = read_text(data, encoding)
+    if COLOUR.match(text):  # the header is in colour too
+        text = COLOUR.sub("", text)
     if clash := _CLASH.search(text):
         message = "this clash is not settled; keep the words you want, and delete its three markers"
         raise refusal(message, text.count("\n", 0, clash.start()) + 1)

@@ -230,3 +230,10 @@ def test_an_aside_between_commas_leaves_one_comma(run, imported):
     words = "It held people, %% a goose %%, and a clock, (( and snacks ))."
     session = imported(f"{OPENING}@Harold frames with brass key: The ferry\n\n{words}\n")
     assert "It held people, and a clock." in run("narrative", session, "Harold").stdout
+
+
+@pytest.mark.parametrize("header", ["", "---\ntitle: T\ngame: freeform\n---\n"])
+def test_a_log_that_is_all_in_colour_is_not_taken_for_notes(run, imported, header):
+    log = re.sub(".+", "\x1b[32m\\g<0>\x1b[0m", header + "@Odo whispers: hush\n@Odo takes rope\n")
+    session = imported(log, *([] if header else ["--game", "freeform"]))
+    assert run("export", session).stdout.endswith("@Odo says privately: hush\n@Odo takes rope\n")
