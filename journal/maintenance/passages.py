@@ -346,6 +346,10 @@ def _echoes(session: Session, quotation: Quotation, erased: Container[str]) -> I
         if quotation.is_in(staying) or quotation.is_in(line):
             quoting[step] = Wording(step, line, staying)
     yield from _places(session, quoting.values())
+    if not erased:  # otherwise its threads lose the words too
+        first_steps = {s.thread.name: s.id for s in reversed(session.latest.steps) if s.thread}
+        for name in filter(quotation.is_in, first_steps):
+            yield from _places(session, [Wording(first_steps[name], "the thread's name", name)])
 
 
 def _places(session: Session, found: Iterable[Wording]) -> Iterator[Place]:

@@ -306,6 +306,16 @@ def test_steps_that_format_1_stored_as_lines(tmp_path):
     assert b"rooibos" not in file.read_bytes()
 
 
+def test_another_sessions_thread_that_quotes_the_words_is_listed(local):
+    source = f'<!-- from discord 9 in "7 {WORDS}" -->'
+    later = local.import_log(f"{HEADER}@Odo says: We row on. {source}\n").session
+    session = local.import_log(f"{HEADER}@Pim says: {WORDS}\n").session
+    staying = local.plan_purge(session, 1).staying
+    assert [(place.session, place.number, place.text) for place in staying] == [
+        (later, 1, f"the thread's name: {WORDS}")
+    ]
+
+
 def test_a_thread_that_was_named_after_the_words_loses_them(local):
     thread = f'at 2026-03-13T20:00:00+00:00 in "7 {WORDS}" -->'
     session = local.import_log(
