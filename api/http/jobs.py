@@ -123,7 +123,7 @@ def respond_by_job(
         return function(*arguments, unreported)
     caller = _Caller.of_request()
     work = partial(_answer, caller, partial(function, *arguments))
-    if "respond-async" in request.headers.get("Prefer", "").lower():
+    if prefers_async():
         key = request.args.get("job") or secrets.token_urlsafe(16)
         if runner.start(_job(partial(_packed, work), key), partial(_packed_problem, caller)):
             response = _accepted(key)
@@ -138,6 +138,10 @@ def wait_for_job(function: Callable[..., T], *arguments: Any, quick: bool = Fals
         return function(*arguments, unreported)
     work = partial(_call_as, _Caller.of_request(), partial(function, *arguments))
     return runner.run(_job(work, request.args.get("job"), waited_for=True))
+
+
+def prefers_async() -> bool:
+    return "respond-async" in request.headers.get("Prefer", "").lower()
 
 
 def is_short_session(session_id: str) -> bool:

@@ -13,7 +13,7 @@ from werkzeug import Response
 
 import projections
 from api.http.context import access, authenticate, open_campaign
-from api.http.jobs import is_short_session, wait_for_job
+from api.http.jobs import is_short_session, prefers_async, wait_for_job
 from api.http.requests import CampaignView, count, one_of
 from api.web.page_context import PageView, kept, open_view, query, viewed, within
 from api.web.templating import here
@@ -47,10 +47,15 @@ class _Form(Schema):
     print = fields.Boolean()
 
 
-def _needs_verdict() -> bool:
+def _needs_verdict(chosen: dict[str, Any]) -> bool:
     """Whether to check the choices. With `checked`, the page has done so already."""
-    is_chosen = bool(request.args.get("format")) and "checked" not in request.args
-    return is_chosen or "check" in request.args
+    if "check" in request.args:
+        return True
+    # A check ends with its page, so a job that should outlive the page starts without one.
+    # Only a range of scenes can give an empty book that the job would not refuse.
+    if prefers_async() and not _range(chosen):
+        return False
+    return "format" in chosen and "checked" not in request.args
 
 
 @blueprint.get("/sessions/<id>/export")
@@ -91,7 +96,7 @@ def _page(
     """Show the form. With `check`, show only a verdict on it; with `format`, go to the book."""
     chosen = query(_Form)
     verdict: dict[str, Any] = {}
-    if _needs_verdict():  # this composes the whole story, but typesets nothing
+    if _needs_verdict(chosen):  # this composes the whole story, but typesets nothing
         quick = isinstance(subject, Replay) and is_short_session(subject.session)
         verdict = wait_for_job(_verdict, reopen, character, chosen, quick=quick)
     if "check" in request.args:

@@ -46,9 +46,13 @@ def reopened(page):
     return tab
 
 
-def test_a_book_is_saved_after_its_tab_was_closed(window, audit, site, busy):
+@pytest.mark.parametrize("is_checked", [True, False])
+def test_a_book_is_saved_after_its_tab_was_closed(window, audit, site, busy, is_checked):
     page = window("/campaigns/Later/export")
     expect(page.get_by_role("status")).not_to_be_empty()
+    if not is_checked:  # as if the button were pressed before the verdict came
+        page.route(lambda url: url.endswith("&check"), lambda route: route.fulfill(body=""))
+        page.reload()
     with sent_to(page, busy) as release:
         with page.expect_response(lambda response: response.status == 202):
             page.get_by_role("button", name="Markdown").click()
