@@ -357,6 +357,9 @@ class Identities:
             for name in people.keys() - {own["name"] for own in summary.characters}:
                 if (found := self.called("character", name)) and found not in seated:
                     found.role = people[name]
+        for who in self.all("character"):
+            if who.name.endswith(" (GM)"):  # as Roll20 writes it, and as people name themselves
+                who.role = "game master"
 
     def _give_parts(self, who_is_who: WhoIsWho) -> None:
         given: dict[Identity, list[c.PartGiven]] = defaultdict(list)

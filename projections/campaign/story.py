@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from datetime import date
 
 from msgspec import to_builtins
 from msgspec.structs import replace
@@ -38,7 +38,7 @@ from projections.story.afterword import (
     rival_histories,
     whereabouts,
 )
-from projections.story.chapters import Evening, Tense, day_of, evenings, place_pictures
+from projections.story.chapters import Evening, Tense, day_of, place_pictures
 from projections.story.document import (
     Chapter,
     Passage,
@@ -276,9 +276,9 @@ class ToldSession:
     story: Story
     seat: Seat | None = None
 
-    @cached_property
+    @property
     def evenings(self) -> list[Evening]:
-        return evenings(self.replay)
+        return self.summary.evenings
 
     def evening_of(self, step: int) -> Evening:
         place = bisect_right(self.evenings, step, key=lambda evening: evening.step)
@@ -301,13 +301,17 @@ def tell(
     thread = Thread(scope, who) if who else None
     summaries = thread.summaries() if thread and not scope.is_session else scope.summaries
     options = _with_cast(options, scope)
-    newest_first = (
-        _tell_session(scope, summary, replay_of(summary), thread, options)
-        for summary in reversed(_reaching(summaries, options, scope))
-    )
+    summaries = _reaching(summaries, options, scope)
+
+    def tell_one(summary: SessionSummary) -> ToldSession:
+        return _tell_session(scope, summary, replay_of(summary), thread, options)
+
+    if options.last_evenings:
+        sessions = _last_evenings(summaries, tell_one, options.last_evenings, scope, who)
+    else:
+        sessions = list(map(tell_one, summaries))
     if thread:
-        newest_first = (told for told in newest_first if told.seat or told.story.chapters)
-    sessions = list(_last_evenings(newest_first, options.last_evenings, scope, who))[::-1]
+        sessions = [told for told in sessions if told.seat or told.story.chapters]
     if who and not sessions:
         where = "session" if scope.is_session else "campaign"
         raise NotFound(f"{who.name} has taken no part in the {where} by then")
@@ -411,24 +415,45 @@ def _add_scenes_of_others(
 
 
 def _last_evenings(
-    newest_first: Iterable[ToldSession], count: int | None, scope: Campaign, who: Identity | None
-) -> Iterator[ToldSession]:
-    """Keep the last `count` evenings, without cutting a scene in two."""
-    for told in newest_first:
-        if count is None:
-            yield told
-            continue
-        own = _evenings_of(told, scope, who)
-        if len(own) < count:
-            count -= len(own)
-            yield told
-            continue
-        story, start = told.story, own[-count].step
-        story.chapters = [c for c in story.chapters if max(_steps_in(c), default=0) >= start]
-        if not who:
-            story.opening = [p for p in story.opening if (p.step or start) >= start]
-        yield told
-        return
+    summaries: Sequence[SessionSummary],
+    tell_one: Callable[[SessionSummary], ToldSession],
+    count: int,
+    scope: Campaign,
+    who: Identity | None,
+) -> list[ToldSession]:
+    """Tell only the last `count` evenings, without cutting a scene in two.
+
+    Threads that were played side by side are separate sessions, so evenings count by their dates.
+    """
+
+    def when(place: int, evening: Evening) -> tuple[str, int, int]:
+        if summaries[place].entry["played"] and evening.played:
+            return evening.played, 0, 0
+        return date.max.isoformat(), place, evening.step  # undated sessions come last
+
+    told: dict[int, ToldSession] = {}
+    latest: list[tuple[str, int, int]] = []
+    for place, summary in reversed(list(enumerate(summaries))):
+        if len(latest) < count or any(when(place, e) >= latest[0] for e in summary.evenings):
+            told[place] = tell_one(summary)
+            own = {when(place, evening) for evening in _evenings_of(told[place], scope, who)}
+            latest = sorted(own.union(latest))[-count:]
+    if len(latest) < count:
+        return list(reversed(told.values()))
+
+    kept = []
+    for place, session in reversed(told.items()):
+        starts = (e.step for e in session.summary.evenings if when(place, e) >= latest[0])
+        if start := next(starts, None):
+            story = session.story
+            if start > 1:
+                story.chapters = [
+                    c for c in story.chapters if max(_steps_in(c), default=0) >= start
+                ]
+            if not who:
+                story.opening = [p for p in story.opening if (p.step or start) >= start]
+            kept.append(session)
+    return kept
 
 
 def _evenings_of(told: ToldSession, scope: Campaign, who: Identity | None) -> list[Evening]:

@@ -21,6 +21,7 @@ from projections.model.facts import Fact
 from projections.model.history import History, histories_in
 from projections.model.scene import Scene
 from projections.session.views import facts_in
+from projections.story.chapters import Evening, evenings
 
 _LARGEST_DIE = 100
 
@@ -33,6 +34,7 @@ class SessionSummary(Struct, frozen=True):
     bystanders: set[str]
     facts: list[Fact]
     scenes: list[Scene]
+    evenings: list[Evening]
     histories: list[History]  # of its objects, under its own names
     dice: Counter[tuple[int, int]]  # by sides and face
     photographs: dict[tuple[str, str], str]
@@ -59,6 +61,7 @@ class SessionSummary(Struct, frozen=True):
             lens.bystanders(replay),
             facts,
             lens.scenes(replay),
+            evenings(replay),
             [history for history in things if history.about == "object"],
             Counter(_dice(replay)),
             session.photographs if session else {},

@@ -269,3 +269,25 @@ def test_the_export_page_offers_a_played_characters_book(archive):
     client, owner = app_for(archive).test_client(), {"Authorization": f"Bearer {OWNER}"}
     path = f"/sessions/{session}/export?character=Isket&format=md&last=1"
     assert "**Isket:** I wake." in client.get(path, headers=owner, follow_redirects=True).text
+
+
+def test_sessions_played_side_by_side_share_their_evenings(run):
+    mill = "@Odo says: Mill one.", "@table meets 2024-03-09", "@Odo says: Mill two."
+    imported(run, log("The Mill", *mill))
+    chapel = "@Odo says: Chapel one.", "@table meets 2024-03-03", "@Odo says: Chapel two."
+    imported(run, log("The Chapel", *chapel))
+
+    def said(last):
+        story = run("narrative", "--campaign", "Fen", "Odo", "--last", last).stdout
+        return set(re.findall(r"(?:Mill|Chapel) (?:one|two)", story))
+
+    assert said(1) == {"Mill two"}
+    assert said(2) == {"Mill two", "Chapel two"}
+    assert said(3) == {"Mill one", "Mill two", "Chapel one", "Chapel two"}
+
+
+def test_a_speaker_who_is_named_as_the_gm_narrates(run):
+    session = imported(run, log("Fog", '@"Noor (GM)" says: Fog comes.', "@Odo says: I wait."))
+    book = run("book", session).stdout
+    assert "\nFog comes.\n" in book
+    assert "**Odo:** I wait." in book
