@@ -1,5 +1,6 @@
 """The commands that import files, or check what importing them would do."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -200,6 +201,8 @@ def import_(
         raise click.UsageError("--dry-run goes with --reread. To try an import, use “check”.")
     # SQLite stores a long import in a thread of its own, which needs the interpreter often.
     sys.setswitchinterval(0.0002)
+    # Nearly all that an import makes stays in use, so looking for garbage in it is wasted time.
+    gc.set_threshold(2_000_000)
     reports: list[Json] = []
     for name, read, options in inputs(files, **choices):
         try:

@@ -12,8 +12,9 @@ import shutil
 import sqlite3
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import chain, islice
 from operator import attrgetter
@@ -51,6 +52,7 @@ _NO_ROOM = 2**20  # bytes
 _OLDEST = (3, 35)  # for RETURNING
 _FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
 _ROWS_AT_ONCE = 1_000
+_BATCHES_AHEAD = 4
 _LONG_COMMIT = 5_000  # events
 _APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
 _COLUMNS = ("originator_id", "originator_version", "topic", "state")
@@ -340,10 +342,12 @@ def _insert_many(sql: Sql, table: str, rows: Iterator[Sequence[object]]) -> None
     if len(first) == _ROWS_AT_ONCE:
         # SQLite works without Python's lock, so each batch is made while the last is stored.
         with ThreadPoolExecutor(1) as inserter:
-            batch = list(islice(rows, _ROWS_AT_ONCE))
-            while batch:
-                inserted = inserter.submit(insert, batch)
-                batch = list(islice(rows, _ROWS_AT_ONCE))
+            waiting: deque[Future[None]] = deque()
+            while batch := list(islice(rows, _ROWS_AT_ONCE)):
+                waiting.append(inserter.submit(insert, batch))
+                if len(waiting) > _BATCHES_AHEAD:
+                    waiting.popleft().result()
+            for inserted in waiting:
                 inserted.result()
 
 

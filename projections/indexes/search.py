@@ -202,9 +202,10 @@ def passages(replay: Replay, places: Places, numbers: range) -> Iterator[Passage
             table, present, casts = after, in_scene, {}
         if not (step.line and (cast := casts.get(step.line))):
             names = (*in_scene, *_named_first(replay, step, after))
-            cast = casts[step.line] = f" {' '.join(dict.fromkeys(map(id_of, names)))} "
-        if not is_in_story(replay, step):
-            cast += _OUT_OF_STORY
+            cast = f" {' '.join(dict.fromkeys(map(id_of, names)))} "
+            if not is_in_story(replay, step):
+                cast += _OUT_OF_STORY
+            casts[step.line] = cast
         text = step.text.replace("\n  \\\n", "\n")
         for piece in [text] if 0 < len(text) <= _LONGEST else _PIECE.findall(text):
             yield place, step.id, cast, piece
