@@ -249,13 +249,15 @@ class _Plan:
         # This is exactly the step that the session will build from the stored events.
         shown_step = layers.decided(game, replace(step, source=layers.shown.source), lead).shown
         referee.steps[-1] = old if shown_step == old else shown_step
-        if version and is_hidden(shown_step) and not (is_hidden(old) or is_hidden(version)):
+        is_newly_hidden = is_hidden(shown_step) and not is_hidden(old)
+        was_shown = any(said.seen for said in layers.annotations)
+        if version and is_newly_hidden and (was_shown or not is_hidden(version)):
             self._warn_of_lost_words(self.start + len(referee.steps))
 
     def _warn_of_lost_words(self, number: int) -> None:
-        """Say that a step is now wholly private, since its new text lacks the marked words."""
+        """Say that a step is now wholly private, since a mark does not fit its new text."""
         cause = (
-            f"step {number} was reworded where you had marked words as private, so all of it is "
+            f"step {number} has changed since you marked what is private in it, so all of it is "
             "now private. To show it again:"
         )
         advice = advise("show_step", session=self._before.session, step=str(number))

@@ -31,6 +31,7 @@ _WORD = re.compile(r"\w+")
 GOING_OFF = SwitchRecord(True, by=TABLE)
 GOING_ON = SwitchRecord(False, by=TABLE)
 _PRIVACY = {"private": True, "public": False}
+_ONLY_THE_ARCHIVIST = "only the archivist can make a secret public"
 _KINDS_OF_WORDS = (TABLE_TALK, "speech", "action", "narration")
 
 
@@ -73,7 +74,7 @@ class Marking:
     def add(self, mark: Mark, numbers: Iterable[int]) -> None:
         """Mark the steps with these numbers. Nothing is stored where it would mean nothing."""
         if mark.private is False and self._origin != "archivist":
-            raise refusal("only the archivist can make a secret public", None)
+            raise refusal(_ONLY_THE_ARCHIVIST, None)
         event, ids = None, []
         for number in numbers:
             step, table = self._latest.steps[number - 1], self._latest.tables[number - 1]
@@ -90,8 +91,16 @@ class Marking:
             self.events.append(replace(event, steps=tuple(ids)))
 
     def withdraw(self, revision: int, step_ids: Iterable[str]) -> None:
+        for step_id in step_ids:
+            layers = self.layers(step_id)
+            for said in layers.annotations:
+                if said.revision == revision and self._origin != "archivist":
+                    if said.private:
+                        raise refusal(_ONLY_THE_ARCHIVIST, None)
+                    if said.origin == "archivist":
+                        raise refusal("only the archivist can take back an archivist's marks", None)
+            self.changed[step_id] = layers.without(revision)
         self.events.append(j.AnnotationsWithdrawn(revision))
-        self.changed |= {step_id: self.layers(step_id).without(revision) for step_id in step_ids}
 
     def _event(self, mark: Mark, number: int, written: Step) -> j.Annotated:
         game, table = self._latest.game, self._latest.tables[number - 1]
@@ -117,10 +126,14 @@ class Marking:
         return event
 
     def _matters(self, old: Layers, new: Layers, table: Table) -> bool:
-        """Whether an annotation changes its step, or would if another's were withdrawn."""
+        """Whether an annotation changes its step, or would after a withdrawal or a new source."""
         game, latest = self._latest.game, new.annotations[-1]
         if marked(game, table, old).entry.text != marked(game, table, new).entry.text:
             return True
+        privacy = [said for said in old.annotations if said.private is not None]
+        if latest.private and privacy:
+            # The step may be hidden only for as long as its source keeps its present words.
+            return replace(privacy[-1], revision=latest.revision) != latest
         is_repeat = any(replace(a, revision=latest.revision) == latest for a in old.annotations)
         return not is_repeat and any(a.origin != latest.origin for a in old.annotations)
 

@@ -335,8 +335,9 @@ class Rewriter:
         for index in block.steps:
             step = self._latest.steps[index]
             layers = self.holder.layers(step)
-            hides = not layers.revealed and (is_deleted or self._leaks(step, block))
-            if hides and is_deleted and layers.source and not layers.rewritten:
+            stays_shown = layers.is_revealed(self._latest.game)
+            hides = not stays_shown and (is_deleted or self._leaks(step, block))
+            if is_deleted and layers.source and not layers.rewritten:
                 self._add(self._as_deleted(layers.source, index), index)
                 hidden = True
             else:

@@ -80,6 +80,20 @@ class Quote(NamedTuple):
             return [now[before.index(self.span)]]
         return now
 
+    def sure_places_in(self, text: str) -> list[Span]:
+        """Find the words in a changed text, but only if no repeat could be mistaken for them."""
+        is_sure = text == self.text or all(
+            len(find_words(self.words, version)) == 1 for version in (self.text, text)
+        )
+        return self.places_in(text) if is_sure else []
+
+
+class Seen(NamedTuple):
+    """A step as it was when the archivist marked all of it as public."""
+
+    step: Step
+    source_hid: bool
+
 
 class Annotation(Struct, frozen=True):
     """What one `Annotated` event says of one step. A value that is `None` is left as it is."""
@@ -91,6 +105,15 @@ class Annotation(Struct, frozen=True):
     speaker: str | None = None
     quote: Quote | None = None
     renames: bool = False
+    seen: Seen | None = None
+
+    def places_in(self, text: str) -> list[Span]:
+        """Find what it covers. A doubt hides more words, and never shows more."""
+        if not self.quote:
+            return [(0, len(text))]
+        if self.private is False:
+            return self.quote.sure_places_in(text)
+        return self.quote.places_in(text)
 
 
 class Overlay(NamedTuple):
@@ -113,7 +136,7 @@ class Layers(Struct, frozen=True):
     rewritten: bool = False  # these four tell what the archivist did
     moved: bool = False
     removed: bool = False
-    revealed: bool = False
+    revealed: bool = False  # by rewriting a step that its source hid
 
     @classmethod
     def of(cls, step: Step, origin: j.Origin = "importer") -> "Layers":
@@ -125,7 +148,15 @@ class Layers(Struct, frozen=True):
             kept = self.annotations
             if speaker_of(game, step) != speaker_of(game, self.written):
                 kept = tuple(old for old in kept if not old.renames)
-            return replace(self, source=step, written=step, shown=step, annotations=kept, lead="")
+            return replace(
+                self,
+                source=step,
+                written=step,
+                shown=step,
+                annotations=kept,
+                lead="",
+                revealed=False,
+            )
         return replace(
             self,
             written=step,
@@ -133,7 +164,7 @@ class Layers(Struct, frozen=True):
             annotations=(),
             lead="",
             rewritten=True,
-            revealed=self.revealed or (is_hidden(self.shown) and not is_hidden(step)),
+            revealed=(self.revealed or self._source_hides()) and not is_hidden(step),
         )
 
     def annotated(self, event: j.Annotated, revision: int) -> "Layers":
@@ -142,10 +173,30 @@ class Layers(Struct, frozen=True):
         new = Annotation(
             event.origin, revision, event.kind, event.private, event.speaker, quote, event.renames
         )
-        kept, reveals = self.annotations, event.private is False and not quote
-        if reveals:  # the archivist has seen the whole step, so a lost span no longer hides it
-            kept = tuple(old for old in kept if not old.quote or old.quote.places_in(text))
-        return replace(self, annotations=(*kept, new), revealed=self.revealed or reveals)
+        if event.private is False and not quote:
+            new = replace(new, seen=Seen(self.written, self._source_hides()))
+        return replace(self, annotations=(*self.annotations, new))
+
+    def is_revealed(self, game: Game[Any]) -> bool:
+        """Whether the archivist chose to show these very words, though their source hid them."""
+        return self.revealed or any(
+            said.seen and said.seen.source_hid and self._is_as_seen(game, said.seen)
+            for said in self.annotations
+        )
+
+    def _source_hides(self) -> bool:
+        """Whether the step is hidden by its file or its importer, and not just by a mark."""
+        if is_hidden(self.written) and not self.rewritten:
+            return True
+        return any(said.private and said.origin == "importer" for said in self.annotations)
+
+    def _is_as_seen(self, game: Game[Any], seen: Seen) -> bool:
+        """Whether the step says what it said then, and its source has no new reason to hide it."""
+        if self._source_hides() and not seen.source_hid:
+            return False
+        if _is_deleted(self.written) and not _is_deleted(seen.step):
+            return False
+        return seen.step is self.written or _told(game, seen.step) == _told(game, self.written)
 
     def without(self, revision: int) -> "Layers":
         """Drop the annotations that one amendment made."""
@@ -163,8 +214,9 @@ class Layers(Struct, frozen=True):
     def overlay(self, game: Game[Any]) -> Overlay:
         """Combine the annotations. The archivist beats a model, and a model beats an importer.
 
-        Of two from one origin, the later wins. Fingerprints hash the result, so a change to what
-        this gives for stored annotations needs a migration of the fingerprints.
+        Of two from one origin, the later wins. A public mark counts only while the step is as the
+        archivist saw it. Fingerprints hash the result, so a change to what this gives for stored
+        annotations needs a migration of the fingerprints.
         """
         words = self.written.words
         if not self.annotations:
@@ -174,7 +226,7 @@ class Layers(Struct, frozen=True):
         talk, hidden = [game.kind_of(self.written) == TABLE_TALK] * len(text), [False] * len(text)
         is_lost = False
         for said in sorted(self.annotations, key=lambda said: _RANK[said.origin]):
-            places = said.quote.places_in(text) if said.quote else [(0, len(text))]
+            places = said.places_in(text)
             for start, end in places:
                 if said.kind:
                     talk[start:end] = [said.kind == TABLE_TALK] * (end - start)
@@ -182,7 +234,10 @@ class Layers(Struct, frozen=True):
                     hidden[start:end] = [said.private] * (end - start)
             if not said.quote:
                 kind, speaker = said.kind or kind, said.speaker or speaker
-                private = private if said.private is None else said.private
+                if said.private:
+                    private = True
+                elif said.seen and self._is_as_seen(game, said.seen):
+                    private = is_lost = False  # she read this text, so no lost span hides it
             elif not places:
                 is_lost = is_lost or bool(said.private)
             elif said.kind not in (None, TABLE_TALK):
@@ -220,6 +275,17 @@ def _asides(talk: list[bool], hidden: list[bool]) -> Iterator[tuple[Span, Aside]
         if is_secret or is_talk:
             yield (start, end), "comment" if is_secret else "talk"
         start = end
+
+
+def _told(game: Game[Any], step: Step) -> tuple[Move | str, str]:
+    """Return a step's move and words, as they would be if it were public."""
+    move = game.move_of(step)
+    public = move and (game.made_private(move, False) or move)
+    return public or step.line, uncommented(split_source(step.words)[0])
+
+
+def _is_deleted(step: Step) -> bool:
+    return bool(step.origin and step.origin.deleted)
 
 
 def is_hidden(step: Step) -> bool:
