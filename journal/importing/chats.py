@@ -13,6 +13,7 @@ from journal.commands.amend import Amended, Signature, amend
 from journal.commands.conditions import Conditions
 from journal.commands.proposals import Proposal, entry_of
 from journal.commands.record import append_steps
+from journal.engine.step import ChatThread
 from journal.errors import Problem, Refused, Stale, TooLarge, refusal
 from journal.games import GAMES
 from journal.games.freeform.kinds import Kind
@@ -32,10 +33,12 @@ from journal.importing.split_sessions import (
     is_played,
     plan,
 )
+from journal.logfile.asides import GAP
 from journal.logfile.header import Stamp
 from journal.logfile.log import Log, check_length
 from journal.maintenance.purge import what_ifs_of
 from journal.progress import Progress, quietly
+from journal.session.redaction import name_repeats
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
 from journal.session.step_order import digest_of
@@ -46,6 +49,10 @@ _REREAD = "Read again from its export"
 _NOT_STORED = (
     "no session holds any message of this file, so it cannot be read again. "
     "Import it first, or reinstate its session if that was withdrawn"
+)
+_NOT_ALIKE = (
+    "no session holds nearly these words. If the file has changed much, give its session's "
+    "title. Otherwise import it first, or reinstate its session if that was withdrawn"
 )
 
 
@@ -129,6 +136,7 @@ def _import(
             chat.warn(
                 f"this chat is already in “{header.title}”; amend that to change its campaign"
             )
+    _blot_thread_names(chat, overlap)
     transcriber = _transcriber(chat, options, overlap.names(chat))
     chat.left_out["purged"] = len(overlap.purged)
     comparison = compare(overlap, transcriber, _wanted(chat, options), reread=mode.reread)
@@ -161,12 +169,38 @@ def _find(sessions: Sessions, chat: Chat, options: ChatOptions, mode: Mode) -> O
         new = play(as_log(chat, options), as_played=True).replay
         if session := edited_copies.original_of(sessions, new, options.within):
             return Overlap([Holder(session)])
-        raise refusal(_NOT_STORED, None, "CHAT")
+        raise refusal(_NOT_ALIKE, None, "CHAT")
     for game in [options.game] if options.names_game else sorted(GAMES, key=options.game.__ne__):
         overlap = Overlap.find(sessions, chat, replace(options, game=game))
         if any(key_of(message.id) in overlap.seen for message in chat.messages):
             return overlap
     raise refusal(_NOT_STORED, None, "CHAT")
+
+
+def _blot_thread_names(chat: Chat, overlap: Overlap) -> None:
+    """Keep purged words from coming back in the name of a thread."""
+    if not any(message.thread for message in chat.messages):
+        return
+    stored = {
+        key: thread
+        for holder in overlap.holders
+        for key, steps in (holder.removed | holder.steps).items()
+        if (thread := steps[0].thread) and GAP in thread.name
+    }
+    names = {thread.id: thread.name for thread in stored.values()}
+    begun: set[str] = set()
+    for message in chat.messages:
+        thread, key = ChatThread.read(message.thread), key_of(message.id)
+        if key in stored:  # another format may give the thread another id
+            names[thread.id] = stored[key].name
+        elif key in overlap.purged and name_repeats(
+            thread.name, message.text, is_first=thread.id not in begun
+        ):
+            names.setdefault(thread.id, GAP)
+        begun.add(thread.id)
+    for message in chat.messages:
+        if (id := ChatThread.read(message.thread).id) in names:
+            message.thread = ChatThread(id, names[id]).written()
 
 
 def _amend(sessions: Sessions, rewriter: Rewriter, mode: Mode) -> Outcome:

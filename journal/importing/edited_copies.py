@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -17,6 +17,8 @@ from journal.importers.chat.message import TEXT_CHAT, Chat
 from journal.importers.chat.options import ChatOptions
 from journal.logfile.asides import is_gap
 from journal.logfile.header import Header
+from journal.logfile.log import Log
+from journal.logfile.text import COLOUR
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.annotations import is_hidden
@@ -36,6 +38,7 @@ _MOST_COMPARED = 20
 # Chinese and Japanese have no spaces, so each of their signs counts as a word.
 WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _COLOUR_CODE = re.compile(r"\[[\d;]*+m|\x03\d{0,2}(?:,\d\d?)?")
+_COLOURED_MOVE = re.compile(r"^(?:\x1b\[[\d;:]*+[mK])++[-*_> ]*+@", re.MULTILINE)
 
 
 def original_of(sessions: Sessions, new: Replay, within: str | None) -> Session | None:
@@ -44,8 +47,15 @@ def original_of(sessions: Sessions, new: Replay, within: str | None) -> Session 
     for twin in (*twins, read_otherwise(sessions, new)):
         if twin and _is_open_to(twin, within):
             return twin
+    # Under another title, a text that opens with short lines is not among the likely ones.
+    return _most_alike(_comparable(sessions, new, within), new) or _most_alike(
+        _not_from_chats(sessions, new.header.game, within), new
+    )
+
+
+def _most_alike(candidates: Iterable[Session], new: Replay) -> Session | None:
     phrases, likeness = _phrases(new.steps), {}
-    for session in _comparable(sessions, new, within):
+    for session in candidates:
         headers = (session.opened.header, session.latest.header)
         if "source: " in headers[0].extra:  # it came from a chat
             continue
@@ -119,14 +129,26 @@ def taken_for_notes(sessions: Sessions, chat: Chat, options: ChatOptions) -> Ses
     return None
 
 
-def taken_for_notes_warning(session: Session) -> Problem:
+def coloured_notes(sessions: Sessions, log: Log, within: str | None) -> Session | None:
+    """Find the notes that an earlier release made of a log that is wholly in terminal colours."""
+    typed = _words_in(" ".join(f"{entry.clause or ''} {entry.words}" for entry in log.entries))
+    moves = sum(entry.clause is not None for entry in log.entries)
+    for session in _not_from_chats(sessions, "freeform", within) if moves else ():
+        text = "\n".join(step.text for step in session.replay(0).steps[: session.opened.steps])
+        # Its moves were kept as words, which tells it from a log that was read rightly.
+        if len(_COLOURED_MOVE.findall(text)) == moves and typed <= _words_in(text):
+            return session
+    return None
+
+
+def taken_for_notes_warning(session: Session, kind: str = "chat") -> Problem:
     advice = advise("withdraw", session=session.id)
     message = (
-        f"this chat is already in “{session.latest.header.title}”, where it was misread, so "
-        f"its private messages may be public there. To read it as a chat: {advice.text}, and "
+        f"this {kind} is already in “{session.latest.header.title}”, where it was misread, so "
+        f"its private messages may be public there. To read it as a {kind}: {advice.text}, and "
         "import it again"
     )
-    return Problem(None, "CHAT", message, advice=advice)
+    return Problem(None, kind.upper(), message, advice=advice)
 
 
 def differs_in_dates_alone(session: Session, new: Replay) -> bool:
@@ -161,6 +183,14 @@ def warning(session: Session, *, typed: bool) -> Problem:
 def _comparable(sessions: Sessions, new: Replay, within: str | None) -> Iterator[Session]:
     candidates = islice(_candidates(sessions, new), _MOST_COMPARED)
     return (session for session in candidates if _is_open_to(session, within))
+
+
+def _not_from_chats(sessions: Sessions, game: str, within: str | None) -> Iterator[Session]:
+    for session_id, opened in sessions.openings():
+        if opened.header.game == game and not (opened.parent or "source: " in opened.header.extra):
+            with suppress(NotFound, Damaged):
+                if _is_open_to(session := sessions.get(session_id), within):
+                    yield session
 
 
 def _is_open_to(session: Session, campaign: str | None) -> bool:
@@ -207,7 +237,7 @@ def _words(steps: Sequence[Step]) -> set[str]:
 
 
 def _words_in(text: str) -> set[str]:
-    return set(WORD.findall(_COLOUR_CODE.sub("", text)))
+    return set(WORD.findall(_COLOUR_CODE.sub("", COLOUR.sub("", text))))
 
 
 def _dateless(header: Header) -> Header:

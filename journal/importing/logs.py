@@ -112,6 +112,10 @@ def examine(
         return Checked(checked.replay, warnings, stored_in=twin.id)
     if original:
         raise EditedExport(original)
+    is_coloured = log.coloured or log.coloured_header
+    if is_coloured and (notes := edited_copies.coloured_notes(sessions, log, within)):
+        warnings = [edited_copies.taken_for_notes_warning(notes, "log")]
+        return Checked(checked.replay, warnings, stored_in=notes.id)
     if twin := _twin_with_link_targets(sessions, log):
         warnings = [*checked.warnings, edited_copies.read_otherwise_warning(twin)]
         return Checked(checked.replay, warnings, stored_in=twin.id)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from journal import limits
 from journal.commands.sessions import header_from
 from journal.engine.names import TABLE
+from journal.engine.step import ChatThread
 from journal.engine.table.events import EveningBegan
 from journal.engine.table.moves import Meet, SwitchRecord
 from journal.errors import refusal
@@ -21,6 +22,7 @@ from journal.logfile.asides import UNREVIEWED
 from journal.logfile.header import Header, write_text
 from journal.logfile.log import Entry
 from journal.progress import Progress
+from journal.session.redaction import name_repeats
 from journal.session.referee import Referee
 from journal.session.replay import Replay
 
@@ -108,7 +110,9 @@ def header_for(chat: Chat, options: ChatOptions, start: datetime | None) -> Head
     unnamed = ", ".join(
         filter(None, [chat.program + (" chat" if not chat.is_document else ""), played])
     )
-    title = options.title or (as_name(chat.title) if chat.title else unnamed)
+    title = options.title or (
+        as_name(chat.title) if chat.title and not _title_quotes_first_post(chat) else unnamed
+    )
     players = tuple(options.players)
     if is_played(options) and not players:
         players = players_in(chat.messages, Header(title, options.game))
@@ -123,6 +127,14 @@ def header_for(chat: Chat, options: ChatOptions, start: datetime | None) -> Head
     if chat.date_order and not chat.is_document:  # a note keeps its dates as they were written
         extra.append(DATE_ORDER.format(chat.date_order))
     return replace(header, extra="\n".join(extra))
+
+
+def _title_quotes_first_post(chat: Chat) -> bool:
+    """Whether the chat is a thread that is named with its first words, which may yet be hidden."""
+    for first in chat.messages[:1]:
+        if (name := ChatThread.read(first.thread).name) and name in (chat.title or ""):
+            return name_repeats(name, first.text[: 2 * len(name)], is_first=True)
+    return False
 
 
 def plan(

@@ -173,19 +173,21 @@ class Log(NamedTuple):
     warnings: list[Problem]
     typed: bool = True  # in our notation, and not written by an importer
     coloured: Sequence[Entry] = ()  # the entries with their colour codes, as releases stored them
+    coloured_header: bool = False  # releases took such a log for notes
 
 
 def read_log(data: bytes | str, encoding: str | None = None) -> Log:
     check_log_size(data)
     text, guesses = read_text(data, encoding)
-    if COLOUR.match(text):  # the header is in colour too
+    if all_coloured := bool(COLOUR.match(text)):  # the header is in colour too
         text = COLOUR.sub("", text)
     if clash := _CLASH.search(text):
         message = "this clash is not settled; keep the words you want, and delete its three markers"
         raise refusal(message, text.count("\n", 0, clash.start()) + 1)
     fields, body, first_line = split(text)
     header, stamp, errors, warnings = read_header(fields)
-    return read_body(body, first_line, Log(header, stamp, [], errors, [*guesses, *warnings]))
+    log = Log(header, stamp, [], errors, [*guesses, *warnings], coloured_header=all_coloured)
+    return read_body(body, first_line, log)
 
 
 def read_body(body: str, first_line: int, so_far: Log) -> Log:

@@ -41,6 +41,7 @@ from journal.manuscript.stream import Manuscripts, ManuscriptStream
 from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.purged import Wording, outline, wordings
+from journal.session.redaction import name_repeats
 from journal.session.repository import Sessions
 from journal.session.step_order import StepOrder, digest_of_sum, sum_of
 from journal.store.codec import Record, seal, stored_hash
@@ -156,13 +157,31 @@ class Erasure:
 
     def _blot_threads(self, quotation: Quotation) -> None:
         """A thread is often named after its first post, and all of its steps hold that name."""
+        firsts: dict[str, str | None] = {}
+        names, posts = set[ChatThread](), list[tuple[str, str, bool]]()
+        for step_id, _, words in wordings(self.session):
+            text, source = split_source(words)
+            if source and source.thread:
+                names.add(thread := ChatThread.read(source.thread))
+                is_first = firsts.setdefault(thread.id, step_id) == step_id
+                if step_id in self.steps:
+                    posts.append((thread.id, text, is_first))
+        blotted = {
+            thread: GAP
+            if any(
+                id == thread.id and name_repeats(thread.name, text, is_first=is_first)
+                for id, text, is_first in posts
+            )
+            else quotation.blotted(thread.name)
+            for thread in names
+        }
         for index, record in enumerate(self._records):
             event = self.changed.get(index + 1, record).data
             if not isinstance(event, j.MoveMade | j.ProseWritten) or not event.source:
                 continue
             thread = ChatThread.read(event.source.thread or "")
-            if quotation.is_in(thread.name):
-                thread = thread._replace(name=quotation.blotted(thread.name))
+            if blotted.get(thread, thread.name) != thread.name:
+                thread = thread._replace(name=blotted[thread])
                 source = replace(event.source, thread=thread.written())
                 key = "words" if isinstance(event, j.MoveMade) else "text"
                 words = with_source(split_source(getattr(event, key))[0], source)

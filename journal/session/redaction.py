@@ -1,7 +1,7 @@
 """The one place where secrets are removed. Every view is built from what is left."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,7 +20,7 @@ from journal.engine.decider import (
 from journal.engine.format_1 import PlainLine
 from journal.engine.game import TABLE_TALK, Game
 from journal.engine.names import GM, SPECTATOR, fold, fold_thing, suggestion
-from journal.engine.step import Step
+from journal.engine.step import ChatThread, Step, split_source
 from journal.engine.table.events import BreachFlagged, DoubtRaised, RecordSwitched
 from journal.engine.table.state import Roster, T
 from journal.errors import NotFound
@@ -28,6 +28,9 @@ from journal.logfile.asides import without_comments, without_link_targets, witho
 
 _GOING_OFF = RecordSwitched(off=True)
 _REMARKS = (BreachFlagged, DoubtRaised)
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+# In letters: a shorter run is shared by chance, and a shorter post is said by everyone.
+_QUOTED_RUN, _TELLING_POST = 16, 10
 
 
 class Viewer(Struct, frozen=True):
@@ -159,6 +162,49 @@ def without_words(game: Game[T], step: Step) -> Step:
         return Step(step.id, "", "")
     events = (replace(e, text="") if isinstance(e, Worded) else e for e in step.events)
     return replace(step, words="", events=tuple(events))
+
+
+def with_safe_thread_names(whole: Sequence[Step], seen: Sequence[Step]) -> list[Step]:
+    """Take the name from each thread that is named with words which `seen` has lost."""
+    names: dict[str, set[ChatThread]] = {}
+    losses, secret = [], set[ChatThread]()
+    for step, left in zip(whole, seen, strict=True):
+        if thread := step.thread:
+            words = split_source(step.words)[0].strip()
+            if words != left.words:
+                losses.append((thread.id, words, left.words, thread.id not in names))
+            is_edited = step.source and step.source.edited
+            if is_edited and words and not left.words and thread.id not in names:
+                secret.add(thread)  # it may hold words that the first post no longer has
+            names.setdefault(thread.id, set()).add(thread)
+    secret |= {
+        thread
+        for id, words, left_words, is_first in losses
+        for thread in names[id]
+        if name_repeats(thread.name, words, left_words, is_first=is_first)
+    }
+
+    def named(step: Step, left: Step) -> Step:
+        if not (left.shown_thread and (thread := step.thread)):
+            return left
+        written = thread.id if thread in secret else thread.written()
+        return left if written == left.shown_thread else replace(left, shown_thread=written)
+
+    return list(map(named, whole, seen))
+
+
+def name_repeats(name: str, post: str, left: str = "", *, is_first: bool) -> bool:
+    """Whether a thread's name repeats words of a post that are not in what is `left` of it.
+
+    Discord names a thread with the start of its first post, and may stop within a word. So letters
+    are compared, and for that post even a short name counts.
+    """
+    name, post, left = (_NOT_A_LETTER.sub("", text.casefold()) for text in (name, post, left))
+    size = _QUOTED_RUN
+    if is_first:
+        size = min(size, len(name), max(len(post), _TELLING_POST))
+    runs = (name[start : start + size] for start in range(len(name) - size + 1))
+    return any(run in post and run not in left for run in runs)
 
 
 def _lost_more_than_words(event: Event, seen: Event) -> bool:

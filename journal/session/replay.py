@@ -23,7 +23,14 @@ from journal.engine.table.events import (
 from journal.engine.table.state import Table
 from journal.errors import Damaged, NotFound, Problem
 from journal.logfile.header import Edition, Header
-from journal.session.redaction import Viewer, redact, redact_all, without_table_talk, without_words
+from journal.session.redaction import (
+    Viewer,
+    redact,
+    redact_all,
+    with_safe_thread_names,
+    without_table_talk,
+    without_words,
+)
 
 Item = TypeVar("Item")
 
@@ -185,8 +192,14 @@ class Replay(Struct, frozen=True):
         # Where nothing that happened was hidden, the viewer's tables are the true ones.
         is_open = seen == 0 or so_far.tables[-1] is self.tables[seen]
         if is_open and all(map(eq, map(_events, steps), map(_events, self.steps[seen:]))):
-            return so_far.extended(steps, self.tables[seen + 1 :]).at(self.step)
-        return so_far.extended(steps).at(self.step)
+            view = so_far.extended(steps, self.tables[seen + 1 :])
+        else:
+            view = so_far.extended(steps)
+        return (view.with_threads_of(self) if _has_threads(self.steps) else view).at(self.step)
+
+    def with_threads_of(self, whole: "Replay") -> "Replay":
+        """Name the threads as `whole` does, unless a name repeats words that are only there."""
+        return replace(self, steps=tuple(with_safe_thread_names(whole.steps, self.steps)))
 
     def abridged(self, *, table_talk: bool, cut: frozenset[str] = frozenset()) -> "Replay":
         """Remove the words of the `cut` steps, and table talk unless it is wanted.
@@ -225,6 +238,10 @@ class Replay(Struct, frozen=True):
             for event in step.events:
                 table = evolve(table, event)
             yield table
+
+
+def _has_threads(steps: Iterable[Step]) -> bool:
+    return any(map(attrgetter("thread"), filter(None, map(attrgetter("source"), steps))))
 
 
 def _flagged(steps: Sequence[Step], after: int) -> list[int]:
@@ -352,4 +369,5 @@ def _spliced_view(seen: Replay, after: Replay, splice: Splice, viewer: Viewer) -
     start, stop, shift, _ = splice
     places = zip(after.steps[start:stop], after.tables[start:stop], strict=True)
     steps = [redact(after.game, step, table, viewer) for step, table in places]
-    return seen.revised(after.revision, start, steps, stop - shift)
+    view = seen.revised(after.revision, start, steps, stop - shift)
+    return view.with_threads_of(after) if _has_threads(after.steps) else view

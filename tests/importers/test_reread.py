@@ -331,3 +331,14 @@ def test_the_api_previews_and_stores_within_the_tokens_campaign(archive):
         [preview] = answer["amendments"]
         assert (answer["id"], answer["revision"]) == (session, revision)
         assert (preview["stored"], preview["changes"][0]["kind"]) == (not dry_run, "changed")
+
+
+def test_a_transcript_is_found_without_its_title(run, tmp_path):
+    cues = ["<v Pia>I open the door.", "<v Tom>I follow her in.", "<v Pia>Quiet now."]
+    text = "".join(f"\n00:0{n}:01.000 --> 00:0{n}:04.500\n{cue}\n" for n, cue in enumerate(cues))
+    (tmp_path / "a.vtt").write_text(f"WEBVTT\n{text}")
+    session = run("import", "a.vtt", "--campaign", "Sull", "--title", "Mill").stdout.strip()
+    before = run("export", session).stdout
+    for flags in ((), ("--campaign", "Sull")):
+        run("import", "a.vtt", "--reread", *flags)
+        assert run("export", session).stdout == before

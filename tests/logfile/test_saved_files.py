@@ -237,3 +237,17 @@ def test_a_log_that_is_all_in_colour_is_not_taken_for_notes(run, imported, heade
     log = re.sub(".+", "\x1b[32m\\g<0>\x1b[0m", header + "@Odo whispers: hush\n@Odo takes rope\n")
     session = imported(log, *([] if header else ["--game", "freeform"]))
     assert run("export", session).stdout.endswith("@Odo says privately: hush\n@Odo takes rope\n")
+
+
+@pytest.mark.parametrize("header", ["", "---\ntitle: T\ngame: freeform\n---\n"])
+def test_a_coloured_log_that_was_stored_as_notes_is_not_doubled(run, imported, header):
+    log = re.sub(".+", "\x1b[32m\\g<0>\x1b[0m", header + "@Odo whispers: hush\n@Odo takes rope\n")
+    as_released = "---\ntitle: weir\ngame: freeform\nexported at: revision 0, step 2\n---\n\n"
+    notes = imported(as_released + log.replace("\n", "\n\n"))
+    again = run("import", "-", "--game", "freeform", input=log)
+    assert again.stdout.strip() == notes
+    assert "tuonela withdraw" in again.stderr
+    assert imported(log.replace("rope", "oars"), "--game", "freeform") != notes
+    run("withdraw", notes)
+    session = imported(log, "--game", "freeform")
+    assert "@Odo says privately: hush" in run("export", session).stdout
