@@ -198,6 +198,7 @@ class _Plan:
         if self._before.tables[origin].off_record and not referee.table.off_record:
             self._check_may_rewrite()
         is_same = entry.text == old.text and old.id not in self._marking.changed
+        is_same = is_same and not self._may_hide_as_marked(origin)
         if is_same and referee.table == self._before.tables[origin]:
             referee.keep(old, self._before.tables[origin + 1])
             return
@@ -210,6 +211,17 @@ class _Plan:
             return
         except ParseError as error:
             referee.errors.append(Problem(entry.line, error.rule, str(error)))
+
+    def _may_hide_as_marked(self, origin: int) -> bool:
+        """Whether a file that gives this step as it is shown now hides what only a mark hid.
+
+        That is a new source, which must still hide the words if the mark is taken back.
+        """
+        if origin not in self._proposal.from_file:
+            return False
+        layers = self._marking.layers(self._before.steps[origin].id)
+        is_marked = any(said.private for said in layers.annotations)
+        return is_marked and layers.shown.text != layers.written.text
 
     def _is_unaffected(self, origin: int) -> bool:
         """In a game with no rules, a message depends only on which seat its speaker has."""
@@ -225,7 +237,7 @@ class _Plan:
         referee, game, old = self.referee, self._before.game, self._before.steps[origin]
         layers, table = self._marking.layers(old.id), referee.table
         is_marked = old.id in self._marking.changed
-        if version := self._new_version(entry, layers):
+        if version := self._new_version(entry, layers, origin):
             self._check_may_rewrite()
             layers, is_marked = self._with_version(layers, version), True
         else:
@@ -264,9 +276,10 @@ class _Plan:
         warning = Problem.advising(None, "SECRET", cause, advice)
         self.referee.warnings.append(replace(warning, step=number))
 
-    def _new_version(self, entry: Entry, layers: Layers) -> Step | None:
+    def _new_version(self, entry: Entry, layers: Layers, origin: int) -> Step | None:
         """Return the step that an entry writes, or `None` if the session has that text already."""
-        old, known = layers.shown, [layers.shown.text]
+        old = layers.shown
+        known = [] if self._may_hide_as_marked(origin) else [old.text]
         if self._origin == "importer" and layers.source:
             known.append(layers.source.text)
         if entry.text in known:

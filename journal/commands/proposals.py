@@ -1,7 +1,7 @@
 """What an archivist wants a session to say, from edits to single steps or from an edited log."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -54,6 +54,7 @@ class Proposal:
     tail: int = 0  # this many trailing steps stay too
     marks: list[tuple[Mark, list[str]]] = field(default_factory=list)  # with their steps' ids
     withdrawn: int | None = None  # the revision whose annotations go
+    from_file: Set[int] = frozenset()  # the stored steps whose entries an importer has just read
     is_numbered: bool = True  # whether its entries' lines are those of a log
 
     def in_full(self, latest: Replay) -> "Proposal":

@@ -217,6 +217,7 @@ class Rewriter:
         self._referee = Referee(latest.game, latest.header.empty_table())
         self._steps: list[ProposedStep] = []
         self._to_hide: list[str] = []
+        self._from_file: set[int] = set()
         self._warnings: list[Problem] = []
         self._reached = -1  # the last stored step that has not moved
         self._off_record = False
@@ -248,7 +249,9 @@ class Rewriter:
             message = "some passages are now cut differently, and stay as they are stored"
             self._warnings.append(Problem(None, "CHAT", f"{message} ({self._recut:,})"))
         marks = [(Mark(private=True), self._to_hide)]
-        return Proposal(header, self._steps, warnings=self._warnings, marks=marks)
+        return Proposal(
+            header, self._steps, warnings=self._warnings, marks=marks, from_file=self._from_file
+        )
 
     def _hold(self) -> None:
         if self._holds_all and not self._off_record:
@@ -389,6 +392,7 @@ class Rewriter:
             self._unreviewed += 1
             self._add_move(GOING_OFF, UNREVIEWED)
         after, texts = dict(block.after), []
+        self._from_file.update(block.steps)
         for message, indexes in shares if wanted else ():
             # What is private stays so. The archivist's mark covers only the step that it is on.
             is_recut = not (_most_steps(message) <= len(indexes) == len(stored))

@@ -194,7 +194,7 @@ class Layers(Struct, frozen=True):
         """Whether the step says what it said then, and its source has no new reason to hide it."""
         if self._source_hides() and not seen.source_hid:
             return False
-        if _is_deleted(self.written) and not _is_deleted(seen.step):
+        if any(test(self.written) and not test(seen.step) for test in (is_hidden, _is_deleted)):
             return False
         return seen.step is self.written or _told(game, seen.step) == _told(game, self.written)
 
