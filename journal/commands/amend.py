@@ -1,5 +1,6 @@
 """Correcting a session. Nothing stored is rewritten: an amendment appends what it changed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -14,9 +15,10 @@ from journal.commands.mark import Marking, marked
 from journal.commands.proposals import Proposal, ProposedStep, entry_of
 from journal.engine.decider import ParseError
 from journal.engine.names import fold
-from journal.engine.step import Step
+from journal.engine.step import Step, split_source
 from journal.engine.table.events import BreachFlagged
 from journal.errors import Problem, refusal
+from journal.logfile.asides import without_comments
 from journal.logfile.log import Entry, check_length
 from journal.logfile.text import clean
 from journal.session import events as j
@@ -29,6 +31,8 @@ from journal.session.repository import Sessions
 from journal.session.step_order import facts_of
 from journal.store.codec import NewEvent
 from journal.store.database import Fingerprint
+
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -197,6 +201,8 @@ class _Plan:
             self._facts.append((old.id, placed))
         if self._before.tables[origin].off_record and not referee.table.off_record:
             self._check_may_rewrite()
+            if self._origin != "archivist":
+                raise refusal("only the archivist can put a step back on the record", None)
         is_same = entry.text == old.text and old.id not in self._marking.changed
         is_same = is_same and not self._may_hide_as_marked(origin)
         if is_same and referee.table == self._before.tables[origin]:
@@ -239,7 +245,7 @@ class _Plan:
         is_marked = old.id in self._marking.changed
         if version := self._new_version(entry, layers, origin):
             self._check_may_rewrite()
-            layers, is_marked = self._with_version(layers, version), True
+            layers, is_marked = self._with_version(layers, version, origin), True
         else:
             entry = entry_of(old, entry.line)
         lead = layers.lead
@@ -292,13 +298,18 @@ class _Plan:
         step = replace(trial.steps[0], recorder=old.recorder)
         return None if step.text in known else step
 
-    def _with_version(self, layers: Layers, step: Step) -> Layers:
+    def _with_version(self, layers: Layers, step: Step, origin: int) -> Layers:
         """Store a step's new text. If only its speaker is new, that is an annotation."""
         revision, game = self._before.revision + 1, self._before.game
         if self._origin == "archivist" and (speaker := new_speaker(game, layers.shown, step)):
             self._speakers[speaker_of(game, layers.shown), speaker].append(step.id)
             return layers.annotated(j.Annotated((), self._origin, speaker=speaker), revision)
-        if self._origin == "importer" and is_hidden(layers.written) and not is_hidden(step):
+        # The import of a file has already compared its words with the stored comments.
+        is_unchecked = origin not in self._proposal.from_file
+        was_secret = is_hidden(layers.written) or (
+            is_unchecked and _opens_a_comment(layers.written, step)
+        )
+        if self._origin == "importer" and was_secret and not is_hidden(step):
             # Only the archivist can make a secret public.
             self._hidden_again.append(step.id)
             layers = layers.annotated(j.Annotated((), self._origin, private=True), revision)
@@ -327,6 +338,13 @@ class _Plan:
 
 class _Unreadable(Exception):
     """The referee could not read an entry, and has noted why."""
+
+
+def _opens_a_comment(old: Step, new: Step) -> bool:
+    """Whether a new version shows a word that the old one had only in a comment."""
+    was, now = (split_source(step.words)[0] for step in (old, new))
+    secret = set(_WORD.findall(was)) - set(_WORD.findall(without_comments(was)))
+    return not secret.isdisjoint(_WORD.findall(without_comments(now)))
 
 
 def _outcome(step: Step) -> tuple[object, ...]:

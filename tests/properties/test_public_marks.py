@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from journal import Refused, export
+from journal import Edit, Refused, export
+from journal.commands.mark import GOING_OFF, GOING_ON
+from journal.games import GAMES
 from tests.cli.test_annotations import assert_sound
 from tests.importers.test_edits_and_deletions import but, discord, edit, foundry
 
@@ -122,6 +124,18 @@ def test_only_the_archivist_takes_back_a_private_mark(chat, origin, marker, word
     assert "Word2" not in chat.public()
     chat.run("undo", chat.session, "--marks", 1)
     assert "Word2" in chat.public()
+
+
+@pytest.mark.parametrize("origin", ["model", "importer"])
+def test_only_the_archivists_edit_shows_a_secret(chat, imported, origin):
+    off, on = map(GAMES["freeform"].write, (GOING_OFF, GOING_ON))
+    steps = ["@Orla says: Open %% hush %% words", off, "@Orla says: hush", on]
+    chat.session = imported("---\ntitle: Weir\ngame: freeform\n---\n" + "\n".join(steps))
+    opened = Edit(step=1, text="@Orla says: Open hush words")
+    for change in (Edit(step=2, remove=True), Edit(after=2, text=on), opened):
+        with suppress(Refused):
+            chat.archive.edit(chat.session, [change], reason="Again", origin=origin)
+        assert "hush" not in chat.public()
 
 
 @pytest.mark.parametrize("seed", range(8))
