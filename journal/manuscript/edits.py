@@ -52,6 +52,11 @@ def is_heading(at: m.Anchor) -> bool:
     return ".chapter" in at.keys[0]
 
 
+def is_paragraph(key: str) -> bool:
+    """Tell whether a key is that of a paragraph of a step's own words."""
+    return role_of(key) == "prose" and ".chapter" not in key
+
+
 def is_shared(at: m.Anchor) -> bool:
     """Tell whether a passage comes from the record. A heading does if its scene had a title."""
     return bool(at.quoted if is_heading(at) else steps_told(at))

@@ -20,6 +20,11 @@ class Anchor(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     private: str = ""
     quoted: tuple[str, ...] = ()  # those of its steps whose words it holds
     paragraph: int | None = None  # which, from 0, if it is one of several in a long post
+    # A paragraph's key is its number, which can pass to other words. So its cut or rewording has
+    # a key of its own in `keys`, and these fields to find the paragraph again.
+    was_at: str = ""  # the paragraph's key when it was edited
+    words: str = ""  # a digest of its words
+    others: tuple[str, ...] = ()  # digests of paragraphs that the edit is known not to be about
 
 
 class _Edit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -2,11 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from journal import limits
 from journal.commands.photographs import cleaned
@@ -14,8 +15,8 @@ from journal.engine.names import fold, suggestion
 from journal.errors import Conflict, NotFound, TooLarge, check_choice, refusal
 from journal.logfile.text import clean
 from journal.manuscript import events as m
-from journal.manuscript.edits import Edits, steps_told
-from projections.manuscript.editing import Edited, Line, recalled
+from journal.manuscript.edits import Edits, is_paragraph, steps_told
+from projections.manuscript.editing import SET_ASIDE, Edited, Line, PassageEdit, recalled
 from projections.manuscript.record import Record
 from projections.model.text import CONTROL, one_line
 from projections.story.turns import split_label
@@ -78,6 +79,10 @@ class EditMaker:
         self._places = {key: n for n, line in enumerate(self._lines) for key in line.passage.keys}
         self._set_aside = {aside.key for aside in edited.set_aside}
         self._last_added: dict[str, str] = {}
+        self._placed = edited.placed
+        self._anchors: dict[str, m.Anchor] = {}  # of the paragraphs that this revision edits
+        self._spared: dict[str, list[str]] = defaultdict(list)  # digests, by an unsure edit's key
+        self._retired: set[m.Reworded] = set()
 
     def edits(self, change: Change, picture: str | None) -> Iterator[m.Edit]:
         check_choice("action", change.action, ACTIONS)
@@ -86,7 +91,7 @@ class EditMaker:
                 yield from self._cut(self._run(change))
             case "cut speaker":
                 yield from self._cut(self._spoken_by(change.key))
-            case "restore" if change.key in self._set_aside and not change.through:
+            case "restore" if self._is_set_aside(change.key) and not change.through:
                 yield m.Restored(change.key)
                 if added := self._edits.added.get(change.key):
                     yield m.Cut(m.Anchor((change.key,), added.at.sessions))
@@ -102,6 +107,8 @@ class EditMaker:
                 elif not text and line.part in ("story", "afterword"):
                     raise refusal("this heading needs some words", None, "INPUT")
                 elif text != line.text or line.look or line.mark == "cut":
+                    yield from self._release(line, self._placed.rewordings)
+                    yield from self._release(line, self._placed.cuts)
                     yield self._reworded(line, text)
             case "recall":
                 found = self._record.step(change.key, self._record.sessions)
@@ -132,21 +139,66 @@ class EditMaker:
 
     def _restored(self, run: list[Line]) -> Iterator[m.Edit]:
         """Undo the cuts in a run. For a single passage that is not cut, undo its rewording."""
-        cut = [key for line in run for key in line.passage.keys if key in self._edits.cut]
-        yield from (m.Restored(key, "cut") for key in cut)
+        cut = [line for line in run if not self._placed.cuts.keys().isdisjoint(line.passage.keys)]
+        for line in cut:
+            keys = (key for key in line.passage.keys if not is_paragraph(key))
+            yield from (m.Restored(key, "cut") for key in keys if key in self._edits.cut)
+            yield from self._release(line, self._placed.cuts)
         if cut or len(run) > 1:
             return
         [line] = run
-        reworded = filter(None, map(self._edits.reworded.get, line.passage.keys))
-        if keys := dict.fromkeys(edit.at.keys[0] for edit in reworded):
-            yield from map(m.Restored, keys)
+        if not self._placed.rewordings.keys().isdisjoint(line.passage.keys):
+            keys = (key for key in line.passage.keys if not is_paragraph(key))
+            reworded = filter(None, map(self._edits.reworded.get, keys))
+            yield from map(m.Restored, dict.fromkeys(edit.at.keys[0] for edit in reworded))
+            yield from self._release(line, self._placed.rewordings)
         elif line.mark == "cut":
             # It went only because it repeats another passage, and an edit of its own keeps it.
             yield self._reworded(line, line.text)
 
+    def _is_set_aside(self, key: str) -> bool:
+        """Whether a key means a set-aside edit. In format 2, it may be a paragraph's key too."""
+        return key in self._set_aside and not (is_paragraph(key) and key in self._placed.rewordings)
+
+    def _release(self, line: Line, placed: Mapping[str, list[PassageEdit]]) -> Iterator[m.Edit]:
+        """Free a paragraph from its edits. An unsure one still covers the step's other words."""
+        for key in filter(is_paragraph, line.passage.keys):
+            for edit in placed.get(key, ()):
+                stored_key = next(filter(is_paragraph, edit.at.keys))
+                if edit not in self._placed.unsure:
+                    yield m.Restored(stored_key, "cut" if isinstance(edit, m.Cut) else "reworded")
+                    continue
+                self._spared[stored_key].append(self._placed.paragraphs_beside(key)[key])
+                others = dict.fromkeys([*edit.at.others, *self._spared[stored_key]])
+                at = replace(edit.at, others=tuple(others))
+                if isinstance(edit, m.Cut):
+                    yield m.Cut(at)
+                elif edit in self._retired or line.was is not None or line.look == SET_ASIDE:
+                    # Its new words stood here and now go, but the old ones must still stay out.
+                    self._retired.add(edit)
+                    yield from (m.Restored(stored_key), m.Cut(at))
+                else:
+                    yield replace(edit, at=at)
+
+    def _anchor(self, line: Line) -> m.Anchor:
+        """Anchor a cut or a rewording. A paragraph's takes the key of its earlier edit, if any."""
+        at, key = self._record.anchor(line.passage), line.key
+        if len(at.keys) > 1 or not is_paragraph(key):
+            return at
+        if key not in self._anchors:
+            earlier = (*self._placed.rewordings.get(key, ()), *self._placed.cuts.get(key, ()))
+            sure = (edit.at.keys[0] for edit in earlier if edit not in self._placed.unsure)
+            own_key = next(sure, f"{key}.{os.urandom(4).hex()}")
+            digests = self._placed.paragraphs_beside(key)
+            others = tuple(digest for other, digest in digests.items() if other != key)
+            self._anchors[key] = replace(
+                at, keys=(own_key,), was_at=key, words=digests[key], others=others
+            )
+        return self._anchors[key]
+
     def _reworded(self, line: Line, text: str) -> m.Reworded:
         keeps_label = split_label(text)[0] == split_label(line.was or line.text)[0]
-        return m.Reworded(self._record.anchor(line.passage), text, keeps_label)
+        return m.Reworded(self._anchor(line), text, keeps_label)
 
     def _run(self, change: Change) -> list[Line]:
         first = self._place(change.key)
@@ -161,10 +213,11 @@ class EditMaker:
             raise Conflict(f"The book has no passage “{key}”; the record may have changed")
         return self._places[key]
 
-    def _cut(self, lines: list[Line]) -> Iterator[m.Cut]:
+    def _cut(self, lines: list[Line]) -> Iterator[m.Edit]:
         for line in lines:
             if line.part in ("passage", "chapter") and (line.mark != "cut" or line.look):
-                yield m.Cut(self._record.anchor(line.passage))
+                yield from self._release(line, self._placed.cuts)
+                yield m.Cut(self._anchor(line))
 
     def _spoken_by(self, name: str) -> list[Line]:
         speakers = [(self._record.speaker(line.passage), line) for line in self._lines]

@@ -1,9 +1,9 @@
 """A book's lines with its edits made, and the edits that no longer fit the record."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,8 +11,15 @@ from msgspec.structs import replace
 from journal.engine.step import split_source
 from journal.engine.table.events import AccountGiven
 from journal.manuscript import events as m
-from journal.manuscript.edits import Edits, is_heading, role_of
-from projections.manuscript.record import Record, RecordedStep, holds, quotes
+from journal.manuscript.edits import Edits, is_heading, is_paragraph, role_of
+from projections.manuscript.record import (
+    Record,
+    RecordedStep,
+    find_paragraph,
+    holds,
+    paragraph_digest,
+    quotes,
+)
 from projections.model.text import literal, one_line
 from projections.story.document import Book, Chapter, Passage, Story, nth
 from projections.story.turns import label, split_label
@@ -21,6 +28,7 @@ from projections.story.turns import label, split_label
 
 Part = Literal["story", "chapter", "ending", "afterword", "passage"]
 Mark = Literal["cut", "reworded", "added", "recalled"]
+PassageEdit = TypeVar("PassageEdit", m.Cut, m.Reworded)
 
 
 class Line(Struct, frozen=True):
@@ -117,9 +125,10 @@ def stories_of(lines: Iterable[Line]) -> list[Story]:
 # Applying the edits to a book's lines.
 
 _CHANGED = "its step was reworded or decided again"
+_UNSURE = "its step has changed, and this may hold words that were cut or reworded"
 _PARTLY_CUT = "a part of it was cut where it stands alone"
 _REPEATS = "it repeats the old words of a passage that was reworded"
-_SET_ASIDE = "it is left out, since its rewording was set aside"
+SET_ASIDE = "it is left out, since its rewording was set aside"
 _GONE = {"removed": "its step was removed", "private": "its step was made private"}
 QUOTES = "it holds words that are private in the record"
 
@@ -132,6 +141,49 @@ class SetAside(Struct, frozen=True):
     why: str
 
 
+class Placed:
+    """The cuts and rewordings of a book, by the keys that their passages have now.
+
+    An edit of a paragraph follows its words. If they are not found, the edit is `unsure`, and
+    covers every paragraph of the step that is not known to be another.
+    """
+
+    def __init__(self, lines: Iterable[Line], edits: Edits, record: Record) -> None:
+        self.unsure: set[m.Cut | m.Reworded] = set()
+        self.idle: set[m.Cut | m.Reworded] = set()  # whose step is told without their paragraph
+        self._record = record
+        self._paragraphs: dict[str, dict[str, str]] = defaultdict(dict)  # digests by step and key
+        for line in lines:
+            for key in filter(is_paragraph, line.passage.keys):
+                self._paragraphs[key.partition(".")[0]][key] = paragraph_digest(line.text)
+        self.cuts = self._by_present_key(edits.cut)
+        self.rewordings = self._by_present_key(edits.reworded)
+
+    def paragraphs_beside(self, key: str) -> Mapping[str, str]:
+        """Return the digests of all the paragraphs of this key's step, by key."""
+        return self._paragraphs.get(key.partition(".")[0], {})
+
+    def _by_present_key(self, edits: Mapping[str, PassageEdit]) -> dict[str, list[PassageEdit]]:
+        placed: dict[str, list[PassageEdit]] = {}
+        for stored_key, edit in edits.items():
+            for key in self._follow(stored_key, edit) if is_paragraph(stored_key) else [stored_key]:
+                placed.setdefault(key, []).append(edit)
+        return placed
+
+    def _follow(self, stored_key: str, edit: m.Cut | m.Reworded) -> list[str]:
+        if not (paragraphs := self.paragraphs_beside(stored_key)):
+            return []
+        keys, was_at = list(paragraphs), edit.at.was_at or stored_key
+        is_counted = was_at in paragraphs and self._record.standing(edit.at) == "unchanged"
+        counted = keys.index(was_at) if is_counted else None
+        found = find_paragraph(edit.at, list(paragraphs.values()), counted)
+        if not found.is_sure:
+            self.unsure.add(edit)
+        if not found.places:
+            self.idle.add(edit)
+        return [keys[place] for place in found.places]
+
+
 class Edited:
     """A book's `lines` with its edits made, and the edits that had to be `set_aside`."""
 
@@ -142,6 +194,7 @@ class Edited:
         self._edits, self._record, self._stream = edits, record, stream
         placed = list(self._with_added(self._with_recalled(generated)))
         self._passages = {key: line.passage for line in placed for key in line.passage.keys}
+        self.placed = Placed(generated, edits, record)
         self._told: set[m.Reworded] = set()
         lines = [self._cut(self._reworded(line)) for line in placed]
         self._withheld = dict(self._words_withheld())
@@ -149,28 +202,45 @@ class Edited:
         self._set_aside_unplaced()
 
     def _cut(self, line: Line) -> Line:
-        cuts = [self._edits.cut.get(key) for key in line.passage.keys]
-        if not (cut := next(filter(None, cuts), None)):
+        cuts = [self.placed.cuts.get(key, []) for key in line.passage.keys]
+        if not (found := [cut for of_key in cuts for cut in of_key]):
             return line
+        if not (cut := next((cut for cut in found if cut not in self.placed.unsure), None)):
+            return replace(line, mark="cut", look=self._doubt(line))
         if self._record.standing(cut.at) == "changed":
             return replace(line, mark="cut", look=_CHANGED)
         return replace(line, mark="cut", look=None if all(cuts) else _PARTLY_CUT)
 
+    def _doubt(self, line: Line) -> str:
+        return _UNSURE if len(self.placed.paragraphs_beside(line.key)) > 1 else _CHANGED
+
+    def _rewording(self, key: str) -> m.Reworded | None:
+        """Choose among a key's rewordings: the last that is surely its own, or the next untold."""
+        edits = self.placed.rewordings.get(key, [])
+        sure = [edit for edit in reversed(edits) if edit not in self.placed.unsure]
+        untold = [edit for edit in edits if edit not in self._told]
+        return next(iter(sure or untold or edits), None)
+
     def _reworded(self, line: Line) -> Line:
         """Apply a line's rewordings. It may have several, if another book splits its sentences."""
-        found = dict.fromkeys(filter(None, map(self._edits.reworded.get, line.passage.keys)))
+        found = dict.fromkeys(filter(None, map(self._rewording, line.passage.keys)))
         if not (edits := [edit for edit in found if self._fits(edit, line.passage)]):
             # The words that were reworded away must not come back by themselves.
             is_withheld = any(why_withheld(edit, self._record) for edit in found)
             if is_withheld and line.part in ("passage", "chapter"):
-                return replace(line, mark="cut", look=_SET_ASIDE)
+                return replace(line, mark="cut", look=SET_ASIDE)
             return line
         if not (untold := [edit for edit in edits if edit not in self._told]):
-            return replace(line, mark="cut")
+            is_sure = self.placed.unsure.isdisjoint(edits)
+            return replace(line, mark="cut", look=None if is_sure else _UNSURE)
         self._told.update(untold)
-        is_covered = set(line.passage.keys) <= {key for edit in edits for key in edit.at.keys}
+        is_covered = all(
+            any(edit in edits for edit in self.placed.rewordings.get(key, ()))
+            for key in line.passage.keys
+        )
         changed = not is_covered or any(
-            self._record.standing(edit.at) == "changed" for edit in untold
+            edit in self.placed.unsure or self._record.standing(edit.at) == "changed"
+            for edit in untold
         )
         text = " ".join(edit.text for edit in untold)
         if line.passage.speaker and self._keeps_label(untold[0], line.passage):
@@ -203,6 +273,8 @@ class Edited:
         """Yield the steps whose words were cut or reworded, each with the edit that did so."""
         for edit in self._edits.of_passages():
             if is_heading(edit.at) or edit.at.keys[0].endswith(".recalled"):
+                continue
+            if edit in self.placed.idle:
                 continue
             passage = self._passages.get(edit.at.keys[0])
             for step_id in edit.at.quoted:
@@ -304,9 +376,11 @@ class Edited:
 
     def _set_aside_unplaced(self) -> None:
         """Set aside this book's rewordings that have no passage. Other books check theirs."""
+        rewordings = self.placed.rewordings.items()
+        placed = {edit for key, edits in rewordings if key in self._passages for edit in edits}
         for edit in dict.fromkeys(self._edits.reworded.values()):
             keys = edit.at.keys
-            is_lost = self._passages.keys().isdisjoint(keys) and keys[0] not in self._edits.cut
+            is_lost = edit not in placed and keys[0] not in self._edits.cut
             if is_lost and self._edits.made_in[edit].is_own:
                 standing = self._record.standing(edit.at)
                 why = _GONE.get(standing, "the story no longer tells its step")

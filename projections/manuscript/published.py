@@ -27,7 +27,13 @@ from projections.campaign.scope import Campaign
 from projections.campaign.summary import SessionSummary
 from projections.indexes.search import Hit
 from projections.manuscript.editing import why_withheld
-from projections.manuscript.record import PARAGRAPH_BREAK, Record, holds
+from projections.manuscript.record import (
+    PARAGRAPH_BREAK,
+    Record,
+    find_paragraph,
+    holds,
+    paragraph_digest,
+)
 from projections.publishing.compose import Subject
 from projections.story.turns import split_label
 
@@ -252,20 +258,32 @@ def _edited(replay: Replay, edits: Edits, record: Record) -> Replay:
 
 
 def _words_left(step: Step, passages: Mapping[m.Anchor, str], record: Record) -> str:
-    """Return a step's words after its edits.
-
-    A long post keeps its unedited paragraphs, unless it has changed since the edits were made.
-    """
+    """Return a step's words after its edits, each of which follows its paragraph's words."""
     recorded = record.step(step.id, record.sessions)
     is_as_counted = recorded is not None and recorded.public.words == step.words
-    if is_as_counted and all(
-        at.paragraph is not None and record.standing(at) == "unchanged" for at in passages
-    ):
-        new = {at.paragraph: text for at, text in passages.items()}
-        parts = [new.get(n, part) for n, part in enumerate(step.words.split(PARAGRAPH_BREAK))]
-    else:
-        parts = [passages[at] for at in sorted(passages, key=lambda at: at.keys)]
-    return PARAGRAPH_BREAK.join(filter(None, parts))
+    parts = step.words.split(PARAGRAPH_BREAK)
+    digests = [paragraph_digest(part) for part in parts]
+    unchanged = {at for at in passages if is_as_counted and record.standing(at) == "unchanged"}
+    found = {
+        at: find_paragraph(at, digests, at.paragraph if at in unchanged else None)
+        for at in sorted(passages, key=lambda at: at.was_at or at.keys[0])
+    }
+    covering: dict[int, list[m.Anchor]] = defaultdict(list)
+    for at, (places, _) in found.items():
+        for place in places:
+            covering[place].append(at)
+
+    def new_words(place: int) -> Iterator[str]:
+        edits = covering[place]
+        # Edits of an unchanged step that share a paragraph are about different passages in it.
+        if not unchanged.issuperset(edits):
+            if not all(passages[at] for at in edits):
+                return
+            edits = [at for at in edits if found[at].is_sure] or edits
+        yield from (passages[at] for at in edits if found[at].places[0] == place)
+
+    left = (new_words(n) if n in covering else [part] for n, part in enumerate(parts))
+    return PARAGRAPH_BREAK.join(text for texts in left for text in texts if text)
 
 
 def _edited_steps(

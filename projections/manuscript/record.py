@@ -1,9 +1,12 @@
 """The record behind a book: each passage's steps, what has become of them, and what is secret."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from hashlib import blake2s
 from typing import Literal, NamedTuple
+
+from msgspec import NODEFAULT, Struct, json
+from msgspec.structs import fields
 
 from journal import Archive, Replay
 from journal.engine.names import SPECTATOR
@@ -12,11 +15,13 @@ from journal.logfile.asides import comments_in
 from journal.manuscript.events import Anchor
 from projections.indexes.search import words_of
 from projections.story.document import Passage
+from projections.story.turns import split_label
 
 Standing = Literal["unchanged", "changed", "removed", "private"]
 
 PARAGRAPH_BREAK = "\n\\\n"  # within a step's words
 _PHRASE = 5  # words: fewer are shared by chance
+_STABLE = "2:"  # begins a digest of events as they are stored; format 2 digested their `repr`
 
 
 class RecordedStep(NamedTuple):
@@ -91,6 +96,8 @@ class Record:
             return "removed"
         if private and private != anchor.private:
             return "private"
+        if not anchor.public.startswith(_STABLE):
+            public = _digest("\n".join(f"{s.public.text} {s.public.events}" for s in steps))
         return "unchanged" if public == anchor.public else "changed"
 
     def gives_away(self, text: str) -> bool:
@@ -160,8 +167,67 @@ def holds(text: str, said: str) -> bool:
 
 def _digests(steps: list[RecordedStep]) -> tuple[str, str]:
     """Digest the steps' public and private text. Events count, so deciding a step again shows."""
-    public = "\n".join(f"{step.public.text} {step.public.events}" for step in steps)
-    return _digest(public), _digest("".join(step.hidden for step in steps))
+    told = [
+        (step.public.text, [(event.topic, _stated(event)) for event in step.public.events])
+        for step in steps
+    ]
+    public = _STABLE + _digest(json.encode(told, order="sorted").decode()) if steps else ""
+    return public, _digest("".join(step.hidden for step in steps))
+
+
+def _stated(value: object) -> object:
+    """Leave out the names of classes and the fields at their defaults, which a release may add."""
+    if isinstance(value, tuple | list):
+        return [_stated(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _stated(item) for key, item in value.items()}
+    if not isinstance(value, Struct):
+        return value
+    return {
+        stored_as: _stated(item)
+        for name, stored_as, default in _fields(type(value))
+        if (item := getattr(value, name)) != default
+    }
+
+
+@cache
+def _fields(kind: type[Struct]) -> list[tuple[str, str, object]]:
+    """List each field's name, the name that it is stored under, and its default."""
+    return [
+        (
+            f.name,
+            f.encode_name,
+            f.default if f.default_factory is NODEFAULT else f.default_factory(),
+        )
+        for f in fields(kind)
+    ]
+
+
+def paragraph_digest(text: str) -> str:
+    """Digest a paragraph's words alike in a book and in its step: without a label or markup."""
+    said = split_label(split_source(text)[0])[1]
+    return _digest(" ".join(words_of(said)) or said.strip())
+
+
+class Found(NamedTuple):
+    """The paragraphs of a step that an edit covers, and whether it is known to be about them."""
+
+    places: list[int]
+    is_sure: bool
+
+
+def find_paragraph(at: Anchor, digests: Sequence[str], counted: int | None) -> Found:
+    """Find an edit's paragraph by its words, or else every paragraph that it may have become.
+
+    `counted` is its place when it was edited, which is given only if the step is unchanged.
+    """
+    same = [place for place, digest in enumerate(digests) if at.words and digest == at.words]
+    if counted is not None and (counted in same or not same):
+        return Found([counted], True)
+    if same:
+        return Found(same, True)
+    others = set(at.others)
+    return Found([place for place, digest in enumerate(digests) if digest not in others], False)
 
 
 def _digest(text: str) -> str:

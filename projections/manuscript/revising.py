@@ -25,7 +25,7 @@ from projections.manuscript.drafts import (
     read_draft,
     tally,
 )
-from projections.manuscript.editing import Line
+from projections.manuscript.editing import Line, Placed
 from projections.manuscript.manuscript import Manuscript
 from projections.model.text import excerpt
 
@@ -327,8 +327,9 @@ class Merge:
     def _changed(self, now: Line) -> str:
         """Say how a passage has changed. The draft's words may now be private, so are left out."""
         who = "changed in the record"
-        edit = self._manuscript.edits.reworded.get(now.key)
-        if edit != self._then.reworded.get(now.key):
+        edit = next(reversed(self._manuscript.edited.placed.rewordings.get(now.key, [])), None)
+        then = Placed(self._manuscript.generated.lines, self._then, self._manuscript.record)
+        if edit != next(reversed(then.rewordings.get(now.key, [])), None):
             made_in = self._manuscript.edits.made_in
             who = f"reworded by {made_in[edit].revised.author}" if edit else "put back as it was"
         return f"this passage was {who} since this draft was made, and reads “{excerpt(now.text)}”"

@@ -133,8 +133,9 @@ class ManuscriptView:
 
     def _edited_in(self, line: Line) -> str | None:
         edits = self.manuscript.edits
-        found = (edits.cut.get(key) or edits.reworded.get(key) for key in line.passage.keys)
-        edit = next(filter(None, found), None)
+        placed = self.manuscript.edited.placed
+        found = (placed.cuts.get(key) or placed.rewordings.get(key) for key in line.passage.keys)
+        edit = next((of_key[-1] for of_key in found if of_key), None)
         if not edit or edits.made_in[edit].is_own:
             return None
         return book_name(edits.made_in[edit])
