@@ -245,7 +245,7 @@ def _without(edits: tuple[m.Edit, ...], steps: set[str], quotation: Quotation) -
             if isinstance(edit, m.Reworded | m.Recalled):
                 continue
             # A cut may cover other steps too, and what was added beside it is the editor's own.
-            kept = replace(edit, at=replace(edit.at, public="", private=""))
+            kept = replace(edit, at=replace(edit.at, public="", private="", words="", others=()))
         if isinstance(kept, Written) and kept.text:
             kept = replace(kept, text=quotation.blotted(kept.text))
         yield kept

@@ -16,7 +16,7 @@ from journal.errors import Conflict, NotFound, TooLarge, check_choice, refusal
 from journal.logfile.text import clean
 from journal.manuscript import events as m
 from journal.manuscript.edits import Edits, is_paragraph, steps_told
-from projections.manuscript.editing import SET_ASIDE, Edited, Line, PassageEdit, recalled
+from projections.manuscript.editing import SET_ASIDE, Edited, Line, recalled
 from projections.manuscript.record import Record
 from projections.model.text import CONTROL, one_line
 from projections.story.turns import split_label
@@ -35,6 +35,8 @@ Action = Literal[
 ]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 MATTER: tuple[m.Matter, ...] = get_args(m.Matter)
+
+EditsByKey = Mapping[str, Sequence[m.Cut | m.Reworded]]
 
 _NEAR = 6  # An addition remembers this many lines before it, in case its own is removed.
 
@@ -160,7 +162,7 @@ class EditMaker:
         """Whether a key means a set-aside edit. In format 2, it may be a paragraph's key too."""
         return key in self._set_aside and not (is_paragraph(key) and key in self._placed.rewordings)
 
-    def _release(self, line: Line, placed: Mapping[str, list[PassageEdit]]) -> Iterator[m.Edit]:
+    def _release(self, line: Line, placed: EditsByKey) -> Iterator[m.Edit]:
         """Free a paragraph from its edits. An unsure one still covers the step's other words."""
         for key in filter(is_paragraph, line.passage.keys):
             for edit in placed.get(key, ()):
@@ -179,6 +181,8 @@ class EditMaker:
                     yield from (m.Restored(stored_key), m.Cut(at))
                 else:
                     yield replace(edit, at=at)
+                    if cut := self._edits.cut.get(stored_key):
+                        yield cut  # Storing the rewording again would lift it.
 
     def _anchor(self, line: Line) -> m.Anchor:
         """Anchor a cut or a rewording. A paragraph's takes the key of its earlier edit, if any."""

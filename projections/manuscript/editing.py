@@ -130,6 +130,7 @@ _PARTLY_CUT = "a part of it was cut where it stands alone"
 _REPEATS = "it repeats the old words of a passage that was reworded"
 SET_ASIDE = "it is left out, since its rewording was set aside"
 _GONE = {"removed": "its step was removed", "private": "its step was made private"}
+_TALK = "it holds words that are now table talk"
 QUOTES = "it holds words that are private in the record"
 
 
@@ -390,7 +391,10 @@ class Edited:
 def why_withheld(edit: m.Reworded, record: Record) -> str | None:
     """Say why a rewording must not be shown anywhere, or return None if it may be."""
     quotes_a_secret = QUOTES if record.gives_away(edit.text) else None
-    return _GONE.get(record.standing(edit.at), quotes_a_secret)
+    why = _GONE.get(record.standing(edit.at), quotes_a_secret)
+    if why or role_of(edit.at.keys[0]) == "recalled":
+        return why
+    return _TALK if record.has_become_talk(edit.at, edit.text) else None
 
 
 def recalled(step: RecordedStep) -> Passage | None:

@@ -275,8 +275,9 @@ def _words_left(step: Step, passages: Mapping[m.Anchor, str], record: Record) ->
 
     def new_words(place: int) -> Iterator[str]:
         edits = covering[place]
-        # Edits of an unchanged step that share a paragraph are about different passages in it.
-        if not unchanged.issuperset(edits):
+        # A book may tell one paragraph as several passages, each with its own edit.
+        told_at = {at.was_at or at.keys[0] for at in edits}
+        if len(told_at) < len(edits) or not unchanged.issuperset(edits):
             if not all(passages[at] for at in edits):
                 return
             edits = [at for at in edits if found[at].is_sure] or edits

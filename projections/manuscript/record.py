@@ -6,12 +6,12 @@ from hashlib import blake2s
 from typing import Literal, NamedTuple
 
 from msgspec import NODEFAULT, Struct, json
-from msgspec.structs import fields
+from msgspec.structs import FieldInfo, fields
 
 from journal import Archive, Replay
 from journal.engine.names import SPECTATOR
 from journal.engine.step import Step, split_source
-from journal.logfile.asides import comments_in
+from journal.logfile.asides import comments_in, talk, without_asides
 from journal.manuscript.events import Anchor
 from projections.indexes.search import words_of
 from projections.story.document import Passage
@@ -99,6 +99,18 @@ class Record:
         if not anchor.public.startswith(_STABLE):
             public = _digest("\n".join(f"{s.public.text} {s.public.events}" for s in steps))
         return "unchanged" if public == anchor.public else "changed"
+
+    def has_become_talk(self, anchor: Anchor, text: str) -> bool:
+        """Whether a rewording holds words that its steps, since changed, give as table talk."""
+        steps = filter(None, (self.step(id, anchor.sessions) for id in anchor.quoted))
+        for words in (step.public.words for step in steps):
+            asides = [words[start:end] for start, end in talk(words)]
+            if asides and (
+                not words_of(without_asides(words))
+                or any(holds(text, aside) or _phrases(text) & _phrases(aside) for aside in asides)
+            ):
+                return self.standing(anchor) == "changed"
+        return False
 
     def gives_away(self, text: str) -> bool:
         """Whether it shares a run of words with private text, and not with any public."""
@@ -193,14 +205,11 @@ def _stated(value: object) -> object:
 @cache
 def _fields(kind: type[Struct]) -> list[tuple[str, str, object]]:
     """List each field's name, the name that it is stored under, and its default."""
-    return [
-        (
-            f.name,
-            f.encode_name,
-            f.default if f.default_factory is NODEFAULT else f.default_factory(),
-        )
-        for f in fields(kind)
-    ]
+
+    def default(field: FieldInfo) -> object:
+        return field.default if field.default_factory is NODEFAULT else field.default_factory()
+
+    return [(field.name, field.encode_name, default(field)) for field in fields(kind)]
 
 
 def paragraph_digest(text: str) -> str:

@@ -66,7 +66,7 @@ def post(run):
 
 
 @pytest.fixture
-def as_released(monkeypatch):
+def as_released():
     """Store anchors as format 2 did: by number, and with a digest of the events' `repr`."""
 
     def anchor(maker, line):
@@ -74,8 +74,9 @@ def as_released(monkeypatch):
         step = maker._record.step(at.steps[0], at.sessions).public
         return replace(at, paragraph=None, public=record._digest(f"{step.text} {step.events}"))
 
-    monkeypatch.setattr(changes.EditMaker, "_anchor", anchor)
-    return monkeypatch
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(changes.EditMaker, "_anchor", anchor)
+        yield patch
 
 
 @pytest.mark.parametrize("mark", ["private", "table talk"])
@@ -120,6 +121,20 @@ def test_an_edit_of_the_last_release_keeps_out_a_changed_post(post, as_released,
         [key] = (line.key for line in book.edited.lines if f"zq{name}" in line.text)
         book.change([changes.Change("restore", key)])
     post.shows(*kept, "fare", "spit")
+
+
+def test_a_purge_keeps_no_digest_of_a_cut_paragraph(run, post, archive):
+    post.edit("curse")
+    run("purge", "E", "--step", 5, "--yes")
+    [cut] = open_manuscript(archive, campaign="Sull").edits.of_passages()
+    assert (cut.at.words, cut.at.others) == ("", ())
+
+
+def test_a_rewording_does_not_keep_words_that_became_table_talk(run, post):
+    post.edit("spit", "spit, twice")
+    run("mark", "E", 5, "table talk", "--words", "zqspit")
+    post.shows("fare", "curse")
+    assert "now table talk" in post.looks()
 
 
 @pytest.mark.parametrize("seed", range(3))
