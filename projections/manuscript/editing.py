@@ -12,6 +12,7 @@ from journal.engine.step import split_source
 from journal.engine.table.events import AccountGiven
 from journal.manuscript import events as m
 from journal.manuscript.edits import Edits, is_heading, is_paragraph, role_of
+from journal.session.redaction import name_repeats
 from projections.manuscript.record import (
     Record,
     RecordedStep,
@@ -22,7 +23,7 @@ from projections.manuscript.record import (
 )
 from projections.model.text import literal, one_line
 from projections.story.document import Book, Chapter, Passage, Story, nth
-from projections.story.turns import label, split_label
+from projections.story.turns import label, plain, split_label
 
 # A book as one run of headings and passages, which is how it is edited, and back again.
 
@@ -199,7 +200,7 @@ class Edited:
         self._told: set[m.Reworded] = set()
         lines = [self._cut(self._reworded(line)) for line in placed]
         self._withheld = dict(self._words_withheld())
-        self.lines = [self._unless_it_repeats(line) for line in lines]
+        self.lines = self._without_cut_thread_names(list(map(self._unless_it_repeats, lines)))
         self._set_aside_unplaced()
 
     def _cut(self, line: Line) -> Line:
@@ -306,6 +307,30 @@ class Edited:
                 look = _REPEATS if isinstance(edit, m.Reworded) else None
                 return replace(line, mark="cut", look=look)
         return line
+
+    def _without_cut_thread_names(self, lines: list[Line]) -> list[Line]:
+        """Take the title from a chapter whose thread is named with words that were edited out."""
+        left: dict[str, str] = defaultdict(str)
+        for line in lines:
+            if line.part == "passage" and line.mark != "cut":
+                for step_id in self._withheld.keys() & line.passage.step_ids:
+                    left[step_id] += line.text
+        names = set()
+        for step_id, edit in self._withheld.items():
+            step = self._record.step(step_id, edit.at.sessions)
+            if step and (thread := step.public.thread):
+                steps = self._record.public(step.session).steps
+                first = next(s for s in steps if s.thread and s.thread.id == thread.id)
+                is_first = first.id == step_id
+                if name_repeats(thread.name, step.public.words, left[step_id], is_first=is_first):
+                    names.add(plain(thread.name))
+        titles = tuple(names)  # a thread's later chapters add a date
+        return [
+            replace(line, passage=replace(line.passage, text=""))
+            if line.part == "chapter" and line.mark != "reworded" and line.text.startswith(titles)
+            else line
+            for line in lines
+        ]
 
     def _with_recalled(self, lines: Sequence[Line]) -> Iterator[Line]:
         """Put each recalled step after the last line of its session that tells an earlier one."""

@@ -254,7 +254,8 @@ def _edited(replay: Replay, edits: Edits, record: Record) -> Replay:
 
     wordless = frozenset(step_id for step_id, left in words.items() if not left)
     abridged = replay.abridged(table_talk=True, cut=wordless)
-    return abridged.revised(replay.revision, 0, [edited(step) for step in abridged.steps])
+    steps_left = [edited(step) for step in abridged.steps]
+    return abridged.revised(replay.revision, 0, steps_left).with_threads_of(replay)
 
 
 def _words_left(step: Step, passages: Mapping[m.Anchor, str], record: Record) -> str:

@@ -77,3 +77,20 @@ def test_a_name_stays_if_other_words_are_hidden(run, bring, name):
     session = bring(name, "--title", "T")
     run("mark", session, 1, "private", "--words", "over the road")
     assert name in published(run)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("is_reworded", [False, True])
+def test_a_name_goes_with_a_cut_or_a_rewording(run, bring, name, is_reworded):
+    session = bring(name, "--title", "T")
+    draft = run("draft", session).stdout
+    if is_reworded:
+        draft = draft.replace(POST, "The road is wet.")
+    else:
+        draft = "\n\n".join(part for part in draft.split("\n\n") if POST not in part)
+    run("revise", "-", input=draft)
+    assert "rained" not in run("book", session).stdout + published(run)
+    edits = run("edits", session).stdout
+    run("revise", "-", input=run("draft", session).stdout)
+    assert run("edits", session).stdout == edits
+    assert name in run("book", session, "--unedited").stdout
