@@ -295,15 +295,20 @@ class Campaign:
     def thing(self, wanted: str) -> Identity:
         """Find an object or an event by any name or id."""
         if replay := self.replay:
-            things = self.ledger.histories
-            names = {name: it for it in things for name in (*it.also_called, it.name)}
-            names |= {name: it for it in things for name in it.names.get(replay.session, ())}
-            names |= {self.table_name(it): it for it in things}
+            names = self._things_in_session
             return names[find(wanted, names, str, lens_of(replay).thing)]
         thing = self.identities.find(wanted, "object")
         if thing not in self.ledger.histories:
             raise NotFound(f"“{thing.name}” has not come into the campaign by then")
         return thing
+
+    @cached_property
+    def _things_in_session(self) -> dict[str, Identity]:
+        """A session's objects and events by all their names. The table's own names come first."""
+        things, session = self.ledger.histories, self.summaries[-1].session
+        names = {name: thing for thing in things for name in (*thing.also_called, thing.name)}
+        names |= {name: thing for thing in things for name in thing.names.get(session, ())}
+        return names | {self.table_name(thing): thing for thing in things}
 
     def own_name(self, identity: Identity) -> str | None:
         """Return what the last session calls them, if it names them at all."""

@@ -143,6 +143,11 @@ def _identifier() -> Any:
     )
 
 
+def unload_language_model() -> None:
+    """Free the model's 70 MB. It is loaded again when it is next needed."""
+    _identifier.cache_clear()
+
+
 # The layout itself.
 
 _QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)

@@ -15,7 +15,15 @@ from pikepdf import Pdf as PdfFile
 
 from journal.processes import Worker
 from projections.publishing.formats import Format, Job
-from projections.publishing.layout import Block, Entry, Layout, Section, can_be_tagged, lay_out
+from projections.publishing.layout import (
+    Block,
+    Entry,
+    Layout,
+    Section,
+    can_be_tagged,
+    lay_out,
+    unload_language_model,
+)
 from projections.publishing.typesetting import codes_for, flattened, typeset, unprintable
 from projections.story.turns import Run
 
@@ -196,6 +204,7 @@ class Pdf(Format):
         pages = lay_out(job.book, job.pictures, print=job.print)
         pictures = flattened(job.pictures.files) if job.print else job.pictures.files
         if len(parts := in_parts(pages.sections)) > 1:
+            unload_language_model()  # a long book needs the memory
             content, missing = typeset_parts(pages, parts, pictures, job.paper, job.progress)
         else:
             pages.sections = parts[0]
