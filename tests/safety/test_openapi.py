@@ -56,7 +56,8 @@ BODIES = {
     "changes": [{"changes": [COVER]}],
     "moves": [{"text": "The river is dark."}],
     "amendments": [{"reason": "A slip", "edits": [{"after": 1, "text": "The river is wide."}]}],
-    "renamings": [{"old": "Aino", "new": "Aila"}],
+    # The session takes the second, and its campaign then takes the first.
+    "renamings": [{"old": "Aila", "new": "Aili"}, {"old": "Aino", "new": "Aila"}],
     "links": [{"name": "Harold", "other": "Harold"}],
     "splits": [{"name": "Harold", "new": "Young Harold"}],
     "unlinks": [{"name": "Young Harold"}],
@@ -114,12 +115,16 @@ def test_the_document_is_valid(schema):
 
 def test_every_operation_keeps_to_the_document(api, schema, places, subtests):
     operations = [each.ok() for each in schema.get_all_operations()]
+    operations.sort(key=_removals_last)
     never_succeeded = set()
-    for operation in sorted(operations, key=_removals_last):
+    # The sensible requests go first, since a random one can change what they need.
+    for operation in operations:
         with subtests.test(operation.label):
-            statuses = _plainly(api, operation, places) | _at_random(api, operation, places)
-            if min(statuses) >= 300:
+            if min(_plainly(api, operation, places)) >= 300:
                 never_succeeded.add(operation.label)
+    for operation in operations:
+        with subtests.test(f"{operation.label}, at random"):
+            _at_random(api, operation, places)
     assert not never_succeeded
 
 
@@ -155,7 +160,7 @@ def _plainly(api, operation, places):
     """Sensible requests, so that the answers to success are checked too."""
     statuses = set()
     query = {"q": "the"} if operation.path.endswith("/search") else {}
-    if operation.path.endswith("/jobs/result"):
+    if operation.path.endswith(("/jobs", "/jobs/result")):
         query = {"job": _finished_job(api, places[0])}
     bodies = BODIES.get(operation.path.rpartition("/")[2]) if operation.body else None
     for place in places:
@@ -184,17 +189,15 @@ def _finished_job(api, place):
 
 
 def _at_random(api, operation, places):
-    statuses = set()
     cases = st.one_of([operation.as_strategy(generation_mode=mode) for mode in GenerationMode])
 
     @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=HealthCheck)
     @given(cases, st.sampled_from([*places, {"id": places[0]["id"]}, {}]))
     def run(case, place):
         case.path_parameters = {**(case.path_parameters or {}), **_own(operation, place)}
-        statuses.add(_checked(api, case))
+        _checked(api, case)
 
     run()
-    return statuses
 
 
 def _own(operation, place):
