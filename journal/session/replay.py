@@ -58,6 +58,7 @@ class Replay(Struct, frozen=True):
     viewer: Viewer | None = None
     flagged: tuple[int, ...] = ()  # the numbers of the steps that have flags
     cut_short: str = ""  # the notice, if its session is damaged
+    has_threads: bool = False  # kept on a viewer's replay, so that no change scans every step
 
     @classmethod
     def empty(cls, session: str, header: Header, revision: int = 0) -> "Replay":
@@ -195,11 +196,14 @@ class Replay(Struct, frozen=True):
             view = so_far.extended(steps, self.tables[seen + 1 :])
         else:
             view = so_far.extended(steps)
-        return (view.with_threads_of(self) if _has_threads(self.steps) else view).at(self.step)
+        if so_far.has_threads or _has_threads(self.steps[seen:]):
+            view = view.with_threads_of(self)
+        return view.at(self.step)
 
     def with_threads_of(self, whole: "Replay") -> "Replay":
         """Name the threads as `whole` does, unless a name repeats words that are only there."""
-        return replace(self, steps=tuple(with_safe_thread_names(whole.steps, self.steps)))
+        steps = tuple(with_safe_thread_names(whole.steps, self.steps))
+        return replace(self, steps=steps, has_threads=True)
 
     def abridged(self, *, table_talk: bool, cut: frozenset[str] = frozenset()) -> "Replay":
         """Remove the words of the `cut` steps, and table talk unless it is wanted.
@@ -370,4 +374,5 @@ def _spliced_view(seen: Replay, after: Replay, splice: Splice, viewer: Viewer) -
     places = zip(after.steps[start:stop], after.tables[start:stop], strict=True)
     steps = [redact(after.game, step, table, viewer) for step, table in places]
     view = seen.revised(after.revision, start, steps, stop - shift)
-    return view.with_threads_of(after) if _has_threads(after.steps) else view
+    has_threads = seen.has_threads or _has_threads(after.steps[start:stop])
+    return view.with_threads_of(after) if has_threads else view
