@@ -29,7 +29,7 @@ from projections.indexes.catalogue import (
 )
 from projections.manuscript.published import published_campaign, published_replay
 from projections.model.text import id_of
-from projections.searching.sight import Sight, kept_sight
+from projections.searching.searchable import SearchableText, kept_searchable
 
 Page = Callable[..., list[CatalogueEntry]]  # `Catalogue.page`, with a request's other filters given
 
@@ -230,22 +230,24 @@ class Access:
         self.require_campaign(found.name)
         return found
 
-    def sight(
+    def searchable(
         self, campaign: str | None = None, game: str | None = None, viewer: str | None = None
-    ) -> Sight:
+    ) -> SearchableText:
         """Say what the caller may search. A `viewer` leaves out an archivist's private text."""
-        key = "sight", self._reach, campaign, game, viewer
-        return kept_sight(self.archive, key, partial(self._sight, campaign, game, viewer))
+        key = "searchable", self._reach, campaign, game, viewer
+        return kept_searchable(self.archive, key, partial(self._searchable, campaign, game, viewer))
 
     @property
     def _reach(self) -> Hashable:
         """Callers for whom this is equal may search the same text."""
         return self.grant.role, self.grant.campaign, self.grant.session
 
-    def _sight(self, campaign: str | None, game: str | None, viewer: str | None) -> Sight:
+    def _searchable(
+        self, campaign: str | None, game: str | None, viewer: str | None
+    ) -> SearchableText:
         sessions = self.catalogue(campaign=campaign, game=game, limit=ALL)
         links = {entry["id"]: self.for_session(entry["id"]) for entry in sessions}
-        return Sight(
+        return SearchableText(
             self.archive,
             sessions,
             self.campaign,

@@ -20,7 +20,7 @@ import click
 from journal import Archive
 from projections.searching.finding import find
 from projections.searching.hits import Hit
-from projections.searching.sight import Sight
+from projections.searching.searchable import SearchableText
 
 FIRST, NEAR = 5, 5
 
@@ -39,7 +39,7 @@ def main(database: str, use: str) -> None:
     asked = json.loads((Path(__file__).parent / "questions.json").read_text("utf-8"))[use]
     seconds = []
     with Archive(database) as archive:
-        look = partial(Sight.of_archive, archive, None, None, private=False)
+        look = partial(SearchableText.of_archive, archive, None, None, private=False)
 
         def first_hits(question: str) -> list[Hit]:
             start = time.process_time()

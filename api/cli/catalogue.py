@@ -100,12 +100,12 @@ def search(
 ) -> None:
     """Search the archive by words, and by meaning. Quote a phrase twice: '"brass key"'."""
     from projections.searching.finding import find
-    from projections.searching.sight import Sight
+    from projections.searching.searchable import SearchableText
 
     is_asked = bool(words or narrowed["character"] or narrowed["evening"])
     if not (is_asked or prepare):
         raise click.UsageError("Give some words, --character or --evening.")
-    look = partial(Sight.of_archive, open_archive(), campaign, game, private=not public)
+    look = partial(SearchableText.of_archive, open_archive(), campaign, game, private=not public)
     if prepare:
         _prepare(list(look().sessions.values()))
     if not is_asked:

@@ -51,7 +51,7 @@ class Prepared(Struct):
 def results(
     campaign: str | None = None, game: str | None = None, viewer: str | None = None, **asked: Any
 ) -> Results:
-    return find(partial(access().sight, campaign, game, viewer), **asked)
+    return find(partial(access().searchable, campaign, game, viewer), **asked)
 
 
 @blueprint.route("/search")
@@ -79,6 +79,6 @@ def prepare(body: Body) -> Response:
 
 
 def _prepare(campaign: str | None, stage: Stages) -> Response:
-    sight = access().sight(campaign)
-    own = [entry for id, entry in sight.sessions.items() if id in sight.keeps]
-    return reply(Prepared(len(own), preparing.prepare(sight.archive, own, stage("Reading"))))
+    searchable = access().searchable(campaign)
+    own = [entry for id, entry in searchable.sessions.items() if id in searchable.keeps]
+    return reply(Prepared(len(own), preparing.prepare(searchable.archive, own, stage("Reading"))))

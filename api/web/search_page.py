@@ -15,7 +15,7 @@ from journal.engine.names import fold
 from projections.model.evenings import day_of
 from projections.model.words import words_of
 from projections.searching.hits import Hit
-from projections.searching.sight import Sight
+from projections.searching.searchable import SearchableText
 
 _PAGE = 60
 
@@ -31,13 +31,15 @@ class Filter(NamedTuple):
 def search() -> str:
     asked: dict[str, Any] = query(SearchQuery) | {"limit": _PAGE + 1}
     found = results(**asked)
-    everything, sight = access().sight(), access().sight(asked.get("campaign"))
-    note_damage_among((entry["title"], entry.get("damage")) for entry in sight.sessions.values())
+    everything, searchable = access().searchable(), access().searchable(asked.get("campaign"))
+    note_damage_among(
+        (entry["title"], entry.get("damage")) for entry in searchable.sessions.values()
+    )
     filters = [
         _filter("campaign", everything.campaigns),
-        _filter("character", sight.characters()),
+        _filter("character", searchable.characters()),
         _filter("game", (entry["game"] for entry in everything.sessions.values())),
-        _evening_filter(sight),
+        _evening_filter(searchable),
     ]
     hits = found.hits[:_PAGE]
     return render_template(
@@ -47,7 +49,7 @@ def search() -> str:
         found=found,
         parts=[(part, _by_evening(own)) for part, own in groupby(hits, _part_of)],
         after=hits[-1].position if len(found.hits) > _PAGE else None,
-        has_campaigns=len(sight.campaigns) > 1,
+        has_campaigns=len(searchable.campaigns) > 1,
         changed=_address_with,
     )
 
@@ -68,10 +70,10 @@ def _filter(name: str, names: Iterable[str]) -> Filter:
     return Filter(name, labels, choices.get(fold(asked), ""))
 
 
-def _evening_filter(sight: Sight) -> Filter:
+def _evening_filter(searchable: SearchableText) -> Filter:
     """An evening is chosen among the counts. This list keeps it for the next search."""
     asked = request.args.get("evening", "")
-    label = sight.sessions[asked]["title"] if asked in sight.sessions else asked
+    label = searchable.sessions[asked]["title"] if asked in searchable.sessions else asked
     with suppress(ValueError):
         label = day_of(asked)
     return Filter("evening", {asked: label} if asked else {}, asked)

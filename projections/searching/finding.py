@@ -18,7 +18,7 @@ from projections.model.words import Query, excerpt_around
 from projections.searching import meaning
 from projections.searching.hits import Hit, Match, Results, Tally, name_of_evening, played_at
 from projections.searching.notes import notes_found
-from projections.searching.sight import Sight
+from projections.searching.searchable import SearchableText
 
 T = TypeVar("T")
 
@@ -35,13 +35,13 @@ def search(
     limit: int = 100,
 ) -> list[Json]:
     """Find notes and steps by their words, in any case or accents, and then by their meaning."""
-    look = partial(Sight.of_archive, archive, campaign, game, private=private)
+    look = partial(SearchableText.of_archive, archive, campaign, game, private=private)
     found = find(look, query, character=character, evening=evening, limit=limit)
     return list(map(to_builtins, found.hits))
 
 
 def find(
-    look: Callable[[], Sight],
+    look: Callable[[], SearchableText],
     q: str = "",
     *,
     character: str | None = None,
@@ -51,40 +51,42 @@ def find(
 ) -> Results:
     """Search what `look` gives. With no words, a character or an evening finds all its steps."""
     while True:
-        sight = look()
-        found = _find(sight, q, character, evening, range(after, after + limit))
+        searchable = look()
+        found = _find(searchable, q, character, evening, range(after, after + limit))
         # Damage that is first met here changes the catalogue and the index.
-        if not sight.index.streams.find_damage({hit.session for hit in found.hits}):
+        if not searchable.index.streams.find_damage({hit.session for hit in found.hits}):
             return found
 
 
-def _find(sight: Sight, q: str, character: str | None, evening: str | None, page: range) -> Results:
-    query, sessions = Query.read(q), sight.sessions
+def _find(
+    searchable: SearchableText, q: str, character: str | None, evening: str | None, page: range
+) -> Results:
+    query, sessions = Query.read(q), searchable.sessions
     if not query.phrases and (q.strip() or not (character or evening)):
         return Results([], 0, [], 0)
-    speakers = sight.speakers(character) if character else None
-    matches: dict[Key, Match] = dict.fromkeys(sight.keys(query.whole, speakers), "words")
-    for key in sight.keys(query, speakers) if query != query.whole else ():
+    speakers = searchable.speakers(character) if character else None
+    matches: dict[Key, Match] = dict.fromkeys(searchable.keys(query.whole, speakers), "words")
+    for key in searchable.keys(query, speakers) if query != query.whole else ():
         matches.setdefault(key, "prefix")
 
     def is_chosen(session: str, step: int) -> bool:
         return not evening or _is_of(evening, sessions[session], step)
 
-    has_notes = sight.has_notes and query.phrases and not (character or evening)
-    notes = list(notes_found(sight, query)) if has_notes else []
+    has_notes = searchable.has_notes and query.phrases and not (character or evening)
+    notes = list(notes_found(searchable, query)) if has_notes else []
     keys = [key for key in matches if is_chosen(key.session, key.step)]
     count, unprepared = len(notes) + len(keys), 0
     hits = _on(page, notes, 0)
-    hits += _hits(sight, query, {key: matches[key] for key in _on(page, keys, len(notes))})
+    hits += _hits(searchable, query, {key: matches[key] for key in _on(page, keys, len(notes))})
     # One word that is found, or a quotation, was meant as it stands.
     is_a_question = len(query.phrases) > bool(count) and not query.has_quotes
     if is_a_question and page.stop > count:
-        spoken = None if speakers is None else set(sight.keys(Query(()), speakers))
-        alike, unprepared = meaning.search(sight, q, is_chosen, spoken, matches)
+        spoken = None if speakers is None else set(searchable.keys(Query(()), speakers))
+        alike, unprepared = meaning.search(searchable, q, is_chosen, spoken, matches)
         hits += _on(page, alike, count)
     for position, hit in enumerate(hits, page.start + 1):
         hit.position = position
-    return Results(hits, count, _tallies(sight, list(matches)), unprepared)
+    return Results(hits, count, _tallies(searchable, list(matches)), unprepared)
 
 
 def _on(page: range, items: list[T], first: int) -> list[T]:
@@ -98,38 +100,38 @@ def _is_of(evening: str, entry: CatalogueEntry, step: int) -> bool:
     return evening in (played, played[:7], entry["id"]) or fold(evening) == fold(entry["title"])
 
 
-def _hits(sight: Sight, query: Query, matches: dict[Key, Match]) -> Iterator[Hit]:
+def _hits(searchable: SearchableText, query: Query, matches: dict[Key, Match]) -> Iterator[Hit]:
     places = defaultdict(list)
     for key in matches:
         places[key.session].append(key.place)
     pieces: dict[tuple[str, str | None], list[Indexed]] = defaultdict(list)
     for session, own in places.items():
         # A database takes only so many parameters.
-        for row in sight.lines(session, own if len(own) < 1000 else None):
+        for row in searchable.lines(session, own if len(own) < 1000 else None):
             pieces[session, row.key.step_id].append(row)
     for key, match in matches.items():
         asked = query.whole if match == "words" else query
         rows = (row for row in pieces[key.session, key.step_id] if asked.is_in(row.line.text))
         for row in islice(rows, 1):  # there is none if it has changed since it was found
-            line = sight.credited(row)
+            line = searchable.credited(row)
             shown = excerpt_around(line.text, query.wants, len(line.text) - len(line.words))
-            entry = sight.sessions[key.session]
+            entry = searchable.sessions[key.session]
             yield Hit.at(entry, key.step, key.step_id, shown, match, private=row.is_private)
 
 
-def _tallies(sight: Sight, keys: Sequence[Key]) -> list[Tally]:
+def _tallies(searchable: SearchableText, keys: Sequence[Key]) -> list[Tally]:
     """Count the hits of each evening: dated ones by their dates, and then the others in order."""
     by_session: dict[str, Counter[str | None]] = defaultdict(Counter)
     for session, step, *_ in keys:
-        by_session[session][played_at(sight.sessions[session], step)] += 1
+        by_session[session][played_at(searchable.sessions[session], step)] += 1
     counts, names = Counter[str](), defaultdict[str, set[str]](set)
-    for session in sorted(by_session, key=sight.order.__getitem__):
-        entry = sight.sessions[session]
+    for session in sorted(by_session, key=searchable.order.__getitem__):
+        entry = searchable.sessions[session]
         for played, hits in by_session[session].items():
             counts[played or session] += hits
             names[played or session].add(name_of_evening(entry["title"], played))
-    days = sorted(key for key in counts if key not in sight.sessions)
+    days = sorted(key for key in counts if key not in searchable.sessions)
     return [
         Tally(key, min(names[key]) if len(names[key]) == 1 else day_of(key), counts[key])
-        for key in (*days, *(key for key in counts if key in sight.sessions))
+        for key in (*days, *(key for key in counts if key in searchable.sessions))
     ]

@@ -17,7 +17,7 @@ from projections.indexes.search import Indexed, Key
 from projections.model.text import sentences_in
 from projections.model.words import marks_in, spaced_words, words_of
 from projections.searching.hits import Hit, evening_at
-from projections.searching.sight import Sight
+from projections.searching.searchable import SearchableText
 
 _PASSAGE = 450  # a passage ends once it has so many characters
 _LONG_LINE = 200  # a longer one may be shared between passages
@@ -51,10 +51,10 @@ class Passage(NamedTuple):
         return self.rows[0].key
 
 
-def passages_in(sight: Sight, session: str) -> Iterator[Passage]:
+def passages_in(searchable: SearchableText, session: str) -> Iterator[Passage]:
     """Cut up what was said. Who said it is left out, so that a new name needs no new vector."""
-    entry = sight.sessions[session]
-    said = (row for row in sight.lines(session) if row.line.words)
+    entry = searchable.sessions[session]
+    said = (row for row in searchable.lines(session) if row.line.words)
     for _, evening in groupby(said, lambda row: evening_at(entry, row.key.step)):
         rows, size = list[Indexed](), 0
         for row in evening:
@@ -81,7 +81,7 @@ def _passage(rows: list[Indexed]) -> Passage:
     return Passage(rows, blake2b(said, digest_size=DIGEST_SIZE).digest())
 
 
-class _Shelf(NamedTuple):
+class _PreparedSession(NamedTuple):
     """The passages of one session that have vectors."""
 
     passages: list[Passage]
@@ -90,15 +90,15 @@ class _Shelf(NamedTuple):
     unprepared: set[tuple[str, int]]  # where the passages that have none begin
 
 
-def _shelf(sight: Sight, session: str, stamp: str) -> _Shelf:
+def _prepared_session(searchable: SearchableText, session: str, stamp: str) -> _PreparedSession:
     """Cut a session up once for each way of seeing it, until it or its vectors change."""
-    entry, views = sight.sessions[session], sight.archive.views
-    edits = sight.edited.get(session)
-    key = "passages", session, session in sight.private, edits is not None
+    entry, views = searchable.sessions[session], searchable.archive.views
+    edits = searchable.edited.get(session)
+    key = "passages", session, session in searchable.private, edits is not None
     made_from = stamp, entry["revision"], entry["steps"], edits
     if (kept := views.latest(key)) is None or kept[0] != made_from:
-        stored, passages, unprepared = Meanings(sight.archive).of(session), [], set()
-        for passage in passages_in(sight, session):
+        stored, passages, unprepared = Meanings(searchable.archive).of(session), [], set()
+        for passage in passages_in(searchable, session):
             if passage.digest in stored:
                 passages.append(passage)
             else:
@@ -106,14 +106,14 @@ def _shelf(sight: Sight, session: str, stamp: str) -> _Shelf:
         texts = (" ".join(row.line.text for row in passage.rows) for passage in passages)
         words = [f" {spaced_words(text)} " for text in texts]
         vectors = b"".join(stored[passage.digest] for passage in passages)
-        kept = made_from, _Shelf(passages, words, vectors, unprepared)
+        kept = made_from, _PreparedSession(passages, words, vectors, unprepared)
         views.keep(key, kept, entry["steps"])
-    shelf: _Shelf = kept[1]
-    return shelf
+    own: _PreparedSession = kept[1]
+    return own
 
 
 def search(
-    sight: Sight,
+    searchable: SearchableText,
     question: str,
     is_chosen: Callable[[str, int], bool],
     spoken: Container[Key] | None,
@@ -124,24 +124,26 @@ def search(
     A passage must start at a chosen step, hold one that is `spoken`, and hold none already `found`.
     """
     question = question[:_LONGEST_QUESTION]
-    stamps = Meanings(sight.archive).stamps()
-    encoder = kept_encoder() if stamps.keys() & sight.sessions.keys() else None
-    shelves = {
-        id: _shelf(sight, id, stamps[id]) for id in sight.sessions if encoder and id in stamps
+    stamps = Meanings(searchable.archive).stamps()
+    encoder = kept_encoder() if stamps.keys() & searchable.sessions.keys() else None
+    prepared = {
+        id: _prepared_session(searchable, id, stamps[id])
+        for id in searchable.sessions
+        if encoder and id in stamps
     }
-    lacking = {start for shelf in shelves.values() for start in shelf.unprepared}
-    for id in sight.sessions.keys() - shelves.keys():
-        lacking.update((id, evening["step"]) for evening in sight.sessions[id]["evenings"])
+    lacking = {start for own in prepared.values() for start in own.unprepared}
+    for id in searchable.sessions.keys() - prepared.keys():
+        lacking.update((id, evening["step"]) for evening in searchable.sessions[id]["evenings"])
     unprepared = {
-        evening_at(sight.sessions[id], step) for id, step in lacking if is_chosen(id, step)
+        evening_at(searchable.sessions[id], step) for id, step in lacking if is_chosen(id, step)
     }
-    passages = [passage for shelf in shelves.values() for passage in shelf.passages]
+    passages = [passage for own in prepared.values() for passage in own.passages]
     stems = {_stem(word) for word in words_of(question) if word not in _ASKING}
     if not (encoder and passages and stems):
         return [], len(unprepared)
 
     best: list[int] = []
-    for index in _ranked(encoder, question, stems, list(shelves.values())):
+    for index in _ranked(encoder, question, stems, list(prepared.values())):
         keys = [row.key for row in passages[index].rows]
         near = (other for other in best if abs(other - index) <= _NEIGHBOURS)
         if (
@@ -153,7 +155,7 @@ def search(
             best.append(index)
         if len(best) == _MOST_HITS:
             break
-    return [_hit(sight, passages[index], stems) for index in best], len(unprepared)
+    return [_hit(searchable, passages[index], stems) for index in best], len(unprepared)
 
 
 def _stem(word: str) -> str:
@@ -163,14 +165,16 @@ def _stem(word: str) -> str:
     return stem if len(stem) > 2 else f"{stem} "
 
 
-def _ranked(encoder: Encoder, question: str, stems: set[str], shelves: list[_Shelf]) -> list[int]:
-    """Number the shelves' passages, and list those that are like the question, best first."""
+def _ranked(
+    encoder: Encoder, question: str, stems: set[str], prepared: list[_PreparedSession]
+) -> list[int]:
+    """Number the sessions' passages, and list those that are like the question, best first."""
     from projections.searching.vectors import cosines  # it loads NumPy, which few searches need
 
-    passages = [passage for shelf in shelves for passage in shelf.passages]
-    texts = [words for shelf in shelves for words in shelf.words]
+    passages = [passage for own in prepared for passage in own.passages]
+    texts = [words for own in prepared for words in own.words]
     [asked] = encoder.encode([_in_first_person(question, passages, texts)])
-    likeness = [cosine for shelf in shelves for cosine in cosines(shelf.vectors, asked)]
+    likeness = [cosine for own in prepared for cosine in cosines(own.vectors, asked)]
     shares = _shares(stems, texts)
     scores = [
         cosine + _WORDS_WEIGHT * share for cosine, share in zip(likeness, shares, strict=True)
@@ -213,7 +217,7 @@ def _shares(stems: set[str], texts: Sequence[str]) -> list[float]:
     return [own / total for own in sums]
 
 
-def _hit(sight: Sight, passage: Passage, stems: set[str]) -> Hit:
+def _hit(searchable: SearchableText, passage: Passage, stems: set[str]) -> Hit:
     """Show the few lines that have most of the question's words, or else say the most."""
 
     def worth(rows: list[Indexed]) -> tuple[int, int]:
@@ -222,9 +226,9 @@ def _hit(sight: Sight, passage: Passage, stems: set[str]) -> Hit:
 
     starts = range(max(len(passage.rows) - _LINES_SHOWN, 0) + 1)
     rows = max((passage.rows[start : start + _LINES_SHOWN] for start in starts), key=worth)
-    text = "\n".join(sight.credited(row).text for row in rows)
+    text = "\n".join(searchable.credited(row).text for row in rows)
     marks = marks_in(text, lambda word: f"{word} ".startswith(tuple(stems)))
     session, step, _, step_id = rows[0].key
     is_private = any(row.is_private for row in passage.rows)
-    entry = sight.sessions[session]
+    entry = searchable.sessions[session]
     return Hit.at(entry, step, step_id, (text, marks), "meaning", private=is_private)

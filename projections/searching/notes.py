@@ -14,7 +14,7 @@ from projections.model.history import History
 from projections.model.text import one_line
 from projections.model.words import Query, excerpt_around, words_of
 from projections.searching.hits import FoundNote, Hit, Match
-from projections.searching.sight import Sight
+from projections.searching.searchable import SearchableText
 
 
 def searched_text(subject: Identity, history: History) -> str:
@@ -22,21 +22,23 @@ def searched_text(subject: Identity, history: History) -> str:
     return one_line(f"{names}: {history.description}" if history.description else names)
 
 
-def notes_found(sight: Sight, query: Query) -> Iterator[Hit]:
+def notes_found(searchable: SearchableText, query: Query) -> Iterator[Hit]:
     """A campaign is slow to open, so only one whose worlds have all the words is opened."""
-    archive, with_worlds = sight.archive, _with_worlds(sight.archive)
-    for name in (name for name in sight.campaigns if with_worlds and fold(name) in with_worlds):
+    archive, with_worlds = searchable.archive, _with_worlds(searchable.archive)
+    names = (name for name in searchable.campaigns if with_worlds and fold(name) in with_worlds)
+    for name in names:
         own = (
             id
-            for id, entry in sight.sessions.items()
+            for id, entry in searchable.sessions.items()
             if fold(entry["campaign"] or "") == fold(name)
         )
-        public = not all(id in sight.keeps for id in own)
+        public = not all(id in searchable.keeps for id in own)
         known = "".join(_words_in(archive, world, public) for world in archive.worlds.of(name))
         if all(f" {word}" in known for phrase in query.phrases for word in phrase.words):
             with suppress(NotFound):
-                seen = sight.campaign(name, viewer=SPECTATOR)
-                yield from _notes_of(sight, seen if public else sight.campaign(name), seen, query)
+                seen = searchable.campaign(name, viewer=SPECTATOR)
+                campaign = seen if public else searchable.campaign(name)
+                yield from _notes_of(searchable, campaign, seen, query)
 
 
 def _with_worlds(archive: Archive) -> set[str]:
@@ -58,13 +60,15 @@ def _words_in(archive: Archive, world: World, public: bool) -> str:
     return archive.views.get(("words of world", world.id, public), [world], words)
 
 
-def _notes_of(sight: Sight, campaign: Campaign, seen: Campaign, query: Query) -> Iterator[Hit]:
+def _notes_of(
+    searchable: SearchableText, campaign: Campaign, seen: Campaign, query: Query
+) -> Iterator[Hit]:
     """Search a campaign's notes. `seen` is the same campaign as a spectator has it."""
     summaries = {summary.session: summary for summary in campaign.summaries}
     public = {searched_text(*note) for note in seen.ledger.described.items()}
     for subject, history in campaign.ledger.described.items():
         text, step = searched_text(subject, history), history.step
-        if query.is_in(text) and (entry := sight.sessions.get(history.session)):
+        if query.is_in(text) and (entry := searchable.sessions.get(history.session)):
             step_id = summaries[history.session].step_ids[step - 1] if step else None
             match: Match = "words" if query.whole.is_in(text) else "prefix"
             shown = excerpt_around(text, query.wants)

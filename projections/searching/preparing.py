@@ -11,7 +11,7 @@ from projections.indexes.catalogue import Catalogue, CatalogueEntry
 from projections.indexes.meanings import Meanings
 from projections.model.text import sentences_in
 from projections.searching.meaning import Passage, passages_in
-from projections.searching.sight import Sight
+from projections.searching.searchable import SearchableText
 
 _AT_ONCE = 100  # passages between two reports of progress
 _SAVED_EVERY = 1000  # passages, so that a run which is stopped loses little
@@ -28,9 +28,9 @@ class Preparation:
         self._session, self._meanings = session, Meanings(archive)
         self._since = archive.database.last_position()
         entries = Catalogue(archive).page(session=session)
-        sight, own = partial(Sight, archive, entries, partial(open_campaign, archive)), [session]
-        sights = [sight(), sight(keeps=own), sight(published=own)] if entries else []
-        wanted = {p.digest: p for sight in sights for p in passages_in(sight, session)}
+        seen = partial(SearchableText, archive, entries, partial(open_campaign, archive))
+        texts = [seen(), seen(keeps=[session]), seen(published=[session])] if entries else []
+        wanted = {p.digest: p for text in texts for p in passages_in(text, session)}
         stored = self._meanings.of(session)
         self._vectors = {digest: stored[digest] for digest in wanted if digest in stored}
         self.missing = [passage for digest, passage in wanted.items() if digest not in stored]

@@ -19,7 +19,7 @@ from projections.searching.hits import credited
 from projections.session.lines import Line
 
 
-class Sight:
+class SearchableText:
     def __init__(
         self,
         archive: Archive,
@@ -45,7 +45,7 @@ class Sight:
     @classmethod
     def of_archive(
         cls, archive: Archive, campaign: str | None, game: str | None, *, private: bool
-    ) -> "Sight":
+    ) -> "SearchableText":
         sessions = Catalogue(archive).page(campaigns=[campaign] if campaign else [], game=game)
         ids = {entry["id"] for entry in sessions if private}
         return cls(
@@ -128,8 +128,10 @@ class Sight:
         return self._casts[campaign]
 
 
-def kept_sight(archive: Archive, key: Hashable, make: Callable[[], Sight]) -> Sight:
-    """Use a sight again while the log and its known damage stay the same.
+def kept_searchable(
+    archive: Archive, key: Hashable, make: Callable[[], SearchableText]
+) -> SearchableText:
+    """Use what was made again while the log and its known damage stay the same.
 
     A search for a rare word then costs no more in a large archive.
     """
@@ -138,8 +140,8 @@ def kept_sight(archive: Archive, key: Hashable, make: Callable[[], Sight]) -> Si
         kept = state, make()
         if not behind.get():
             archive.views.keep(key, kept)
-    sight: Sight = kept[1]
-    return sight
+    searchable: SearchableText = kept[1]
+    return searchable
 
 
 def _hides_hands(entry: CatalogueEntry) -> bool:
