@@ -2,10 +2,11 @@
 const OPTIONS = "under “Options” on the Import page";
 const MARK_UP = "“Mark up the record” under “More”";
 const REVIEW = "“Mark as reviewed” under “More”";
+export const KEEP_AS_PLAYED = "If the table really played it this way, tick “Keep broken rules as played”.";
 
 const WORDING = {
   amend_instead: () => "choose “Amend the stored session”",
-  as_played: () => "If the table really played it this way, tick “Keep broken rules as played”.",
+  as_played: () => KEEP_AS_PLAYED,
   choose_dates: () => "import it with “Day first” or “Month first”",
   correct_name: ({ name, correct }) => `if so, write “${name}=${correct}” ${OPTIONS}`,
   encoding: () => "save it as UTF-8",

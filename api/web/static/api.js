@@ -1,5 +1,6 @@
 // Calling the JSON API, and showing what it says. Users' text only ever becomes text nodes.
 import { forThePage } from "./advice.js";
+import { tabStorage } from "./storage.js";
 import { expectPage } from "./working.js";
 
 export const root = document.body.dataset.root;
@@ -185,14 +186,7 @@ export function confirmed(question, verb) {
 
 /** Keeps what is typed in a field through a reload, until the result is called. */
 export function keepDraft(field, name) {
-  const attempt = (action) => {
-    try {
-      action();
-    } catch {
-      // Storage may be full or forbidden; the field itself still has the text.
-    }
-  };
-  attempt(() => (field.value = sessionStorage.getItem(name) ?? field.value));
-  field.addEventListener("input", () => attempt(() => sessionStorage.setItem(name, field.value)));
-  return () => attempt(() => sessionStorage.removeItem(name));
+  field.value = tabStorage.read(name) ?? field.value;
+  field.addEventListener("input", () => tabStorage.write(name, field.value));
+  return () => tabStorage.write(name, null);
 }

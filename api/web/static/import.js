@@ -5,6 +5,7 @@ import { collectAnswer, Job, sendFile } from "./job.js";
 import { offerMatch } from "./match.js";
 import { namesIn } from "./names.js";
 import { offerReread } from "./reread.js";
+import { tabStorage } from "./storage.js";
 
 const form = document.forms.namedItem("import");
 const { text, file, folder, together, chat, world, match, sorts, dates, as_played, campaign } = form.elements;
@@ -161,8 +162,8 @@ function show(...parts) {
 
 function offerBoth(original, canImport) {
   const amend = () => {
-    sessionStorage.setItem(`amend ${original} `, text.value);
-    location.assign(`${root}/sessions/${original}/amend`);
+    if (tabStorage.write(`amend ${original} `, text.value)) location.assign(`${root}/sessions/${original}/amend`);
+    else show(make("p", {}, "This browser cannot carry the text over. Copy it to the session's Amend page."));
   };
   const buttons = [
     text.value && make("button", { type: "button", onclick: amend }, "Amend the stored session"),

@@ -1,4 +1,5 @@
 // What the server found in a file, in words.
+import { KEEP_AS_PLAYED } from "./advice.js";
 import { isGameRule, make, problemList, root } from "./api.js";
 
 const counted = (counts) =>
@@ -147,5 +148,5 @@ export function failure({ errors = null, detail, warnings = [] }, textarea) {
 
 function howToKeep(errors) {
   const areBreaches = errors.length && errors.every(({ rule }) => isGameRule(rule));
-  return areBreaches ? " If the table really played it this way, tick “Keep broken rules as played”." : "";
+  return areBreaches ? ` ${KEEP_AS_PLAYED}` : "";
 }

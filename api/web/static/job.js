@@ -1,5 +1,6 @@
 // A long request, as a job: its progress, cancelling it, and picking it up after the page was closed.
 import { call, make, newKey } from "./api.js";
+import { browserStorage } from "./storage.js";
 
 const POLL_MS = 400;
 const STORED = "job ";
@@ -14,15 +15,6 @@ function timeLeft(first, percent) {
   const minutes = Math.round((((Date.now() - first.at) / (percent - first.percent)) * (100 - percent)) / 60000);
   if (!(minutes >= 1 && Number.isFinite(minutes))) return "";
   return `, about ${minutes < 90 ? `${minutes} min` : `${Math.round(minutes / 30) / 2} hours`} left`;
-}
-
-/** Storage may be full or forbidden. A job then lasts only as long as its page. */
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
 }
 
 export class Job {
@@ -44,9 +36,9 @@ export class Job {
   /** The jobs that were left on this page and that the server still has, each with what `run` was told `about` it. */
   static async unfinished() {
     const found = [];
-    for (const [name, value] of withStorage(Object.entries) ?? []) {
-      const stored = name.startsWith(STORED) && JSON.parse(value);
-      if (stored.page !== thisPage) continue;
+    for (const name of browserStorage.names().filter((name) => name.startsWith(STORED))) {
+      const stored = browserStorage.read(name);
+      if (stored?.page !== thisPage) continue;
       const job = new Job("Picking it up again", name.slice(STORED.length));
       const { ok, data } = await job.#ask("GET");
       if (ok && !data.length) job.#forget();
@@ -60,7 +52,7 @@ export class Job {
    * asks for /jobs/result. Resolves to what either of them answers, or to null if it is cancelled.
    */
   async run(send, fetchResult, about) {
-    if (about) withStorage((all) => all.setItem(STORED + this.key, JSON.stringify({ page: thisPage, about })));
+    if (about) browserStorage.write(STORED + this.key, { page: thisPage, about });
     const answer = await this.#whenThereIsRoom(() => send({ Prefer: "respond-async" }));
     if (answer?.status === 202) return this.collect(fetchResult);
     if (answer?.status) this.#forget(); // with no answer at all, the page may only be closing
@@ -80,7 +72,7 @@ export class Job {
 
   /** Call this once the result has been used, so that neither the server nor the browser keeps it. */
   async close() {
-    if (withStorage((all) => all.getItem(STORED + this.key))) await this.#ask("DELETE");
+    if (browserStorage.read(STORED + this.key)) await this.#ask("DELETE");
     this.#forget();
   }
 
@@ -128,7 +120,7 @@ export class Job {
   }
 
   #forget() {
-    withStorage((all) => all.removeItem(STORED + this.key));
+    browserStorage.write(STORED + this.key, null);
   }
 
   #show({ stage, percent, place }) {

@@ -1,5 +1,6 @@
 // Leading a replay, and following whoever does. The leader's step comes with each pulse.
 import { make, newKey, onPress } from "./api.js";
+import { browserStorage, tabStorage } from "./storage.js";
 
 const board = document.getElementById("board");
 const offer = document.getElementById("lead");
@@ -20,14 +21,14 @@ board.before(bar);
 const name = `lead ${board.dataset.campaign || board.dataset.session}`;
 const page = newKey();
 let following = new URLSearchParams(location.search).has("follow");
-let key = following ? null : sessionStorage.getItem(name);
+let key = following ? null : tabStorage.read(name);
 let leadersStep = null;
 let hasLeft = false;
 let sending = Promise.resolve();
 let told = null;
 
 function keyToResume() {
-  const kept = JSON.parse(localStorage.getItem(name));
+  const kept = browserStorage.read(name);
   return kept?.session === board.dataset.session && Date.now() - kept.at < LAPSE_MS ? kept.key : null;
 }
 
@@ -78,8 +79,7 @@ function follow(on) {
 function hold(newOne) {
   key = newOne;
   told = null;
-  if (key) sessionStorage.setItem(name, key);
-  else sessionStorage.removeItem(name);
+  tabStorage.write(name, key);
   show();
 }
 
@@ -102,7 +102,7 @@ function tell() {
     if (status === 409) hold(null);
     if (status !== 204 || !key) return;
     told = { query, at: Date.now() };
-    localStorage.setItem(name, JSON.stringify({ key, page, session: board.dataset.session, at: told.at }));
+    browserStorage.write(name, { key, page, session: board.dataset.session, at: told.at });
   });
 }
 
@@ -122,7 +122,7 @@ function resume() {
 
 async function stop() {
   const was = key;
-  localStorage.removeItem(name);
+  browserStorage.write(name, null);
   hold(null);
   sending = sending.then(async () => {
     await send("DELETE", "", was);

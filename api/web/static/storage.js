@@ -2,6 +2,13 @@
 
 /** `area` is a function, since even to name a forbidden storage throws. */
 const storageIn = (area) => ({
+  names() {
+    try {
+      return Object.keys(area());
+    } catch {
+      return [];
+    }
+  },
   /** Gives null if nothing is kept under this name. */
   read(name) {
     try {
