@@ -9,7 +9,7 @@ from journal import Archive, Replay
 from journal.archive import Grant
 from journal.engine.names import SPECTATOR
 from journal.errors import Behind
-from journal.progress import Stages
+from journal.progress import Stages, counting
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from projections import Campaign, open_campaign
@@ -91,9 +91,8 @@ class Audience(Access):
         """Do the slow part of what `campaigns` needs, and say how it goes."""
         campaigns = (Catalogue(self.archive).campaign(name) for name in self._campaign_names)
         versions = {id: version for _, own in campaigns for id, version in own.items()}
-        advance, summaries = stage("Reading the sessions"), Summaries(self.archive)
-        for done, (id, version) in enumerate(versions.items()):
-            advance(done, len(versions))
+        summaries = Summaries(self.archive)
+        for id, version in counting(versions.items(), stage("Reading the sessions")):
             self._abridged(summaries.of({id: version}, public=not self.private)[id])
 
     def state(self) -> object:

@@ -26,7 +26,7 @@ from journal.archive import Subject
 from journal.engine.step import Step
 from journal.manuscript import events as m
 from journal.manuscript.edits import is_shared
-from journal.progress import Stages, unreported
+from journal.progress import Stages, counting, unreported
 from journal.session.aggregate import Session
 from journal.session.soundtrack import Soundtrack
 from projections import Campaign
@@ -97,16 +97,12 @@ class _Site:
                 self._plan_campaign(campaign)
             for session in self._audience.sessions.values():
                 self._plan_session(session)
-        advance = stage("Writing the stories and replays")
-        for done, part in enumerate(self._parts):
-            advance(done, len(self._parts))
+        for part in counting(self._parts, stage("Writing the stories and replays")):
             self._output.part(part.name, part.sources, part.make)
         for url, file in self._books.items():
             if self._output.has(file):  # some have no story to tell
                 self._links.add(url, file)
-        advance = stage("Drawing the pages")
-        for done, (file, page) in enumerate(self._pages.items()):
-            advance(done, len(self._pages))
+        for file, page in counting(self._pages.items(), stage("Drawing the pages")):
             self._output.write(file, self._drawn(file, page))
 
     @contextmanager

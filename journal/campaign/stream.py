@@ -53,6 +53,11 @@ class WhoIsWho(Struct, frozen=True):
     is_damaged: bool = False
     is_of_one_session: bool = False  # for a viewer who may learn nothing from the others
 
+    @property
+    def bears_on_speakers(self) -> bool:
+        """Whether a speaker could be credited otherwise than as recorded."""
+        return bool(self.links or self.roles)
+
     def for_one_session(self, session: str) -> "WhoIsWho":
         """Keep what holds without the other sessions, which say when a next part begins."""
         parts = Counter(e.player for e in self.links.values() if isinstance(e, c.PartGiven))

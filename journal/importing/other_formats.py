@@ -10,7 +10,7 @@ from journal.importers.chat.message import Chat
 from journal.importers.folder import File
 from journal.importers.importer import Export, Fit
 from journal.importers.registry import detect
-from journal.importing.words import Phrases, phrases_of, spaced_words
+from journal.importing.words import Phrases, phrases_of, unbroken_words
 
 _RICHEST_FIRST = (".json", ".html", ".htm", ".vtt", ".srt", ".txt", ".csv")
 _SHARED = 0.8  # of a copy's phrases; formats differ in how they write links, mentions and dice
@@ -27,7 +27,7 @@ class _Words(NamedTuple):
         phrases: Phrases = set()
         ending: Phrases = set()
         for message in chat.messages:
-            ending = phrases_of(spaced_words(message.text)) or ending
+            ending = phrases_of(unbroken_words(message.text)) or ending
             phrases |= ending
         return cls(phrases, ending, len({message.character for message in chat.messages} - {None}))
 
@@ -42,7 +42,10 @@ class _Words(NamedTuple):
 
 
 def poorer_copies(files: Iterable[File], read: Callable[[File], object]) -> dict[File, File]:
-    """Map each such file to the richer one. Only one program's files in two formats are read."""
+    """Map each such file to the richer one. Only one program's files in two formats are read.
+
+    They are read again for the import, since keeping their chats would hold a whole folder at once.
+    """
     copies = {}
     for alike in _by_program([file for file in files if file.suffix in _RICHEST_FIRST]):
         kept: dict[File, _Words] = {}

@@ -16,14 +16,14 @@ def folded_words(text: str) -> list[str]:
     return WORD.findall(text.casefold())
 
 
-def spaced_words(text: str) -> list[str]:
+def unbroken_words(text: str) -> list[str]:
     """As `folded_words`, but only a space or a mark ends a word, and `snake_case` is one."""
     return _SPACED_WORD.findall(text.casefold())
 
 
 def typed_words(text: str) -> set[str]:
     """The words of a message without its addresses, which differ from one export to the next."""
-    return set(spaced_words(_ADDRESS.sub(" ", text)))
+    return set(unbroken_words(_ADDRESS.sub(" ", text)))
 
 
 def phrases_of(words: Sequence[str]) -> Phrases:

@@ -27,7 +27,7 @@ class Speakers:
         # A game with seats names its characters itself, in every sentence.
         if replay.header.campaign and not replay.game.has_seats:
             cast = archive.campaigns.who_is_who(replay.header.campaign, public=bool(replay.viewer))
-            if cast.links or cast.roles:
+            if cast.bears_on_speakers:
                 self._identities = scope(self._replay).identities
 
     def of_step(self, name: str, moment: Moment) -> Speaker:

@@ -21,7 +21,7 @@ from journal.games import game_called
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.store.database import Sql
-from projections.indexes.summary import SessionSummary, Text, compressed, objects_in
+from projections.indexes.summary import SessionSummary, Text, compressed, joined, objects_in
 from projections.model import facts
 
 _VIEWERS = {False: "archivist", True: "spectator"}  # by whether a summary is public
@@ -129,7 +129,8 @@ class Summaries:
         sessions, viewer = self._sessions, Viewer(None) if public else None
 
         def read() -> bytes:
-            return compressed(sessions.get(id, salvage=True).replay(revision, viewer).steps[:steps])
+            replay = sessions.get(id, salvage=True).replay(revision, viewer)
+            return compressed(joined(replay.steps[:steps]))
 
         own = asdict(stored)
         del own["game_version"]

@@ -179,15 +179,20 @@ def each_once(summaries: Sequence[SessionSummary]) -> list[SessionSummary]:
 
 
 def text_of(replay: Replay) -> Text:
-    text, whole = _STEP_END.join(step.text for step in replay.steps), compressed(replay.steps)
+    text = joined(replay.steps)
+    whole = compressed(text)
     # Splitting first leaves the slower pattern only a fraction of the text.
     words = dict.fromkeys(_WORD.findall(" ".join(dict.fromkeys(text.split()))))
     names = _STEP_END.join(f" {run} " for run in dict.fromkeys(_NAMES.findall(text)))
     return Text(f" {' '.join(words)} ", names, lambda: whole)
 
 
-def compressed(steps: Iterable[Step]) -> bytes:
-    return zlib.compress(_STEP_END.join(step.text for step in steps).encode(), 1)
+def joined(steps: Iterable[Step]) -> str:
+    return _STEP_END.join(step.text for step in steps)
+
+
+def compressed(text: str) -> bytes:
+    return zlib.compress(text.encode(), 1)
 
 
 def objects_in(session: str, facts: Iterable[Fact]) -> list[History]:

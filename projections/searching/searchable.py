@@ -119,9 +119,8 @@ class SearchableText:
     def _cast(self, campaign: str) -> Identities | None:
         """A campaign is slow to open, so it is opened only if someone has said who is who."""
         if campaign not in self._casts:
-            said = self.archive.campaigns.who_is_who(campaign, public=True)
             cast = None
-            if said.links or said.roles:
+            if self.archive.campaigns.who_is_who(campaign, public=True).bears_on_speakers:
                 with suppress(NotFound):
                     cast = self.campaign(campaign, viewer=SPECTATOR).identities
             self._casts[campaign] = cast
