@@ -57,6 +57,7 @@ from projections.story.document import (
     make_unique,
 )
 from projections.story.english import people
+from projections.story.mourning import dwells_on
 from projections.story.turns import plain
 
 # The afterword of a story that runs through a campaign.
@@ -237,6 +238,23 @@ class Thread:
             for tie in (fact for fact in summary.facts if isinstance(fact, Tied)):
                 if any(of("character", summary.session, name) is self.who for name in tie.people):
                     yield tie.step_id
+
+    def belongs(self, chapter: Chapter, session: str) -> bool:
+        """Whether a chapter is in their story. Once they are dead, a passing mention is too little.
+
+        The evening of the death is told as any other, since the fight may go on without them.
+        """
+        sheet, evenings = self._campaign.ledger.sheets.get(self.who), self._campaign.evenings
+        if not (chapter.in_absence and sheet and (death := sheet.death)):
+            return True
+        steps = (id for passage in chapter.passages for id in passage.step_ids)
+        return (
+            evenings.at(session, chapter.step or 1).number
+            <= evenings.at(death.session, death.step).number
+            or not self._facts[session].isdisjoint(steps)
+            or self._in_any([chapter.title or ""])
+            or dwells_on(chapter.passages, self._named)
+        )
 
     def _speaks_of(self, replay: Replay, step: Step) -> bool:
         return bool(
@@ -519,6 +537,7 @@ def _tell_session(
         # Where anyone can speak, a character needs no seat to be spoken of.
         options = replace(options, thread=thread.steps(replay))
         story = _by_its_game(replay, seat or Seat("", name, name), options)
+        story.chapters = [c for c in story.chapters if thread.belongs(c, summary.session)]
         return ToldSession(summary, replay, story, seat)
     story = _by_its_game(replay, seat, options) if seat else Story(title="", session=replay.session)
     if not scope.is_session:

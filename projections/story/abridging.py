@@ -7,14 +7,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from itertools import accumulate, groupby, islice, pairwise
+from itertools import accumulate, groupby, islice, pairwise, takewhile
 from math import sqrt
 
 from msgspec.structs import replace
 
 from journal.errors import refusal
 from projections.story.document import Book, Chapter, Focus, Passage, Story
-from projections.story.spoken import end_of_recap, from_sentence, is_narration, recap_in
+from projections.story.mourning import grief_in
+from projections.story.spoken import (
+    end_of_recap,
+    from_sentence,
+    is_narration,
+    recap_in,
+    without_answer,
+)
 from projections.story.turns import split_label
 
 FEWEST_WORDS = 100
@@ -55,6 +62,7 @@ class _Exchange:
     worth: float = 0  # for each word
     setting: int | None = None  # the index of the exchange that says where its scene is
     end_of_fight: int | None = None  # the index of the exchange in which its fight ends
+    is_spare: bool = False  # It comes after her death, and is kept only if nothing else is left.
 
 
 # Cutting a long scene into exchanges.
@@ -194,11 +202,6 @@ _VIOLENCE = re.compile(
     r"|(?:your|his|her|my) turn)",
     re.IGNORECASE,
 )
-_GRIEF = re.compile(
-    r"\b(?:dead|died|death|body|grave|bur(?:y|ied|ial)|funeral|pyre|tear\w*|cr(?:y|ies|ying)"
-    r"|weep\w*|griev\w+|mourn\w*|miss|remember|goodbye|farewell|soul|love[ds]?|friend|gone)\b",
-    re.IGNORECASE,
-)
 _A_FIGHT = 0.012  # such words, of all words
 _A_LULL = 700  # words
 _A_SPEECH = 12  # words; shorter lines are mostly assent and cries
@@ -302,7 +305,7 @@ def _deaths(exchanges: Sequence[_Exchange], focus: Focus) -> list[int]:
 
 # Choosing the exchanges.
 
-_BEFORE_DEATH, _AFTER_DEATH, _MOURNING, _AFTERWORD = 0.06, 0.08, 0.3, 0.15  # shares of the book
+_BEFORE_DEATH, _AFTER_DEATH, _AFTERMATH, _AFTERWORD = 0.06, 0.06, 0.15, 0.15  # shares of the book
 _OPENING = 0.1
 _BREAK = 0.02  # a break is as bad as losing this share of an average book
 
@@ -346,16 +349,13 @@ class _Choice:
 
 
 def _mourning(exchanges: Sequence[_Exchange], death: int, focus: Focus) -> dict[int, float]:
-    """Rate the exchanges after a death that speak of the dead, by how much and how they do."""
-    found = {}
-    for place, exchange in enumerate(exchanges[death + 1 :], death + 1):
-        text = " ".join(split_label(p.text)[1] for p in exchange.passages if p.kind == "prose")
-        if not exchange.is_afterword and (named := len(re.findall(focus.named, text))):
-            # A eulogy names the dead once, and then goes on at length.
-            spoken = (p.text for p in exchange.passages if not is_narration(p))
-            named += sum(word_count(s) // _DESCRIPTION for s in spoken if re.search(focus.named, s))
-            found[place] = sqrt(named * (1 + len(_GRIEF.findall(text)))) * exchange.purity**2
-    return found
+    """Rate the exchanges after a death that speak of the dead. Length alone earns little."""
+    named = re.compile(focus.named)
+    return {
+        place: grief * exchange.purity**2 / sqrt(exchange.words + _LONGEST)
+        for place, exchange in enumerate(exchanges[death + 1 :], death + 1)
+        if not exchange.is_afterword and (grief := grief_in(exchange.passages, named))
+    }
 
 
 def _essentials(book: Book, exchanges: Sequence[_Exchange], deaths: Sequence[int]) -> _Choice:
@@ -398,14 +398,21 @@ def _add_deaths(choice: _Choice, deaths: Sequence[int], focus: Focus, most: int)
         end = exchanges[death].end_of_fight or death
         choice.add_run(range(end, death, -1), _BEFORE_DEATH * words, most)
     if focus.names:
-        mourning = _mourning(exchanges, deaths[-1], focus)
-        least = max(mourning.values(), default=0) / 3
-        last = max((place for place in mourning if mourning[place] >= least), default=stop)
-        for place in range(deaths[-1] + 1, stop):
-            # Her book ends with the mourning, and not with whatever the others did next.
-            exchanges[place].worth *= 0 if place > last else 1.5 if place in mourning else 0.3
-        left = sorted(mourning.keys() - choice.kept, key=lambda n: (-mourning[n], n))
-        choice.add_run((n for n in left if mourning[n] >= least), _MOURNING * words, most)
+        _add_mourning(choice, deaths[-1], stop, focus, most)
+
+
+def _add_mourning(choice: _Choice, death: int, stop: int, focus: Focus, most: int) -> None:
+    """End her book with the best of the mourning, and not with whatever the others did next."""
+    exchanges, mourning = choice.exchanges, _mourning(choice.exchanges, death, focus)
+    after = range((exchanges[death].end_of_fight or death) + 1, stop)
+    spent = sum(exchanges[place].words for place in after if place in choice.kept)
+    most = min(most, choice.words - spent + int(_AFTERMATH * most))
+    least = max(mourning.values(), default=0) / 3
+    for place in sorted(mourning, key=lambda place: (-mourning[place], place)):
+        if mourning[place] >= least:
+            choice.add(place, most)
+    for place in after:
+        exchanges[place].is_spare = True
 
 
 def _in_play(exchanges: Sequence[_Exchange], start: int, stop: int) -> Iterator[int]:
@@ -420,12 +427,16 @@ def _in_play(exchanges: Sequence[_Exchange], start: int, stop: int) -> Iterator[
 
 
 def _add_opening(choice: _Choice, most: int) -> None:
-    """Open with the game master's account of the story so far, if the first evening has one."""
+    """Open with the game master's account of the story so far, or of where the story starts."""
     exchanges = choice.exchanges
-    if start := recap_in(scene := exchanges[0].scene):
-        recap = set(map(id, scene[: end_of_recap(scene, start)[0] + 1]))
-        places = (n for n, exchange in enumerate(exchanges) if id(exchange.passages[0]) in recap)
-        choice.add_run(places, _OPENING * most, most)
+    scene = exchanges[0].scene
+    if start := recap_in(scene):
+        opening = scene[: end_of_recap(scene, start)[0] + 1]
+    elif _length(opening := list(takewhile(is_narration, scene))) < _DESCRIPTION:
+        return
+    own = set(map(id, opening))
+    places = (n for n, exchange in enumerate(exchanges) if id(exchange.passages[0]) in own)
+    choice.add_run(places, _OPENING * most, most)
 
 
 def _best_runs(choice: _Choice, price: float, break_cost: float) -> list[int]:
@@ -438,7 +449,7 @@ def _best_runs(choice: _Choice, price: float, break_cost: float) -> list[int]:
         out, kept = max(out, kept - cost), max(kept, out - cost)
         if place in choice.kept:
             out = float("-inf")
-        elif exchange.is_afterword:
+        elif exchange.is_afterword or exchange.is_spare:
             kept = float("-inf")
         else:
             kept += (exchange.worth - price) * exchange.words
@@ -465,7 +476,7 @@ def _add_the_best(choice: _Choice, most: int) -> _Choice:
 def _fill(choice: _Choice, most: int) -> None:
     """Use the words that are left, on what adjoins a kept exchange before anything else."""
     exchanges = choice.exchanges
-    waiting: list[tuple[bool, float, int]] = []
+    waiting: list[tuple[bool, bool, float, int]] = []
 
     def offer(place: int) -> None:
         if 0 <= place < len(exchanges) and place not in choice.kept:
@@ -473,16 +484,16 @@ def _fill(choice: _Choice, most: int) -> None:
             beside = [exchanges[n] for n in (place - 1, place + 1) if n in choice.kept]
             joins = sum(other.scene is exchange.scene for other in beside)
             joins *= exchange.purity >= _MOSTLY_STORY
-            heappush(waiting, (not joins, -exchange.worth * (1 + joins), place))
+            heappush(waiting, (exchange.is_spare, not joins, -exchange.worth * (1 + joins), place))
 
     for place in range(len(exchanges)):
         offer(place)
     while waiting:
-        is_apart, _, place = heappop(waiting)
+        _, is_apart, _, place = heappop(waiting)
         exchange = exchanges[place]
         # A scrap of a long scene, or mere talk, is worse than a slightly shorter book.
         is_scrap = is_apart and exchange.words < _length(exchange.scene[:200])
-        is_poor = is_scrap or exchange.purity < _MOSTLY_STORY
+        is_poor = is_scrap or exchange.is_spare or exchange.purity < _MOSTLY_STORY
         if place in choice.kept or (is_poor and choice.words > 0.95 * most):
             continue
         if choice.add(place, most):
@@ -548,7 +559,8 @@ def _with_only(book: Book, exchanges: Sequence[_Exchange], kept: set[int]) -> Bo
             run.append(gap(GAP, exchange.passages[0]))
         elif place > last + 1 and open_run:
             open_run.append(gap(GAP, exchange.passages[0]))
-        run += exchange.passages
+        is_cut_off = place > last + 1 and exchange.opens_scene
+        run += without_answer(exchange.passages) if is_cut_off else exchange.passages
         last, open_run = place, run
     if open_run and last + 1 < len(exchanges):
         open_run.append(gap(GAP, exchanges[last + 1].passages[0]))

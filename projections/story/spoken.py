@@ -156,3 +156,14 @@ def from_sentence(scene: list[Passage], start: Place) -> list[Passage]:
         return scene[place:]
     rest = " ".join(sentences_in(scene[place].text)[index:])
     return [*([replace(scene[place], text=rest)] if rest else []), *scene[place + 1 :]]
+
+
+_YES_OR_NO = re.compile(r"(?:y(?:es|eah|ep|up)|no(?:pe)?|sure)[,.!]", re.IGNORECASE)
+
+
+def without_answer(scene: list[Passage]) -> list[Passage]:
+    """Leave out the narrator's answer to the scene before, if the same turn opens this one."""
+    first = scene[0]
+    if is_narration(first) and _YES_OR_NO.match(first.text) and sentences_in(first.text)[1:]:
+        return from_sentence(scene, (0, 1))
+    return scene

@@ -76,6 +76,58 @@ def test_too_few_words_for_the_death_are_refused(run, fen):
     assert all(line in text for line in (DEATH, LAST_BLOW, MOURNING))
 
 
+def lament(place, times):
+    yield f"@table frames: {place}"
+    for n in range(times):
+        yield f"@Pim says: At {place} I remember Orla, my friend, and weep for her, day {n}."
+        yield f"@Brannock says: She is gone, Pim, and the tide at {place} will not wait, day {n}."
+
+
+def life():
+    return [errand(f"Lock {n}", "Orla", "Pim") for n in range(24)]
+
+
+def test_after_a_death_a_long_scene_needs_more_than_a_passing_mention(run, imported):
+    def passing(place):
+        return [*errand(place, "Pim", "Brannock", 30), "@Pim says: Orla liked eels."]
+
+    toast = ["@table frames: The inn", "@Pim says: To Orla."]
+    funeral = [*errand("the Quay", "Pim", "Brannock", 150), *list(lament("the Quay", 8))[1:]]
+    lantern = [*errand("the Fair", "Pim", "Brannock", 30), "@Brannock takes lantern"]
+    imported(log(1, passing("the Weir"), ["@Orla takes lantern"], fight(), passing("the Bank")))
+    imported(log(2, passing("the Market"), toast, funeral, lantern, passing("the Tollhouse")))
+    text = story(run)
+    told = ["the Weir", "The causeway", "the Bank", "The inn", "the Quay", "the Fair"]
+    assert re.findall(r"^## (?!What)(.+)", text, re.MULTILINE) == told
+    assert text.count("at the Quay shows") == 150
+    assert "the Market" in run("book", "--campaign", "Fen").stdout
+
+
+@pytest.mark.parametrize("words", [3000, 6000])
+def test_the_aftermath_is_short_however_long_they_mourn(run, imported, words):
+    imported(log(1, *life(), fight()))
+    imported(log(2, *(lament(f"Grave {n}", 5) for n in range(30))))
+    text = story(run, "--words", words)
+    before, after = text.split(LAST_BLOW)
+    assert (DEATH in before, "I remember Orla" in after) == (True, True)
+    assert len(after.split()) <= 0.17 * words < 0.93 * words <= len(text.split())
+
+
+def test_it_opens_with_the_narrators_opening_and_no_scene_starts_on_an_answer(run, imported):
+    opening = "The three of you had come down the river for nine days, in a stolen boat. " * 3
+    start = ["@table frames: The river", f"@table narrates: (( Last we left off. )) {opening}"]
+    start += [*list(errand("the river", "Pim", "Brannock"))[1:], "@Pim says: Orla is late."]
+    asked = [*errand("the Shop", "Pim", "Brannock", 40), "@Pim says: Is the rope long?"]
+    asked.insert(2, "@Pim says: Orla is late.")
+    mill = list(errand("the Mill", "Orla", "Pim"))
+    mill.insert(1, "@table narrates: Yeah, it is fifty feet. You reach the mill at dusk.")
+    imported(log(1, start, asked, mill, fight()))
+    text = story(run, "--words", 1500)
+    assert text.split("## The river\n\n")[1].startswith(opening.strip())
+    assert "## the Mill\n\nYou reach the mill at dusk." in text
+    assert "Yeah, it is fifty feet." in story(run)
+
+
 def test_a_short_book_is_unchanged(run, fen):
     assert story(run, "--words", 100_000) == story(run)
 
