@@ -25,7 +25,7 @@ from journal.progress import Stages
 from projections import Campaign
 from projections.books import edited_book
 from projections.campaign.cast import Identity
-from projections.campaign.evenings import Sitting
+from projections.campaign.evenings import SessionEvening
 from projections.publishing.compose import story_options
 from projections.publishing.formats import FORMATS, PAPERS
 from projections.publishing.typesetting import forecast
@@ -87,14 +87,14 @@ def of_campaign(campaign: str) -> str | Response:
 
 def _offered(scope: Campaign, who: Identity | None) -> dict[str, Any]:
     """List whose story can be told, and the evenings to choose from, by their numbers."""
-    evenings: dict[int, list[Sitting]] = defaultdict(list)
+    evenings: dict[int, list[SessionEvening]] = defaultdict(list)
     theirs = scope.turns.get(who) if who else None
     death = scope.ledger.sheets[who].death if who in scope.ledger.sheets else None
     died = scope.evenings.at(death.session, death.step).number if death else None
-    for sitting in scope.evenings:
+    for evening in scope.evenings:
         # She takes no turn in the evenings that mourn her.
-        if not theirs or sitting in theirs or (died and sitting.number >= died):
-            evenings[sitting.number].append(sitting)
+        if not theirs or evening in theirs or (died and evening.number >= died):
+            evenings[evening.number].append(evening)
     lived = [number for number in evenings if died and number <= died]
     return {
         "heroes": [hero.name for hero in foremost(scope)],

@@ -103,10 +103,10 @@ def _parts(manuscript: Manuscript) -> dict[str, str]:
     """Name each part by its session's id, as the campaign's pages name its evenings."""
     if isinstance(scope := manuscript.subject, Replay):
         return {}
-    sittings = {own.session: scope.evenings.of(own.session) for own in manuscript.parts}
+    evenings = {own.session: scope.evenings.of(own.session) for own in manuscript.parts}
     return {
         session: own[0].name if len(own) == 1 else scope.titles[session]
-        for session, own in sittings.items()
+        for session, own in evenings.items()
     }
 
 

@@ -24,7 +24,7 @@ from journal.importers.registry import SUFFIXES, programs
 from journal.session.aggregate import Amendment, Session
 from projections import Campaign
 from projections.campaign.cast import Identity
-from projections.campaign.evenings import Sitting
+from projections.campaign.evenings import SessionEvening
 from projections.campaign.ledger import SheetChange
 from projections.games import LENSES
 from projections.indexes.catalogue import ALL
@@ -114,7 +114,7 @@ def timeline(scope: Campaign) -> str:
         scenes = [(place, scene) for place, scene in scenes if only in scene.characters]
     page = paged(scenes, _PAGE)
     lanes = whole.lanes_of(page.rows)
-    starts: dict[Sitting, int] = {}  # the page on which each evening begins
+    starts: dict[SessionEvening, int] = {}  # the page on which each evening begins
     for row, (_, scene) in enumerate(scenes if page.count > 1 else ()):
         starts.setdefault(scope.evenings.at(scene.session, scene.step), row // _PAGE + 1)
     return scope_page(

@@ -12,7 +12,7 @@ from journal.engine.names import TABLE, fold, listed
 from projections import Campaign
 from projections.campaign.belongings import weight_of
 from projections.campaign.cast import Identity
-from projections.campaign.evenings import Sitting
+from projections.campaign.evenings import SessionEvening
 from projections.campaign.ledger import SheetChange
 from projections.campaign.scope import Named, Person, Thing
 from projections.indexes.catalogue import CatalogueEntry
@@ -97,7 +97,7 @@ def evenings_in(*entries: CatalogueEntry) -> str:
 class Contents:
     characters: list[Person]  # those who matter most come first, in each list
     evenings: Counter[str]  # how many each took part in
-    present: dict[Sitting, list[str]]
+    present: dict[SessionEvening, list[str]]
     things: list[Thing]
     people: list[Person]
     places: list[Named]
@@ -112,9 +112,9 @@ class Contents:
         named = {person.name: person for person in cast.characters}
         present, evenings = defaultdict(list), Counter[str]()
         for who, turns in scope.turns.items():
-            evenings[who.name] = len({sitting.number for sitting in turns})
-            for sitting in turns if who.role == "character" else ():
-                present[sitting].append(who.name)
+            evenings[who.name] = len({evening.number for evening in turns})
+            for evening in turns if who.role == "character" else ():
+                present[evening].append(who.name)
         return cls(
             [named[who.name] for who in foremost(scope)],
             evenings,

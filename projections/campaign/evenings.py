@@ -38,7 +38,7 @@ def is_a_name(title: str) -> bool:
 
 
 @dataclass(eq=False)
-class Sitting:
+class SessionEvening:
     """What one session holds of one evening. Sessions of one date share the evening's number."""
 
     summary: SessionSummary
@@ -71,56 +71,56 @@ class Sitting:
         return ", ".join(dict.fromkeys(filter(None, (self.name, self.day))))
 
 
-class Evenings(Sequence[Sitting]):
-    """A scope's sittings as they were played: another session may fall between a chat's."""
+class Evenings(Sequence[SessionEvening]):
+    """Each session's evenings as they were played: another session may fall between a chat's."""
 
     def __init__(self, summaries: Sequence[SessionSummary]) -> None:
-        self._of_session = {summary.session: _sittings(summary) for summary in summaries}
-        self._sittings = list(_as_played(list(self._of_session.values())))
-        self._places = {sitting: place for place, sitting in enumerate(self._sittings)}
+        self._of_session = {summary.session: _evenings_in(summary) for summary in summaries}
+        self._in_order = list(_as_played(list(self._of_session.values())))
+        self._places = {evening: place for place, evening in enumerate(self._in_order)}
         number, played = 0, None
-        for sitting in self._sittings:
-            number += not played or sitting.played != played
-            sitting.number, played = number, sitting.played
+        for evening in self._in_order:
+            number += not played or evening.played != played
+            evening.number, played = number, evening.played
 
     def __len__(self) -> int:
-        return len(self._sittings)
+        return len(self._in_order)
 
-    def __getitem__(self, place: int) -> Sitting:  # type: ignore[override]
-        return self._sittings[place]
+    def __getitem__(self, place: int) -> SessionEvening:  # type: ignore[override]
+        return self._in_order[place]
 
     @cached_property
     def in_brief(self) -> str:
-        return in_brief([sitting.played for sitting in self])
+        return in_brief([evening.played for evening in self])
 
-    def of(self, session: str) -> list[Sitting]:
+    def of(self, session: str) -> list[SessionEvening]:
         return self._of_session[session]
 
-    def at(self, session: str, step: int) -> Sitting:
+    def at(self, session: str, step: int) -> SessionEvening:
         own = self._of_session[session]
-        return own[max(bisect_right(own, step, key=lambda sitting: sitting.steps.start) - 1, 0)]
+        return own[max(bisect_right(own, step, key=lambda evening: evening.steps.start) - 1, 0)]
 
     def place(self, session: str, step: int) -> int:
         """Return a key that sorts steps by their evenings."""
         return self._places[self.at(session, step)]
 
-    def turns(self, who: Identity, identities: Identities) -> Counter[Sitting]:
-        """Count someone's turns and rolls in each sitting, under any name or through a player."""
+    def turns(self, who: Identity, identities: Identities) -> Counter[SessionEvening]:
+        """Count someone's turns and rolls on each evening, under any name or through a player."""
         runs: list[tuple[str, str, range]] = [*identities.turns_as(who)]
         for session, names in who.names.items():
             if own := self._of_session.get(session):
                 runs += ((session, name, range(1, own[-1].steps.stop)) for name in names)
-        counts: Counter[Sitting] = Counter()
+        counts: Counter[SessionEvening] = Counter()
         for session, name, run in runs:
-            for sitting in self._of_session.get(session, ()):
-                if presence := sitting.summary.presence.get(name):
-                    start = max(run.start, sitting.steps.start)
-                    stop = max(min(run.stop, sitting.steps.stop), start)
+            for evening in self._of_session.get(session, ()):
+                if presence := evening.summary.presence.get(name):
+                    start = max(run.start, evening.steps.start)
+                    stop = max(min(run.stop, evening.steps.stop), start)
                     for steps in (presence.steps, [roll.step for roll in presence.rolls]):
-                        counts[sitting] += bisect_left(steps, stop) - bisect_left(steps, start)
+                        counts[evening] += bisect_left(steps, stop) - bisect_left(steps, start)
         return +counts
 
-    def chosen(self, wanted: str) -> list[Sitting]:
+    def chosen(self, wanted: str) -> list[SessionEvening]:
         """Find an evening by its number, date or name, or those of a range such as `3..7`."""
         wanted = wanted.strip()
         is_one = ".." not in wanted or any(wanted == own.summary.title for own in self)
@@ -135,17 +135,17 @@ class Evenings(Sequence[Sitting]):
         stop = self._places[self._from_or_to(last, is_first=False)[-1]] + 1 if last else len(self)
         if stop <= start:
             raise refusal(f"there is no evening from “{first}” to “{last}”", None, "INPUT")
-        return self._sittings[start:stop]
+        return self._in_order[start:stop]
 
-    def _called(self, wanted: str) -> list[Sitting]:
+    def _called(self, wanted: str) -> list[SessionEvening]:
         if wanted.isdecimal() and len(wanted) < 10 and 0 < int(wanted) <= self[-1].number:
-            return [sitting for sitting in self if sitting.number == int(wanted)]
+            return [evening for evening in self if evening.number == int(wanted)]
         if _is_a_date(wanted) and (on := [s for s in self if (s.played or "").startswith(wanted)]):
             return on
         return self._by_name.get(fold(wanted), [])
 
-    def _from_or_to(self, wanted: str, *, is_first: bool) -> list[Sitting]:
-        """Find the sittings at one end of a range. Nobody need have played on its very date."""
+    def _from_or_to(self, wanted: str, *, is_first: bool) -> list[SessionEvening]:
+        """Find the evenings at one end of a range. Nobody need have played on its very date."""
         found = self._called(wanted)
         if not found and _is_a_date(wanted):
             found = [s for s in self if s.played and (s.played > wanted) == is_first]
@@ -154,15 +154,15 @@ class Evenings(Sequence[Sitting]):
         return found
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Sitting]]:
+    def _by_name(self) -> dict[str, list[SessionEvening]]:
         found = defaultdict(list)
-        for sitting in self:
-            for name in {sitting.summary.title, sitting.name, sitting.day or sitting.name}:
-                found[fold(name)].append(sitting)
+        for evening in self:
+            for name in {evening.summary.title, evening.name, evening.day or evening.name}:
+                found[fold(name)].append(evening)
         return dict(found)
 
     def _no_such(self, wanted: str) -> Exception:
-        names = [sitting.name for sitting in self]
+        names = [evening.name for evening in self]
         hint = suggestion(wanted, names) or f"; the record has {self.in_brief}"
         return refusal(f"there is no evening “{wanted}”{hint}", None, "INPUT")
 
@@ -171,24 +171,24 @@ def _is_a_date(text: str) -> bool:
     return bool(_DAY_OR_MONTH.fullmatch(text))
 
 
-def _sittings(summary: SessionSummary) -> list[Sitting]:
+def _evenings_in(summary: SessionSummary) -> list[SessionEvening]:
     own = by_day(summary.evenings)
     spans = pairwise([*(evening.step for evening in own), summary.step + 1])
     return [
-        Sitting(summary, range(*span), evening.played, is_whole_session=len(own) == 1)
+        SessionEvening(summary, range(*span), evening.played, is_whole_session=len(own) == 1)
         for evening, span in zip(own, spans, strict=True)
     ]
 
 
-def _as_played(sessions: list[list[Sitting]]) -> Iterator[Sitting]:
+def _as_played(sessions: list[list[SessionEvening]]) -> Iterator[SessionEvening]:
     """Keep the order in which the sessions begin, and fit their later evenings in by date."""
-    waiting: list[tuple[str, Sitting]] = []
+    waiting: list[tuple[str, SessionEvening]] = []
     for first, *later in sessions:
         while waiting and waiting[0][0] <= (first.played or "~"):
             yield waiting.pop(0)[1]
         yield first
         latest = first.played or ""
-        for sitting in later:
-            latest = max(latest, sitting.played or "")  # a mistyped date reorders no session
-            insort(waiting, (latest, sitting), key=lambda pair: pair[0])
-    yield from (sitting for _, sitting in waiting)
+        for evening in later:
+            latest = max(latest, evening.played or "")  # a mistyped date reorders no session
+            insort(waiting, (latest, evening), key=lambda pair: pair[0])
+    yield from (evening for _, evening in waiting)

@@ -23,7 +23,7 @@ from journal.session.replay import Replay
 from journal.world.copies import notes_in
 from projections.campaign.cast import Identities, Identity, Standing, near_matches, subject_of
 from projections.campaign.claims import Ruling
-from projections.campaign.evenings import Evenings, Sitting
+from projections.campaign.evenings import Evenings, SessionEvening
 from projections.campaign.ledger import (
     CampaignWarning,
     Ledger,
@@ -271,7 +271,7 @@ class Campaign:
         return Evenings(self.summaries)
 
     @cached_property
-    def turns(self) -> dict[Identity, Counter[Sitting]]:
+    def turns(self) -> dict[Identity, Counter[SessionEvening]]:
         """Each one's turns and rolls, by evening. Those with the most come first."""
         turns = {who: self.evenings.turns(who, self.identities) for who in self.ledger.sheets}
         return dict(sorted(turns.items(), key=lambda pair: -pair[1].total()))

@@ -24,7 +24,7 @@ from journal.games import require_installed
 from journal.session.replay import Replay
 from projections.campaign.belongings import Weight, weighed, weight_of
 from projections.campaign.cast import Identity
-from projections.campaign.evenings import Sitting, is_a_title
+from projections.campaign.evenings import SessionEvening, is_a_title
 from projections.campaign.ledger import Sheet
 from projections.campaign.scope import Campaign
 from projections.campaign.shown_names import under_shown_names
@@ -396,7 +396,7 @@ def tell(
     chosen = scope.evenings.chosen(options.evenings) if options.evenings else []
     if chosen:
         options = replace(options, stops_early=_stops_early(scope, who, chosen))
-        wanted = {sitting.session for sitting in chosen}
+        wanted = {evening.session for evening in chosen}
         summaries = [summary for summary in summaries if summary.session in wanted]
     if options.around:
         summaries = _around(options.around, summaries, thread)
@@ -452,20 +452,24 @@ def _around(
     return [summary for summary in summaries if summary.session in kept]
 
 
-def _stops_early(scope: Campaign, who: Identity | None, chosen: Sequence[Sitting]) -> bool:
+def _stops_early(scope: Campaign, who: Identity | None, chosen: Sequence[SessionEvening]) -> bool:
     """Whether the story goes on after the chosen evenings."""
     theirs = scope.turns.get(who) if who else None
-    last = max(sitting.number for sitting in theirs or scope.evenings)
+    last = max(evening.number for evening in theirs or scope.evenings)
     if who and who in scope.ledger.sheets and (death := scope.ledger.sheets[who].death):
         last = scope.evenings.at(death.session, death.step).number
     return chosen[-1].number < last
 
 
 def _keep_only(
-    told: ToldSession, own: Sequence[Sitting], chosen: Container[Sitting], *, stops_early: bool
+    told: ToldSession,
+    own: Sequence[SessionEvening],
+    chosen: Container[SessionEvening],
+    *,
+    stops_early: bool,
 ) -> None:
     """Drop what is not of the chosen evenings, without cutting a scene in two."""
-    story, spans = told.story, [sitting.steps for sitting in own if sitting in chosen]
+    story, spans = told.story, [evening.steps for evening in own if evening in chosen]
     story.chapters = [
         chapter
         for chapter in story.chapters

@@ -18,7 +18,7 @@ from journal.engine.names import SPECTATOR, listed
 from journal.engine.step import Step, split_source
 from projections.campaign.belongings import Weight, weighed
 from projections.campaign.cast import Identity
-from projections.campaign.evenings import Sitting
+from projections.campaign.evenings import SessionEvening
 from projections.campaign.ledger import SheetChange
 from projections.campaign.scope import Campaign
 from projections.games import LENSES, PLAIN
@@ -74,31 +74,31 @@ class Carried(NamedTuple):
 class Evening:
     """An evening in which she took part."""
 
-    sitting: Sitting
+    recorded: SessionEvening
     steps: list[int] = field(default_factory=list)  # her own
     rolls: list[Roll] = field(default_factory=list)
     deeds: list[str] = field(default_factory=list)
 
     @property
     def summary(self) -> SessionSummary:
-        return self.sitting.summary
+        return self.recorded.summary
 
     @property
     def session(self) -> str:
-        return self.sitting.session
+        return self.recorded.session
 
     @property
     def name(self) -> str:
-        return self.sitting.name
+        return self.recorded.name
 
     @property
     def day(self) -> str | None:
-        return self.sitting.day
+        return self.recorded.day
 
     @property
     def span(self) -> range:
         """All of the evening's steps."""
-        return self.sitting.steps
+        return self.recorded.steps
 
     @property
     def first_step(self) -> int:
@@ -183,12 +183,12 @@ class Life:
         for session, name, steps in scope.identities.turns_as(who):
             runs[session].append((name, steps))
         own = {
-            evening.sitting: evening
+            evening.recorded: evening
             for session in scope.titles
             if session in runs or session in changes
             for evening in _evenings(scope.evenings.of(session), runs[session], changes[session])
         }
-        evenings = [own[sitting] for sitting in scope.evenings if sitting in own]
+        evenings = [own[evening] for evening in scope.evenings if evening in own]
         # After her death, what becomes of her things is no evening of hers.
         if death := scope.ledger.sheets[who].death:
             last = (e for e in evenings if e.session == death.session and death.step in e.span)
@@ -200,11 +200,11 @@ class Life:
 
 
 def _evenings(
-    sittings: list[Sitting], runs: list[tuple[str, range | None]], changes: list[SheetChange]
+    recorded: list[SessionEvening], runs: list[tuple[str, range | None]], changes: list[SheetChange]
 ) -> list[Evening]:
     """`runs` has each name that she goes by, with the steps in which it is hers if not all are."""
-    summary, starts = sittings[0].summary, [sitting.steps.start for sitting in sittings]
-    evenings = list(map(Evening, sittings))
+    summary, starts = recorded[0].summary, [own.steps.start for own in recorded]
+    evenings = list(map(Evening, recorded))
 
     def at(step: int) -> Evening:
         return evenings[max(bisect_right(starts, step) - 1, 0)]
@@ -237,7 +237,7 @@ class Memorial:
     @property
     def span(self) -> str:
         """How many evenings she had, and when."""
-        return in_brief([own.sitting.played for own in self.evenings]) if self.evenings else ""
+        return in_brief([own.recorded.played for own in self.evenings]) if self.evenings else ""
 
     # What she had.
 
