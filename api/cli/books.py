@@ -27,6 +27,7 @@ from journal import NotFound, Replay, limits
 from journal.archive import Subject as Pictured
 from journal.engine.names import SPECTATOR
 from journal.manuscript.events import Revised
+from journal.plurals import plural
 from journal.session.aggregate import Session
 from projections import Manuscript, draft, open_campaign, open_manuscript, revise
 from projections.books import book
@@ -35,7 +36,7 @@ from projections.games import lens_of
 from projections.indexes.catalogue import Catalogue
 from projections.manuscript.revising import Changed
 from projections.manuscript.view import ManuscriptView
-from projections.model.text import excerpt, plural
+from projections.model.text import excerpt
 from projections.publishing.formats import FORMATS, PAPERS
 
 

@@ -20,9 +20,9 @@ from api.cli.subjects import campaign_at, session_in
 from api.cli.terminal import show, show_json, tell
 from journal.engine.names import listed
 from journal.games import GAMES
+from journal.plurals import plural
 from projections import Campaign
 from projections.campaign.linking import ROLES
-from projections.model.text import plural
 
 _campaign_option = click.option("--campaign", required=True, help="The campaign's name.")
 

@@ -9,9 +9,9 @@ import click
 from api.cli.options import json_option, open_archive
 from api.cli.terminal import progress, show, show_json, tell
 from journal.games import GAMES
+from journal.plurals import plural
 from projections.indexes.catalogue import Catalogue, CatalogueEntry, Shelf, with_own_titles
 from projections.model.evenings import in_brief
-from projections.model.text import plural
 
 if TYPE_CHECKING:
     from projections.searching.hits import Results

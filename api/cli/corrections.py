@@ -20,10 +20,11 @@ from api.cli.reports import list_problems, refuse, report_amendment
 from api.cli.subjects import SessionOrCampaign, warn_of_damage
 from api.cli.terminal import show, show_json, tell
 from journal import Refused, limits
+from journal.plurals import plural
 from journal.session.redaction import Viewer
 from projections.campaign.worlds import waiting_notes
 from projections.indexes.catalogue import Catalogue
-from projections.model.text import one_line, plural
+from projections.model.text import one_line
 from projections.session.amendments import amendments
 
 

@@ -50,11 +50,11 @@ from journal.importing import batches, reading
 from journal.importing.batches import Batch, Home, Input, Part, Single
 from journal.importing.joint_reading import read_together
 from journal.importing.report import Check, Found
+from journal.plurals import plural
 from projections import open_campaign
 from projections.campaign.opening import doubts
 from projections.indexes import upkeep
 from projections.lens import Json
-from projections.model.text import plural
 from projections.session.amendments import preview
 
 _MESSAGES_A_MEGABYTE = 200

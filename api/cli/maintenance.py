@@ -15,10 +15,11 @@ from api.cli.outputs import drafted
 from api.cli.terminal import progress, show, show_json, tell
 from journal import Archive, Conflict, Damaged, Manifest, NotFound, Place, PurgePlan
 from journal.errors import Corrupt
+from journal.plurals import plural
 from journal.progress import Progress
 from projections.indexes import upkeep
 from projections.indexes.catalogue import Catalogue
-from projections.model.text import excerpt, plural
+from projections.model.text import excerpt
 
 _PLACES_LISTED = 12  # for each session, before a purge
 _EXCERPT_WIDTH = 80

@@ -12,8 +12,8 @@ from api.publication.audience import Audience
 from api.publication.folder import Folder
 from journal import Archive, Conflict, NotFound
 from journal.engine.names import fold
+from journal.plurals import plural
 from projections.indexes.catalogue import Catalogue
-from projections.model.text import plural
 
 
 @click.command()

@@ -8,7 +8,8 @@ from api.cli.terminal import show, show_json, tell
 from journal import Amended, Problem, Refused, TuonelaError
 from journal.importers.chat.options import FOLDER_SORTS
 from journal.importing.report import Check, Found, Report, Together
-from projections.model.text import one_line, plural
+from journal.plurals import plural
+from projections.model.text import one_line
 from projections.session.amendments import preview
 
 

@@ -12,10 +12,11 @@ from api.cli.subjects import SessionOrCampaign
 from api.cli.terminal import progress, show, show_json, stage, tell
 from journal import Amended
 from journal.markup import Draft, Row
+from journal.plurals import plural
 from projections import Campaign, open_campaign
 from projections.campaign.opening import open_scope
 from projections.indexes.catalogue import Catalogue
-from projections.model.text import one_line, plural
+from projections.model.text import one_line
 from projections.session.amendments import marked_step, preview
 from projections.suggestions import answering, finding
 from projections.suggestions.kinds import Death, GameMaster, Plays, Run, Suggestion

@@ -19,6 +19,7 @@ from journal.archive import ROLES
 from journal.games import GAMES
 from journal.importers.chat.options import ChatOptions, Hearing, folder_sorts, renamings
 from journal.importers.recordings.models import NAMES as SPEECH_MODELS
+from journal.logfile.text import UNSTORABLE
 from projections.campaign import linking
 from projections.indexes.catalogue import Shelf
 from projections.manuscript.changes import ACTIONS, Change
@@ -28,7 +29,6 @@ from projections.story.abridging import FEWEST_WORDS
 Query = dict[str, Any]  # a query string, as its schema has loaded it
 Body = dict[str, Any]  # the same of a JSON body
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _STEP = re.compile(r"^([0-9]{1,9}|s[0-9a-f]{16})$")
 _NO_STEP = "Not a step's number or id."
 _MATCH = {
@@ -41,7 +41,7 @@ _MOST_CHANGES = 1000
 class Text(fields.String):
     def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> str:
         text = super()._deserialize(value, attr, data, **kwargs)
-        if _UNSTORABLE.search(text):
+        if UNSTORABLE.search(text):
             raise ValidationError("Holds a NUL or a lone surrogate, which is not text.")
         return text
 

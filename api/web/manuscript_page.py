@@ -1,6 +1,5 @@
 """The page on which a book is edited. It holds one page of one list, however long the book."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -19,13 +18,13 @@ from projections.lens import Json
 from projections.manuscript.editing import Line
 from projections.manuscript.manuscript import Manuscript
 from projections.manuscript.view import ManuscriptSummary, ManuscriptView
+from projections.story.turns import without_quote_marks
 
 blueprint = Blueprint("manuscript_page", __name__)
 blueprint.before_request(authenticate)
 
 _ROWS = 100
 _WHOLE = "all"
-_QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _TABS = {
     "book": "Book",
     "looks": "Needs a look",
@@ -182,7 +181,7 @@ def _row(view: ManuscriptView, number: int, before: str) -> Json:
     return row | {
         "before": before,
         "kind": "account" if quoted else row["kind"],
-        "reads": _QUOTE_MARK.sub("", row["text"]) if quoted else row["text"],
+        "reads": without_quote_marks(row["text"]) if quoted else row["text"],
     }
 
 

@@ -19,6 +19,7 @@ from journal.engine.names import SPECTATOR, listed
 from journal.engine.step import split_source
 from journal.games import GAMES
 from journal.logfile import asides
+from journal.plurals import plural
 from journal.session.replay import Moment
 from projections.campaign.scope import Campaign
 from projections.campaign.speakers import Speakers
@@ -27,7 +28,7 @@ from projections.indexes.follower import behind
 from projections.memorial.view import credit, source_in_words
 from projections.model.evenings import day_of
 from projections.model.language import UNDETERMINED, language_of
-from projections.model.text import id_of, plural
+from projections.model.text import id_of
 from projections.publishing.formats import FORMATS, PAPERS
 from projections.story.turns import as_html
 

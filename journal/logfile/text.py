@@ -13,7 +13,7 @@ from journal.patterns import lazy_pattern
 _ODD_ENDS = "\r\x0b\x0c\x85\u2028"
 _LINE_END = lazy_pattern(f"\r{{1,3}}\n|[{_ODD_ENDS}]")
 COLOUR = lazy_pattern(r"\x1b(?:\[[\d;:]{0,60}[mK]|\(B)")  # as grep, git and tput write them
-_UNSTORABLE = lazy_pattern("[\x00\ud800-\udfff]")
+UNSTORABLE = lazy_pattern("[\x00\ud800-\udfff]")  # a database refuses these even in a query
 _SIGN = r"[^\x00-\u02ff\w\s]"
 _SIGNS_IN_A_ROW = lazy_pattern(f"{_SIGN}{_SIGN}{{{limits.ACCENTS},}}")  # quicker than one repeat
 
@@ -23,7 +23,7 @@ def clean(text: str) -> str:
     if any(end in text for end in _ODD_ENDS):  # this is far quicker than the pattern's search
         text = _LINE_END.sub("\n", text)
     text = text.replace("\u2029", "\n\n").replace("\ufeff", "")
-    if found := _UNSTORABLE.search(text):
+    if found := UNSTORABLE.search(text):
         line = text.count("\n", 0, found.start()) + 1
         raise refusal(f"this line holds U+{ord(found[0]):04X}, which is not text", line)
     for found in _SIGNS_IN_A_ROW.finditer(text):

@@ -1,6 +1,5 @@
 """The list of sessions."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 from weakref import WeakKeyDictionary
@@ -10,6 +9,7 @@ import msgspec
 from journal import Archive, Conflict, NotFound
 from journal.engine.names import fold, suggestion
 from journal.logfile.header import Edition
+from journal.logfile.text import UNSTORABLE
 from journal.session.aggregate import Session
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
@@ -21,7 +21,6 @@ from projections.model.text import id_of, visible
 Shelf = Literal["real", "what-if", "withdrawn"]
 ALL = 2**31 - 1
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # a database refuses these even in a query
 _known_evenings: WeakKeyDictionary[Session, tuple[Edition, list[Evening]]] = WeakKeyDictionary()
 
 
@@ -245,7 +244,7 @@ class Catalogue(StoredProjection[Session]):
 
     def _numbers(self, campaign: str) -> list[dict[str, int]]:
         """For each of a campaign's vaults that numbers its sessions, their numbers by title."""
-        worlds = () if _UNSTORABLE.search(campaign) else self.archive.worlds.of(campaign)
+        worlds = () if UNSTORABLE.search(campaign) else self.archive.worlds.of(campaign)
         numbered = ([note for note in w.sessions if note.number is not None] for w in worlds)
         return [{fold(note.title): note.number or 0 for note in own} for own in numbered if own]
 
@@ -255,7 +254,7 @@ class Catalogue(StoredProjection[Session]):
         where += " AND session = ?" if only else ""
         statement = f"SELECT session, version, campaign_key, title_key FROM catalogue WHERE {where}"
         by_key = f"{statement} AND campaign_key = ? ORDER BY sort_key"
-        rows = [] if _UNSTORABLE.search(wanted) else self.select(by_key, *given, fold(wanted))
+        rows = [] if UNSTORABLE.search(wanted) else self.select(by_key, *given, fold(wanted))
         if not rows:
             keys = {row["campaign_key"] for row in self.select(statement, *given)}
             meant = [key for key in keys if id_of(key) == wanted] or _alike(wanted, keys)
@@ -281,7 +280,7 @@ class Catalogue(StoredProjection[Session]):
     def find(self, wanted: str) -> str:
         """Find a session's id from the id, its first characters, or the title."""
         key = fold(wanted)
-        if not key or _UNSTORABLE.search(wanted):
+        if not key or UNSTORABLE.search(wanted):
             raise NotFound("Name a session by its id, the start of its id, or its title")
         # A whole id needs no catalogue, which may not know of a damaged session.
         if self.database.query("SELECT 1 FROM stored_events WHERE originator_id = ? LIMIT 1", key):

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from journal import Archive, Replay
 from journal.engine.names import SPECTATOR, listed
 from journal.engine.step import Step, split_source
+from journal.plurals import plural
 from projections.campaign.belongings import Weight, weighed
 from projections.campaign.cast import Identity
 from projections.campaign.evenings import SessionEvening
@@ -31,7 +32,7 @@ from projections.model.evenings import day_of, in_brief
 from projections.model.facts import Told
 from projections.model.history import Source
 from projections.model.presence import Roll
-from projections.model.text import excerpt, one_line, plural, story_text
+from projections.model.text import excerpt, one_line, story_text
 from projections.session.views import told
 from projections.story.turns import plain
 

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from journal.engine.table.events import EveningBegan
+from journal.plurals import plural
 from journal.session.replay import Replay
-from projections.model.text import plural
 
 
 class Evening(NamedTuple):

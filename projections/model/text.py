@@ -13,7 +13,6 @@ from journal.engine.table.state import Roster, Seat
 from journal.errors import NotFound
 from journal.logfile.asides import without_asides
 from journal.patterns import lazy_pattern
-from journal.plurals import plural as plural
 
 # The players' words, made ready for a story without being changed.
 

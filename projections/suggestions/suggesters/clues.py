@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from journal.markup import Draft, Proposed
-from projections.model.text import plural
+from journal.plurals import plural
 from projections.suggestions.kinds import FoundMove, Moves, Suggestion, TableTalk
 from projections.suggestions.record import Evening, Record, Turn
 from projections.suggestions.suggester import Suggester
