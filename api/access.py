@@ -27,7 +27,7 @@ from projections.indexes.catalogue import (
     shelf_of,
     with_own_titles,
 )
-from projections.manuscript.published import published_campaign, published_replay
+from projections.manuscript.published import published_campaign, published_entries, published_replay
 from projections.model.text import id_of
 from projections.searching.searchable import SearchableText, kept_searchable
 
@@ -201,7 +201,13 @@ class Access:
             entries = [entry for entry in found if own in (entry["id"], entry["parent"])][:limit]
         else:
             entries = page(campaigns=campaigns, session=own, limit=limit)
-        return with_own_titles(self.archive, entries) if self.is_archivist else entries
+        return self._as_shown(entries)
+
+    def _as_shown(self, entries: list[CatalogueEntry]) -> list[CatalogueEntry]:
+        """Fit the stored entries, which are a spectator's, to the caller's role."""
+        if self.is_archivist:
+            return with_own_titles(self.archive, entries)
+        return published_entries(self.archive, entries) if self.is_reader else entries
 
     def campaign(
         self,
@@ -330,7 +336,7 @@ class Keyring(Access):
     def _listed(self, shelf: Shelf) -> dict[str, CatalogueEntry]:
         """List the sessions by id, each as the best link that covers it shows it."""
         links = (link for link in self._links if shelf == "real" or link.is_archivist)
-        best_last = sorted(links, key=lambda link: link.is_archivist)
+        best_last = sorted(links, key=lambda link: _rank(link.grant), reverse=True)
         return {
             entry["id"]: entry for link in best_last for entry in link.catalogue(shelf, limit=ALL)
         }

@@ -87,6 +87,8 @@ class Lens(Generic[T]):
     # Lists in `state` that grow with play, and never shrink. For each, `table.html` has a macro of
     # that name for one row, and an element with `data-rows="NAME"` that holds the rows.
     long_lists: ClassVar[tuple[str, ...]] = ()
+    # No later event depends on these, so a publication drops them when their move is cut.
+    separable: ClassVar[tuple[type[Event], ...]] = ()
     captioned: ClassVar[tuple[str, ...]] = ("dice",)  # fields whose changes a caption already shows
 
     def state(self, table: T) -> Json:

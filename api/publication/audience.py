@@ -64,6 +64,10 @@ class Audience(Access):
             raise Behind
         return self.catalogue(limit=ALL)
 
+    def _as_shown(self, entries: list[CatalogueEntry]) -> list[CatalogueEntry]:
+        """Leave them as they are stored, so that a folder that is up to date loads no session."""
+        return entries
+
     @cached_property
     def sessions(self) -> dict[str, Session]:
         readable = (listed["id"] for listed in self._listed if not listed["needs"])

@@ -291,7 +291,7 @@ def _without_secret_names(game: Game[T], step: Step, before: T) -> Step:
     events = [
         event
         for event in events
-        if not (isinstance(event, _REMARKS) and (hides_line or mentions_secret(_text_of(event))))
+        if not (isinstance(event, _REMARKS) and (hides_line or mentions_secret(remarked(event))))
     ]
     if hides_line:
         return Step(step.id, "", "", tuple(events))
@@ -303,7 +303,7 @@ def mentions(text: str, keys: Iterable[str]) -> bool:
     return any(re.search(rf"(?<!\w){re.escape(key)}(?!\w)", text) for key in keys if key in text)
 
 
-def _text_of(remark: BreachFlagged | DoubtRaised) -> str:
+def remarked(remark: BreachFlagged | DoubtRaised) -> str:
     message = remark.message if isinstance(remark, BreachFlagged) else ""
     return f"{message} {(remark.about or '').replace(':', ' ')}"
 

@@ -1,6 +1,7 @@
 """A book's lines with its edits made, and the edits that no longer fit the record."""
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,13 +12,17 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from journal.engine.names import fold_thing
 from journal.engine.step import split_source
 from journal.engine.table.events import AccountGiven
 from journal.manuscript import events as m
 from journal.manuscript.edits import Edits, is_heading, is_paragraph, role_of
-from journal.session.redaction import name_repeats
+from journal.session.redaction import mentions, name_repeats
 from projections.games import lens_of
+from projections.manuscript.edited_steps import EditedSteps
 from projections.manuscript.record import (
+    GONE,
+    QUOTES,
     Record,
     RecordedStep,
     digests_with_talk,
@@ -27,11 +32,12 @@ from projections.manuscript.record import (
     paragraph_followed,
     quotes,
     repeats_lost_words,
+    why_withheld,
 )
 from projections.manuscript.renaming import with_new_names
 from projections.model.evenings import evenings
 from projections.model.text import literal, one_line
-from projections.story.document import Book, Chapter, PartTitle, Passage, Story, nth
+from projections.story.document import Book, Chapter, Member, PartTitle, Passage, Story, nth
 from projections.story.turns import label, plain, split_label
 
 # A book as one run of headings and passages, which is how it is edited, and back again.
@@ -143,9 +149,7 @@ _PARTLY_CUT = "a part of it was cut where it stands alone"
 _OWN_CHAPTER = "a chapter that you added starts at the same place"
 _REPEATS = "it repeats the old words of a passage that was reworded"
 SET_ASIDE = "it is left out, since its rewording was set aside"
-_GONE = {"removed": "its step was removed", "private": "its step was made private"}
-_TALK = "it holds words that are now table talk"
-QUOTES = "it holds words that are private in the record"
+_DRAWS_ON_CUT = "it tells of a move that was cut"
 
 
 class SetAside(Struct, frozen=True):
@@ -296,6 +300,7 @@ class Edited:
         lines = list(map(self._unless_it_repeats, lines))
         left = self._words_left(lines)
         lines = [self._unless_it_rests_on(line, left) for line in lines] if left else lines
+        lines = list(self._without_cut_things(lines))
         self.lines = self._without_cut_thread_names(lines, left)
         self._set_aside_unplaced()
 
@@ -432,6 +437,31 @@ class Edited:
             return replace(line, passage=replace(line.passage, text=""))
         return replace(line, mark="cut")
 
+    def _without_cut_things(self, lines: list[Line]) -> Iterator[Line]:
+        """Cut what an afterword, a margin or a photograph would still tell of a cut move."""
+        sessions = {edit.at.sessions[0] for edit in self._edits.of_passages()}
+        cut: dict[str, set[str]] = {}
+        for session in sessions.intersection(self._record.sessions):
+            cut |= EditedSteps(self._record.public(session), self._edits, self._record).things_cut()
+        things = {name for names in cut.values() for name in names}
+        told = cache(lambda: " ".join(_told(lines)))
+        is_afterword = False
+        for line in lines:
+            is_afterword = line.part == "afterword" or (is_afterword and line.part != "story")
+            names = {name for id in line.passage.step_ids for name in cut.get(id, ())}
+            if line.mark or line.part != "passage" or not things:
+                yield line
+            elif line.passage.kind == "picture":
+                shown = fold_thing(line.text)
+                is_lost = shown in things and not mentions(told(), [shown])
+                yield replace(line, mark="cut") if is_lost else line
+            elif names and (is_afterword or line.passage.kind == "margin"):
+                is_history = role_of(line.key) in ("whereabouts", "verdict")
+                tells = is_history or mentions(plain(line.text), names)
+                yield replace(line, mark="cut", look=_DRAWS_ON_CUT) if tells else line
+            else:
+                yield line
+
     def _without_cut_thread_names(self, lines: list[Line], left: Mapping[str, str]) -> list[Line]:
         """Take the title from a chapter whose thread is named with words that were edited out."""
         names = set()
@@ -461,7 +491,7 @@ class Edited:
                     (found.number, Line("passage", passage, mark="recalled"))
                 )
             elif edit.at.sessions[0] in self._record.sessions:
-                self.set_aside.append(SetAside(key, "", _GONE["private" if found else "removed"]))
+                self.set_aside.append(SetAside(key, "", GONE["private" if found else "removed"]))
         after: dict[int, list[Line]] = defaultdict(list)
         for session, own in wanted.items():
             told = sorted(_steps_told(lines, self._record, session))
@@ -523,17 +553,30 @@ class Edited:
             is_lost = edit not in placed and keys[0] not in self._edits.cut
             if is_lost and self._edits.made_in[edit].is_own:
                 standing = self._record.standing(edit.at)
-                why = _GONE.get(standing, "the story no longer tells its step")
+                why = GONE.get(standing, "the story no longer tells its step")
                 self.set_aside.append(SetAside(keys[0], edit.text, why))
 
 
-def why_withheld(edit: m.Reworded, record: Record) -> str | None:
-    """Say why a rewording must not be shown anywhere, or return None if it may be."""
-    quotes_a_secret = QUOTES if record.gives_away(edit.text) else None
-    why = _GONE.get(record.standing(edit.at), quotes_a_secret)
-    if why or role_of(edit.at.keys[0]) == "recalled":
-        return why
-    return _TALK if record.has_become_talk(edit.at, edit.text) else None
+def _told(lines: Iterable[Line]) -> Iterator[str]:
+    """Yield the words that are left in the stories themselves, without their afterwords."""
+    for story in stories_of(lines):
+        chapters = (passage for chapter in story.chapters for passage in chapter.passages)
+        passages = (*story.opening, *chapters, *story.ending)
+        yield from (plain(p.text) for p in passages if p.kind not in ("picture", "margin"))
+
+
+def cast_left(book: Book, stories: Sequence[Story]) -> list[Member]:
+    """Leave out of a book's cast anyone who is only in the passages that its `stories` lost."""
+
+    def words(stories: Sequence[Story]) -> str:
+        passages = (p for story in stories for section in story.sections() for p in section)
+        return "\n".join(f"{passage.speaker}\n{passage.text}" for passage in passages)
+
+    def is_in(text: str, member: Member) -> bool:
+        return bool(re.search(rf"(?<!\w){re.escape(literal(member.name))}(?!\w)", text, re.I))
+
+    was, now = words(book.stories), words(stories)
+    return [member for member in book.cast if is_in(now, member) or not is_in(was, member)]
 
 
 def public_matter(edits: Edits, record: Record) -> dict[str, str]:

@@ -29,7 +29,14 @@ from projections.campaign.scope import Campaign
 from projections.campaign.story import Thread
 from projections.indexes.summary import SessionSummary
 from projections.manuscript.changes import Change, EditMaker, with_clean_pictures
-from projections.manuscript.editing import Edited, Line, lines_of, public_matter, stories_of
+from projections.manuscript.editing import (
+    Edited,
+    Line,
+    cast_left,
+    lines_of,
+    public_matter,
+    stories_of,
+)
 from projections.manuscript.published import latest_revisions, shareable
 from projections.manuscript.record import Record
 from projections.publishing.compose import Subject, character_in, compose
@@ -295,7 +302,8 @@ class Manuscript:
         cover = matter.pop("cover", None)
         if [story.title for story in book.stories] == [book.title]:
             stories[0].title = matter["title"] = matter.get("title", stories[0].title)
-        return replace(book, stories=stories, cover=cover and (self.stream.id, cover), **matter)
+        book = replace(book, stories=stories, cast=cast_left(book, stories), **matter)
+        return replace(book, cover=cover and (self.stream.id, cover))
 
     def change(
         self, changes: Sequence[Change], *, author: str = "owner", key: str | None = None

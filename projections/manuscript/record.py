@@ -13,7 +13,8 @@ from journal import Archive, Replay
 from journal.engine.names import SPECTATOR
 from journal.engine.step import Step, split_source
 from journal.logfile.asides import comments_in, talk, without_asides
-from journal.manuscript.events import Anchor
+from journal.manuscript.edits import role_of
+from journal.manuscript.events import Anchor, Reworded
 from projections.model.text import story_text
 from projections.model.words import words_of
 from projections.story.document import Passage
@@ -22,6 +23,9 @@ from projections.story.turns import split_label
 Standing = Literal["unchanged", "changed", "removed", "private"]
 
 PARAGRAPH_BREAK = "\n\\\n"  # within a step's words
+GONE = {"removed": "its step was removed", "private": "its step was made private"}
+_TALK = "it holds words that are now table talk"
+QUOTES = "it holds words that are private in the record"
 _PHRASE = 5  # words: fewer are shared by chance
 _STABLE = "2:"  # begins a digest of events as they are stored; format 2 digested their `repr`
 
@@ -146,6 +150,15 @@ class Record:
             numbers = {step.id: number for number, step in enumerate(whole.steps, 1)}
             self._read[session_id] = whole, public, numbers
         return self._read[session_id]
+
+
+def why_withheld(edit: Reworded, record: Record) -> str | None:
+    """Say why a rewording must not be shown anywhere, or return None if it may be."""
+    quotes_a_secret = QUOTES if record.gives_away(edit.text) else None
+    why = GONE.get(record.standing(edit.at), quotes_a_secret)
+    if why or role_of(edit.at.keys[0]) == "recalled":
+        return why
+    return _TALK if record.has_become_talk(edit.at, edit.text) else None
 
 
 def _maker(replay: Replay, step: Step) -> str | None:

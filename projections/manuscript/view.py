@@ -12,9 +12,9 @@ from journal.manuscript import events as m
 from journal.manuscript.edits import Revision
 from journal.manuscript.stream import pictures_in
 from projections.manuscript.changes import MATTER
-from projections.manuscript.editing import QUOTES, Line, Mark, Part, SetAside, recalled
+from projections.manuscript.editing import Line, Mark, Part, SetAside, recalled
 from projections.manuscript.manuscript import Manuscript
-from projections.manuscript.record import Record
+from projections.manuscript.record import QUOTES, Record
 
 
 class LineView(Struct):

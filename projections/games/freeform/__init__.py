@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from journal.engine.decider import Event
 from journal.engine.step import Step
-from journal.games.freeform.events import DiceRolled
+from journal.games.freeform.events import CardPlayed, DiceRolled, ItemTransferred, PartVoiced
 from journal.games.freeform.kinds import Kind, kind_of
 from journal.games.freeform.rules import FreeformTable, sides_of
 from projections.games.freeform import gists, story, views
@@ -21,6 +21,7 @@ class FreeformLens(Lens[FreeformTable]):
     scenes_are_shared = False
     scenes_have_outcomes = False
     long_lists = ("characters", "items")
+    separable = (ItemTransferred, CardPlayed, PartVoiced)
     captioned = ("dice", "card", "items")
     state = staticmethod(views.state)
     state_since = staticmethod(views.state_since)
