@@ -46,19 +46,20 @@ def publish(
     make = partial(_make, format, audience, target)
     with progress("Looking for changes"):
         # A vault's notes are there to be written in.
-        done = target.update(make, name, lambda: (format, audience.state()), mends=format == "site")
+        done = target.update(
+            make, name, lambda: (format, audience.state()), is_editable=format == "vault"
+        )
     tell(
         f"Published {plural(audience.size, 'session')} to {folder}:"
         f" {plural(len(done.written), 'file')} written, {len(done.removed)} removed,"
         f" {done.unchanged} unchanged"
     )
-    for path, copy in done.set_aside.items():
-        tell(f"{folder / path} had been changed or damaged. What it held is now in {copy}")
     for path in done.kept:
-        tell(f"Kept {folder / path}, which someone else wrote or changed")
+        tell(f"Kept {folder / path}, which someone else wrote or changed, or which is damaged")
     if done.kept:
         raise Conflict(
-            "What was kept may hold what is no longer public. Move it away, and publish again"
+            "What was kept may hold what is no longer public."
+            " Move it away or delete it, and publish again"
         )
 
 

@@ -4,13 +4,15 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
+from itertools import starmap
 from pathlib import Path, PureWindowsPath
 
 import msgspec
 
 from api.publication.output import Output, Sources
-from api.publication.receipts import Receipt, Receipts
+from api.publication.receipts import Receipts, mark_of
 from journal import Conflict
 
 MANIFEST = ".tuonela-published.json"
@@ -32,7 +34,6 @@ class Outcome:
     removed: list[str] = field(default_factory=list)
     unchanged: int = 0
     kept: list[str] = field(default_factory=list)  # in the way, and someone else's work
-    set_aside: dict[str, Path] = field(default_factory=dict)  # the copy of each that was changed
 
 
 class Folder(Output):
@@ -42,10 +43,10 @@ class Folder(Output):
         self.root = root
         self.manifest = self._read_manifest()
         self._store = Receipts(root)
-        self._receipts, self._renewed = self._store.load(), dict[str, Receipt]()
+        self._receipts, self._renewed = self._store.load(), dict[str, set[str]]()
         self._wanted: dict[str, str] = {}  # hashes, by path
         self._found: dict[str, str | None] = {}
-        self._making: list[Receipt] = []  # a part may have parts
+        self._making: list[set[str]] = []  # the receipt of each part, since one may have parts
 
     def write(self, path: str, content: bytes) -> None:
         wanted = _hash(content)
@@ -63,13 +64,13 @@ class Folder(Output):
         if sources is None:
             make()
             return
-        receipt, last = Receipt(self._store.digest(sources()), {}), self._receipts.get(name)
-        self._making.append(receipt)
-        if last and last.sources == receipt.sources and self._are_whole(last.files):
-            self._want(last.files)
+        key = self._store.digest(name, sources())
+        self._making.append(set())
+        if (files := self._still_whole(key)) is not None:
+            self._want(files)
         else:
             make()
-        self._renewed[name] = self._making.pop()
+        self._renewed[key] = self._making.pop()
 
     def update(
         self,
@@ -77,21 +78,22 @@ class Folder(Output):
         campaign: str | None,
         state: Sources | None = None,
         *,
-        mends: bool = False,
+        is_editable: bool = True,
     ) -> Outcome:
         """Bring the folder up to date with what `make` writes to it, unless `state` is as it was.
 
-        A file of ours that someone has changed is kept or, with `mends`, copied away and replaced.
+        A file of ours that someone has changed is never replaced. It counts as `kept` once it is
+        out of date, or at once unless the publication `is_editable`.
         """
         self._erase_drafts()  # a killed publication leaves them
         before = state and state()
         try:
             self.part(_WHOLE, state and (lambda: before), make)
-            outcome = self._replace(campaign, mends=mends)
+            outcome = self._replace(campaign, is_editable=is_editable)
         finally:
             self._erase_drafts()
         # After a write in the meantime, a part may be older than its sources say.
-        is_as_it_was = self._renewed.get(_WHOLE) == self._receipts.get(_WHOLE)
+        is_as_it_was = self._renewed.items() <= self._receipts.items()
         if state and state() == before and not is_as_it_was:
             self._store.save(self._renewed)
         return outcome
@@ -99,23 +101,30 @@ class Folder(Output):
     def _want(self, files: dict[str, str]) -> None:
         self._wanted |= files
         for receipt in self._making:
-            receipt.files |= files
+            receipt.update(starmap(mark_of, files.items()))
 
-    def _are_whole(self, files: dict[str, str]) -> bool:
-        ours = self.manifest.files if self.manifest else {}
-        return all(path in ours and self._hash_of(path) == hash for path, hash in files.items())
+    def _still_whole(self, key: str) -> dict[str, str] | None:
+        """Find the files that a receipt lists, with their hashes, if all are as they were made."""
+        marks = self._receipts.get(key)
+        if marks is None or not marks <= self._ours.keys():
+            return None
+        files = dict(self._ours[mark] for mark in marks)
+        is_whole = all(self._hash_of(path) == hash for path, hash in files.items())
+        return dict(sorted(files.items())) if is_whole else None
 
-    def _replace(self, campaign: str | None, *, mends: bool) -> Outcome:
+    @cached_property
+    def _ours(self) -> dict[str, tuple[str, str]]:
+        """Each file that we wrote and its hash, by its mark."""
+        files = self.manifest.files.items() if self.manifest else ()
+        return {mark_of(path, hash): (path, hash) for path, hashes in files for hash in hashes}
+
+    def _replace(self, campaign: str | None, *, is_editable: bool) -> Outcome:
         ours = dict(self.manifest.files) if self.manifest else {}
         outcome = Outcome()
 
         def may_replace(path: str) -> bool:
             found = self._found[path] = self._look_at(path)  # it may have changed by now
-            if found is None or found in ours.get(path, ()):
-                return True
-            return (
-                mends and path in ours and found != _NOT_A_FILE and self._set_aside(path, outcome)
-            )
+            return found is None or found in ours.get(path, ())
 
         # Removals come first, since on some disks an old name and a new one are the same file.
         for path in sorted(ours.keys() - self._wanted.keys()):
@@ -133,7 +142,7 @@ class Folder(Output):
                 ours[path] = [wanted]
             elif may_replace(path):
                 fresh[path] = wanted
-            elif ours.get(path) == [wanted] and not mends:
+            elif ours.get(path) == [wanted] and is_editable:
                 outcome.unchanged += 1
             else:
                 outcome.kept.append(path)
@@ -149,14 +158,6 @@ class Folder(Output):
             outcome.written.append(path)
         self._record(Manifest(campaign, ours | {path: [wanted] for path, wanted in fresh.items()}))
         return outcome
-
-    def _set_aside(self, path: str, outcome: Outcome) -> bool:
-        """Copy a changed file to where no visitor can read it. Return whether that was done."""
-        copy = self._store.home / "changed" / str(self._hash_of(path))[:8] / path
-        with suppress(OSError):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            outcome.set_aside[path] = Path(shutil.copyfile(self.root / path, copy))
-        return path in outcome.set_aside
 
     def _read_manifest(self) -> Manifest | None:
         path = self.root / MANIFEST

@@ -2,6 +2,7 @@
 
 A digest of the record could confirm a guess at a secret, and its changing would show that there is
 one. So receipts are kept in the user's cache, and never in the folder. Losing them costs only time.
+A purge does not reach that cache, so they hold nothing but digests: not even a file's name.
 """
 
 import os
@@ -17,28 +18,30 @@ import msgspec
 from platformdirs import user_cache_path
 
 
-class Receipt(msgspec.Struct):
-    sources: str  # a digest
-    files: dict[str, str]  # their hashes, by path
+def mark_of(path: str, hash: str) -> str:
+    """Digest a file's name with its content, so that no guess at a name is confirmed."""
+    return sha256(ascii((path, hash)).encode()).hexdigest()
 
 
 class Receipts:
+    """A receipt lists the marks of a part's files, under the digest of what they were made from."""
+
     def __init__(self, folder: Path) -> None:
         name = sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
-        self.home = user_cache_path("tuonela") / "published" / name
-        self._file, self._program = self.home / "receipts.json", _program()
+        self._file = user_cache_path("tuonela") / "published" / name / "receipts.json"
+        self._program = _program()
 
-    def digest(self, sources: object) -> str:
-        return sha256(ascii((self._program, sources)).encode()).hexdigest()
+    def digest(self, part: str, sources: object) -> str:
+        return sha256(ascii((self._program, part, sources)).encode()).hexdigest()
 
-    def load(self) -> dict[str, Receipt]:
+    def load(self) -> dict[str, set[str]]:
         with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode(self._file.read_bytes(), type=dict[str, Receipt])
+            return msgspec.json.decode(self._file.read_bytes(), type=dict[str, set[str]])
         return {}
 
-    def save(self, receipts: dict[str, Receipt]) -> None:
+    def save(self, receipts: dict[str, set[str]]) -> None:
         with suppress(OSError):
-            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._file.write_bytes(msgspec.json.encode(receipts))
 
 

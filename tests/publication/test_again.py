@@ -2,7 +2,6 @@
 
 import re
 from itertools import count
-from pathlib import Path
 
 import pytest
 from lxml import html
@@ -109,7 +108,9 @@ def test_another_version_makes_everything_again(sessions, remade, monkeypatch):
     assert remade() == first
 
 
-def test_a_damaged_file_is_written_again_and_not_lost(run, sessions, remade, tmp_path):
+def test_a_changed_file_is_kept_and_named_and_a_missing_one_is_written_again(
+    run, sessions, remade, tmp_path
+):
     remade()
     whole = contents(out := tmp_path / "out")
     [story] = (
@@ -117,10 +118,25 @@ def test_a_damaged_file_is_written_again_and_not_lost(run, sessions, remade, tmp
     )
     story.write_text("My own words")
     (out / "index.html").unlink()
-    copy = re.search("is now in (.+)", run("publish", "out").stderr)[1]
-    assert (contents(out), Path(copy).read_text()) == (whole, "My own words")
+    assert f"Kept {story.relative_to(tmp_path)}" in run("publish", "out", status=1).stderr
+    assert contents(out) == whole | {story.relative_to(out).as_posix(): b"My own words"}
     story.unlink()
     assert (remade(), contents(out)) == ({"Ferry"}, whole)
+
+
+@pytest.mark.parametrize("format", ["site", "vault"])
+def test_publishing_leaves_no_words_or_names_in_the_cache(
+    run, sessions, tmp_path, monkeypatch, format
+):
+    monkeypatch.setattr(receipts, "user_cache_path", lambda _: tmp_path / "cache")
+    run("publish", "out", "--format", format)
+    page = next(path for path in contents(tmp_path / "out") if "bell" in path)
+    with (tmp_path / "out" / page).open("a") as file:
+        file.write("My own words")
+    run("publish", "out", "--format", format, status=int(format == "site"))
+    run("purge", sessions[0], "--yes")
+    [cached] = contents(tmp_path / "cache").values()
+    assert re.fullmatch(rb'(?:[0-9a-f]{64}|[][{}":,])+', cached)
 
 
 def test_the_folder_shows_no_sign_that_a_secret_changed(run, archive, sessions, remade, tmp_path):
