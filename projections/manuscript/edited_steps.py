@@ -19,11 +19,11 @@ from projections.manuscript.record import (
     PARAGRAPH_BREAK,
     Record,
     find_paragraph,
-    holds_words,
     paragraph_digest,
     repeats_lost_words,
     why_withheld,
 )
+from projections.model.words import holds_words
 from projections.story.turns import split_label, without_quote_marks
 
 # The roles of an afterword's passages, which take their keys from steps that they do not tell.

@@ -27,7 +27,6 @@ from projections.manuscript.record import (
     RecordedStep,
     digests_with_talk,
     find_paragraph,
-    holds_words,
     paragraph_digest,
     paragraph_followed,
     quotes,
@@ -37,6 +36,7 @@ from projections.manuscript.record import (
 from projections.manuscript.renaming import with_new_names
 from projections.model.evenings import evenings
 from projections.model.text import literal, one_line
+from projections.model.words import holds_words
 from projections.story.document import Book, Chapter, Member, PartTitle, Passage, Story, nth
 from projections.story.turns import label, plain, split_label
 

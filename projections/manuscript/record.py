@@ -16,7 +16,7 @@ from journal.logfile.asides import comments_in, talk, without_asides
 from journal.manuscript.edits import role_of
 from journal.manuscript.events import Anchor, Reworded
 from projections.model.text import story_text
-from projections.model.words import words_of
+from projections.model.words import holds_words, words_of
 from projections.story.document import Passage
 from projections.story.turns import split_label
 
@@ -186,12 +186,6 @@ def _paragraph(passage: Passage, step: Step) -> int | None:
         return None
     held = [place for place, part in enumerate(parts) if holds_words(passage.text, part)]
     return held[0] if len(held) == 1 else None
-
-
-def holds_words(text: str, said: str) -> bool:
-    """Whether the text has all that was said, word for word, whatever its accents or markup."""
-    words = " ".join(words_of(said))
-    return bool(words) and f" {words} " in f" {' '.join(words_of(text))} "
 
 
 def repeats_lost_words(step: Step, left: Mapping[str, str]) -> bool:

@@ -121,9 +121,3 @@ def find_seat(wanted: str, roster: Roster) -> Seat:
 def name_pattern(name: str) -> str:
     """Make a pattern that finds a name with any spaces between its words, and either apostrophe."""
     return r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in name.split())
-
-
-def has_said(text: str, words: str) -> bool:
-    """Whether a text has all of these words in a row, in any case. Accents count."""
-    whole, part = (" ".join(re.findall(r"\w+", each.casefold())) for each in (text, words))
-    return bool(part) and f" {part} " in f" {whole} "

@@ -35,6 +35,12 @@ def spaced_words(text: str) -> str:
     return " ".join(filter(None, map(_KNOWN.__getitem__, text.split())))
 
 
+def holds_words(text: str, said: str) -> bool:
+    """Whether the text has all that was said, word for word, whatever its accents or markup."""
+    words = spaced_words(said)
+    return bool(words) and f" {words} " in f" {spaced_words(text)} "
+
+
 class _KnownChunks(dict[str, str]):
     """Caches the words of each run of text without spaces, twice as fast as `lru_cache`."""
 

@@ -23,7 +23,8 @@ from projections.games.freeform.views import (
 from projections.model.evenings import day_of, evenings
 from projections.model.facts import Counted, Counters
 from projections.model.scene import Scene, in_order
-from projections.model.text import closed, has_said, literal, story_text
+from projections.model.text import closed, literal, story_text
+from projections.model.words import holds_words
 from projections.story.afterword import Accounts, belongings, has_account, last_count, memorial
 from projections.story.chapters import Tense, dateline, with_margins
 from projections.story.document import Chapter, Debuts, Passage, Source, Story, StoryOptions, nth
@@ -165,7 +166,7 @@ class _Scribe:
                     pass  # The table's own words have just said it.
                 case _ if has_account(moment):
                     words = story_text(step.words)
-                    if not (last and last.kind == "prose" and has_said(last.text, words)):
+                    if not (last and last.kind == "prose" and holds_words(last.text, words)):
                         passages = self._accounts.told(moment, voice.past)
                 case event if sentence := self._move(moment, event):
                     is_typed_too = last and last.kind == "prose" and sentence in last.text

@@ -8,7 +8,8 @@ from journal.engine.table.events import BreachFlagged, DoubtRaised, HouseRuleMad
 from journal.games.kalma import events as e
 from journal.games.kalma.state import KalmaTable
 from journal.session.replay import Moment, Replay
-from projections.model.text import capitalised, closed, has_said, in_quotes, literal, story_text
+from projections.model.text import capitalised, closed, in_quotes, literal, story_text
+from projections.model.words import holds_words
 from projections.story.afterword import has_account
 from projections.story.chapters import Paragraphs
 from projections.story.document import Passage
@@ -368,7 +369,7 @@ class Scribe:
         earlier = self._accounts_read.setdefault(memento, set())
         rival = bool(earlier) and text not in earlier
         earlier.add(text)
-        if any(p.kind == "prose" and has_said(p.text, text) for p in self._out.passages[-2:]):
+        if any(p.kind == "prose" and holds_words(p.text, text) for p in self._out.passages[-2:]):
             self._out.close()
             return
         if name not in winners:
