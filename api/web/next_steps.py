@@ -5,7 +5,8 @@ from typing import Literal
 
 from journal import Archive
 from projections import Campaign
-from projections.suggestions.finding import key_of
+from projections.suggestions import finding
+from projections.suggestions.kinds import Plays
 from projections.suggestions.review import in_words
 
 
@@ -17,10 +18,11 @@ class NextSteps:
     notices: list[str]
     strong: dict[str, int]  # how many wait, by kind
     doubtful: dict[str, int]
+    may_play: dict[str, str]  # speakers who seem to be players, each with her likely character
 
     @classmethod
     def of(cls, archive: Archive, scope: Campaign) -> "NextSteps":
-        key = key_of(scope)
+        key = finding.key_of(scope)
         notices, read = archive.suggestions.notices(key), archive.suggestions.evenings_read(key)
         waiting = archive.suggestions.counts(key)
         return cls(
@@ -30,6 +32,11 @@ class NextSteps:
             notices=notices or [],
             strong={own.kind: own.number for own in waiting if own.is_strong},
             doubtful={own.kind: own.number for own in waiting if not own.is_strong},
+            may_play={
+                part.player: part.character
+                for part in finding.waiting(archive, scope, "plays")
+                if isinstance(part, Plays) and not part.from_here
+            },
         )
 
     @property

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -20,17 +20,18 @@ from projections.suggestions.names import (
 
 _REMARK = re.compile(
     r"(?:['’]s)? ?\b(?:i?phone|ipad|laptop|tablet|macbook(?: pro| air)?|pc)\b(?: \(\d+\))?"
-    r"|[(\[]?\b(?:s?he|they) ?/ ?(?:her|him|them|they)\b[)\]]?",
+    r"|[(\[]?\b(?:s?he|they) ?/ ?(?:her|him|them|they)\b[)\]]?|['’]s$",
     re.IGNORECASE,
 )
 _LABEL_PARTS = re.compile(r"[()\[\]/|]| [-–—] | as | aka ")
 _MOST_HEADS = 80  # the commonest names, with which others may be pooled
 _SHARPNESS = 1.4  # the weights are fitted on one player at a time, which leaves them too unsure
 _POOLED = 0.72  # the likeness from which two spellings are taken together
+_CLEARLY = 3  # the log of how much better a name explains who speaks next, if it is hers
 
 
 def plain_label(label: str) -> str:
-    """Take the device or the pronouns off a speaker's name, as in "Pia's iPhone"."""
+    """Take a device, pronouns or a possessive off a speaker's name, as in "Pia's iPhone"."""
     return " ".join(_REMARK.sub(" ", label).split()).strip(" -,")
 
 
@@ -162,11 +163,14 @@ class Table:
                 figure.evenings.setdefault(number, Name(own.spelling, own.place)).add(own)
         return figures
 
-    def _bearer(self, key: str, figures: Iterable[Figure]) -> Figure | None:
+    def _bearer(self, key: str, figures: Sequence[Figure]) -> Figure | None:
         """Find the one figure whose name this may be another form of."""
+        name, alike = self.names[key], []
+        whole = [f for f in figures if _are_one_full_name(f.key, f.spellings[f.key], key, name)]
+        if len(whole) == 1:
+            return whole[0]
         if key in weights().ordinary:
             return None
-        name, alike = self.names[key], []
         for figure in figures:
             if figure.key in weights().commonest:
                 continue
@@ -181,6 +185,19 @@ class Table:
         alike.sort(key=lambda pair: -pair[0])
         is_clear = len(alike) == 1 or (alike and alike[0][0] > alike[1][0] + 0.05)
         return alike[0][1] if is_clear else None
+
+
+def _are_one_full_name(key: str, name: Name, other_key: str, other: Name) -> bool:
+    """Whether two names are said together, and one person clearly answers to each of them."""
+    if name.before.get(other_key, 0) + other.before.get(key, 0) < 2:
+        return False
+    owners = {_owner(name), _owner(other)}
+    return len(owners) == 1 and None not in owners and other_key not in name.beside
+
+
+def _owner(name: Name) -> str | None:
+    best = max(name.ties, key=lambda speaker: name.ties[speaker].answering, default=None)
+    return best if best is not None and name.ties[best].answering > _CLEARLY else None
 
 
 def _are_apart(common: Name, rare: Name, like: float) -> bool:

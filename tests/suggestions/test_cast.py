@@ -270,3 +270,26 @@ ANA: Ich gehe mit der Laterne voraus und schaue ins Wasser.
     found = propose(evening * 20)
     assert (masters(found), parts(found)) == (["Jonas (DM)"], [])
     assert "only in English" in run("propose", "--campaign", "Fen").output
+
+
+@pytest.mark.parametrize("surname", ["Flint", "Vashkell"], ids=["a plain word", "a name"])
+def test_a_surname_that_she_answers_to_is_no_second_character(run, propose, surname):
+    named = f"GUS: The bank belongs to Orla {surname}, as you all know.\n" * 2
+    found = propose(named + spoken(orla=surname), spoken(20))
+    assert parts(found) == PARTS
+    assert [one["from_here"] for one in found if one["kind"] == "plays"] == [False] * 3
+
+
+def test_two_who_share_a_surname_stay_apart(propose):
+    named = "GUS: Orla Vashkell has a brother, who is Brannock Vashkell.\n" * 3
+    assert parts(propose(named + spoken(brannock="Vashkell"), spoken(20))) == PARTS
+
+
+def test_a_possessive_label_is_its_owner_s(run, propose):
+    labels = {key: name.title() for key, name in NAMES.items()}
+    slip = spoken(2, **labels | {"ana": "Ana's"})
+    found = propose(spoken(**labels), slip + spoken(3, **labels))
+    assert aliases(found) == [("Ana", "Ana's")]
+    run("propose", "--campaign", "Fen", "--accept")
+    refused = run("narrative", "--campaign", "Fen", "Ana's", status=1).stderr
+    assert "ask for that of Orla" in refused

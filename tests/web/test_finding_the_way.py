@@ -8,6 +8,7 @@ from lxml import html
 from playwright.sync_api import expect
 
 from tests.conftest import EXAMPLES
+from tests.suggestions.test_cast import spoken
 from tests.support.campaigns import PRELUDE, freeform, play
 from tests.support.chats import discord_export
 from tests.support.web import Caller
@@ -177,6 +178,16 @@ def test_the_next_step_follows_what_has_been_done(owner, chat):
     assert "2 new evenings have not been read yet" in next_step()
     token = owner.post("/tokens", {"role": "reader", "campaign": "Reeds"}).json["token"]
     assert shown(Caller(owner.app, token), "/campaigns/Reeds", ".next-steps") == []
+
+
+def test_a_speaker_who_may_be_a_player_is_asked_about_and_offered_no_book(owner):
+    # Marko may be the real name behind the handle, so that part waits for an answer.
+    evening = spoken(gus="voidwhale", ana="xX_pixel", ben="brb4tea", cat="BigMoose77", pim="Marko")
+    owner.imported(evening.encode(), campaign="Reeds")
+    owner.post("/campaigns/Reeds/suggestions", {"accept": True})
+    [step] = shown(owner, "/campaigns/Reeds", "[aria-current=step]")
+    assert ("Orla’s" in step, "BigMoose77’s" in step) == (True, False)
+    assert "Does BigMoose77 play Marko?" in step
 
 
 def test_a_chat_that_waits_for_review_says_why_no_book_has_it(owner):
