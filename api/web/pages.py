@@ -12,6 +12,7 @@ from api.tokens import caution_for
 from api.web import campaign_pages, search_page
 from api.web.campaign_pages import campaign_of, kept_with, may_correct, scope_page, viewed_campaign
 from api.web.page_context import paged, query, segment, viewed, within
+from api.web.templating import speakers_in
 from api.web.view_parts import Timeline, note_on, tracks
 from journal import NotFound, export, limits
 from journal.archive import Subject
@@ -228,9 +229,11 @@ def markup(id: str) -> str | Response:
         hands, anchor = request.args.get("hands"), f"step-{replay.step}"
         return redirect(url_for(".markup", id=id, page=page, hands=hands, _anchor=anchor))
     latest = session.latest
+    cast, names = speakers_in(latest), (seat.name for seat in latest.table.roster.seats.values())
     return render_template(
         "markup.html",
         replay=latest,
+        speakers={name: cast.characters_of(name) for name in names},
         page=paged(latest.steps, _STEPS_TO_MARK),
         kinds=kinds_offered(latest),
         last_marks=_last_marks(session),

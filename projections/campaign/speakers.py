@@ -41,6 +41,12 @@ class Speakers:
     def at_the_table(self, name: str) -> Speaker:
         return self._seated.get(name) or Speaker(name)
 
+    def characters_of(self, name: str) -> list[str]:
+        """Name the characters that a speaker plays in this session."""
+        if not (self._identities and self._meant(name)):
+            return []
+        return [who.name for who in self._identities.played_by(self._replay.session, name)]
+
     @cached_property
     def _seated(self) -> dict[str, Speaker]:
         """A seat has one name for the whole session, and keeps its own if two would be alike."""

@@ -233,10 +233,14 @@ class EditMaker:
                 yield m.Cut(self._anchor(line))
 
     def _spoken_by(self, name: str) -> list[Line]:
-        speakers = [(self._record.speaker(line.passage), line) for line in self._lines]
-        if found := [line for who, line in speakers if who and fold(who) == fold(name)]:
+        """Find lines by their speaker's recorded name, or by the name that the book gives them."""
+        speakers = [
+            ({self._record.speaker(line.passage) or "", line.passage.speaker} - {""}, line)
+            for line in self._lines
+        ]
+        if found := [line for names, line in speakers if fold(name) in map(fold, names)]:
             return found
-        hint = suggestion(name, filter(None, (who for who, _ in speakers)))
+        hint = suggestion(name, sorted({who for names, _ in speakers for who in names}))
         raise NotFound(f"Nobody called “{name}” speaks in this book{hint}")
 
     def _added(self, change: Change, picture: str | None) -> m.Added:

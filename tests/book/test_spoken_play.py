@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
+from tests.support.web import Caller
+
 pytestmark = pytest.mark.slow
 
 
@@ -95,3 +97,13 @@ def test_an_accepted_death_is_told_once(run):
     text = run("narrative", "--campaign", "Bell", "Maren").stdout
     assert text.startswith("# The Last Days of Maren")
     assert text.count("Maren dies") == 1
+
+
+def test_a_speaker_is_cut_by_the_name_that_the_book_shows(told, run, archive):
+    told("@GUS says: Fog lies on Orla.\n@ANA says: I row.\n@BEN says: I bail.\n")
+    changes = {"changes": [{"action": "cut speaker", "key": "Orla"}]}
+    assert (
+        Caller.owning(archive).post("/campaigns/Fen/manuscript/changes", changes).status_code < 300
+    )
+    text = run("book", "--campaign", "Fen").stdout
+    assert ("I row." in text, "I bail." in text, "Fog lies" in text) == (False, True, True)

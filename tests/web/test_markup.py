@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from projections import give_role
+
 JOTTED = Path(__file__).parent.parent / "importers/records/jotted-kalma.md"
 PHONE = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
 
@@ -276,3 +278,15 @@ def test_what_follows_a_corrected_die_is_proposed_again(notes):
     expect(notes.locator(".move-line")).to_contain_text("checks tired 6")
     press(notes, "Mark it")
     expect(marks(notes, 6).nth(2)).to_have_text("@Voss steals 3 from the nurse")
+
+
+def test_a_player_s_lines_are_found_by_her_character_s_name(site, window):
+    lines = "@ANA says: I row.\n@ANA chats: Tea?\n@BEN says: I bail.\n"
+    log = f"---\ntitle: Weir\ngame: freeform\ncampaign: Fen\n---\n{lines}"
+    chat = site.archive.import_log(log).session
+    give_role(site.archive, "Fen", "ANA", "player", of="Orla")
+    page = window(f"/sessions/{chat}/markup")
+    expect(page.locator("#rows .said small")).to_have_text(
+        ["Orla (ANA) · speech", "ANA · table talk", "BEN · speech"]
+    )
+    expect(page.locator("#speakers [label*=Orla]")).to_have_attribute("value", "ANA")

@@ -6,9 +6,14 @@ export function button(label, onclick, properties = {}) {
   return make("button", { type: "button", className: "quiet", onclick, ...properties }, label);
 }
 
+/** A player is named with her character, as the list of speakers has her. */
+const withCharacter = (name) =>
+  [...document.querySelectorAll("#speakers option")].find(({ value }) => value === name)?.label || name;
+
 function said(row) {
-  const label = row.message_kind ? [row.by, row.message_kind].filter(Boolean).join(" · ") : row.line;
   const talk = row.message_kind === "table talk" || /^\(\(.*\)\)$/s.test(row.words);
+  const by = talk ? row.by : withCharacter(row.by);
+  const label = row.message_kind ? [by, row.message_kind].filter(Boolean).join(" · ") : row.line;
   const line = row.message_kind === "roll" || row.message_kind === "card" ? row.line : label;
   return make(
     "p",
