@@ -58,6 +58,12 @@ def test_a_tables_item_is_kept_beside_dice_and_in_a_group():
     assert chat.messages[0].text == "1d6+{1t[loot]} = a bell"
 
 
+def test_a_tables_item_without_a_name_is_its_picture():
+    item = {"name": "", "avatar": "https://example.org/eel.png"}
+    chat = rolled("1t[loot]", 0, TABLE | {"results": [{"v": 0, "tableItem": item}]})
+    assert chat.messages[0].text == "1t[loot] = a picture at https://example.org/eel.png"
+
+
 @pytest.mark.parametrize(
     "kind", ["whisper", "gmrollresult", "secretrollresult", "supersecretrollresult", "hidden", "x"]
 )

@@ -122,6 +122,24 @@ def test_only_what_was_said_is_speech(export, kind):
     assert (chat.messages[0].kept_as, chat.unreadable) == (kind, 0)
 
 
+@pytest.mark.parametrize("total", ["", '<div class="rolled">0</div>'])
+@pytest.mark.parametrize(
+    ("face", "item"),
+    [
+        ("a bell", "a bell"),
+        ('<img src="https://example.org/eel.png" title="Eel">', "Eel"),
+        ('<img src="https://example.org/eel.png">', "a picture at https://example.org/eel.png"),
+        ('<img src="Chat_files/eel.png">', "a picture"),
+    ],
+)
+def test_a_roll_on_a_table_says_what_came_up(face, item, total):
+    typed = "1t[loot]" if total else "token"
+    die = f'(<div class="diceroll"><div class="didroll">{face}</div></div>)'
+    body = f'<div class="formula">rolling {typed}</div><div class="formula">{die}</div>{total}'
+    [message] = read(shown(body, "rollresult")).messages
+    assert (message.text, message.kept_as) == (f"{typed} = {item}", Kind.BOOKKEEPING)
+
+
 def test_a_button_or_a_styled_link_is_its_words():
     content = '[Dusk](#" style="color: rgb(1, 2, 3)) falls. [Flee](~-a|flee)'
     assert read(record(content)).messages[0].text == "Dusk falls. Flee"

@@ -48,6 +48,13 @@ def typed_roll(typed: str, dice: list[RolledDie], total: str) -> Roll | None:
     return Roll.of(formula, dice, float(count), f"{typed[len(formula) :]} {outcome}".strip())
 
 
+def table_item(name: str, picture: str) -> str:
+    """Name an item of a rollable table. Many have only a picture, whose address tells which."""
+    if name.strip() or not picture:
+        return name
+    return f"a picture at {picture}" if _ADDRESS.fullmatch(picture) else "a picture"
+
+
 def with_dropped(first: Roll, second: Roll, kept: Roll) -> Roll:
     """Merge the two rolls that sheets throw for advantage into one, with the other dropped."""
     dice = [

@@ -47,6 +47,7 @@ from journal.importers.roll20.messages import (
     report_roll,
     say,
     show_markup,
+    table_item,
     time_in,
     typed_roll,
     with_dropped,
@@ -272,10 +273,12 @@ class _Reader:
         for part in (parts[name] for name in _NOT_CONTENT if name in parts):
             blank(part)
 
+        typed = formula.partition("rolling ")[2] or formula
+        dice = every(element, ".diceroll") if formula else []
         if formula and "rolled" in parts:
-            typed = formula.partition("rolling ")[2] or formula
-            dice = every(element, ".diceroll")
             report_roll(message, typed, self._result(message, typed, dice, plain(parts["rolled"])))
+        elif items := _items(dice):  # A token's sides have no total, and nor have some tables.
+            report_roll(message, typed, Result(items))
         elif formula:
             message.kind, message.text = Kind.BOOKKEEPING, as_markdown(element)
         else:
@@ -318,9 +321,9 @@ class _Reader:
         return self._result(message, typed, every(title, ".basicdiceroll"), plain(span))
 
     def _result(self, message: Message, typed: str, dice: list[Element], total: str) -> Result:
-        faces = [plain(_by_class(die).get("didroll", die)) for die in dice]
         if re.search(r"\dt\[", typed):  # a table's faces are its items
-            return Result(", ".join(filter(None, faces)) or total)
+            return Result(_items(dice) or total)
+        faces = list(map(_face, dice))
         try:
             thrown = [
                 RolledDie(
@@ -332,6 +335,25 @@ class _Reader:
         except (ValueError, OverflowError):
             written = f"{typed} ({' '.join(faces)}) = {total}"
             return Result(self._chat.unreadable_roll(written, message.id))
+
+
+def _face(die: Element) -> str:
+    return plain(_by_class(die).get("didroll", die))
+
+
+def _items(dice: list[Element]) -> str:
+    """Say what came up on a table. An item that has a picture is shown as the picture alone."""
+
+    def item(die: Element) -> str:
+        image = first(die, "img")
+        if (face := _face(die)) or image is None:
+            return face
+        names = (
+            part.get(key) for part in (image, die) for key in ("title", "original-title", "alt")
+        )
+        return table_item(next(filter(None, names), ""), image.get("src", ""))
+
+    return ", ".join(filter(None, map(item, dice)))
 
 
 def _recipient(by: str, formula: str) -> str:

@@ -20,6 +20,7 @@ from journal.importers.roll20.messages import (
     report_roll,
     say,
     show_markup,
+    table_item,
     time_in,
     typed_roll,
     with_dropped,
@@ -251,7 +252,8 @@ def _result(typed: str, results: Any, key: str, chat: Chat) -> Result:
         for part, dropped in _rolled_parts(results["rolls"], dropped=False):
             for face in part.get("results") or ():
                 if part.get("table"):
-                    items.append(str(face["tableItem"]["name"]))
+                    item = face["tableItem"]
+                    items.append(table_item(str(item["name"]), str(item.get("avatar") or "")))
                 else:
                     dice.append(
                         RolledDie(int(face["v"]), dropped or bool(face.get("d") or face.get("r")))
