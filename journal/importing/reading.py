@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from journal import limits
 from journal.advice import advise
 from journal.commands.sessions import header_from
+from journal.engine.names import fold
 from journal.errors import Problem, Refused, TuonelaError
 from journal.games import GAMES
 from journal.importers import documents, registry
@@ -31,7 +32,7 @@ from journal.importing import dates
 from journal.importing.batches import Batch, Input, Single
 from journal.importing.chats import as_log
 from journal.importing.other_formats import poorer_copies
-from journal.logfile.header import Edition, Stamp
+from journal.logfile.header import Edition, Stamp, read_header, split
 from journal.logfile.log import Log, read_body, read_log
 from journal.logfile.text import check_log_size, check_size, clean, read_text
 from journal.maintenance.backup_format import EVENTS, MANIFEST
@@ -133,7 +134,7 @@ def _read_text(export: Export, options: ChatOptions) -> Single | Batch:
 
 
 def read_folder(folder: Folder, options: ChatOptions, encoding: str | None) -> Single | Batch:
-    """List a folder's files and worlds. They join a campaign of its name.
+    """List a folder's files and worlds. They join the campaign of its logs, or else of its name.
 
     A world names its own campaign, unless it is the only one, among other files.
     """
@@ -184,7 +185,8 @@ def read_folder(folder: Folder, options: ChatOptions, encoding: str | None) -> S
             read_record = partial(_set_apart, read_record)
         inputs.append(Input(record.name, read_record))
     inputs += (_heard(each, folder) for each in recordings)
-    shared = folder.name if wanted and len(claimed) == 1 else None
+    campaign = _campaign_of_logs(wanted, encoding) or folder.name
+    shared = campaign if wanted and len(claimed) == 1 else None
     above = {parent for each in claimed for parent in each.folder.path.parents}
     for each in sorted(claimed, key=lambda each: [*map(natural, each.folder.path.parts)]):
         name = "/".join(each.folder.path.relative_to(folder.path).parts)
@@ -193,7 +195,19 @@ def read_folder(folder: Folder, options: ChatOptions, encoding: str | None) -> S
     if passed := [file for file in others if not is_readable(file)]:
         cause = f"passed over {plural(len(passed), 'file')} with no text, such as {passed[0].name}"
         warnings.append(Problem(None, "FOLDER", cause))
-    return Batch(folder.name or None, inputs, warnings)
+    return Batch(campaign or None, inputs, warnings)
+
+
+def _campaign_of_logs(files: Sequence[File], encoding: str | None) -> str | None:
+    """Find the campaign that the logs among these files name, if they agree."""
+    named: dict[str, str] = {}
+    for file in files:
+        with suppress(TuonelaError):  # it is reported in that file's turn
+            if names_our_game(Export(file.head(), encoding)):
+                header, *_ = read_header(split(read_text(file.read(), encoding)[0])[0])
+                if header.campaign:
+                    named.setdefault(fold(header.campaign), header.campaign)
+    return next(iter(named.values())) if len(named) == 1 else None
 
 
 def _set_apart(read: Callable[[], Single | Batch]) -> Single | Batch:

@@ -38,6 +38,26 @@ def test_a_folder_is_a_campaign_in_the_order_of_its_names(run):
     assert run("import", "The Reeds").stdout == result.stdout
 
 
+@pytest.mark.parametrize(
+    ("named", "options", "home"),
+    [
+        (["The Fen", "the fen"], [], "The Fen"),
+        (["The Fen", "The Weir"], [], "saved"),
+        (["The Fen"], ["--campaign", "Mine"], "Mine"),
+    ],
+    ids=["they agree", "they differ", "she chooses"],
+)
+def test_a_folder_joins_the_campaign_that_its_logs_name(run, named, options, home):
+    log = "---\ntitle: Log {0}\ngame: freeform\ncampaign: {1}\n---\n@Odo says: Mile {0}.\n"
+    logs = {f"{n}.md": log.format(n, name) for n, name in enumerate(named, 2)}
+    write("saved", {"1 Setting out.md": "Orla walks.", **logs})
+    first = run("import", "saved", *options)
+    homes = {each["title"]: each["campaign"] for each in json.loads(run("list", "--json").stdout)}
+    assert homes["1 Setting out"] == home
+    assert ("was not used" in first.stderr) == (home != "The Fen")
+    assert run("import", "saved", *options).stdout == first.stdout
+
+
 def test_tracks_are_merged_by_time(run):
     write("Night one", TRACKS)
     [session] = run("import", "Night one", "--together").stdout.split()
