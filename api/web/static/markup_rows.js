@@ -7,8 +7,10 @@ export function button(label, onclick, properties = {}) {
 }
 
 /** A player is named with her character, as the list of speakers has her. */
-const withCharacter = (name) =>
-  [...document.querySelectorAll("#speakers option")].find(({ value }) => value === name)?.label || name;
+function withCharacter(name) {
+  const listed = [...document.querySelectorAll("#speakers option")].find(({ value }) => value === name);
+  return listed?.getAttribute("label") ?? name;
+}
 
 function said(row) {
   const talk = row.message_kind === "table talk" || /^\(\(.*\)\)$/s.test(row.words);
