@@ -131,6 +131,10 @@ class Marking:
         game, latest = self._latest.game, new.annotations[-1]
         if marked(game, table, old).entry.text != marked(game, table, new).entry.text:
             return True
+        source = old.source.origin if old.source else None
+        is_spoken = source is not None and source.start is not None
+        if is_spoken and (old.corrections or old.rewritten) and new.vouched != old.vouched:
+            return True  # its sound may have gone with the words that were replaced
         privacy = [said for said in old.annotations if said.private is not None]
         if latest.private and privacy:
             # The step may be hidden only for as long as its source keeps its present words.

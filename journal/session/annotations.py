@@ -94,6 +94,7 @@ class Seen(NamedTuple):
 
     step: Step
     source_hid: bool
+    corrections: int  # how many had been made to it
 
 
 class Annotation(Struct, frozen=True):
@@ -201,8 +202,15 @@ class Layers(Struct, frozen=True):
             event.origin, revision, event.kind, event.private, event.speaker, quote, event.renames
         )
         if event.private is False and not quote:
-            new = replace(new, seen=Seen(self.written, self._source_hides()))
+            new = replace(new, seen=Seen(self.written, self._source_hides(), len(self.corrections)))
         return replace(self, annotations=(*self.annotations, new))
+
+    @property
+    def vouched(self) -> int | None:
+        """How many of its corrections a public mark has seen, if one has seen its present words."""
+        marks = (said.seen for said in self.annotations if said.seen)
+        own = (mark.corrections for mark in marks if mark.step.words == self.written.words)
+        return max(own, default=None)
 
     def is_revealed(self, game: Game[Any]) -> bool:
         """Whether the archivist chose to show these very words, though their source hid them."""

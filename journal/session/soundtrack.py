@@ -1,6 +1,7 @@
 """What one viewer may hear of a session. As with words, this is the one place that decides."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import starmap
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from journal.session import events as j
 from journal.session.aggregate import Session
 from journal.session.annotations import Layers, is_hidden
 from journal.session.corrections import Correction
+from journal.session.mishearing import only_corrects
 from journal.session.opus import silenced
 from journal.session.redaction import Viewer
 from journal.session.replay import Replay
@@ -18,7 +20,6 @@ from journal.session.spoken import (
     Span,
     Spans,
     Utterance,
-    differences,
     retimed,
     spread,
     utterances,
@@ -27,8 +28,6 @@ from journal.session.spoken import (
 from journal.store.database import CLIPS, Database
 
 _ALL_TIME = Span(0, 2**62)
-_MISHEARD = 3  # words in a row; a longer change is no longer the correction of a slip
-_FILLERS = frozenset({"ah", "er", "erm", "hm", "hmm", "mm", "uh", "um"})
 
 
 class Audio(Struct):
@@ -132,33 +131,20 @@ def _is_whole(seen: Step, layers: Layers, heard: str) -> bool:
     text = split_source(layers.shown.words)[0]
     if seen.words != text and words_in(split_source(seen.words)[0]) != words_in(text):
         return False
-    is_vouched_for = any(
-        said.seen and said.seen.step.words == layers.written.words for said in layers.annotations
-    )
-    if is_vouched_for or not all(map(_keeps_the_sound, layers.corrections)):
-        return is_vouched_for
+    vouched = layers.vouched
+    # A public mark does not vouch for the corrections that were made after it.
+    changes = _each_run(layers.corrections[vouched:])
+    if not all(starmap(only_corrects, changes)):
+        return False
     for correction in layers.corrections:
         heard = correction.made_in(heard) if correction.text == heard else heard
-    return text == heard or _only_corrects(heard, text)
+    return vouched is not None or text == heard or only_corrects(heard, text)
 
 
-def _keeps_the_sound(made: Correction) -> bool:
-    """Replaced words were misheard, but deleted ones may be meant to stay unheard."""
-    is_few = len(words_in(made.text[slice(*made.span)])) <= _MISHEARD
-    if is_few and words_in(made.reads) and "[" not in made.reads:
-        return True
-    return _only_corrects(made.text, made.made_in(made.text))
-
-
-def _only_corrects(heard: str, text: str) -> bool:
-    """Tell the correction of misheard words from an amendment that takes words off the record."""
-    old, new = words_in(heard.casefold()), words_in(text.casefold())
-    kept = _FILLERS.union(new)
-
-    def is_slip(lost: list[str], put: list[str]) -> bool:
-        is_as_long = 2 * len("".join(put)) >= len("".join(lost))
-        return kept.issuperset(lost) or (len(lost) <= _MISHEARD and is_as_long)
-
-    has_placeholder = text.count("[") > heard.count("[")
-    changes = ((old[was], new[now]) for same, was, now in differences(old, new) if not same)
-    return not has_placeholder and all(is_slip(*change) for change in changes)
+def _each_run(corrections: Sequence[Correction]) -> list[tuple[str, str]]:
+    """List the text before and after each run of corrections. A new transcription ends a run."""
+    runs: list[tuple[str, str]] = []
+    for made in corrections:
+        first = runs.pop()[0] if runs and runs[-1][1] == made.text else made.text
+        runs.append((first, made.made_in(made.text)))
+    return runs

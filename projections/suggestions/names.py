@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from rapidfuzz.distance import OSA
 
-from journal.engine.names import bare
+from journal.session.mishearing import sound
 from projections.suggestions.english import is_mostly_english
 from projections.suggestions.record import Turn
 
@@ -407,28 +407,6 @@ def _add_rolls(turns: Sequence[Turn], names: dict[str, Name]) -> None:
 
 
 # Names that may be one.
-
-_SOUNDS = (
-    (r"[^a-z]", ""),
-    (r"ph|th|v", "f"),
-    (r"c(?=[eiy])|z|sh|ch", "s"),
-    (r"ck|[cqg]", "k"),
-    (r"x", "ks"),
-    (r"d", "t"),
-    (r"b", "p"),
-    (r"(?<=.)h|(?<=[aeiou])w", ""),
-    (r"[aeiouy]+", "a"),
-    (r"(.)\1+", r"\1"),
-)
-
-
-@lru_cache(maxsize=50_000)
-def sound(name: str) -> str:
-    """Spell a name by its sounds, with those alike that a transcriber confuses."""
-    name = bare(name)
-    for letters, replacement in _SOUNDS:
-        name = re.sub(letters, replacement, name)
-    return name
 
 
 def likeness(one: str, other: str) -> float:

@@ -1,10 +1,13 @@
 """Correcting a misheard word, and hearing the same recording again."""
 
+from itertools import pairwise
+
 import pytest
 
 from journal import Archive, Refused
 from journal.commands.proposals import Edit
 from journal.session.corrections import Correction
+from journal.session.mishearing import only_corrects
 from tests.support import sound
 from tests.support.sound import LINES
 
@@ -103,14 +106,70 @@ def test_marks_stay_on_their_words_and_can_still_be_taken_back(archive, database
         assert said(afresh, session, "spectator")[2] == "I take the long torch from"
 
 
-@pytest.mark.parametrize(("reads", "is_kept"), [("Wu", True), ("", False), ("[a name]", False)])
-def test_a_replaced_word_keeps_its_sound_and_a_deleted_one_does_not(archive, hear, reads, is_kept):
+@pytest.mark.parametrize(
+    ("reads", "is_kept"), [("Walla", True), ("Jensen", False), ("", False), ("[Walla]", False)]
+)
+def test_only_a_misheard_word_keeps_its_sound(archive, hear, reads, is_kept):
     session = hear(HEARD)
     archive.mark(session, 3, words="Waller", reads=reads)
     assert is_heard(archive, session) == is_kept
     hear("I took the lantern from Waller", reread=True)
     assert said(archive, session)[2] == f"I took the lantern from {reads}".strip()
     assert is_heard(archive, session) == is_kept
+
+
+MISHEARD = [
+    ("Marron", "Maren"),
+    ("Waller", "Duke Walla"),
+    ("wall a", "Walla"),
+    ("Molly mock", "Mollymauk"),
+    ("take", "took"),
+    ("Jester", "Chester"),
+    ("the night", "a knight"),
+    ("um Smith", "Smyth"),
+    ("Aina", "Äinä"),
+    ("Марина", "Марена"),
+]
+CHANGED = [
+    ("Tampere", "Helsinki"),
+    ("Anna", "Emma"),
+    ("Karen", "Kevin"),
+    ("Kate", "Cody"),
+    ("John Smith", "John Brown"),
+    ("Annabelle Li", "Annabel Wu"),
+    ("Christopher Moss", "Cristopher"),
+    ("Northampton", "Southampton"),
+    ("14 Elm Street", "15 Elm Street"),
+    ("5551234", "5551235"),
+    ("Марина", "Галина"),
+    ("田中", "山本"),
+]
+
+
+@pytest.mark.parametrize(("words", "reads"), MISHEARD + CHANGED)
+def test_a_mishearing_is_near_in_sound_and_spelling(words, reads):
+    is_misheard = only_corrects(f"We met {words} today", f"We met {reads} today")
+    assert is_misheard == ((words, reads) in MISHEARD)
+
+
+def test_a_step_is_judged_by_where_its_corrections_end_up(archive, hear):
+    session, heard = hear(HEARD), []
+    for words, reads in pairwise(["Waller", "Jensen", "Walla", "Calla", "Carla"]):
+        archive.mark(session, 3, words=words, reads=reads)
+        heard.append(is_heard(archive, session))
+    assert heard == [False, True, False, False]
+
+
+def test_a_public_mark_vouches_only_for_the_corrections_before_it(archive, run, hear):
+    session = hear(HEARD)
+    run("mark", session, "3", "--words", "lantern", "--reads", "oar")
+    run("mark", session, "3", "public")
+    run("mark", session, "3", "--words", "take", "--reads", "took")
+    assert is_heard(archive, session)
+    run("mark", session, "3", "--words", "Waller", "--reads", "Jensen")
+    assert not is_heard(archive, session)
+    run("mark", session, "3", "public")
+    assert is_heard(archive, session)
 
 
 def test_the_command_corrects_whole_spoken_words_everywhere(archive, run, hear):

@@ -140,6 +140,8 @@ HIDING = {
     "removed": lambda t: t.archive.edit(t.id, [Edit(step=2, remove=True)], reason="Asked"),
     "a word taken out": lambda t: t.say(2, "My sister lives now"),
     "a placeholder": lambda t: t.say(2, "My sister lives in [a town] now"),
+    "another name": lambda t: t.say(2, "My sister lives in Helsinki now"),
+    "a corrected name": lambda t: t.archive.mark(t.id, 2, words="Tampere", reads="Oulu"),
     "other words": lambda t: t.say(2, "Somebody mentioned family matters, briefly"),
 }
 EDITING = {
@@ -240,21 +242,21 @@ def lines_among(files):
 def test_the_archivist_can_vouch_for_a_step_that_she_rewrote(one_store):
     table, reader = one_store, one_store.link(voices=True)
     HIDING["other words"](table)
-    table.archive.mark(table.id, 2, "private")
-    table.archive.mark(table.id, 2, "public")
+    assert table.archive.mark(table.id, 2, "public").stored
+    assert not table.archive.mark(table.id, 2, "public").stored
     assert table.heard(reader) == ALL
 
 
 def test_sound_stays_through_corrections_and_transcribing_again(table):
     archive, reader, stored = table.archive, table.link(voices=True), set(table.stored())
-    table.say(3, "I take the lantern from Orla")
+    table.say(3, "I take the lantern from Walla")
     archive.mark(table.id, 4, "narration")
     archive.mark(table.id, 1, "table talk", words="very slowly")
     archive.mark(table.id, 4, dies="the old man")
     archive.rename(table.id, "Ida", "Isket")
     archive.edit(table.id, [Edit(after=0, text="A grey morning.")], reason="Added")
     assert table.heard(reader) == ALL
-    assert table.ask("steps", reader).json[3]["audio"]["words"][-1] == ["Orla", 1.817, 2.15]
+    assert table.ask("steps", reader).json[3]["audio"]["words"][-1] == ["Walla", 1.817, 2.15]
 
     archive.mark(table.id, 3, "private")
     better = [*LINES[:3], RIVER._replace(text="The old man sits down by the river")]

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 from rapidfuzz.distance import OSA
 
 from journal.engine.names import fold
+from journal.session.mishearing import sound
 from projections.campaign.cast import Identity
 from projections.suggestions.kinds import Alias, Suggestion
-from projections.suggestions.names import is_ordinary, key_of, sound, words_in
+from projections.suggestions.names import is_ordinary, key_of, words_in
 from projections.suggestions.record import Evening, Record
 from projections.suggestions.spoken_names import named_in
 from projections.suggestions.suggester import Suggester
