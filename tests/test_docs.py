@@ -138,3 +138,13 @@ def test_links_between_pages_lead_somewhere():
 def anchors(path):
     headings = re.findall(r"^#+ (.+)", path.read_text("utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+def test_nothing_tells_anyone_to_fetch_tuonela_by_its_name():
+    """The name is not ours on PyPI. A path, a wheel's file or `@ URL` is safe."""
+    by_name = re.compile(r"""install\b[-\w ]* \\?["']?tuonela(?![-\w./]|\[\w+\] @)""")
+    places = ("*.md", "docs/**/*.md", "api/**/*.html", "api/**/*.js", "api/**/*.py")
+    paths = (path for place in (*places, "journal/**/*.py") for path in ROOT.glob(place))
+    assert [path.name for path in paths if by_name.search(path.read_text("utf-8"))] == []
+    game = tomllib.loads((ROOT / "docs/example-game/pyproject.toml").read_text("utf-8"))
+    assert "tuonela" not in game["project"]["dependencies"]

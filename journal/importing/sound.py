@@ -9,7 +9,7 @@ from journal.commands.sound import Cut, attach
 from journal.errors import Problem, Refused
 from journal.importers.chat.message import Message
 from journal.importers.chat.transcriber import key_of
-from journal.importers.recordings.recording import Recording, TrackSpan
+from journal.importers.recordings.recording import Recording, TrackSpan, how_to_add_audio
 from journal.plurals import plural
 from journal.progress import Progress, Stages
 from journal.session import events as j
@@ -51,7 +51,7 @@ def keep_sound(
     if session.withdrawn:
         return 0, [_warning("its session is withdrawn, so the sound was not kept")]
     if not find_spec("av"):
-        return 0, [_warning('the sound was not kept. To keep it: pip install "tuonela[audio]"')]
+        return 0, [_warning(f"the sound was not kept. To keep it, {how_to_add_audio()}")]
     spoken = utterances(session)
     by_track = _by_track(session, spoken, recording, {key_of(each.id): each for each in heard})
     cutter = _Cutter(recording, sum(map(len, by_track.values())), stages("Keeping the sound"))

@@ -193,7 +193,10 @@ def test_wrong_choices_are_explained(run, tmp_path, monkeypatch):
     }.items():
         assert said in run("import", path, *choice, status=1).stderr
     monkeypatch.setattr(recording, "find_spec", lambda _: None)
-    assert 'pip install "tuonela[audio]"' in run("import", path, status=1).stderr
+    command = run("import", path, status=1).stderr.partition("pip install ")[2]
+    names = re.findall(r'"([\w-]+)[<>=][^"]*"', command)
+    assert names == ["av", "ctranslate2", "faster-whisper", "safetensors"]
+    assert "tuonela" not in command
 
 
 def test_a_killed_import_goes_on_where_it_was(run, tmp_path, heard):

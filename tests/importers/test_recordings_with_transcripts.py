@@ -141,7 +141,7 @@ def test_the_words_are_stored_if_the_sound_cannot_be(run, archive, monkeypatch):
     sound.write_bytes(whole)
     with monkeypatch.context() as patch:
         patch.setattr(keeping, "find_spec", lambda _: None)
-        assert 'pip install "tuonela[audio]"' in run("import", sound, words).stderr
+        assert 'pip install "av>=' in run("import", sound, words).stderr
     run("import", sound, words)
     assert heard(archive) == WHOLE
 

@@ -67,4 +67,13 @@ def _digest(file: File) -> str:
 
 def require_audio() -> None:
     if not (find_spec("av") and find_spec("faster_whisper")):
-        raise malformed('this is a recording. To transcribe it: pip install "tuonela[audio]"')
+        raise malformed(f"this is a recording. To transcribe it, {how_to_add_audio()}")
+
+
+def how_to_add_audio() -> str:
+    """Name the extra's own libraries. Asking pip for Tuonela by name could fetch a stranger's."""
+    from importlib.metadata import requires  # slow to load
+
+    needs = (line.partition(";") for line in requires("tuonela") or ())
+    libraries = (f'"{need.strip()}"' for need, _, marker in needs if "audio" in marker)
+    return f"run this in Tuonela's Python environment: pip install {' '.join(libraries)}"
