@@ -25,6 +25,7 @@ from msgspec.structs import replace
 
 S = TypeVar("S", bound=Struct)
 T = TypeVar("T")
+E = TypeVar("E", bound="Event")
 M = TypeVar("M", bound="Move")
 
 # The ids of seats, with `GM` for the GM's. `None` is everyone, spectators included.
@@ -258,6 +259,25 @@ class Rulebook(Generic[T]):
     def __call__(self, rule: Callable[[T, M], Outcomes]) -> Callable[[T, M], Outcomes]:
         self.rules[get_type_hints(rule)["move"]] = rule
         return rule
+
+
+class Changes(Generic[T]):
+    """One function for each kind of event that changes a table, found as a `Rulebook` finds rules.
+
+    A `match` does the same, but each case that it passes costs as much as copying the table.
+    """
+
+    def __init__(self) -> None:
+        self._changes: dict[type[Event], Callable[[T, Any], T]] = {}
+
+    def __call__(self, change: Callable[[T, E], T]) -> Callable[[T, E], T]:
+        hint = get_type_hints(change)["event"]
+        self._changes |= dict.fromkeys(get_args(hint) or [hint], change)
+        return change
+
+    def apply(self, table: T, event: Event) -> T:
+        change = self._changes.get(type(event))
+        return change(table, event) if change else table
 
 
 def first(*breaches: Breach | None) -> Outcomes:

@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from operator import or_
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -45,7 +45,11 @@ TABLE_TALK = "table talk"  # the one kind of message that every game has
 
 _MOVES_KEPT = 1024
 
-_OF_ANY_TABLE = (TableEvent, AccountGiven)
+
+@cache
+def _nature_of(kind: type[Event]) -> tuple[bool, bool]:
+    """Tell whether an event can change any game's table, and whether it holds `Named` fields."""
+    return issubclass(kind, TableEvent | AccountGiven), bool(named_fields(kind))
 
 
 class Game(ABC, Generic[T]):
@@ -203,14 +207,15 @@ class Game(ABC, Generic[T]):
         yield from book.rules[type(move)](table, move)
 
     def evolve(self, table: T, event: Event) -> T:
-        after = evolve_table(table, event) if isinstance(event, _OF_ANY_TABLE) else table
+        is_common, has_names = _nature_of(type(event))
+        after = evolve_table(table, cast(TableEvent, event)) if is_common else table
         after = self.apply(after, event)
         if table.off_record and (names := names_seated(event)):
             seated = dict.fromkeys((*table.seated_off_record, *names))
             after = replace(after, seated_off_record=tuple(seated))
-        if (after is table and not table.secret_names) or not named_fields(type(event)):
-            return after
-        return self._with_secret_names(table, event, after)
+        if has_names and (after is not table or table.secret_names):
+            return self._with_secret_names(table, event, after)
+        return after
 
     def _with_secret_names(self, before: T, event: Event, after: T) -> T:
         """A name is secret from when it comes to the table unsaid, until it is said."""

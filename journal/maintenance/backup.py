@@ -2,6 +2,7 @@
 
 import tarfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
@@ -37,6 +38,7 @@ from journal.maintenance.salvage import Salvage
 from journal.maintenance.verify import Chains, vanished
 from journal.progress import Progress, quietly
 from journal.session.aggregate import Session
+from journal.store.codec import Lines, Totals
 from journal.store.database import (
     CLIPS,
     PICTURES,
@@ -308,13 +310,17 @@ def _clips(backup: ZipFile, manifest: Manifest) -> Iterator[tuple[str, str, byte
 def _store(
     database: Database, sql: Sql, backup: ZipFile, manifest: Manifest, progress: Progress
 ) -> None:
-    rows, done = _events(backup), 0
+    rows, done, totals = _events(backup), 0, defaultdict[object, Totals](Totals)
     while batch := list(islice(rows, _EVENTS_AT_ONCE)):
         database.add_events(sql, batch)
+        for row in batch:
+            lines = Lines(row.originator_version, row.topic.encode(), row.state)
+            totals[row.originator_id] = totals[row.originator_id].plus(lines)
         done += len(batch)
         progress(manifest.events + done, 2 * manifest.events)
     for line in backup.read(FINGERPRINTS).splitlines():
-        Fingerprint(*json.decode(line, type=tuple[str, int, str])).save(sql)
+        session, revision, digest = json.decode(line, type=tuple[str, int, str])
+        Fingerprint(session, revision, digest, checksum=totals[session].checksum).save(sql)
     for name in (file for file in manifest.files if file.startswith(PHOTOGRAPHS)):
         place = PurePosixPath(name)
         PICTURES.save(sql, place.parent.name, place.stem, backup.read(name))

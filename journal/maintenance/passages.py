@@ -499,6 +499,7 @@ def _fingerprint_again(sql: Sql, erasure: Erasure) -> None:
     first = min(erased, default=1) if erasure.headers == headers_of(session) else 1
     revision = sum(amendment.version <= first for amendment in session.amendments)
     sql.run("DELETE FROM fingerprints WHERE session = ? AND revision >= ?", session.id, revision)
+    sql.run("UPDATE fingerprints SET checksum = NULL WHERE session = ?", session.id)
     opened = replace(session.opened, header=erasure.headers[0])
     if opened.parent:
         return

@@ -41,7 +41,7 @@ PLACEHOLDER = "stands for: sheets and notes"  # in the header, if a campaign has
 
 _NOBODY = ""  # a name that has meant no seat yet, unlike one that has lost its seat
 _NEAR = 64  # how far from its last known place a step is looked for
-_LAST_KNOWN = """SELECT later, revision, digest
+_LAST_KNOWN = """SELECT later, revision, digest, checksum
     FROM (SELECT count(*) AS later FROM catalogue WHERE session = ? AND version > ?) AS catalogued
     LEFT JOIN fingerprints ON session = ? ORDER BY revision DESC LIMIT 1
 """
@@ -112,7 +112,7 @@ class Session(Stream):
     def weight(self) -> int:
         """A viewer's replay has its own steps and tables, but shares most of the words."""
         tables = tables_weight(self.latest.tables)
-        return super().weight + tables + len(self._views) * (self.stored_bytes + tables)
+        return super().weight + tables + len(self._views) * (self.totals.size + tables)
 
     @property
     def renamings(self) -> list[j.Renaming]:
@@ -154,12 +154,12 @@ class Session(Stream):
         Formats 1 and 2 stored the plain digest for amended revisions too.
         """
         with self.lock:
-            revision, version, digest = len(self.amendments), self.last_version, self.fingerprint()
+            revision, version, totals = len(self.amendments), self.last_version, self.totals
         [last] = database.query(_LAST_KNOWN, self.id, version, self.id)
-        if last["digest"] is not None:
+        if last["digest"] is not None and last["checksum"] != totals.checksum:
             # A damaged session's text is cut short, so its digest is bound to differ.
-            is_same = self.damage or last["digest"] == digest or last["digest"] == self.digest
-            if last["revision"] > revision or not is_same:
+            is_same = self.damage or last["digest"] == self.fingerprint()
+            if last["revision"] > revision or not (is_same or last["digest"] == self.digest):
                 return True
         return bool(last["later"])
 
@@ -278,14 +278,15 @@ class Session(Stream):
             self._order.start_with(known.steps, len(records))
             self.latest = known
             return
-        self._note_own(records, events)
+        own = journal_events(events)
+        self._note_own(records, own)
         if (revision := len(self.amendments)) == before.revision:
-            added = self._order.fold(records)
+            added = self._order.fold(records, own)
             self.latest = before.extended(added, known)
             self._add_to_sum((), added)
             return
         start, stop = self._span_of(self._order.named_by(records)) if self.records else (0, 0)
-        self._order.fold(records)
+        self._order.fold(records, own)
         self._digest = None
         if self._order.header != before.header or not self.records:
             self.latest, self._sum = known or self._replay(self._order, revision), None
@@ -369,12 +370,13 @@ class Session(Stream):
                 if isinstance(record.data, table_events.SeatTakenOver):
                     self._takeovers.append((version, record))
 
-    def _note_own(self, records: Sequence[Record[Event]], events: Sequence[Event]) -> None:
+    def _note_own(self, records: Sequence[Record[Event]], own: Sequence[int]) -> None:
         """Note amendments, withdrawals, files and live steps. An opening has none of them."""
-        imported = self.opened.steps if not self.records else 0
+        opening = 0 if self.records else 1 + self.opened.steps
         first, amendment_end = self.version + 1, 0
-        for index in journal_events(events):
-            record, event, version = records[index], events[index], first + index
+        for index in own[opening:]:
+            record, version = records[index], first + index
+            event = record.data
             if record.step is None:
                 if isinstance(event, j.AmendmentMade):
                     number, amendment_end = len(self.amendments) + 1, version + event.events
@@ -409,8 +411,6 @@ class Session(Stream):
                     self.sounds += (event,)
             elif version <= amendment_end:
                 self.amendments[-1].step_ids.add(record.step)
-            elif imported:
-                imported -= 1
             else:
                 self.live.add(record.step)
 

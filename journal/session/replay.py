@@ -262,7 +262,7 @@ def _has_threads(steps: Iterable[Step]) -> bool:
 
 
 def _flagged(steps: Sequence[Step], after: int) -> list[int]:
-    if BreachFlagged not in map(type, chain.from_iterable(map(_events, steps))):
+    if BreachFlagged not in set(map(type, chain.from_iterable(map(_events, steps)))):
         return []  # which is usual, and much quicker to tell
     numbered = enumerate(steps, after + 1)
     return [number for number, step in numbered if BreachFlagged in map(type, step.events)]

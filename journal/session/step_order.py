@@ -65,11 +65,14 @@ class StepOrder:
         """Take the steps of a session that was just opened, rather than make them all again."""
         self._steps, self._version = {step.id: step for step in steps}, version
 
-    def fold(self, records: Sequence[Record[Event]]) -> list[Step]:
-        """Apply whole commits. Returns the steps that they wrote."""
+    def fold(self, records: Sequence[Record[Event]], own: Sequence[int] = ()) -> list[Step]:
+        """Apply whole commits, and return the steps that they wrote.
+
+        `own` is their `journal_events`, if the caller has those already.
+        """
         written = []
-        events = [record.data for record in records]
-        starts = journal_events(events)
+        events = tuple([record.data for record in records])
+        starts = own or journal_events(events)
         for start, end in zip(starts, [*starts[1:], len(events)], strict=False):
             step_id, version = records[start].step or _ENDS, self._version + start + 1
             match events[start]:
@@ -77,7 +80,7 @@ class StepOrder:
                     if e.plain:
                         move, caused = self._plain_speech(e.line) or _UNREAD
                     else:
-                        move, caused = e.move, tuple(events[start + 1 : end])
+                        move, caused = e.move, events[start + 1 : end]
                     step = Step(
                         step_id,
                         e.line,
@@ -100,7 +103,7 @@ class StepOrder:
                     self._amendment_end = version + e.events
                     self._origin, self._is_legacy = legacy.origin_of(e), e.origin is None
                 case event:
-                    written += self._amend(step_id, event, tuple(events[start + 1 : end]))
+                    written += self._amend(step_id, event, events[start + 1 : end])
             if self._legacy_changes and self._version + end >= self._amendment_end:
                 for layers in list(legacy.renamed(self.header.rules, self._legacy_changes, self)):
                     self._put(layers)

@@ -1,17 +1,20 @@
 """The envelope around a stored event: plain JSON, in a hash chain."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple
+from zlib import crc32
 
 import msgspec
 from eventsourcing.persistence import StoredEvent
 from msgspec import Struct
+from typing_extensions import TypeVar
 
 from journal.engine.decider import Event
 
 E = TypeVar("E")
+V = TypeVar("V", default=int)  # a decoder narrows this to the schema versions that it can read
 NewEvent = tuple[str | None, Event]  # with the id of its step
 
 
@@ -29,10 +32,10 @@ def digest_of_request(asked: str) -> str:
     return sha256(asked.encode(errors="replace")).hexdigest()
 
 
-class Record(Struct, Generic[E], omit_defaults=True, forbid_unknown_fields=True, gc=False):
+class Record(Struct, Generic[E, V], omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """The envelope around an event. The hash comes last, and covers all that comes before it."""
 
-    v: int
+    v: V
     at: str
     data: E
     step: str | None = None
@@ -46,33 +49,68 @@ class Numbered(Struct, gc=False):
     originator_id: str
     originator_version: int
     record: Record[Event]
-    size: int = 0  # of the record as it is stored
-    state: bytes = b""  # the record as it is stored, if it has just been sealed
+    state: bytes = b""  # the record as it is stored
+
+
+class Lines(NamedTuple):
+    """A run of a stream's rows. Each topic and each state is a line."""
+
+    last_version: int
+    topics: bytes
+    states: bytes
+
+    @classmethod
+    def of(cls, events: Sequence[Numbered]) -> "Lines":
+        topics = "\n".join([event.record.data.topic for event in events]).encode()
+        states = b"\n".join([event.state for event in events])
+        return cls(events[-1].originator_version, topics, states)
+
+
+class Totals(NamedTuple):
+    """What a stream's rows add up to. Comparing these is far quicker than checking each hash."""
+
+    last_version: int = 0
+    size: int = 0
+    crc_of_topics: int = 0
+    crc_of_states: int = 0
+
+    @property
+    def checksum(self) -> str:
+        return f"{self.last_version} {self.crc_of_topics} {self.crc_of_states}"
+
+    def plus(self, lines: Lines) -> "Totals":
+        return Totals(
+            lines.last_version,
+            self.size + len(lines.states),
+            crc32(lines.topics, crc32(b"\n", self.crc_of_topics)),
+            crc32(lines.states, crc32(b"\n", self.crc_of_states)),
+        )
 
 
 encode = msgspec.json.Encoder().encode
 _SEAL = len(b',"hash":""}') + 2 * sha256().digest_size
+_SEALED_AT_ONCE = 100
 
 
 class Sealing:
-    """The events that follow `version`, whose hash was `previous`.
+    """The events that follow rows with these totals, of which the last had the hash `previous`.
 
-    Each is encoded and hashed when it is first reached. So a long commit is never in memory as
+    They are encoded and hashed as they are reached. So a long commit is never in memory as
     bytes, and a server can store its start while its end is being sealed.
     """
 
     def __init__(
         self,
         stream: str,
-        version: int,
+        before: Totals,
         previous: str,
         new_events: Iterable[NewEvent],
         request: Request | None = None,
     ) -> None:
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
-        self._stream, self._version, self._previous = stream, version, previous
+        self._stream, self._before, self._previous = stream, before, previous
         self.records = [Record(event.schema, at, event, step) for step, event in new_events]
-        self.size = 0  # of those that are sealed so far
+        self.totals = before  # with those that are sealed so far
         if self.records:
             self.records[0].request = request
 
@@ -80,21 +118,28 @@ class Sealing:
         return len(self.records)
 
     def __iter__(self) -> Iterator[Numbered]:
-        stream, previous, size = self._stream, self._previous, 0
-        for version, record in enumerate(self.records, self._version + 1):
+        previous, self.totals = self._previous, self._before
+        for start in range(0, len(self.records), _SEALED_AT_ONCE):
+            sealed = self._sealed(self.records[start : start + _SEALED_AT_ONCE], previous)
+            previous, self.totals = sealed[-1].record.hash, self.totals.plus(Lines.of(sealed))
+            yield from sealed
+
+    def _sealed(self, records: Sequence[Record[Event]], previous: str) -> list[Numbered]:
+        stream, sealed = self._stream, []
+        for version, record in enumerate(records, self.totals.last_version + 1):
             record.hash = ""  # a write that shared a failed transaction is sealed again
             head = f"{previous}\n{stream}\n{version}\n{record.data.topic}\n"
             body = encode(record)[:-1]
             record.hash = previous = sha256(head.encode() + body).hexdigest()  # as `true_hashes`
             state = b'%b,"hash":"%b"}' % (body, previous.encode())
-            self.size = size = size + len(state)
-            yield Numbered(stream, version, record, len(state), state)
+            sealed.append(Numbered(stream, version, record, state))
+        return sealed
 
 
 def seal(
     stream: str, version: int, previous: str, new_events: Iterable[NewEvent]
 ) -> list[Numbered]:
-    return list(Sealing(stream, version, previous, new_events))
+    return list(Sealing(stream, Totals(version), previous, new_events))
 
 
 def stored_hash(row: StoredEvent) -> str:

@@ -13,6 +13,7 @@ from eventsourcing.persistence import ApplicationRecorder, IntegrityError, Notif
 from msgspec import Struct
 
 from journal.errors import Damaged, DiskFull, Unavailable
+from journal.store.codec import Lines, Totals
 
 _LOG_STRIDE = 5_000
 _ALL = 2**62
@@ -45,13 +46,14 @@ class Fingerprint(NamedTuple):
     revision: int
     digest: str
     must_be_new: bool = False
+    checksum: str | None = None  # of all the session's rows, as this write leaves them
 
     @staticmethod
-    def upsert(values: str = "VALUES (?, ?, ?, ?)") -> str:
+    def upsert(values: str = "VALUES (?, ?, ?, ?, ?)") -> str:
         return (
-            f"INSERT INTO fingerprints (session, revision, digest, imported) {values}"
+            f"INSERT INTO fingerprints (session, revision, digest, imported, checksum) {values}"
             " ON CONFLICT (session, revision) DO UPDATE"
-            " SET digest = excluded.digest, imported = false"
+            " SET digest = excluded.digest, imported = false, checksum = excluded.checksum"
         )
 
     def save(self, sql: Sql) -> None:
@@ -153,8 +155,12 @@ class Database(ABC):
         """Get deleted rows out of the database's own files, or raise `Unavailable`."""
 
     @abstractmethod
+    def lines(self, stream: str) -> Lines:
+        """Read all of a stream's rows as one, which is quicker than reading them one by one."""
+
     def checksum(self, stream: str) -> str:
-        """Sum up a stream's rows as they are stored, far more quickly than its chain is checked."""
+        """Sum up a stream's rows as they are stored, in a text that changes whenever they do."""
+        return Totals().plus(self.lines(stream)).checksum
 
     @abstractmethod
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow], fold: Fold) -> None: ...
@@ -179,6 +185,15 @@ class Database(ABC):
         return [
             _in_bytes(StoredEvent(stream, r.originator_version, r.topic, r.state)) for r in rows
         ]
+
+    def as_written(self, stream: str) -> tuple[Lines, Totals] | None:
+        """Read a session's rows, if a checksum shows that they are as its last write left them."""
+        last = "SELECT checksum FROM fingerprints WHERE session = ? ORDER BY revision DESC LIMIT 1"
+        for row in self.query(last, stream):
+            if row["checksum"]:
+                totals = Totals().plus(lines := self.lines(stream))
+                return (lines, totals) if totals.checksum == row["checksum"] else None
+        return None
 
     def first_events(self, count: int = 1) -> list[StoredEvent]:
         """Read the first few events of every stream."""

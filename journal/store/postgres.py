@@ -26,6 +26,7 @@ from psycopg.errors import ConnectionTimeout, DiskFull, DuplicateTable, UniqueVi
 from psycopg.rows import DictRow, dict_row, tuple_row
 
 from journal.errors import Unavailable
+from journal.store.codec import Lines
 from journal.store.database import (
     CLIPS,
     INDEX_COLUMNS,
@@ -79,6 +80,10 @@ _INSERT = (
 _COPY_EVENTS = f"COPY stored_events ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
 _COPY_PASSAGES = f"COPY passages ({', '.join(INDEX_COLUMNS)}, words) FROM STDIN (FORMAT BINARY)"
 _PASSAGE_TYPES = ("integer", "integer", "text", "smallint", "text", "text", "text", "text")
+_LINES = r"""SELECT max(originator_version) AS last,
+    string_agg(textsend(topic), E'\n') AS topics, string_agg(state, E'\n') AS states
+    FROM (SELECT * FROM stored_events WHERE originator_id = %s ORDER BY originator_version) AS own
+"""
 _cells = attrgetter(*_COLUMNS)
 # Writers take turns, so that notification ids commit in order. The library's table lock would do
 # too, but needs the right to update or delete events. No row can be made before `turn` has run.
@@ -92,7 +97,7 @@ _APPEND = f"""
     )),
     given AS (
         SELECT new.* FROM turn, json_to_recordset(%s::json)
-        AS new (session text, revision int, digest text, must_be_new boolean)
+        AS new (session text, revision int, digest text, must_be_new boolean, checksum text)
     ),
     fingerprint AS ({Fingerprint.upsert("SELECT * FROM given")})
     {_INSERT}, turn
@@ -324,12 +329,13 @@ class _Recorder(PostgresApplicationRecorder):
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
         """A short commit is one statement, and so one round trip."""
-        tips, fingerprints = (
-            json.dumps([item._asdict() for item in kwargs.get(name, ())])
-            for name in ("tips", "fingerprints")
-        )
         rows, is_long = map(_cells, stored_events), len(stored_events) > _LONG_COMMIT
         first, clips = _columns(islice(rows, 1) if is_long else rows), kwargs.get("clips")
+        fingerprints: Iterable[Fingerprint] = kwargs.get("fingerprints", ())
+        tips, known = (
+            json.dumps([item._asdict() for item in items])
+            for items in (kwargs.get("tips", ()), () if is_long else fingerprints)
+        )
         if not first:
             return
         with self.datastore.get_connection() as found:
@@ -339,13 +345,15 @@ class _Recorder(PostgresApplicationRecorder):
             else:
                 connection.allow_for_sending(sum(map(len, first[-1])))
             with connection.transaction() if is_long or clips else nullcontext():
-                appended = connection.execute(_APPEND, [tips, fingerprints, *first], prepare=True)
+                appended = connection.execute(_APPEND, [tips, known, *first], prepare=True)
                 if not appended.rowcount:
                     raise VersionConflict
                 if is_long:
                     # The trigger against gaps keeps the new rows, in a file if they do not fit.
                     connection.execute("SET LOCAL work_mem = '64MB'")
                     Statements(connection).copy(_COPY_EVENTS, rows, _TYPES)
+                    for fingerprint in fingerprints:
+                        fingerprint.save(Statements(connection))
                 if clips:
                     CLIPS.save_many(Statements(connection), clips)
 
@@ -409,7 +417,13 @@ class Postgres(Database):
                 " job_parts, meanings, summaries, readings, suggestions, suggestion_runs"
             )
 
+    def lines(self, stream: str) -> Lines:
+        with self._datastore.get_connection() as connection:
+            [row] = connection.execute(_LINES, [stream], prepare=True, binary=True).fetchall()
+        return Lines(row["last"] or 0, row["topics"] or b"", row["states"] or b"")
+
     def checksum(self, stream: str) -> str:
+        """Sum the rows up on the server, so that they need not be sent."""
         [row] = self.query(
             "SELECT encode(sha256(string_agg("
             "int8send(originator_version) || textsend(topic) || state, ''"

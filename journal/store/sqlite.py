@@ -12,7 +12,6 @@ import shutil
 import sqlite3
 import threading
 import time
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -32,6 +31,7 @@ from eventsourcing.sqlite import (
 )
 
 from journal.errors import Corrupt, Unavailable
+from journal.store.codec import Lines
 from journal.store.database import (
     CLIPS,
     INDEX_COLUMNS,
@@ -336,9 +336,6 @@ class _Recorder(SQLiteApplicationRecorder):
         """Store events, fingerprints and clips, if the tips are still what the writers saw."""
         with self.datastore.transaction(commit=True) as cursor:
             sql, rows = _Sql(cursor), iter(stored_events)
-            if fingerprints := kwargs.get("fingerprints"):
-                values = ", ".join(["(?, ?, ?, ?)"] * len(fingerprints))
-                sql.run(Fingerprint.upsert(f"VALUES {values}"), *chain(*fingerprints))
             if len(stored_events) > _LONG_COMMIT and kwargs.get("consecutive"):
                 # If the first row follows its stream's last, so do the rest. Checking each one
                 # would double the time. Dropping a trigger is part of the transaction, so nobody
@@ -348,6 +345,9 @@ class _Recorder(SQLiteApplicationRecorder):
                     _insert(sql, rows)
             else:
                 _insert(sql, rows)
+            if fingerprints := list(kwargs.get("fingerprints", ())):
+                values = ", ".join(["(?, ?, ?, ?, ?)"] * len(fingerprints))
+                sql.run(Fingerprint.upsert(f"VALUES {values}"), *chain(*fingerprints))
             if clips := kwargs.get("clips"):
                 CLIPS.save_many(sql, clips)
             # This comes last, since a transaction that begins by reading cannot wait to write.
@@ -430,8 +430,8 @@ class Sqlite(Database):
             yield sql
 
     def query(self, statement: str, *parameters: object) -> list[Row]:
-        with self.explaining(), self._datastore.transaction(commit=False) as cursor:
-            return _Sql(cursor).run(statement, *parameters)
+        with self.explaining(), self._datastore.get_connection(commit=False) as connection:
+            return connection._sqlite_conn.execute(statement, parameters).fetchall()
 
     def take_turn(self, sql: Sql) -> None:
         """Every transaction that may write has the whole file to itself."""
@@ -460,17 +460,14 @@ class Sqlite(Database):
             if not self._datastore.log.finish_purge(PATIENT_SECONDS, waits_for_readers=True):
                 raise Unavailable(f"Another program is reading {self.name}; close that program")
 
-    def checksum(self, stream: str) -> str:
-        # The index gives the rows in order. Each topic but the first comes before its state.
-        rows = "FROM stored_events WHERE originator_id = ?"
-        [row] = self.query(
-            f"SELECT (SELECT CAST(group_concat(state, topic) AS BLOB) {rows}) AS joined,"
-            f" (SELECT hex(topic) {rows} AND originator_version = 1) AS first,"
-            f" (SELECT max(originator_version) {rows}) AS last",
-            *[stream] * 3,
+    def lines(self, stream: str) -> Lines:
+        # The index gives the rows in order. If it did not, no checksum would fit them.
+        [(last, topics, states)] = self.query(
+            "SELECT max(originator_version), CAST(group_concat(topic, '\n') AS BLOB),"
+            " CAST(group_concat(state, '\n') AS BLOB) FROM stored_events WHERE originator_id = ?",
+            stream,
         )
-        crc = zlib.crc32(row["joined"] or b"", zlib.crc32(str(row["first"]).encode()))
-        return f"{row['last']} {crc}"
+        return Lines(last or 0, topics or b"", states or b"")
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow], fold: Fold) -> None:
         def with_folded(row: IndexRow) -> tuple[object, ...]:

@@ -3,19 +3,20 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from typing import Any, NamedTuple, cast
+from io import BytesIO
+from operator import call
+from typing import Annotated, Any, NamedTuple, cast
 
 import msgspec
 from eventsourcing.domain import DomainEventProtocol
 from eventsourcing.persistence import EventStore, JSONTranscoder, Mapper, Recording, StoredEvent
-from msgspec.structs import replace
 
 from journal.engine.decider import Event
 from journal.errors import Damaged
 from journal.games import GAMES
-from journal.store.codec import Numbered, Record, Sealing, encode, stored_hash, true_hashes
+from journal.store.codec import Lines, Numbered, Record, Sealing, encode, stored_hash, true_hashes
 from journal.store.database import Fingerprint, StoredClip, Tip, VersionConflict, event_row
-from journal.streams.stream import Purged, Stream, Upcaster, foreign
+from journal.streams.stream import Foreign, Purged, Stream, Upcaster, foreign
 
 _NEWER = "it may have been written by a newer Tuonela"
 UNKNOWN_NAME = f"its name is unknown; {_NEWER}"
@@ -27,15 +28,37 @@ _Events = Sequence[DomainEventProtocol[str]]
 class _Reader(msgspec.Struct, frozen=True):
     event: type[Event]
     decode: Callable[[bytes], Record[Event]]
-    oldest: int  # the versions from this to `newest` need no upcasting
-    newest: int
+    oldest: int  # the oldest schema version that needs no upcasting
     upcasters: Mapping[tuple[str, int], Upcaster]
 
     @classmethod
     def of(cls, event: type[Event], upcasters: Mapping[tuple[str, int], Upcaster]) -> "_Reader":
-        decoder = msgspec.json.Decoder(Record[event])  # type: ignore[valid-type]
         oldest = event.compatible_since or event.schema
-        return cls(event, decoder.decode, oldest, event.schema, upcasters)
+        versions = (
+            msgspec.Meta()
+            if issubclass(event, Foreign)
+            else msgspec.Meta(ge=oldest, le=event.schema)
+        )
+        decoder = msgspec.json.Decoder(Record[event, Annotated[int, versions]])  # type: ignore[valid-type]
+        return cls(event, decoder.decode, oldest, upcasters)
+
+    def read(self, state: bytes) -> Record[Event]:
+        try:
+            return self.decode(state)
+        except ValueError:
+            return self._upcast(state)
+
+    def _upcast(self, state: bytes) -> Record[Event]:
+        event = self.event
+        record = msgspec.json.decode(state, type=Record[Any])
+        if record.v > event.schema:
+            raise ValueError(f"schema version {record.v} is unknown; {_NEWER}")
+        for version in range(record.v, self.oldest):
+            if (event.topic, version) not in self.upcasters:
+                raise ValueError(f"schema version {version} is unknown")
+            record.data = self.upcasters[event.topic, version](record.data)
+        record.data = msgspec.json.decode(encode(record.data), type=event)
+        return record
 
 
 class EventMapper(Mapper[str]):
@@ -55,28 +78,28 @@ class EventMapper(Mapper[str]):
         return event_row(new.originator_id, new.originator_version, new.record.data.topic, state)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Numbered:
-        return self.to_domain_events(str(stored_event.originator_id), [stored_event])[0]
+        stream, version = str(stored_event.originator_id), stored_event.originator_version
+        topic, state = stored_event.topic, stored_event.state
+        try:
+            return Numbered(stream, version, self._reader(topic).read(state), state)
+        except ValueError as error:
+            raise unreadable(stream, version, topic, error) from None
 
-    def to_domain_events(self, stream: str, rows: Iterable[StoredEvent]) -> list[Numbered]:
-        readers, events = self._readers, []
-        for row in rows:
-            topic, version, state = row.topic, row.originator_version, row.state
-            try:
-                reader = readers.get(topic) or self._reader(topic)
-                try:
-                    record = reader.decode(state)
-                    is_current = reader.oldest <= record.v <= reader.newest
-                except ValueError:
-                    is_current = False  # it may fit once it is upcast
-                if not is_current:
-                    record = _upcast(reader, state)
-            except ValueError as error:
-                raise unreadable(stream, version, topic, error) from None
-            events.append(Numbered(stream, version, record, len(state)))
-        return events
+    def to_records(self, lines: Lines) -> list[Record[Event]]:
+        """Decode many rows at once. A `ValueError` does not say which of them is at fault."""
+        topics = lines.topics.split(b"\n")
+        readers = {topic: self._reader(topic.decode()) for topic in set(topics)}
+        decoders = {topic: reader.decode for topic, reader in readers.items()}
+        try:
+            return list(map(call, map(decoders.__getitem__, topics), BytesIO(lines.states)))
+        except ValueError:  # some may fit once they are upcast
+            rows = zip(topics, BytesIO(lines.states), strict=True)
+            return [readers[topic].read(state) for topic, state in rows]
 
     def _reader(self, topic: str) -> _Reader:
-        """Make a topic's reader. Its prefix names its game, which is loaded only when needed."""
+        """Get a topic's reader. Its prefix names its game, which is loaded only when needed."""
+        if reader := self._readers.get(topic):
+            return reader
         owner = topic.partition(".")[0]
         if topic in self._own:
             reader = _Reader.of(*self._own[topic])
@@ -87,22 +110,9 @@ class EventMapper(Mapper[str]):
         elif any(own.startswith(f"{owner}.") for own in self._own):
             raise ValueError(UNKNOWN_NAME)
         else:
-            reader = replace(_Reader.of(foreign(topic), {}), oldest=0, newest=2**31)
+            reader = _Reader.of(foreign(topic), {})
         self._readers[topic] = reader
         return reader
-
-
-def _upcast(reader: _Reader, state: bytes) -> Record[Event]:
-    event = reader.event
-    record = msgspec.json.decode(state, type=Record[Any])
-    if record.v > event.schema:
-        raise ValueError(f"schema version {record.v} is unknown; {_NEWER}")
-    for version in range(record.v, reader.oldest):
-        if (event.topic, version) not in reader.upcasters:
-            raise ValueError(f"schema version {version} is unknown")
-        record.data = reader.upcasters[event.topic, version](record.data)
-    record.data = msgspec.json.decode(encode(record.data), type=event)
-    return record
 
 
 def unreadable(stream: str, version: int, topic: str, cause: object) -> Damaged:
@@ -177,7 +187,7 @@ class SparingEventStore(EventStore[str]):
 
     def get(self, originator_id: str, **bounds: Any) -> Iterator[Any]:
         rows = self.recorder.select_events(originator_id, **bounds)
-        events = self.mapper.to_domain_events(originator_id, rows)
+        events = list(map(self.mapper.to_domain_event, rows))
         _check_chain(rows, events)
         return iter(events)
 

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, count
+from itertools import count
 from operator import attrgetter, is_
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 from uuid import UUID, uuid5
@@ -23,8 +23,10 @@ from journal.errors import Damaged, NotFound, Unavailable
 from journal.store.codec import (
     NewEvent,
     Numbered,
+    Record,
     Request,
     Sealing,
+    Totals,
     digest_of_request,
     stored_hash,
     true_hash,
@@ -287,7 +289,12 @@ class StreamStore:
                 events,
                 consecutive=is_alone,
                 tips=[write.tip for write in writes if write.tip],
-                fingerprints=[write.fingerprint for write in writes if write.fingerprint],
+                # A recorder reads these after the events, since only then are the totals known.
+                fingerprints=(
+                    write.fingerprint._replace(checksum=write.events.totals.checksum)
+                    for write in writes
+                    if write.fingerprint
+                ),
                 clips=[clip for write in writes for clip in write.clips],
             )
 
@@ -326,11 +333,8 @@ class Streams(Generic[S]):
         """Load the stream from its events alone, without the cache."""
         if stream_id.isascii() and stream_id.isprintable():
             with suppress(AggregateNotFoundError), self.database.explaining():
-                project: Any = self._project  # the library's type wants a settable version
                 try:
-                    found: Any = self._store.repository.get(
-                        stream_id, version=version, projector_func=project
-                    )
+                    found = self._whole(stream_id, version)
                 except MISFITS:
                     found = self.cut_short(self.database.events(stream_id)[:version])
                 if version is None and found.is_known_to_go_on(self.database):
@@ -482,18 +486,22 @@ class Streams(Generic[S]):
     ) -> None:
         """Commit events that were decided at `version`, or raise `VersionConflict`."""
         stream.require_whole()
-        previous = stream.records[version - 1].hash if version else ""
-        sealed = Sealing(stream.id, version, previous, new_events, request)
+        with stream.lock:
+            if stream.version != version:
+                raise VersionConflict
+            previous = stream.records[-1].hash if version else ""
+            sealed = Sealing(stream.id, stream.totals, previous, new_events, request)
         tip = Tip(stream.id, version, previous) if version else None
         self._store.commit(Write(sealed, tip, fingerprint, clips))
-        stream.absorb_records(version, sealed.records, sealed.size, known)
+        stream.absorb_records(version, sealed.records, sealed.totals, known)
         self._store.cache.keep(stream)
 
     def append_past_damage(self, stream: S, events: Iterable[Event]) -> None:
         """Append after a damaged stream's last row, so that the events hold once it is mended."""
         if damage := stream.damage:
             new_events = [(None, event) for event in events]
-            self._store.commit(Write(Sealing(stream.id, damage.last, damage.last_hash, new_events)))
+            sealed = Sealing(stream.id, Totals(damage.last), damage.last_hash, new_events)
+            self._store.commit(Write(sealed))
 
     def _cached(self, stream_id: str) -> Stream | None:
         cache = self._store.cache
@@ -512,27 +520,38 @@ class Streams(Generic[S]):
         stream.checked_at = now
         return self.is_chained(stream.id)
 
-    def _project(self, _: None, events: Iterator[Numbered]) -> Stream | None:
-        if (first := next(events, None)) is None:
-            return None
-        stream_id, opened = first.originator_id, first.record.data
-        if isinstance(opened, Purged):
-            raise NotFound(
-                f"The {self._kind.noun} {stream_id} was purged on {first.record.at[:10]}"
-            )
-        kind = next(
-            (candidate for candidate in self._store.kinds if isinstance(opened, candidate.opening)),
-            None,
-        )
-        if kind is None or first.originator_version != 1:
-            raise Damaged(f"The events of {stream_id} do not begin with an opening event")
-        if not issubclass(kind, self._kind):
-            return None
-        stream = kind(stream_id, opened)
-        stream.absorb(0, _in_order(chain([first], events), 0))
+    def _whole(self, stream_id: str, version: int | None) -> Stream:
+        """Fold a stream, or raise one of `MISFITS`. A checksum saves checking each hash."""
+        stream: Stream
+        if version is None and (written := self.database.as_written(stream_id)):
+            lines, totals = written
+            records = self._store.mapper.to_records(lines)
+            stream = self._opened(stream_id, records[0])
+            stream.absorb_records(0, records, totals)
+        else:
+            project: Any = self._project  # the library's type wants a settable version
+            stream = self._store.repository.get(stream_id, version=version, projector_func=project)
         if stream.is_unfinished:
             raise Damaged(f"The last events of {stream_id} are missing")
         return stream
+
+    def _project(self, _: None, events: Iterator[Numbered]) -> Stream | None:
+        if not (found := _in_order(events, 0)):
+            return None
+        stream = self._opened(found[0].originator_id, found[0].record)
+        stream.absorb(0, found)
+        return stream
+
+    def _opened(self, stream_id: str, first: Record[Event]) -> Stream:
+        """Make an empty stream of the kind that this event opens."""
+        if isinstance(first.data, Purged):
+            raise NotFound(f"The {self._kind.noun} {stream_id} was purged on {first.at[:10]}")
+        kind = next((k for k in self._store.kinds if isinstance(first.data, k.opening)), None)
+        if kind is None:
+            raise Damaged(f"The events of {stream_id} do not begin with an opening event")
+        if not issubclass(kind, self._kind):
+            raise self._not_found(stream_id)
+        return kind(stream_id, first.data)
 
     def _not_found(self, stream_id: str) -> NotFound:
         return NotFound(f"There is no {self._kind.noun} “{stream_id}”")

@@ -13,7 +13,15 @@ from msgspec import Struct
 
 from journal.engine.decider import Event
 from journal.errors import Damaged, refusal
-from journal.store.codec import NewEvent, Numbered, Record, Request, digest_of_request
+from journal.store.codec import (
+    Lines,
+    NewEvent,
+    Numbered,
+    Record,
+    Request,
+    Totals,
+    digest_of_request,
+)
 from journal.store.database import CLIPS, PICTURES, TOMBSTONE, Blobs, Database
 
 _OBJECTS_TO_JSON = 4  # memory for each stored byte: measured at 3.2 to 4.4
@@ -89,7 +97,7 @@ class Stream(ABC):
         self.id = stream_id
         self.opened = opened
         self.records: list[Record[Event]] = []
-        self.stored_bytes = 0
+        self.totals = Totals()
         self.checked_at = time.monotonic()  # when all of its rows were last seen to be whole
         self.lock = threading.RLock()
         self.writing = threading.Lock()
@@ -128,7 +136,7 @@ class Stream(ABC):
     @property
     def weight(self) -> int:
         """About how many bytes of memory it takes."""
-        return _OBJECTS_TO_JSON * self.stored_bytes
+        return _OBJECTS_TO_JSON * self.totals.size
 
     @property
     def game(self) -> str:
@@ -138,12 +146,12 @@ class Stream(ABC):
     def absorb(self, after: int, events: Sequence[Numbered]) -> None:
         """Take in the commits that follow version `after`, unless another thread just has."""
         with self.lock:
-            new = events[max(self.version - after, 0) :]
-            size = sum([event.size for event in new])
-            self.absorb_records(self.version, [event.record for event in new], size, None)
+            if new := events[max(self.version - after, 0) :]:
+                totals = self.totals.plus(Lines.of(new))
+                self.absorb_records(self.version, [event.record for event in new], totals)
 
     def absorb_records(
-        self, after: int, records: Sequence[Record[Event]], size: int, known: Any
+        self, after: int, records: Sequence[Record[Event]], totals: Totals, known: Any = None
     ) -> None:
         """Take in whole commits, which must be all new or all taken in already."""
         with self.lock:
@@ -151,7 +159,7 @@ class Stream(ABC):
                 self.fold(records, known)
                 self._requests |= {r.request.key: r.request for r in records if r.request}
                 self.records += records
-                self.stored_bytes += size
+                self.totals = totals
 
     @property
     def is_unfinished(self) -> bool:

@@ -15,7 +15,7 @@ from journal.games.kalma import moves, notation, rules
 from journal.games.kalma import moves as m
 from journal.games.kalma.prompts import candidates, prompts
 from journal.games.kalma.rules import near_goals
-from journal.games.kalma.state import KalmaTable, Memento, evolve
+from journal.games.kalma.state import KalmaTable, Memento, changes
 from journal.games.kalma.suggesters import SUGGESTERS
 
 
@@ -28,7 +28,7 @@ class Kalma(Game[KalmaTable]):
     grammar = notation.grammar
     rulebook = rules.rulebook
     clues = SUGGESTERS
-    apply = staticmethod(evolve)
+    apply = staticmethod(changes.apply)
     candidates = staticmethod(candidates)
     prompts = staticmethod(prompts)
     resolve_fields = staticmethod(notation.resolve_fields)

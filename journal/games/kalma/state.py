@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from journal.engine.decider import Event, ParseError
+from journal.engine.decider import Changes, ParseError
 from journal.engine.names import fold_thing
 from journal.engine.table.events import GameEnded, SceneEnded
 from journal.engine.table.state import SCENE, Seat, Table, doubt
@@ -136,89 +136,86 @@ class KalmaTable(Table, frozen=True):
 # How each event changes the table.
 
 
-def evolve(table: KalmaTable, event: Event) -> KalmaTable:
-    match event:  # the commonest come first
-        case e.DiceRolled():
-            pass
-        case e.BreathTaken():
-            breath = table.characters[event.character].breath - 1
-            return _character(table, event.character, breath=breath)
-        case e.CheckResolved():
-            if table.scene and table.scene.framer == event.character and not event.helping:
-                return _scene(table, checked=True, succeeded=event.succeeded)
-        case e.SceneFramed():
-            return _open_scene(table, event)
-        case e.KalmaChosen():
-            return _scene(table, kalmas=(event.player,))
-        case e.KalmaShared():
-            return _scene(table, kalmas=event.players)
-        case e.IntentStated() | e.PartVoiced():
-            pass
-        case e.MementoTransferred(name, holders, status):
-            table = _memento(table, name, holders=holders, status=status)
-            return table.sure_of(doubt("holders", name))
-        case e.AccountGiven(name, by, text=text):
-            return _memento(table, name, accounts={**table.mementoes[name].accounts, by: text})
-        case e.TraitWorsened(name, trait):
-            traits = table.characters[name].traits
-            return _character(table, name, traits={**traits, trait: traits[trait] + 1})
-        case e.BreathRegained(name, amount):
-            breath = table.characters[name].breath + amount
-            table = _character(table, name, breath=breath)
-            return table.sure_of(doubt("breath", name)) if breath == MAX_BREATH else table
-        case e.BreathStolen():
-            return _scene(table, stolen=True)
-        case e.StanceBought(name, stance) if table.scene:
-            if stance not in table.scene.stances_of(name):
-                stances = (*table.scene.stances, (name, stance))
-                return _scene(table, stances=stances, buyers=(*table.scene.buyers, name))
-        case e.StanceLost(name, stance):
-            return _lose_stance(table, name, stance)
-        case e.MementoSacrificed(name, _, kept_by):
-            return _sacrifice(table, name, kept_by)
-        case e.GoalNeared(name):
-            return _character(table, name, near_goal=True)
-        case e.GoalDecided(name, status):
-            return _character(table, name, fate=status)
-        case e.CharacterDied(name):
-            table = _character(table, name, fate="dead", breath=0)
-            return table.sure_of(doubt("breath", name))
-        case e.ValueSet(name, "breath", value):
-            return _character(table, name, breath=value).sure_of(doubt("breath", name))
-        case e.ValueSet(name, trait, value):
-            table = _character(table, name, traits={**table.characters[name].traits, trait: value})
-            return table.sure_of(doubt(trait, name))
-        case e.MementoBrought(name, seat):
-            return replace(
-                table,
-                mementoes={**table.mementoes, name: Memento(name, seat)},
-                memento_names={**table.memento_names, fold_thing(name): name},
-            )
-        case e.BowlChosen(name):
-            return _memento(table, name, status="bowl", holders=())
-        case e.CharacterCreated(name, seat, traits, breath):
-            created = Character(name, seat, traits, breath)
-            return replace(table, characters={**table.characters, name: created})
-        case e.FlawNamed(name, text=text):
-            return _character(table, name, flaw=text)
-        case e.GoalNamed(name, text=text):
-            return _character(table, name, goal=text)
-        case e.FirstTheftTold(name, victim, text=text):
-            return _character(table, name, first_theft=FirstTheft(victim, text))
-        case SceneEnded() | GameEnded():
-            return replace(table, scene=None)
-    return table
+changes = Changes[KalmaTable]()
 
 
-def _open_scene(table: KalmaTable, event: e.SceneFramed) -> KalmaTable:
+@changes
+def _frame_scene(table: KalmaTable, event: e.SceneFramed) -> KalmaTable:
     framer = table.characters[event.framer]
     if framer.near_goal:
-        table = _character(table, framer.name, scenes_since_near=framer.scenes_since_near + 1)
+        table = _with(table, replace(framer, scenes_since_near=framer.scenes_since_near + 1))
     scene = Scene(event.framer, event.kind, event.memento, event.memento_forgotten)
     return replace(table.sure_of(SCENE), scene=scene, scenes=table.scenes + 1)
 
 
-def _lose_stance(table: KalmaTable, name: str, stance: Stance) -> KalmaTable:
+@changes
+def _end_scene(table: KalmaTable, event: SceneEnded | GameEnded) -> KalmaTable:
+    return replace(table, scene=None)
+
+
+@changes
+def _choose_kalma(table: KalmaTable, event: e.KalmaChosen) -> KalmaTable:
+    return replace(table, scene=table.scene and replace(table.scene, kalmas=(event.player,)))
+
+
+@changes
+def _share_kalma(table: KalmaTable, event: e.KalmaShared) -> KalmaTable:
+    return replace(table, scene=table.scene and replace(table.scene, kalmas=event.players))
+
+
+@changes
+def _resolve_check(table: KalmaTable, event: e.CheckResolved) -> KalmaTable:
+    if (scene := table.scene) and scene.framer == event.character and not event.helping:
+        return replace(table, scene=replace(scene, checked=True, succeeded=event.succeeded))
+    return table
+
+
+@changes
+def _take_breath(table: KalmaTable, event: e.BreathTaken) -> KalmaTable:
+    character = table.characters[event.character]
+    return _with(table, replace(character, breath=character.breath - 1))
+
+
+@changes
+def _regain_breath(table: KalmaTable, event: e.BreathRegained) -> KalmaTable:
+    breath = table.characters[event.character].breath + event.amount
+    table = _character(table, event.character, breath=breath)
+    return table.sure_of(doubt("breath", event.character)) if breath == MAX_BREATH else table
+
+
+@changes
+def _steal_breath(table: KalmaTable, event: e.BreathStolen) -> KalmaTable:
+    return _scene(table, stolen=True)
+
+
+@changes
+def _worsen_trait(table: KalmaTable, event: e.TraitWorsened) -> KalmaTable:
+    traits, trait = table.characters[event.character].traits, event.trait
+    return _character(table, event.character, traits={**traits, trait: traits[trait] + 1})
+
+
+@changes
+def _set_value(table: KalmaTable, event: e.ValueSet) -> KalmaTable:
+    character = table.characters[event.character]
+    if event.what == "breath":
+        character = replace(character, breath=event.value)
+    else:
+        character = replace(character, traits={**character.traits, event.what: event.value})
+    return _with(table, character).sure_of(doubt(event.what, character.name))
+
+
+@changes
+def _buy_stance(table: KalmaTable, event: e.StanceBought) -> KalmaTable:
+    scene, name = table.scene, event.character
+    if not scene or event.stance in scene.stances_of(name):
+        return table
+    stances = (*scene.stances, (name, event.stance))
+    return _scene(table, stances=stances, buyers=(*scene.buyers, name))
+
+
+@changes
+def _lose_stance(table: KalmaTable, event: e.StanceLost) -> KalmaTable:
+    name, stance = event.character, event.stance
     if table.scene:
         kept = tuple(held for held in table.scene.stances if held != (name, stance))
         table = _scene(table, stances=kept)
@@ -226,23 +223,90 @@ def _lose_stance(table: KalmaTable, name: str, stance: Stance) -> KalmaTable:
     return _character(table, name, lost_stances=lost)
 
 
-def _sacrifice(table: KalmaTable, name: str, kept_by: tuple[str, ...]) -> KalmaTable:
-    if kept_by:
-        return _memento(table, name, holders=kept_by)
-    if table.scene and table.scene.memento == name:
+@changes
+def _bring_memento(table: KalmaTable, event: e.MementoBrought) -> KalmaTable:
+    name = event.memento
+    return replace(
+        table,
+        mementoes={**table.mementoes, name: Memento(name, event.seat)},
+        memento_names={**table.memento_names, fold_thing(name): name},
+    )
+
+
+@changes
+def _choose_bowl(table: KalmaTable, event: e.BowlChosen) -> KalmaTable:
+    return _memento(table, event.memento, status="bowl", holders=())
+
+
+@changes
+def _transfer_memento(table: KalmaTable, event: e.MementoTransferred) -> KalmaTable:
+    table = _memento(table, event.memento, holders=event.holders, status=event.status)
+    return table.sure_of(doubt("holders", event.memento))
+
+
+@changes
+def _give_account(table: KalmaTable, event: e.AccountGiven) -> KalmaTable:
+    accounts = {**table.mementoes[event.memento].accounts, event.character: event.text}
+    return _memento(table, event.memento, accounts=accounts)
+
+
+@changes
+def _sacrifice_memento(table: KalmaTable, event: e.MementoSacrificed) -> KalmaTable:
+    if event.kept_by:
+        return _memento(table, event.memento, holders=event.kept_by)
+    if table.scene and table.scene.memento == event.memento:
         table = _scene(table, memento=None)
-    return _memento(table, name, holders=(), status="sacrificed")
+    return _memento(table, event.memento, holders=(), status="sacrificed")
 
 
-def _character(table: KalmaTable, name: str, **changes: Any) -> KalmaTable:
-    changed = replace(table.characters[name], **changes)
-    return replace(table, characters={**table.characters, name: changed})
+@changes
+def _create_character(table: KalmaTable, event: e.CharacterCreated) -> KalmaTable:
+    return _with(table, Character(event.character, event.seat, event.traits, event.breath))
 
 
-def _memento(table: KalmaTable, name: str, **changes: Any) -> KalmaTable:
-    changed = replace(table.mementoes[name], **changes)
+@changes
+def _name_flaw(table: KalmaTable, event: e.FlawNamed) -> KalmaTable:
+    return _character(table, event.character, flaw=event.text)
+
+
+@changes
+def _name_goal(table: KalmaTable, event: e.GoalNamed) -> KalmaTable:
+    return _character(table, event.character, goal=event.text)
+
+
+@changes
+def _tell_first_theft(table: KalmaTable, event: e.FirstTheftTold) -> KalmaTable:
+    return _character(table, event.character, first_theft=FirstTheft(event.victim, event.text))
+
+
+@changes
+def _near_goal(table: KalmaTable, event: e.GoalNeared) -> KalmaTable:
+    return _character(table, event.character, near_goal=True)
+
+
+@changes
+def _decide_goal(table: KalmaTable, event: e.GoalDecided) -> KalmaTable:
+    return _character(table, event.character, fate=event.status)
+
+
+@changes
+def _die(table: KalmaTable, event: e.CharacterDied) -> KalmaTable:
+    table = _character(table, event.character, fate="dead", breath=0)
+    return table.sure_of(doubt("breath", event.character))
+
+
+def _with(table: KalmaTable, character: Character) -> KalmaTable:
+    return replace(table, characters={**table.characters, character.name: character})
+
+
+def _character(table: KalmaTable, name: str, **fields: Any) -> KalmaTable:
+    return _with(table, replace(table.characters[name], **fields))
+
+
+def _memento(table: KalmaTable, name: str, **fields: Any) -> KalmaTable:
+    changed = replace(table.mementoes[name], **fields)
     return replace(table, mementoes={**table.mementoes, name: changed})
 
 
-def _scene(table: KalmaTable, **changes: Any) -> KalmaTable:
-    return replace(table, scene=replace(table.scene, **changes)) if table.scene else table
+def _scene(table: KalmaTable, **fields: Any) -> KalmaTable:
+    return replace(table, scene=replace(table.scene, **fields)) if table.scene else table
