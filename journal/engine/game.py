@@ -198,7 +198,7 @@ class Game(ABC, Generic[T]):
         line = Line(self.write(move)[1:])
         read = self.grammar.read(line, table)
         if line.slips:
-            raise ParseError(line.slips[0])
+            raise ParseError(str(line.slips[0]))
         return read
 
     def decide(self, table: T, move: Move) -> Outcomes:

@@ -138,8 +138,7 @@ class Grammar(Generic[T]):
                 return tidy(name), verb
         if known:
             raise _not_theirs(verbs[0])
-        hint = suggestion(name, actors.values())
-        raise Unknown(name, f"nobody at this table is called “{name}”{hint}")
+        raise Unknown.among(actors.values(), name, "nobody at this table is")
 
     def as_once_read(self, clause: str) -> str:
         """Reword a line to mean what an earlier release read, to recognise a log that it stored."""
@@ -204,7 +203,7 @@ class Grammar(Generic[T]):
             line.at = verb_at
             meant = not self._meanings.keys().isdisjoint(fold(typed).split()[1:])
             if not known or (closest(typed, actors.values()) and not meant):
-                by = _misspelt_actor(line, typed, table)
+                by = line.forgive(Unknown.among(actors.values(), typed, "nobody at this table is"))
                 return by, self._verb_here(line, by) or self._misspelt_verb(line, by)
         if not known:
             first, *others = typed.split()
@@ -259,7 +258,7 @@ class Grammar(Generic[T]):
         if not (guess := self._spelt_like(typed, by)):
             problem = f"“{typed}” is not a move" if typed else "the verb is missing"
             raise ParseError(f"{problem}; the moves of {by} are: {self._phrases(by)}")
-        line.slips.append(f"“{typed}” is not a move; did you mean “{guess.phrase}”?")
+        line.slips.append(ParseError(f"“{typed}” is not a move; did you mean “{guess.phrase}”?"))
         line.at += 1
         for word in guess.phrase.split()[1:]:
             line.take(word)
@@ -278,15 +277,6 @@ def _advice(verb: Verb[T]) -> str:
 def actor_of(written: str, table: Table) -> str | None:
     """Find the actor at this table whose name starts a typed line."""
     return next((by for by, _ in Line(written[1:]).matches(table.roster.actors)), None)
-
-
-def _misspelt_actor(line: Line, typed: str, table: Table) -> str:
-    names = table.roster.actors.values()
-    message = f"nobody at this table is called “{typed}”{suggestion(typed, names)}"
-    if not (guess := closest(typed, names)):
-        raise Unknown(typed, message)
-    line.slips.append(message)
-    return guess
 
 
 @lru_cache(maxsize=4096)

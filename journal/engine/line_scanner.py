@@ -46,11 +46,15 @@ _LONGEST_NAME = limits.NAME_CHARACTERS // 2 + 1  # in tokens
 
 
 class Unknown(ParseError):
-    """A name matches nothing at the table."""
+    """A name matches nothing at the table. `nearest` is one that it may be a misspelling of."""
 
-    def __init__(self, name: str, message: str) -> None:
+    def __init__(self, name: str, message: str, nearest: str | None = None) -> None:
         super().__init__(message)
-        self.name = name
+        self.name, self.nearest = name, nearest
+
+    @classmethod
+    def among(cls, known: Collection[str], name: str, cause: str) -> "Unknown":
+        return cls(name, f"{cause} called “{name}”{suggestion(name, known)}", closest(name, known))
 
 
 class Line:
@@ -64,7 +68,7 @@ class Line:
         self.at = 0
         self.given: set[str] = set()
         # Misspellings that were read as their likeliest meaning, so that reading could go on.
-        self.slips: list[str] = []
+        self.slips: list[ParseError] = []
 
     @property
     def done(self) -> bool:
@@ -142,7 +146,7 @@ class Line:
         typed = self.peek()
         if not typed or not (guess := closest(typed, spellings)):
             raise self.missing(f"{what} ({listed(_first_spellings(spellings), 'or')})")
-        self.slips.append(f"“{typed}” is not {what}; did you mean “{guess}”?")
+        self.slips.append(ParseError(f"“{typed}” is not {what}; did you mean “{guess}”?"))
         self.at += 1
         return spellings[guess]
 
@@ -217,11 +221,14 @@ class Line:
         typed = self.fresh(what, until)
         if typed.endswith(("'s", "’s")) and fold(typed[:-2]) in known:
             return known[fold(typed[:-2])]
-        message = f"there is no {what} called “{typed}”{suggestion(typed, known.values())}"
-        if not (guess := closest(typed, known.values())):
-            raise Unknown(typed, message)
-        self.slips.append(message)
-        return guess
+        return self.forgive(Unknown.among(known.values(), typed, f"there is no {what}"))
+
+    def forgive(self, unknown: Unknown) -> str:
+        """Note a misspelt name in `slips` and give the nearest one, or raise if none is near."""
+        if not unknown.nearest:
+            raise unknown
+        self.slips.append(unknown)
+        return unknown.nearest
 
     def fresh(self, what: str, until: Collection[str] = (), *, brackets: bool = False) -> str:
         """Read a new name: a quoted one, or the words up to a comma, bracket or word of `until`."""
@@ -316,7 +323,7 @@ class Line:
         typed = self.peek()
         if not typed or not (guess := closest(typed, words)):
             raise ParseError(f"“{self.rest()[:60]}” is not understood here")
-        self.slips.append(f"“{typed}” is not understood here; did you mean “{guess}”?")
+        self.slips.append(ParseError(f"“{typed}” is not understood here; did you mean “{guess}”?"))
         self.at += 1
         return guess
 

@@ -1,6 +1,5 @@
 """Comparing, checking and wording the names of people and things."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -99,12 +98,6 @@ def closest(typed: str, known: Iterable[str], least: float = 0.6) -> str | None:
 
     best = max(known, key=likeness, default=None)
     return best if best is not None and likeness(best) >= least else None
-
-
-def mistaken_for(message: str) -> tuple[str, str] | None:
-    """Return the unknown name and the nearest one, from a message that `suggestion` finished."""
-    found = re.search(r"called “(.+)”; did you mean “(.+)”\?$", message)
-    return (found[1], found[2]) if found else None
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:

@@ -14,7 +14,7 @@ from journal import limits
 from journal.engine.dates import read_date
 from journal.engine.decider import Move, ParseError
 from journal.engine.line_scanner import Unknown
-from journal.engine.names import check_room, fold, fold_thing, suggestion, tidy
+from journal.engine.names import check_room, fold, fold_thing, tidy
 from journal.engine.table import moves as m
 from journal.engine.table.state import Table
 
@@ -50,7 +50,7 @@ def find(name: str, known: Mapping[str, str]) -> str | None:
 def known(name: str, names: Mapping[str, str], what: str) -> str:
     if found := find(name, names):
         return found
-    raise Unknown(name, f"there is no {what} called “{name}”{suggestion(name, names.values())}")
+    raise Unknown.among(names.values(), name, f"there is no {what}")
 
 
 def person(table: Table, name: str) -> str:

@@ -72,7 +72,7 @@ def check(log: bytes | str, *, as_played: bool = False, encoding: str | None = N
 def play(log: Log, *, as_played: bool) -> Checked:
     referee = Referee.of(log)
     referee.take_all(log.entries)
-    referee.errors = at_their_source(referee.errors, log.entries)
+    referee.errors = at_their_source(referee, log.entries)
     referee.verdict(as_played=as_played or log.stamp.as_played)
     replay = Replay.empty("", log.header).extended(referee.steps, referee.tables)
     if not log.typed:

@@ -68,6 +68,7 @@ class Referee:
         self.steps: list[Step] = []
         self.tables: list[Table] = []
         self.errors: list[Problem] = []
+        self.misspelt: dict[tuple[str, str], list[Problem]] = {}  # by typed and nearest name
         self.breaches: list[Problem] = []
         self.warnings: list[Problem] = []
         self._chance = chance or NoChance()
@@ -181,7 +182,8 @@ class Referee:
         try:
             move = self.game.grammar.read(line, self.table)
         finally:
-            self.errors += (Problem(number, "LOG", slip) for slip in line.slips)
+            for slip in line.slips:
+                self._report(number, slip)
         if not line.slips:
             self._read_moves[clause] = move
         return move
@@ -246,9 +248,14 @@ class Referee:
         unknown = set(fold(error.name).split()) if isinstance(error, Unknown) else set()
         if unknown and unknown <= self._unread_words:
             return
-        self.errors.append(Problem(entry.line, error.rule, str(error)))
+        self._report(entry.line, error)
         words = set(fold((entry.clause or "")[: limits.MOVE_CHARACTERS]).split())
         self._unread_words |= words - unknown
+
+    def _report(self, line: int, error: ParseError) -> None:
+        self.errors.append(problem := Problem(line, error.rule, str(error)))
+        if isinstance(error, Unknown) and error.nearest:
+            self.misspelt.setdefault((error.name, error.nearest), []).append(problem)
 
     def _warn_about_prose(self, entry: Entry) -> None:
         story = without_asides(entry.words)

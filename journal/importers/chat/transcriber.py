@@ -369,7 +369,7 @@ def _problem(referee: Referee, typed: Entry) -> ParseError | None:
     try:
         move = referee.game.grammar.read(line, referee.table)
         if line.slips or (move.needs_words and not typed.words):
-            return ParseError(line.slips[0] if line.slips else "it needs words after a colon")
+            return ParseError(str(line.slips[0]) if line.slips else "it needs words after a colon")
         for rolled in referee.game.roll(referee.table, move, NoChance()):
             list(referee.game.decide(referee.table, rolled))
     except ParseError as error:
