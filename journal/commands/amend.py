@@ -90,7 +90,7 @@ def amend(
             version, before, proposal = session.version, session.latest, propose(session)
             check_length(proposal.kept + len(proposal.steps) + proposal.tail)
             plan = _Plan(session, proposal, signature.origin)
-            if going := plan.left_without_words():
+            if going := plan.left_without_words(session):
                 proposal = proposal.without(before, going.keys())
                 proposal.warnings.extend(going.values())
                 plan = _Plan(session, proposal, signature.origin)
@@ -176,12 +176,12 @@ class _Plan:
         revision, stop = self._before.revision + 1, len(self._base.steps) - self.tail
         return self._base.revised(revision, self.start, self.referee.steps, stop)
 
-    def left_without_words(self) -> dict[int, Problem]:
+    def left_without_words(self, session: Session) -> dict[int, Problem]:
         """Find the suggested moves that must go too, by their indexes, each with a warning."""
         # A model hides and rewrites nothing.
         if self._origin == "model" or self.referee.errors:
             return {}
-        if not any(step.rests_on for step in self._before.steps):
+        if not session.is_any_cited(self.replaced()[0]):
             return {}
         return unfounded(self._before, self.replay(), self.start, self.tail)
 

@@ -1,6 +1,6 @@
 """One session's events, and the replays that are kept up to date from them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -214,6 +214,11 @@ class Session(Stream):
             ids = filter(self._order.__contains__, self._order.annotated.get(revision, ()))
             layers = map(self._order.layers, ids)
             return [step.shown.id for step in layers if step != step.without(revision)]
+
+    def is_any_cited(self, steps: Iterable[Step]) -> bool:
+        """Tell whether a suggested move may rest on one of these steps."""
+        with self.lock:
+            return not self._order.cited.isdisjoint(step.id for step in steps)
 
     def index_of(self, step_id: str) -> int | None:
         """Find a step in the latest revision, looking first near where it last was."""

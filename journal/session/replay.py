@@ -273,6 +273,8 @@ def _spliced(
 ) -> tuple[Item, ...]:
     if len(new) == stop - start and all(map(is_, new, items[start:stop])):
         return items
+    if stop == len(items):  # as after an undo, where one copy is enough
+        return items[:start] + tuple(new)
     copy = list(items)
     copy[start:stop] = new
     return tuple(copy)

@@ -29,6 +29,7 @@ class StepOrder:
         self._plain_speech = header.rules.plain_speech  # a session's game never changes
         self.redated = False  # whether the archivist has changed the session's date
         self.annotated: dict[int, set[str]] = defaultdict(set)  # the steps' ids, by revision
+        self.cited: set[str] = set()  # the steps that a suggested move has ever rested on
         self._steps: dict[str, Step] = {}  # as they are shown
         self._layers: dict[str, Layers] = {}  # only of those that an amendment has touched
         # Most sessions are never amended, so the links are made only when they are first needed.
@@ -64,6 +65,7 @@ class StepOrder:
     def start_with(self, steps: Sequence[Step], version: int) -> None:
         """Take the steps of a session that was just opened, rather than make them all again."""
         self._steps, self._version = {step.id: step for step in steps}, version
+        self.cited.update(*(step.rests_on for step in steps if step.rests_on))
 
     def fold(self, records: Sequence[Record[Event]], own: Sequence[int] = ()) -> list[Step]:
         """Apply whole commits, and return the steps that they wrote.
@@ -81,6 +83,8 @@ class StepOrder:
                         move, caused = self._plain_speech(e.line) or _UNREAD
                     else:
                         move, caused = e.move, events[start + 1 : end]
+                    if e.rests_on:
+                        self.cited.update(e.rests_on)
                     step = Step(
                         step_id,
                         e.line,
