@@ -19,6 +19,8 @@ _LOG_STRIDE = 5_000
 _ALL = 2**62
 _PNG = b"\x89PNG"
 
+PATIENT_SECONDS = 600
+EVENT_COLUMNS = ("originator_id", "originator_version", "topic", "state")
 AS_IT_CAME = -1  # the revision number of the fingerprint of a log as it was imported
 TOMBSTONE = "journal.session_purged"  # for any kind of stream; the triggers know it by name
 PASSAGE_TOMBSTONE = "journal.passage_purged"
@@ -78,6 +80,15 @@ INDEX_COLUMNS = ("number", "place", "step_id", "audience", "characters", "captio
 IndexRow = tuple[int, int, str | None, int, str, str, str]
 Fold = Callable[[str], str]  # gives a text's words as letters and digits, with spaces between
 Term = tuple[str, bool]  # a folded word, and whether it may be only the start of one
+
+
+def with_folded(
+    rows: Iterable[IndexRow], fold: Fold, is_plain: Callable[[str], object]
+) -> Iterator[tuple[object, ...]]:
+    """Add each row's folded words, unless they are so plain that the database can fold them."""
+    for row in rows:
+        words = f"{row[-2]} {row[-1]}"
+        yield *row, None if is_plain(words) else fold(words)
 
 
 class VersionConflict(Exception):

@@ -29,7 +29,9 @@ from journal.errors import Unavailable
 from journal.store.codec import Lines
 from journal.store.database import (
     CLIPS,
+    EVENT_COLUMNS,
     INDEX_COLUMNS,
+    PATIENT_SECONDS,
     Database,
     Fingerprint,
     Fold,
@@ -40,10 +42,10 @@ from journal.store.database import (
     VersionConflict,
     selected,
     selecting,
+    with_folded,
 )
 
 ANSWER_SECONDS = 3.5  # so that an outage is a 503 within five
-PATIENT_SECONDS = 600
 _PROBE_SECONDS = 1.5  # long enough to turn away the requests that queued meanwhile
 _SLOWEST_LINK = 32_000  # bytes a second
 _IDLE_CONNECTIONS = 8
@@ -71,20 +73,21 @@ _ROWS_AT_ONCE = 2_000
 _APPENDING = 0x7475_6F6E_02  # an advisory lock; migrations take the one before
 # After a bare @ or / in a password, the rest of it would be taken for a host or a database name.
 _SPILT_PASSWORD = re.compile(r"\w+://(?:[^@/]*@|[^@/?]*/)[^?]*@")
-_COLUMNS = ("originator_id", "originator_version", "topic", "state")
 _TYPES = ("text", "bigint", "text", "bytea")
 _INSERT = (
-    f"INSERT INTO stored_events ({', '.join(_COLUMNS)}) SELECT new.*"
+    f"INSERT INTO stored_events ({', '.join(EVENT_COLUMNS)}) SELECT new.*"
     " FROM unnest(%b::text[], %b::bigint[], %b::text[], %b::bytea[]) AS new"
 )
-_COPY_EVENTS = f"COPY stored_events ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
-_COPY_PASSAGES = f"COPY passages ({', '.join(INDEX_COLUMNS)}, words) FROM STDIN (FORMAT BINARY)"
+_COPY_EVENTS = f"COPY stored_events ({', '.join(EVENT_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
+_COPY_PASSAGES = f"COPY passages ({', '.join(INDEX_COLUMNS)}, folded) FROM STDIN (FORMAT BINARY)"
 _PASSAGE_TYPES = ("integer", "integer", "text", "smallint", "text", "text", "text", "text")
+# The SQL function `words_in` knows only these signs, and would not cut a word too long to index.
+_FOLDED_BY_THE_SERVER = re.compile(r"""[A-Za-z0-9 .,'?!":()-]{0,2000}""")
 _LINES = r"""SELECT max(originator_version) AS last,
     string_agg(textsend(topic), E'\n') AS topics, string_agg(state, E'\n') AS states
     FROM (SELECT * FROM stored_events WHERE originator_id = %s ORDER BY originator_version) AS own
 """
-_cells = attrgetter(*_COLUMNS)
+_cells = attrgetter(*EVENT_COLUMNS)
 # Writers take turns, so that notification ids commit in order. The library's table lock would do
 # too, but needs the right to update or delete events. No row can be made before `turn` has run.
 _APPEND = f"""
@@ -434,12 +437,12 @@ class Postgres(Database):
         return str(row["sum"])
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow], fold: Fold) -> None:
-        rows = ((*row, fold(f"{row[-2]} {row[-1]}")) for row in passages)
+        rows = with_folded(passages, fold, _FOLDED_BY_THE_SERVER.fullmatch)
         cast(Statements, sql).copy(_COPY_PASSAGES, rows, _PASSAGE_TYPES)
 
     def matching(self, terms: Iterable[Term]) -> tuple[str, str]:
         query = " & ".join(f"'{word}'{':*' * is_start}" for word, is_start in terms)
-        return "array_to_tsvector(string_to_array(words, ' ')) @@ ?::tsquery", query
+        return "words_in(caption, text, folded) @@ ?::tsquery", query
 
     def close(self) -> None:
         self._datastore.close()

@@ -34,7 +34,9 @@ from journal.errors import Corrupt, Unavailable
 from journal.store.codec import Lines
 from journal.store.database import (
     CLIPS,
+    EVENT_COLUMNS,
     INDEX_COLUMNS,
+    PATIENT_SECONDS,
     Database,
     Fingerprint,
     Fold,
@@ -45,6 +47,7 @@ from journal.store.database import (
     VersionConflict,
     selected,
     selecting,
+    with_folded,
 )
 
 _LONGEST = 4 * 2**20  # bytes, which is about where SQLite would checkpoint
@@ -53,7 +56,6 @@ _BRIEF_SECONDS = 0.05
 _READER_SECONDS = 5
 _EMPTY_PAGES = 3  # a log this short holds only the write that started it again
 _LOCK_SECONDS = 4
-PATIENT_SECONDS = 600
 _NO_ROOM = 2**20  # bytes
 _OLDEST = (3, 35)  # for RETURNING
 _FEATURES = {"FTS5": "CREATE VIRTUAL TABLE words USING fts5(word)", "JSON": "SELECT json('1')"}
@@ -63,7 +65,6 @@ _ROWS_AT_ONCE = 1_000
 _BATCHES_AHEAD = 4
 _LONG_COMMIT = 1_000  # events
 _APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
-_COLUMNS = ("originator_id", "originator_version", "topic", "state")
 _CHANGED_TIP = """SELECT 1 FROM json_each(?) AS tip WHERE json_extract(tip.value, '$[2]') IS NOT (
     SELECT CAST(substr(CAST(state AS BLOB), -66, 64) AS TEXT) FROM stored_events
     WHERE originator_id = json_extract(tip.value, '$[0]')
@@ -358,7 +359,7 @@ class _Recorder(SQLiteApplicationRecorder):
 def _insert(sql: Sql, rows: Iterable[StoredEvent]) -> None:
     # The driver takes a bytearray as it is, but looks for an adapter for every `bytes`.
     cells = ((r.originator_id, r.originator_version, r.topic, bytearray(r.state)) for r in rows)
-    _insert_many(sql, "stored_events", _COLUMNS, cells)
+    _insert_many(sql, "stored_events", EVENT_COLUMNS, cells)
 
 
 def _insert_many(
@@ -470,12 +471,8 @@ class Sqlite(Database):
         return Lines(last or 0, topics or b"", states or b"")
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow], fold: Fold) -> None:
-        def with_folded(row: IndexRow) -> tuple[object, ...]:
-            caption, text = row[-2:]
-            is_plain = caption.isascii() and text.isascii()  # which the tokenizer folds by itself
-            return *row, None if is_plain else fold(f"{caption} {text}")
-
-        _insert_many(sql, "passages", (*INDEX_COLUMNS, "folded"), map(with_folded, passages))
+        rows = with_folded(passages, fold, str.isascii)  # which the tokenizer folds by itself
+        _insert_many(sql, "passages", (*INDEX_COLUMNS, "folded"), rows)
 
     def matching(self, terms: Iterable[Term]) -> tuple[str, str]:
         query = " AND ".join(f'"{word}"{"*" * is_start}' for word, is_start in terms)

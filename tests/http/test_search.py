@@ -1,3 +1,5 @@
+import string
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -41,6 +43,12 @@ def test_a_phrase_is_whole_words_in_order_whatever_lies_between_them(api):
     assert found(api, '"ha null"') == [("Two Chairs", 5)]
     for query in ('"grey wade"', 'herons "grey heron"', "eron", '"wade ha"'):
         assert found(api, query) == []
+
+
+def test_any_sign_parts_two_words_whether_we_or_the_database_fold_them(api):
+    signs = [*(set(string.punctuation) - {"\\"}), "\t", "\n", "…"]
+    api.imported(KALMA + "".join(f"\nIVY{sign}Moss\n" for sign in sorted(signs)))
+    assert len(found(api, "ivy moss", limit=100)) == len(signs)
 
 
 def test_search_follows_moves_amendments_and_shelves(api):

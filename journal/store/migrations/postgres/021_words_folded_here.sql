@@ -1,0 +1,15 @@
+-- `folded` is null for a row of plain letters and everyday punctuation, which this function folds
+-- just as we would. So most rows hold their words once.
+ALTER TABLE passages RENAME COLUMN words TO folded;
+ALTER TABLE passages ALTER COLUMN folded DROP NOT NULL;
+
+CREATE FUNCTION words_in(caption text, said text, folded text) RETURNS tsvector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT array_to_tsvector(array_remove(string_to_array(coalesce(
+        folded, translate(lower((caption || ' ' || said) COLLATE "C"), '.,''?!"-:()', '          ')
+    ), ' '), ''))
+$$;
+
+DROP INDEX passages_by_words;
+CREATE INDEX passages_by_words ON passages USING gin (words_in(caption, text, folded))
+    WITH (gin_pending_list_limit = 256);
