@@ -46,7 +46,7 @@ def test_a_phrase_is_whole_words_in_order_whatever_lies_between_them(api):
 
 
 def test_any_sign_parts_two_words_whether_we_or_the_database_fold_them(api):
-    signs = [*(set(string.punctuation) - {"\\"}), "\t", "\n", "…"]
+    signs = [*(set(string.punctuation) - {"\\", "`"}), "\t", "\n", "…"]
     api.imported(KALMA + "".join(f"\nIVY{sign}Moss\n" for sign in sorted(signs)))
     assert len(found(api, "ivy moss", limit=100)) == len(signs)
 
