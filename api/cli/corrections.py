@@ -178,9 +178,9 @@ def mark(
 @click.option("--dry-run", is_flag=True, help="Print what waits, and store nothing.")
 @author_option
 def review(session: str | None, campaign: str | None, dry_run: bool, author: str) -> None:
-    """Show readers a chat that waits, or with --campaign a vault's notes.
+    """Show readers a chat that waits, or with --campaign the notes of a vault or a world.
 
-    First mark the chat's secrets, or mark the notes' in the vault and import it again.
+    First mark the chat's secrets, or hide the notes where they were written and import again.
     """
     archive = open_archive()
     if session is None:

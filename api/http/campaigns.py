@@ -89,7 +89,7 @@ def settle(body: Body, campaign: str) -> Response:
 @blueprint.route(f"{_CAMPAIGN}/review", methods=["POST"])
 @blueprint.response(201, typed(Cast))
 def review(campaign: str) -> Response:
-    """Show readers the notes of its vaults that wait for a review"""
+    """Show readers the notes of its vaults and worlds that wait for a review"""
     name = access().campaign_as_archivist(campaign).name
     access().archive.review_notes(name)
     return reply(access().campaign(name).everyone, 201)

@@ -15,6 +15,7 @@ from journal.importing.report import Found
 from journal.importing.vault_sessions import no_longer_public
 from journal.session.aggregate import PLACEHOLDER, Session
 from journal.session.repository import Sessions
+from journal.world.copies import is_vault
 from journal.world.events import WorldOpened
 from journal.world.stream import Worlds
 
@@ -50,7 +51,7 @@ def import_snapshots(
     warnings += (warning for snapshot in contents.snapshots for warning in snapshot.warnings)
     warnings += (warning for each in taken for warning in each.warnings)
     if held.waiting:
-        warnings.append(_waiting(held.waiting, campaign))
+        warnings.append(_waiting(held.waiting, latest.program, campaign))
     found = Found(
         program=latest.program,
         title=latest.title,
@@ -105,10 +106,13 @@ def _withdrawn(session: Session, *, dry_run: bool) -> Problem:
     return Problem.advising(None, "FOLDER", cause, advise("reinstate", session=session.id))
 
 
-def _waiting(count: int, campaign: str) -> Problem:
+def _waiting(count: int, program: str, campaign: str) -> Problem:
     cause = (
-        "this does not say what players have read, so viewers get only the names in its "
+        "a vault does not say what players have read, so viewers get only the names in its "
         f"sessions, and the notes on them wait for a review ({count:,})."
+        if is_vault(program)
+        else "this copy has lost its latest changes, which may have hidden something, so its "
+        f"sheets and notes wait for a review ({count:,})."
     )
     return Problem.advising(None, "FOLDER", cause, advise("review_notes", campaign=campaign))
 

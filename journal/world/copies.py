@@ -37,6 +37,11 @@ class Page(Struct, frozen=True, gc=False):
 Pages = Mapping[str, Page]  # by id; copies share the pages that did not change
 
 
+def is_vault(program: str) -> bool:
+    """A vault's notes always wait for a review. Another program's do if its copy is incomplete."""
+    return program in ("Obsidian", "Iron Vault")
+
+
 class Copy(Struct, frozen=True):
     program: str
     title: str

@@ -20,7 +20,7 @@ from journal.logfile.asides import (
     without_comments,
     without_link_targets,
 )
-from journal.world.copies import Carried, Copy, Page, World, notes_in
+from journal.world.copies import Carried, Copy, Page, World, is_vault, notes_in
 from journal.world.events import Note
 from projections.indexes.summary import SessionSummary, each_once
 from projections.model.history import Source
@@ -34,6 +34,11 @@ class WaitingNote(NamedTuple):
     name: str
     sort: str
     text: str
+    program: str
+
+    @property
+    def is_from_vault(self) -> bool:
+        return is_vault(self.program)
 
 
 def as_seen(world: World, *, public: bool) -> World:
@@ -134,6 +139,7 @@ def waiting_notes(worlds: Sequence[World]) -> list[WaitingNote]:
             page.note.name,
             page.note.sort,
             "\n\n".join(filter(None, ["; ".join(_details(page)), _public_text(page.note.text)])),
+            world.copies[-1].program,
         )
         for world in worlds
         for page in world.waiting

@@ -206,7 +206,9 @@ def test_what_a_lost_log_may_have_hidden_waits_for_a_review(run, world, lost):
     store(world / "data", "actors", [actor], [actor | {"ownership": {"default": 0}}])
     next(world.glob(f"data/{lost}/*.log")).unlink()
     secret = {"messages": "hush", "actors": "Black oar"}[lost]
-    session = run("import", world, "--campaign", "Sull").stdout.split()[0]
+    imported = run("import", world, "--campaign", "Sull")
+    session = imported.stdout.split()[0]
+    assert ("its sheets and notes wait" in imported.stderr) == (lost == "actors")
     assert secret not in public()
     run("review", *([session] if lost == "messages" else ["--campaign", "Sull"]))
     assert secret in public()

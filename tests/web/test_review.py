@@ -10,8 +10,10 @@ from playwright.sync_api import expect
 from journal import Archive, ChatOptions
 from projections import open_campaign
 from tests.importers.test_folder import zipped
+from tests.importers.test_foundry_world import files_of
 from tests.support.campaigns import freeform, play
 from tests.support.cues import evenings, install_alone
+from tests.support.foundry import store
 from tests.support.server import Server
 from tests.web.test_replay import PHONE
 
@@ -44,6 +46,33 @@ def review(window, fen):
         return page
 
     return review
+
+
+def test_a_world_that_lost_its_log_says_why_it_waits(window, site, tmp_path):
+    def review():
+        site.archive.import_file(zipped(files), ChatOptions(campaign="Sull"))
+        page = window("/campaigns/Sull/review")
+        expect(page.locator("h1")).to_have_text("Review")
+        return page.locator("#notes")
+
+    actor = {"_id": "aTull", "name": "Tull", "type": "character", "ownership": {"default": 3}}
+    actor["items"] = [{"_id": "iOar", "name": "Black oar", "type": "weapon"}]
+    store(tmp_path / "data", "actors", [actor], [actor | {"name": "Old Tull"}])
+    (tmp_path / "world.json").write_text('{"title": "The Eel Ferry"}')
+    whole = files_of(tmp_path)
+    files = {name: content for name, content in whole.items() if not name.endswith(".log")}
+    notes = review()
+    notes.get_by_text("Readers do not get 1 page of your Foundry world yet").click()
+    expect(notes).to_contain_text("has lost its latest changes")
+    expect(notes).not_to_contain_text("vault")
+
+    files = {"Sessions/Session 1.md": "[[Ana]] rows.", "NPCs/Ana.md": "A ferrywoman."}
+    notes = review()
+    notes.get_by_text("1 note of your vault or 1 page of your Foundry world yet").click()
+    expect(notes).to_contain_text("from Foundry")
+
+    files = whole
+    expect(review().locator("summary")).to_have_text("Readers do not get 1 note of your vault yet")
 
 
 def test_a_vaults_notes_are_read_and_shown(window, site):

@@ -1,4 +1,4 @@
-// Showing readers the notes of a vault that wait on the Review page.
+// Showing readers the notes of a vault or a world that wait on the Review page.
 import { call, confirmed, make, onPress } from "./api.js";
 
 const section = document.getElementById("notes");
