@@ -8,6 +8,7 @@ import pytest
 from tests.manuscript.test_one_manuscript import REEDS, Book, link
 from tests.support.campaigns import freeform
 from tests.support.examples import KALMA, NAMES, example
+from tests.support.pictures import picture
 from tests.support.web import Caller
 
 JETTY = freeform(
@@ -176,3 +177,13 @@ def test_a_game_can_be_read_whatever_is_cut(api, name):
             extra = {"headers": reader.headers} if leaf == "offline" else {}
             assert caller(f"{path}/{leaf}", **extra).status_code == 200
         assert book.told()
+
+
+@pytest.mark.parametrize(("later", "is_shown"), [("So.", False), ("A fine zither.", True)])
+def test_a_photograph_goes_with_the_last_word_of_its_thing(api, run, tmp_path, later, is_shown):
+    path = api.imported(freeform("The jetty", 6, "@Odo takes zither", f"@Odo says: {later}"))
+    (tmp_path / "found.png").write_bytes(picture())
+    run("attach", path.rpartition("/")[2], "zither", "found.png")
+    assert "<figure" in api.get(f"{path}/book", format="html").text
+    Book(api, path).do("cut", "takes the zither")
+    assert ("<figure" in api.get(f"{path}/book", format="html").text) == is_shown
