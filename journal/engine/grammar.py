@@ -107,7 +107,7 @@ class Grammar(Generic[T]):
         self._meanings |= dict.fromkeys(words.split(), phrase)
 
     def read(self, line: Line, table: T) -> Move:
-        if any(map(line.holds, self._later_verbs)):
+        if line.holds_any(self._later_verbs):
             # The word may be part of a name in a line that is older than the verb.
             with suppress(ParseError):
                 move = self._as_released.read(line, table)

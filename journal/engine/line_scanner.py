@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 from journal import limits
@@ -26,8 +27,9 @@ T = TypeVar("T")
 QUOTES = '"“”„«»'
 _UNESCAPED = rf"[^\\{QUOTES}\n]*"
 _QUOTATION = rf"{_UNESCAPED}(?:\\.{_UNESCAPED}){{0,{limits.MOVE_CHARACTERS}}}"
-QUOTED = rf"(?<![^\s@＠{SEPARATORS}])[{QUOTES}]{_QUOTATION}[{QUOTES}]"
-_TOKEN = lazy_pattern(rf"({QUOTED})|[{SEPARATORS}]|[^\s{SEPARATORS}\u200b\ufeff]+")
+# The mark comes before the look behind it, which lets most places be passed over at once.
+QUOTED = rf"[{QUOTES}](?<![^\s@＠{SEPARATORS}].){_QUOTATION}[{QUOTES}]"
+_TOKEN = lazy_pattern(rf"{QUOTED}()|[{SEPARATORS}]|[^\s{SEPARATORS}\u200b\ufeff]+")
 _DIRECTION_MARK = lazy_pattern(f"[{DIRECTION_MARKS}]")
 _SECOND_MOVE = lazy_pattern(r"\s@\w")
 _SINGLE_QUOTE_CLOSED = lazy_pattern(r"\w['’](?!\w)")
@@ -64,7 +66,7 @@ class Line:
         self._text = text if text.isascii() else _DIRECTION_MARK.sub("", text)
         self._tokens = list(_TOKEN.finditer(self._text))
         # A quoted token has no key, so that it is never taken for a word of the notation.
-        self._keys = ["" if token[1] else fold_word(token[0]) for token in self._tokens]
+        self._keys = ["" if token.lastindex else fold_word(token[0]) for token in self._tokens]
         self.at = 0
         self.given: set[str] = set()
         # Misspellings that were read as their likeliest meaning, so that reading could go on.
@@ -109,8 +111,11 @@ class Line:
         """Whether these words stand anywhere ahead."""
         return f" {phrase} " in f" {' '.join(self._keys[self.at :])} "
 
+    def holds_any(self, words: set[str]) -> bool:
+        return not words.isdisjoint(self._keys[self.at :])
+
     def words_like(self, pattern: re.Pattern[str]) -> list[str]:
-        return [key for key in self._keys[self.at :] if pattern.fullmatch(key)]
+        return list(filter(pattern.fullmatch, self._keys[self.at :]))
 
     def rest(self) -> str:
         """Take everything that is left, as it was typed."""
@@ -121,16 +126,10 @@ class Line:
 
     def take(self, *phrases: str) -> str | None:
         """Step over the first of these phrases that comes next."""
-        word = self.peek()
-        for phrase in phrases:
-            if phrase == word:
-                self.at += 1
+        for phrase, words in _by_first_word(phrases).get(self.peek(), ()):
+            if self._keys[self.at : (end := self.at + len(words))] == words:
+                self.at = end
                 return phrase
-            if word and " " in phrase and phrase.startswith(word):
-                words = phrase.split()
-                if self._keys[self.at : self.at + len(words)] == words:
-                    self.at += len(words)
-                    return phrase
         return None
 
     def expect(self, *phrases: str) -> str:
@@ -207,11 +206,13 @@ class Line:
                 if (found := known.get(key) or known.get(without_article(key))) is not None:
                     yield found, first + 1
                 continue
-            words = keys[first : first + _LONGEST_NAME]
-            while words:
-                if (name := " ".join(words)) in known:
-                    yield known[name], first + len(words)
-                words.pop()
+            found_here, longest = [], max(map(len, known), default=0)
+            for end in range(first + 1, min(first + _LONGEST_NAME, len(keys)) + 1):
+                if len(name := " ".join(keys[first:end])) > longest:
+                    break
+                if name in known:
+                    found_here.append((known[name], end))
+            yield from reversed(found_here)
 
     def known(self, known: Mapping[str, str], what: str, until: Collection[str] = ()) -> str:
         """Read a name that is already at the table, and return the table's spelling of it."""
@@ -329,6 +330,15 @@ class Line:
 
     def _unquoted(self, index: int) -> str:
         return re.sub(r"\\(.)", r"\1", self._tokens[index][0][1:-1])
+
+
+@lru_cache(maxsize=1024)
+def _by_first_word(phrases: tuple[str, ...]) -> dict[str | None, list[tuple[str, list[str]]]]:
+    found: dict[str | None, list[tuple[str, list[str]]]] = {}
+    for phrase in phrases:
+        words = phrase.split(" ")
+        found.setdefault(words[0], []).append((phrase, words))
+    return found
 
 
 def _within(digits: str, most: int, what: str) -> int:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from msgspec import Raw, Struct, json, to_builtins
+from msgspec import UNSET, Raw, Struct, json
 from msgspec.structs import replace
 
 from journal.engine.decider import Audience, Event, Move
@@ -160,6 +160,4 @@ class Step(Struct, frozen=True, gc=False):
 
 def stored(move: Move) -> Raw:
     """Encode a move for a step. Its words are left out, since the step holds them."""
-    fields = to_builtins(move)
-    fields.pop("words", None)
-    return Raw(json.encode(fields))
+    return Raw(json.encode(replace(move, words=UNSET)))

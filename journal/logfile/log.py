@@ -28,10 +28,10 @@ from journal.patterns import lazy_pattern
 
 # Splitting a log's body into moves and paragraphs.
 
-_MOVE = lazy_pattern(MOVE_START)
 # A clause with more pieces than this is over the limit, wherever its colon is.
 _PIECES = 2 * limits.MOVE_CHARACTERS + 2
-_CLAUSE = lazy_pattern(rf"(?:[^:：{QUOTES}]+|{QUOTED}|[{QUOTES}]){{0,{_PIECES}}}")
+_CLAUSE = rf"(?:[^:：{QUOTES}]+|{QUOTED}|[{QUOTES}]){{0,{_PIECES}}}"
+_MOVE = lazy_pattern(rf"{MOVE_START}(?P<clause>{_CLAUSE})")
 _ASIDES = lazy_pattern(f"{ASIDE}+")
 _LINE = lazy_pattern(r"^[^\S\n]*+[^\s\u200b].*", re.MULTILINE)
 
@@ -76,9 +76,14 @@ def read_entries(body: str, first_line: int = 1) -> list[Entry]:
     masked = mask(masked, talk(masked), ASIDE)
     entries: list[Entry] = []
     line, counted = first_line, 0
-    for start, end in _blocks(masked):
+    for start, end, clause in _blocks(masked):
         line, counted = line + body.count("\n", counted, start), start
-        entries.append(_entry(line, body[start:end], masked[start:end]))
+        text = body[start:end]
+        entries.append(
+            _move(line, text, masked[start:end], *clause)
+            if clause
+            else Entry(line, None, text.strip())
+        )
         check_length(len(entries))
     return entries
 
@@ -96,29 +101,27 @@ def check_length(steps: int) -> None:
         raise TooLarge(f"a session can have at most {limits.STEPS:,} steps")
 
 
-def _blocks(masked: str) -> Iterator[Span]:
-    """Yield the span of each paragraph, and of each move with its indented lines."""
+def _blocks(masked: str) -> Iterator[tuple[int, int, Span | None]]:
+    """Yield the span of each paragraph, and of each move with its indented lines.
+
+    A move comes with the span of its clause, counted from its own start.
+    """
     start = end = -1
-    in_prose = False
+    clause: Span | None = None
     words_below: int | None = None  # the indent of the move whose words may go on
     for found in _LINE.finditer(masked):
         text = found[0]
         indent = len(text) - len(text.lstrip())
         move = _MOVE.match(text)
-        continues = in_prose or (words_below is not None and indent > words_below)
-        if move or not continues or found.start() != end + 1:
+        continues = not clause or (words_below is not None and indent > words_below)
+        if move or not continues or found.start() != end + 1 or start < 0:
             if start >= 0:
-                yield start, end
-            start, in_prose = found.start(), not move
-            words_below = indent if move and _colon(text, move.end()) < len(text) else None
+                yield start, end, clause
+            start, clause = found.start(), move.span("clause") if move else None
+            words_below = indent if clause and clause[1] < len(text) else None
         end = found.end()
     if start >= 0:
-        yield start, end
-
-
-def _colon(masked: str, start: int) -> int:
-    clause = _CLAUSE.match(masked, start)
-    return clause.end() if clause else start
+        yield start, end, clause
 
 
 def _plain(clause: str, words: str, closer: str) -> tuple[str, str]:
@@ -135,13 +138,9 @@ def _plain(clause: str, words: str, closer: str) -> tuple[str, str]:
     return clause, words.removesuffix(closer)
 
 
-def _entry(line: int, text: str, masked: str) -> Entry:
-    move = _MOVE.match(masked)
-    if not move:
-        return Entry(line, None, text.strip())
-    colon = _colon(masked, move.end())
-    clause, words = masked[move.end() : colon], text[colon + 1 :]
-    opening = masked[: move.end() - 1]
+def _move(line: int, text: str, masked: str, start: int, colon: int) -> Entry:
+    clause, words = masked[start:colon], text[colon + 1 :]
+    opening = masked[: start - 1]
     if emphasis := opening[len(opening.rstrip("*_")) :][::-1]:
         clause, words = _plain(clause.strip(), words.strip(), emphasis)
     if ASIDE in masked[:colon]:

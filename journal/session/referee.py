@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from operator import is_
+from string import whitespace
 from typing import Any
 
 from msgspec.structs import replace
@@ -38,7 +39,7 @@ _KEPT_PRIVATE = (
     "this may give away a secret, so its text is kept private. If it is a move, give it a line "
     "that starts with @; if not, reword it, or put the secret part between %% and %%"
 )
-_DECORATION = re.compile(r"^[\s>*_`#+•@-]*|[\s*_`]+$")
+_DECORATION = re.compile(r"[\s>*_`#+•@-]*")
 _IDS_AT_ONCE = 1024
 _LONGEST_LOOKALIKE = 200  # a longer line is not a move that lost its at-sign
 
@@ -273,7 +274,10 @@ class Referee:
     def _is_move(self, clause: str, has_words: bool) -> bool:
         if not self.game.grammar.mentions_verb(clause):
             return False
-        line = Line(_DECORATION.sub("", clause))
+        clause = _DECORATION.sub("", clause, 1).rstrip(f"{whitespace}*_`")
+        if not self._may_open_with_a_name(clause):
+            return False
+        line = Line(clause)
         try:
             if self.game.grammar.could_start(line, self.table):
                 move = self.game.grammar.read(line, self.table)
@@ -283,6 +287,11 @@ class Referee:
         except ParseError:
             pass
         return False
+
+    def _may_open_with_a_name(self, clause: str) -> bool:
+        """Rule out most prose, which is far quicker than reading it as a move."""
+        start = fold(" ".join(clause.split(None, 2)[:2])).split()
+        return any(name.partition(" ")[0] in start for name in self.table.roster.actors)
 
 
 def _too_long() -> ParseError:

@@ -79,11 +79,12 @@ def regain(character: Character, amount: int, reason: Literal["theft", "sacrific
 
 def choose_kalma(table: KalmaTable, named: Kalma, *rivals: Character) -> Outcomes:
     """Choose the kalma by K5, and by K9 when two characters roll. The first rival is the framer."""
-    present = list(dict.fromkeys(seat.player for seat in table.roster.present))
+    present = {seat.player: seat for seat in table.roster.seats.values() if not seat.away}
     barred = [table.seat_of(rival).player for rival in rivals[: 1 if len(present) <= 2 else 2]]
-    mourners = [table.seat_of(dead).player for dead in table.dead]
-    mourners = [name for name in dict.fromkeys(mourners) if name in present and name not in barred]
-    qualified = mourners or [name for name in present if name not in barred]
+    qualified = [name for name in present if name not in barred]
+    if dead := table.dead:
+        mourners = dict.fromkeys(table.seat_of(character).player for character in dead)
+        qualified = [name for name in mourners if name in qualified] or qualified
     if named is None:
         if len(qualified) == 1:
             yield e.KalmaChosen(qualified[0])
