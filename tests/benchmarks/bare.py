@@ -17,15 +17,20 @@ class Bare:
         self._connection: Any
         if url.startswith("postgresql:"):
             self._connection, self._mark = psycopg.connect(url, autocommit=True), "%s"
+            self._writer = self._connection
         else:
-            self._connection = sqlite3.connect(
-                url, 60, isolation_level=None, check_same_thread=False
+            # It writes to a file of its own, as the library does, so that ours is not disturbed.
+            self._connection, self._writer = (
+                sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
+                for path in (url, f"{url}.bare")
             )
+            self._writer.execute("PRAGMA journal_mode = WAL")
             self._mark = "?"
-        self._connection.execute(_TABLE)
+        self._writer.execute(_TABLE)
 
     def close(self) -> None:
         self._connection.close()
+        self._writer.close()
 
     def select(self, stream: str) -> list[Any]:
         statement = f"SELECT {_COLUMNS} FROM stored_events WHERE originator_id = {self._mark}"
@@ -38,15 +43,15 @@ class Bare:
 
     def insert(self, rows: Sequence[Any]) -> None:
         """In one transaction, to a table with no index or trigger."""
-        self._connection.execute("BEGIN")
-        cursor = self._cursor()
+        self._writer.execute("BEGIN")
+        cursor = self._writer.cursor()
         if self._mark == "?":
             cursor.executemany("INSERT INTO bare VALUES (?, ?, ?, ?)", rows)
         else:
             with cursor.copy("COPY bare FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-        self._connection.execute("COMMIT")
+        self._writer.execute("COMMIT")
 
     def _cursor(self) -> Any:
         return (
