@@ -274,7 +274,7 @@ class Database(ABC):
         with self.explaining():
             try:
                 yield
-            except IntegrityError:
+            except self.clashes:
                 raise VersionConflict from None
 
     @contextmanager
@@ -286,6 +286,7 @@ class Database(ABC):
             raise self.unavailable(error) from error
 
     failures: ClassVar[tuple[type[Exception], ...]]
+    clashes: ClassVar[tuple[type[Exception], ...]] = (IntegrityError,)
 
     def unavailable(self, cause: object) -> Unavailable:
         reason = str(cause).strip().split("\n")[0]

@@ -6,7 +6,6 @@ and ours run only while we hold the write lock. The modes FULL and TRUNCATE woul
 on without that lock if they cannot get it, and they keep it while they wait for readers.
 """
 
-import json
 import secrets
 import shutil
 import sqlite3
@@ -21,7 +20,7 @@ from pathlib import Path, PurePath
 from typing import Any
 from uuid import UUID
 
-from eventsourcing.persistence import PersistenceError, StoredEvent
+from eventsourcing.persistence import IntegrityError, PersistenceError, StoredEvent
 from eventsourcing.sqlite import (
     SQLiteApplicationRecorder,
     SQLiteConnection,
@@ -31,7 +30,7 @@ from eventsourcing.sqlite import (
 )
 
 from journal.errors import Corrupt, Unavailable
-from journal.store.codec import Lines
+from journal.store.codec import Lines, encode
 from journal.store.database import (
     CLIPS,
     EVENT_COLUMNS,
@@ -44,7 +43,7 @@ from journal.store.database import (
     Row,
     Sql,
     Term,
-    VersionConflict,
+    Tip,
     selected,
     selecting,
     with_folded,
@@ -65,11 +64,7 @@ _ROWS_AT_ONCE = 1_000
 _BATCHES_AHEAD = 4
 _LONG_COMMIT = 1_000  # events
 _APPLICATION_ID = 0x54554F4E  # "TUON", so that another program's file is left alone
-_CHANGED_TIP = """SELECT 1 FROM json_each(?) AS tip WHERE json_extract(tip.value, '$[2]') IS NOT (
-    SELECT CAST(substr(CAST(state AS BLOB), -66, 64) AS TEXT) FROM stored_events
-    WHERE originator_id = json_extract(tip.value, '$[0]')
-    AND originator_version = json_extract(tip.value, '$[1]')
-)"""
+_COMMIT = "INSERT INTO commits (tips, events, fingerprints) VALUES (?, ?, ?)"
 
 
 # Keeping SQLite's write-ahead log short, and getting purged words out of it and the file.
@@ -96,6 +91,7 @@ class WriteAheadLog:
         self._file = path.with_name(f"{path.name}-wal")
         self._uri = uri
         self._checkpointer: threading.Thread | None = None
+        self._next_look = 0.0
 
     def tidy(self, writer: sqlite3.Connection) -> None:
         """Checkpoint after a commit if one is due. On any failure, the next commit tries again."""
@@ -110,6 +106,12 @@ class WriteAheadLog:
                 self._checkpointer = checkpointer
             elif size > _LONGEST:
                 self._try_checkpoint()
+
+    def tidy_soon(self, writer: sqlite3.Connection) -> None:
+        """Tidy after a short commit. In a burst of them, the log cannot grow much between looks."""
+        if (now := time.monotonic()) >= self._next_look:
+            self._next_look = now + _BRIEF_SECONDS
+            self.tidy(writer)
 
     def wait_for_checkpoint(self) -> None:
         """Call this before writing, since a long checkpoint could outlast a wait for the lock."""
@@ -178,7 +180,18 @@ def _write_lock(connection: sqlite3.Connection) -> Iterator[None]:
 # Connections to an SQLite file, which go on reading when its disk is full.
 
 
+class _LastUsedFirst(deque[SQLiteConnection]):
+    """A write empties every other connection's cache of pages, so taking turns would waste them."""
+
+    def popleft(self) -> SQLiteConnection:
+        return self.pop()
+
+
 class _Pool(SQLiteConnectionPool):
+    def __init__(self, uri: str) -> None:
+        super().__init__(db_name=uri, pool_size=8, max_overflow=100, pool_timeout=_LOCK_SECONDS)
+        self._pool = _LastUsedFirst()
+
     def _create_connection(self) -> SQLiteConnection:
         """Cache statements. The library's connections compile each anew, with its triggers."""
         connection = sqlite3.connect(
@@ -206,9 +219,7 @@ class Datastore(SQLiteDatastore):
     def __init__(self, path: Path) -> None:
         self._folder, self._uri = path.parent, uri_of(path)
         super().__init__(self._uri, originator_id_type="text")
-        self.pool = _Pool(
-            db_name=self._uri, pool_size=8, max_overflow=100, pool_timeout=_LOCK_SECONDS
-        )
+        self.pool = _Pool(self._uri)
         self.log = WriteAheadLog(path, self._uri)
         self._only_reading = False
         # A process's connections share one handle on the index, even one that cannot write.
@@ -227,7 +238,7 @@ class Datastore(SQLiteDatastore):
                 yield connection
 
     @contextmanager
-    def get_connection(self, *, commit: bool) -> Iterator[SQLiteConnection]:
+    def get_connection(self, *, commit: bool, is_short: bool = False) -> Iterator[SQLiteConnection]:
         if self._only_reading:
             with self.connect() as connection:
                 if self._only_reading:
@@ -242,7 +253,7 @@ class Datastore(SQLiteDatastore):
             changes = connection.total_changes
             yield pooled
             if connection.total_changes != changes:
-                self.log.tidy(connection)
+                (self.log.tidy_soon if is_short else self.log.tidy)(connection)
         finally:
             self.pool.put_connection(pooled)
 
@@ -318,6 +329,8 @@ def _begin_writing(sql: Sql) -> None:
 
 
 class _Recorder(SQLiteApplicationRecorder):
+    datastore: Datastore
+
     def select_events(
         self,
         originator_id: UUID | str,
@@ -335,6 +348,11 @@ class _Recorder(SQLiteApplicationRecorder):
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
         """Store events, fingerprints and clips, if the tips are still what the writers saw."""
+        if len(stored_events) <= _FEW_ROWS and not kwargs.get("clips"):
+            # Python's lock changes hands at each statement, so a short commit is only one.
+            with self.datastore.get_connection(commit=True, is_short=True) as connection:
+                connection._sqlite_conn.execute(_COMMIT, _commit(stored_events, **kwargs))
+            return
         with self.datastore.transaction(commit=True) as cursor:
             sql, rows = _Sql(cursor), iter(stored_events)
             if len(stored_events) > _LONG_COMMIT and kwargs.get("consecutive"):
@@ -346,14 +364,18 @@ class _Recorder(SQLiteApplicationRecorder):
                     _insert(sql, rows)
             else:
                 _insert(sql, rows)
-            if fingerprints := list(kwargs.get("fingerprints", ())):
-                values = ", ".join(["(?, ?, ?, ?, ?)"] * len(fingerprints))
-                sql.run(Fingerprint.upsert(f"VALUES {values}"), *chain(*fingerprints))
-            if clips := kwargs.get("clips"):
-                CLIPS.save_many(sql, clips)
-            # This comes last, since a transaction that begins by reading cannot wait to write.
-            if (tips := kwargs.get("tips")) and sql.run(_CHANGED_TIP, json.dumps(tips)):
-                raise VersionConflict
+            CLIPS.save_many(sql, kwargs.get("clips", ()))
+            sql.run(_COMMIT, *_commit((), **kwargs))
+
+
+def _commit(
+    rows: Iterable[StoredEvent],
+    tips: Sequence[Tip] = (),
+    fingerprints: Iterable[Fingerprint] = (),
+    **_: Any,
+) -> list[str]:
+    events = [(r.originator_id, r.originator_version, r.topic, r.state.decode()) for r in rows]
+    return [encode(items).decode() for items in (tips, events, list(fingerprints))]
 
 
 def _insert(sql: Sql, rows: Iterable[StoredEvent]) -> None:
@@ -395,6 +417,7 @@ class Sqlite(Database):
     dialect = "sqlite"
     scrubs_wholly = True
     failures = (PersistenceError, sqlite3.Error, OSError)
+    clashes = (IntegrityError, sqlite3.IntegrityError)
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)

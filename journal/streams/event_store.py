@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
 from io import BytesIO
 from operator import call
 from typing import Annotated, Any, NamedTuple, cast
@@ -12,7 +11,7 @@ from eventsourcing.domain import DomainEventProtocol
 from eventsourcing.persistence import EventStore, JSONTranscoder, Mapper, Recording, StoredEvent
 
 from journal.engine.decider import Event
-from journal.errors import Damaged
+from journal.errors import Damaged, Unavailable
 from journal.games import GAMES
 from journal.store.codec import Lines, Numbered, Record, Sealing, encode, stored_hash, true_hashes
 from journal.store.database import Fingerprint, StoredClip, Tip, VersionConflict, event_row
@@ -129,9 +128,14 @@ class Write(NamedTuple):
     clips: Sequence[StoredClip] = ()
 
 
-class _Waiting(NamedTuple):
-    write: Write
-    outcome: Future[None]
+class _Waiting:
+    def __init__(self, write: Write) -> None:
+        self.write = write
+        self.has_turn = self.is_done = False
+        self.error: BaseException | None = Unavailable("The write was interrupted")  # until stored
+        # Each writer is woken alone, since waking all would have them fight for Python's lock.
+        self.asleep = threading.Lock()
+        self.asleep.acquire()
 
 
 class GroupCommit:
@@ -141,30 +145,45 @@ class GroupCommit:
         self._put = put
         self._waiting: list[_Waiting] = []
         self._is_committing = False
-        self._change = threading.Condition()
+        self._lock = threading.Lock()
 
     def __call__(self, write: Write) -> None:
         if len(write.events) > _SMALL or write.clips:
-            return self._put([write])
-        own = _Waiting(write, Future())
-        if group := self._wait(own):
-            try:
-                self._commit(group)
-            finally:
-                with self._change:
-                    self._is_committing = False
-                    self._change.notify_all()
-        return own.outcome.result()
-
-    def _wait(self, own: _Waiting) -> list[_Waiting]:
-        """Wait until this write is committed, or else take the turn and return all that wait."""
-        with self._change:
+            self._put([write])
+            return
+        own = _Waiting(write)
+        with self._lock:
             self._waiting.append(own)
-            self._change.wait_for(lambda: own.outcome.done() or not self._is_committing)
-            if own.outcome.done():
-                return []
-            group, self._waiting, self._is_committing = self._waiting, [], True
-            return group
+            own.has_turn, self._is_committing = not self._is_committing, True
+        try:
+            self._see_through(own)
+        except KeyboardInterrupt:
+            self._see_through(own)  # the writers behind it would otherwise wait for ever
+            raise
+        if own.error:
+            raise own.error
+
+    def _see_through(self, own: _Waiting) -> None:
+        if not (own.has_turn or own.is_done):
+            own.asleep.acquire()
+        if not own.is_done:
+            self._take_turn()
+
+    def _take_turn(self) -> None:
+        """Commit all that wait, and then pass the turn to the first who has come since."""
+        with self._lock:
+            group, self._waiting = self._waiting, []
+        try:
+            self._commit(group)
+        finally:
+            for waiting in group:
+                waiting.is_done = True
+            with self._lock:
+                self._is_committing = bool(following := self._waiting[:1])
+                for waiting in following:
+                    waiting.has_turn = True
+            for waiting in following + group[1:]:
+                waiting.asleep.release()
 
     def _commit(self, group: list[_Waiting]) -> None:
         try:
@@ -174,10 +193,10 @@ class GroupCommit:
                 if isinstance(error, VersionConflict) and len(group) > 1:
                     self._commit([waiting])  # nothing was stored, and most were not at fault
                 else:
-                    waiting.outcome.set_exception(error)
+                    waiting.error = error
         else:
             for waiting in group:
-                waiting.outcome.set_result(None)
+                waiting.error = None
 
 
 class SparingEventStore(EventStore[str]):

@@ -1,5 +1,6 @@
 """Writes that wait together share a commit, and each has its own outcome."""
 
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from time import sleep
@@ -7,6 +8,7 @@ from time import sleep
 import pytest
 
 from journal import Archive, Unavailable
+from tests.support.server import until
 
 
 @pytest.fixture
@@ -68,3 +70,26 @@ def test_none_is_acknowledged_when_their_commit_fails(archive, sessions, togethe
     writes, _ = together(sessions, then=outage)
     assert [type(each.exception()) for each in writes[1:]] == [Unavailable] * 3
     assert texts(archive, sessions) == [["Rain."], [], [], []]
+
+
+def test_a_writer_who_is_interrupted_while_waiting_holds_nobody_up(archive, sessions, monkeypatch):
+    recorder = archive.database.recorder
+    insert, begun = recorder.insert_events, threading.Event()
+
+    def interrupting(rows, **others):
+        if not begun.is_set():
+            begun.set()
+            until(lambda: archive.store.commit._waiting)
+            sleep(0.1)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            sleep(0.1)
+        insert(rows, **others)
+
+    monkeypatch.setattr(recorder, "insert_events", interrupting)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(archive.record, sessions[0], "Rain.")
+        begun.wait()
+        with pytest.raises(KeyboardInterrupt):
+            archive.record(sessions[1], "Wind.")
+    archive.record(sessions[2], "Snow.")
+    assert texts(archive, sessions) == [["Rain."], ["Wind."], ["Snow."], []]
