@@ -62,7 +62,7 @@ def record(
         if seen and player:
             referee = _decide_for_player(latest, seen, player, entries)
         else:
-            referee = decided(latest, entries)
+            referee = decided(latest, entries, session.known_lines)
             referee.verdict(as_played=as_played)
         _check_room(session, referee)
         referee.steps = [replace(step, recorder=recorder) for step in referee.steps]

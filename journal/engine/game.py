@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache, reduce
+from itertools import chain
 from operator import or_
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
@@ -202,9 +203,8 @@ class Game(ABC, Generic[T]):
         return read
 
     def decide(self, table: T, move: Move) -> Outcomes:
-        yield from self.objections(table, move)
-        book = rules.rulebook if isinstance(move, TableMove) else self.rulebook
-        yield from book.rules[type(move)](table, move)
+        rule = rules.rulebook.rules.get(type(move)) or self.rulebook.rules[type(move)]
+        return chain(self.objections(table, move), rule(table, move))
 
     def evolve(self, table: T, event: Event) -> T:
         is_common, has_names = _nature_of(type(event))

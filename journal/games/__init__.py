@@ -46,6 +46,6 @@ def game_called(name: str) -> Game[Any]:
 
 
 def require_installed(name: str) -> None:
-    GAMES.require_loadable(name)
     if name not in GAMES:
+        GAMES.require_loadable(name)
         raise Conflict(f"This session needs the game “{name}”, whose package is not installed")

@@ -225,14 +225,14 @@ def _exposed_comment(body: str, first_line: int) -> Iterator[Problem]:
 
 def _cut_times(entries: list[Entry]) -> Iterator[Problem]:
     """Warn where a time's colon ends a move early, as in "past 10:30, kalma Bea"."""
-    for line, clause, words, *_ in entries:
-        if clause and _MINUTES.match(words) and _HOUR.search(clause):
+    for line, clause, words, _, _ in entries:
+        if clause and words[:1].isdigit() and _MINUTES.match(words) and _HOUR.search(clause):
             message = "the move's words start at this time's colon; put the time in double quotes"
             yield Problem(line, "LOG", message)
 
 
 def _coloured_moves(entries: list[Entry]) -> Iterator[Problem]:
-    for entry in entries:
+    for entry in (entry for entry in entries if "\x1b" in entry.words):
         for line, text in enumerate(entry.words.split("\n"), entry.line):
             if "\x1b" in text and _MOVE.match(COLOUR.sub("", text)):
                 message = "terminal colour codes make this line prose; delete them if it is a move"

@@ -20,6 +20,7 @@ from journal.session.annotations import Layers
 from journal.session.legacy import origin_of
 from journal.session.log_export import Gauge, export, tables_weight
 from journal.session.redaction import Viewer, first_post
+from journal.session.referee import KnownLines
 from journal.session.renamings import inferred_renamings
 from journal.session.replay import Replay, Splice, Views
 from journal.session.step_order import (
@@ -73,6 +74,7 @@ class Session(Stream):
         self.answers: tuple[Answered, ...] = ()
         self.sounds: tuple[j.SoundAttached, ...] = ()
         self.latest = Replay.empty(session_id, opened.header)
+        self.known_lines = KnownLines()  # of the moves recorded live; `writing` guards it
         self._order = StepOrder(opened.header)
         self._views = Views()
         self._gauge = Gauge()

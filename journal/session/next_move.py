@@ -25,11 +25,12 @@ from journal.errors import Problem, Refused, refusal
 from journal.logfile.log import Entry, read_entries, read_words
 from journal.logfile.text import COLOUR, check_size, clean, with_move_escaped
 from journal.session.redaction import Viewer
-from journal.session.referee import Referee
+from journal.session.referee import KnownLines, Referee
 from journal.session.replay import Replay
 
 Typing = Literal["text", "number", "words"]
 
+_DICE = random.SystemRandom()
 _MOST_CANDIDATES = 3_000
 _TYPING: dict[type[inspect.Type], Typing] = {inspect.StrType: "text", inspect.IntType: "number"}
 _LABELS = {"roll": "Roll for me"}
@@ -228,8 +229,8 @@ def try_move(replay: Replay, move: str | Mapping[str, Any]) -> Tried:
     return Tried(text, referee.errors + referee.breaches, referee.warnings, not referee.errors)
 
 
-def decided(latest: Replay, entries: list[Entry]) -> Referee:
-    referee = Referee(latest.game, latest.table, random.SystemRandom(), after=latest.step)
+def decided(latest: Replay, entries: list[Entry], lines: KnownLines | None = None) -> Referee:
+    referee = Referee(latest.game, latest.table, _DICE, after=latest.step, lines=lines)
     referee.take_all(entries)
     return referee
 

@@ -40,8 +40,23 @@ _KEPT_PRIVATE = (
     "that starts with @; if not, reword it, or put the secret part between %% and %%"
 )
 _DECORATION = re.compile(r"[\s>*_`#+•@-]*")
+_LINES_KEPT = 4_000
 _IDS_AT_ONCE = 1024
 _LONGEST_LOOKALIKE = 200  # a longer line is not a move that lost its at-sign
+
+
+# Asking the system for each id would slow a long import, and make a server's threads change turns.
+_spare_ids: list[str] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_spare_ids.clear)
+
+
+def _new_id() -> str:
+    while True:
+        try:
+            return "s" + _spare_ids.pop()
+        except IndexError:
+            _spare_ids.extend(os.urandom(8 * _IDS_AT_ONCE).hex(" ", 8).split())
 
 
 def id_after(step_id: str) -> str:
@@ -57,11 +72,34 @@ def last_move(steps: Sequence[Step]) -> range:
     return range(first, len(steps) + 1)
 
 
+class KnownLines:
+    """Lines that were read or written before. A table repeats most of its lines."""
+
+    def __init__(self) -> None:
+        self.written: dict[bytes, str] = {}  # by stored move
+        self._read: dict[str, Move] = {}  # by clause
+        self._vocabulary: tuple[object, ...] = ()
+
+    def read_with(self, vocabulary: tuple[object, ...]) -> dict[str, Move]:
+        """Get the moves that were read since a name last changed, for the caller to add to."""
+        if len(self._read) + len(self.written) > _LINES_KEPT:
+            self.written, self._read = {}, {}
+        if not (self._vocabulary and all(map(is_, vocabulary, self._vocabulary))):
+            self._vocabulary, self._read = vocabulary, {}
+        return self._read
+
+
 class Referee:
     """Plays entries on from a table, and keeps going after a problem so as to list them all."""
 
     def __init__(
-        self, game: Game[Any], table: Table, chance: Chance | None = None, *, after: int = 0
+        self,
+        game: Game[Any],
+        table: Table,
+        chance: Chance | None = None,
+        *,
+        after: int = 0,
+        lines: KnownLines | None = None,
     ) -> None:
         self.game = game
         self.table = table
@@ -75,11 +113,8 @@ class Referee:
         self._chance = chance or NoChance()
         self._after = after
         self._unread_words: set[str] = set()
-        self._spare_ids: list[str] = []
-        self._vocabulary = game.vocabulary(table)
-        self._lines: dict[bytes, str] = {}  # by stored move
-        self._read_moves: dict[str, Move] = {}  # by clause
-        self._speeches: dict[str | None, tuple[Table, Step]] = {}  # likewise
+        self._lines = lines or KnownLines()
+        self._speeches: dict[str | None, tuple[Table, Step]] = {}  # by clause
 
     @classmethod
     def of(cls, log: Log) -> "Referee":
@@ -114,7 +149,7 @@ class Referee:
             if entry.source is None:  # an importer has escaped whatever looks like notation
                 self._warn_about_prose(entry)
             source = entry.source or split_source(entry.words)[1]
-            self.keep(Step(step_id or self._new_id(), "", entry.words, source=source), self.table)
+            self.keep(Step(step_id or _new_id(), "", entry.words, source=source), self.table)
             return
         try:
             if entry.move:
@@ -139,9 +174,7 @@ class Referee:
 
     def repeat(self, step: Step, words: str, source: Source | None) -> None:
         """Add a step again with other words. It must have been decided here and changed nothing."""
-        again = Step(
-            self._new_id(), step.line, words, step.events, step.move, step.audience, source
-        )
+        again = Step(_new_id(), step.line, words, step.events, step.move, step.audience, source)
         self.steps.append(again)
         self.tables.append(self.table)
 
@@ -159,23 +192,14 @@ class Referee:
     def _gives_away(self, entry: Entry) -> bool:
         return self.game.gives_away(without_comments(entry.words))
 
-    def _new_id(self) -> str:
-        if not self._spare_ids:  # asking the system for each would slow a long import
-            count = min(len(self.steps) + 1, _IDS_AT_ONCE)
-            self._spare_ids = os.urandom(8 * count).hex(" ", 8).split()
-        return "s" + self._spare_ids.pop()
-
     def _resolved(self, move: Move, clause: str) -> Move:
         if len(clause) > 2 * limits.MOVE_CHARACTERS:  # its export could not be read
             raise _too_long()
         return self.game.resolve(self.table, move)
 
     def _read(self, clause: str, number: int) -> Move:
-        """Parse a clause. Logs repeat their lines, so each is parsed once until a name changes."""
-        vocabulary = self.game.vocabulary(self.table)
-        if not all(map(is_, vocabulary, self._vocabulary)):
-            self._vocabulary, self._read_moves = vocabulary, {}
-        if known := self._read_moves.get(clause):
+        read = self._lines.read_with(self.game.vocabulary(self.table))
+        if known := read.get(clause):
             return known
         if len(clause) > limits.MOVE_CHARACTERS and not self._is_as_we_write_it(clause):
             raise _too_long()
@@ -186,7 +210,7 @@ class Referee:
             for slip in line.slips:
                 self._report(number, slip)
         if not line.slips:
-            self._read_moves[clause] = move
+            read[clause] = move
         return move
 
     def _with_words(self, entry: Entry, move: Move) -> tuple[Entry, Sequence[Move]]:
@@ -230,10 +254,10 @@ class Referee:
             events.append(event)
             table = game.evolve(table, event)
         fields = stored(move)
-        if (line := self._lines.get(key := bytes(fields))) is None:
-            line = self._lines[key] = game.write(move)
+        if (line := self._lines.written.get(key := bytes(fields))) is None:
+            line = self._lines.written[key] = game.write(move)
         step = Step(
-            step_id or self._new_id(),
+            step_id or _new_id(),
             line,
             entry.words,
             tuple(events),

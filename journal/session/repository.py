@@ -205,6 +205,8 @@ class Sessions(Streams[Session]):
 
     def amended_to(self, header: Header, steps: Sequence[Step]) -> Session | None:
         """Find a session that said the same as this log in some revision after its first."""
+        if not self.database.query("SELECT 1 FROM fingerprints WHERE revision > 0 LIMIT 1"):
+            return None  # which saves hashing every step
         statement = "SELECT session, revision FROM fingerprints WHERE digest = ?"
         for row in self.database.query(statement, digest_of_sum(header, sum_of(steps))):
             session = self.get(row["session"])

@@ -217,3 +217,19 @@ def test_processes_that_start_together_migrate_once_and_import_once(at_once, sql
     assert sum(created) == 1
     assert {(each,) for each in sessions} == set(sql("SELECT session FROM events"))
     assert sql("SELECT count(*), max(number) FROM migrations") == [(migrations[0],) * 2]
+
+
+def test_a_short_write_is_stored_byte_for_byte(archive, live):
+    text = 'Quotes " and \\ and \\u0000, a tab\t, a bell 🔔 and \x7f.'
+    archive.record(live, text)
+    assert archive.database.as_written(live)
+    assert archive.sessions.load(live).latest.steps[-1].text == text
+
+
+def test_a_line_is_read_afresh_once_its_names_mean_someone_else(archive):
+    session = archive.start("Salt", "freeform").session
+    for _ in range(2):
+        archive.record(session, "@Pim says: Hello")
+    archive.rename(session, "Pim", "PIM")
+    archive.record(session, "@Pim says: Goodbye")
+    assert {step.line for step in archive.replay(session).steps} == {"@PIM says"}
