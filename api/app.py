@@ -1,8 +1,10 @@
 """The Flask application."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 from urllib.parse import quote
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, g, request
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
@@ -33,17 +35,32 @@ _HEADERS = {
 }
 
 
+class _App(Flask):
+    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """Give every reply our headers, unless it has set its own."""
+
+        def start(status: str, headers: list[tuple[str, str]], error: Any = None) -> Any:
+            own = {name.lower() for name, _ in headers}
+            ours = [header for header in _HEADERS.items() if header[0].lower() not in own]
+            return start_response(status, headers + ours, error)
+
+        return super().wsgi_app(environ, start)
+
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """No view or hook is a coroutine, and Flask would ask ten times in each request."""
+        return func
+
+
 def create_app(
     archive: Archive, owner_token: str | None = None, *, jobs: JobRunner | None = None
 ) -> Flask:
     """Make the application. Without `jobs`, long requests are answered in their own threads."""
-    app = Flask(__name__, static_folder=None)
+    app = _App(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
     app.extensions["tuonela"] = Services.of(archive, owner_token)
     app.extensions["jobs"] = jobs
     app.extensions["app_for_jobs"] = _app_for_jobs
-    app.before_request(_reset_thread_state)
-    app.before_request(_guard_the_api)
+    app.before_request(_begin)
     openapi.mount(app)
     web.mount(app)
 
@@ -52,7 +69,7 @@ def create_app(
         services().archive.ping()
         return reply({"status": "ok"})
 
-    app.after_request(_add_headers)
+    app.after_request(_add_warnings)
     for kind in (Exception, HTTPException):
         app.register_error_handler(kind, _explain)
     return app
@@ -68,19 +85,14 @@ def _is_api() -> bool:
     return (request.path + "/").startswith(openapi.PREFIX + "/")
 
 
-def _reset_thread_state() -> None:
-    behind.set(False)  # a thread serves many requests
-
-
-def _guard_the_api() -> None:
+def _begin() -> None:
     """Authenticate before routing errors are raised, so that a stranger learns nothing but 401."""
+    behind.set(False)  # a thread serves many requests
     if _is_api() and request.path != openapi.DOCUMENT:
         authenticate()
 
 
-def _add_headers(response: Response) -> Response:
-    for name, value in _HEADERS.items():
-        response.headers.setdefault(name, value)
+def _add_warnings(response: Response) -> Response:
     if behind.get():
         response.headers["Tuonela-Behind"] = "disk-full"
     if damage := g.get("damage"):

@@ -4,15 +4,17 @@ import re
 import signal
 import socket
 import sys
+import weakref
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from waitress.channel import HTTPChannel
 from waitress.server import BaseWSGIServer, create_server
+from waitress.task import WSGITask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from api.app import create_app
@@ -24,6 +26,7 @@ from projections.indexes.upkeep import renew_meanwhile
 
 _THREADS = 8
 _REPLY_BYTES = 16 * 2**20  # a longer one waits in a temporary file, which a full disk refuses
+_SHORT_REPLY_BYTES = 2**16
 _PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[\w.-]+|\[[\da-f:.]+\]")
 _PREFIX = re.compile(r"(/[\w~-][\w.~-]*)*", re.ASCII)  # needs no escaping in a URL or a cookie
@@ -103,7 +106,52 @@ def local_address(host: str, bound: str, port: int | str) -> str:
     return f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
 
 
+# Waitress, with fewer system calls. At each one, Python's lock passes to another thread.
+
+
+class _Task(WSGITask):
+    def write(self, data: bytes) -> None:
+        """Send a short reply together with its header."""
+        is_whole = self.complete and self.has_body and len(data) == self.content_length
+        if is_whole and not self.wrote_header and len(data) <= _SHORT_REPLY_BYTES:
+            self.channel.write_soon(self.build_response_header() + data)
+            self.wrote_header, self.content_bytes_written = True, len(data)
+        else:
+            super().write(data)
+
+
+class _ServerOf:
+    """A channel's server, whose loop is not woken when a reply has left nothing for it to do."""
+
+    def __init__(self, channel: "_Channel") -> None:
+        self._channel, self._server = weakref.proxy(channel), channel.server
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._server, name)
+
+    def pull_trigger(self) -> None:
+        if not self._channel.awaits_only_a_request:
+            self._server.pull_trigger()
+
+
 class _Channel(HTTPChannel):
+    task_class = _Task
+    _is_listened_to = False
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.server = cast(BaseWSGIServer, _ServerOf(self))
+
+    @property
+    def awaits_only_a_request(self) -> bool:
+        return self._is_listened_to and super().readable()
+
+    def readable(self) -> bool:
+        """Note what the loop is told, since it then listens to the socket or does not."""
+        self._is_listened_to = False  # in case another thread looks meanwhile
+        self._is_listened_to = super().readable()
+        return self._is_listened_to
+
     def handle_write(self) -> None:
         """Wait for a thread that is sending. Waitress would ask again at once, and starve it."""
         with self.outbuf_lock:

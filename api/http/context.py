@@ -42,18 +42,20 @@ def access() -> Access:
 
 def authenticate() -> None:
     """Find the caller's best link to the session or campaign that the address names."""
-    grants = g.grants = grant_finder()()
+    token, known = _bearer(), services()
+    grants = g.grants = _grants(known, token, _cookie(token))
     if not grants:
         raise Unauthorized("Send a valid token as “Authorization: Bearer TOKEN”.")
     # Another site can make a browser send the cookie, but not a header of our choosing.
     is_write = request.method not in ("GET", "HEAD")
-    if is_write and _bearer() is None and "X-Tuonela" not in request.headers:
+    if is_write and token is None and "X-Tuonela" not in request.headers:
         raise Forbidden("A write that is signed in by cookie needs the X-Tuonela header")
-    g.access, named = access_for(services().archive, grants), request.view_args or {}
+    links = g.access = access_for(known.archive, grants)
+    named = request.view_args or {}
     if "id" in named:
-        g.access = access().for_session(named["id"])
+        g.access = links.for_session(named["id"])
     else:
-        use_link_to(named.get("campaign") or request.args.get("campaign"))
+        g.access = links.for_campaign(named.get("campaign") or request.args.get("campaign"))
 
 
 def use_link_to(campaign: str | None) -> None:
@@ -84,7 +86,12 @@ def cookie_path() -> str:
 
 def grant_finder() -> Callable[[], list[Grant]]:
     """Return a function that finds the caller's valid links. It works after the request too."""
-    return partial(_grants, services(), _bearer(), request.cookies.get(COOKIE))
+    return partial(_grants, services(), token := _bearer(), _cookie(token))
+
+
+def _cookie(token: str | None) -> str | None:
+    """A token is used alone, so then the cookies need not be parsed."""
+    return request.cookies.get(COOKIE) if token is None else None
 
 
 def _bearer() -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -74,7 +75,7 @@ def mount(app: Flask) -> None:
     document = _completed(api.spec.to_dict())
     _describe_jobs(app, document)
     app.add_url_rule(DOCUMENT, "openapi", lambda: reply(document))
-    app.before_request(lambda: _refuse_unknown_options(document))
+    app.before_request(partial(_refuse_unknown_options, document))
 
 
 def _describe_jobs(app: Flask, document: dict[str, Any]) -> None:
@@ -88,7 +89,7 @@ def _describe_jobs(app: Flask, document: dict[str, Any]) -> None:
 
 def _refuse_unknown_options(document: dict[str, Any]) -> None:
     """Refuse a write with an unknown option, so that a misspelt `dry_run` stores nothing."""
-    if request.method in ("GET", "HEAD") or not (request.args and request.url_rule):
+    if not (request.query_string and request.url_rule) or request.method in ("GET", "HEAD"):
         return
     path = _VARIABLE.sub(r"{\1}", request.url_rule.rule)
     if operation := document["paths"].get(path, {}).get(request.method.lower()):

@@ -2,8 +2,12 @@
 
 import re
 from base64 import b64decode
+from contextlib import suppress
+from io import BytesIO
 from typing import Any, get_args
 
+import msgspec
+from flask import Request
 from marshmallow import (
     INCLUDE,
     Schema,
@@ -13,6 +17,7 @@ from marshmallow import (
     validate,
     validates_schema,
 )
+from webargs.flaskparser import FlaskParser
 
 from journal import limits
 from journal.archive import ROLES
@@ -35,6 +40,7 @@ _MATCH = {
     "description": "A place in a recording, and a chat's time or words there: 0:12:30=20:14:05"
 }
 _ABOUT_FILE = ("name", "together", "reread", "dry_run")
+_SHORT_BODY_BYTES = 10_000
 _MOST_CHANGES = 1000
 
 
@@ -417,3 +423,35 @@ class ManuscriptChanges(Schema):
 class ManuscriptUndo(Schema):
     revision = count(1, metadata=about("By default, the last that made edits and still stands"))
     author = short()
+
+
+class _TextAlone(msgspec.Struct, forbid_unknown_fields=True):
+    text: str
+
+
+def _text_alone(request: Request) -> str | None:
+    length = request.content_length or 0
+    if request.content_type == "application/json" and 0 < length <= _SHORT_BODY_BYTES:
+        body = request.input_stream.read(length)
+        request.stream = BytesIO(body)  # in case a schema must read it after all
+        with suppress(ValueError):
+            text = msgspec.json.decode(body, type=_TextAlone).text
+            return None if UNSTORABLE.search(text) else text
+    return None
+
+
+class MoveParser(FlaskParser):
+    """Passes the usual move, which is text with no options, without its schemas.
+
+    They took an eighth of its time. Anything else goes to them, and so does every mistake.
+    """
+
+    _NO_OPTIONS: Query = MoveQuery().load({})
+
+    def parse(self, argmap: Any, req: Request | None = None, **options: Any) -> Any:
+        req = req or self.get_default_request()
+        if type(argmap) is MoveQuery and not req.query_string:
+            return dict(self._NO_OPTIONS)
+        if type(argmap) is NewMove and (text := _text_alone(req)):
+            return {"text": text}
+        return super().parse(argmap, req, **options)

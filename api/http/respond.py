@@ -44,7 +44,7 @@ _BOOK_OPTIONS = (
 
 def reply(body: object, status: int = 200) -> Response:
     """Encode the body as JSON. It must be of the type that its route documents."""
-    return _tagged(Response(json.encode(body), status, mimetype="application/json"))
+    return _tagged(Response(json.encode(body), status, content_type="application/json"))
 
 
 def page(items: Iterable[object], limit: int, cursor: str) -> Response:

@@ -60,6 +60,7 @@ from projections.session.views import CausedEvent, events_of_steps
 from projections.suggestions.spoken_names import public_names
 
 blueprint = Blueprint("sessions", __name__, description="The catalogue, and recording")
+blueprint.ARGUMENTS_PARSER = requests.MoveParser()
 
 Uploads = Sequence[Upload | DiskUpload]
 

@@ -41,6 +41,34 @@ def test_a_session_is_started_from_json_and_played_by_typed_moves(api):
     assert api.post_log(api.get(f"{session}/log").text).status_code == 200
 
 
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (b'{"text": "Caf\xc3\xa9 \\ud83d\\udd14 \\\\u0000"}', 201),
+        (b'{"text": ""}', 422),
+        (b'{"text": "a\\u0000b"}', 422),
+        (b'{"text": "\\ud800"}', 422),
+        (b'{"text": 4}', 422),
+        (b'{"text": "Dawn.", "by": "Ann"}', 422),
+        (b'{"text": "Dawn."', 400),
+        (b'{"text": "\xff"}', 400),
+    ],
+)
+def test_a_move_is_answered_alike_whether_or_not_its_schema_reads_it(api, body, status):
+    session = api.imported(KALMA)
+    quick, full = (
+        api.request("POST", f"{session}/moves{query}", data=body, content_type=kind)
+        for query, kind in (
+            ("", "application/json"),
+            ("?as_played=0", "application/json; charset=utf-8"),
+        )
+    )
+    assert quick.status_code == full.status_code == status
+    assert [quick.json.get(key) for key in ("text", "errors")] == [
+        full.json.get(key) for key in ("text", "errors")
+    ]
+
+
 def test_the_server_rolls_and_the_log_holds_the_faces(api):
     session = api.imported(KALMA + FRAME["text"] + "\n@Harold buys vigorous")
     moved = api.post(f"{session}/moves", {"text": "@Harold checks frail roll"}).json
