@@ -4,9 +4,11 @@ import sqlite3
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 import psycopg
+from psycopg.conninfo import conninfo_to_dict
 
 _COLUMNS = "originator_id, originator_version, topic, state"
 _TABLE = "CREATE TABLE IF NOT EXISTS bare (id text, version bigint, topic text, state bytea)"
@@ -57,6 +59,14 @@ class Bare:
         return (
             self._connection.cursor() if self._mark == "?" else self._connection.cursor(binary=True)
         )
+
+
+def drop(url: str) -> None:
+    if url.startswith("postgresql:"):
+        with psycopg.connect(url, dbname="postgres", autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {conninfo_to_dict(url)['dbname']}")
+    else:
+        Path(url).unlink()
 
 
 def reading_and_writing(url: str) -> tuple[float, float]:

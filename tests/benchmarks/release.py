@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from tests.benchmarks.bare import reading_and_writing
+from tests.benchmarks.bare import drop, reading_and_writing
 from tests.benchmarks.chats import long_chat
 from tests.benchmarks.measuring import NewDatabase, Row, command, time_ratio
 
@@ -34,24 +34,24 @@ def starting(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
 
 def long_import(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
     homes, chat = _both_versions(folder, _RELEASE), long_chat(folder)
-    urls = [[new_database() for _ in homes] for _ in range(7)]
-    runs = [
-        [
-            command("import", chat, "--database", url, home=home)
-            for url, home in zip(pair, homes, strict=True)
-        ]
-        for pair in urls
-    ]
+
+    def imported(home: Path) -> tuple[float, float]:
+        figures = command("import", chat, "--database", url := new_database(), home=home)
+        drop(url)  # or PostgreSQL would vacuum it during a later run
+        return figures
+
+    runs = [list(map(imported, homes)) for _ in range(9)]
     (seconds, megabytes), (then, megabytes_then) = (
         map(statistics.median, zip(*each, strict=True)) for each in zip(*runs, strict=True)
     )
+    command("import", chat, "--database", kept := new_database())
     yield Row(
         f"Import and index 50,000 chat messages, against {_RELEASE}",
         f"{seconds:.1f} s ({seconds / then:.2f}×), {megabytes:.0f} MB",
         f"{then:.1f} s, {megabytes_then:.0f} MB",
         "≤ 0.5×, no more memory",
         seconds / then <= 0.5 and megabytes <= megabytes_then,
-        f"{reading_and_writing(urls[0][0])[1]:.1f} s",
+        f"{reading_and_writing(kept)[1]:.1f} s",
     )
 
 
