@@ -39,7 +39,7 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, list[Problem]]:
     if (encoding or "utf-8").lower() == "utf-8" and detect_encoding(data).startswith("utf-8"):
         stream = TextIOWrapper(BytesIO(data), "utf-8")
         try:
-            while stream.read(2**20):  # only to see that all of it decodes
+            while stream.read(2**14):  # only to see that all of it decodes
                 pass
             return data.removeprefix(codecs.BOM_UTF8), []
         except UnicodeDecodeError as error:

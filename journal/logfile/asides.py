@@ -75,10 +75,10 @@ def mask(text: str, spans: Iterable[Span], filler: str) -> str:
 
 
 def without_comments(text: str) -> str:
-    if "%%" not in text and "<!" not in text:
+    words, sign, note = text.partition("<")
+    if not sign and "%" not in text:
         return text
     # This is a fast path: most steps of a chat are one plain line and the note of its source.
-    words, _, note = text.partition("<")
     is_note = note.startswith("!-- ") and note.find("-->", 4) == len(note) - 3
     if is_note and not ("%" in words or "\\" in words or "\n" in words):
         return words.strip()

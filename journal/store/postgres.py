@@ -437,7 +437,10 @@ class Postgres(Database):
         return str(row["sum"])
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow], fold: Fold) -> None:
-        rows = with_folded(passages, fold, _FOLDED_BY_THE_SERVER.fullmatch)
+        def singly_spaced(text: str) -> str:
+            return " ".join(fold(text).split())
+
+        rows = with_folded(passages, singly_spaced, _FOLDED_BY_THE_SERVER.fullmatch)
         cast(Statements, sql).copy(_COPY_PASSAGES, rows, _PASSAGE_TYPES)
 
     def matching(self, terms: Iterable[Term]) -> tuple[str, str]:

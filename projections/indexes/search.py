@@ -21,7 +21,7 @@ from projections.indexes.places import Places
 from projections.model.facts import is_in_story
 from projections.model.scene import Scene, whole_scenes
 from projections.model.text import id_of
-from projections.model.words import Query, spaced_words
+from projections.model.words import Query, loosely_spaced_words
 from projections.session.lines import Line, Teller, heading_of, line_of, without_note
 
 # A session's rows: each step's line, who may find it, and whom it concerns.
@@ -303,7 +303,7 @@ class Search(StoredProjection[Session]):
             yield itemgetter(*_COLUMNS)(row)
 
     def _add(self, sql: Sql, number: int, new: Iterable[Passage]) -> None:
-        self.database.add_passages(sql, ((number, *row) for row in new), spaced_words)
+        self.database.add_passages(sql, ((number, *row) for row in new), loosely_spaced_words)
 
 
 def _text(row: Row) -> str:

@@ -6,6 +6,7 @@ A book's edits store digests of these words, so folding them differently would m
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from journal.logfile.asides import Span
@@ -15,6 +16,8 @@ _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i",
 # Chinese and Japanese have no spaces, so each sign is a word and a query is a phrase of them.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_ASCII = bytes(range(128))
+_FOLDED_ASCII = re.sub(rb"[^a-z0-9]", b" ", bytes(range(256)).lower())
 _QUERY = re.compile(r'["“”„]([^"“”]*)["“”]?|(\S+)')
 _CHUNK = re.compile(r"\S+")
 _LONGEST_WORD = 500  # PostgreSQL indexes none of over 2,046 bytes
@@ -39,6 +42,19 @@ def holds_words(text: str, said: str) -> bool:
     """Whether the text has all that was said, word for word, whatever its accents or markup."""
     words = spaced_words(said)
     return bool(words) and f" {words} " in f" {spaced_words(text)} "
+
+
+def loosely_spaced_words(text: str) -> str:
+    """As `spaced_words`, but with any number of spaces. For most English, that is far quicker."""
+    signs = text.encode(errors="replace").translate(None, _ASCII)
+    if len(text) <= _LONGEST_WORD and len(signs) <= _LONGEST_KEPT and _only_part_words(signs):
+        return text.encode("ascii", "replace").translate(_FOLDED_ASCII).decode()
+    return spaced_words(text)
+
+
+@lru_cache(maxsize=1024)
+def _only_part_words(signs: bytes) -> bool:
+    return all(spaced_words(f"a{sign}b") == "a b" for sign in signs.decode())
 
 
 class _KnownChunks(dict[str, str]):

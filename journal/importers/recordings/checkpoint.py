@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from platformdirs import user_cache_path
 
 T = TypeVar("T")
 
@@ -57,4 +56,6 @@ def forget(key: str = "") -> None:
 
 
 def _folder() -> Path:
+    from platformdirs import user_cache_path  # slow to load, and every import loads this module
+
     return user_cache_path("tuonela") / "heard"

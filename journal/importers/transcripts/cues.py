@@ -9,7 +9,6 @@ from itertools import groupby, pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
-from rapidfuzz.distance import OSA
 
 from journal import limits
 from journal.advice import advise
@@ -328,6 +327,8 @@ def mend_slips(cues: list[Cue], chat: Chat) -> None:
 
 
 def _is_slip(rare: str, usual: str) -> bool:
+    from rapidfuzz.distance import OSA  # slow to load, and every import loads this module
+
     return OSA.distance(rare, usual) <= 1 + (len(usual) > 6)
 
 

@@ -5,11 +5,11 @@ ALTER TABLE passages ALTER COLUMN folded DROP NOT NULL;
 
 CREATE FUNCTION words_in(caption text, said text, folded text) RETURNS tsvector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT array_to_tsvector(array_remove(string_to_array(coalesce(
-        folded, translate(lower((caption || ' ' || said) COLLATE "C"), '.,''?!"-:()', '          ')
-    ), ' '), ''))
+    SELECT array_to_tsvector(coalesce(string_to_array(folded, ' '), array_remove(string_to_array(
+        translate(lower((caption || ' ' || said) COLLATE "C"), '.,''?!"-:()', '          '), ' '
+    ), '')))
 $$;
 
 DROP INDEX passages_by_words;
 CREATE INDEX passages_by_words ON passages USING gin (words_in(caption, text, folded))
-    WITH (gin_pending_list_limit = 256);
+    WITH (gin_pending_list_limit = 1024);
