@@ -164,6 +164,18 @@ def test_a_role_that_cannot_see_the_archive_is_told_how_and_makes_no_other(clust
         assert not second.database.last_position()
 
 
+def test_a_role_can_search_where_the_owners_functions_are_private(cluster, postgres_url):
+    role = postgres_url.rpartition("/")[2]
+    with psycopg.connect(postgres_url, autocommit=True) as owner:
+        owner.execute("ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC")
+        Archive(postgres_url).close()
+        owner.execute(f"CREATE ROLE {role} LOGIN PASSWORD '{cluster.password}'")
+        owner.execute(f"GRANT SELECT ON ALL TABLES IN SCHEMA public TO {role}")
+    with Archive(postgres_url.replace("//tuonela:", f"//{role}:")) as archive:
+        condition, query = archive.database.matching([("snow", False)])
+        assert archive.database.query(f"SELECT 1 FROM passages WHERE {condition}", query) == []
+
+
 def test_an_archive_outlives_a_stop_and_a_crash_of_its_server(own_cluster):
     with Archive(own_cluster.url()) as archive:
         session = archive.start("Outage", "kalma", ["Ann", "Bea"]).session

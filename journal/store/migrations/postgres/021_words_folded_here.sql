@@ -9,6 +9,8 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
         translate(lower((caption || ' ' || said) COLLATE "C"), '.,''?!"-:()', '          '), ' '
     ), '')))
 $$;
+-- A server's role needs it to search or to index, and some owners' functions are private by default.
+GRANT EXECUTE ON FUNCTION words_in TO PUBLIC;
 
 DROP INDEX passages_by_words;
 CREATE INDEX passages_by_words ON passages USING gin (words_in(caption, text, folded))
