@@ -320,7 +320,7 @@ def _store(
         progress(manifest.events + done, 2 * manifest.events)
     for line in backup.read(FINGERPRINTS).splitlines():
         session, revision, digest = json.decode(line, type=tuple[str, int, str])
-        Fingerprint(session, revision, digest, checksum=totals[session].checksum).save(sql)
+        Fingerprint(session, revision, digest, checksum=totals[session].checksum_to_store).save(sql)
     for name in (file for file in manifest.files if file.startswith(PHOTOGRAPHS)):
         place = PurePosixPath(name)
         PICTURES.save(sql, place.parent.name, place.stem, backup.read(name))

@@ -17,6 +17,9 @@ E = TypeVar("E")
 V = TypeVar("V", default=int)  # a decoder narrows this to the schema versions that it can read
 NewEvent = tuple[str | None, Event]  # with the id of its step
 
+# A server is silent while it joins rows, which looks like an outage. No database joins over 1 GB.
+_JOINED_BYTES = 32 * 2**20
+
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True):
     """A write's idempotency key, and enough to answer it again. Only sessions have steps."""
@@ -77,6 +80,11 @@ class Totals(NamedTuple):
     @property
     def checksum(self) -> str:
         return f"{self.last_version} {self.crc_of_topics} {self.crc_of_states}"
+
+    @property
+    def checksum_to_store(self) -> str | None:
+        """A stream that is too long to read as `Lines` has none, and so is read row by row."""
+        return self.checksum if self.size <= _JOINED_BYTES else None
 
     def plus(self, lines: Lines) -> "Totals":
         return Totals(

@@ -291,7 +291,7 @@ class StreamStore:
                 tips=[write.tip for write in writes if write.tip],
                 # A recorder reads these after the events, since only then are the totals known.
                 fingerprints=(
-                    write.fingerprint._replace(checksum=write.events.totals.checksum)
+                    write.fingerprint._replace(checksum=write.events.totals.checksum_to_store)
                     for write in writes
                     if write.fingerprint
                 ),
@@ -521,7 +521,11 @@ class Streams(Generic[S]):
         return self.is_chained(stream.id)
 
     def _whole(self, stream_id: str, version: int | None) -> Stream:
-        """Fold a stream, or raise one of `MISFITS`. A checksum saves checking each hash."""
+        """Fold a stream, or raise one of `MISFITS`. A checksum saves checking each hash.
+
+        Only a write with a fingerprint stores one. So a what-if has its hashes checked, and so
+        does a session whose last write changed no step, such as a photograph or sound.
+        """
         stream: Stream
         if version is None and (written := self.database.as_written(stream_id)):
             lines, totals = written

@@ -3,6 +3,7 @@
 import pytest
 
 from journal import Archive, Damaged, Edit
+from journal.store import codec
 
 FIFTH = "WHERE originator_version = 5"
 STATE_OF_SIXTH = "(SELECT state FROM stored_events WHERE originator_version = 6)"
@@ -42,6 +43,20 @@ def test_a_restored_session_has_one(archive, live, tmp_path):
     with Archive(tmp_path / "restored.db") as restored:
         restored.restore(tmp_path / "backup.zip")
         assert is_as_written(restored, live)
+
+
+def test_a_session_too_long_to_read_as_one_is_read_row_by_row(archive, live, tmp_path, monkeypatch):
+    monkeypatch.setattr(codec, "_JOINED_BYTES", archive.session(live).totals.size + 1000)
+    archive.record(live, "Dawn.")
+    assert is_as_written(archive, live)
+    archive.record(live, "Snow. " * 200)
+    with (tmp_path / "backup.zip").open("wb") as out:
+        archive.back_up(out)
+    with Archive(tmp_path / "restored.db") as restored:
+        restored.restore(tmp_path / "backup.zip")
+        for each in (archive, restored):
+            monkeypatch.setattr(each.database, "lines", lambda _: pytest.fail("It was read as one"))
+            assert each.sessions.load(live).records == archive.session(live).records
 
 
 def test_a_purge_keeps_none_since_one_could_confirm_a_guess(archive, live):
