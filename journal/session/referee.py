@@ -314,6 +314,7 @@ class Referee:
 
     def _may_open_with_a_name(self, clause: str) -> bool:
         """Rule out most prose, which is far quicker than reading it as a move."""
+        # An article may come before the name, so the first two words are tried.
         start = fold(" ".join(clause.split(None, 2)[:2])).split()
         return any(name.partition(" ")[0] in start for name in self.table.roster.actors)
 

@@ -494,7 +494,7 @@ class Sqlite(Database):
         return Lines(last or 0, topics or b"", states or b"")
 
     def add_passages(self, sql: Sql, passages: Iterable[IndexRow], fold: Fold) -> None:
-        rows = with_folded(passages, fold, str.isascii)  # which the tokenizer folds by itself
+        rows = with_folded(passages, fold, str.isascii)  # the tokenizer folds ASCII by itself
         _insert_many(sql, "passages", (*INDEX_COLUMNS, "folded"), rows)
 
     def matching(self, terms: Iterable[Term]) -> tuple[str, str]:

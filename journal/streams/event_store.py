@@ -182,7 +182,7 @@ class GroupCommit:
                 self._is_committing = bool(following := self._waiting[:1])
                 for waiting in following:
                     waiting.has_turn = True
-            for waiting in following + group[1:]:
+            for waiting in following + group[1:]:  # the first of the group is this writer
                 waiting.asleep.release()
 
     def _commit(self, group: list[_Waiting]) -> None:

@@ -1,2 +1,2 @@
--- That of the session's rows as they were written. Without one, a load checks every hash.
+-- A checksum of the session's rows as written. Without one, a load checks every hash.
 ALTER TABLE fingerprints ADD COLUMN checksum TEXT;
