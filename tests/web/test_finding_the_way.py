@@ -69,7 +69,7 @@ def test_files_that_name_no_campaign_are_put_in_one(window, audit):
     texts = {f"ferry {hour}.txt": said.format(hour).encode() for hour in ("dawn", "dusk")}
     files = [{"name": n, "mimeType": "text/plain", "buffer": text} for n, text in texts.items()]
     page.get_by_label("Or choose a file").set_input_files(files)
-    expect(page.get_by_text("ready to import")).to_have_count(2)
+    expect(page.get_by_text("All 2 files are ready to import.")).to_be_visible()
     page.get_by_role("button", name="Import").click()
     page.get_by_role("link", name="Put this in a campaign").click()
     page.get_by_label("The campaign’s name").fill("Ferries / Fords?")

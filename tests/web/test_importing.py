@@ -80,13 +80,13 @@ def test_a_short_card_is_shown_and_a_long_one_is_folded_away(window, site, audit
 def test_files_settle_each_others_dates_or_the_page_asks(window, site):
     def imported():
         page.get_by_role("button", name="Import").click()
-        link = page.locator("#problems a").first
+        link = page.locator("#problems a:not(.button)").first
         return site.archive.replay(link.get_attribute("href").rpartition("/")[2]).header.played
 
     page = window("/import")
     notes = [file("1.md", "4/2/2025\n\nMud."), file("2.md", "4/16/2025\n\nReeds.")]
     page.get_by_label("Or choose a file").set_input_files(notes)
-    expect(page.get_by_text("ready to import")).to_have_count(2)
+    expect(page.get_by_text("All 2 files are ready to import.")).to_be_visible()
     assert imported() == "2025-04-02"
 
     page.goto("/import")
@@ -154,3 +154,18 @@ def test_a_long_folder_leaves_the_next_button_in_view(window, tmp_path):
     expect(page.get_by_role("link", name="Go on to Fen")).to_be_in_viewport()
     page.get_by_text("30 files").click()
     expect(page.get_by_role("link", name="Night 29")).to_be_visible()
+
+
+def test_many_files_are_checked_once_and_summed_up_above_their_reports(window):
+    files = [file(f"Weir {n}.md", f"The weir stands {n} feet high.\n") for n in range(1, 9)]
+    page = window("/import", expected=["422"], viewport={"width": 900, "height": 500})
+    sent = []
+    page.on("request", lambda request: sent.append(request.url))
+    page.get_by_label("Campaign", exact=True).fill("Weirs")
+    page.get_by_label("Or choose a file").set_input_files([*files, file("Weir 9.pdf", "%PDF-1.7")])
+    expect(page.get_by_text("ready to import: 8 of 9. Not ready")).to_be_in_viewport()
+    assert sum("/checks?" in url for url in sent) == 9
+
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("8 of 9. Not imported: Weir 9.pdf.")).to_be_in_viewport()
+    expect(page.get_by_role("link", name="Go on to Weirs")).to_be_in_viewport()

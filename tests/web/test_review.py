@@ -237,7 +237,7 @@ def test_an_import_into_a_campaign_leads_to_its_review(window, tmp_path):
         file.write_text(freeform(f"Day {day}", day, "@Gus says: I run the game.", campaign="A/B"))
     page = window("/import")
     page.get_by_label("Or choose a file").set_input_files(files)
-    expect(page.get_by_text("ready to import")).to_have_count(2)
+    expect(page.get_by_text("All 2 files are ready to import.")).to_be_visible()
     page.get_by_role("button", name="Import").click()
     page.get_by_role("link", name="Go on to A/B").click()
     page.get_by_role("link", name="Review", exact=True).click()

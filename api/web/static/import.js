@@ -1,6 +1,6 @@
 import { keepDraft, leaveFor, make, onSubmit, report, root } from "./api.js";
 import { filesUnder, recordingOf, SOUND, worthSending, zipped } from "./folder.js";
-import { failure, findings, homesOf, onward, receipt, verdict } from "./import_report.js";
+import { failure, findings, homesOf, onward, receipt, tally, verdict } from "./import_report.js";
 import { collectAnswer, Job, sendFile } from "./job.js";
 import { offerMatch } from "./match.js";
 import { namesIn } from "./names.js";
@@ -116,10 +116,15 @@ function asOne(files) {
   return { body, query: [...options(), ["together", "true"]] };
 }
 
+/** Says which of several files is being sent. */
+const placeAmong = (all, upload) =>
+  all.length > 1 ? make("h2", {}, `${upload.body.name} (${all.indexOf(upload) + 1} of ${all.length})`) : "";
+
 /** Files of one program settle each other's dates, as they do on the command line. Resolves to any cancellation. */
 async function settleDates(all) {
   for (const upload of all.filter(({ body }) => !dating.has(body))) {
-    const { ok, data, cancelled } = await sendFile("/checks", upload, show);
+    upload.checked = await sendFile("/checks", upload, (job) => show(placeAmong(all, upload), job));
+    const { ok, data, cancelled } = upload.checked;
     if (cancelled) return data;
     if (ok) dating.set(upload.body, data.dates);
   }
@@ -128,7 +133,9 @@ async function settleDates(all) {
     const orders = new Set(
       found.filter((other) => other.program === program && other.order).map((other) => other.order),
     );
-    if (ambiguous && orders.size === 1) all[index].query.push(["dates", ...orders]);
+    if (!ambiguous || orders.size !== 1) continue;
+    all[index].query.push(["dates", ...orders]);
+    all[index].checked = null;
   }
 }
 
@@ -176,7 +183,7 @@ function offerBoth(original, canImport) {
 async function send(upload, action, textarea, showJob) {
   // Only a file that the text box can show may be offered as an amendment instead.
   if (action === "check" || (action === "import" && textarea?.value)) {
-    const { ok, data, cancelled } = await sendFile("/checks", upload, showJob);
+    const { ok, data, cancelled } = upload.checked ?? (await sendFile("/checks", upload, showJob));
     if (!ok) return { parts: failure(data, textarea), cancelled };
     if (data.edited_copy_of && textarea)
       return {
@@ -195,6 +202,7 @@ async function send(upload, action, textarea, showJob) {
           verdict(data),
           data.rereadable ? offerReread(upload) : "",
         ],
+        passed: data.ok,
       };
   }
   const { ok, data, cancelled } = await sendFile("/sessions", upload, showJob);
@@ -207,6 +215,7 @@ async function send(upload, action, textarea, showJob) {
     parts: [...findings(data, textarea), offerDates(data), receipt(data), data.rereadable ? offerReread(upload) : ""],
     opens: plain && data.id,
     into: homesOf(data),
+    passed: true,
   };
 }
 
@@ -233,11 +242,12 @@ async function submit(action) {
   if (cancellation) return show(...failure(cancellation));
   const shown = [...((chosen.length && inFolder?.remarks) || [])];
   const homes = [];
+  const passing = new Set();
   for (const [done, upload] of all.entries()) {
-    const which = all.length > 1 ? [make("h2", {}, `${upload.body.name} (${done + 1} of ${all.length})`)] : [];
-    const showJob = (element) => show(...shown, ...which, element);
+    // Progress comes first, or the reports of many files would push it off the screen.
+    const showJob = (job) => show(placeAmong(all, upload), job, ...shown);
     const about = { name: upload.body.name ?? name, unsent: all.length - done - 1 };
-    const { parts, opens, into, cancelled } = await send(
+    const { parts, opens, into, passed, cancelled } = await send(
       { ...upload, about },
       action,
       all.length === 1 ? text : null,
@@ -246,9 +256,12 @@ async function submit(action) {
     if (opens && all.length === 1) return leaveFor(`${root}/sessions/${opens}`);
     shown.push(...(all.length > 1 ? [make("h2", {}, upload.body.name)] : []), ...parts);
     homes.push(...(into ?? []));
+    if (passed) passing.add(upload);
     if (cancelled) break;
   }
-  show(...shown, ...onward(homes));
+  if (all.length === 1) return show(...shown, ...onward(homes));
+  const others = all.filter((upload) => !passing.has(upload)).map(({ body }) => body.name);
+  show(tally(action, passing.size, others), ...onward(homes), ...shown);
 }
 
 /** What became of a file that was sent before this page was loaded. The page no longer has the file. */

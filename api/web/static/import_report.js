@@ -120,6 +120,17 @@ export function receipt(data) {
   return make("p", {}, lead, session, ".", isUpdate(changes) ? changed(changes) : "");
 }
 
+/** Sums up several files: how many `passed`, and the names of the `others`. */
+export function tally(action, passed, others) {
+  const state = action === "check" ? "ready to import" : "imported";
+  if (!others.length) return make("p", {}, `All ${passed} files are ${state}.`);
+  return make(
+    "p",
+    {},
+    `Files that are ${state}: ${passed} of ${passed + others.length}. Not ${state}: ${others.join(", ")}.`,
+  );
+}
+
 /** Where an import's sessions and sheets went: each has a `campaign`, or else `sessions` that are in none. */
 export const homesOf = ({ id, sessions = [id], campaign, files = [], found = [] }) => [
   ...(files.length ? files.filter(({ errors }) => !errors.length) : [{ campaign, sessions }]),
