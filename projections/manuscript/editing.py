@@ -149,7 +149,7 @@ _PARTLY_CUT = "a part of it was cut where it stands alone"
 _OWN_CHAPTER = "a chapter that you added starts at the same place"
 _REPEATS = "it repeats the old words of a passage that was reworded"
 SET_ASIDE = "it is left out, since its rewording was set aside"
-_DRAWS_ON_CUT = "it tells of a move that was cut"
+_DRAWS_ON_CUT = "it tells of a move that was cut or reworded"
 
 
 class SetAside(Struct, frozen=True):
@@ -445,8 +445,9 @@ class Edited:
             cut |= EditedSteps(self._record.public(session), self._edits, self._record).things_cut()
         things = {name for names in cut.values() for name in names}
         told = cache(lambda: " ".join(_told(lines)))
-        is_afterword = False
+        is_afterword, heading = False, ""
         for line in lines:
+            heading = heading if line.part == "passage" else line.text
             is_afterword = line.part == "afterword" or (is_afterword and line.part != "story")
             names = {name for id in line.passage.step_ids for name in cut.get(id, ())}
             if line.mark or line.part != "passage" or not things:
@@ -457,7 +458,8 @@ class Edited:
                 yield replace(line, mark="cut") if is_lost else line
             elif names and (is_afterword or line.passage.kind == "margin"):
                 is_history = role_of(line.key) in ("whereabouts", "verdict")
-                tells = is_history or mentions(plain(line.text), names)
+                text = f"{heading if is_afterword else ''} {plain(line.text)}"
+                tells = is_history or mentions(text, names)
                 yield replace(line, mark="cut", look=_DRAWS_ON_CUT) if tells else line
             else:
                 yield line

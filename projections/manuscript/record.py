@@ -173,7 +173,9 @@ def quotes(passage: Passage, step: Step) -> bool:
     if passage.kind in ("prose", "account", "echo"):
         is_its_own = any(key.startswith(f"{step.id}.") for key in passage.keys)
         return is_its_own or holds_words(passage.text, said)
-    if passage.kind == "picture" or not (words := set(words_of(said))):
+    # A book leaves out table talk, so a long aside must not outweigh the words that it tells.
+    words = set(words_of(without_asides(said)) or words_of(said))
+    if passage.kind == "picture" or not words:
         return False
     has_most = 2 * len(words.intersection(words_of(passage.text))) > len(words)
     return has_most or not _phrases(said).isdisjoint(_phrases(passage.text))

@@ -117,7 +117,7 @@ def test_an_afterword_that_tells_of_a_cut_move_waits_for_a_look(api):
     assert "Odo carries" not in book.told()
     assert "Quillon carries a bell" in book.told()
     [line] = book.get()["needs_a_look"]
-    assert line["look"] == "it tells of a move that was cut"
+    assert line["look"] == "it tells of a move that was cut or reworded"
     book.do("reword", "Odo carries", "Odo carries rope.")
     assert "Odo carries rope." in book.told()
 
@@ -164,13 +164,14 @@ def test_a_memento_that_only_a_cut_move_names_is_hidden(api, published):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_game_can_be_read_whatever_is_cut(api, name):
+@pytest.mark.parametrize("edit", [{"action": "cut"}, {"action": "reword", "text": "So."}], ids=str)
+def test_a_game_can_be_read_whatever_is_edited(api, name, edit):
     book = Book(api, path := api.imported(example(name)))
     reader = link(api, "reader", session=path.rpartition("/")[2])
     keys = [line["key"] for line in book.get("/lines", limit=1000) if line["part"] == "passage"]
     random.Random(name).shuffle(keys)
     for start in range(3):
-        changes = [{"action": "cut", "key": key} for key in keys[start::3]]
+        changes = [edit | {"key": key} for key in keys[start::3]]
         assert api.post(f"{path}/manuscript/changes", {"changes": changes}).status_code < 300
         for leaf in ("steps", "timeline", "state", "offline"):
             caller = reader.get if leaf != "offline" else reader.client.get
@@ -187,3 +188,77 @@ def test_a_photograph_goes_with_the_last_word_of_its_thing(api, run, tmp_path, l
     assert "<figure" in api.get(f"{path}/book", format="html").text
     Book(api, path).do("cut", "takes the zither")
     assert ("<figure" in api.get(f"{path}/book", format="html").text) == is_shown
+
+
+# A rewording takes a name away as a cut does, once nothing that is published says it.
+
+REWORDINGS = {
+    "mine": "Odo takes something up.",
+    "to Quillon": "Ida gives the bell away.",
+    "Hierophant": "Ida plays a card.",
+    "wet": "Ida remembers: “It was wet.”",
+    "Sour": "Odo makes a face.",
+    "Xerxes dies": "A stranger dies.",
+}
+
+
+@pytest.mark.parametrize(
+    "options", [(), ("--format", "vault"), ("--format", "vault", "--private")], ids=" ".join
+)
+def test_a_name_that_was_reworded_away_is_in_no_published_file(api, published, options):
+    book = Book(api, path := api.imported(JETTY))
+    for words, text in REWORDINGS.items():
+        book.do("reword", words, text)
+    assert not re.findall(CUT_NAMES, published(*options) + book.told(), re.IGNORECASE)
+    reader = link(api, "reader", campaign="Reeds")
+    log = reader.get(f"{path}/log").text
+    assert [text for text in REWORDINGS.values() if text not in log] == []
+    assert "It is mine" not in log
+    assert items(reader, path) == {"rope": ["Odo"], "bell": ["Ida"]}
+    assert not any(reader.get("/search", q=name).json for name in CUT_NAMES.split("|"))
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "is_shown"),
+    [
+        ("Odo takes it.", "@Ida says: So.", False),
+        ("Odo takes it.", "@Ida says: So. ((Is that a zither?))", False),
+        ("Odo takes it.", "@Ida chats: Is that a zither?", False),
+        ("Odo takes it.", "@Ida whispers: Is that a zither?", False),
+        ("Odo takes it.", "@Ida says: Is that a zither?", True),
+        ("Odo takes it.", "@Ida says of zither: Old.", True),
+        ("He lifts the *Zither*.", "@Ida says: So.", True),
+    ],
+)
+@pytest.mark.parametrize("words", ["", ": It takes the breath.", ": Odo takes up the zither."])
+def test_a_reworded_move_keeps_a_thing_that_is_still_named(api, words, text, other, is_shown):
+    book = Book(
+        api,
+        path := api.imported(
+            freeform("The jetty", 6, "@Odo says: Hello.", f"@Odo takes zither{words}", other)
+        ),
+    )
+    book.do("reword", "Odo takes", text)
+    reader = link(api, "reader", campaign="Reeds")
+    assert items(reader, path) == ({"zither": ["Odo"]} if is_shown else {})
+    assert ("Odo carries" in book.told()) == is_shown
+
+
+def test_a_name_goes_with_the_last_of_its_cuts_and_rewordings(api, published):
+    moves = "@Odo takes zither", "@Odo gives zither to Ida", "@Ida loses zither"
+    book = Book(api, api.imported(freeform("The jetty", 6, *moves)))
+    book.do("cut", "takes")
+    book.do("reword", "gives", "Odo gives Ida a present.")
+    assert "zither" in published()
+    book.do("reword", "loses", "Ida loses it.")
+    assert "zither" not in published()
+    book.undo()
+    assert "zither" in published()
+
+
+@pytest.mark.parametrize("words", ["It was my aunt’s zither.", "It was my aunt’s."])
+def test_a_memento_that_was_reworded_away_is_hidden(api, published, words):
+    moves = f"@Bea brings zither: {words}\n@Harold frames with brass key: The door\n"
+    book = Book(api, api.imported(KALMA + moves))
+    book.do("reword", "zither", "Bea brings something old.")
+    assert "zither" not in published() + book.told()
