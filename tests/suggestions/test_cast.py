@@ -285,11 +285,12 @@ def test_two_who_share_a_surname_stay_apart(propose):
     assert parts(propose(named + spoken(brannock="Vashkell"), spoken(20))) == PARTS
 
 
-def test_a_possessive_label_is_its_owner_s(run, propose):
-    labels = {key: name.title() for key, name in NAMES.items()}
-    slip = spoken(2, **labels | {"ana": "Ana's"})
+@pytest.mark.parametrize("case", [str.title, str.upper])
+def test_a_possessive_label_is_its_owner_s(run, propose, case):
+    labels, ana = {key: case(name) for key, name in NAMES.items()}, case("Ana")
+    slip = spoken(2, **labels | {"ana": f"{ana}'s"})
     found = propose(spoken(**labels), slip + spoken(3, **labels))
-    assert aliases(found) == [("Ana", "Ana's")]
+    assert aliases(found) == [(ana, f"{ana}'s")]
     run("propose", "--campaign", "Fen", "--accept")
     refused = run("narrative", "--campaign", "Fen", "Ana's", status=1).stderr
     assert "ask for that of Orla" in refused

@@ -126,11 +126,16 @@ _LABEL = re.compile(
     r"([^:：\"“”]{1,120}?)(?::(?:\s+|$)|：\s*)|[\[(]((?i:speaker)[ _]?\w{1,3})[\])]\s*"
 )
 _OPEN_BRACKET = re.compile(r"\[[^\]]*|\([^)]*")
-_MISTYPED_LABEL = re.compile(r"(\w{2,40})(?: ?[:;]+(?:\.(?= ))? ?| (?=[\"“]))")
+_MISTYPED_LABEL = re.compile(r"(\w{2,40}(?:['’][sS])?)(?: ?[:;]+(?:\.(?= ))? ?| (?=[\"“]))")
 _NEW_VOICE = re.compile(r"(?:>>+|-(?!-))\s*(?=\D)")
 _REMARK = re.compile(r"\s?[(\[][^()\[\]]*[)\]]")
 _PRONOUNS = re.compile(r"\s?[-|,]?\s?[(\[]?\b(?:she|he|they|any)(?: ?/ ?\w+)+[)\]]?", re.I)
 _SMALL_WORDS = {"and", "&", "of", "the", "as", "de", "van", "von", "der", "la", "da", "al", "bin"}
+# A label in capitals may keep these small: `ANA's`, `McCOY` and `JAN de VRIES`.
+_KEPT_SMALL = re.compile(
+    r"(?<=\w\w)['’]s\b|\b[A-Z][a-z]{1,3}(?=[A-Z]{2})"
+    rf"|(?<= )(?:{'|'.join(sorted(_SMALL_WORDS))})(?= )"
+)
 _FIELDS = {"date", "title", "language", "file", "duration", "attendees", "participants", "note"}
 _FIELDS |= {"start", "started", "start time", "end", "ended", "end time", "time"}
 _ALL = re.compile(r"all|both|everyone|everybody|others|several|group|crowd|audience", re.IGNORECASE)
@@ -215,7 +220,7 @@ def name_speakers(cues: list[Cue]) -> None:
 def _goes_on(turn: Cue, cue: Cue) -> bool:
     """Whether a cue with no label is the last speaker's, though nearly all others have one."""
     speaker = turn.speaker or ""
-    is_a_caption = speaker.isupper() and not is_numbered(speaker)
+    is_a_caption = in_capitals(speaker) and not is_numbered(speaker)
     return is_a_caption or cue.text[0].islower() or cue.text[0] in '"“'
 
 
@@ -225,7 +230,7 @@ def _mend_labels(spoken: list[Cue], names: set[str]) -> None:
         found = _MISTYPED_LABEL.match(cue.text)
         if not found or found[1] not in names or cue.speaker is not None:
             continue
-        if found[1].isupper() or found[0] == f"{found[1]}:":
+        if in_capitals(found[1]) or found[0] == f"{found[1]}:":
             cue.text = f"{found[1]}: {cue.text[found.end() :]}"
 
 
@@ -246,7 +251,7 @@ def _names(spoken: list[Cue]) -> tuple[set[str], bool]:
 
 
 def _likely_names(counts: Counter[str], lines: int) -> set[str]:
-    capitals = {label for label in counts if is_name(label) and _in_capitals(label)}
+    capitals = {label for label in counts if is_name(label) and in_capitals(label)}
     if sum(counts[label] for label in capitals) >= 0.8 * counts.total() and len(capitals) > 1:
         return capitals | {label for label in counts if counts[label] > 2 and is_name(label)}
     names = {
@@ -258,8 +263,8 @@ def _likely_names(counts: Counter[str], lines: int) -> set[str]:
     return names if 50 * sum(counts[name] for name in names) >= lines else set()
 
 
-def _in_capitals(label: str) -> bool:
-    return _REMARK.sub("", label).replace(" and ", " ").isupper()
+def in_capitals(label: str) -> bool:
+    return _KEPT_SMALL.sub("", _REMARK.sub("", label)).isupper()
 
 
 def is_whisper(label: str) -> bool:
@@ -286,7 +291,7 @@ def _speaker(label: str, private: bool) -> tuple[str, bool, str, bool]:
     if (private or name.startswith("From ")) and (found := _ADDRESSED.fullmatch(name)):
         name, private = found[1], private or found[2].casefold() != "everyone"
     name = _PRONOUNS.sub("", name.removeprefix("From ")).strip()
-    if _in_capitals(name) and (remark := _REMARK.search(name)) and remark[0].islower():
+    if in_capitals(name) and (remark := _REMARK.search(name)) and remark[0].islower():
         name, manner = _REMARK.sub("", name), remark[0].strip()
     if (is_shared := name.startswith(_SHARED_AUDIO)) or _NOBODY.fullmatch(name):
         name = ""

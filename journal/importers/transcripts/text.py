@@ -13,6 +13,7 @@ from journal.importers.transcripts import layouts
 from journal.importers.transcripts.cues import (
     CLOCK,
     Cue,
+    in_capitals,
     is_field,
     is_finished,
     is_name,
@@ -71,7 +72,7 @@ def fit(head: str, name: str) -> Fit | None:
     if len(named) > 1 and turns >= max(4, len(said) / 5, named.total() * 0.7):
         # Fields such as `Race: elf` recur too, but are not sentences. Prose is not wrapped.
         prose = sum(not b and is_finished(a.text) for a, b in zip(said, labels[1:], strict=False))
-        if 3 * spoken >= len(said) and (timed or prose <= turns or "".join(named).isupper()):
+        if 3 * spoken >= len(said) and (timed or prose <= turns or in_capitals(" ".join(named))):
             return Fit.LAST_RESORT
     # Speech-to-text may write a whole recording as one line, but never as Markdown.
     is_markdown = name.lower().endswith((".md", ".markdown")) or "[[" in head
