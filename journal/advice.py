@@ -16,6 +16,7 @@ WORDING = {
     "correct_name": 'if so, use --rename "{name}={correct}"',
     "encoding": "save it as UTF-8, or name its encoding with --encoding (over HTTP, with charset=)",
     "front_matter": "it goes in the front matter of the book's draft (tuonela draft)",
+    "hear_step": "tuonela mark {session} {step} public",
     "hide_step": "tuonela mark SESSION STEP private",
     "match_moment": (
         "Match one moment, as in --match 0:12:30=20:14:05: "

@@ -30,6 +30,7 @@ from journal.session.referee import Referee
 from journal.session.renamings import renaming_between, renaming_to
 from journal.session.replay import Replay
 from journal.session.repository import Sessions
+from journal.session.soundtrack import silenced_by_new_words
 from journal.session.step_order import decision_of, facts_of
 from journal.store.codec import NewEvent
 from journal.store.database import Fingerprint
@@ -101,7 +102,8 @@ def amend(
             after, facts = plan.replay(), list(plan.facts())
             stores = bool(facts) and not dry_run
             opening = signature.event(len(facts), plan.renaming(after) if stores else None)
-            amended = Amended(before, after, stores, plan.referee.warnings, plan.start, plan.tail)
+            warnings = [*plan.referee.warnings, *plan.silences(session)]
+            amended = Amended(before, after, stores, warnings, plan.start, plan.tail)
             if not stores:
                 return amended
             digest = session.amended_fingerprint(after.header, *plan.replaced())
@@ -139,6 +141,7 @@ class _Plan:
             self._marking.add(mark, (index + 1 for index in indexes if index is not None))
         self._speakers: dict[tuple[str, str], list[str]] = defaultdict(list)  # by old and new name
         self._hidden_again: list[str] = []
+        self._with_new_words: dict[int, Layers] = {}  # by each step's new number
         self._facts: list[NewEvent] = []
 
         referee = self.referee = Referee(
@@ -184,6 +187,17 @@ class _Plan:
         if not session.is_any_cited(self.replaced()[0]):
             return {}
         return unfounded(self._before, self.replay(), self.start, self.tail)
+
+    def silences(self, session: Session) -> Iterator[Problem]:
+        """Warn of each step that loses its sound, because its new words are unlike the old."""
+        for number in silenced_by_new_words(session, self._with_new_words):
+            cause = (
+                f"the new words leave step {number} silent for all but archivists, since its sound "
+                "has the old ones. If those may be heard:"
+            )
+            step_id = self._with_new_words[number].shown.id
+            advice = advise("hear_step", session=session.id, step=str(number), id=step_id)
+            yield replace(Problem.advising(None, "SOUND", cause, advice), step=number)
 
     def renaming(self, after: Replay) -> j.Renaming:
         if name := self._proposal.new_name:
@@ -297,8 +311,11 @@ class _Plan:
         else:
             step = layers.shown
         # This is exactly the step that the session will build from the stored events.
-        shown_step = layers.decided(game, replace(step, source=layers.shown.source), lead).shown
+        result = layers.decided(game, replace(step, source=layers.shown.source), lead)
+        shown_step = result.shown
         referee.steps[-1] = old if shown_step == old else shown_step
+        if version and shown_step.words != old.words and not table.off_record:
+            self._with_new_words[self.start + len(referee.steps)] = result
         is_newly_hidden = is_hidden(shown_step) and not is_hidden(old)
         was_shown = any(said.seen for said in layers.annotations)
         if version and is_newly_hidden and (was_shown or not is_hidden(version)):

@@ -94,6 +94,28 @@ def withheld_steps(session: Session, also: Set[str]) -> dict[str, Utterance]:
     return {step: said for step, said in spoken.items() if step in withheld}
 
 
+def silenced_by_new_words(session: Session, changed: Mapping[int, Layers]) -> list[int]:
+    """Find which of these steps, by their numbers, have no secret but the words that they lost."""
+    timed = {
+        number: layers
+        for number, layers in changed.items()
+        if layers.source and layers.source.origin and not _has_secret(layers.shown)
+        if layers.source.origin.start is not None
+    }
+    spoken = utterances(session) if timed else {}
+    return [
+        number
+        for number, layers in timed.items()
+        if (said := spoken.get(layers.shown.id)) and said.clip and said.clip.digest
+        if not _is_whole(layers.shown, layers, said.heard or said.text)
+    ]
+
+
+def _has_secret(step: Step) -> bool:
+    text = split_source(step.words)[0]
+    return is_hidden(step) or without_comments(text) != text
+
+
 def _hidden_time(said: Utterance) -> Iterator[Span]:
     yield from said.extents()
     if said.is_adrift:
@@ -122,9 +144,7 @@ def _withheld(spoken: Mapping[str, Utterance], session: Session, seen: Replay) -
 
 def _was_heard_again(layers: Layers, clip: j.Clip | None) -> bool:
     """Whether a step is gone only because a later transcription has other steps for its time."""
-    text = split_source(layers.shown.words)[0]
-    was_secret = is_hidden(layers.shown) or without_comments(text) != text
-    return bool(clip and clip.words) and not (layers.removed or was_secret)
+    return bool(clip and clip.words) and not (layers.removed or _has_secret(layers.shown))
 
 
 def _is_whole(seen: Step, layers: Layers, heard: str) -> bool:

@@ -218,3 +218,42 @@ def test_a_purge_takes_the_corrections_too(archive, run, hear):
 def test_words_that_are_not_there_are_named(run, hear, options, cause):
     said = run("mark", hear(HEARD), "3", *options, "--reads", "Walla", status=1).stderr
     assert (cause in said, "--as-played" in said) == (True, False)
+
+
+def test_the_archivist_is_told_of_a_silence_and_how_to_end_it(archive, run, hear):
+    session = hear(HEARD)
+    assert "warning" not in run("mark", session, "3", "--words", "take", "--reads", "took").stderr
+    correction = "mark", session, "3", "--words", "Waller", "--reads", "Jensen"
+    assert "step 3 silent" in run(*correction, "--dry-run").stderr
+    warning = run(*correction).stderr
+    assert "step 3 silent" in warning
+    assert not is_heard(archive, session)
+    assert "warning" not in run(*warning.partition("tuonela ")[2].splitlines()[0].split()).stderr
+    assert is_heard(archive, session)
+    assert "warning" not in run("mark", session, "3", "--words", "took", "--reads", "take").stderr
+
+
+def test_she_is_told_of_it_after_an_amendment_too(run, hear, tmp_path):
+    session = hear(HEARD)
+    log = run("export", session).output.replace("from Waller", "from Jensen")
+    (tmp_path / "edited.md").write_text(log, "utf-8")
+    assert "step 3 silent" in run("amend", session, "edited.md", "--reason", "A name").stderr
+
+
+@pytest.mark.parametrize("words", [(), ("--words", "lantern")], ids=["whole", "a word"])
+def test_she_is_not_advised_to_make_a_private_step_public(run, hear, words):
+    session = hear(HEARD)
+    run("mark", session, "3", "private", *words)
+    assert (
+        "warning" not in run("mark", session, "3", "--words", "Waller", "--reads", "Jensen").stderr
+    )
+
+
+def test_a_transcript_with_no_sound_has_no_silence_to_tell_of(run, tmp_path):
+    cues = f"WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ida>{HEARD}\n"
+    (tmp_path / "evening.vtt").write_text(cues, "utf-8")
+    run("import", "evening.vtt")
+    assert (
+        "warning"
+        not in run("mark", "evening", "1", "--words", "Waller", "--reads", "Jensen").stderr
+    )

@@ -180,6 +180,23 @@ def test_a_published_replay_plays_from_a_disk_if_it_has_voices(window, session, 
         hears_a_passage(page, clips=1)
 
 
+def test_the_page_tells_of_a_correction_that_silences_and_can_have_it_heard(window, site, session):
+    def is_heard():
+        replay = site.archive.session(session).replay(None, "spectator")
+        return replay.steps[3].id in site.archive.sound(replay)
+
+    page = window(f"/sessions/{session}?step=4")
+    page.locator(".step[data-step='4'] .word", has_text="river").click()
+    page.keyboard.type("harbour")
+    page.keyboard.press("Enter")
+    expect(page.locator("#problems")).to_contain_text("step 4 silent")
+    expect(page.locator("#problems")).not_to_contain_text("tuonela mark")
+    assert not is_heard()
+    page.get_by_role("button", name="Let step 4 be heard").click()
+    expect(page.get_by_text("Readers can hear step 4 again.")).to_be_visible()
+    assert is_heard()
+
+
 def test_a_word_is_corrected_with_a_click_and_then_everywhere(window, site, session, audit):
     page = window(f"/sessions/{session}?step=4")
     page.locator(".step[data-step='4'] .word", has_text="Waller").last.click()

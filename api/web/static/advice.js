@@ -11,6 +11,7 @@ const WORDING = {
   correct_name: ({ name, correct }) => `if so, write “${name}=${correct}” ${OPTIONS}`,
   encoding: () => "save it as UTF-8",
   front_matter: () => "it goes in the front matter of the book's draft, or on the page “Edit the book”",
+  hear_step: () => `mark it as public in ${MARK_UP}`,
   hide_step: () => `mark it as private in ${MARK_UP}`,
   match_moment: () => "Choose “Match one moment”",
   mend_line: () => "Keeping it as played allows broken rules, but a line that cannot be read must be mended.",

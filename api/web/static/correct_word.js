@@ -8,6 +8,7 @@ const WORDS = ".spoken .word:not(.spoiler[role] *, a *)";
 
 let chosen = null; // the word's element may be drawn again at any time, so this holds all that is needed
 let wasPlaying = false;
+let silenced = []; // the warnings of the last correction, and of making it everywhere
 
 const wordsOf = (step) => [...(step?.querySelectorAll(WORDS) ?? [])].filter((word) => word.getClientRects().length);
 
@@ -44,14 +45,46 @@ function close({ goOn }) {
 
 const amendment = (edit) => ({ reason: "Corrected a word", edits: [edit] });
 
+const isSilence = ({ advice }) => advice?.code === "hear_step";
+
+/** Says which steps a correction has silenced, with a button that lets them be heard. */
+function offerSound(silences, edition) {
+  const steps = silences.length === 1 ? `step ${silences[0].step}` : `${silences.length} steps`;
+  const button = make("button", { type: "button", className: "plain" }, `Let ${steps} be heard`);
+  const why = `The new words leave ${steps} silent for all but archivists, since the sound has the old ones. `;
+  const offer = make("p", { className: "warning" }, why, button);
+  button.onclick = async () => {
+    button.disabled = true;
+    const edits = silences.map(({ advice }) => ({ step: advice.parameters.id, private: false }));
+    // If-Match keeps this from showing a step that has been made private since.
+    const [body, headers] = [{ reason: "Let corrected words be heard", edits }, { "If-Match": edition }];
+    const { ok, data } = await call("POST", `${session}/amendments`, { body, headers });
+    if (!ok) return reportFailure(data);
+    silenced = [];
+    offer.replaceWith(make("p", {}, `Readers can hear ${steps} again.`));
+    board.dispatchEvent(new Event("amended"));
+  };
+  return offer;
+}
+
 /** Resolves to the number of steps that changed. */
 async function store(edit) {
-  const { ok, data } = await deliver({ path: `${session}/amendments`, body: amendment(edit), text: edit.reads });
+  const { ok, data, headers } = await deliver({
+    path: `${session}/amendments`,
+    body: amendment(edit),
+    text: edit.reads,
+  });
   if (!ok) {
     reportFailure(data);
     return 0;
   }
-  report(...(data.warnings.length ? [problemList(data.warnings, "warning")] : []));
+  const others = data.warnings.filter((warning) => !isSilence(warning));
+  silenced = [...(edit.everywhere ? silenced : []), ...data.warnings.filter(isSilence)];
+  silenced = [...new Map(silenced.map((warning) => [warning.step, warning])).values()];
+  report(
+    ...(others.length ? [problemList(others, "warning")] : []),
+    ...(silenced.length ? [offerSound(silenced, headers.get("ETag"))] : []),
+  );
   board.dispatchEvent(new Event("amended"));
   return data.changes.length;
 }
