@@ -15,6 +15,7 @@ from api.http.context import access, authenticate, open_campaign
 from api.http.jobs import is_short_session, prefers_async, respond_by_job, wait_for_job
 from api.http.requests import CampaignView, count, one_of
 from api.http.respond import book_file
+from api.web.next_steps import likely_players
 from api.web.page_context import PageView, kept, open_view, query, viewed, within
 from api.web.templating import here
 from api.web.view_parts import foremost
@@ -97,11 +98,20 @@ def _offered(scope: Campaign, who: Identity | None) -> dict[str, Any]:
             evenings[evening.number].append(evening)
     lived = [number for number in evenings if died and number <= died]
     return {
-        "heroes": [hero.name for hero in foremost(scope)],
+        "heroes": _heroes(scope),
         "evenings": evenings,
         "died": died,
         "last_days": lived[-_LAST_EVENINGS] if len(lived) > _LAST_EVENINGS else None,
     }
+
+
+def _heroes(scope: Campaign) -> list[str]:
+    """List the characters, without any speaker whom the campaign's page takes for a player."""
+    scopes = [scope] if scope.is_session else []
+    if scope.name and not access().grant.session:
+        scopes.append(open_campaign(scope.name, {"viewer": SPECTATOR}))
+    players = {name for own in scopes for name in likely_players(access().archive, own)}
+    return [hero.name for hero in foremost(scope) if hero.name not in players]
 
 
 def _page(

@@ -10,6 +10,15 @@ from projections.suggestions.kinds import Plays
 from projections.suggestions.review import in_words
 
 
+def likely_players(archive: Archive, scope: Campaign) -> dict[str, str]:
+    """Map each speaker whose part still waits for an answer to her likely character."""
+    return {
+        part.player: part.character
+        for part in finding.waiting(archive, scope, "plays")
+        if isinstance(part, Plays) and not part.from_here
+    }
+
+
 @dataclass(frozen=True)
 class NextSteps:
     has_looked: bool
@@ -32,11 +41,7 @@ class NextSteps:
             notices=notices or [],
             strong={own.kind: own.number for own in waiting if own.is_strong},
             doubtful={own.kind: own.number for own in waiting if not own.is_strong},
-            may_play={
-                part.player: part.character
-                for part in finding.waiting(archive, scope, "plays")
-                if isinstance(part, Plays) and not part.from_here
-            },
+            may_play=likely_players(archive, scope),
         )
 
     @property

@@ -183,11 +183,16 @@ def test_the_next_step_follows_what_has_been_done(owner, chat):
 def test_a_speaker_who_may_be_a_player_is_asked_about_and_offered_no_book(owner):
     # Marko may be the real name behind the handle, so that part waits for an answer.
     evening = spoken(gus="voidwhale", ana="xX_pixel", ben="brb4tea", cat="BigMoose77", pim="Marko")
-    owner.imported(evening.encode(), campaign="Reeds")
+    path = owner.imported(evening.encode(), campaign="Reeds")
     owner.post("/campaigns/Reeds/suggestions", {"accept": True})
     [step] = shown(owner, "/campaigns/Reeds", "[aria-current=step]")
     assert ("Orla’s" in step, "BigMoose77’s" in step) == (True, False)
     assert "Does BigMoose77 play Marko?" in step
+    for scope in ("/campaigns/Reeds", path):
+        menu = shown(owner, f"{scope}/export", "[name=character] option")
+        assert ("Orla" in menu, "BigMoose77" in menu) == (True, False)
+    asked_for = "/campaigns/Reeds/export?character=BigMoose77"
+    assert shown(owner, asked_for, "[name=character] [selected]") == ["BigMoose77"]
 
 
 def test_a_chat_that_waits_for_review_says_why_no_book_has_it(owner):
