@@ -18,7 +18,7 @@ from projections.campaign.opening import open_scope
 from projections.indexes.catalogue import ALL, Catalogue, CatalogueEntry, entry
 from projections.indexes.summaries import Summaries
 from projections.indexes.summary import SessionSummary, text_of
-from projections.manuscript.published import edits_bearing_on, published_replay
+from projections.manuscript.published import edits_bearing_on, published_replay, things_carried_in
 
 
 class Audience(Access):
@@ -112,7 +112,8 @@ class Audience(Access):
             seen = [_cast_in(scope, session_id) for scope in (whole, self.campaign(name))]
             cast = seen, whole.who_is_who.links, whole.who_is_who.roles
         edits = edits_bearing_on(self.archive, session)
-        return self._options, session.records[-1].hash, edits, cast
+        carried = sorted(things_carried_in(self.archive, session_id))
+        return self._options, session.records[-1].hash, edits, carried, cast
 
     def session(self, session_id: str) -> Session:
         return self.sessions.get(session_id) or super().session(session_id)

@@ -1,7 +1,7 @@
 """What a book's cuts and rewordings leave of a session's steps: their words, lines and events."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 
 from journal import Replay
 from journal.engine.decider import Event, Worded, named_fields, without_names
-from journal.engine.names import fold_thing
+from journal.engine.names import ARTICLES, fold_thing
 from journal.engine.step import Step, split_source
 from journal.engine.table.events import BreachFlagged, DoubtRaised
 from journal.manuscript import events as m
@@ -25,7 +25,7 @@ from projections.manuscript.record import (
     why_withheld,
 )
 from projections.model.text import story_text
-from projections.model.words import holds_words
+from projections.model.words import holds_words, words_of
 from projections.story.turns import plain, split_label, without_quote_marks
 
 # The roles of an afterword's passages, which take their keys from steps that they do not tell.
@@ -50,7 +50,15 @@ class EditedSteps:
     good as cut, and its new words stand in its place.
     """
 
-    def __init__(self, replay: Replay, edits: Edits, record: Record) -> None:
+    def __init__(
+        self,
+        replay: Replay,
+        edits: Edits,
+        record: Record,
+        is_said_elsewhere: Callable[[str], bool] = lambda name: False,
+    ) -> None:
+        """`is_said_elsewhere` knows the names that other sessions publish."""
+        self._is_said_elsewhere = is_said_elsewhere
         self._replay, self._steps = replay, {step.id: step for step in replay.steps}
 
         def printed(edit: m.Reworded) -> str:
@@ -116,6 +124,9 @@ class EditedSteps:
         steps_left = [edited(step) for step in abridged.steps]
         return abridged.revised(replay.revision, 0, steps_left).with_threads_of(replay)
 
+    def hides(self, name: str) -> bool:
+        return name in self._hidden
+
     def things_cut(self) -> dict[str, set[str]]:
         """List the things that each step no longer deals with, by the step's id."""
         return {
@@ -138,7 +149,11 @@ class EditedSteps:
         # A card's name is not one that the table keeps, but it goes with its event.
         values = (v for e in step.events if isinstance(e, self._separable) for v in astuple(e))
         names = _names_in(step.events) | {fold_thing(v) for v in values if isinstance(v, str)}
-        lost = {name for name in names if mentions(old, [name]) and not mentions(new, [name])}
+        said = {name for name in names if mentions(old, [name])}
+        # After a link or a renaming, the passage has called a thing by words that its step lacks.
+        if set(words_of(old)).difference(words_of(f"{new} {step.text}"), ARTICLES):
+            said |= {name for name in names - self._people if mentions(step.line, [name])}
+        lost = {n for n in said if not (mentions(new, [n]) or self._is_said_elsewhere(n))}
         # A passage that joins several steps gives its new words to the first.
         own = (text for edit, text in printed.items() if steps_told(edit.at)[0] == step.id)
         words = PARAGRAPH_BREAK.join(_as_said(text, is_message=False) for text in own if text)

@@ -440,11 +440,13 @@ class Edited:
     def _without_cut_things(self, lines: list[Line]) -> Iterator[Line]:
         """Cut what an afterword, a margin or a photograph would still tell of a cut move."""
         sessions = {edit.at.sessions[0] for edit in self._edits.of_passages()}
+        told = cache(lambda: " ".join(_told(lines)))
+        is_told = cache(lambda name: mentions(told(), [name]))
         cut: dict[str, set[str]] = {}
         for session in sessions.intersection(self._record.sessions):
-            cut |= EditedSteps(self._record.public(session), self._edits, self._record).things_cut()
+            replay = self._record.public(session)
+            cut |= EditedSteps(replay, self._edits, self._record, is_told).things_cut()
         things = {name for names in cut.values() for name in names}
-        told = cache(lambda: " ".join(_told(lines)))
         is_afterword, heading = False, ""
         for line in lines:
             heading = heading if line.part == "passage" else line.text
@@ -454,7 +456,7 @@ class Edited:
                 yield line
             elif line.passage.kind == "picture":
                 shown = fold_thing(line.text)
-                is_lost = shown in things and not mentions(told(), [shown])
+                is_lost = shown in things and not is_told(shown)
                 yield replace(line, mark="cut") if is_lost else line
             elif names and (is_afterword or line.passage.kind == "margin"):
                 is_history = role_of(line.key) in ("whereabouts", "verdict")

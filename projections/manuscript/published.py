@@ -10,7 +10,7 @@ from contextlib import suppress
 from msgspec.structs import asdict, replace
 
 from journal import Archive, NotFound, Replay
-from journal.engine.names import SPECTATOR
+from journal.engine.names import SPECTATOR, fold_thing
 from journal.manuscript import events as m
 from journal.manuscript.edits import Edits
 from journal.manuscript.stream import ManuscriptStream, in_force, standing
@@ -23,6 +23,7 @@ from projections.manuscript.edited_steps import EditedSteps
 from projections.manuscript.record import (
     Record,
 )
+from projections.model.facts import Passed
 from projections.publishing.compose import Subject
 from projections.session.lines import Line, line_of
 
@@ -40,13 +41,49 @@ def published_replay(archive: Archive, replay: Replay) -> Replay:
     if isinstance(replay, Published) or not (edits := _edits_of(archive, replay.session)):
         return replay
 
+    carried = things_carried_in(archive, replay.session)
+
     def published() -> Replay:
-        edited = EditedSteps(replay, edits, Record(archive, [replay.session])).replay()
+        record = Record(archive, [replay.session])
+        edited = EditedSteps(replay, edits, record, carried.__contains__).replay()
         return replay if edited is replay else Published(**asdict(edited), recorded=replay)
 
-    key = "published", replay.session, replay.revision, replay.viewer
+    key = "published", replay.session, replay.revision, replay.viewer, carried
     made = archive.views.get(key, (edits, replay.steps), published, len(replay.steps))
     return made.at(replay.step)
+
+
+def things_carried_in(archive: Archive, session_id: str) -> frozenset[str]:
+    """Find the things of a session's reworded moves that an earlier session still publishes."""
+    name = archive.session(session_id, salvage=True).latest.header.campaign
+    if not (name and (reworded := reworded_steps(archive, session_id))):
+        return frozenset()
+    try:
+        summaries = open_campaign(archive, name, viewer=SPECTATOR).summaries
+    except NotFound:
+        return frozenset()
+    place = next((n for n, own in enumerate(summaries) if own.session == session_id), 0)
+    moves = (fact for fact in summaries[place].facts if isinstance(fact, Passed))
+    things = {fold_thing(move.thing) for move in moves if move.step_id in reworded}
+    return frozenset(
+        thing
+        for thing in things
+        if any(_publishes(archive, earlier, thing) for earlier in summaries[:place])
+    )
+
+
+def _publishes(archive: Archive, summary: SessionSummary, thing: str) -> bool:
+    """Whether a session has a thing that its own edits do not hide."""
+    if all(fold_thing(history.name) != thing for history in summary.histories):
+        return False
+    if not (edits := _edits_of(archive, summary.session)):
+        return True
+    replay = archive.session(summary.session, salvage=True).replay(None, SPECTATOR)
+
+    def publishes() -> bool:
+        return not EditedSteps(replay, edits, Record(archive, [replay.session])).hides(thing)
+
+    return archive.views.get(("publishes", replay.session, thing), (edits, replay.steps), publishes)
 
 
 def published_campaign(archive: Archive, campaign: Campaign) -> Campaign:
@@ -65,7 +102,9 @@ def published_campaign(archive: Archive, campaign: Campaign) -> Campaign:
         return published_replay(archive, replay.at(summary.step))
 
     sources = campaign, *(stream.revisions for stream in streams)
-    key = "published", id(campaign)
+    # A session that is opened alone still depends on the edits of those before it.
+    first = campaign.summaries[0].session
+    key = "published", id(campaign), first in edited_sessions and things_carried_in(archive, first)
     return archive.views.get(key, sources, lambda: _retold(archive, campaign, published))
 
 

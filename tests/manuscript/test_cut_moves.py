@@ -262,3 +262,38 @@ def test_a_memento_that_was_reworded_away_is_hidden(api, published, words):
     book = Book(api, api.imported(KALMA + moves))
     book.do("reword", "zither", "Bea brings something old.")
     assert "zither" not in published() + book.told()
+
+
+def test_a_thing_that_is_renamed_after_the_rewording_stays_hidden(api, published):
+    path = api.imported(freeform("The jetty", 6, "@Odo says: Hello.", "@Odo takes zither"))
+    Book(api, path).do("reword", "Odo takes", "Odo takes it.")
+    edits = [{"step": 2, "text": "@Odo takes psaltery"}]
+    assert api.post(f"{path}/amendments", {"edits": edits, "reason": "Wrong"}).status_code == 201
+    assert "psaltery" not in published()
+
+
+def test_a_reworded_gift_counts_while_an_earlier_session_names_the_thing(api, published):
+    first = api.imported(freeform("The jetty", 6, "@Odo says: Hello.", "@Odo takes zither"))
+    path = api.imported(freeform("The mill", 13, "@Odo says: So.", "@Odo gives zither to Ida"))
+    Book(api, path).do("reword", "Odo gives", "Odo gives it to Ida.")
+    reader = link(api, "reader", campaign="Reeds")
+    history = reader.get(f"{REEDS}/mementoes/zither").json
+    assert [transfer["to"] for transfer in history["transfers"]] == [["Odo"], ["Ida"]]
+    assert not Book(api, REEDS).get()["needs_a_look"]
+    assert "zither" in published()
+
+    Book(api, first).do("reword", "Odo takes", "Odo takes something.")
+    assert items(reader, path) == {}
+    assert "zither" not in published() + Book(api, REEDS).told()
+
+
+def test_a_rewording_that_keeps_a_linked_thing_s_name_keeps_its_move(api, run):
+    moves = "@Odo says: Hello.", "@Odo takes zither", "@Ida takes psaltery", "@Odo takes bell"
+    book = Book(api, path := api.imported(freeform("The jetty", 6, *moves)))
+    run("link", "--campaign", "Reeds", "psaltery", "zither")
+    told = book.get("/lines", q="Odo takes")[0]["text"]
+    book.do("reword", "Odo takes", told.replace("takes", "lifts"))
+    reader = link(api, "reader", campaign="Reeds")
+    assert "takes zither" in reader.get(f"{path}/log").text
+    book.do("reword", "Odo lifts", "Odo lifts it.")
+    assert "zither" not in reader.get(f"{path}/log").text
