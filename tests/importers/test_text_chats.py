@@ -399,8 +399,12 @@ def captions(*cues):
             captions(*["NOOR: Go.", "PIM: No."] * 50, "NORO: Go."),
             ["@NOOR says: Go.", "@PIM says: No."] * 50 + ["@NOOR says: Go."],
         ),
+        (
+            captions(*["Noor: Go.", "Pim: No."] * 10, "Noor (imitating Pim): No."),
+            ["@Noor says: Go.", "@Pim says: No."] * 10 + ["@Noor says: (imitating Pim) No."],
+        ),
     ],
-    ids=["short", "ruby", "together", "mistyped colons", "a slip"],
+    ids=["short", "ruby", "together", "mistyped colons", "a slip", "a manner"],
 )
 def test_a_transcripts_speakers_are_right(bring, text, expected):
     assert moves(bring(text)[1]) == expected

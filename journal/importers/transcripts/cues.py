@@ -149,6 +149,8 @@ _IN_PRIVATE = re.compile(
     re.IGNORECASE,
 )
 _TURNS_THAT_PROVE_A_SLIP = 50
+_WITH_MANNER = re.compile(r"([^()]+) (\([^()]+\))")
+_TURNS_FOR_A_MANNER = 10  # under the plain name, for each one with the remark
 _LABELS_KEPT = 1024  # a few names open nearly every line
 _SHARED_AUDIO = "Audio shared by "
 _WHISPER_COMMAND = re.compile(r"/(?:w|whisper|msg|tell)\s")
@@ -312,6 +314,19 @@ def groups_among(names: Iterable[str]) -> dict[str, list[str]]:
         if _ALL.fullmatch(label) or (alone and not is_surname_first):
             groups[label] = [name for name in members if not _ALL.fullmatch(name)]
     return groups
+
+
+def move_manners(cues: list[Cue]) -> None:
+    """Read a rare label such as “Noor (laughing)” as Noor's, and put the remark among her words.
+
+    A frequent one, such as “Noor (guest)”, may be a second person.
+    """
+    turns = Counter(cue.speaker for cue in cues if cue.speaker)
+    for cue in cues:
+        if cue.labelled and cue.speaker and (found := _WITH_MANNER.fullmatch(cue.speaker)):
+            name, manner = found.groups()
+            if manner[1].islower() and turns[cue.speaker] * _TURNS_FOR_A_MANNER <= turns[name]:
+                cue.speaker, cue.text = name, f"{manner} {cue.text}"
 
 
 def mend_slips(cues: list[Cue], chat: Chat) -> None:
@@ -523,6 +538,7 @@ def fill(chat: Chat, cues: list[Cue], name: str) -> Chat:
     if not cues:
         raise malformed("this looks like a transcript, but it holds no words")
 
+    move_manners(cues)
     mend_slips(cues, chat)
     turns = Counter(cue.speaker for cue in cues if cue.speaker)
     groups = groups_among(turns)
