@@ -282,7 +282,9 @@ def candidates(table: Table, player: str) -> list[Figure]:
             and (tie.answering > 0 or tie.narrates or tie.replies or tie.introduces)
             and figure.key not in weights().commonest
             and (
-                is_in_nickname(figure.key, figure.whole, player) or not _is_a_speaker(table, figure)
+                is_in_nickname(figure.key, figure.whole, player)
+                or not _is_a_speaker(table, figure)
+                or _is_seldom_a_label(table, figure, player)
             )
             and not _is_short_for(figure.key, player)
         )
@@ -314,6 +316,19 @@ def _is_a_speaker(table: Table, figure: Figure) -> bool:
         if word == key or word in weights().given or word not in weights().ordinary
         if len(word) > 1
     )
+
+
+def _is_seldom_a_label(table: Table, figure: Figure, player: str) -> bool:
+    """Whether only a few evenings put her name before her words, as another typist's may."""
+    if figure.key not in table.label_words or figure.key in weights().given:
+        return False
+    if not figure.spellings.keys().isdisjoint(words_in(player)):
+        return False  # nobody plays herself
+    turns = [
+        sum(voice.turns for label, voice in voices.items() if figure.key in words_in(label))
+        for voices in table.evenings
+    ]
+    return 2 * sum(map(bool, turns)) < len(figure.evenings) and sum(turns) < figure.whole.said
 
 
 def assign(logs: Mapping[str, Mapping[Figure, float]]) -> dict[str, Choice]:

@@ -116,6 +116,13 @@ def test_speakers_who_are_characters_play_nobody(propose):
     assert aliases(found) == [("Brannock Vey", "Brannock")]
 
 
+def test_one_evening_labelled_by_character_hides_no_part(propose):
+    ferryman = "Hobb: Mind the step.\nANA: Thank you, Hobb.\nHobb: I take coin.\n" * 5
+    by_character = spoken(2, ben="Brannock").replace("causeway", "dyke") + ferryman
+    found = propose(by_character, spoken(), spoken(11).replace("fog", "rain"))
+    assert parts(found) == PARTS
+
+
 def test_a_real_name_is_not_taken_for_a_character(propose):
     labels = {"gus": "voidwhale", "ana": "xX_pixel", "ben": "David Orr", "cat": "BigMoose77"}
     assert parts(propose(spoken(orla="Sarah", brannock="Dave", **labels))) == [
