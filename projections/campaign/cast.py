@@ -591,6 +591,7 @@ def _only_believed(summary: SessionSummary) -> set[tuple[Sort, str]]:
 
 _ALIKE = 0.8
 _MOST = 100
+_SHORT_FORM = re.compile(r"\b(\w{3,})['’]\w{3}")  # Kel for Kel'dorin, but no possessive
 
 
 def near_matches(
@@ -621,7 +622,7 @@ def _pairs(identities: list[Identity]) -> Iterator[tuple[Identity, Identity]]:
         yield from ((identities[index], identities[place]) for index in sorted(fuller))
         for among in (everyone, recorded) if identities[place].names else (everyone,):
             among.by_place[place] = name
-            for word in words:
+            for word in (*words, *_SHORT_FORM.findall(name)):
                 among.with_word[word].add(place)
 
 

@@ -44,6 +44,14 @@ def test_near_matches_are_offered_and_not_merged(archive, sessions):
     assert open_campaign(archive, "Reeds").sheet("Ilse")["counters"] == {"rerolls": 2}
 
 
+def test_a_name_up_to_its_apostrophe_is_a_near_match_unless_it_is_an_owner(archive):
+    names = ["Kel", "Kel\u2019dorin", "Kel's mother"]
+    play(archive, freeform("The weir", 1, *(f"@{name} says: Fog." for name in names)))
+    assert [(each["name"], each["other"]) for each in cast(archive)["near_matches"]] == [
+        ("Kel\u2019dorin", "Kel")
+    ]
+
+
 def test_a_link_joins_two_names_until_it_is_taken_back(archive, sessions):
     assert link(archive, "Reeds", "ilse marr", "ILSE")
     assert not link(archive, "Reeds", "Ilse Marr", "Ilse")
