@@ -1,6 +1,7 @@
 """A campaign of 30 long evenings of captions, beside its last 3.
 
-They are invented, unless `BENCH_EPISODES` names a folder of real transcripts.
+They are invented, unless `BENCH_EPISODES` names a folder of real captions or transcripts.
+`BENCH_PLAYS` then names one of their players and her character, as in `LIAM=Vax`.
 """
 
 import os
@@ -9,8 +10,10 @@ import shutil
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 from pathlib import Path
+from textwrap import wrap
 from typing import NamedTuple
 
+from journal.engine.step import clock
 from tests.benchmarks.measuring import Cost, NewDatabase, Row, cost
 from tests.benchmarks.reading import reading, reading_after_proposing
 from tests.benchmarks.site import site, site_after_proposing
@@ -71,7 +74,7 @@ class Evenings(NamedTuple):
 
 
 def invented_episodes(count: int) -> Iterator[str]:
-    """Each is about 190 KB. Words follow Zipf's law, and most turns are short."""
+    """Each is about 190 KB of words. Words follow Zipf's law, and most turns are short."""
     dice = random.Random(1)
     rare = ("".join(dice.choices(_SYLLABLES, k=dice.randint(1, 2))) for _ in range(40_000))
     vocabulary = [*_COMMON, *dict.fromkeys(rare)]
@@ -105,6 +108,21 @@ def invented_episodes(count: int) -> Iterator[str]:
         yield "".join(turn() for _ in range(_TURNS))
 
 
+def as_subrip(transcript: str) -> str:
+    """Cut each turn into captions of at most two short lines, at about the pace of speech."""
+
+    def time(characters: int) -> str:
+        return f"0{clock(characters / 15)}".replace(".", ",")
+
+    cues, said = [], 0
+    for turn in transcript.splitlines():
+        lines = wrap(turn, 42)
+        for text in ("\n".join(lines[at : at + 2]) for at in range(0, len(lines), 2)):
+            start, said = said, said + len(text)
+            cues.append(f"{len(cues) + 1}\n{time(start)} --> {time(said)}\n{text}\n")
+    return "\n".join(cues)
+
+
 def write_episodes(folder: Path, last: int) -> Path:
     """Fill a new folder with the last of the campaign's 30 episodes."""
     folder.mkdir(parents=True)
@@ -113,7 +131,7 @@ def write_episodes(folder: Path, last: int) -> Path:
             shutil.copy(path, folder)
     else:
         for number, text in list(enumerate(invented_episodes(30), 1))[-last:]:
-            (folder / f"Episode {number:02}.txt").write_text(text)
+            (folder / f"Episode {number:02}.srt").write_text(as_subrip(text))
     return folder
 
 

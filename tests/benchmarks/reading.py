@@ -32,7 +32,8 @@ def reading_after_proposing(long: "Evenings", short: "Evenings", folder: Path) -
 
 
 def _player_and_hero() -> tuple[str, str]:
-    return ("LIAM", "Caleb") if "BENCH_EPISODES" in os.environ else ("BRUNO", "Tavish")
+    player, _, hero = os.environ.get("BENCH_PLAYS", "BRUNO=Tavish").partition("=")
+    return player, hero
 
 
 def rows(urls: tuple[str, str], name: str, when: str) -> Iterator[Row]:
