@@ -30,6 +30,7 @@ from projections.session.views import facts_in
 _LARGEST_DIE = 100
 _WORD = re.compile(r"\w+")
 _NAMES = re.compile(r"\b\w+(?: [A-Z]\w+)+")
+_JOINED_NAME = re.compile(r"\b[A-Z]\w*['’-]\w+")  # such as O'Hara, which is not among `words`
 _STEP_END = "\0\n"  # no stored text holds a null
 
 
@@ -182,8 +183,10 @@ def text_of(replay: Replay) -> Text:
     text = joined(replay.steps)
     whole = compressed(text)
     # Splitting first leaves the slower pattern only a fraction of the text.
-    words = dict.fromkeys(_WORD.findall(" ".join(dict.fromkeys(text.split()))))
-    names = _STEP_END.join(f" {run} " for run in dict.fromkeys(_NAMES.findall(text)))
+    distinct = " ".join(dict.fromkeys(text.split()))
+    words = dict.fromkeys(_WORD.findall(distinct))
+    runs = dict.fromkeys([*_NAMES.findall(text), *_JOINED_NAME.findall(distinct)])
+    names = _STEP_END.join(f" {run} " for run in runs)
     return Text(f" {' '.join(words)} ", names, lambda: whole)
 
 

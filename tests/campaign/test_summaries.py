@@ -77,6 +77,16 @@ def test_a_nickname_in_public_words_is_shown_without_a_load(run, database, sessi
         assert (seen.character("Bram").also_called, loaded(later, sessions)) == (["Old Marrow"], [])
 
 
+@pytest.mark.parametrize("nickname", ["O'Hara", "Bram’ildan", "Jack-Daw"])
+def test_so_is_one_with_an_apostrophe_or_a_hyphen(run, archive, database, nickname):
+    ids = play(archive, freeform("The mill", 6, f"@Bram says: Call me {nickname}."))
+    run("link", "--campaign", "Reeds", "Bram", nickname)
+    open_campaign(archive, "Reeds", viewer="spectator")
+    with Archive(database) as later:
+        seen = open_campaign(later, "Reeds", viewer="spectator")
+        assert (seen.character("Bram").also_called, loaded(later, ids)) == ([nickname], [])
+
+
 def test_a_spectator_has_a_row_of_her_own_where_anything_is_secret(archive, database, sessions):
     mill, weir = (stored(archive, session) for session in sessions)
     assert {viewer: b"Zinnia" in row for viewer, row in mill.items()} == {
