@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from marshmallow import Schema
@@ -98,15 +98,22 @@ def _at_its_part(manuscript: Manuscript, asked: Json) -> Manuscript:
     return manuscript.at(asked["part"] or manuscript.parts[0].session)
 
 
-def _parts(manuscript: Manuscript) -> dict[str, str]:
-    """Name each part by its session's id, as the campaign's pages name its evenings."""
+class _Part(NamedTuple):
+    numbers: str  # of its evenings in the campaign, which a character's book may join late
+    name: str
+
+
+def _parts(manuscript: Manuscript) -> dict[str, _Part]:
+    """Number and name each part, by its session's id, as the campaign's pages do its evenings."""
     if isinstance(scope := manuscript.subject, Replay):
         return {}
-    evenings = {own.session: scope.evenings.of(own.session) for own in manuscript.parts}
-    return {
-        session: own[0].name if len(own) == 1 else scope.titles[session]
-        for session, own in evenings.items()
-    }
+    parts = {}
+    for summary in manuscript.parts:
+        own = scope.evenings.of(summary.session)
+        first, last = own[0].number, own[-1].number
+        numbers = str(first) if first == last else f"{first}–{last}"
+        parts[summary.session] = _Part(numbers, own[0].name if len(own) == 1 else summary.title)
+    return parts
 
 
 def _looks(manuscript: Manuscript, summary: ManuscriptSummary) -> int:

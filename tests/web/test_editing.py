@@ -138,3 +138,14 @@ def test_a_long_book_is_edited_a_session_at_a_time(window, site, audit):
     page.get_by_role("button", name="Open").click()
     expect(lines).to_contain_text("Here is the fen.")
     expect(lines.locator(".cut")).to_contain_text("What a weir!")
+
+
+def test_a_latecomers_evenings_keep_their_numbers_in_the_campaign(window, site):
+    chatter = ["@Ida chats: back in five"] * 1_700
+    for day, (place, who) in enumerate((("ford", "Odo"), ("mill", "Una"), ("weir", "Una")), 1):
+        lines = f"@{who} says: Here is the {place}.", *chatter
+        site.archive.import_log(freeform(f"At the {place}", day, *lines, campaign="Late"))
+    page = window("/campaigns/Late/manuscript?character=Una")
+    expect(page.get_by_label("The part of the book").locator("option")).to_have_text(
+        ["2. At the mill", "3. At the weir", "The whole book"]
+    )
