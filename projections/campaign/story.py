@@ -502,12 +502,17 @@ def _with_cast(options: StoryOptions, scope: Campaign, hero: Identity | None) ->
 def usual_spellings(scope: Campaign, hero: Identity | None) -> dict[str, str]:
     """Respell the speakers of captions, once their capitals would stand beside other names."""
     sheets = scope.ledger.sheets
-    speakers = [who.name for who in sheets if who.names and who.name.upper() != who.name.lower()]
-    shouted = [name for name in speakers if name.isupper()]
-    is_mixed = any(who.player and not who.name.isupper() for who in sheets)
-    if not is_mixed or 2 * len(shouted) <= len(speakers):
+    if not any(who.player and not who.name.isupper() for who in sheets):
         return {}
-    return {name: _in_usual_case(name) for name in shouted if not hero or name != hero.name}
+    captioned = {summary.session for summary in scope.summaries if _is_in_capitals(summary)}
+    shouted = (who for who in sheets if who.name.isupper() and not captioned.isdisjoint(who.names))
+    return {who.name: _in_usual_case(who.name) for who in shouted if who is not hero}
+
+
+def _is_in_capitals(summary: SessionSummary) -> bool:
+    """Whether most of its speakers are. One campaign's captioners may differ in this."""
+    names = [own["name"] for own in summary.characters]
+    return sum(map(str.isupper, names)) > sum(name != name.upper() for name in names)
 
 
 def _reaching(

@@ -56,6 +56,13 @@ def test_no_name_shouts_beside_a_characters(told):
     assert "<strong>Ben Lee:</strong> So do I." in page
 
 
+def test_capitals_are_judged_in_each_session(told):
+    typed = "".join(f"@{name} says: Fog.\n" for name in ("Ida", "Odo", "Una", "Pim", "HAL", "ANA"))
+    page = told("@GUS says: Fog.\n@ANA says: I wait.\n", typed, options=("--format", "html"))
+    assert "as played by Ana, with Gus as game master" in page
+    assert "<strong>HAL:</strong> Fog." in page
+
+
 @pytest.mark.parametrize("screen_name", ["Orla [Ana]", "Ana (iPad)", "Ana (she/her)"])
 def test_a_player_is_credited_by_her_own_name(run, screen_name):
     Path("call.txt").write_text(f"Gus: The fog lifts.\n{screen_name}: I look.\n" * 6, "utf-8")
