@@ -98,9 +98,11 @@ def cast(campaign: Campaign, as_json: bool) -> None:
 @_campaign_option
 @click.argument("name")
 @click.argument("other")
-def link(campaign: str, name: str, other: str) -> None:
+@click.option("--apart", is_flag=True, help="Say instead that the two are not the same.")
+def link(campaign: str, name: str, other: str, apart: bool) -> None:
     """OTHER is the same as NAME, which is shown. One of them may occur only in words."""
-    _tell_outcome(projections.link(open_archive(), campaign, name, other), f"{other} is {name}.")
+    changed = projections.link(open_archive(), campaign, name, other, apart=apart)
+    _tell_outcome(changed, f"{other} is not {name}." if apart else f"{other} is {name}.")
 
 
 @click.command()
@@ -118,9 +120,11 @@ def split(campaign: str, session: str, name: str, new: str) -> None:
 @_campaign_option
 @click.argument("name")
 @click.option("--player", help="Take back only that this player plays NAME.")
-def unlink(campaign: str, name: str, player: str | None) -> None:
+@click.option("--apart-from", metavar="OTHER", help="Take back only that NAME is not OTHER.")
+def unlink(campaign: str, name: str, player: str | None, apart_from: str | None) -> None:
     """Take back a link, a split, a renaming, or that NAME is played."""
-    _tell_outcome(projections.unlink(open_archive(), campaign, name, player), "Taken back.")
+    changed = projections.unlink(open_archive(), campaign, name, player, apart_from=apart_from)
+    _tell_outcome(changed, "Taken back.")
 
 
 @click.command()

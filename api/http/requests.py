@@ -228,6 +228,7 @@ class CampaignTimelineQuery(CampaignView):
 class NewLink(Schema):
     name = short(required=True, metadata=about("The name to show"))
     other = short(required=True)
+    apart = fields.Boolean(metadata=about("Say instead that the two are not the same"))
 
 
 class NewSplit(Schema):
@@ -239,6 +240,7 @@ class NewSplit(Schema):
 class Unlinking(Schema):
     name = short(required=True)
     player = short(metadata=about("Take back only that this player plays `name`"))
+    apart_from = short(metadata=about("Take back only that this is not the same as `name`"))
 
 
 class NewRuling(Schema):

@@ -56,6 +56,14 @@ class MembersMerged(Event, frozen=True):
     other: str
 
 
+class MembersKeptApart(Event, frozen=True):
+    """The two are not one, however alike their names look."""
+
+    topic = "campaign.members_kept_apart"
+    member: str
+    other: str
+
+
 class MemberSplit(Event, frozen=True):
     """In this session, `name` means this member, and not the one that it means elsewhere."""
 
@@ -86,7 +94,7 @@ class PartGiven(Event, frozen=True):
 
 
 class LinksTakenBack(Event, frozen=True):
-    """The namings, merges, splits and parts with these versions no longer hold."""
+    """The links of any kind with these versions no longer hold."""
 
     topic = "campaign.links_taken_back"
     versions: tuple[int, ...]
@@ -127,7 +135,7 @@ class AnswersTakenBack(Event, frozen=True):
     batch: str
 
 
-Link = MemberNamed | MembersMerged | MemberSplit | PartGiven
+Link = MemberNamed | MembersMerged | MembersKeptApart | MemberSplit | PartGiven
 
 
 class Since(Struct, frozen=True):

@@ -29,9 +29,9 @@ class Attached(NamedTuple):
 
 
 class Link(Struct, omit_defaults=True):
-    """A link has `other` and `renaming`, a split `session` and `new`, and a part `other`."""
+    """A link has `other` and `renaming`, a split `session` and `new`, and the rest `other`."""
 
-    type: Literal["link", "split", "part"]
+    type: Literal["link", "split", "part", "apart"]
     sort: Sort
     name: str
     text: str
@@ -95,6 +95,9 @@ class WhoIsWho(Struct, frozen=True):
                 return Link(
                     "link", sort, name, f"“{own}” is shown as “{name}”.", own, renaming=True
                 )
+            case c.MembersKeptApart(_, other):
+                text = f"“{own}” and “{name_of(other)}” are not the same."
+                return Link("apart", sort, own, text, name_of(other))
             case c.MembersMerged(_, other):
                 text = f"“{name_of(other)}” is the same {sort} as “{own}”."
                 return Link("link", sort, own, text, name_of(other), renaming=False)
@@ -140,7 +143,7 @@ class CampaignStream(Stream):
             match event:
                 case c.MemberAdded(member, sort, name, origin, home, since):
                     members[member] = Member(member, sort, name, Since(since), origin, home)
-                case c.MemberNamed() | c.MembersMerged() | c.MemberSplit() | c.PartGiven():
+                case _ if isinstance(event, c.Link):
                     links[version] = event
                 case c.LinksTakenBack(taken_back):
                     links = {made: link for made, link in links.items() if made not in taken_back}

@@ -94,6 +94,7 @@ class Identities:
     def __init__(self, summaries: Sequence[SessionSummary], who_is_who: WhoIsWho) -> None:
         """A session may be given twice: as it stood at some step, and later whole, in its place."""
         self.links: dict[int, c.Link] = {}  # those that count
+        self.kept_apart: set[frozenset[Identity]] = set()
         self.member_names: dict[str, str] = {}  # by id, as amendments have left them
         self._members = who_is_who.members
         self._summaries = each_once(summaries)
@@ -118,6 +119,7 @@ class Identities:
         for version, link in who_is_who.links.items():
             if isinstance(link, c.MemberNamed | c.MembersMerged) and self._join(link):
                 self.links[version] = link
+        self._keep_apart(who_is_who)
         self._guess_roles(summaries)
         players = self._read_players(who_is_who)
         for given in who_is_who.roles.values():
@@ -440,6 +442,15 @@ class Identities:
         self._by_key[key_of(sort, name)] = other
         return True
 
+    def _keep_apart(self, who_is_who: WhoIsWho) -> None:
+        """Note the pairs that were said to be two, unless they have been linked since."""
+        for version, link in who_is_who.links.items():
+            if isinstance(link, c.MembersKeptApart):
+                one, other = self.member(link.member), self.member(link.other)
+                if one and other and one is not other:
+                    self.links[version] = link
+                    self.kept_apart.add(frozenset((one, other)))
+
     def _absorb(self, kept: Identity, other: Identity) -> None:
         """Merge two members. The object `other` stands for both, under the name of `kept`."""
         sessions = sorted(kept.names | other.names, key=self._order.__getitem__)
@@ -591,6 +602,7 @@ def _only_believed(summary: SessionSummary) -> set[tuple[Sort, str]]:
 
 _ALIKE = 0.8
 _MOST = 100
+_NUMBERED = re.compile(r" #?(\d{1,2})$")
 _SHORT_FORM = re.compile(r"\b(\w{3,})['’]\w{3}")  # Kel for Kel'dorin, but no possessive
 
 
@@ -616,7 +628,8 @@ def _pairs(identities: list[Identity]) -> Iterator[tuple[Identity, Identity]]:
         slips = process.extract(
             name, known.by_place, scorer=OSA.normalized_similarity, score_cutoff=_ALIKE
         )
-        # Goblin 1 and Goblin 2 are two goblins.
+        # Goblin, Goblin 1 and Goblin 2 are three goblins.
+        fuller = {index for index in fuller if _number_of(names[index]) in (None, _number_of(name))}
         digits = [*filter(str.isdigit, name)]
         fuller |= {index for other, _, index in slips if [*filter(str.isdigit, other)] == digits}
         yield from ((identities[index], identities[place]) for index in sorted(fuller))
@@ -624,6 +637,11 @@ def _pairs(identities: list[Identity]) -> Iterator[tuple[Identity, Identity]]:
             among.by_place[place] = name
             for word in (*words, *_SHORT_FORM.findall(name)):
                 among.with_word[word].add(place)
+
+
+def _number_of(name: str) -> str | None:
+    found = _NUMBERED.search(name)
+    return found[1] if found else None
 
 
 class _Names:

@@ -9,6 +9,7 @@ from journal import Archive, Conflict, NotFound, Replay
 from journal.archive import Subject
 from journal.campaign import events as c
 from journal.campaign.events import Sort
+from journal.campaign.stream import Link
 from journal.engine.decider import Event, ParseError
 from journal.engine.names import RESERVED, closest, fold, listed, suggestion, tidy
 from journal.errors import check_choice, refusal
@@ -91,12 +92,28 @@ class _Draft:
         return who.name if who.name in own or not own else own[0]
 
 
-def link(archive: Archive, campaign: str, name: str, other: str) -> bool:
+def link(archive: Archive, campaign: str, name: str, other: str, *, apart: bool = False) -> bool:
     """Say that `other` is the same as `name`. Returns False if that was known.
 
-    One of the two may be a nickname that occurs only in people's words.
+    One of the two may be a nickname that occurs only in people's words. With `apart`, say
+    that they are two, so that they are no longer offered as a near match.
     """
-    return commit(archive, campaign, linking(name, other))
+    return commit(archive, campaign, (_keeping_apart if apart else linking)(name, other))
+
+
+def _keeping_apart(name: str, other: str) -> Change:
+    def decide(draft: _Draft) -> None:
+        called, find = draft.identities.called, draft.identities.find
+        shared = (sort for sort in _ALL_SORTS if called(sort, name) and called(sort, other))
+        one = find(name, next(shared, None) or find(name, *_ALL_SORTS).sort)
+        two = find(other, one.sort)
+        if one is two:
+            raise Conflict(f"“{name}” and “{other}” are one now; unlink or split them instead")
+        if {one, two} not in draft.identities.kept_apart:
+            ids = draft.member(one, name), draft.member(two, other)
+            draft.events.append(c.MembersKeptApart(*ids))
+
+    return decide
 
 
 def linking(name: str, other: str) -> Change:
@@ -183,15 +200,27 @@ def split(archive: Archive, campaign: str, session: str, name: str, new: str) ->
     return commit(archive, campaign, decide)
 
 
-def unlink(archive: Archive, campaign: str, name: str, player: str | None = None) -> bool:
+def unlink(
+    archive: Archive,
+    campaign: str,
+    name: str,
+    player: str | None = None,
+    *,
+    apart_from: str | None = None,
+) -> bool:
     """Take back the link that gave `name` to another, or else all its own links and splits.
 
     A character who is played is taken from her player. With `player`, only that is taken back.
+    With `apart_from`, only that the two are not the same.
     """
 
     def decide(draft: _Draft) -> None:
         who_is_who, names = draft.campaign.who_is_who, draft.identities.member_names
         links = {v: who_is_who.described(link, names, {}) for v, link in who_is_who.links.items()}
+        if apart_from is not None:
+            draft.events.append(c.LinksTakenBack(_said_apart(links, name, apart_from)))
+            return
+        links = {v: link for v, link in links.items() if link.type != "apart"}
         if player is not None:
             parts = {v: link for v, link in links.items() if link.type == "part"}
             links = {v: link for v, link in parts.items() if fold(link.name) == fold(player)}
@@ -209,6 +238,18 @@ def unlink(archive: Archive, campaign: str, name: str, player: str | None = None
         raise NotFound(f"No link or split has the name “{name}”{suggestion(name, known)}")
 
     return commit(archive, campaign, decide)
+
+
+def _said_apart(links: dict[int, Link], name: str, other: str) -> tuple[int, ...]:
+    versions = tuple(
+        version
+        for version, link in links.items()
+        if link.type == "apart"
+        and {fold(link.name), fold(link.other or "")} == {fold(name), fold(other)}
+    )
+    if not versions:
+        raise NotFound(f"Nobody has said that “{name}” and “{other}” are not the same")
+    return versions
 
 
 def give_role(

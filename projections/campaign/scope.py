@@ -532,10 +532,13 @@ class Campaign:
 
     @cached_property
     def _near_matches(self) -> list[NearMatch]:
+        def are_two(one: Identity, other: Identity) -> object:
+            return {one, other} in self.identities.kept_apart or self.are_apart(one, other)
+
         return [
             NearMatch(name.sort, name.name, other.name)
             for group in (self.ledger.sheets, self.ledger.histories)
-            for name, other in near_matches(list(group), self.are_apart)
+            for name, other in near_matches(list(group), are_two)
         ]
 
     @cached_property

@@ -52,6 +52,33 @@ def test_a_name_up_to_its_apostrophe_is_a_near_match_unless_it_is_an_owner(archi
     ]
 
 
+def test_a_numbered_name_is_no_near_match_for_the_plain_one(archive):
+    names = ["Eel", "Eel 1", "Eel #2", "Giant Eel 1"]
+    play(archive, freeform("The weir", 1, *(f"@{name} says: Fog." for name in names)))
+    assert [(each["name"], each["other"]) for each in cast(archive)["near_matches"]] == [
+        ("Giant Eel 1", "Eel 1")
+    ]
+
+
+def test_two_who_are_kept_apart_are_not_offered_until_that_is_taken_back(archive, sessions):
+    assert link(archive, "Reeds", "Ilse Marr", "Ilse", apart=True)
+    assert not link(archive, "Reeds", "ilse", "Ilse Marr", apart=True)
+    assert link(archive, "Reeds", "brass compass", "compass", apart=True)
+    assert cast(archive)["near_matches"] == []
+    unlink(archive, "Reeds", "compass", apart_from="brass compass")
+    assert [each["other"] for each in cast(archive)["near_matches"]] == ["compass"]
+    assert link(archive, "Reeds", "Ilse Marr", "Ilse")
+    assert [each["type"] for each in cast(archive)["links"]] == ["link"]
+    with pytest.raises(Conflict, match="are one now"):
+        link(archive, "Reeds", "Ilse Marr", "Ilse", apart=True)
+
+
+def test_keeping_two_apart_reveals_no_hidden_name(archive, sessions):
+    link(archive, "Reeds", "Bram", "hushman", apart=True)
+    assert "hushman" in json.dumps(cast(archive)["links"])
+    assert "hushman" not in json.dumps(cast(archive, viewer="spectator"))
+
+
 def test_a_link_joins_two_names_until_it_is_taken_back(archive, sessions):
     assert link(archive, "Reeds", "ilse marr", "ILSE")
     assert not link(archive, "Reeds", "Ilse Marr", "Ilse")

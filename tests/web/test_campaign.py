@@ -208,3 +208,15 @@ def test_long_lists_are_paged_and_a_crowd_gets_twelve_lanes(owner):
     assert "also Extra59" in first
     assert "61–70 of 70" in last
     assert visit(owner, "/campaigns/Reeds/timeline?with=Extra65").text.count('scope="row"') == 1
+
+
+def test_a_near_match_is_refused_and_the_refusal_taken_back(window, site):
+    lines = "@Una says: Fog.", "@Una Reed says: Rain."
+    site.archive.import_log(freeform("The sluice", 1, *lines, campaign="Sluice"))
+    page = window("/campaigns/Sluice/cast")
+    page.get_by_role("button", name="Not the same").click()
+    expect(page.locator(".links p")).to_have_text("“Una Reed” and “Una” are not the same.")
+    expect(page.locator("#matches")).to_have_count(0)
+    page.wait_for_load_state()
+    page.get_by_role("button", name="Take back").click()
+    expect(page.locator("#matches p")).to_have_text("Una Reed and Una")
