@@ -104,8 +104,8 @@ def link(archive: Archive, campaign: str, name: str, other: str, *, apart: bool 
 def _keeping_apart(name: str, other: str) -> Change:
     def decide(draft: _Draft) -> None:
         called, find = draft.identities.called, draft.identities.find
-        shared = (sort for sort in _ALL_SORTS if called(sort, name) and called(sort, other))
-        one = find(name, next(shared, None) or find(name, *_ALL_SORTS).sort)
+        shared = [sort for sort in _ALL_SORTS if called(sort, name) and called(sort, other)]
+        one = find(name, *(shared or _ALL_SORTS))
         two = find(other, one.sort)
         if one is two:
             raise Conflict(f"“{name}” and “{other}” are one now; unlink or split them instead")
