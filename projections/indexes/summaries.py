@@ -59,7 +59,7 @@ def summary_of(session: Session, *, public: bool, step: int | str | None = None)
 class Summaries:
     """Reads and stores summaries. They do not follow the log, so each row is checked when read."""
 
-    version = 4  # raise it when the same events would give a different summary
+    version = 5  # raise it when the same events would give a different summary
 
     def __init__(self, archive: Archive) -> None:
         self._sessions, self._database = archive.sessions, archive.database

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, compress, repeat
+from itertools import chain, compress, filterfalse, repeat
 from operator import indexOf, is_not
 
 from journal.engine.decider import Event, Move
@@ -387,12 +387,21 @@ def rolls(replay: Replay) -> Iterator[tuple[str, Roll]]:
 
 def bystanders(replay: Replay) -> set[str]:
     aside, playing = set[str](), set[str]()
-    for step in replay.steps[: replay.step]:
+    for step in filterfalse(_is_a_sound, replay.steps[: replay.step]):
         for event in step.events:
             (aside if kind_of(step) in ASIDES else playing).update(seats_in(event))
     seats = replay.table.roster.seats
     aside.update(id for id in replay.tables[0].roster.seats if not seats[id].character)
     return {seats[seat].name for seat in aside - playing}
+
+
+def _is_a_sound(step: Step) -> bool:
+    """Whether it is a caption such as “(growls)”, which does not show its maker to be a player."""
+    match step.events:
+        case [e.Spoken(), *_] if kind_of(step) is Kind.BOOKKEEPING:
+            words = split_source(step.words)[0].strip()
+            return words[:1] + words[-1:] in ("()", "[]")
+    return False
 
 
 def _sets(replay: Replay, moment: Moment) -> bool:
