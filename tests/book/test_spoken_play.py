@@ -114,3 +114,12 @@ def test_a_speaker_is_cut_by_the_name_that_the_book_shows(told, run, archive):
     )
     text = run("book", "--campaign", "Fen").stdout
     assert ("I row." in text, "I bail." in text, "Fog lies" in text) == (False, True, True)
+
+
+def test_what_all_say_at_once_is_dialogue(run):
+    lines = "GUS: The fog lifts.\nALL: Hooray!\nGUS: It falls again.\nANA: I look.\n"
+    Path("call.txt").write_text(lines * 6, "utf-8")
+    run("import", "call.txt", "--campaign", "Fen")
+    run("role", "--campaign", "Fen", "GUS", "game master")
+    text = run("book", "--campaign", "Fen").stdout
+    assert "The fog lifts.\n\n**All:** Hooray!\n\nIt falls again." in text

@@ -569,7 +569,8 @@ def _messages(
     for cue in cues:
         start = "untimed" if cue.start is None else f"{cue.start:.3f}"
         voices: Sequence[str | None] = groups.get(cue.speaker or "", [cue.speaker or None])
-        text = cue.text if voices else f"{cue.speaker}: {cue.text}"
+        # “ALL” is nobody in the cast, so its label is written as a book writes a speaker's.
+        text = cue.text if voices else f"**{str(cue.speaker).capitalize()}:** {cue.text}"
         for speaker in voices or [None]:
             seen[start] += 1
             yield Message(
