@@ -108,10 +108,11 @@ class WriteAheadLog:
                 self._try_checkpoint()
 
     def tidy_soon(self, writer: sqlite3.Connection) -> None:
-        """Tidy after a short commit. In a burst of them, the log cannot grow much between looks."""
+        """Tidy after a short commit, unless a look just now found no purge to finish."""
         if (now := time.monotonic()) >= self._next_look:
-            self._next_look = now + _BRIEF_SECONDS
             self.tidy(writer)
+            with suppress(sqlite3.Error):
+                self._next_look = 0 if unfinished_purge(writer) else now + _BRIEF_SECONDS
 
     def wait_for_checkpoint(self) -> None:
         """Call this before writing, since a long checkpoint could outlast a wait for the lock."""
