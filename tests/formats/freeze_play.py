@@ -11,6 +11,7 @@ from api.tokens import Tokens
 from journal import Archive, ChatOptions
 from journal.maintenance.backup_format import FORMAT
 from projections import accept, accept_strong, open_campaign, reject, settle, take_back
+from projections.campaign.linking import link
 from projections.suggestions.finding import answers_in, with_words
 from projections.suggestions.kinds import Account, Death, Item, Plays, Scene, TableTalk
 from projections.suggestions.record import read_evenings
@@ -27,6 +28,9 @@ CAMPAIGN = "Fen"
 
 def _fill(archive, scratch):
     """Returns the token of a reader who may hear voices."""
+    # This comes first, or it would be taken for a copy that shows the next evening's secrets.
+    with chdir(scratch):
+        _join(archive)
     options = ChatOptions(campaign=CAMPAIGN)
     [receipt] = archive.import_file(sound.transcribed(scratch), options).receipts
     archive.mark(receipt.session, 2, "private")
@@ -39,8 +43,7 @@ def _fill(archive, scratch):
     later = hero("Orla", thing("arrow", 4), player="Ida", hp=3, picture=picture)
     archive.import_snapshot(CAMPAIGN, world(8, later, hero("Odo", ring, "lantern"), *notes))
     settle(archive, CAMPAIGN, "lantern", "Odo")
-    with chdir(scratch):
-        _join(archive)
+    link(archive, CAMPAIGN, "Orla", "Odo", apart=True)
     return Tokens(archive).issue("reader", campaign=CAMPAIGN, voices=True)[1]
 
 
@@ -86,6 +89,7 @@ def play(archive, token):
         "rests on": [step.rests_on for step in steps],
         "answers": sorted((own.accepted, [r.kind for r in own.rejected]) for own in answers),
         "sheets": [[own[k] for k in ("player", "counters", "items", "pictured")] for own in sheets],
+        "apart": [sorted(who.name for who in pair) for pair in scope.identities.kept_apart],
         "ring": reader.get(f"/campaigns/{CAMPAIGN}/mementoes/ring").json["description"],
         "sound": [own.status_code == 200 and sha256(own.data).hexdigest() for own in heard],
     }
