@@ -21,7 +21,7 @@ def rows(archive):
     tables = (
         "* FROM catalogue",
         "session, revision, steps, places FROM searchable",
-        "session, place, audience, characters, caption, text, words"
+        "session, place, audience, characters, caption, text, folded"
         " FROM passages JOIN searchable USING (number)",
     )
     return [

@@ -43,7 +43,7 @@ def test_sign_in_import_review_and_search(page, tmp_path):
     for file, log in files.items():
         file.write_text(log)
     page.fill("Or choose a file", "\n".join(map(str, files)))
-    page.until(lambda: page.shows("ready to import").text.count("ready to import") == len(files))
+    page.shows(f"All {len(files)} files are ready to import")
     page.press("Import")
     page.follow("Go on to Fox")
     page.shows("2 evenings", "h1")
