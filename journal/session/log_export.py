@@ -120,6 +120,12 @@ def size_of(events: Iterable[Event]) -> int:
     return total
 
 
+def most_size_of(steps: Sequence[Step]) -> int:
+    """Bound `size_of` from above, without encoding the steps. No character takes over 4 bytes."""
+    characters = sum([len(step.line) + len(step.words) for step in steps])
+    return 4 * characters + _AROUND_A_STEP * len(steps)
+
+
 def _size(line: str, words: str) -> int:
     written = words.encode("utf-8", "replace")
     indents = 2 * written.count(b"\n") if line and "\n" in words else 0

@@ -19,7 +19,7 @@ from journal.logfile.header import Header
 from journal.logfile.log import check_length
 from journal.session import events as j
 from journal.session.aggregate import Session
-from journal.session.log_export import BREAK, size_of
+from journal.session.log_export import BREAK, most_size_of, size_of
 from journal.session.redaction import Viewer
 from journal.session.referee import id_after
 from journal.session.replay import Replay
@@ -231,10 +231,12 @@ class Sessions(Streams[Session]):
         check_length(len(steps))
         session = Session(new_id or str(uuid4()), j.SessionOpened(header, len(steps), parent))
         new_events = [(None, session.opened), *facts_of(steps, header.rules)]
+        if not session.has_room(most_size_of(steps), limits.SESSION_BYTES):
+            _check_size(session, new_events)
         fingerprint = Fingerprint(session.id, AS_IT_CAME, digest, must_be_new) if digest else None
         known = session.latest.extended(steps, tables)
         try:
-            self.append(session, 0, new_events, fingerprint, known=known)
+            super().append(session, 0, new_events, None if parent else fingerprint, known=known)
         except VersionConflict:
             if new_id:
                 return self.get(new_id)
@@ -253,7 +255,11 @@ class Sessions(Streams[Session]):
     ) -> None:
         """Check the size first. A what-if stores no fingerprint, so no import mistakes it."""
         new_events = list(new_events)
-        if not stream.has_room(size_of(event for _, event in new_events), limits.SESSION_BYTES):
-            raise TooLarge(f"a session can be at most {limits.SESSION_BYTES // 2**20} MB as a log")
+        _check_size(stream, new_events)
         fingerprint = None if stream.opened.parent else fingerprint
         super().append(stream, version, new_events, fingerprint, request, known, clips)
+
+
+def _check_size(session: Session, new_events: Sequence[NewEvent]) -> None:
+    if not session.has_room(size_of(event for _, event in new_events), limits.SESSION_BYTES):
+        raise TooLarge(f"a session can be at most {limits.SESSION_BYTES // 2**20} MB as a log")

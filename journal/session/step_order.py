@@ -261,7 +261,7 @@ def digest_of(header: Header, steps: Iterable[Step]) -> str:
 
 def extend_digest(digest: str, steps: Iterable[Step]) -> str:
     for step in steps:
-        digest = sha256(f"{digest}{_identifying_text(step)}".encode()).hexdigest()
+        digest = sha256(_identifying_text(step, digest)).hexdigest()
     return digest
 
 
@@ -270,7 +270,7 @@ def sum_of(steps: Iterable[Step]) -> int:
 
     It ignores order, so whoever finds a matching sum must then compare the texts.
     """
-    return sum(int.from_bytes(sha256(_identifying_text(step).encode()).digest()) for step in steps)
+    return sum(int.from_bytes(sha256(_identifying_text(step)).digest()) for step in steps)
 
 
 def change_in_sum(removed: Sequence[Step], added: Sequence[Step]) -> int:
@@ -285,8 +285,8 @@ def digest_of_sum(header: Header, total: int) -> str:
     return sha256(f"{digest_of(header, ())} sum {total}".encode()).hexdigest()
 
 
-def _identifying_text(step: Step) -> str:
+def _identifying_text(step: Step, before: str = "") -> bytes:
     words, source = step.words, step.source
     if source and (source.start is not None or source.thread):
         words = without_details(words)
-    return f"{step.line}\n{words}"
+    return f"{before}{step.line}\n".encode() + words.encode()

@@ -89,7 +89,9 @@ def _passages(replays: _Replays, places: Places, numbers: range) -> Iterator[Pas
             moment = Moment(number, true, *whole.tables[number - 1 : number + 1])
             private = line_of(whole, moment), _cast(whole, true, moment.after, in_scene)
         caption, words = public[0]
-        if private is public and 0 < len(words) <= _LONGEST:  # which is nearly every step
+        if (
+            private is public and (caption or words) and len(words) <= _LONGEST
+        ):  # which is nearly every step
             yield place, step.id, _EVERYONE, public[1], caption, words
         else:
             yield from _rows(place, step.id, public, private)

@@ -87,8 +87,13 @@ def as_speaker(name: str) -> str:
 
 
 def as_name(name: str) -> str:
+    return _as_name(name[:500])
+
+
+@lru_cache(maxsize=1024)  # a table rolls the same few formulas all evening
+def _as_name(name: str) -> str:
     printable = "".join(
-        " " if unicodedata.category(char) in ("Cc", "Cs") else char for char in name[:500]
+        " " if unicodedata.category(char) in ("Cc", "Cs") else char for char in name
     )
     try:
         tidied = tidy(clean(printable[: limits.NAME_CHARACTERS - 10]))
