@@ -15,7 +15,7 @@ from projections.model.text import name_pattern, one_line
 from projections.model.words import UNSPACED
 
 _AROUND = 80  # characters on each side of the name
-_LETTER = rf"(?-i:[^\W_{UNSPACED}])"  # so wide a range is slow to compile if case is ignored
+_LETTER = re.compile(rf"[^\W_{UNSPACED}]")  # so wide a range is too slow to compile for each name
 
 
 class Name:
@@ -23,14 +23,25 @@ class Name:
 
     def __init__(self, name: str, *, proper: bool) -> None:
         words = without_article(name).split()
-        self.clue = max(re.split(r"[\s'’]", " ".join(words)), key=len).lower()
+        self.clues = set(re.findall(r"[^\s'’]+", " ".join(words).lower()))
         spelt = name_pattern(without_article(name))
         if proper and len(name.split()) == 1:
             spelt = f"(?-i:{re.escape(name[0])}){spelt.removeprefix(re.escape(name[0]))}"
-        start, end = (re.match(_LETTER, edge) for edge in (words[0][0], words[-1][-1]))
+        self._starts_a_word = bool(_LETTER.match(words[0]))
+        self._ends_a_word = bool(_LETTER.match(words[-1][-1]))
         # A step opens with the name of its speaker, which is no mention.
-        pattern = rf"(?<!\A@){f'(?<!{_LETTER})' if start else ''}{spelt}"
-        self.pattern = re.compile(pattern + (f"(?!{_LETTER})" if end else ""), re.IGNORECASE)
+        self._pattern = re.compile(rf"(?<!\A@){spelt}", re.IGNORECASE)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        """Find the name where it is not part of a longer word."""
+        found = self._pattern.search(text)
+        while found:
+            start, end = found.span()
+            is_joined = self._starts_a_word and start and _LETTER.match(text, start - 1)
+            if not (is_joined or (self._ends_a_word and _LETTER.match(text, end))):
+                break
+            found = self._pattern.search(text, start + 1)
+        return found
 
 
 class Wording:
@@ -42,10 +53,10 @@ class Wording:
     def mentions(self, names: Iterable[Name]) -> Iterator[Mention]:
         found: dict[int, str] = {}
         for name in names:
-            for index in self._holding(name.clue):
+            for index in self._holding(name.clues):
                 text = split_source(self._texts[index])[0]
-                if index not in found and (match := name.pattern.search(text)):
-                    labelled = name.pattern.search(without_link_targets(text))
+                if index not in found and (match := name.search(text)):
+                    labelled = name.search(without_link_targets(text))
                     found[index] = _around(labelled or match)
         for index in sorted(found):
             summary = self._summary
@@ -63,10 +74,13 @@ class Wording:
         lowered = [text.lower() for text in self._texts]
         return "\n".join(lowered), list(accumulate(len(text) + 1 for text in lowered))
 
-    def _holding(self, clue: str) -> Iterator[int]:
-        if not (clue and (self._summary.replay or self._summary.text.may_hold(clue))):
+    def _holding(self, clues: set[str]) -> Iterator[int]:
+        """Find the steps that have a name's rarest word, since many names may share another."""
+        summary = self._summary
+        if not (clues and (summary.replay or all(map(summary.text.may_hold, clues)))):
             return
         lowered, ends = self._lowered
+        clue = min(clues, key=lowered.count)
         at = lowered.find(clue)
         while at >= 0:
             yield (index := bisect_right(ends, at))
