@@ -40,7 +40,7 @@ def long_import(new_database: NewDatabase, folder: Path) -> Iterator[Row]:
         drop(url)  # or PostgreSQL would vacuum it during a later run
         return figures
 
-    runs = [list(map(imported, homes)) for _ in range(9)]
+    runs = [list(map(imported, homes)) for _ in range(21)]
     (seconds, megabytes), (then, megabytes_then) = (
         map(statistics.median, zip(*each, strict=True)) for each in zip(*runs, strict=True)
     )
